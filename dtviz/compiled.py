@@ -1,0 +1,66 @@
+"""How dtviz compiles its kernels, and the threads that run them."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+THREADS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
+CELLS_WORTH_THREADS = 200_000
+
+
+def _sources_digest() -> str:
+    package = Path(__file__).parent
+    files = sorted([package / "tree" / "layout.py", *package.glob("*/kernels/*.py")])
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]
+
+
+_DIGEST = _sources_digest()
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    # Numba's cache misses a change to a callee in another file. It files entries by name, so a
+    # digest of all kernel sources in the name makes every entry follow every change.
+    function.__qualname__ += f"_{_DIGEST}"
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast(Function, njit(cache=True, **options)(function))
+    except RuntimeError:  # neither the package folder nor the user's cache folder can be written
+        return cast(Function, njit(**options)(function))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that allocates nothing.
+
+    Reference counting is off: it would cost more than the search itself in a small node, and threads
+    would contend for the counts of shared arrays.
+    """
+    return _compile(function, _nrt=False)
+
+
+def inner_kernel(function: Function) -> Function:
+    """Compile a kernel that only other kernels call. Leaving out its Python entry shortens the first start."""
+    return cast(
+        Function,
+        njit(_nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function),
+    )
+
+
+def allocating_kernel(function: Function) -> Function:
+    return _compile(function)
+
+
+def map_on_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:
+    """Apply `work` to each item, on threads if the job touches enough cells to repay starting them."""
+    if cells < CELLS_WORTH_THREADS or THREADS == 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(pool.map(work, items))

@@ -1,0 +1,1 @@
+"""Tables: reading files, column roles, encoding, folds and samples."""

@@ -1,0 +1,62 @@
+"""Every text a user sees, in English and Chinese.
+
+A language is a folder of TOML files, one for each area. A text is one whole sentence with named
+placeholders. `{n:leaf|leaves}` picks a word by the number `n`, and `{x:plain}` writes a number in full.
+"""
+
+import tomllib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from string import Formatter
+from typing import Any
+
+from dtviz.i18n.numbers import plain
+
+LANGUAGES = {"en": "English", "zh": "中文"}
+
+
+def language_of(locale: str | None) -> str:
+    """Pick the catalogue for a locale name such as `zh-CN` or `en_GB.UTF-8`."""
+    return "zh" if (locale or "").lower().startswith(("zh", "chinese")) else "en"
+
+
+def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    files = sorted((Path(__file__).parent / language).glob("*.toml"))
+    return {key: text for file in files for key, text in _flatten(tomllib.loads(file.read_text("utf-8")))}
+
+
+class _Formatter(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if "|" in format_spec:
+            one, many = format_spec.split("|")
+            return one if str(value) in ("1", "1.0") else many
+        return plain(value) if format_spec == "plain" else format(value, format_spec)
+
+
+_FORMATTER = _Formatter()
+
+
+@dataclass(frozen=True, slots=True)
+class Translator:
+    """Looks texts up in one language. It is passed around, since one server has many users."""
+
+    language: str = "en"
+
+    def __call__(self, key: str, /, **parameters: Any) -> str:
+        """Return the text for `key`. A list or tuple among the parameters is written out as a list."""
+        filled = {k: self.join(v) if isinstance(v, list | tuple) else v for k, v in parameters.items()}
+        return _FORMATTER.vformat(catalogue(self.language)[key], (), filled)
+
+    def join(self, items: Iterable[object]) -> str:
+        return self("list_separator").join(map(str, items))

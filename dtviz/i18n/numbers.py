@@ -1,0 +1,48 @@
+"""Numbers as people write them: no float noise, and no small value shown as 0."""
+
+import math
+from decimal import Decimal
+
+
+def plain(value: float) -> str:
+    """Write a number in full, to 15 significant digits unless it is a larger whole number."""
+    if not math.isfinite(value):
+        return str(value)
+    if value == int(value) and abs(value) < 1e18:
+        return str(int(value))
+    return _positional(f"{value:.15g}")
+
+
+def exact(value: float) -> str:
+    """Write the shortest text that reads back as this very number."""
+    return plain(value) if float(plain(value)) == value else _positional(repr(float(value)))
+
+
+def rounded(value: float, digits: int = 4, scale: float | None = None) -> str:
+    """Round to `digits` significant digits of `scale` (the value itself if smaller), keeping whole digits.
+
+    A scale keeps 1000000000000.1 and 1000000000002.1 apart: pass the spread of the numbers shown together.
+    """
+    if value == 0 or not math.isfinite(value):
+        return plain(value)
+    size = min(abs(value), scale) if scale else abs(value)
+    return plain(round(float(value), max(digits - 1 - math.floor(math.log10(size)), 0)))
+
+
+def row_count(rows: float) -> str:
+    """Write a number of rows, which C4.5 can make fractional."""
+    if abs(rows - round(rows)) < 1e-6 or rows >= 1000:
+        return f"{round(rows):,}"
+    return rounded(rows, 2) if rows < 1 else plain(round(float(rows), 2 if rows < 10 else 1))
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Write a share as a percentage, adding decimals rather than rounding to 0% or 100%."""
+    while decimals < 4 and 1e-9 < share < 1 - 1e-9 and round(100 * share, decimals) in (0, 100):
+        decimals += 1
+    return f"{share:.{decimals}%}"
+
+
+def _positional(text: str) -> str:
+    number = Decimal(text)
+    return format(number, "f") if -15 <= number.adjusted() < 18 else text
