@@ -1,0 +1,130 @@
+"""Warnings about a table that would teach a tree the wrong thing, each with a remedy."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from dtviz.data.leakage import gives_away
+from dtviz.data.limits import MAX_CLASSES
+from dtviz.data.reading.convert import spelling
+from dtviz.data.reading.report import first_few
+from dtviz.data.roles import is_constant, is_id_like, kind_of
+from dtviz.i18n import Translator
+
+LEAK_SAMPLE = 20_000
+RARE_ROWS = 5  # fewer cannot put one row in each fold of a cross-validation
+RARE_SHARE = 0.02
+
+_REMEDIES = {
+    "id_left_out": "use",
+    "constant_left_out": "use",
+    "id_in_use": "leave_out",
+    "constant_in_use": "leave_out",
+    "empty_in_use": "leave_out",
+    "gives_away": "leave_out",
+    "case_variants": "merge",
+    "no_target": "drop_blank",
+    "rare_classes": "drop_rare",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Advice:
+    code: str
+    column: str
+    parameters: dict[str, Any]
+
+    @property
+    def warning(self) -> bool:
+        """False when this only tells of a column that is already left out."""
+        return not self.code.endswith("_left_out")
+
+    def message(self, t: Translator) -> str:
+        return t(f"advice.{self.code}", column=self.column, **self.parameters)
+
+    def remedy_label(self, t: Translator) -> str | None:
+        """Return the text of the button, or None if nothing can be done with one click."""
+        remedy = _REMEDIES.get(self.code)
+        return t(f"advice.remedy.{remedy}", **self.parameters) if remedy else None
+
+    def apply(self, frame: pd.DataFrame, features: Sequence[str]) -> tuple[pd.DataFrame, tuple[str, ...]]:
+        """Return the table and features after the remedy. The frame given is not changed."""
+        column = frame[self.column]
+        match _REMEDIES.get(self.code):
+            case "use":
+                features = [name for name in frame.columns if name in features or name == self.column]
+            case "leave_out":
+                features = [name for name in features if name != self.column]
+            case "merge":
+                frame = frame.copy(deep=False)
+                frame[self.column] = column.astype("str").replace(_case_variants(column))
+            case "drop_blank":
+                frame = frame[column.notna()].reset_index(drop=True)
+            case "drop_rare":
+                frame = frame[~column.isin(_rare_classes(column))].reset_index(drop=True)
+        return frame, tuple(features)
+
+
+def advise(frame: pd.DataFrame, target: str, task: str, features: Sequence[str]) -> list[Advice]:
+    advice = list(_about_target(frame[target], target, task))
+    sample = frame.sample(LEAK_SAMPLE, random_state=0) if len(frame) > LEAK_SAMPLE else frame
+    sample = sample[sample[target].notna()]
+    for name in frame.columns:
+        if name == target:
+            continue
+        column, state = frame[name], "in_use" if name in features else "left_out"
+        if is_constant(column):
+            advice.append(Advice(f"{'constant' if column.count() else 'empty'}_{state}", name, {}))
+        elif is_id_like(column):
+            advice.append(Advice(f"id_{state}", name, {}))
+        elif name in features:
+            if gives_away(sample[name], sample[target], task):
+                advice.append(Advice("gives_away", name, {"target": target}))
+            advice += _about_case(column, name)
+    return sorted(advice, key=lambda one: not one.warning)
+
+
+def _about_target(column: pd.Series, name: str, task: str) -> Iterator[Advice]:
+    blanks = int(column.isna().sum())
+    if blanks == len(column):
+        yield Advice("empty_target", name, {})
+        return
+    if blanks:
+        yield Advice("no_target", name, {"count": blanks})
+    if column.nunique() == 1:
+        yield Advice("one_value", name, {"value": spelling(column.dropna().iloc[0])})
+    yield from _about_case(column, name)
+    if task == "classification" and (rare := _rare_classes(column)):
+        found = {"classes": first_few([spelling(label) for label in rare]), "limit": RARE_ROWS}
+        yield Advice("rare_classes", name, found | {"count": int(column.isin(rare).sum())})
+
+
+def _about_case(column: pd.Series, name: str) -> Iterator[Advice]:
+    if variants := _case_variants(column):
+        pairs = [f"{variant} / {usual}" for variant, usual in variants.items()]
+        yield Advice("case_variants", name, {"pairs": first_few(pairs)})
+
+
+def _case_variants(column: pd.Series) -> dict[str, str]:
+    """Map each spelling to the commonest one that differs from it only in case."""
+    if kind_of(column) != "category":
+        return {}
+    counts = column.value_counts()
+    spellings = pd.Series(counts.index[counts > 0].astype("str"))
+    folded = spellings.str.lower()
+    if folded.is_unique:
+        return {}
+    usual = spellings.groupby(folded).transform("first")
+    return dict(zip(spellings[spellings != usual], usual[spellings != usual], strict=True))
+
+
+def _rare_classes(column: pd.Series) -> list[Any]:
+    counts = column.value_counts()
+    counts = counts[counts > 0]
+    rare = counts[(counts < RARE_ROWS) & (counts <= RARE_SHARE * counts.sum())]
+    # With this many classes the trouble is the choice of target, and dropping rows would hide it.
+    return (
+        [] if len(counts) - len(rare) > MAX_CLASSES or 2 * rare.sum() > counts.sum() else rare.index.tolist()
+    )

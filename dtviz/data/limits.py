@@ -1,0 +1,33 @@
+"""How large a table may be. Each limit is checked as early as the file's format allows."""
+
+from dtviz.errors import DtvizError
+
+MEGABYTE = 1024**2
+MAX_FILE_BYTES = 500 * MEGABYTE
+MAX_UNPACKED_BYTES = 2048 * MEGABYTE
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 50_000_000
+MAX_CLASSES = 100
+
+# Titles, headers and totals do not count, but are only told apart once the whole file is read.
+SPARE_ROWS = 100
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise DtvizError("file_too_large", limit=MAX_FILE_BYTES // MEGABYTE)
+
+
+def check_unpacked_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise DtvizError("unpacked_too_large", limit=MAX_UNPACKED_BYTES // (1024 * MEGABYTE))
+
+
+def check_shape(rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise DtvizError("too_many_columns", limit=MAX_COLUMNS)
+    if rows > MAX_ROWS:
+        raise DtvizError("too_many_rows", limit=MAX_ROWS)
+    if rows * columns > MAX_CELLS:
+        raise DtvizError("too_many_cells", limit=MAX_CELLS)

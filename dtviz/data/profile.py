@@ -1,0 +1,41 @@
+"""A summary of each column, small enough for one line of a table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dtviz.data.roles import kind_of
+
+MAX_BARS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnProfile:
+    name: str
+    kind: str  # "number", "date" or "category"
+    blanks: int
+    distinct: int
+    distribution: tuple[int, ...]  # rows by value or equal range, ascending; for categories, commonest first
+
+
+def profile(frame: pd.DataFrame) -> list[ColumnProfile]:
+    return [_profile(str(name), column) for name, column in frame.items()]
+
+
+def _profile(name: str, column: pd.Series) -> ColumnProfile:
+    kind, values = kind_of(column), column.dropna()
+    if kind == "category":
+        counts = values.value_counts().to_numpy()
+        bars = counts = counts[counts > 0]
+        if len(counts) > MAX_BARS:  # the last bar stands for all the rest
+            bars = np.append(counts[: MAX_BARS - 1], counts[MAX_BARS - 1 :].sum())
+    else:
+        numbers = (values.astype("int64") if kind == "date" else values).to_numpy(np.float64)
+        distinct, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+        bars = counts
+        if len(distinct) > MAX_BARS:
+            offsets = distinct / 2 - distinct[0] / 2  # halved, so that the widest range cannot overflow
+            ranges = np.minimum((offsets / offsets[-1] * MAX_BARS).astype(int), MAX_BARS - 1)
+            bars = np.bincount(ranges, counts, MAX_BARS)
+    return ColumnProfile(name, kind, len(column) - len(values), len(counts), tuple(map(int, bars)))

@@ -1,0 +1,166 @@
+"""Working out what kind of values one column of cells holds."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtviz.data.reading import dates, numbers
+from dtviz.data.reading.grid import where
+from dtviz.data.reading.text import MISSING_TEXT, MISSING_VALUE, clean_all
+
+SAMPLE_SIZE = 300
+LARGEST_EXACT = 2**53
+FEW_CODES = 10  # so few distinct numbers beside a recurring word are levels: 1, 2, 3, "more"
+
+
+def _nothing() -> np.ndarray:
+    return np.empty(0)
+
+
+@dataclass(slots=True, eq=False)
+class Column:
+    """A column's distinct spellings and what each means. Arrays other than `codes` go by spelling."""
+
+    kind: str
+    spellings: pa.Array
+    codes: np.ndarray | None  # each row's spelling; None if the rows are plain numbers, one spelling each
+    usual: np.ndarray = field(default_factory=_nothing)  # read with a decimal point, or day first
+    other: np.ndarray = field(default_factory=_nothing)  # read with a decimal comma, or month first
+    missing: np.ndarray = field(default_factory=_nothing)
+    doubt: str | None = None  # why a column with many numbers or dates is text: the code of a note
+
+    @property
+    def ambiguous(self) -> np.ndarray:
+        return np.isfinite(self.usual) & np.isfinite(self.other) & (self.usual != self.other)
+
+    @property
+    def strays(self) -> np.ndarray:
+        return ~(np.isfinite(self.usual) | np.isfinite(self.other) | self.missing)
+
+    def evidence(self) -> set[bool]:
+        """Hold True if some cell can only be read the usual way, and False if only the other way."""
+        usual, other = np.isfinite(self.usual), np.isfinite(self.other)
+        return {way for way, only in ((True, usual & ~other), (False, other & ~usual)) if only.any()}
+
+    def positions(self, marked: np.ndarray) -> np.ndarray:
+        """Return the rows whose spelling is marked."""
+        return np.flatnonzero(marked if self.codes is None else marked[self.codes])
+
+    def spelling_at(self, position: int) -> int:
+        return position if self.codes is None else int(self.codes[position])
+
+    def floats(self, usual: bool | np.ndarray = True) -> np.ndarray:
+        """Return each row's value, taking the given side where there are two."""
+        values = np.where(np.isnan(self.other) | (usual & ~np.isnan(self.usual)), self.usual, self.other)
+        values[np.isinf(values)] = np.nan
+        return values if self.codes is None else values[self.codes]
+
+    def series(self, usual: bool | np.ndarray = True) -> pd.Series:
+        if self.kind == "category":
+            return self.text()
+        values = self.floats(usual)
+        if self.kind == "date":
+            ticks = np.where(np.isnan(values), np.iinfo(np.int64).min, values).astype(
+                np.int64
+            )  # the least is NaT
+            return pd.Series(ticks.view("datetime64[us]"))
+        whole = (values == np.rint(values)).all() and (np.abs(values) <= LARGEST_EXACT).all()
+        return pd.Series(values.astype(np.int64) if whole else values, copy=False)
+
+    def text(self) -> pd.Series:
+        spellings = pc.if_else(pc.is_in(self.spellings, pa.array(MISSING_TEXT)), None, self.spellings)
+        return pd.Series(spellings if self.codes is None else spellings.take(self.codes), dtype="str")
+
+
+def examine(cells: pa.Array, kind: str | None = None) -> Column:
+    """Read a column as the given kind, or as the kind that its cells have."""
+    if kind in (None, "number") and (plain := _plain_numbers(cells)):
+        return plain
+    encoded = pc.dictionary_encode(cells)
+    spellings, codes = clean_all(encoded.dictionary), encoded.indices.to_numpy()
+    text = Column("category", spellings, codes)
+    if kind == "category":
+        return text
+    missing = pc.is_in(pc.utf8_lower(spellings), pa.array(MISSING_VALUE)).to_numpy(zero_copy_only=False)
+    if kind == "number":
+        return Column(kind, spellings, codes, *numbers.read_numbers(spellings), missing)
+    if kind == "date":
+        return _known_dates(Column(kind, spellings, codes, *dates.read_dates(spellings), missing))
+
+    present = codes[~missing[codes]]
+    # A fixed seed, not a fixed step, which could fall in with a pattern in the rows.
+    drawn = present if len(present) <= SAMPLE_SIZE else np.random.default_rng(0).choice(present, SAMPLE_SIZE)
+    sample = spellings.take(drawn)
+    for candidate, read in (("number", numbers.read_numbers), ("date", dates.read_dates)):
+        if np.isnan(read(sample)).all(axis=0).sum() >= 0.7 * len(sample):
+            continue
+        column = Column(candidate, spellings, codes, *read(spellings), missing)
+        if (judged := _judged(column)) is not None:
+            return judged
+    return text
+
+
+def _plain_numbers(cells: pa.Array) -> Column | None:
+    """Convert in one step a column that holds nothing but numbers as programs write them, and blanks."""
+    try:
+        pc.cast(pc.filter(cells[:SAMPLE_SIZE], pc.not_equal(cells[:SAMPLE_SIZE], "")), pa.float64())
+        blank = pc.equal(cells, "")
+        converted = pc.cast(pc.if_else(blank, None, cells) if blank.true_count else cells, pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    values = converted.to_numpy(zero_copy_only=False)
+    missing = np.isnan(values)
+    if missing.all() or missing.sum() != blank.true_count or np.nanmax(np.abs(values)) >= LARGEST_EXACT:
+        return None
+    pointed = cells[:SAMPLE_SIZE].filter(pc.match_substring(cells[:SAMPLE_SIZE], "."))
+    if pc.match_substring_regex(pointed, numbers.TWO_READINGS).false_count:
+        return Column("number", cells, None, values, np.broadcast_to(np.nan, len(values)), missing)
+    zero_led = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 2))
+    if zero_led.true_count or pc.match_substring(cells, ".").true_count:
+        return None
+    return Column("number", cells, None, values, values, missing)
+
+
+def _known_dates(column: Column) -> Column:
+    for index in np.flatnonzero(column.strays):
+        column.usual[index] = column.other[index] = dates.date_of_number(column.spellings[index].as_py())
+    return column
+
+
+def _judged(column: Column) -> Column | None:
+    """Accept a reading as numbers or dates, turn it into text with the reason why, or return None."""
+    assert column.codes is not None
+    counts = np.bincount(column.codes, minlength=len(column.spellings))
+    read = np.isfinite(column.usual) | np.isfinite(column.other)
+    values, words = counts[read].sum(), counts[column.strays & ~np.isinf(column.usual)].sum()
+    if values <= words:
+        return None
+    if (
+        column.kind == "date"
+        and read.sum() > 1
+        and all(dates.is_season(s.as_py()) for s in column.spellings.filter(read))
+    ):
+        return None
+    if column.kind == "number":
+        column.doubt = _code_reason(column.spellings.filter(read))
+    if column.doubt is None and words:
+        if column.kind == "number" and read.sum() <= FEW_CODES and words > max(2, 0.02 * values):
+            column.doubt = "levels"
+        elif words > (values / 2 if words <= 2 else values / 4):
+            column.doubt = f"mixed_{column.kind}"
+    if column.doubt:
+        column.kind = "category"
+    return column
+
+
+def _code_reason(spellings: pa.Array) -> str | None:
+    """Tell why cells of digits would lose something as numbers, if they would."""
+    if pc.match_substring_regex(spellings, r"^'?[0-9]+$").false_count:
+        return None
+    long = spellings.take(where(pc.greater(pc.binary_length(spellings), 15))).to_pylist()
+    if any(float(digits.lstrip("'")) >= LARGEST_EXACT for digits in long):
+        return "long_digits"
+    return "leading_zeros" if pc.match_substring_regex(spellings, r"^'?0[0-9]{2}").true_count else None

@@ -1,0 +1,121 @@
+"""Dates as people write them. A cell is read twice: day first, and month first.
+
+Values are microseconds since 1970 as floats, so that columns of dates and of numbers share their logic.
+"""
+
+import re
+from datetime import datetime, timedelta
+from math import nan
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtviz.data.reading.grid import where
+from dtviz.data.reading.text import half_width
+
+_EPOCH = datetime(1970, 1, 1)
+_MICROSECOND = timedelta(microseconds=1)
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {"sept": 9} | {
+    spelling: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])
+}
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? | ?\(?(?:星期|周)[一二三四五六日天]\)?")
+_TIME = re.compile(
+    r"(?:t|,? |(?<=日))(?P<half>上午|下午)? ?(?P<hour>\d\d?):(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<meridiem>[ap]m)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<east>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?$"
+)
+_YEAR, _DAY = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_NAMED_MONTH = r"(?P<month>[a-z]{3,9})\.?"
+_ONE_READING = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?P<year>\d{4})([-/.]) ?(?P<month>\d\d?)\2 ?(?P<day>\d\d?)\.?",
+        rf"{_YEAR} ?年 ?(?P<month>\d\d?) ?月(?: ?(?P<day>\d\d?) ?[日号]?)?",
+        rf"{_DAY}\.?[-/ ]?{_NAMED_MONTH},?[-/ ]?{_YEAR}",
+        rf"{_NAMED_MONTH}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
+        rf"(?P<year>\d{{4}})[-/ ]{_NAMED_MONTH}[-/ ]{_DAY}",
+        rf"{_NAMED_MONTH}[-/ ](?P<year>\d{{4}})",
+        r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
+        r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)",
+    )
+]
+_TWO_READINGS = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+_ISO = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?)?$"
+WITH_ZONE = r":[0-9]{2}(\.[0-9]+)? ?(UTC|GMT)?[-+][0-9]{2}(:?[0-9]{2})?$"
+
+
+def read_date(cell: str) -> tuple[float, float]:
+    """Return the moment read day first and month first, NaN where that makes no sense."""
+    text = _WEEKDAY.sub("", half_width(cell).lower()).lstrip("'")
+    seconds = 0.0
+    if time := _TIME.search(text):
+        text, seconds = text[: time.start()].strip(), _seconds(time)
+    if found := _TWO_READINGS.fullmatch(text):
+        first, mark, second, year = found.groups()
+        if mark != "/" and len(year) == 2 and len(first + second) < 4:
+            return nan, nan  # 1.2.10 is a version, and 3-4-12 a score
+        return _moment(year, second, first, seconds), _moment(year, first, second, seconds)
+    for spelling in _ONE_READING:
+        if found := spelling.fullmatch(text):
+            moment = _moment(found["year"], found["month"], found.groupdict().get("day") or "1", seconds)
+            return moment, moment
+    return nan, nan
+
+
+def read_dates(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Apply `read_date` to every cell."""
+    day_first = np.full(len(cells), nan)
+    iso = pc.match_substring_regex(cells, _ISO)
+    try:
+        day_first[where(iso)] = pc.cast(pc.cast(cells.filter(iso), pa.timestamp("us")), pa.int64())
+        rest = where(pc.invert(iso))
+    except pa.ArrowInvalid:  # one impossible date, such as 30 February, fails the whole cast
+        rest = np.arange(len(cells))
+    month_first = day_first.copy()
+    if len(rest):
+        day_first[rest], month_first[rest] = np.array([read_date(c) for c in cells.take(rest).to_pylist()]).T
+    return day_first, month_first
+
+
+def date_of_number(cell: str) -> float:
+    """Read 20240131, a year or a spreadsheet's day count, for a column that is known to hold dates."""
+    if re.fullmatch(r"[0-9]{8}", cell):
+        return _moment(cell[:4], cell[4:6], cell[6:], 0)
+    if re.fullmatch(r"(?:1[89]|20)[0-9]{2}", cell):
+        return _moment(cell, "1", "1", 0)
+    if re.fullmatch(r"[0-9]{4,5}(?:\.[0-9]+)?", cell):
+        return _moment("1899", "12", "30", round(float(cell) * 86400))
+    return nan
+
+
+def is_season(cell: str) -> bool:
+    """Tell whether a cell such as 2011-12 could name two years in a row."""
+    found = re.fullmatch(r"([0-9]{4})[-/]([0-9]{2})", cell)
+    return found is not None and (int(found[1]) + 1) % 100 == int(found[2])
+
+
+def written(moment: float) -> str:
+    return str(np.datetime64(int(moment), "us").astype("datetime64[D]"))
+
+
+def _seconds(time: re.Match[str]) -> float:
+    hour, minute, second = int(time["hour"]), int(time["minute"]), (time["second"] or "0").replace(",", ".")
+    if hour > 24 or minute > 59 or float(second) >= 61:
+        return nan
+    if (half := time["half"] or time["meridiem"]) and hour <= 12:
+        hour = hour % 12 + 12 * (half in ("下午", "pm"))
+    offset = 60 * int(time["hours"] or 0) + int(time["minutes"] or 0)
+    return 60 * (60 * hour + minute - (offset if time["east"] == "+" else -offset)) + float(second)
+
+
+def _moment(year: str, month: str, day: str, seconds: float) -> float:
+    century = 0 if len(year) == 4 else 2000 if int(year) < 30 else 1900  # Excel's rule
+    try:
+        date = datetime(century + int(year), _MONTHS.get(month) or int(month), int(day))
+        return (
+            float((date + timedelta(seconds=seconds) - _EPOCH) // _MICROSECOND) if date.year >= 1000 else nan
+        )
+    except (ValueError, OverflowError):
+        return nan

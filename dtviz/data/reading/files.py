@@ -1,0 +1,131 @@
+"""The ways in: a file's bytes, a path, or a grid of typed cells. A file is known by its content."""
+
+import os
+import re
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from dtviz.data import limits
+from dtviz.data.reading.convert import cells_of
+from dtviz.data.reading.delimited import decode, read_delimited
+from dtviz.data.reading.grid import Grid, blank_rows
+from dtviz.data.reading.options import ENCODINGS, SEPARATORS, ReadOptions
+from dtviz.data.reading.packed import open_archive
+from dtviz.data.reading.report import Note, Reading
+from dtviz.data.reading.table import table_of
+from dtviz.data.reading.typed_formats import read_arff, read_parquet
+from dtviz.data.reading.workbook import read_workbook
+from dtviz.errors import DtvizError
+from dtviz.i18n import Translator
+
+_DETECT = ReadOptions()
+_ZIP, _OLD_OFFICE = (b"PK\x03\x04", b"PK\x05\x06"), b"\xd0\xcf\x11\xe0"
+_NOT_TABLES = {
+    "pdf": (b"%PDF-",),
+    "picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"),
+    "archive": (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ", b"BZh91AY"),
+    "document": (b"{\\rtf",),
+}
+_OTHER_TEXT = {
+    "web_page": re.compile(r"\s*<(?:!doctype|\?xml|html|table|meta|head)[\s>]", re.IGNORECASE),
+    "json": re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*\['),
+}
+_ARFF = re.compile(r"(?:\s*%[^\r\n]*[\r\n])*\s*@relation\s", re.IGNORECASE)
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
+
+
+def read(content: bytes, name: str, options: ReadOptions = _DETECT) -> Reading:
+    limits.check_file_size(len(content))
+    if not content:
+        raise DtvizError("empty_file")
+    for code, signatures in _NOT_TABLES.items():
+        if content.startswith(signatures):
+            raise DtvizError(code)
+    if content.startswith((*_ZIP, _OLD_OFFICE)):
+        return _read_workbook(content, name, options)
+    if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or content[4:5] == b"\x15"):
+        return _with_note(table_of(read_parquet(content), options, options), Note("parquet"))
+    return _read_text(content, options)
+
+
+def read_cells(cells: pd.DataFrame, options: ReadOptions = _DETECT) -> Reading:
+    """Read an editable grid, whose column labels are the header. Empty rows are dropped."""
+    columns = [cells_of(values) for _, values in cells.items()] if len(cells) else []
+    if not columns:
+        raise DtvizError("no_data_rows")
+    stored = frozenset(i for i, dtype in enumerate(cells.dtypes) if pd.api.types.is_float_dtype(dtype))
+    names = [str(name) for name in cells.columns]
+    grid = Grid(columns, np.arange(1, len(cells) + 1), names=names, stored_numbers=stored)
+    return table_of(grid.without(blank_rows(columns)), options, options)
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    header_row: int | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    day_first: bool | None = None,
+) -> pd.DataFrame:
+    """Read a CSV, TSV, xlsx, xls, ods, Parquet or ARFF file into a typed DataFrame.
+
+    Options left out are detected. `header_row` counts from 1, and 0 means no header. `decimal` and
+    `day_first` settle values such as 1,234 and 01/02/2024, which are refused if nothing else does.
+    Rows set aside and cells that could not be read are reported as warnings.
+    """
+    options = ReadOptions(sheet, header_row, encoding, separator, decimal, day_first)
+    file = Path(path).expanduser()
+    try:
+        limits.check_file_size(file.stat().st_size)
+        content = file.read_bytes()
+    except FileNotFoundError:
+        raise DtvizError("no_such_file", path=str(path)) from None
+    except OSError as error:
+        raise DtvizError("unreadable_file", path=str(path), reason=error.strerror) from None
+    reading = read(content, file.name, options)
+    if reading.questions:
+        raise DtvizError(f"ask_{reading.questions[0].code}", **reading.questions[0].parameters)
+    for note in reading.notes:
+        if note.warning:
+            warnings.warn(note.message(Translator()), stacklevel=2)
+    return reading.frame
+
+
+def _read_workbook(content: bytes, name: str, options: ReadOptions) -> Reading:
+    if name.lower().endswith((".doc", ".ppt", ".odt", ".odp")):
+        raise DtvizError("document")
+    archive = open_archive(content) if content.startswith(_ZIP) else None
+    grid, sheet, sheets = read_workbook(content, archive, options.sheet)
+    reading = replace(table_of(grid, options, replace(options, sheet=sheet)), sheets=sheets)
+    return _with_note(
+        reading, Note("sheets" if sheets[1:] else "sheet", {"sheet": sheet, "count": len(sheets)})
+    )
+
+
+def _read_text(content: bytes, options: ReadOptions) -> Reading:
+    text, encoding = decode(content, options.encoding)
+    start = text[:4096]
+    if len(_CONTROL.findall(start)) > 0.02 * len(start) or start.count("\0") > 0.45 * len(start):
+        raise DtvizError("not_text")
+    for code, opening in _OTHER_TEXT.items():
+        if opening.match(start):
+            raise DtvizError(code)
+    used, found = replace(options, encoding=encoding), {"encoding": ENCODINGS.get(encoding, encoding)}
+    if _ARFF.match(text):
+        return _with_note(table_of(read_arff(text), options, used), Note("arff", found))
+    grid, separator = read_delimited(text, options.separator)
+    ends_mid_line = not text.endswith(("\n", "\r"))
+    del text  # as large as the file, and no longer needed
+    reading = table_of(grid, options, replace(used, separator=separator), ends_mid_line)
+    layout = SEPARATORS.get(separator, "other") if len(grid.columns) > 1 else "one_column"
+    return _with_note(reading, Note(f"text_{layout}", found | {"separator": separator}))
+
+
+def _with_note(reading: Reading, note: Note) -> Reading:
+    return replace(reading, notes=(note, *reading.notes))

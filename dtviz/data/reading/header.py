@@ -1,0 +1,164 @@
+"""Finding the row of column names, below whatever titles and export details come first."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from math import isnan
+
+from dtviz.data.reading.dates import read_date
+from dtviz.data.reading.grid import Grid
+from dtviz.data.reading.numbers import read_number
+from dtviz.data.reading.text import MISSING_VALUE
+
+ROWS_SEEN = 150
+LONGEST_PREAMBLE = 30  # rows as wide as the table; narrower ones are not counted
+VALUES = ("number", "date")
+
+_UNIT = re.compile(
+    r"[(\[（【].*[)\]）】]|in \w+|[%‰$€£¥℃℉°]|°[cf]|[kcmµμnd]?(?:[mgls]|pa|hz|wh?|v|j|mol)[²³23]?"
+    r"|\w{1,4}/\w{1,4}[²³23]?|units?|years?|yrs?|months?|weeks?|days?|hours?|hrs?|h|min|minutes|sec|seconds"
+    r"|lbs?|oz|ft|in|mph|ppm|bpm|mmhg|kcal|pcs|pts|points|percent|count|usd|eur|gbp|cny|rmb|dollars"
+    r"|[ymd]{2,4}[-/.][ymd]{2}[-/.][ymd]{2,4}|单位|[万亿千]?[元人吨]|[岁年月天个件次分秒度]|[厘毫千]?[米克升]"
+    r"|公斤|公里|小时|分钟|平方米",
+    re.IGNORECASE,
+)
+
+
+def shape_of(cell: str) -> str:
+    if cell.lower() in MISSING_VALUE:
+        return "missing"
+    if not all(map(isnan, read_number(cell))):
+        return "number"
+    return "text" if all(map(isnan, read_date(cell))) else "date"
+
+
+def usual_shapes(rows: list[list[str]]) -> list[str]:
+    """Say what most cells of each column are: "number", "date", "text" or "missing"."""
+    shapes = []
+    for cells in zip(*rows, strict=True):
+        counts = Counter(shape for cell in cells if (shape := shape_of(cell)) != "missing")
+        shapes.append(max((*VALUES, "text"), key=counts.__getitem__) if counts else "missing")
+    return shapes
+
+
+def is_units_row(row: list[str], shapes: list[str]) -> bool:
+    """Tell whether a row has units, and nothing else, above the columns of numbers and dates."""
+    over_values = [
+        c for c, shape in zip(row, shapes, strict=True) if shape in VALUES and shape_of(c) != "missing"
+    ]
+    if not over_values or any(shape_of(cell) != "text" for cell in over_values):
+        return False
+    return 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in over_values) >= len(over_values)
+
+
+@dataclass(frozen=True, slots=True)
+class _Top:
+    """The first rows of a grid."""
+
+    rows: list[list[str]]
+    numbers: list[int]
+    shapes: list[str]  # of each column, judged from the lower rows
+
+    def filled(self, index: int) -> int:
+        return sum(map(bool, self.rows[index]))
+
+    def follows_gap(self, index: int) -> bool:
+        return self.numbers[index] > self.numbers[index - 1] + 1
+
+    def is_remark(self, index: int) -> bool:
+        first = next((cell for cell in self.rows[index] if cell), "")
+        return first.endswith((":", "：")) or first.startswith("# ")
+
+    def votes(self, index: int) -> list[float]:
+        """Give each cell a vote: above 0 if it looks like a name, and below 0 if like data."""
+        row = self.rows[index]
+        below = [other for other in self.rows[index + 1 :] if other != row]  # joined files repeat the header
+        counted = _counts_up([cell for cell in row if shape_of(cell) == "number"], len(row))
+        votes = []
+        for column, (cell, usual) in enumerate(zip(row, self.shapes, strict=True)):
+            shape = shape_of(cell)
+            if shape == "missing" or usual == "missing":
+                continue
+            if usual in VALUES:
+                votes.append(1.0 if shape != usual or (counted and shape == "number") else -1.0)
+                continue
+            others = [other[column] for other in below if other[column]]
+            votes.append(-0.5 if cell in others else 0.5 if 2 * len(set(others)) <= len(others) > 0 else 0.0)
+        return votes
+
+    def is_data(self, index: int) -> bool:
+        votes = self.votes(index)
+        if 1.0 in votes:
+            return False
+        if -1.0 in votes:
+            return 0.5 not in votes or -0.5 in votes or votes.count(-1.0) > 2 * votes.count(0.5)
+        return len(votes) > 2 and set(votes) == {-0.5}
+
+
+def find_header(grid: Grid) -> tuple[int, bool]:
+    """Return the position of the table's first row in the grid, and whether that row is a header."""
+    rows = grid.cells(range(min(len(grid), ROWS_SEEN, max(20, 30_000 // len(grid.columns)))))
+    top = _Top(rows, grid.rows[: len(rows)].tolist(), usual_shapes(rows[len(rows) // 2 :]))
+    widest = max(map(top.filled, range(len(rows))))
+    best = first = next(i for i in range(len(rows)) if 2 * top.filled(i) > widest or not widest)
+    for index in range(first + 1, min(first + LONGEST_PREAMBLE, len(rows) - 1)):
+        if _is_better(top, index, best, first):
+            best = index
+    if len(rows) == 1 or not top.is_data(best):
+        return best, True
+    if best and not top.is_data(best - 1) and any(rows[best - 1][1:]):
+        return best - 1, True  # a header that leaves most columns unnamed
+    return best, False
+
+
+def _is_better(top: _Top, index: int, best: int, first: int) -> bool:
+    def is_lesser(above: int) -> bool:
+        return len(set(top.rows[above]) - {""}) < len(set(top.rows[index]) - {""}) or top.is_remark(above)
+
+    set_apart = top.follows_gap(index) or all(map(top.is_remark, range(first, index)))
+    if top.filled(index) < top.filled(best) or not (set_apart or all(map(is_lesser, range(first, index)))):
+        return False
+    votes, to_beat = top.votes(index), sum(top.votes(best))
+    if min(votes, default=-1) < 0 or top.is_remark(index) or top.rows[index] == top.rows[best]:
+        return False
+    if index == best + 1 and not set_apart and is_units_row(top.rows[index], top.shapes):
+        return False
+    data_between = sum(top.is_data(between) for between in range(best + 1, index))
+    if data_between > 1 and top.filled(index) == top.filled(best):
+        return False  # a second table, or a stray word after an empty row
+    fuller = top.filled(index) > top.filled(best) or (index == best + 1 and 1.0 in votes)
+    return sum(votes) > to_beat or (sum(votes) == to_beat >= 1 and (set_apart or fuller))
+
+
+def _counts_up(cells: list[str], width: int) -> bool:
+    """Tell whether numbers are names: years in order, or the 0, 1, 2 that programs give unnamed columns."""
+    if len(cells) < 2 or not all(re.fullmatch(r"[0-9]{1,4}", cell) for cell in cells):
+        return False
+    values = [int(cell) for cell in cells]
+    steps = {after - before for before, after in pairwise(values)}
+    if min(values) >= 1900 and max(values) <= 2100:
+        return len(steps) == 1 and steps <= {-1, 1, 5, 10}
+    return steps == {1} and values[0] == 0 and len(values) >= max(3, width - 1)
+
+
+def names_above(grid: Grid, header: int) -> list[str]:
+    """Return the header's cells. In a header of two rows, a name may stand in the upper one only."""
+    (names,) = grid.cells([header])
+    if header and grid.rows[header - 1] == grid.rows[header] - 1:
+        (upper,) = grid.cells([header - 1])
+        if sum(map(bool, upper)) > 1:
+            return [name or above for name, above in zip(names, upper, strict=True)]
+    return names
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """Number the repeats, without taking a name that another column has."""
+    taken, unique = set(names), dict[str, None]()
+    for name in names:
+        candidate, count = name, 1
+        while candidate in unique or (count > 1 and candidate in taken):
+            count += 1
+            candidate = f"{name} ({count})"
+        unique[candidate] = None
+    return list(unique)

@@ -1,0 +1,91 @@
+"""Numbers as people write them. A cell is read twice: with a decimal point, and with a decimal comma."""
+
+import re
+from math import nan
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtviz.data.reading.grid import where
+from dtviz.data.reading.text import half_width
+
+_CURRENCY = (
+    r"(?:US|HK|NT|AU|CA|NZ|CN|JP|[ACRS])?[$¥]|[€£₹₩₽₺₫฿₪]|元|美元|欧元|港元|日元|zł|Kč|kr\.?"
+    r"|USD|EUR|GBP|CNY|RMB|JPY|CHF|HKD|CAD|AUD|INR|SEK|NOK|DKK|PLN"
+)
+_WRITTEN = re.compile(
+    rf"'?(?P<lead>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<sign>[-+(]?) ?"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?:[eE](?P<exponent>[-+]?[0-9]{1,4}))?"
+    rf"(?P<close>\)?) ?(?P<after>%|{_CURRENCY})? ?(?P<trail>[-)]?)"
+)
+_POSITIVE, _NEGATIVE = ("", "+"), ("-", "()")
+_INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
+_ACCOUNTING_ZERO = re.compile(rf"(?:{_CURRENCY}) ?-|- ?(?:{_CURRENCY})")
+# Countries that use these signs write a decimal point, so $1,234 needs no question.
+_POINT_CURRENCIES = {"$", "US$", "HK$", "£", "¥", "₹", "元", "美元", "RMB", "CNY", "GBP"}
+_THOUSANDS = r"[1-9][0-9]{{0,2}}(?:[{0}' ][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
+_WITH_POINT = re.compile(rf"({_THOUSANDS.format(',')}|[0-9]*)(?:\.([0-9]*))?")
+_WITH_COMMA = re.compile(r"([1-9][0-9]{0,2}(?:[.' ][0-9]{3})+|[0-9]*)(?:,([0-9]+))?")
+_NO_GROUPING = str.maketrans("", "", ".,' ")
+
+# Spellings that Arrow converts without a Python call for each cell.
+_PLAIN = r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
+_PLAIN_COMMA = r"^-?[0-9]+,[0-9]+$"
+TWO_READINGS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+
+
+def read_number(cell: str) -> tuple[float, float]:
+    """Return the value with a decimal point and with a decimal comma, NaN where that makes no sense."""
+    cell = half_width(cell)
+    found = _WRITTEN.fullmatch(cell)
+    if not found:
+        value = np.inf if _INFINITY.fullmatch(cell) else 0.0 if _ACCOUNTING_ZERO.fullmatch(cell) else nan
+        return value, value
+    signs = found["lead"] + found["sign"] + found["close"] + found["trail"]
+    if signs not in _POSITIVE + _NEGATIVE:
+        return nan, nan
+    # Moving the exponent keeps 7% equal to 0.07, which dividing by 100 would not.
+    exponent = int(found["exponent"] or 0) - 2 * (found["after"] == "%")
+
+    def value_by(spelling: re.Pattern[str]) -> float:
+        parts = spelling.fullmatch(found["digits"])
+        if not parts:
+            return nan
+        size = float(f"{parts[1].translate(_NO_GROUPING)}.{parts[2] or 0}e{exponent}")
+        return -size if signs in _NEGATIVE else size
+
+    point, comma = value_by(_WITH_POINT), value_by(_WITH_COMMA)
+    if not np.isnan(point) and (found["before"] or found["after"]) in _POINT_CURRENCIES:
+        return point, nan
+    if found["exponent"] and "." in found["digits"] and not np.isnan(point):
+        return point, nan
+    if found["exponent"] and "," in found["digits"] and not np.isnan(comma):
+        return nan, comma
+    return point, comma
+
+
+def read_numbers(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Apply `read_number` to every cell."""
+    point, comma = np.full(len(cells), nan), np.full(len(cells), nan)
+    clear = pc.invert(pc.match_substring_regex(cells, TWO_READINGS))
+    plain = pc.and_(clear, pc.match_substring_regex(cells, _PLAIN))
+    point[where(plain)] = pc.cast(cells.filter(plain), pa.float64())
+    whole = where(pc.and_not(plain, pc.match_substring(cells, ".")))
+    comma[whole] = point[whole]
+    plain_comma = pc.and_(clear, pc.match_substring_regex(cells, _PLAIN_COMMA))
+    comma[where(plain_comma)] = pc.cast(
+        pc.replace_substring(cells.filter(plain_comma), ",", "."), pa.float64()
+    )
+    rest = where(pc.invert(pc.or_(plain, plain_comma)))
+    if len(rest):
+        point[rest], comma[rest] = np.array([read_number(cell) for cell in cells.take(rest).to_pylist()]).T
+    return point, comma
+
+
+def signs_in(cells: pa.Array) -> list[str]:
+    """List the percent and currency signs among cells that hold numbers."""
+    signed = cells.filter(pc.match_substring_regex(cells, r"[^-+0-9.,eE ()']"))
+    rests = pc.unique(pc.replace_substring_regex(signed, r"\p{Nd}+", "1")).to_pylist()
+    matches = (_WRITTEN.fullmatch(half_width(rest)) for rest in rests)
+    return sorted({sign for found in matches if found and (sign := found["before"] or found["after"])})

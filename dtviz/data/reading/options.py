@@ -1,0 +1,43 @@
+"""What a user can say about how a file is to be read."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+from dtviz.errors import DtvizError
+
+KINDS = ("number", "date", "category")
+# The encodings and separators that are detected, with the names people know them by.
+ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GBK", "cp1252": "Windows-1252"}
+SEPARATORS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", "，": "wide_comma"}
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    """None or empty means "work it out from the file"."""
+
+    sheet: str | int | None = None  # a name, or a position from 0
+    header_row: int | None = None  # as a spreadsheet numbers it; 0 if there is no header
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None  # settles values such as 1,234
+    day_first: bool | None = None  # settles values such as 01/02/2024
+    kinds: tuple[tuple[str, str], ...] = ()  # (column, kind); columns that the table lacks are ignored
+    keep: tuple[str, ...] = ()  # codes of the notes whose rows stay in the table, such as "totals"
+
+    def __post_init__(self) -> None:
+        # JSON gives lists back, and lists cannot be hashed.
+        object.__setattr__(self, "kinds", tuple((name, kind) for name, kind in self.kinds))
+        object.__setattr__(self, "keep", tuple(self.keep))
+        row, separator = self.header_row, self.separator
+        if row is not None and not (isinstance(row, Integral) and row >= 0):
+            raise DtvizError("bad_header_row", value=row)
+        if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+            raise DtvizError("bad_separator", value=separator)
+        if self.decimal not in (None, ".", ","):
+            raise DtvizError("bad_decimal", value=self.decimal)
+        for _, kind in self.kinds:
+            if kind not in KINDS:
+                raise DtvizError("bad_kind", value=kind)
+
+    def kinds_with(self, column: str, kind: str) -> tuple[tuple[str, str], ...]:
+        return tuple({**dict(self.kinds), column: kind}.items())

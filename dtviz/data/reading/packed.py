@@ -1,0 +1,65 @@
+"""Measuring a packed workbook before it is unpacked, since a small file can stand for a huge sheet."""
+
+import io
+import re
+import zipfile
+import zlib
+from xml.etree import ElementTree
+
+from dtviz.data import limits
+from dtviz.errors import DtvizError
+
+_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*>\s*<[^/]')
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+
+
+def open_archive(content: bytes) -> zipfile.ZipFile:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        raise DtvizError("damaged_workbook") from None
+    parts = set(archive.namelist())
+    if not parts & _WORKBOOK_PARTS:
+        is_document = "[Content_Types].xml" in parts or any(part.endswith(".iwa") for part in parts)
+        raise DtvizError("document" if is_document else "archive")
+    limits.check_unpacked_size(sum(part.file_size for part in archive.infolist()))
+    return archive
+
+
+def check_sheet_extent(archive: zipfile.ZipFile, sheet: str) -> None:
+    """Refuse an xlsx sheet whose filled cells span too much: its reader allocates the whole rectangle."""
+    if "xl/workbook.xml" not in archive.namelist():
+        return
+    try:
+        with archive.open(_part_of(archive, sheet)) as part:
+            chunk = part.read(limits.MEGABYTE)
+            if (stated := _DIMENSION.search(chunk)) and _fits(int(stated[2]), _column_number(stated[1])):
+                return
+            # The stated size includes cells that are only formatted, so the filled ones have to be found.
+            rows = columns = 0
+            while chunk:
+                if cells := _FILLED_CELL.findall(chunk):
+                    rows = max(rows, int(cells[-1][1]))
+                    columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+                    limits.check_shape(rows - limits.SPARE_ROWS, columns)
+                more = part.read(limits.MEGABYTE)
+                chunk = more and chunk[-200:] + more
+    except (KeyError, ElementTree.ParseError, zipfile.BadZipFile, zlib.error, EOFError):
+        raise DtvizError("damaged_workbook") from None
+
+
+def _part_of(archive: zipfile.ZipFile, sheet: str) -> str:
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    links = {s.get("name"): value for s in sheets for key, value in s.items() if key.endswith("}id")}
+    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = {relation.get("Id"): relation.get("Target", "") for relation in relations}[links[sheet]]
+    return "xl/" + target.removeprefix("/").removeprefix("xl/")
+
+
+def _fits(rows: int, columns: int) -> bool:
+    return columns <= limits.MAX_COLUMNS and rows <= limits.MAX_ROWS and rows * columns <= limits.MAX_CELLS
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))

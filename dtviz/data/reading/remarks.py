@@ -1,0 +1,66 @@
+"""What the user is told, or asked, about one column."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from dtviz.data.reading import dates, numbers
+from dtviz.data.reading.columns import LARGEST_EXACT, Column
+from dtviz.data.reading.options import ReadOptions
+from dtviz.data.reading.report import SHOWN, Choice, Note, Question, first_few
+from dtviz.i18n.numbers import plain
+
+
+def question_about(name: str, column: Column, rows: np.ndarray, options: ReadOptions) -> Question:
+    position = column.positions(column.ambiguous)[0]
+    index = column.spelling_at(position)
+    usual, other = float(column.usual[index]), float(column.other[index])
+    where = {"column": name, "value": column.spellings[index].as_py(), "row": int(rows[position])}
+    if column.kind == "date":
+        day = Choice("day_first", replace(options, day_first=True), {"value": dates.written(usual)})
+        month = Choice("month_first", replace(options, day_first=False), {"value": dates.written(other)})
+        return Question("day_first", where, (day, month))
+    point = Choice("decimal_point", replace(options, decimal="."), {"value": plain(usual)})
+    comma = Choice("decimal_comma", replace(options, decimal=","), {"value": plain(other)})
+    return Question("decimal", where, (point, comma))
+
+
+def notes_about(name: str, column: Column, rows: np.ndarray, options: ReadOptions) -> Iterator[Note]:
+    def as_kind(kind: str) -> Choice:
+        return Choice(f"as_{kind}", replace(options, kinds=options.kinds_with(name, kind)))
+
+    if column.codes is None or (column.kind == "category" and column.doubt is None):
+        return
+    strays = column.positions(column.strays)
+    found = {
+        "column": name,
+        "count": len(strays),
+        "words": first_few(column.spellings.filter(column.strays)[: SHOWN + 1].to_pylist()),
+        "rows": first_few(rows[strays]),
+    }
+    if column.doubt:
+        wanted = "date" if column.doubt == "mixed_date" else "number"
+        yield Note(column.doubt, found, column.doubt.startswith("mixed"), as_kind(wanted))
+        return
+    if len(strays):
+        yield Note(f"strays_{column.kind}", found, True, as_kind("category"))
+    if len(column.evidence()) == 2:
+        yield Note(f"two_ways_{column.kind}", {"column": name}, True)
+    read = column.spellings.filter(~column.strays & ~column.missing)
+    if column.kind == "date":
+        if pc.match_substring_regex(read, dates.WITH_ZONE).true_count:
+            yield Note("time_zones", {"column": name})
+        return
+    signs = numbers.signs_in(read)
+    bare = ~column.strays & ~column.missing & (column.usual != 0)
+    if len(signs) > 1:
+        yield Note("mixed_signs", {"column": name, "signs": signs}, True)
+    elif signs == ["%"] and pc.match_substring_regex(column.spellings.filter(bare), "[%％]").false_count:
+        yield Note("some_percent", {"column": name}, True)
+    elif signs:
+        yield Note("percent" if signs == ["%"] else "currency", {"column": name, "sign": signs[0]})
+    large = np.isfinite(column.usual) & (np.abs(column.usual) >= LARGEST_EXACT)
+    if len(np.unique(column.usual[large])) < len(pc.unique(column.spellings.filter(large))):
+        yield Note("digits_lost", {"column": name}, True, as_kind("category"))

@@ -1,0 +1,97 @@
+"""From a grid of cells to a table: the header, the rows that are data, and the columns' names."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from dtviz.data import limits
+from dtviz.data.reading.extra_rows import extra_rows
+from dtviz.data.reading.grid import Grid, is_blank
+from dtviz.data.reading.header import find_header, names_above, unique_names
+from dtviz.data.reading.options import ReadOptions
+from dtviz.data.reading.report import Choice, Note, Reading, first_few
+from dtviz.data.reading.text import clean
+from dtviz.data.reading.values import typed_table
+from dtviz.errors import DtvizError
+
+_HARMLESS = ("repeated_header", "rules")
+
+
+def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: bool = False) -> Reading:
+    """Read a grid. `used` is `given` with whatever has been detected about the file so far."""
+    if not grid.columns or (not len(grid) and grid.names is None):
+        raise DtvizError("empty_file")
+    notes: list[Note] = []
+    header, body = grid.names, grid
+    if header is None:
+        start, has_header = _table_start(grid, given.header_row)
+        number = int(grid.rows[start])
+        used = replace(used, header_row=number if has_header else 0)
+        if has_header:
+            header = names_above(grid, start)
+            notes.append(Note("header_below_titles" if start else "header", {"row": number}))
+        else:
+            remedy = Choice("use_header", replace(given, header_row=number), {"row": number})
+            notes.append(Note("no_header", {"row": number}, given.header_row is None, remedy))
+        width = int(grid.widths[start]) if grid.widths is not None and has_header else None
+        body = grid.after(start + has_header)
+        extras = extra_rows(body, header, width)
+        notes += _uneven_lines(body, width, extras, ends_mid_line)
+        notes += [_set_aside(code, body.rows[positions], given) for code, positions in extras.items()]
+        body = body.without([i for code in extras if code not in given.keep for i in extras[code]])
+    if not len(body):
+        raise DtvizError("no_data_rows")
+    names = _names(body, header, notes)
+    limits.check_shape(len(body), len(names))
+    reading = typed_table(body, names, given, used)
+    return replace(reading, notes=(*notes, *reading.notes))
+
+
+def _table_start(grid: Grid, header_row: int | None) -> tuple[int, bool]:
+    if header_row is None:
+        return find_header(grid)
+    if header_row == 0:
+        return 0, False
+    position = int(np.searchsorted(grid.rows, header_row))
+    if position == len(grid) or grid.rows[position] != header_row:
+        raise DtvizError("empty_header_row", row=header_row, last=int(grid.rows[-1]))
+    return position, True
+
+
+def _uneven_lines(body: Grid, width: int | None, extras: dict[str, list[int]], cut: bool) -> Iterator[Note]:
+    """Warn of lines that do not fit the header. A last line that was cut off is added to `extras`."""
+    if width is None or body.widths is None or not len(body):
+        return
+    data = np.ones(len(body), bool)
+    data[[position for positions in extras.values() for position in positions]] = False
+    short = np.flatnonzero(data & (body.widths < min(width, len(body.columns))))
+    if cut and len(body) > 2 and short.tolist() == [len(body) - 1]:
+        extras["cut_off"] = short.tolist()
+    elif len(short):
+        yield Note("short_rows", {"count": len(short), "rows": first_few(body.rows[short])}, True)
+    if "long_rows" not in extras and any(is_blank(column).false_count for column in body.columns[width:]):
+        yield Note("short_header", {"width": width}, True)
+
+
+def _set_aside(code: str, rows: np.ndarray, given: ReadOptions) -> Note:
+    found = {"count": len(rows), "rows": first_few(rows)}
+    if code in given.keep:
+        others = tuple(kept for kept in given.keep if kept != code)
+        return Note("kept", found, False, Choice("leave_out", replace(given, keep=others), found))
+    return Note(
+        code, found, code not in _HARMLESS, Choice("keep", replace(given, keep=(*given.keep, code)), found)
+    )
+
+
+def _names(body: Grid, header: list[str] | None, notes: list[Note]) -> dict[int, str]:
+    """Name the columns, by position, leaving out those with neither a name nor a value."""
+    written = [" ".join(clean(name).split()) for name in header or [""] * len(body.columns)]
+    kept = [i for i, column in enumerate(body.columns) if written[i] or is_blank(column).false_count]
+    if not kept:
+        raise DtvizError("no_data_rows")
+    names = unique_names([written[index] or f"Column {place}" for place, index in enumerate(kept, 1)])
+    renamed = [name for index, name in zip(kept, names, strict=True) if name != written[index]]
+    if header and renamed:
+        notes.append(Note("renamed", {"columns": first_few(renamed)}))
+    return dict(zip(kept, names, strict=True))

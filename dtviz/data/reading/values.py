@@ -1,0 +1,79 @@
+"""Turning the cells under the header into typed columns, settling 1,234 and 01/02/2024 on the way."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from dtviz.data.reading.columns import Column, examine
+from dtviz.data.reading.grid import Grid
+from dtviz.data.reading.options import ReadOptions
+from dtviz.data.reading.remarks import notes_about, question_about
+from dtviz.data.reading.report import Note, Question, Reading, first_few
+
+_WAY_NOTES = {("number", False): "decimal_comma", ("date", True): "day_first", ("date", False): "month_first"}
+
+
+def typed_table(body: Grid, names: dict[int, str], given: ReadOptions, used: ReadOptions) -> Reading:
+    """Convert the named columns. Remedies build on `given`, so that the rest is still detected."""
+    forced = dict(given.kinds)
+    columns = {i: examine(body.columns[i], forced.get(name, body.kinds.get(i))) for i, name in names.items()}
+    evidence = {i: column.evidence() for i, column in columns.items()}
+    in_table: dict[str, set[bool]] = {"number": set(), "date": set(), "category": set()}
+    for index, column in columns.items():
+        in_table[column.kind] |= evidence[index] - ({True} if index in body.stored_numbers else set())
+    told = {"number": None if given.decimal is None else given.decimal == ".", "date": given.day_first}
+
+    series: dict[str, pd.Series] = {}
+    notes: list[Note] = []
+    questions: list[Question] = []
+    ways: dict[tuple[str, bool], list[str]] = {}
+    for index, name in names.items():
+        column, way = columns.pop(index), None
+        usual: bool | np.ndarray = True
+        if column.kind != "category" and column.ambiguous.any():
+            stored = _stored(column) if index in body.stored_numbers else np.False_
+            if (column.ambiguous & ~stored).any():
+                way = told[column.kind]
+                if way is None:
+                    way = _settled(column, evidence[index] or in_table[column.kind], used.separator)
+                if way is None:
+                    questions.append(question_about(name, column, body.rows, given))
+                    series[name] = column.text()
+                    continue
+                usual = stored | way
+        elif column.kind != "category" and len(evidence[index]) == 1:
+            (way,) = evidence[index]
+        if way is not None:
+            ways.setdefault((column.kind, way), []).append(name)
+        series[name] = column.series(usual)
+        notes += notes_about(name, column, body.rows, given)
+
+    notes[:0] = [
+        Note(code, {"columns": first_few(ways[key])}) for key, code in _WAY_NOTES.items() if key in ways
+    ]
+    decimals, orders = ([way for kind, way in ways if kind == wanted] for wanted in ("number", "date"))
+    asked = {question.code for question in questions}
+    if given.decimal is None and len(decimals) == 1 and "decimal" not in asked:
+        used = replace(used, decimal="." if decimals[0] else ",")
+    if given.day_first is None and len(orders) == 1 and "day_first" not in asked:
+        used = replace(used, day_first=orders[0])
+    return Reading(pd.DataFrame(series, copy=False), used, (), tuple(notes), tuple(questions), body.rows)
+
+
+def _stored(column: Column) -> np.ndarray:
+    """Mark the spellings that stand for a workbook's own numbers, which no decimal setting may change."""
+    plain = pc.match_substring_regex(column.spellings, r"^-?[0-9]+\.[0-9]+$")
+    return np.asarray(plain.to_numpy(zero_copy_only=False))
+
+
+def _settled(column: Column, evidence: set[bool], separator: str | None) -> bool | None:
+    """Tell whether ambiguous cells are read the usual way, or None if that has to be asked."""
+    only_points = not pc.match_substring(column.spellings.filter(column.ambiguous), ".").false_count
+    if column.kind == "number" and only_points and separator == "," and not column.evidence():
+        return None if evidence == {False} else True  # 1.234 is how any program writes a plain number
+    if evidence:
+        return next(iter(evidence)) if len(evidence) == 1 else None
+    # No country writes the month first with dots, and semicolons are the mark of a decimal-comma one.
+    return True if only_points and (column.kind == "date" or separator != ";") else None

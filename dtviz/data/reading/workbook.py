@@ -1,0 +1,81 @@
+"""Workbooks: xlsx, xls and ods."""
+
+import io
+import re
+import zipfile
+from dataclasses import replace
+from typing import Any
+
+from dtviz.data import limits
+from dtviz.data.reading.convert import spelling
+from dtviz.data.reading.grid import Grid, grid_of_rows
+from dtviz.data.reading.packed import check_sheet_extent
+from dtviz.errors import DtvizError
+
+_ABOUT_THE_DATA = re.compile(
+    r"(?i)notes?|read ?me|about|info|cover|contents|instructions|meta ?data|legend|codebook"
+    r"|(data )?dictionary|.{0,4}说明|封面|目录|备注"
+)
+
+
+def read_workbook(
+    content: bytes, archive: zipfile.ZipFile | None, sheet: str | int | None
+) -> tuple[Grid, str, tuple[str, ...]]:
+    """Return a sheet's cells, its name, and the names of all sheets."""
+    import python_calamine as calamine
+
+    def cells_of(name: str) -> Grid:
+        if archive is not None:
+            check_sheet_extent(archive, name)
+        return _grid_of(book.get_sheet_by_name(name))
+
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        names = tuple(s.name for s in sheets)
+        if sheet is not None:
+            name = _named(sheet, names)
+            grid = cells_of(name)
+            if not len(grid):
+                raise DtvizError("empty_sheet", sheet=name, sheets=names)
+            return grid, name, names
+        visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+        small: dict[str, Grid] = {}
+        for name in sorted(visible or names, key=lambda name: bool(_ABOUT_THE_DATA.fullmatch(name))):
+            grid = small[name] = cells_of(name)
+            if sum(sum(map(bool, row)) > 1 for row in grid.cells(range(min(len(grid), 50)))) > 2:
+                return grid, name, names
+    except calamine.PasswordError:
+        raise DtvizError("password") from None
+    except calamine.CalamineError:
+        raise DtvizError("damaged_workbook") from None
+    if not small:
+        raise DtvizError("empty_file")
+    name = max(small, key=lambda name: len(small[name]) * len(small[name].columns))
+    return small[name], name, names
+
+
+def _named(sheet: str | int, names: tuple[str, ...]) -> str:
+    if isinstance(sheet, int) and 0 <= sheet < len(names):
+        return names[sheet]
+    if str(sheet) not in names:
+        raise DtvizError("no_such_sheet", sheet=sheet, sheets=names)
+    return str(sheet)
+
+
+def _grid_of(sheet: Any) -> Grid:
+    if sheet.start is None:
+        return grid_of_rows([])
+    limits.check_shape(sheet.height - limits.SPARE_ROWS, sheet.width)
+    rows, (top, left) = sheet.to_python(), sheet.start
+    # A cell merged downwards is meant for every row that it spans, unless the row is otherwise empty.
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        if 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                if any(cell != "" for cell in row):
+                    row[column - left] = rows[first - top][column - left]
+    stored = {
+        i for row in rows for i, cell in enumerate(row) if type(cell) is float and not cell.is_integer()
+    }
+    grid = grid_of_rows(([spelling(cell) for cell in row] for row in rows), top + 1)
+    return replace(grid, widths=None, stored_numbers=frozenset(stored))
