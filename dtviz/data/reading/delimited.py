@@ -103,7 +103,7 @@ def _read_even_lines(text: str, separator: str) -> Grid | None:
         for batch in arrow_csv.open_csv(
             pa.BufferReader(text.encode()),
             arrow_csv.ReadOptions(column_names=names, block_size=8 * limits.MEGABYTE, use_threads=False),
-            arrow_csv.ParseOptions(separator, newlines_in_values=True, ignore_empty_lines=False),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         ):
             part = Grid(batch.columns, np.arange(lines + 1, lines + len(batch) + 1))
