@@ -34,6 +34,8 @@ class Column:
 
     @property
     def ambiguous(self) -> np.ndarray:
+        if self.codes is None:
+            return np.zeros(len(self.usual), bool)
         return np.isfinite(self.usual) & np.isfinite(self.other) & (self.usual != self.other)
 
     @property
@@ -42,6 +44,8 @@ class Column:
 
     def evidence(self) -> set[bool]:
         """Hold True if some cell can only be read the usual way, and False if only the other way."""
+        if self.codes is None:
+            return set() if self.other is self.usual else {True}
         usual, other = np.isfinite(self.usual), np.isfinite(self.other)
         return {way for way, only in ((True, usual & ~other), (False, other & ~usual)) if only.any()}
 
@@ -54,9 +58,11 @@ class Column:
 
     def floats(self, usual: bool | np.ndarray = True) -> np.ndarray:
         """Return each row's value, taking the given side where there are two."""
+        if self.codes is None:
+            return self.usual.copy()  # Arrow's own buffer is read-only
         values = np.where(np.isnan(self.other) | (usual & ~np.isnan(self.usual)), self.usual, self.other)
         values[np.isinf(values)] = np.nan
-        return values if self.codes is None else values[self.codes]
+        return values[self.codes]
 
     def series(self, usual: bool | np.ndarray = True) -> pd.Series:
         if self.kind == "category":
@@ -67,7 +73,8 @@ class Column:
                 np.int64
             )  # the least is NaT
             return pd.Series(ticks.view("datetime64[us]"))
-        whole = (values == np.rint(values)).all() and (np.abs(values) <= LARGEST_EXACT).all()
+        whole = all((part == np.rint(part)).all() for part in (values[:SAMPLE_SIZE], values))
+        whole = whole and (np.abs(values) <= LARGEST_EXACT).all()
         return pd.Series(values.astype(np.int64) if whole else values, copy=False)
 
     def text(self) -> pd.Series:
@@ -113,7 +120,9 @@ def _plain_numbers(cells: pa.Array) -> Column | None:
         return None
     values = converted.to_numpy(zero_copy_only=False)
     missing = np.isnan(values)
-    if missing.all() or missing.sum() != blank.true_count or np.nanmax(np.abs(values)) >= LARGEST_EXACT:
+    if missing.all() or np.count_nonzero(missing) != blank.true_count:
+        return None
+    if max(np.fmax.reduce(values), -np.fmin.reduce(values)) >= LARGEST_EXACT:
         return None
     pointed = cells[:SAMPLE_SIZE].filter(pc.match_substring(cells[:SAMPLE_SIZE], "."))
     if pc.match_substring_regex(pointed, numbers.TWO_READINGS).false_count:

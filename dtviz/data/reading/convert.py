@@ -19,7 +19,7 @@ def spelling(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     if isinstance(value, float | np.floating):
-        if value.is_integer() and abs(value) < LARGEST_EXACT:
+        if value.is_integer() and abs(float(value)) < LARGEST_EXACT:
             return str(int(value))
         return "" if np.isnan(value) else str(value)
     if value is None or value is pd.NaT or value is pd.NA:

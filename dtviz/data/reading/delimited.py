@@ -1,5 +1,6 @@
 """Text with separators: CSV, TSV, and cells pasted from a spreadsheet."""
 
+import codecs
 import csv
 import io
 import re
@@ -10,69 +11,88 @@ import numpy as np
 import pyarrow as pa
 
 from dtviz.data import limits
-from dtviz.data.reading.grid import Grid, blank_rows, grid_of_rows
+from dtviz.data.reading.grid import Grid, blank_rows, grid_of_rows, in_parallel
 from dtviz.data.reading.options import ENCODINGS, SEPARATORS
 from dtviz.errors import DtvizError
 
-SAMPLE_CHARACTERS = 65_536
+SAMPLE_BYTES = 65_536
 SAMPLE_LINES = 100
 LARGE_TEXT = 1_000_000
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
-_FENCED = re.compile(r"\s*```\w*(?=[\r\n])(.*[\r\n])```\s*", re.DOTALL)
+AT_ONCE_BYTES = 200 * limits.MEGABYTE
+_EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_FENCED = re.compile(rb"\s*```\w*(?=[\r\n])(.*[\r\n])```\s*", re.DOTALL)
 _NUMBER_WITH_COMMAS = re.compile(r"[-$¥£€]?\d+(?:,\d+|(?:,\d{3})+(?:\.\d+)?)?%?")
 _END = "\ufffe"  # not a character, so no file ends with it
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """Return the text and the name of its encoding."""
+def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """Return the text as UTF-8, which both parsers take, and the name of the encoding that it was in."""
     if encoding is None:
         from charset_normalizer import from_bytes
 
         match = from_bytes(content, cp_isolation=list(ENCODINGS), threshold=1.0).best()
         if match is None:
             raise DtvizError("unknown_encoding")
-        return str(match).removeprefix("\ufeff"), match.encoding
-    try:
-        return content.decode(encoding).removeprefix("\ufeff"), encoding
-    except LookupError:
-        raise DtvizError("bad_encoding", value=encoding) from None
-    except UnicodeError:
-        raise DtvizError("wrong_encoding", encoding=ENCODINGS.get(encoding, encoding)) from None
+        encoding, text = match.encoding, str(match)
+    else:
+        try:
+            text = content.decode(encoding)
+        except LookupError:
+            raise DtvizError("bad_encoding", value=encoding) from None
+        except UnicodeError:
+            raise DtvizError("wrong_encoding", encoding=ENCODINGS.get(encoding, encoding)) from None
+    return (content if encoding == "utf_8" else text.encode()).removeprefix(codecs.BOM_UTF8), encoding
 
 
-def read_delimited(text: str, separator: str | None) -> tuple[Grid, str]:
+def start_of(text: bytes) -> str:
+    return text[:SAMPLE_BYTES].decode(errors="ignore")  # the cut may fall inside a character
+
+
+def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
     """Return the cells and the separator between them."""
     if fenced := _FENCED.fullmatch(text):  # copied from a chat or a README
         text = fenced[1]
     if hint := _EXCEL_HINT.match(text):  # Excel shows no row for this line
-        text, separator = text[hint.end() :], separator or hint[1]
-    separator = separator or _find_separator(text)
+        text, separator = text[hint.end() :], separator or hint[1].decode()
+    separator = separator or _find_separator(start_of(text))
     grid = _read_even_lines(text, separator) if len(text) > LARGE_TEXT else None
     return grid or grid_of_rows(_records(text, separator)), separator
 
 
-def _find_separator(text: str) -> str:
+def _find_separator(start: str) -> str:
     from clevercsv.consistency import ConsistencyDetector
     from clevercsv.dialect import SimpleDialect
 
-    lines = [line for line in text[:SAMPLE_CHARACTERS].splitlines() if line.strip()][:SAMPLE_LINES]
+    lines = [line for line in start.splitlines() if line.strip()][:SAMPLE_LINES]
     sample = "\n".join(lines).replace("\0", "")
-    dialects = [SimpleDialect(mark, '"', "") for mark in SEPARATORS if mark in sample]
-    if not dialects:
-        return ","
-    if "," not in lines[0] and all(_NUMBER_WITH_COMMAS.fullmatch(line.strip()) for line in lines[1:]):
-        return next((mark for mark in SEPARATORS if mark in lines[0]), "\t")  # one column, of 1,5 or 1,234
-    if len(dialects) == 1:
-        return str(dialects[0].delimiter)
+    marks = [mark for mark in SEPARATORS if mark != " " and _is_widespread(mark, lines)]
+    if marks == [","] and "," not in lines[0] and all(map(_NUMBER_WITH_COMMAS.fullmatch, lines[1:])):
+        marks = []  # one column, of values such as 1,5 or 1,234
+    if not marks:
+        return " " if _is_aligned_by_spaces(lines) else "\t"
+    if len(marks) == 1:
+        return marks[0]
+    dialects = [SimpleDialect(mark, '"', "") for mark in marks]
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
     # P rewards even rows and T familiar cells. T alone can be 0 for the right separator, on cells like "<5".
-    return str(
-        max(dialects, key=lambda dialect: scores[dialect].P * (0.1 + (scores[dialect].T or 0))).delimiter
-    )
+    return str(max(dialects, key=lambda one: scores[one].P * (0.2 + (scores[one].T or 0)) ** 2).delimiter)
 
 
-def _records(text: str, separator: str) -> Iterator[list[str]]:
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+def _is_widespread(mark: str, lines: list[str]) -> bool:
+    """Tell a possible separator from the odd comma in a single column of text."""
+    having = [mark in line for line in lines]
+    return any(having[:1]) or (sum(having) > 1 and 3 * sum(having) >= len(lines))
+
+
+def _is_aligned_by_spaces(lines: list[str]) -> bool:
+    rows = [line.split() for line in lines]
+    if len(rows) < 2 or len(set(map(len, rows))) > 1 or len(rows[0]) < 2:
+        return False
+    return len(rows[0]) > 2 or all(re.fullmatch(r"-?[0-9.]+", cell) for cell in rows[-1])
+
+
+def _records(text: bytes, separator: str) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
     number = 1
     try:
@@ -88,24 +108,35 @@ def _records(text: str, separator: str) -> Iterator[list[str]]:
     raise DtvizError("open_quote", row=number)
 
 
-def _read_even_lines(text: str, separator: str) -> Grid | None:
+def _read_even_lines(text: bytes, separator: str) -> Grid | None:
     """Read quickly a large file in which every line has as many fields as the first, or return None."""
     from pyarrow import csv as arrow_csv
 
-    width = len(next(csv.reader([text[:SAMPLE_CHARACTERS].splitlines()[0]], delimiter=separator)))
+    width = len(next(csv.reader(start_of(text).splitlines()[:1], delimiter=separator)))
     if not separator.isascii() or separator == " " or not 0 < width <= limits.MAX_COLUMNS:
         return None
-    if '"' in text and (text.count('"') % 2 or f'{separator} "' in text):
-        return None
+    quoted = text[text.find(b'"') : text.rfind(b'"') + 1] if b'"' in text else b""
+    if quoted.count(b'"') % 2 or f'{separator} "'.encode() in text[: text.rfind(b'"') + 1]:
+        return None  # Arrow would let an open quote pass, and miss one that follows a space
     names = [str(index) for index in range(width)]
+    options = (
+        arrow_csv.ReadOptions(column_names=names, block_size=4 * limits.MEGABYTE),
+        arrow_csv.ParseOptions(
+            delimiter=separator, newlines_in_values=bool(quoted), ignore_empty_lines=False
+        ),
+        arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
+    )
+    source = pa.BufferReader(text)
     batches, numbers, lines, filled = [], [], 0, 0
     try:
-        for batch in arrow_csv.open_csv(
-            pa.BufferReader(text.encode()),
-            arrow_csv.ReadOptions(column_names=names, block_size=8 * limits.MEGABYTE, use_threads=False),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
-        ):
+        # Reading at once uses every core; reading in a stream can stop as soon as a limit is passed.
+        at_once = len(text) <= AT_ONCE_BYTES
+        stream = (
+            arrow_csv.read_csv(source, *options).to_batches()
+            if at_once
+            else arrow_csv.open_csv(source, *options)
+        )
+        for batch in stream:
             part = Grid(batch.columns, np.arange(lines + 1, lines + len(batch) + 1))
             part = part.without(blank_rows(part.columns))
             lines, filled = lines + len(batch), filled + len(part)
@@ -114,4 +145,6 @@ def _read_even_lines(text: str, separator: str) -> Grid | None:
             numbers.append(part.rows)
     except pa.ArrowInvalid:
         return None
-    return Grid([pa.concat_arrays(chunks) for chunks in zip(*batches, strict=True)], np.concatenate(numbers))
+    return Grid(
+        in_parallel(pa.concat_arrays, list(zip(*batches, strict=True)), filled), np.concatenate(numbers)
+    )

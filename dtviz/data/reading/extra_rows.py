@@ -80,8 +80,11 @@ class _Finder:
         over_values = [
             shape_of(c) for c, shape in zip(self.top[0], self.shapes, strict=True) if shape in VALUES
         ]
-        only_words = over_values.count("text") >= 2 and not set(over_values) & set(VALUES)
-        return [0] if only_words or is_units_row(self.top[0], self.shapes) else []
+        first, below = self.top[0], self.top[1:]
+        described = any(first[i] and first[i] in (row[i] for row in below) for i in self.described)
+        only_words = over_values.count("text") >= 2 and not set(over_values) & set(VALUES) and not described
+        no_units = bool(over_values) and set(first) - {""} <= {"-", "–", "—", "/"}  # a dash says "no unit"
+        return [0] if only_words or no_units or is_units_row(first, self.shapes) else []
 
     def footnotes(self) -> list[int]:
         """Find the last rows, if each is a remark: text that spans no more than the start of the row."""
@@ -95,7 +98,8 @@ class _Finder:
             if _LABEL.match(cell) and len(filled) > 1:
                 break
             longest = max(len(row[column]) for row in self.top[: min(position, max(len(self.top) // 2, 1))])
-            out_of_place = self.shapes[column] != "text" or len(cell) > max(2 * longest, 15)
+            wordy = self.shapes[column] != "text" and not any(map(str.isdigit, cell))
+            out_of_place = wordy or len(cell) > max(2 * longest, 15)
             if _FOOTNOTE.match(cell) or out_of_place or self._follows_gap(position):
                 start = position
         return list(range(start, end))
@@ -111,9 +115,10 @@ class _Finder:
                 all(after in labelled for after in range(position + 1, end)) and end - position < LONGEST_FOOT
             )
             label = _LABEL.match(row[column])
-            others = [row[other] for other in self.described if other != column]
+            # A total may count a column of text, but does not describe anything in it.
+            others = [row[i] and shape_of(row[i]) != "number" for i in self.described if i != column]
             looks_apart = (bool(others) and not any(others)) or self.shapes[column] in VALUES
-            if not any(shape_of(cell) == "number" for cell in row):
+            if not (any(shape_of(cell) == "number" for cell in row) or (in_foot and looks_apart)):
                 continue
             says_total = bool(label and label[2])
             closes_table = says_total and in_foot and not any(others) and self._is_only(position, column)

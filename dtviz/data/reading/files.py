@@ -11,7 +11,7 @@ import pandas as pd
 
 from dtviz.data import limits
 from dtviz.data.reading.convert import cells_of
-from dtviz.data.reading.delimited import decode, read_delimited
+from dtviz.data.reading.delimited import as_utf8, read_delimited, start_of
 from dtviz.data.reading.grid import Grid, blank_rows
 from dtviz.data.reading.options import ENCODINGS, SEPARATORS, ReadOptions
 from dtviz.data.reading.packed import open_archive
@@ -109,19 +109,18 @@ def _read_workbook(content: bytes, name: str, options: ReadOptions) -> Reading:
 
 
 def _read_text(content: bytes, options: ReadOptions) -> Reading:
-    text, encoding = decode(content, options.encoding)
-    start = text[:4096]
+    text, encoding = as_utf8(content, options.encoding)
+    start = start_of(text)
     if len(_CONTROL.findall(start)) > 0.02 * len(start) or start.count("\0") > 0.45 * len(start):
         raise DtvizError("not_text")
     for code, opening in _OTHER_TEXT.items():
         if opening.match(start):
             raise DtvizError(code)
     used, found = replace(options, encoding=encoding), {"encoding": ENCODINGS.get(encoding, encoding)}
-    if _ARFF.match(text):
-        return _with_note(table_of(read_arff(text), options, used), Note("arff", found))
+    if _ARFF.match(start):
+        return _with_note(table_of(read_arff(text.decode()), options, used), Note("arff", found))
     grid, separator = read_delimited(text, options.separator)
-    ends_mid_line = not text.endswith(("\n", "\r"))
-    del text  # as large as the file, and no longer needed
+    ends_mid_line = not text.endswith((b"\n", b"\r"))
     reading = table_of(grid, options, replace(used, separator=separator), ends_mid_line)
     layout = SEPARATORS.get(separator, "other") if len(grid.columns) > 1 else "one_column"
     return _with_note(reading, Note(f"text_{layout}", found | {"separator": separator}))

@@ -1,8 +1,10 @@
 """The cells of a file as text, before anything is known about what they mean."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +14,10 @@ from dtviz.data import limits
 from dtviz.data.reading.text import PADDING, clean
 
 BATCH_CELLS = 500_000
+PARALLEL_ROWS = 50_000
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,6 +50,14 @@ class Grid:
         mask, widths = pa.array(kept), None if self.widths is None else self.widths[kept]
         columns = [column.filter(mask) for column in self.columns]
         return replace(self, columns=columns, rows=self.rows[kept], widths=widths)
+
+
+def in_parallel(job: Callable[[Item], Result], columns: Sequence[Item], rows: int) -> list[Result]:
+    """Do a job for each column. Arrow and NumPy release the GIL, so long columns gain from threads."""
+    if rows < PARALLEL_ROWS:
+        return [job(column) for column in columns]
+    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
+        return list(pool.map(job, columns))
 
 
 def where(mask: pa.Array) -> np.ndarray:

@@ -14,6 +14,7 @@ from dtviz.data.reading.text import MISSING_VALUE
 ROWS_SEEN = 150
 LONGEST_PREAMBLE = 30  # rows as wide as the table; narrower ones are not counted
 VALUES = ("number", "date")
+YEARS = range(1900, 2101)
 
 _UNIT = re.compile(
     r"[(\[（【].*[)\]）】]|in \w+|[%‰$€£¥℃℉°]|°[cf]|[kcmµμnd]?(?:[mgls]|pa|hz|wh?|v|j|mol)[²³23]?"
@@ -63,6 +64,9 @@ class _Top:
     def filled(self, index: int) -> int:
         return sum(map(bool, self.rows[index]))
 
+    def distinct(self, index: int) -> int:
+        return len(set(self.rows[index]) - {""})
+
     def follows_gap(self, index: int) -> bool:
         return self.numbers[index] > self.numbers[index - 1] + 1
 
@@ -74,18 +78,30 @@ class _Top:
         """Give each cell a vote: above 0 if it looks like a name, and below 0 if like data."""
         row = self.rows[index]
         below = [other for other in self.rows[index + 1 :] if other != row]  # joined files repeat the header
-        counted = _counts_up([cell for cell in row if shape_of(cell) == "number"], len(row))
+        numbers = [cell for cell in row if shape_of(cell) == "number"]
+        counted = all(map(_is_small, numbers)) and _counts_up([int(cell) for cell in numbers], len(row))
         votes = []
         for column, (cell, usual) in enumerate(zip(row, self.shapes, strict=True)):
             shape = shape_of(cell)
             if shape == "missing" or usual == "missing":
                 continue
-            if usual in VALUES:
-                votes.append(1.0 if shape != usual or (counted and shape == "number") else -1.0)
-                continue
             others = [other[column] for other in below if other[column]]
-            votes.append(-0.5 if cell in others else 0.5 if 2 * len(set(others)) <= len(others) > 0 else 0.0)
+            if usual in VALUES:
+                lone_year = len(numbers) == 1 and _is_year(cell) and not any(map(_is_year, others))
+                named = shape != usual or lone_year or (counted and _is_year(cell))
+                votes.append(1.0 if named else 0.0 if counted and shape == "number" else -1.0)
+            else:
+                votes.append(
+                    -0.5 if cell in others else 0.5 if 2 * len(set(others)) <= len(others) > 0 else 0.0
+                )
         return votes
+
+    def completes(self, index: int) -> bool:
+        """Tell whether a row is the lower half of a header, naming columns that the upper half spans."""
+        upper, lower = self.rows[index - 1], self.rows[index]
+        spanned = [i for i, shape in enumerate(self.shapes) if shape in VALUES and not upper[i]]
+        named = bool(spanned) and all(shape_of(lower[i]) == "text" for i in spanned)
+        return named and not self.follows_gap(index) and min(self.votes(index)) >= 0 and not all(lower)
 
     def is_data(self, index: int) -> bool:
         votes = self.votes(index)
@@ -93,6 +109,8 @@ class _Top:
             return False
         if -1.0 in votes:
             return 0.5 not in votes or -0.5 in votes or votes.count(-1.0) > 2 * votes.count(0.5)
+        if any(map(_is_small, self.rows[index])):
+            return -0.5 in votes and 0.5 not in votes
         return len(votes) > 2 and set(votes) == {-0.5}
 
 
@@ -113,33 +131,45 @@ def find_header(grid: Grid) -> tuple[int, bool]:
 
 
 def _is_better(top: _Top, index: int, best: int, first: int) -> bool:
-    def is_lesser(above: int) -> bool:
-        return len(set(top.rows[above]) - {""}) < len(set(top.rows[index]) - {""}) or top.is_remark(above)
-
-    set_apart = top.follows_gap(index) or all(map(top.is_remark, range(first, index)))
-    if top.filled(index) < top.filled(best) or not (set_apart or all(map(is_lesser, range(first, index)))):
+    """Tell whether a later row is the header, and all the wide rows above it a preamble."""
+    row, above = top.rows[index], range(first, index)
+    if top.is_remark(index) or row == top.rows[best]:
+        return False
+    remarks = all(map(top.is_remark, above))
+    narrower = all(top.distinct(other) < top.distinct(index) for other in above)
+    set_apart = remarks or top.follows_gap(index)
+    if not set_apart and index == best + 1 and is_units_row(row, top.shapes):
+        return False
+    if index == best + 1 and top.completes(index):
+        return True
+    if top.filled(index) < top.filled(best) or not (set_apart or narrower):
         return False
     votes, to_beat = top.votes(index), sum(top.votes(best))
-    if min(votes, default=-1) < 0 or top.is_remark(index) or top.rows[index] == top.rows[best]:
+    if min(votes, default=-1) < 0:
         return False
-    if index == best + 1 and not set_apart and is_units_row(top.rows[index], top.shapes):
-        return False
-    data_between = sum(top.is_data(between) for between in range(best + 1, index))
-    if data_between > 1 and top.filled(index) == top.filled(best):
+    if not narrower and any(top.is_data(i) and not top.is_remark(i) for i in range(best + 1, index)):
         return False  # a second table, or a stray word after an empty row
-    fuller = top.filled(index) > top.filled(best) or (index == best + 1 and 1.0 in votes)
-    return sum(votes) > to_beat or (sum(votes) == to_beat >= 1 and (set_apart or fuller))
+    if remarks and (len(above) > 1 or top.follows_gap(index)):
+        return True
+    if narrower and (set_apart or len(above) > 1) and min(top.votes(index - 1), default=0) >= 0:
+        return True
+    return sum(votes) > to_beat or sum(votes) == to_beat >= 1
 
 
-def _counts_up(cells: list[str], width: int) -> bool:
-    """Tell whether numbers are names: years in order, or the 0, 1, 2 that programs give unnamed columns."""
-    if len(cells) < 2 or not all(re.fullmatch(r"[0-9]{1,4}", cell) for cell in cells):
-        return False
-    values = [int(cell) for cell in cells]
+def _counts_up(values: list[int], width: int) -> bool:
+    """Tell whether whole numbers are names: years in order, or the 1, 2, 3 of numbered columns."""
     steps = {after - before for before, after in pairwise(values)}
-    if min(values) >= 1900 and max(values) <= 2100:
+    if values and all(value in YEARS for value in values):
         return len(steps) == 1 and steps <= {-1, 1, 5, 10}
-    return steps == {1} and values[0] == 0 and len(values) >= max(3, width - 1)
+    return steps == {1} and values[0] in (0, 1) and len(values) >= max(3, width - 2)
+
+
+def _is_small(cell: str) -> bool:
+    return bool(re.fullmatch(r"[0-9]{1,4}", cell))
+
+
+def _is_year(cell: str) -> bool:
+    return _is_small(cell) and int(cell) in YEARS
 
 
 def names_above(grid: Grid, header: int) -> list[str]:

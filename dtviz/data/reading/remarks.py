@@ -1,5 +1,6 @@
 """What the user is told, or asked, about one column."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,6 +12,13 @@ from dtviz.data.reading.columns import LARGEST_EXACT, Column
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.report import SHOWN, Choice, Note, Question, first_few
 from dtviz.i18n.numbers import plain
+
+_DATE_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:dates?|datum|dob|birthday|born|joined|created|hired)(?:$|[\W_])|_(?:at|on)$)"
+    r"|[a-z]Date|日期|生日"
+)
+_DAY_COUNTS = (10_000, 60_000)  # 1927 to 2064, as a spreadsheet counts days
+_COMPACT_DATES = (19000101, 21001231)
 
 
 def question_about(name: str, column: Column, rows: np.ndarray, options: ReadOptions) -> Question:
@@ -31,6 +39,8 @@ def notes_about(name: str, column: Column, rows: np.ndarray, options: ReadOption
     def as_kind(kind: str) -> Choice:
         return Choice(f"as_{kind}", replace(options, kinds=options.kinds_with(name, kind)))
 
+    if column.kind == "number" and name not in dict(options.kinds) and _could_be_days(name, column):
+        yield Note("day_counts", {"column": name}, True, as_kind("date"))
     if column.codes is None or (column.kind == "category" and column.doubt is None):
         return
     strays = column.positions(column.strays)
@@ -64,3 +74,11 @@ def notes_about(name: str, column: Column, rows: np.ndarray, options: ReadOption
     large = np.isfinite(column.usual) & (np.abs(column.usual) >= LARGEST_EXACT)
     if len(np.unique(column.usual[large])) < len(pc.unique(column.spellings.filter(large))):
         yield Note("digits_lost", {"column": name}, True, as_kind("category"))
+
+
+def _could_be_days(name: str, column: Column) -> bool:
+    if not _DATE_NAME.search(name):
+        return False
+    values = column.usual[np.isfinite(column.usual)]
+    spans = (_DAY_COUNTS, _COMPACT_DATES) if len(values) else ()
+    return any(low <= values.min() and values.max() <= high for low, high in spans)

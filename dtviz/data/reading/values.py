@@ -1,13 +1,16 @@
 """Turning the cells under the header into typed columns, settling 1,234 and 01/02/2024 on the way."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from operator import call
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from dtviz.data.reading.columns import Column, examine
-from dtviz.data.reading.grid import Grid
+from dtviz.data.reading.grid import Grid, in_parallel
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.remarks import notes_about, question_about
 from dtviz.data.reading.report import Note, Question, Reading, first_few
@@ -18,36 +21,40 @@ _WAY_NOTES = {("number", False): "decimal_comma", ("date", True): "day_first", (
 def typed_table(body: Grid, names: dict[int, str], given: ReadOptions, used: ReadOptions) -> Reading:
     """Convert the named columns. Remedies build on `given`, so that the rest is still detected."""
     forced = dict(given.kinds)
-    columns = {i: examine(body.columns[i], forced.get(name, body.kinds.get(i))) for i, name in names.items()}
-    evidence = {i: column.evidence() for i, column in columns.items()}
+
+    def examined(index: int) -> Column:
+        return examine(body.columns[index], forced.get(names[index], body.kinds.get(index)))
+
+    columns = dict(zip(names, in_parallel(examined, list(names), len(body)), strict=True))
+    evidence = {index: column.evidence() for index, column in columns.items()}
     in_table: dict[str, set[bool]] = {"number": set(), "date": set(), "category": set()}
     for index, column in columns.items():
         in_table[column.kind] |= evidence[index] - ({True} if index in body.stored_numbers else set())
     told = {"number": None if given.decimal is None else given.decimal == ".", "date": given.day_first}
 
-    series: dict[str, pd.Series] = {}
+    conversions: list[Callable[[], pd.Series]] = []
     notes: list[Note] = []
     questions: list[Question] = []
     ways: dict[tuple[str, bool], list[str]] = {}
     for index, name in names.items():
-        column, way = columns.pop(index), None
+        column, way = columns[index], None
         usual: bool | np.ndarray = True
         if column.kind != "category" and column.ambiguous.any():
-            stored = _stored(column) if index in body.stored_numbers else np.False_
+            stored = _stored(column) if index in body.stored_numbers else np.zeros(1, bool)
             if (column.ambiguous & ~stored).any():
                 way = told[column.kind]
                 if way is None:
                     way = _settled(column, evidence[index] or in_table[column.kind], used.separator)
                 if way is None:
                     questions.append(question_about(name, column, body.rows, given))
-                    series[name] = column.text()
+                    conversions.append(column.text)
                     continue
                 usual = stored | way
         elif column.kind != "category" and len(evidence[index]) == 1:
             (way,) = evidence[index]
         if way is not None:
             ways.setdefault((column.kind, way), []).append(name)
-        series[name] = column.series(usual)
+        conversions.append(partial(column.series, usual))
         notes += notes_about(name, column, body.rows, given)
 
     notes[:0] = [
@@ -59,7 +66,10 @@ def typed_table(body: Grid, names: dict[int, str], given: ReadOptions, used: Rea
         used = replace(used, decimal="." if decimals[0] else ",")
     if given.day_first is None and len(orders) == 1 and "day_first" not in asked:
         used = replace(used, day_first=orders[0])
-    return Reading(pd.DataFrame(series, copy=False), used, (), tuple(notes), tuple(questions), body.rows)
+    frame = pd.DataFrame(
+        dict(zip(names.values(), in_parallel(call, conversions, len(body)), strict=True)), copy=False
+    )
+    return Reading(frame, used, (), tuple(notes), tuple(questions), body.rows)
 
 
 def _stored(column: Column) -> np.ndarray:
