@@ -15,7 +15,7 @@ from dtviz.i18n import Translator
 
 LEAK_SAMPLE = 20_000
 RARE_ROWS = 5  # fewer cannot put one row in each fold of a cross-validation
-RARE_SHARE = 0.02
+RARE_SHARE = 0.1  # of the largest class, since in a small table every class has few rows
 
 _REMEDIES = {
     "id_left_out": "use",
@@ -123,7 +123,7 @@ def _case_variants(column: pd.Series) -> dict[str, str]:
 def _rare_classes(column: pd.Series) -> list[Any]:
     counts = column.value_counts()
     counts = counts[counts > 0]
-    rare = counts[(counts < RARE_ROWS) & (counts <= RARE_SHARE * counts.sum())]
+    rare = counts[(counts < RARE_ROWS) & (counts <= RARE_SHARE * counts.max())]
     # With this many classes the trouble is the choice of target, and dropping rows would hide it.
     return (
         [] if len(counts) - len(rare) > MAX_CLASSES or 2 * rare.sum() > counts.sum() else rare.index.tolist()

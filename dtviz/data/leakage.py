@@ -55,6 +55,7 @@ def _explains_numbers(column: pd.Series, target: np.ndarray) -> bool:
     groups = _groups(column)
     if groups is None:
         return False
+    target = target / np.abs(target).max()  # so that no square overflows or vanishes
     centred = target - target.mean()
     left = centred - (np.bincount(groups, centred) / np.bincount(groups))[groups]
     return bool(left @ left <= (1 - MIN_CORRELATION) * (centred @ centred))

@@ -1,6 +1,7 @@
 """Bringing typed values, or a column that has already been read, to a given kind."""
 
 from datetime import date, datetime
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,12 @@ def spelling(value: Any) -> str:
     """Write a stored value as a spreadsheet shows it, without losing precision."""
     if isinstance(value, str):
         return value
-    if isinstance(value, bool | np.bool_):
-        return "TRUE" if value else "FALSE"
-    if isinstance(value, float | np.floating):
+    if isinstance(value, (float, np.floating)):
         if value.is_integer() and abs(float(value)) < LARGEST_EXACT:
             return str(int(value))
-        return "" if np.isnan(value) else str(value)
+        return "" if isnan(value) else str(value)
+    if isinstance(value, (bool, np.bool_)):
+        return "TRUE" if value else "FALSE"
     if value is None or value is pd.NaT or value is pd.NA:
         return ""
     if isinstance(value, datetime):

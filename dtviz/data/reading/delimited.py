@@ -118,12 +118,11 @@ def _read_even_lines(text: bytes, separator: str) -> Grid | None:
     quoted = text[text.find(b'"') : text.rfind(b'"') + 1] if b'"' in text else b""
     if quoted.count(b'"') % 2 or f'{separator} "'.encode() in text[: text.rfind(b'"') + 1]:
         return None  # Arrow would let an open quote pass, and miss one that follows a space
+    spans_lines = b"\n" in quoted or b"\r" in quoted
     names = [str(index) for index in range(width)]
     options = (
-        arrow_csv.ReadOptions(column_names=names, block_size=4 * limits.MEGABYTE),
-        arrow_csv.ParseOptions(
-            delimiter=separator, newlines_in_values=bool(quoted), ignore_empty_lines=False
-        ),
+        arrow_csv.ReadOptions(column_names=names, block_size=2 * limits.MEGABYTE),
+        arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=spans_lines, ignore_empty_lines=False),
         arrow_csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
     )
     source = pa.BufferReader(text)

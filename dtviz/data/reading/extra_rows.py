@@ -166,6 +166,7 @@ class _Finder:
         rows = self.body.rows
         return bool(rows[position] - rows[position - 1] > 1 and np.median(np.diff(rows[:ROWS_SEEN])) == 1)
 
+    @np.errstate(over="ignore", invalid="ignore")
     def _summarises(self, position: int, totals: list[int], end: int, mean: bool = False) -> list[bool]:
         """For each number in a row, tell whether it sums up the other rows, or those since the last total."""
         data = np.ones(end, bool)

@@ -118,7 +118,7 @@ def _read_text(content: bytes, options: ReadOptions) -> Reading:
             raise DtvizError(code)
     used, found = replace(options, encoding=encoding), {"encoding": ENCODINGS.get(encoding, encoding)}
     if _ARFF.match(start):
-        return _with_note(table_of(read_arff(text.decode()), options, used), Note("arff", found))
+        return _with_note(table_of(read_arff(text), options, used), Note("arff", found))
     grid, separator = read_delimited(text, options.separator)
     ends_mid_line = not text.endswith((b"\n", b"\r"))
     reading = table_of(grid, options, replace(used, separator=separator), ends_mid_line)

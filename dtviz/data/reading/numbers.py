@@ -1,7 +1,7 @@
 """Numbers as people write them. A cell is read twice: with a decimal point, and with a decimal comma."""
 
 import re
-from math import nan
+from math import isnan, nan
 
 import numpy as np
 import pyarrow as pa
@@ -56,11 +56,11 @@ def read_number(cell: str) -> tuple[float, float]:
         return -size if signs in _NEGATIVE else size
 
     point, comma = value_by(_WITH_POINT), value_by(_WITH_COMMA)
-    if not np.isnan(point) and (found["before"] or found["after"]) in _POINT_CURRENCIES:
+    if not isnan(point) and (found["before"] or found["after"]) in _POINT_CURRENCIES:
         return point, nan
-    if found["exponent"] and "." in found["digits"] and not np.isnan(point):
+    if found["exponent"] and "." in found["digits"] and not isnan(point):
         return point, nan
-    if found["exponent"] and "," in found["digits"] and not np.isnan(comma):
+    if found["exponent"] and "," in found["digits"] and not isnan(comma):
         return nan, comma
     return point, comma
 

@@ -45,7 +45,7 @@ def check_sheet_extent(archive: zipfile.ZipFile, sheet: str) -> None:
                     limits.check_shape(rows - limits.SPARE_ROWS, columns)
                 more = part.read(limits.MEGABYTE)
                 chunk = more and chunk[-200:] + more
-    except (KeyError, ElementTree.ParseError, zipfile.BadZipFile, zlib.error, EOFError):
+    except (KeyError, ElementTree.ParseError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise DtvizError("damaged_workbook") from None
 
 

@@ -1,6 +1,8 @@
 """Formats that declare their columns: Parquet and ARFF."""
 
+import io
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -34,6 +36,7 @@ def read_parquet(content: bytes) -> Grid:
             limits.check_unpacked_size(size)
             batches.append(batch)
         table = pa.Table.from_batches(batches, file.schema_arrow)
+        table.validate(full=True)
     except (pa.ArrowException, OSError, UnicodeError):
         raise DtvizError("damaged_parquet") from None
     stored = [c for name, c in zip(table.column_names, table.columns, strict=True) if name in names]
@@ -55,20 +58,28 @@ def _cells(name: str, column: pa.ChunkedArray) -> pa.Array:
         raise DtvizError("nested_column", column=name) from None
 
 
-def read_arff(text: str) -> Grid:
+def read_arff(text: bytes) -> Grid:
     import arff
 
-    # liac-arff knows no dates, cuts 2.5 to 2 in an integer attribute, and wants a space after a keyword.
-    text = _DECLARATION.sub(r"\1 ", "\n".join(text.split("\r")) if "\n" not in text else text)
-    text = _WHOLE_ATTRIBUTE.sub(r"\1numeric", _DATE_ATTRIBUTE.sub(r"\1string", text))
+    reached = 0
+
+    def lines() -> Iterator[str]:
+        nonlocal reached
+        for line in io.TextIOWrapper(io.BytesIO(text), "utf-8"):
+            reached += 1
+            if line.lstrip().startswith("@"):
+                # liac-arff knows no dates, cuts an "integer" 2.5 to 2, and wants a space after a keyword.
+                line = _DECLARATION.sub(r"\1 ", line)
+                line = _WHOLE_ATTRIBUTE.sub(r"\1numeric", _DATE_ATTRIBUTE.sub(r"\1string", line))
+            yield line
+
     try:
-        relation = arff.loads(text, return_type=arff.DENSE_GEN)
+        relation = arff.load(lines(), return_type=arff.DENSE_GEN)
         grid = grid_of_rows([spelling(value) or "?" for value in row] for row in relation["data"])
     except DtvizError:
         raise
-    except (arff.ArffException, ValueError, IndexError) as error:
-        line = getattr(error, "line", -1)
-        raise (DtvizError("bad_arff_line", line=line) if line > 0 else DtvizError("bad_arff")) from None
+    except (arff.ArffException, ValueError, IndexError):
+        raise DtvizError("bad_arff_line", line=reached) from None
     if not len(grid):
         raise DtvizError("no_data_rows")
     names, types = zip(*relation["attributes"], strict=True)

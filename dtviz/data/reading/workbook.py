@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -67,15 +68,31 @@ def _grid_of(sheet: Any) -> Grid:
     if sheet.start is None:
         return grid_of_rows([])
     limits.check_shape(sheet.height - limits.SPARE_ROWS, sheet.width)
-    rows, (top, left) = sheet.to_python(), sheet.start
-    # A cell merged downwards is meant for every row that it spans, unless the row is otherwise empty.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-        if 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                if any(cell != "" for cell in row):
-                    row[column - left] = rows[first - top][column - left]
-    stored = {
-        i for row in rows for i, cell in enumerate(row) if type(cell) is float and not cell.is_integer()
-    }
-    grid = grid_of_rows(([spelling(cell) for cell in row] for row in rows), top + 1)
+    stored: set[int] = set()
+
+    def spelt(row: list[Any]) -> list[str]:
+        cells = []
+        for column, value in enumerate(row):
+            if type(value) is float and not value.is_integer():
+                stored.add(column)
+            cells.append(spelling(value))
+        return cells
+
+    grid = grid_of_rows(map(spelt, _unmerged_rows(sheet)))
     return replace(grid, widths=None, stored_numbers=frozenset(stored))
+
+
+def _unmerged_rows(sheet: Any) -> Iterator[list[Any]]:
+    """Yield the rows from row 1. A cell merged downwards is repeated in each row that has other cells."""
+    (_, left), (bottom, right) = sheet.start, sheet.end
+    continued: dict[int, list[int]] = {}
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        for number in range(first + 1, min(last, bottom) + 1) if left <= column <= right else ():
+            continued.setdefault(number, []).append(column - right - 1)  # counted from the row's end
+    above = [""] * sheet.width
+    for number, row in enumerate(sheet.iter_rows()):
+        if number in continued and any(value != "" for value in row):
+            for column in continued[number]:
+                row[column] = above[column]
+        yield row
+        above = row

@@ -1,0 +1,57 @@
+"""Time `read_table` against `pandas.read_csv` on the same 1,000,000 x 20 CSV, in one run."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from dtviz.data.advice import advise
+from dtviz.data.reading import read_table
+
+ROWS = 1_000_000
+REPEATS = 3
+
+
+def mixed_table(rows: int) -> pd.DataFrame:
+    """Ten columns of decimals (two with blanks), four of whole numbers, one of dates and five of text."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({f"measure {i}": random.normal(50, 20, rows).round(4) for i in range(10)})
+    for name in table.columns[:2]:
+        table[name] = table[name].mask(random.random(rows) < 0.05)
+    for i in range(4):
+        table[f"count {i}"] = random.integers(0, 10 ** (i + 1), rows)
+    table["day"] = (np.datetime64("2020-01-01") + random.integers(0, 1500, rows)).astype(str)
+    for i in range(4):
+        table[f"group {i}"] = random.choice(["north", "south", "east", "west", "Zürich", "北京"], rows)
+    table["label"] = random.choice(["yes", "no"], rows)
+    return table
+
+
+def best_seconds(job: Callable[[], object]) -> float:
+    seconds = []
+    for _ in range(REPEATS):
+        start = time.perf_counter()
+        job()
+        seconds.append(time.perf_counter() - start)
+    return min(seconds)
+
+
+def main() -> None:
+    table = mixed_table(ROWS)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "table.csv"
+        csv.write_csv(pa.Table.from_pandas(table), path, csv.WriteOptions(quoting_style="none"))
+        print(f"{ROWS:,} rows x {table.shape[1]} columns, {path.stat().st_size / 2**20:.0f} MB")
+        theirs, ours = best_seconds(lambda: pd.read_csv(path)), best_seconds(lambda: read_table(path))
+        table = read_table(path)
+    print(f"pandas.read_csv {theirs:.2f} s, read_table {ours:.2f} s, ratio {ours / theirs:.2f}")
+    print(f"advise {best_seconds(lambda: advise(table, 'label', 'classification', list(table)[:-1])):.2f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""One small table, and ways to save and read it."""
+
+import io
+from datetime import date
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from dtviz.data.reading import ReadOptions, read
+from dtviz.errors import DtvizError
+from dtviz.i18n import LANGUAGES, Translator
+
+HEADER = ["name", "城市", "joined", "income", "score", "visits", "label"]
+ROWS = [
+    ["Zoë", "北京", date(2024, 1, 15), 12500, 3.5, 1, "yes"],
+    ["José", "上海", date(2024, 2, 3), 1320.5, 4.25, 4, "no"],
+    ["Müller", "广州", date(2023, 12, 28), 980, -2.75, 2, "yes"],
+    ["Anna", "北京", date(2024, 3, 9), 1045000, 1.125, 7, "no"],
+]
+CLEAN = pd.DataFrame(ROWS, columns=HEADER).astype({"joined": "datetime64[us]"})
+
+
+def text_of(rows, separator=",", end="\n"):
+    return "".join(separator.join(map(str, row)) + end for row in rows)
+
+
+def workbook_of(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return saved(book)
+
+
+def saved(book):
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def reading_of(content, **options):
+    """Read text or bytes, and check that whatever is said about it can be said in both languages."""
+    reading = read(content.encode() if isinstance(content, str) else content, "table", ReadOptions(**options))
+    choices = [note.remedy for note in reading.notes if note.remedy]
+    choices += [choice for question in reading.questions for choice in question.choices]
+    for t in map(Translator, LANGUAGES):
+        assert all(said.message(t) for said in (*reading.notes, *reading.questions))
+        assert all(choice.label(t) for choice in choices)
+    return reading
+
+
+def column_reading(cells, **options):
+    """Read cells as the column `x` of a tab-separated table."""
+    return reading_of(text_of([["x", "k"], *([cell, "a"] for cell in cells)], "\t"), **options)
+
+
+def values_of(series):
+    return [None if pd.isna(value) else value for value in series]
+
+
+def note_of(reading, code):
+    (note,) = [note for note in reading.notes if note.code == code]
+    return note
+
+
+def warnings_of(reading):
+    return [note.code for note in reading.notes if note.warning]
+
+
+def refusal_of(content, **options):
+    with pytest.raises(DtvizError) as refusal:
+        reading_of(content, **options)
+    assert refusal.value.message(Translator("zh"))
+    return refusal.value
