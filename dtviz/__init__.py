@@ -1,1 +1,34 @@
-"""Decision trees that show their working."""
+"""Decision trees that show their working: ID3, C4.5 and CART."""
+
+from importlib import import_module
+from typing import Any
+
+# Names load at first use: scikit-learn and Numba take seconds to import, and the app's first screen needs neither.
+_HOMES = {
+    "C45Classifier": "api.estimators",
+    "CARTClassifier": "api.estimators",
+    "CARTRegressor": "api.estimators",
+    "ID3Classifier": "api.estimators",
+    "CCP": "prune.methods",
+    "EBP": "prune.methods",
+    "MEP": "prune.methods",
+    "PEP": "prune.methods",
+    "REP": "prune.methods",
+    "DtvizError": "errors",
+    "read_table": "data.reading",
+    "recommend": "api.recommend",
+    "save": "api.files",
+    "load": "api.files",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dtviz' has no attribute {name!r}")
+    return getattr(import_module(f"dtviz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -19,7 +19,8 @@ CELLS_WORTH_THREADS = 200_000
 
 def _sources_digest() -> str:
     package = Path(__file__).parent
-    files = sorted([package / "tree" / "layout.py", *package.glob("*/kernels/*.py")])
+    constants = [package / "tree" / "layout.py", package / "tree" / "style.py"]
+    files = [*constants, *sorted(package.glob("*/kernels/*.py"))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]
 
 

@@ -1,0 +1,1 @@
+"""scikit-learn estimators over Project, and the public recommend, save and load."""

@@ -1,0 +1,167 @@
+"""The four estimators. Their parameters are described in docs/python.md."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import accuracy_score, r2_score
+
+from dtviz.api.model import TreeModel
+from dtviz.project import Project
+from dtviz.prune.methods import Pruning
+from dtviz.tree.routing import decide, predict
+
+ClassWeight = dict[Any, float] | str | None
+
+
+class _Classifier(ClassifierMixin, TreeModel):
+    _task = "classification"
+
+    def __init__(
+        self,
+        *,
+        convention: str = "textbook",
+        max_depth: int | None = None,
+        min_samples_split: int = 2,
+        min_samples_leaf: int | None = None,
+        min_gain: float | None = None,
+        min_impurity: float | None = None,
+        class_weight: ClassWeight = None,
+        pruning: Pruning | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.convention = convention
+        self.class_weight = class_weight
+        _store(
+            self,
+            max_depth,
+            min_samples_split,
+            min_samples_leaf,
+            min_gain,
+            min_impurity,
+            pruning,
+            random_state,
+        )
+
+    @property
+    def classes_(self) -> np.ndarray:
+        classes = self._tree.schema.classes
+        assert classes is not None
+        return np.array(classes, dtype=object if isinstance(classes[0], str) else None)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[decide(self._tree, self._encode(X))]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return predict(self._tree, self._encode(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy on the rows that have a target."""
+        return self._scored(accuracy_score, X, y, sample_weight)
+
+
+class ID3Classifier(_Classifier):
+    """Splits by information gain, with a branch for each category. Numbers are cut into `bins` ranges."""
+
+    _algorithm = "id3"
+
+    def __init__(
+        self,
+        *,
+        bins: int = 4,
+        max_depth: int | None = None,
+        min_samples_split: int = 2,
+        min_samples_leaf: int | None = None,
+        min_gain: float | None = None,
+        min_impurity: float | None = None,
+        class_weight: ClassWeight = None,
+        pruning: Pruning | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.bins = bins
+        self.class_weight = class_weight
+        _store(
+            self,
+            max_depth,
+            min_samples_split,
+            min_samples_leaf,
+            min_gain,
+            min_impurity,
+            pruning,
+            random_state,
+        )
+
+
+class C45Classifier(_Classifier):
+    """Splits by gain ratio. `convention="j48"` with `pruning=EBP()` is Weka's J48."""
+
+    _algorithm = "c45"
+
+
+class CARTClassifier(_Classifier):
+    """Splits in two by Gini. The textbook convention equals scikit-learn on numbers; the other is `"rpart"`."""
+
+    _algorithm = "cart"
+
+
+class CARTRegressor(RegressorMixin, TreeModel):
+    """Splits in two by squared error, and answers with a leaf's mean."""
+
+    _algorithm = "cart"
+    _task = "regression"
+
+    def __init__(
+        self,
+        *,
+        convention: str = "textbook",
+        max_depth: int | None = None,
+        min_samples_split: int = 2,
+        min_samples_leaf: int | None = None,
+        min_gain: float | None = None,
+        min_impurity: float | None = None,
+        pruning: Pruning | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.convention = convention
+        _store(
+            self,
+            max_depth,
+            min_samples_split,
+            min_samples_leaf,
+            min_gain,
+            min_impurity,
+            pruning,
+            random_state,
+        )
+
+    def predict(self, X: Any) -> np.ndarray:
+        return decide(self._tree, self._encode(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R² on the rows that have a target."""
+        return self._scored(r2_score, X, y, sample_weight)
+
+
+def _store(model: TreeModel, *values: Any) -> None:
+    names = (
+        "max_depth",
+        "min_samples_split",
+        "min_samples_leaf",
+        "min_gain",
+        "min_impurity",
+        "pruning",
+        "random_state",
+    )
+    vars(model).update(zip(names, values, strict=True))
+
+
+def estimator_for(project: Project, *, named: bool = True) -> TreeModel:
+    """Wrap a project in a fitted estimator whose parameters are the project's settings."""
+    recipe = project.recipe
+    classifiers = {"id3": ID3Classifier, "c45": C45Classifier, "cart": CARTClassifier}
+    model: TreeModel = CARTRegressor() if project.task == "regression" else classifiers[recipe.algorithm]()
+    settings = {name: getattr(recipe, name) for name in model.get_params(deep=False) if hasattr(recipe, name)}
+    if isinstance(settings.get("class_weight"), tuple):
+        settings["class_weight"] = dict(settings["class_weight"])
+    model.set_params(**settings, pruning=project.pruning, random_state=project.seed)
+    return model._adopt(project, named=named)

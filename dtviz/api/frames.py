@@ -1,0 +1,75 @@
+"""The engine's findings as the DataFrames of the public interface."""
+
+import numpy as np
+import pandas as pd
+
+from dtviz.errors import DtvizError
+from dtviz.explain.words import split_label
+from dtviz.grow.alternatives import alternatives
+from dtviz.grow.candidates import NodeSearch
+from dtviz.grow.kernels.records import Reason
+from dtviz.i18n import Translator
+from dtviz.prune.decisions import Decisions, Verdict
+from dtviz.tree.split import Cut, Split
+from dtviz.tree.tree import Tree
+
+
+def candidates_frame(search: NodeSearch) -> pd.DataFrame:
+    lines = []
+    for candidate in search.candidates:
+        scores = {name: getattr(candidate, name) for name in _score_names(search.tree)}
+        if candidate.reason == Reason.BRANCH_TOO_SMALL:
+            scores["score"] = np.nan  # it was never ranked
+        lines.append(
+            _line(search.tree, candidate.column, candidate.split, candidate.known, candidate.reason) | scores
+        )
+    return _frame(search.tree, lines)
+
+
+def alternatives_frame(search: NodeSearch, feature: str) -> pd.DataFrame:
+    tree = search.tree
+    if feature not in tree.schema.names:
+        raise DtvizError("no_such_column", column=feature, columns=tree.schema.names)
+    column = tree.schema.names.index(feature)
+    every, known = (
+        alternatives(search, column),
+        next(c.known for c in search.candidates if c.column == column),
+    )
+    lines = [
+        _line(tree, column, every.split(index), known, Reason(reason))
+        | {name: values[index] for name, values in every.scores.items()}
+        for index, reason in enumerate(every.reasons)
+    ]
+    return _frame(tree, lines)
+
+
+def decisions_frame(grown: Tree, decisions: Decisions) -> pd.DataFrame:
+    columns = {
+        "path": [grown.path(node) for node in decisions.nodes.tolist()],
+        "verdict": [Verdict(verdict).name.lower() for verdict in decisions.verdicts],
+        "as_leaf": decisions.as_leaf,
+        "as_subtree": decisions.as_subtree,
+    }
+    return pd.DataFrame(columns | decisions.evidence)
+
+
+def _score_names(tree: Tree) -> tuple[str, ...]:
+    return (
+        ("score", "sse") if tree.schema.regression else ("score", "gain", "split_info", "gain_ratio", "gini")
+    )
+
+
+def _line(tree: Tree, column: int, split: Split | None, known: float, reason: Reason) -> dict[str, object]:
+    return {
+        "feature": tree.schema.names[column],
+        "split": "" if split is None else split_label(tree, split, Translator()),
+        "threshold": split.threshold if isinstance(split, Cut) else np.nan,
+        "known": known,
+        "chosen": reason in (Reason.CHOSEN, Reason.BY_HAND),
+        "reason": reason.name.lower(),
+    }
+
+
+def _frame(tree: Tree, lines: list[dict[str, object]]) -> pd.DataFrame:
+    names = ["feature", "split", "threshold", "known", "score", "chosen", "reason", *_score_names(tree)[1:]]
+    return pd.DataFrame(lines, columns=names).astype({"chosen": bool})

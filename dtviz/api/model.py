@@ -1,0 +1,162 @@
+"""What every estimator shares: fitting through a Project, and the views of the fitted tree."""
+
+from dataclasses import fields, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import check_random_state
+
+from dtviz.api.frames import alternatives_frame, candidates_frame, decisions_frame
+from dtviz.api.inputs import as_frame, as_refusal, as_table, as_target
+from dtviz.data.encoding import encode
+from dtviz.data.schema import Task
+from dtviz.draw.dot import tree_dot
+from dtviz.draw.svg import tree_svg
+from dtviz.errors import DtvizError
+from dtviz.explain.as_dict import tree_as_dict
+from dtviz.grow.recipe import Recipe, check_choice
+from dtviz.i18n import LANGUAGES, Translator
+from dtviz.project import Project
+from dtviz.prune.ccp import CcpSequence
+from dtviz.prune.methods import COSTS, Cost, Pruning
+from dtviz.tree.importance import impurity_importance
+from dtviz.tree.split import Path
+from dtviz.tree.style import Algorithm
+from dtviz.tree.tree import Tree
+
+_RECIPE_FIELDS = {field.name for field in fields(Recipe)}
+
+
+class NotFitted(DtvizError, NotFittedError):
+    """Both dtviz's refusal and the one that scikit-learn expects."""
+
+
+class TreeModel(BaseEstimator):
+    _algorithm: ClassVar[Algorithm]
+    _task: ClassVar[Task]
+    pruning: Pruning | None
+    random_state: Any
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def set_params(self, **params: Any) -> Self:
+        """As in scikit-learn. Pruning methods are immutable, so `pruning__alpha` makes a new one."""
+        nested = {key: params.pop(key) for key in list(params) if key.startswith("pruning__")}
+        with as_refusal():
+            super().set_params(**params)
+        for key, value in nested.items():
+            name = key.removeprefix("pruning__")
+            if self.pruning is None or name not in self.pruning.get_params():
+                raise DtvizError("no_such_setting", name=key, pruning=repr(self.pruning))
+            self.pruning = replace(self.pruning, **{name: value})
+        return self
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Grow and prune a tree. X is a DataFrame or an array; rows without a target are dropped."""
+        if self.pruning is not None and not isinstance(self.pruning, Pruning):
+            raise DtvizError("bad_pruning", value=repr(self.pruning))
+        seed = self.random_state
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        table, target, features = as_table(X, y, self._task)
+        project = Project(table, target, self._task, features, self._recipe(), self.pruning, seed=seed)
+        return self._adopt(project, named=hasattr(X, "columns"))
+
+    def _recipe(self) -> Recipe:
+        settings = {
+            name: value for name, value in self.get_params(deep=False).items() if name in _RECIPE_FIELDS
+        }
+        if isinstance(settings.get("class_weight"), dict):
+            settings["class_weight"] = tuple(settings["class_weight"].items())
+        return Recipe(self._algorithm, **settings)
+
+    def _adopt(self, project: Project, *, named: bool) -> Self:
+        self.n_features_in_ = len(project.tree.schema.columns)  # this grows the tree
+        self.project_ = project
+        vars(self).pop("feature_names_in_", None)
+        if named:
+            self.feature_names_in_ = np.array(project.features, dtype=object)
+        return self
+
+    @property
+    def _project(self) -> Project:
+        if not hasattr(self, "project_"):
+            raise NotFitted("not_fitted", model=type(self).__name__)
+        return self.project_
+
+    @property
+    def _tree(self) -> Tree:
+        return self._project.tree
+
+    def _encode(self, X: Any) -> np.ndarray:
+        schema, frame = self._tree.schema, as_frame(X)
+        if not (hasattr(X, "columns") and hasattr(self, "feature_names_in_")):
+            if frame.shape[1] != len(schema.columns):
+                raise DtvizError(
+                    "column_count",
+                    given=frame.shape[1],
+                    model=type(self).__name__,
+                    expected=len(schema.columns),
+                )
+            frame = frame.set_axis(schema.names, axis=1)
+        return encode(schema, frame)
+
+    def _scored(self, metric: Any, X: Any, y: Any, sample_weight: Any) -> float:
+        predicted, target = self.predict(X), as_target(y)
+        if len(predicted) != len(target):
+            raise DtvizError("lengths_differ", rows=len(predicted), targets=len(target))
+        known = target.notna().to_numpy()
+        weight = None if sample_weight is None else np.asarray(sample_weight)[known]
+        with as_refusal():
+            return float(metric(np.array(target[known].tolist()), predicted[known], sample_weight=weight))
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each column's share of the decrease in impurity."""
+        return impurity_importance(self._tree)
+
+    def get_n_leaves(self) -> int:
+        return self._tree.n_leaves
+
+    def get_depth(self) -> int:
+        return self._tree.depth
+
+    def to_dict(self) -> dict[str, Any]:
+        """The root, with its children nested in it."""
+        return tree_as_dict(self._tree)
+
+    def candidates(self, path: Path = (), feature: str | None = None) -> pd.DataFrame:
+        """Each column's best split at a node, ranked; or, given a feature, every split of it."""
+        search = self._project.search(self._tree.node_at(tuple(path)))
+        return candidates_frame(search) if feature is None else alternatives_frame(search, str(feature))
+
+    def pruning_path(self, cost: Cost = "impurity") -> pd.DataFrame:
+        """The cost-complexity sequence of the tree as it was grown."""
+        check_choice("cost", cost, COSTS)
+        project = self._project
+        sequence = project.fit.sequence(cost) if project.has_rows else CcpSequence(self._tree, cost)
+        return pd.DataFrame({"alpha": sequence.alphas, "leaves": sequence.leaves, "cost": sequence.costs})
+
+    def pruning_decisions(self) -> pd.DataFrame:
+        """The verdict at each node that the pruner judged, with the numbers that it compared."""
+        pruned = self._project.pruned
+        if pruned is None:
+            return pd.DataFrame(columns=["path", "verdict", "as_leaf", "as_subtree"])
+        return decisions_frame(self._project.fit.grown, pruned.decisions)
+
+    def to_dot(self, *, language: str = "en") -> str:
+        return tree_dot(self._tree, _translator(language))
+
+    def to_svg(self, *, language: str = "en") -> str:
+        return tree_svg(self._tree, _translator(language))
+
+
+def _translator(language: str) -> Translator:
+    check_choice("language", language, tuple(LANGUAGES))
+    return Translator(language)

@@ -1,0 +1,98 @@
+"""Encoded rows with their answers: what trees are grown on and scored on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from dtviz.data.encoding import encode_target, factorize, learn_column, to_branch_codes
+from dtviz.data.limits import MAX_CLASSES
+from dtviz.data.schema import Column, Schema, Task
+from dtviz.errors import DtvizError
+
+LARGEST_TARGET = 1e100  # beyond it, squared sums overflow
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    schema: Schema
+    values: np.ndarray  # one line for each column; see Column
+    target: np.ndarray  # float64: the number, or the class's index
+    rows: np.ndarray  # each row's position in the table it came from
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @cached_property
+    def has_blanks(self) -> bool:
+        return bool(len(self) and np.isnan(self.values.min()))
+
+    def take(self, positions: np.ndarray) -> "Dataset":
+        return Dataset(
+            self.schema, self.values.take(positions, 1), self.target[positions], self.rows[positions]
+        )
+
+    def with_own_categories(self) -> "Dataset":
+        """Forget the categories that only other rows have, so that a tree learns nothing from those rows."""
+        columns = []
+        for column, line in zip(self.schema.columns, self.values, strict=True):
+            if column.kind == "category":
+                present = np.flatnonzero(np.bincount(line[~np.isnan(line)].astype(np.intp)))
+                column = replace(column, categories=tuple(column.categories[code] for code in present))
+            columns.append(column)
+        return self.recoded(replace(self.schema, columns=tuple(columns)))
+
+    def recoded(self, schema: Schema) -> "Dataset":
+        """Express these rows in the codes of a tree that was grown on other rows of the same table."""
+        if schema == self.schema:
+            return self
+        values = np.empty_like(self.values)
+        for index, (old, new) in enumerate(zip(self.schema.columns, schema.columns, strict=True)):
+            values[index] = _recode(self.values[index], old, new)
+        return Dataset(schema, values, self.target, self.rows)
+
+
+def make_dataset(frame: pd.DataFrame, features: Sequence[str], target: pd.Series, task: Task) -> Dataset:
+    """Encode a table, dropping the rows without a target."""
+    if not len(features):
+        raise DtvizError("no_features")
+    rows = np.flatnonzero(target.notna().to_numpy())
+    if not len(rows):
+        raise DtvizError("no_rows", target=str(target.name))
+    if len(rows) < len(frame):
+        frame, target = frame[list(features)].iloc[rows], target.iloc[rows]
+    columns, values = [], np.empty((len(features), len(rows)))
+    for index, name in enumerate(features):
+        column, values[index] = learn_column(name, frame[name])
+        columns.append(column)
+    schema = Schema(tuple(columns), str(target.name), None)
+    if task == "regression":
+        return Dataset(schema, values, _regression_target(schema, target), rows)
+    classes, codes = factorize(target, numeric_order=True)
+    if len(classes) > MAX_CLASSES:
+        raise DtvizError("too_many_classes", target=schema.target, classes=len(classes), limit=MAX_CLASSES)
+    return Dataset(replace(schema, classes=classes), values, codes, rows)
+
+
+def _regression_target(schema: Schema, target: pd.Series) -> np.ndarray:
+    try:
+        answers = np.array(encode_target(schema, target))
+    except DtvizError as error:
+        raise DtvizError(
+            "target_not_numeric", target=schema.target, value=error.parameters["value"]
+        ) from None
+    if np.abs(answers).max() > LARGEST_TARGET:
+        raise DtvizError("infinite_value", column=schema.target, row=int(np.abs(answers).argmax()) + 1)
+    return answers
+
+
+def _recode(line: np.ndarray, old: Column, new: Column) -> np.ndarray:
+    if old == new:
+        return line
+    if old.kind == "category":
+        code_of = {label: code for code, label in enumerate(new.labels)}
+        codes = np.array([*(code_of.get(label, np.nan) for label in old.labels), np.nan])
+        line = codes[np.where(np.isnan(line), -1, line).astype(np.intp)]
+    return to_branch_codes(new, line)

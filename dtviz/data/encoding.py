@@ -1,0 +1,144 @@
+"""From a DataFrame's cells to the float64 values that kernels read."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from dtviz.data.schema import DAY, Column, Kind, Schema, as_text
+from dtviz.errors import DtvizError
+
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
+_DATES = {"date", "datetime", "datetime64"}
+
+
+def learn_column(name: str, cells: pd.Series) -> tuple[Column, np.ndarray]:
+    """Describe a training column, and encode it."""
+    kind = _kind(cells)
+    if kind == "category":
+        categories, codes = factorize(cells, numeric_order=False)
+        return Column(name, kind, categories), codes
+    values = _numbers(name, cells) if kind == "number" else _seconds(name, cells)
+    if np.isinf(values).any():
+        raise DtvizError("infinite_value", column=name, row=int(np.isinf(values).argmax()) + 1)
+    if kind == "number":
+        return Column(name, kind), values
+    known = values[~np.isnan(values)]
+    return Column(name, kind, step=next((s for s in (DAY, 1.0) if not (known % s).any()), 0.0)), values
+
+
+def factorize(cells: pd.Series, *, numeric_order: bool) -> tuple[tuple[Any, ...], np.ndarray]:
+    """Return the distinct values in code point order (or numeric, if asked), and each cell's code."""
+    codes, distinct = _distinct(cells)
+    numeric = all(isinstance(value, int | float) for value in distinct)
+    values = distinct if numeric else [as_text(value) for value in distinct]
+    categories = sorted(set(values), key=None if numeric and numeric_order else as_text)
+    code_of = {value: code for code, value in enumerate(categories)}
+    return tuple(categories), np.array([*(code_of[value] for value in values), np.nan])[codes]
+
+
+def encode(schema: Schema, frame: pd.DataFrame) -> np.ndarray:
+    """Encode new rows for a tree, matching columns by name. The result has one line for each column."""
+    absent = [name for name in schema.names if name not in frame.columns]
+    if absent:
+        raise DtvizError("columns_absent", columns=absent)
+    values = np.empty((len(schema.columns), len(frame)))
+    for line, column in zip(values, schema.columns, strict=True):
+        line[:] = to_branch_codes(column, _read(column, frame[column.name]))
+    return values
+
+
+def encode_target(schema: Schema, cells: pd.Series) -> np.ndarray:
+    """Encode the true answers of new rows: NaN for a blank, -1 for a class the tree never saw."""
+    if schema.regression:
+        return _numbers(schema.target, cells)
+    codes = _codes(schema.class_labels, cells)
+    return np.where(np.isnan(codes) & cells.notna().to_numpy(), -1.0, codes)
+
+
+def unseen_categories(schema: Schema, frame: pd.DataFrame) -> dict[str, dict[str, int]]:
+    """Count, for each column that has any, the values that training never met."""
+    found = {}
+    for column in schema.columns:
+        if column.kind == "category" or column.categories:
+            cells = frame[column.name]
+            new = np.isnan(_own_codes(column, _read(column, cells))) & cells.notna().to_numpy()
+            if new.any():
+                found[column.name] = {as_text(v): int(n) for v, n in cells[new].value_counts().items() if n}
+    return found
+
+
+def to_branch_codes(column: Column, values: np.ndarray) -> np.ndarray:
+    """Apply ID3's ranges and blank branch. Other columns pass through."""
+    codes = _own_codes(column, values)
+    return np.where(np.isnan(codes), column.n_codes - 1, codes) if column.blank_branch else codes
+
+
+def _own_codes(column: Column, values: np.ndarray) -> np.ndarray:
+    if column.kind == "category" or column.ordered:
+        return values
+    if column.edges is not None:
+        return np.where(np.isnan(values), np.nan, np.searchsorted(column.edges, values))
+    codes = pd.Index(column.categories, dtype=float).get_indexer(values)
+    return np.where(codes < 0, np.nan, codes)
+
+
+def _read(column: Column, cells: pd.Series) -> np.ndarray:
+    if column.kind == "category":
+        return _codes(column.labels, cells)
+    if column.kind == "number":
+        return _numbers(column.name, cells)
+    seconds = _seconds(column.name, cells)
+    return np.floor(seconds / column.step) * column.step if column.step else seconds
+
+
+def _kind(cells: pd.Series) -> Kind:
+    inferred = types.infer_dtype(cells, skipna=True)
+    if inferred == "complex":
+        raise DtvizError("complex_values")
+    if inferred in _NUMBERS or types.is_timedelta64_dtype(cells):
+        return "number"
+    return "date" if inferred in _DATES else "category"
+
+
+def _distinct(cells: pd.Series) -> tuple[np.ndarray, list[Any]]:
+    try:
+        codes, distinct = pd.factorize(cells)
+    except TypeError:  # cells such as lists cannot be hashed
+        codes, distinct = pd.factorize(cells.map(str, na_action="ignore"))
+    return codes, [value.item() if isinstance(value, np.generic) else value for value in distinct.tolist()]
+
+
+def _codes(labels: tuple[str, ...], cells: pd.Series) -> np.ndarray:
+    codes, distinct = _distinct(cells)
+    code_of = {label: code for code, label in enumerate(labels)}
+    return np.array([*(code_of.get(as_text(value), np.nan) for value in distinct), np.nan])[codes]
+
+
+def _numbers(name: str, cells: pd.Series) -> np.ndarray:
+    if types.is_timedelta64_dtype(cells):
+        cells = cells.dt.total_seconds()
+    elif not types.is_numeric_dtype(cells):
+        numbers = pd.to_numeric(cells.astype(object), errors="coerce")
+        cells = _checked("not_a_number", name, cells, numbers)
+    return cells.to_numpy(np.float64, na_value=np.nan)
+
+
+def _seconds(name: str, cells: pd.Series) -> np.ndarray:
+    if not types.is_datetime64_any_dtype(cells):
+        # Only year-first text is taken here: the file reader is what settles day against month.
+        with warnings.catch_warnings(action="ignore"):
+            dates = pd.to_datetime(cells.astype(object), errors="coerce", format="ISO8601")
+        cells = _checked("not_a_date", name, cells, dates)
+    moments = cells.dt.tz_localize(None).to_numpy("datetime64[us]")
+    return np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / 1e6)
+
+
+def _checked(code: str, name: str, cells: pd.Series, converted: pd.Series) -> pd.Series:
+    lost = (converted.isna() & cells.notna()).to_numpy()
+    if lost.any():
+        row = int(lost.argmax())
+        raise DtvizError(code, column=name, value=str(cells.iloc[row]), row=row + 1)
+    return converted

@@ -1,0 +1,72 @@
+"""Seeded hold-outs and folds, stratified as far as the classes allow."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from dtviz.data.dataset import Dataset
+from dtviz.progress import listening, report
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+Fold = tuple[np.ndarray, np.ndarray]  # positions of the training rows, and of the test rows
+
+
+def folds(dataset: Dataset, count: int, seed: int) -> list[Fold]:
+    """Return `count` folds, or one for each row if there are fewer. A single row has none."""
+    from sklearn.model_selection import KFold, StratifiedKFold  # slow to import, so off the first screen
+
+    count = min(count, len(dataset))
+    if count < 2:
+        return []
+    strata = None if dataset.schema.regression else _strata(dataset.target, count)
+    splitter = (KFold if strata is None else StratifiedKFold)(count, shuffle=True, random_state=seed)
+    return list(splitter.split(dataset.target, strata))
+
+
+def hold_out(dataset: Dataset, share: float, seed: int) -> Fold:
+    """Set a share of the rows aside. Every class keeps at least one row for training."""
+    shuffled = np.random.default_rng(seed).permutation(len(dataset))
+    strata = np.zeros(len(dataset), np.intp) if dataset.schema.regression else dataset.target.astype(np.intp)
+    by_class = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    sizes = np.bincount(strata)
+    ends = np.cumsum(sizes)
+    # Rounding the running total, not each class, keeps the overall share right.
+    taken = np.minimum(np.diff(np.rint(ends * share), prepend=0).astype(np.intp), np.maximum(sizes - 1, 0))
+    held = np.zeros(len(dataset), bool)
+    for end, count in zip(ends, taken, strict=True):
+        held[by_class[end - count : end]] = True
+    return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def run_folds(work: Callable[[Job], Result], jobs: Sequence[Job], stage: str, *, heavy: bool) -> list[Result]:
+    """Do independent jobs through joblib, and report progress under `stage`.
+
+    Heavy ones run on threads. Light ones run in turn, which is quicker. Either kind follows a backend
+    that the caller set with `joblib.parallel_config`, such as Dask.
+    """
+    from joblib import Parallel, delayed
+
+    runner = Parallel(n_jobs=-1 if heavy else None, prefer="threads", return_as="generator", batch_size=1)
+    results = []
+    for result in runner(delayed(_quietly)(work, job) for job in jobs):
+        results.append(result)
+        report(stage, len(results) / len(jobs))
+    return results
+
+
+def _quietly(work: Callable[[Job], Result], job: Job) -> Result:
+    with listening(None):
+        return work(job)
+
+
+def _strata(target: np.ndarray, count: int) -> np.ndarray | None:
+    """Classes too small to reach every fold are dealt out along with the smallest class that can."""
+    classes = target.astype(np.intp)
+    sizes = np.bincount(classes)
+    if sizes.max() < count:
+        return None
+    host = np.where(sizes >= count, sizes, len(target) + 1).argmin()
+    return np.where(sizes[classes] >= count, classes, host)

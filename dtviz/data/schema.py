@@ -1,0 +1,77 @@
+"""What a tree knows about its table: names, kinds and categories, but no rows."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from dtviz.i18n.numbers import exact
+
+Kind = Literal["number", "date", "category"]
+Task = Literal["classification", "regression"]
+
+DAY = 86_400.0  # dates are held as seconds since EPOCH
+EPOCH = datetime(1970, 1, 1)
+
+
+def as_text(value: Any) -> str:
+    """Spell a category or class. The code 10 is "10" whether it came as an integer or a float."""
+    return exact(float(value)) if isinstance(value, float | np.floating) else str(value)
+
+
+def as_moment(seconds: float) -> datetime:
+    return EPOCH + timedelta(seconds=float(seconds))
+
+
+@dataclass(frozen=True)
+class Column:
+    """One feature. Its values are encoded as float64: the number, the date's seconds or a code; NaN if blank."""
+
+    name: str
+    kind: Kind
+    categories: tuple[Any, ...] = ()  # by code; for ID3, also the few values of a number or date column
+    step: float = 0.0  # dates are rounded down to this many seconds: DAY if no time of day was seen
+    edges: tuple[float, ...] | None = None  # ID3's ranges: code i is edges[i-1] < x <= edges[i]
+    blank_branch: bool = False  # ID3: the last code stands for a blank or unseen value
+
+    @property
+    def ordered(self) -> bool:
+        """Whether the column is cut at thresholds rather than split by code."""
+        return self.kind != "category" and not self.n_codes
+
+    @property
+    def n_codes(self) -> int:
+        return (len(self.categories) if self.edges is None else len(self.edges) + 1) + self.blank_branch
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The categories as text."""
+        return tuple(map(as_text if self.kind == "category" else self.show, self.categories))
+
+    def show(self, value: float) -> str:
+        """Write a value or threshold of a number or date column."""
+        if self.kind != "date":
+            return exact(value)
+        moment = as_moment(value)
+        return moment.date().isoformat() if self.step == DAY else moment.isoformat(" ")
+
+
+@dataclass(frozen=True)
+class Schema:
+    columns: tuple[Column, ...]
+    target: str
+    classes: tuple[Any, ...] | None  # None for regression
+
+    @property
+    def regression(self) -> bool:
+        return self.classes is None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @cached_property
+    def class_labels(self) -> tuple[str, ...]:
+        return tuple(map(as_text, self.classes or ()))

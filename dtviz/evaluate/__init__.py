@@ -1,0 +1,1 @@
+"""Scoring and comparing projects, and the search behind `recommend`."""

@@ -1,0 +1,1 @@
+"""Numbers and codes put into words and formulas. Nothing here searches or decides."""

@@ -1,0 +1,60 @@
+"""A tree as nested dictionaries of plain values."""
+
+from typing import Any
+
+from dtviz.data.schema import as_moment
+from dtviz.explain.words import code_label
+from dtviz.i18n import Translator
+from dtviz.tree.layout import MEAN, SQUARED_ERROR
+from dtviz.tree.split import Cut, Groups, Split
+from dtviz.tree.tree import Tree
+
+
+def tree_as_dict(tree: Tree) -> dict[str, Any]:
+    nodes = [_node(tree, node) for node in range(len(tree))]
+    for node, described in enumerate(nodes):
+        if not tree.is_leaf[node]:
+            described["children"] = [nodes[child] for child in tree.children(node)]
+    return nodes[0]
+
+
+def _node(tree: Tree, node: int) -> dict[str, Any]:
+    statistics = tree.statistics[node]
+    described: dict[str, Any]
+    if tree.schema.classes is None:
+        described = {
+            "n": float(tree.rows[node]),
+            "mean": float(tree.answers[node, 0] if not tree.rows[node] else statistics[MEAN]),
+            "sse": float(statistics[SQUARED_ERROR]),
+        }
+    else:
+        counts = statistics * tree.class_weight
+        described = {
+            "n": float(counts.sum()),
+            "counts": counts.tolist(),
+            "label": tree.schema.classes[tree.labels[node]],
+        }
+        if (tree.class_weight != 1).any():
+            described["rows"] = float(tree.rows[node])
+    if tree.is_leaf[node]:
+        return described | {"stop": tree.stop(node).name.lower()}
+    described |= _test(tree, tree.split(node))
+    if tree.style.algorithm == "cart":
+        described["surrogates"] = [
+            _test(tree, s.split) | {"to": list(s.to), "agree": s.agreement} for s in tree.surrogates(node)
+        ]
+    return described
+
+
+def _test(tree: Tree, split: Split) -> dict[str, Any]:
+    column = tree.schema.columns[split.column]
+    if isinstance(split, Cut):
+        threshold = as_moment(split.threshold).isoformat() if column.kind == "date" else split.threshold
+        return {"feature": column.name, "test": "lt" if tree.style.strict else "le", "threshold": threshold}
+    groups = split.groups if isinstance(split, Groups) else [(code,) for code in range(column.n_codes)]
+    names = [[code_label(column, code, Translator()) for code in group] for group in groups]
+    return {
+        "feature": column.name,
+        "test": "subset" if isinstance(split, Groups) else "multiway",
+        "groups": names,
+    }

@@ -1,0 +1,141 @@
+"""Splits, conditions and answers in a user's words. Everything returned is plain text."""
+
+import math
+
+from dtviz.data.schema import Column
+from dtviz.i18n import Translator
+from dtviz.i18n.numbers import percent, rounded, row_count
+from dtviz.tree.conditions import Condition, Range, branch_condition, conditions_at
+from dtviz.tree.split import Branches, Cut, Split
+from dtviz.tree.tree import Tree
+
+
+def code_label(column: Column, code: int, t: Translator) -> str:
+    """Name a category, or one of ID3's ranges."""
+    if column.blank_branch and code == column.n_codes - 1:
+        return t("words.blank")
+    if column.edges is None:
+        return column.labels[code]
+    if code in (0, len(column.edges)):
+        return f"> {column.show(column.edges[-1])}" if code else f"≤ {column.show(column.edges[0])}"
+    return f"({column.show(column.edges[code - 1])}, {column.show(column.edges[code])}]"
+
+
+def code_list(column: Column, codes: tuple[int, ...], t: Translator, most: int | None = None) -> str:
+    if most is None or len(codes) <= most:
+        return t.join(code_label(column, code, t) for code in codes)
+    return t(
+        "words.and_more",
+        items=[code_label(column, code, t) for code in codes[: most - 1]],
+        more=len(codes) - most + 1,
+    )
+
+
+def signs(tree: Tree) -> tuple[str, str]:
+    """How the tree's convention writes the two sides of a cut."""
+    return ("<", "≥") if tree.style.strict else ("≤", ">")
+
+
+def branch_label(tree: Tree, split: Split, branch: int, t: Translator, most: int | None = None) -> str:
+    """What is written on an edge: `≤ 2.45`, or the categories."""
+    column, condition = tree.schema.columns[split.column], branch_condition(split, branch)
+    if isinstance(condition, Range):
+        assert isinstance(split, Cut)
+        return f"{signs(tree)[branch]} {column.show(split.threshold)}"
+    return code_list(column, condition.codes, t, most)
+
+
+def split_label(tree: Tree, split: Split, t: Translator, most: int | None = None) -> str:
+    """A whole split without its column's name: `≤ 2.45`, `a, b | c`."""
+    if isinstance(split, Cut):
+        return branch_label(tree, split, 0, t)
+    column = tree.schema.columns[split.column]
+    if not isinstance(split, Branches):
+        return " | ".join(code_list(column, group, t, most) for group in split.groups)
+    if most is not None and column.n_codes > most:
+        return t("words.branches", count=column.n_codes)
+    return " | ".join(code_label(column, code, t) for code in range(column.n_codes))
+
+
+def condition_text(tree: Tree, condition: Condition, t: Translator, most: int | None = None) -> str:
+    """`30 < age ≤ 45`, `colour = red`, `colour is one of red, blue`."""
+    column = tree.schema.columns[condition.column]
+    if isinstance(condition, Range):
+        return _range_text(column, condition.low, condition.high, tree.style.strict)
+    if len(condition.codes) != 1:
+        return t("words.one_of", column=column.name, values=code_list(column, condition.codes, t, most))
+    code = condition.codes[0]
+    if column.blank_branch and code == column.n_codes - 1:
+        return t("words.is_blank", column=column.name)
+    if column.edges is not None:
+        edges = (None, *column.edges, None)
+        return _range_text(column, edges[code], edges[code + 1], strict=False)
+    return f"{column.name} = {column.labels[code]}"
+
+
+def _range_text(column: Column, low: float | None, high: float | None, strict: bool) -> str:
+    if high is None:
+        assert low is not None
+        return f"{column.name} {'≥' if strict else '>'} {column.show(low)}"
+    upper = f"{column.name} {'<' if strict else '≤'} {column.show(high)}"
+    return upper if low is None else f"{column.show(low)} {'≤' if strict else '<'} {upper}"
+
+
+def node_name(tree: Tree, node: int, t: Translator, most: int | None = 3) -> str:
+    """A node by the last condition on the way to it."""
+    if node == 0:
+        return t("words.root")
+    return condition_text(tree, branch_condition(tree.split(tree.parent(node)), tree.branch(node)), t, most)
+
+
+def way_to(tree: Tree, node: int, t: Translator, most: int | None = None) -> str:
+    """A node by all the conditions on the way to it, merged by column."""
+    conditions = [condition_text(tree, condition, t, most) for condition in conditions_at(tree, node)]
+    return t("words.and").join(conditions) or t("words.root")
+
+
+def target_text(tree: Tree, value: float) -> str:
+    """A predicted number, with enough digits to tell this tree's leaves apart."""
+    return rounded(value, 4, scale=10 * math.sqrt(tree.impurity[0]))
+
+
+def answer_text(tree: Tree, node: int) -> str:
+    """The class or number that a node answers."""
+    if tree.schema.regression:
+        return target_text(tree, tree.answers[node, 0])
+    return tree.schema.class_labels[tree.labels[node]]
+
+
+def answer_share(tree: Tree, node: int) -> float:
+    """The share of a node's real rows that have the class it answers."""
+    return float(tree.statistics[node, tree.labels[node]] / tree.rows[node]) if tree.rows[node] else 0.0
+
+
+def rows_text(rows: float, t: Translator) -> str:
+    return t("words.rows", rows=row_count(rows))
+
+
+def node_summary(tree: Tree, node: int, t: Translator) -> str:
+    """`62% bad · 168 rows`, or `mean 12.5 · 40 rows`."""
+    rows = row_count(tree.rows[node])
+    if tree.schema.regression:
+        return t("words.mean_summary", mean=answer_text(tree, node), rows=rows)
+    if not tree.rows[node]:
+        return rows_text(0, t)
+    return t(
+        "words.class_summary",
+        share=percent(answer_share(tree, node)),
+        label=answer_text(tree, node),
+        rows=rows,
+    )
+
+
+def score_text(value: float) -> str:
+    """A gain, ratio, Gini or error: three decimals as books print them, more if that would show 0."""
+    if math.isnan(value):
+        return "–"
+    return (
+        f"{value + 0.0:.3f}"
+        if 0.01 <= abs(value) < 100 or abs(value) == 0
+        else rounded(value, 2 if abs(value) < 1 else 4)
+    )

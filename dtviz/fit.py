@@ -1,0 +1,129 @@
+"""Grow, then prune; with the inner cross-validation that chooses CCP's alpha."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from dtviz.compiled import CELLS_WORTH_THREADS
+from dtviz.data.dataset import Dataset
+from dtviz.data.folds import Fold, folds, hold_out, run_folds
+from dtviz.errors import DtvizError
+from dtviz.grow.grower import grow
+from dtviz.grow.recipe import Edit, Recipe
+from dtviz.grow.setup import prepare
+from dtviz.prune.ccp import CcpSequence
+from dtviz.prune.decisions import Pruned, apply
+from dtviz.prune.ebp import prune_error_based
+from dtviz.prune.mep import judge_minimum_error
+from dtviz.prune.methods import CCP, MEP, PEP, REGRESSION_METHODS, REP, Cost, Pruning
+from dtviz.prune.pep import judge_pessimistic
+from dtviz.prune.rep import judge_reduced_error
+from dtviz.tree.tree import Tree
+
+ROWS_FOR_FEWER_FOLDS = 20_000  # ten folds below it; five are as steady above it, at half the cost
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """The cross-validated error of each step of a CCP sequence: weighted error rate, or mean squared error."""
+
+    error: np.ndarray
+    standard_error: np.ndarray
+    folds: int
+
+    @property
+    def lowest(self) -> int:
+        """The step with the lowest error; the simplest on a tie."""
+        return int(np.flatnonzero(self.error <= self.error.min() * (1 + 1e-9))[-1])
+
+    @property
+    def simplest(self) -> int:
+        """The last step within one standard error of the lowest."""
+        bar = self.error[self.lowest] + self.standard_error[self.lowest]
+        return int(np.flatnonzero(self.error <= bar * (1 + 1e-9))[-1])
+
+
+class Fit:
+    """A tree grown on some rows, which can then be pruned in several ways without growing it again."""
+
+    def __init__(
+        self, dataset: Dataset, recipe: Recipe, edits: tuple[Edit, ...], seed: int, kept_for_pruning: float
+    ) -> None:
+        self.recipe, self.edits, self.seed = recipe, edits, seed
+        self.dataset, self.pruning_rows = dataset, None
+        if kept_for_pruning:
+            growing, pruning = hold_out(dataset, kept_for_pruning, seed)
+            self.dataset, self.pruning_rows = dataset.take(growing), dataset.take(pruning)
+        self.training = prepare(self.dataset, recipe, edited=bool(edits))
+        self.grown = grow(self.training, edits)
+        self._sequences: dict[Cost, CcpSequence] = {}
+        self._validations: dict[Cost, Validation] = {}
+
+    def sequence(self, cost: Cost) -> CcpSequence:
+        if cost not in self._sequences:
+            self._sequences[cost] = CcpSequence(self.grown, cost)
+        return self._sequences[cost]
+
+    def validation(self, cost: Cost) -> Validation:
+        if cost not in self._validations:
+            self._validations[cost] = self._validate(cost)
+        return self._validations[cost]
+
+    def prune(self, method: Pruning) -> Pruned:
+        grown = self.grown
+        if grown.schema.regression and method.name not in REGRESSION_METHODS:
+            raise DtvizError("pruner_needs_classes", method=method.name.upper())
+        if isinstance(method, CCP):
+            sequence, alpha = self.sequence(method.cost), method.alpha
+            return sequence.prune(
+                float(sequence.alphas[self.validation(method.cost).simplest] if alpha is None else alpha)
+            )
+        if isinstance(method, REP):
+            assert self.pruning_rows is not None
+            return apply(grown, judge_reduced_error(grown, self.pruning_rows.recoded(grown.schema)))
+        if isinstance(method, PEP):
+            return apply(grown, judge_pessimistic(grown))
+        if isinstance(method, MEP):
+            return apply(grown, judge_minimum_error(grown, method.m))
+        return prune_error_based(grown, self.training.dataset, method)
+
+    def _validate(self, cost: Cost) -> Validation:
+        alphas, dataset = self.sequence(cost).alphas, self.dataset
+        # A step stands for a range of alphas, and is tried at the range's geometric middle.
+        tried = np.append(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]), np.inf)
+        class_weight = self.grown.unit_class_weight
+        parts = folds(dataset, 10 if len(dataset) < ROWS_FOR_FEWER_FOLDS else 5, self.seed)
+        if not class_weight.all():
+            parts = [part for part in parts if class_weight[dataset.target[part[0]].astype(np.intp)].any()]
+        work = partial(_fold_losses, dataset, self.recipe, self.edits, cost, tried, class_weight)
+        results = run_folds(work, parts, "alpha", heavy=dataset.values.size >= CELLS_WORTH_THREADS / 4)
+        losses, squares = sum(results, np.zeros((len(alphas), 2))).T
+        rows = len(dataset)
+        return Validation(
+            losses / rows, np.sqrt(np.maximum(squares - losses**2 / rows, 0.0)) / rows, len(parts)
+        )
+
+
+def kept_for_pruning(method: Pruning | None) -> float:
+    return float(method.fraction) if isinstance(method, REP) else 0.0
+
+
+def fit_tree(
+    dataset: Dataset, recipe: Recipe, method: Pruning | None, edits: tuple[Edit, ...] = (), seed: int = 0
+) -> Tree:
+    fit = Fit(dataset, recipe, edits, seed, kept_for_pruning(method))
+    return fit.grown if method is None else fit.prune(method).tree
+
+
+def _fold_losses(
+    dataset: Dataset,
+    recipe: Recipe,
+    edits: tuple[Edit, ...],
+    cost: Cost,
+    alphas: np.ndarray,
+    class_weight: np.ndarray,
+    fold: Fold,
+) -> np.ndarray:
+    tree = fit_tree(dataset.take(fold[0]), recipe, None, edits)
+    return CcpSequence(tree, cost).losses(dataset.take(fold[1]).recoded(tree.schema), alphas, class_weight)

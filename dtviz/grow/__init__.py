@@ -1,0 +1,1 @@
+"""Growing: recipes, the one grower, and the candidates of a node."""

@@ -1,0 +1,141 @@
+"""Every way to split a node on one column: each cut, or each grouping of categories."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtviz.grow.candidates import Candidate, NodeSearch, same_score, two_groups
+from dtviz.grow.kernels.records import J48_GAP, MOST_CATEGORIES_FOR_ALL_SUBSETS, Reason
+from dtviz.grow.kernels.search import least_rows_beside_cut
+from dtviz.grow.thresholds import place_thresholds
+from dtviz.tree.layout import MEAN
+from dtviz.tree.split import Branches, Cut, Split
+from dtviz.tree.style import J48_EPSILON
+
+MOST_CATEGORIES_LISTED_IN_FULL = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Alternatives:
+    """Parallel arrays, since a column can have a million cuts."""
+
+    column: int
+    thresholds: np.ndarray | None  # of cuts, ascending
+    codes: np.ndarray  # of the categories present, in the order that `masks` or the prefixes follow
+    masks: np.ndarray | None  # for each grouping, which of `codes` it takes; None if groupings are prefixes
+    scores: dict[str, np.ndarray]  # named as in Candidate
+    reasons: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.reasons)
+
+    def split(self, index: int) -> Split:
+        if self.thresholds is not None:
+            return Cut(self.column, float(self.thresholds[index]))
+        if not len(self.codes):
+            return Branches(self.column)
+        sides = np.arange(len(self.codes)) <= index if self.masks is None else self.masks[index]
+        return two_groups(self.column, self.codes, sides)
+
+
+def alternatives(search: NodeSearch, column: int) -> Alternatives:
+    best = next(c for c in search.candidates if c.column == column and c.reason != Reason.BY_HAND)
+    values = search.values(column)
+    distinct, group = np.unique(values[~np.isnan(values)], return_inverse=True)
+    if search.tree.schema.columns[column].ordered:
+        return _cuts(search, best, distinct, group)
+    if search.tree.style.algorithm == "cart" and len(distinct) > 1:
+        return _groupings(search, best, distinct.astype(np.intp), group)
+    count = int(best.split is not None)
+    names = (
+        ("score", "sse")
+        if search.tree.schema.regression
+        else ("score", "gain", "split_info", "gain_ratio", "gini")
+    )
+    scores = {name: np.full(count, getattr(best, name)) for name in names}
+    return Alternatives(column, None, np.empty(0, int), None, scores, np.full(count, best.reason))
+
+
+def _cuts(search: NodeSearch, best: Candidate, distinct: np.ndarray, group: np.ndarray) -> Alternatives:
+    lower, upper, style = distinct[:-1], distinct[1:], search.tree.style
+    sums = _sums(search, best.column, group, len(distinct))
+    scores, smaller = _score(search, best.column, np.cumsum(sums, axis=0)[:-1], sums.sum(axis=0), cut=True)
+    thresholds = place_thresholds(search.training, best.column, lower, upper)
+    known_rows = float(best.known * search.shares.sum())
+    least = least_rows_beside_cut(known_rows, len(search.training.class_weight), search.training.rules)
+    winner = None
+    if isinstance(best.split, Cut):
+        winner = int(np.searchsorted(lower, style.limit(best.split.threshold), side="right")) - 1
+    by_gain = style.algorithm == "c45"
+    reasons = _reasons(
+        scores["gain" if by_gain else "score"], winner, Reason.LOWER_GAIN if by_gain else Reason.LOWER_SCORE
+    )
+    reasons[smaller < least - J48_EPSILON] = Reason.BRANCH_TOO_SMALL
+    if style.convention == "j48":
+        reasons[lower + J48_GAP >= upper] = Reason.TOO_CLOSE
+    if winner is not None:
+        reasons[winner] = best.reason
+    return Alternatives(best.column, thresholds, np.empty(0, int), None, scores, reasons)
+
+
+def _groupings(search: NodeSearch, best: Candidate, present: np.ndarray, group: np.ndarray) -> Alternatives:
+    count = len(present)
+    tries_all = len(search.training.class_weight) > 2 and count <= MOST_CATEGORIES_FOR_ALL_SUBSETS
+    codes = present if tries_all else search.searched_order(best.column)
+    sums = _sums(search, best.column, group, count)[np.searchsorted(present, codes)]
+    masks = None
+    if tries_all or count <= MOST_CATEGORIES_LISTED_IN_FULL:
+        steps = np.arange(1, 2 ** (count - 1))
+        masks = (steps ^ steps >> 1)[:, None] >> np.arange(count) & 1
+    lefts = np.cumsum(sums, axis=0)[:-1] if masks is None else masks @ sums
+    scores, smaller = _score(search, best.column, lefts, sums.sum(axis=0), cut=False)
+    winner = None
+    if best.split is not None:
+        sides = np.isin(codes, best.split.groups[0])  # type: ignore[union-attr]
+        taken = sides != sides[-1]  # no grouping takes the last category
+        winner = int(taken.sum()) - 1 if masks is None else int((masks == taken).all(axis=1).argmax())
+    reasons = _reasons(scores["score"], winner, Reason.LOWER_SCORE)
+    reasons[smaller < search.training.rules.min_leaf] = Reason.BRANCH_TOO_SMALL
+    if masks is not None and not tries_all:
+        reasons[(np.diff(masks, axis=1) > 0).any(axis=1)] = Reason.SKIPPED
+    if winner is not None:
+        reasons[winner] = best.reason
+    return Alternatives(best.column, None, codes, masks, scores, reasons)
+
+
+def _sums(search: NodeSearch, column: int, group: np.ndarray, count: int) -> np.ndarray:
+    """For each distinct value, numbers that add up: rows by class, or rows and the centred sum."""
+    known = ~np.isnan(search.values(column))
+    if search.tree.schema.regression:
+        centred = search.target[known] - search.statistics[MEAN]
+        return np.column_stack(
+            [np.bincount(group, minlength=count), np.bincount(group, centred, count)]
+        ).astype(float)
+    branch = np.full(len(known), -1)
+    branch[known] = group
+    return search.tally(branch, count)
+
+
+def _score(
+    search: NodeSearch, column: int, lefts: np.ndarray, both: np.ndarray, *, cut: bool
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Return the scores of two-way splits, and the rows in the smaller branch of each."""
+    rights = both - lefts
+    if not search.tree.schema.regression:
+        tables = np.stack([lefts, np.maximum(rights, 0.0)], axis=1)
+        return search.scores(tables, column, cut), tables.sum(axis=2).min(axis=1)
+    known = ~np.isnan(search.values(column))
+    falls = search.falls(lefts[:, 1], lefts[:, 0], known)
+    before = search.tally(np.where(known, 0, -1), 1)[0, 2]
+    scores = {
+        "score": falls / max(len(known), 1),
+        "sse": np.where(falls < before * (1 - 1e-13), before - falls, 0.0),
+    }
+    return scores, np.minimum(lefts[:, 0], rights[:, 0])
+
+
+def _reasons(scores: np.ndarray, winner: int | None, losing: Reason) -> np.ndarray:
+    reasons = np.full(len(scores), losing)
+    if winner is not None:
+        reasons[same_score(scores, scores[winner])] = Reason.TIE
+    return reasons

@@ -1,0 +1,239 @@
+"""A node's candidates for the screen: the grower's own search, run again on the node's rows."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from dtviz.grow.kernels import categories, search
+from dtviz.grow.kernels.formulas import MEASURES, measure, measure_regression
+from dtviz.grow.kernels.growth import node_impurity
+from dtviz.grow.kernels.records import KNOWN, ROW_MASK, TIE, WORK, Reason, Scratch
+from dtviz.grow.setup import Training
+from dtviz.grow.thresholds import place_thresholds
+from dtviz.tree.layout import MEAN, ROWS, SQUARED_ERROR
+from dtviz.tree.routing import rows_at
+from dtviz.tree.split import Branches, Cut, Groups, Split
+from dtviz.tree.tree import Tree
+
+IN_THE_RUNNING = (Reason.CHOSEN, Reason.NOT_SPLIT, Reason.OVERRULED, Reason.TIE, Reason.LOWER_SCORE)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One way to split a node, with every score. Scores that the task lacks are NaN."""
+
+    column: int
+    split: Split | None  # None if the column has one value here
+    reason: Reason
+    branches: np.ndarray  # for each branch, statistics as in a Tree, over the rows that have a value
+    known: float  # the share of the node's rows that have one
+    score: float = np.nan  # what the algorithm ranks by
+    gain: float = np.nan  # less the penalty
+    split_info: float = np.nan
+    gain_ratio: float = np.nan
+    gini: float = np.nan
+    sse: float = np.nan
+    penalty: float = 0.0  # J48's, on a numeric cut
+    cuts: int = 0  # the admissible cuts that the penalty counts
+
+
+class NodeSearch:
+    """The search at one node of a grown tree. `kept` is False where pruning has made the node a leaf."""
+
+    def __init__(self, training: Training, tree: Tree, node: int, *, kept: bool = True) -> None:
+        self.training, self.tree, self.node = training, tree, node
+        self.made = tree.split(node) if kept and not tree.is_leaf[node] else None
+        self.rows, self.shares = rows_at(tree, training.dataset, node)
+        self.target = training.dataset.target[self.rows]
+        self.statistics = tree.statistics[node].copy()
+        self.found = training.scratch().found
+        self.found["reason"], self.found["choice"] = Reason.ONE_VALUE, -1
+        self._best_splits: list[Split | None] = [None] * len(self.found)
+        self.average_gain = np.nan
+        if len(self.rows):
+            self._search()
+
+    def _search(self) -> None:
+        sample, rules, order = self.training.sample, self.training.rules, self.training.sort(self.rows)
+        scratch = self._entered(order)
+        search.search_node(order, 0, len(self.rows), self.statistics, sample, rules, scratch, True)
+        impurity = node_impurity(self.statistics, sample.class_weight, rules, scratch.vectors[WORK])
+        self.average_gain = search.average_gain(scratch.found, sample.many_valued)
+        search.choose(scratch.found, sample.many_valued, rules, impurity)
+        self.found = scratch.found
+        for column in np.flatnonzero(self.found["choice"] >= 0).tolist():
+            choice = int(self.found["choice"][column])
+            if sample.n_codes[column] < 0:
+                lower, upper = sample.values[column, order[column, choice : choice + 2] & ROW_MASK, None]
+                self._best_splits[column] = Cut(
+                    column, place_thresholds(self.training, column, lower, upper).item()
+                )
+            elif self.tree.style.algorithm != "cart":
+                self._best_splits[column] = Branches(column)
+            else:
+                count = self._tally(order[column], column, scratch)
+                categories.mark_groups(count, choice, scratch)
+                self._best_splits[column] = two_groups(
+                    column, scratch.table_code[:count], scratch.marks[:count]
+                )
+
+    def _entered(self, order: np.ndarray) -> Scratch:
+        scratch = self.training.scratch()
+        search.enter_node(
+            order[-1], self.shares, self.statistics, self.training.sample, self.training.rules, scratch
+        )
+        return scratch
+
+    def _tally(self, entries: np.ndarray, column: int, scratch: Scratch) -> int:
+        known = entries[: np.count_nonzero(~np.isnan(self.values(column)))]
+        count = categories.tally_categories(
+            known, self.training.sample.class_weight, self.training.rules, scratch
+        )
+        scratch.vectors[KNOWN] = scratch.table[:count].sum(axis=0)
+        return count
+
+    def searched_order(self, column: int) -> np.ndarray:
+        """The codes of the categories present, in the order along which CART's search cuts."""
+        order = self.training.sort(self.rows)
+        scratch = self._entered(order)
+        count = self._tally(order[column], column, scratch)
+        categories.order_categories(count, scratch)
+        return scratch.table_code[scratch.sequence[:count]]
+
+    def values(self, column: int) -> np.ndarray:
+        return self.training.dataset.values[column, self.rows]
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """Each column's best split: the one made first, then by score, those out of the running last."""
+        listed = [self._best(column) for column in range(len(self.found))]
+        if self.made is not None and not any(c.reason == Reason.CHOSEN for c in listed):
+            listed.append(replace(self.measured(self.made), reason=Reason.BY_HAND))
+
+        def rank(candidate: Candidate) -> tuple[bool, bool, bool, float]:
+            made = candidate.reason in (Reason.CHOSEN, Reason.BY_HAND)
+            best = candidate.reason in (Reason.NOT_SPLIT, Reason.OVERRULED)
+            scored = not np.isnan(candidate.score) and candidate.reason != Reason.BRANCH_TOO_SMALL
+            return not made, not best, not scored, -float(f"{candidate.score:.9g}") if scored else 0.0
+
+        return sorted(listed, key=rank)
+
+    @property
+    def best(self) -> Candidate | None:
+        """The split that the algorithm picks here, whether or not the tree makes it."""
+        winners = (Reason.CHOSEN, Reason.NOT_SPLIT, Reason.OVERRULED)
+        return next((c for c in self.candidates if c.reason in winners), None)
+
+    def _best(self, column: int) -> Candidate:
+        found, split = self.found[column], self._best_splits[column]
+        reason = Reason(found["reason"])
+        if (
+            split is None
+            and reason == Reason.BRANCH_TOO_SMALL
+            and self.tree.style.algorithm != "cart"
+            and self.training.sample.n_codes[column] >= 0
+        ):
+            return replace(self.measured(Branches(column)), reason=reason)
+        if split is None:
+            known = self.shares[~np.isnan(self.values(column))].sum() / max(self.shares.sum(), 1e-300)
+            return Candidate(column, None, reason, np.empty((0, len(self.statistics))), known)
+        if reason == Reason.CHOSEN and not self.divides_alike(split, self.made):
+            reason = Reason.NOT_SPLIT if self.made is None else Reason.OVERRULED
+        return replace(
+            self.measured(self.made or split if reason == Reason.CHOSEN else split),
+            reason=reason,
+            score=float(found["score"]),
+        )
+
+    def divides_alike(self, one: Split, other: Split | None) -> bool:
+        if other is None or one.column != other.column:
+            return False
+        return one == other or np.array_equal(self.branch_of_rows(one), self.branch_of_rows(other))
+
+    def branch_of_rows(self, split: Split) -> np.ndarray:
+        """The branch that a split gives each of the node's rows; -1 for none."""
+        values = self.values(split.column)
+        blank = np.isnan(values)
+        if isinstance(split, Cut):
+            return np.where(blank, -1, values > self.tree.style.limit(split.threshold))
+        codes = np.where(blank, -1, values).astype(np.intp)
+        if isinstance(split, Branches):
+            return codes
+        branch_of = np.full(self.training.sample.n_codes[split.column] + 1, -1)
+        for branch, group in enumerate(split.groups):
+            branch_of[list(group)] = branch
+        return branch_of[codes]
+
+    def tally(self, branch: np.ndarray, count: int) -> np.ndarray:
+        """Statistics, as in a Tree, of the rows in each of `count` branches."""
+        placed = branch >= 0
+        branch, target = branch[placed], self.target[placed]
+        if not self.tree.schema.regression:
+            width = len(self.statistics)
+            cells = np.bincount(branch * width + target.astype(np.intp), self.shares[placed], count * width)
+            return cells.reshape(count, width).astype(float)
+        centred, rows = target - self.statistics[MEAN], np.bincount(branch, minlength=count)
+        offsets = np.bincount(branch, centred, count) / np.maximum(rows, 1)
+        squares = np.bincount(branch, (centred - offsets[branch]) ** 2, count)
+        return np.column_stack([rows, offsets + self.statistics[MEAN], squares])
+
+    def measured(self, split: Split) -> Candidate:
+        """Score any split of this node, as the search would."""
+        count = self.training.sample.n_codes[split.column] if isinstance(split, Branches) else 2
+        branch = self.branch_of_rows(split)
+        table = self.tally(branch, len(split.groups) if isinstance(split, Groups) else int(count))
+        known = float(self.shares[branch >= 0].sum() / self.shares.sum())
+        candidate = Candidate(split.column, split, Reason.LOWER_SCORE, table, known)
+        if self.tree.schema.regression:
+            centred = self.target - self.statistics[MEAN]
+            fall = self.falls(centred[branch == 0].sum(keepdims=True), table[:1, ROWS], branch >= 0)
+            return replace(
+                candidate, score=float(fall[0] / len(self.rows)), sse=float(table[:, SQUARED_ERROR].sum())
+            )
+        scores = {
+            name: float(value[0])
+            for name, value in self.scores(table[None], split.column, isinstance(split, Cut)).items()
+        }
+        found = self.found[split.column]
+        return replace(candidate, **scores, penalty=float(found["penalty"]), cuts=int(found["cuts"]))
+
+    def falls(self, left_sums: np.ndarray, left_rows: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """Regression: the fall in squared error for first branches with these centred sums and rows."""
+        known_sum = (self.target[known] - self.statistics[MEAN]).sum(keepdims=True)
+        out = np.empty(len(left_sums))
+        measure_regression(
+            left_sums.reshape(-1, 1).copy(), left_rows.astype(float), known_sum, float(known.sum()), out
+        )
+        return out
+
+    def scores(self, tables: np.ndarray, column: int, penalised: bool) -> dict[str, np.ndarray]:
+        """Classification: the scores of several tables of rows by branch and class, over the same rows."""
+        class_weight = self.training.sample.class_weight
+        weights, measures = np.ascontiguousarray(tables * class_weight), np.zeros(len(tables), MEASURES)
+        if len(tables):
+            measure(weights, weights[0].sum(axis=0), float(self.statistics @ class_weight), measures)
+        gain = np.where(measures["gain"] < 1e-14, 0.0, measures["gain"]) - (
+            self.found["penalty"][column] if penalised else 0.0
+        )
+        ratio = np.divide(
+            gain, measures["split_info"], out=np.zeros(len(gain)), where=measures["split_info"] > 1e-12
+        )
+        score = {"id3": gain, "c45": ratio, "cart": measures["improvement"]}[self.tree.style.algorithm]
+        return {
+            "score": score,
+            "gain": gain,
+            "split_info": measures["split_info"],
+            "gain_ratio": ratio,
+            "gini": measures["gini"],
+        }
+
+
+def two_groups(column: int, codes: np.ndarray, sides: np.ndarray) -> Groups:
+    """Group categories by side, the earliest category first."""
+    first, second = sorted(tuple(np.sort(codes[sides == side]).tolist()) for side in (0, 1))
+    return Groups(column, (first, second))
+
+
+def same_score(one: np.ndarray | float, other: float) -> np.ndarray:
+    return np.isclose(one, other, rtol=TIE, atol=0.0)

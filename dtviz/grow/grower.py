@@ -1,0 +1,167 @@
+"""The one grower. It hands nodes to the compiled loop, on threads if they are large, and joins the pieces."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from dataclasses import replace
+
+import numpy as np
+
+from dtviz.compiled import CELLS_WORTH_THREADS, THREADS
+from dtviz.errors import DtvizError
+from dtviz.grow.piece import Piece, Seed, grow_piece, node_limit
+from dtviz.grow.recipe import Edit
+from dtviz.grow.setup import Training
+from dtviz.grow.thresholds import place_thresholds
+from dtviz.progress import report
+from dtviz.tree.layout import CUT, Stop
+from dtviz.tree.split import Path
+from dtviz.tree.tree import Tree
+
+LARGEST_PIECE = 1 / 8  # of the rows; a larger node is split on its own, so that threads share its children
+MOST_SINGLE_SPLITS = 24  # levels; a chain of lopsided splits gains nothing from threads
+J48_COLLAPSE_SLACK = 1e-3
+
+Step = Callable[[Seed], tuple[Piece, list[Seed]]]
+
+
+def grow(training: Training, edits: Sequence[Edit] = ()) -> Tree:
+    dataset = training.dataset
+    if (
+        training.rules.surrogates
+        and not edits
+        and dataset.values.size >= CELLS_WORTH_THREADS
+        and not dataset.has_blanks
+    ):
+        bare = replace(training, rules=training.rules._replace(surrogates=False))
+        return replace(_grow(bare, ()), regrow=_Regrowth(training))
+    return _grow(training, edits)
+
+
+class _Regrowth:
+    """Grows a tree again with its surrogates, once for all the trees pruned from it."""
+
+    def __init__(self, training: Training) -> None:
+        self.training = training
+        self.tree: Tree | None = None
+
+    def __call__(self) -> Tree:
+        if self.tree is None:
+            self.tree = _grow(self.training, ())
+        return self.tree
+
+
+def _grow(training: Training, edits: Sequence[Edit]) -> Tree:
+    rows = len(training.dataset)
+    edit_at = {edit.path: edit for edit in edits}
+    above_edits = {path[:depth] for path in edit_at for depth in range(len(path))}
+    threaded = training.dataset.values.size >= CELLS_WORTH_THREADS
+
+    def step(seed: Seed) -> tuple[Piece, list[Seed]]:
+        large = (
+            threaded and seed.end - seed.start > LARGEST_PIECE * rows and len(seed.path) < MOST_SINGLE_SPLITS
+        )
+        piece, children = grow_piece(
+            training, seed, edit_at.get(seed.path), large or seed.path in above_edits
+        )
+        is_open = (piece.nodes["stop"][1:] == Stop.NONE).tolist()
+        edited = [piece.forced and child.path in edit_at for child in children]
+        return piece, [
+            child for child, *wanted in zip(children, is_open, edited, strict=False) if any(wanted)
+        ]
+
+    root = Seed(
+        (), training.sort(np.arange(rows)), np.ones(rows if training.rules.fractional else 0), 0, rows
+    )
+    pieces: dict[Path, Piece] = {}
+    nodes = 0
+    for path, piece in (_run_on_threads if threaded else _run)(step, root):
+        pieces[path] = piece
+        nodes += len(piece.nodes) - 1
+        if nodes > node_limit(training):
+            raise DtvizError("tree_too_large", limit=node_limit(training))
+    tree = _undo_useless_splits(_joined(training, pieces))
+    tree.nodes["origin"] = np.arange(len(tree))
+    return tree
+
+
+def _run(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
+    seeds = [root]
+    while seeds:
+        seed = seeds.pop()
+        piece, children = step(seed)
+        seeds += children
+        yield seed.path, piece
+
+
+def _run_on_threads(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
+    pool, seeds, running = ThreadPoolExecutor(THREADS), [root], {}
+    try:
+        while seeds or running:
+            seeds.sort(key=lambda seed: seed.end - seed.start)  # largest first keeps the threads level
+            while seeds and len(running) < THREADS:
+                seed = seeds.pop()
+                running[pool.submit(step, seed)] = seed
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                piece, children = future.result()
+                seeds += children
+                yield running.pop(future).path, piece
+            waiting = sum(seed.end - seed.start for seed in (*seeds, *running.values()))
+            report("grow", max(1 - waiting / root.end, 0.0))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _joined(training: Training, pieces: dict[Path, Piece]) -> Tree:
+    paths = sorted(pieces)  # the same arrays, whichever thread finished first
+    starts: dict[Path, int] = {}
+    node_count = test_count = member_count = 0
+    forced_tests = []
+    for path in paths:
+        piece, starts[path] = pieces[path], node_count
+        piece.nodes["first_child"] += node_count
+        piece.nodes["first_test"] += test_count
+        piece.tests["first_member"] += member_count
+        if piece.forced:
+            forced_tests.append(test_count)
+        node_count += len(piece.nodes)
+        test_count += len(piece.tests)
+        member_count += len(piece.members)
+    nodes, statistics, tests, members = (
+        _concatenate([getattr(pieces[path], name) for path in paths])
+        for name in ("nodes", "statistics", "tests", "members")
+    )
+    for path in paths[1:]:  # a piece's root takes the place of the child that it grew from
+        nodes[starts[path[:-1]] + 1 + path[-1]] = nodes[starts[path]]
+    unplaced = tests["kind"] == CUT
+    unplaced[forced_tests] = False
+    _place_thresholds(training, tests, np.flatnonzero(unplaced))
+    dataset = training.dataset
+    tree = Tree(
+        dataset.schema, training.recipe.style, nodes, tests, members, statistics, training.class_weight
+    )
+    return tree.rebuilt(nodes, statistics)
+
+
+def _concatenate(arrays: list[np.ndarray]) -> np.ndarray:
+    """Join as bytes: NumPy copies records field by field."""
+    joined = np.concatenate([array.reshape(-1).view(np.uint8) for array in arrays])
+    return joined.view(arrays[0].dtype).reshape(-1, *arrays[0].shape[1:])
+
+
+def _place_thresholds(training: Training, tests: np.ndarray, which: np.ndarray) -> None:
+    columns = tests["column"][which]
+    for column in np.unique(columns):
+        own = which[columns == column]
+        thresholds = place_thresholds(training, column, tests["limit"][own], tests["threshold"][own])
+        tests["threshold"][own], tests["limit"][own] = thresholds, training.recipe.style.limit(thresholds)
+
+
+def _undo_useless_splits(tree: Tree) -> Tree:
+    """J48 and rpart both take back a split whose leaves make no fewer training errors than the node."""
+    if tree.style.convention == "textbook":
+        return tree
+    # rpart judges children first, but undoing one changes no sum above it, so one pass does.
+    slack = J48_COLLAPSE_SLACK if tree.style.convention == "j48" else 1e-10 * tree.error
+    return tree.collapsed(
+        (tree.total_at_leaves(tree.error) >= tree.error - slack) & ~tree.protected, Stop.COLLAPSED
+    )

@@ -1,0 +1,167 @@
+"""Tallying a categorical column, and CART's search for the best two groups."""
+
+import numpy as np
+
+from dtviz.compiled import inner_kernel, kernel
+from dtviz.grow.kernels.entries import class_of, rank_of, row_of
+from dtviz.grow.kernels.formulas import improvement
+from dtviz.grow.kernels.records import (
+    KNOWN,
+    LEFT,
+    MORE_WORK,
+    MOST_CATEGORIES_FOR_ALL_SUBSETS,
+    TIE,
+    WORK,
+    Rules,
+    Scratch,
+)
+
+Array = np.ndarray
+
+
+@kernel
+def tally_categories(entries: Array, class_weight: Array, rules: Rules, scratch: Scratch) -> int:
+    """Fill the scratch table with a line for each category present, in code order. Return their number."""
+    table, count, start = scratch.table, 0, 0
+    while start < len(entries):
+        code, end, rows = rank_of(entries[start]), start, 0.0
+        for label in range(table.shape[1]):
+            table[count, label] = 0.0
+        while end < len(entries) and rank_of(entries[end]) == code:
+            entry = entries[end]
+            share = scratch.amount[row_of(entry)] if rules.fractional else 1.0
+            table[count, class_of(entry)] += scratch.amount[row_of(entry)] if rules.regression else share
+            rows += share
+            end += 1
+        weight = 0.0
+        for label in range(table.shape[1]):
+            table[count, label] *= class_weight[label]
+            weight += table[count, label]
+        scratch.table_code[count], scratch.table_rows[count] = code, rows
+        scratch.table_weight[count] = rows if rules.regression else weight
+        count, start = count + 1, end
+    return count
+
+
+@inner_kernel
+def tries_all_subsets(classes: int, categories: int) -> bool:
+    return classes > 2 and categories <= MOST_CATEGORIES_FOR_ALL_SUBSETS
+
+
+@kernel
+def order_categories(count: int, scratch: Scratch) -> None:
+    """Sort the table's lines by mean target, share of the first class or first principal component."""
+    table, keys = scratch.table, scratch.keys
+    if table.shape[1] > 2:
+        _project_on_first_component(count, scratch)
+    else:
+        for line in range(count):
+            keys[line] = table[line, 0] / scratch.table_weight[line]
+    largest = 1e-300
+    for line in range(count):
+        largest = max(largest, abs(keys[line]))
+    for line in range(count):  # equal keys must stay equal despite rounding
+        keys[line] = np.rint(keys[line] / largest * 2.0**36)
+        scratch.sequence[line] = line
+    _merge_sort(keys, scratch.sequence, scratch.marks, count)
+
+
+@inner_kernel
+def _merge_sort(keys: Array, sequence: Array, spare: Array, count: int) -> None:
+    width = 1
+    while width < count:
+        for start in range(0, count, 2 * width):
+            middle, end = min(start + width, count), min(start + 2 * width, count)
+            left, right = start, middle
+            for place in range(start, end):
+                if right == end or (left < middle and keys[sequence[left]] <= keys[sequence[right]]):
+                    spare[place], left = sequence[left], left + 1
+                else:
+                    spare[place], right = sequence[right], right + 1
+        for place in range(count):
+            sequence[place] = spare[place]
+        width *= 2
+
+
+@inner_kernel
+def _project_on_first_component(count: int, scratch: Scratch) -> None:
+    """Coppersmith, Hong and Hosking (1999), by power iteration on the weighted class shares."""
+    table, weights, keys = scratch.table, scratch.table_weight, scratch.keys
+    known, axis, pulled = scratch.vectors[KNOWN], scratch.vectors[WORK], scratch.vectors[MORE_WORK]
+    weight = 0.0
+    for label in range(len(known)):
+        weight += known[label]
+        axis[label] = np.sqrt(label + 2.0) % 1.0 + 0.01 * label  # a start that no real axis is square to
+    for _ in range(500):
+        for label in range(len(known)):
+            pulled[label] = 0.0
+        for line in range(count):
+            key = 0.0
+            for label in range(len(known)):
+                key += (table[line, label] / weights[line] - known[label] / weight) * axis[label]
+            keys[line] = key
+            for label in range(len(known)):
+                pulled[label] += key * (table[line, label] - weights[line] * known[label] / weight)
+        length, moved = 0.0, 0.0
+        for label in range(len(known)):
+            length += pulled[label] ** 2
+        if length == 0.0:
+            return
+        for label in range(len(known)):
+            moved += abs(pulled[label] / np.sqrt(length) - axis[label])
+            axis[label] = pulled[label] / np.sqrt(length)
+        if moved < 1e-9:
+            return
+
+
+@inner_kernel
+def scan_groups(count: int, scratch: Scratch, least: float, bar: float, noise: float) -> tuple[int, float]:
+    """Return the best grouping and its improvement; -1 unless one scores more than `bar`.
+
+    A grouping is named by its subset's bits where all are tried, and else by how many of the sorted
+    categories it takes. Each step moves one category across: subsets come in Gray code order.
+    """
+    table, known, left = scratch.table, scratch.vectors[KNOWN], scratch.vectors[LEFT]
+    every = tries_all_subsets(table.shape[1], count)
+    if not every:
+        order_categories(count, scratch)
+    rows, weight = 0.0, 0.0
+    for line in range(count):
+        rows += scratch.table_rows[line]
+        weight += scratch.table_weight[line]
+    for label in range(len(left)):
+        left[label] = 0.0
+    best, best_score, left_rows, left_weight = -1, 0.0, 0.0, 0.0
+    for step in range(1, 1 << (count - 1) if every else count):
+        choice, line, sign = step, 0, 1.0
+        if every:
+            choice = step ^ (step >> 1)
+            while not step >> line & 1:
+                line += 1
+            sign = 1.0 if choice >> line & 1 else -1.0
+        else:
+            line = scratch.sequence[step - 1]
+        left_rows += sign * scratch.table_rows[line]
+        left_weight += sign * scratch.table_weight[line]
+        for label in range(len(left)):
+            left[label] += sign * table[line, label]
+        if left_rows >= least and rows - left_rows >= least:
+            score = improvement(left, left_weight, known, weight)
+            if score > bar:
+                best, best_score, bar = choice, score, score * (1.0 + TIE) + noise
+    return best, best_score
+
+
+@kernel
+def mark_groups(count: int, choice: int, scratch: Scratch) -> None:
+    """Mark each line of the table with its side in a grouping. The earliest category goes first."""
+    marks = scratch.marks
+    if tries_all_subsets(scratch.table.shape[1], count):
+        for line in range(count):
+            marks[line] = choice >> line & 1
+    else:
+        order_categories(count, scratch)
+        for place in range(count):
+            marks[scratch.sequence[place]] = place < choice
+    for line in range(count - 1, -1, -1):
+        marks[line] ^= marks[0]

@@ -1,0 +1,152 @@
+"""The best cut of one ordered column. `entries` are the node's rows with a value, sorted.
+
+A cut is named by the position of the last entry before it. Each scan returns -1 unless some cut
+scores more than `bar`; the lowest cut wins a tie.
+"""
+
+import numpy as np
+
+from dtviz.compiled import inner_kernel
+from dtviz.grow.kernels.entries import class_of, rank_of, row_of
+from dtviz.grow.kernels.formulas import total, xlogx
+from dtviz.grow.kernels.records import J48_GAP, KNOWN, LEFT, MORE_WORK, NOISE, TIE, WORK, Rules
+from dtviz.tree.style import J48_EPSILON
+
+Array = np.ndarray
+
+
+@inner_kernel
+def scan_means(
+    entries: Array, centred: Array, known_sum: float, least: int, bar: float, noise: float
+) -> tuple[int, float]:
+    """Regression. Scores are compared as fractions, so the loop has no division."""
+    rows = float(len(entries))
+    best, best_score, left_sum, left_rows = -1, 0.0, 0.0, 0.0
+    bar *= rows
+    for index in range(len(entries) - least):
+        left_sum += centred[row_of(entries[index])]
+        left_rows += 1.0
+        above = (left_sum * rows - known_sum * left_rows) ** 2
+        below = left_rows * (rows - left_rows)
+        if (
+            above > bar * below
+            and index + 1 >= least
+            and rank_of(entries[index]) != rank_of(entries[index + 1])
+        ):
+            best, best_score = index, above / (below * rows)
+            bar = (best_score * (1.0 + TIE) + noise) * rows
+    return best, best_score
+
+
+@inner_kernel
+def scan_two_classes(
+    entries: Array, class_weight: Array, known: Array, least: int, bar: float, noise: float
+) -> tuple[int, float]:
+    """Gini with two classes, where counting one of them is enough."""
+    weight = known[0] + known[1]
+    first_weight, extra = class_weight[0], class_weight[1] - class_weight[0]
+    # The numerator of `improvement` is (first_pull × rows - pull × seconds)², twice.
+    first_pull = first_weight * known[1]
+    pull = class_weight[1] * known[0] + first_pull
+    best, best_score, left_rows, seconds = -1, 0.0, 0.0, 0.0
+    bar *= weight / 2
+    for index in range(len(entries) - least):
+        seconds += class_of(entries[index])
+        left_rows += 1.0
+        left_weight = first_weight * left_rows + extra * seconds
+        above = (first_pull * left_rows - pull * seconds) ** 2
+        below = left_weight * (weight - left_weight)
+        if (
+            above > bar * below
+            and index + 1 >= least
+            and rank_of(entries[index]) != rank_of(entries[index + 1])
+        ):
+            best, best_score = index, 2 * above / (below * weight)
+            bar = (best_score * (1.0 + TIE) + noise) * weight / 2
+    return best, best_score
+
+
+@inner_kernel
+def scan_classes(
+    entries: Array, class_weight: Array, known: Array, left: Array, least: int, bar: float, noise: float
+) -> tuple[int, float]:
+    """Gini with any number of classes, in constant time for each row."""
+    weight, known_squares = 0.0, 0.0
+    for label in range(len(known)):
+        left[label] = 0.0
+        weight += known[label]
+        known_squares += known[label] ** 2
+    base = known_squares / weight
+    best, best_score, left_weight, left_squares, products = -1, 0.0, 0.0, 0.0, 0.0
+    bar += base
+    for index in range(len(entries) - least):
+        code = class_of(entries[index])
+        step, before = class_weight[code], left[code]
+        left[code] = before + step
+        left_squares += step * (before + before + step)
+        products += step * known[code]
+        left_weight += step
+        right_weight = weight - left_weight
+        above = left_squares * right_weight + (known_squares - 2 * products + left_squares) * left_weight
+        below = left_weight * right_weight
+        if (
+            above > bar * below
+            and index + 1 >= least
+            and rank_of(entries[index]) != rank_of(entries[index + 1])
+        ):
+            best, best_score = index, max(above / below - base, 0.0)
+            bar = best_score * (1.0 + TIE) + noise + base
+    return best, best_score
+
+
+@inner_kernel
+def _xlogx(x: float, whole: Array) -> float:
+    return whole[np.uint32(x)] if len(whole) else xlogx(x)
+
+
+@inner_kernel
+def scan_entropy(
+    entries: Array,
+    values: Array,
+    shares: Array,
+    class_weight: Array,
+    whole: Array,
+    vectors: Array,
+    rules: Rules,
+    known_rows: float,
+    least: float,
+    weight: float,
+    best_left: Array,
+) -> tuple[int, int]:
+    """C4.5: return the cut of largest gain, and how many were admissible. Fill in its class weights."""
+    known, left, left_terms, right_terms = vectors[KNOWN], vectors[LEFT], vectors[WORK], vectors[MORE_WORK]
+    known_weight, terms = total(known), 0.0
+    for label in range(len(known)):
+        left[label] = left_terms[label] = 0.0
+        right_terms[label] = _xlogx(known[label], whole)
+        terms += right_terms[label]
+    before = _xlogx(known_weight, whole) - terms
+    # Scores here are gain × the node's weight.
+    margin = J48_EPSILON * weight if rules.peer else 100 * NOISE * weight
+    best, cuts, bar, left_rows, left_weight = -1, 0, -np.inf, 0.0, 0.0
+    for index in range(len(entries) - 1):
+        entry, following = entries[index], entries[index + 1]
+        code = class_of(entry)
+        share = shares[row_of(entry)] if rules.fractional else 1.0
+        left_rows += share
+        left_weight += share * class_weight[code]
+        amount = left[code] + share * class_weight[code]
+        left_term, right_term = _xlogx(amount, whole), _xlogx(known[code] - amount, whole)
+        terms += (left_term - left_terms[code]) + (right_term - right_terms[code])
+        left[code], left_terms[code], right_terms[code] = amount, left_term, right_term
+        if left_rows < least or known_rows - left_rows < least or rank_of(entry) == rank_of(following):
+            continue
+        if rules.peer and not values[row_of(entry)] + J48_GAP < values[row_of(following)]:
+            continue
+        cuts += 1
+        score = before + terms - _xlogx(left_weight, whole) - _xlogx(known_weight - left_weight, whole)
+        if score > bar:
+            best, bar = index, score + margin + (0.0 if rules.peer else TIE * abs(score))
+            for label in range(len(known)):
+                best_left[label] = left[label]
+    return best, cuts

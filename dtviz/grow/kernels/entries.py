@@ -1,0 +1,79 @@
+"""Packing sorted columns into entries, and reading them."""
+
+import numpy as np
+
+from dtviz.compiled import inner_kernel, kernel
+from dtviz.grow.kernels.records import BLANK_RANK, CLASS_MASK, CLASS_SHIFT, RANK_SHIFT, ROW_MASK
+
+Array = np.ndarray
+
+
+# These return unsigned numbers, which spares Numba's check for negative indices.
+@inner_kernel
+def row_of(entry: int) -> np.uint32:
+    return np.uint32(entry & ROW_MASK)
+
+
+@inner_kernel
+def class_of(entry: int) -> np.uint32:
+    return np.uint32((entry >> CLASS_SHIFT) & CLASS_MASK)
+
+
+@inner_kernel
+def rank_of(entry: int) -> int:
+    return entry >> RANK_SHIFT
+
+
+@inner_kernel
+def count_known(entries: Array) -> int:
+    count = len(entries)
+    while count and rank_of(entries[count - 1]) == BLANK_RANK:
+        count -= 1
+    return count
+
+
+@kernel
+def make_sort_keys(values: Array, tags: Array, coded: bool, entries: Array) -> None:
+    """Write words that sort as the values do: the rank's place holds a coarse version of each value.
+
+    Sorting plain words is several times faster than an argsort. `tags` holds each row's class and index.
+    """
+    lowest, highest = np.inf, -np.inf
+    for tag in tags:
+        value = values[row_of(tag)]
+        lowest = value if value < lowest else lowest
+        highest = value if value > highest else highest
+    scale = (BLANK_RANK - 2) / (highest / 2 - lowest / 2)
+    if not 0.0 < scale < np.inf:
+        scale = 0.0
+    for index in range(len(tags)):
+        value = values[row_of(tags[index])]
+        key = BLANK_RANK if np.isnan(value) else int(value if coded else (value / 2 - lowest / 2) * scale)
+        entries[index] = key << RANK_SHIFT | tags[index]
+
+
+@kernel
+def assign_ranks(values: Array, entries: Array, patience: int) -> bool:
+    """Put entries whose keys are equal in exact order, and replace each key by a dense rank.
+
+    Return False, leaving the entries unusable, if that takes more than `patience` moves.
+    """
+    known, start, rank = count_known(entries), 0, 0
+    while start < known:
+        end = start + 1
+        while end < known and rank_of(entries[end]) == rank_of(entries[start]):
+            entry, place = entries[end], end
+            while place > start and values[row_of(entries[place - 1])] > values[row_of(entry)]:
+                entries[place] = entries[place - 1]
+                place -= 1
+            entries[place] = entry
+            patience -= end - place
+            if patience < 0:
+                return False
+            end += 1
+        for index in range(start, end):
+            if index > start and values[row_of(entries[index])] > values[row_of(entries[index - 1])]:
+                rank += 1
+            entries[index] = rank << RANK_SHIFT | entries[index] & ((1 << RANK_SHIFT) - 1)
+        start, rank = end, rank + 1
+    return True

@@ -1,0 +1,297 @@
+"""The growing loop: pop a node, search it, split it, push its children."""
+
+import numpy as np
+
+from dtviz.compiled import inner_kernel, kernel
+from dtviz.grow.kernels.categories import mark_groups, tally_categories
+from dtviz.grow.kernels.entries import class_of, count_known, rank_of, row_of
+from dtviz.grow.kernels.formulas import entropy, gini
+from dtviz.grow.kernels.partition import partition, partition_in_two
+from dtviz.grow.kernels.records import (
+    C45,
+    CART,
+    MOST_SURROGATES,
+    N_MEMBERS,
+    N_NODES,
+    N_PENDING,
+    N_TESTS,
+    NEEDED_ENTRIES,
+    TIE,
+    WORK,
+    Growth,
+    Reason,
+    Rules,
+    Sample,
+    Scratch,
+)
+from dtviz.grow.kernels.search import choose, enter_node, leave_out_blanks, search_node
+from dtviz.grow.kernels.surrogates import add_surrogates, write_cut, write_groups
+from dtviz.tree.kernels.routing import first_outcome, outcome
+from dtviz.tree.layout import BRANCHES, CUT, MEAN, ROWS, SMALLEST_SHARE, SQUARED_ERROR, Stop
+from dtviz.tree.style import J48_EPSILON
+
+Array = np.ndarray
+
+
+@kernel
+def node_impurity(statistics: Array, class_weight: Array, rules: Rules, work: Array) -> float:
+    if rules.regression:
+        return statistics[SQUARED_ERROR] / statistics[ROWS]
+    for label in range(len(work)):
+        work[label] = statistics[label] * class_weight[label]
+    return gini(work) if rules.algorithm == CART else entropy(work)
+
+
+@kernel
+def describe(
+    entries: Array, shares: Array, depth: int, statistics: Array, sample: Sample, rules: Rules, work: Array
+) -> int:
+    """Fill in a node's statistics. Return the stopping rule that holds before any search, if one does."""
+    for field in range(len(statistics)):
+        statistics[field] = 0.0
+    if not len(entries):
+        return Stop.EMPTY.value
+    rows = float(len(entries))
+    if rules.regression:
+        origin, offsets, squares = sample.target[row_of(entries[0])], 0.0, 0.0
+        for entry in entries:
+            offsets += sample.target[row_of(entry)] - origin
+        for entry in entries:
+            squares += (sample.target[row_of(entry)] - origin - offsets / rows) ** 2
+        statistics[ROWS], statistics[MEAN], statistics[SQUARED_ERROR] = rows, origin + offsets / rows, squares
+        pure = squares == 0.0
+    else:
+        for index in range(len(entries)):
+            statistics[class_of(entries[index])] += shares[index] if rules.fractional else 1.0
+        rows, most = 0.0, 0.0
+        for count in statistics:
+            rows, most = rows + count, max(most, count)
+        pure = rows - most < J48_EPSILON
+    if pure:
+        return Stop.PURE.value
+    if depth >= rules.max_depth:
+        return Stop.MAX_DEPTH.value
+    if rows < rules.min_split - J48_EPSILON:
+        return Stop.MIN_SAMPLES_SPLIT.value
+    if rules.min_impurity > 0.0 and node_impurity(
+        statistics, sample.class_weight, rules, work
+    ) < rules.min_impurity * (1 - TIE):
+        return Stop.MIN_IMPURITY.value
+    if rows < 2 * rules.min_leaf - J48_EPSILON:
+        return Stop.MIN_SAMPLES_LEAF.value
+    return Stop.NONE.value
+
+
+@inner_kernel
+def _why_none_won(found: Array) -> int:
+    stop = Stop.NO_COLUMN.value
+    for column in range(len(found)):
+        reason = found[column].reason
+        if reason == Reason.BRANCH_TOO_SMALL:
+            stop = Stop.MIN_SAMPLES_LEAF.value
+        elif reason != Reason.ONE_VALUE and reason != Reason.MANY_VALUES:
+            return Stop.NO_GAIN.value
+    return stop
+
+
+@inner_kernel
+def _write_winner(
+    growth: Growth, start: int, end: int, column: int, sample: Sample, rules: Rules, scratch: Scratch
+) -> int:
+    """Append the winning column's test. Return its number of branches."""
+    choice = scratch.found[column].choice
+    if sample.n_codes[column] < 0:
+        write_cut(growth, sample.values, column, start + choice)
+        return 2
+    if rules.algorithm != CART:
+        test = growth.tests[growth.counts[N_TESTS]]
+        test.kind, test.column = BRANCHES, column
+        growth.counts[N_TESTS] += 1
+        return sample.n_codes[column]
+    line = growth.order[column]
+    known = start + count_known(line[start:end])
+    leave_out_blanks(line[known:end], sample.class_weight, rules, scratch.amount, scratch.vectors)
+    count = tally_categories(line[start:known], sample.class_weight, rules, scratch)
+    mark_groups(count, choice, scratch)
+    write_groups(growth, column, scratch.table_code, scratch.marks, count)
+    return 2
+
+
+@inner_kernel
+def _assign_branches(
+    growth: Growth, index: int, branches: int, position: int, sample: Sample, rules: Rules, scratch: Scratch
+) -> int:
+    """Give each row its branch, and count each branch in `table_rows`. Return the rows left without one.
+
+    `position` is the last entry before a cut that the search found, which spares reading the values.
+    """
+    node, tests, sizes = growth.nodes[index], growth.tests, scratch.table_rows
+    column, start, end = tests[node.first_test].column, growth.spans[index, 0], growth.spans[index, 1]
+    entries = growth.order[column, start:end]
+    known, unplaced = count_known(entries), 0
+    for branch in range(branches):
+        sizes[branch] = 0.0
+    if position >= 0 and known == len(entries):
+        for place in range(known):
+            scratch.side[row_of(entries[place])] = place > position
+        sizes[0], sizes[1] = position + 1, known - position - 1
+    else:
+        for place in range(len(entries)):
+            row, branch = row_of(entries[place]), -1
+            if place < known:
+                value = (
+                    sample.values[column, row]
+                    if tests[node.first_test].kind == CUT
+                    else float(rank_of(entries[place]))
+                )
+                branch = outcome(tests, node.first_test, growth.members, value)
+            scratch.branch[row], scratch.side[row] = branch, branch if 0 <= branch < 2 else 2
+            if branch < 0:
+                unplaced += 1
+            else:
+                sizes[branch] += 1.0
+    if rules.algorithm != CART:
+        return unplaced
+    firsts, seconds = int(sizes[0]), int(sizes[1])
+    node.fallback = -1 if rules.peer and firsts == seconds else int(seconds > firsts)
+    if rules.surrogates:
+        add_surrogates(growth, start, end, column, firsts, seconds, sample, rules, scratch)
+    for entry in entries[: len(entries) if unplaced else 0]:
+        row = row_of(entry)
+        if scratch.branch[row] < 0:
+            count = growth.counts[N_TESTS] - node.first_test
+            branch = first_outcome(
+                tests, node.first_test, count, growth.members, sample.values, np.int64(row)
+            )
+            branch = node.fallback if branch < 0 else branch
+            if branch >= 0:
+                scratch.branch[row] = scratch.side[row] = branch
+                sizes[branch] += 1.0
+                unplaced -= 1
+    return unplaced
+
+
+@inner_kernel
+def _share_blanks(entries: Array, branches: int, unplaced: int, class_weight: Array, scratch: Scratch) -> int:
+    """C4.5: list the branches that rows with a blank go down, with their shares. Return how many there are."""
+    weights, known, live = scratch.table_weight, 0.0, 0
+    for branch in range(branches):
+        weights[branch] = 0.0
+    for entry in entries:
+        if scratch.branch[row_of(entry)] >= 0:
+            weight = scratch.amount[row_of(entry)] * class_weight[class_of(entry)]
+            weights[scratch.branch[row_of(entry)]] += weight
+            known += weight
+    for branch in range(branches):
+        if weights[branch] > SMALLEST_SHARE * known:
+            scratch.sequence[live], scratch.keys[live] = branch, weights[branch] / known
+            scratch.table_rows[branch] += unplaced
+            live += 1
+    return live
+
+
+@inner_kernel
+def _split(
+    growth: Growth, index: int, branches: int, position: int, sample: Sample, rules: Rules, scratch: Scratch
+) -> bool:
+    """Make the children of a node whose test is written. Return False if their rows need more room."""
+    node, order, counts = growth.nodes[index], growth.order, growth.counts
+    start, end, plain = growth.spans[index, 0], growth.spans[index, 1], len(scratch.found)
+    unplaced, live = _assign_branches(growth, index, branches, position, sample, rules, scratch), 0
+    if unplaced == end - start:  # a split made by hand, on rows that all lack its column
+        node.stop = Stop.NO_COLUMN
+        return True
+    if unplaced and rules.algorithm == C45:
+        live = _share_blanks(order[plain, start:end], branches, unplaced, sample.class_weight, scratch)
+    first = counts[N_NODES]
+    spans, cursor = growth.spans[first : first + branches], start
+    for branch in range(branches):
+        spans[branch, 0] = cursor
+        cursor += int(scratch.table_rows[branch])
+        spans[branch, 1] = cursor
+    if cursor > order.shape[1]:
+        counts[NEEDED_ENTRIES] = cursor
+        return False
+    in_two = branches == 2 and not unplaced
+    if in_two and not rules.fractional:
+        partition_in_two(order[plain, start:end], scratch.side, scratch.spare)
+    else:
+        for entry in order[plain, start : end if in_two else start]:
+            scratch.branch[row_of(entry)] = scratch.side[row_of(entry)]
+        partition(order[plain], growth.shares, start, end, spans, live, scratch)
+    node.first_child, node.n_children, node.n_tests = first, branches, counts[N_TESTS] - node.first_test
+    counts[N_NODES] += branches
+    any_open = False
+    for child in range(first, first + branches):
+        low, high = growth.spans[child, 0], growth.spans[child, 1]
+        stop = describe(
+            order[plain, low:high],
+            growth.shares[low:high],
+            node.depth + 1,
+            growth.statistics[child],
+            sample,
+            rules,
+            scratch.vectors[WORK],
+        )
+        growth.nodes[child].depth, growth.nodes[child].stop, growth.nodes[child].fallback = (
+            node.depth + 1,
+            stop,
+            -1,
+        )
+        if stop == Stop.NONE:
+            growth.pending[counts[N_PENDING]] = child
+            counts[N_PENDING] += 1
+            any_open = True
+    # A forced split may have another forced split beneath it, whatever the stopping rules say.
+    for column in range(plain if any_open or node.by_hand else 0):
+        if in_two:
+            partition_in_two(order[column, start:end], scratch.side, scratch.spare)
+        else:
+            partition(order[column], growth.shares[:0], start, end, spans, live, scratch)
+    return True
+
+
+@kernel
+def grow_nodes(
+    growth: Growth, sample: Sample, rules: Rules, scratch: Scratch, forced_branches: int, most: int
+) -> bool:
+    """Decide up to `most` pending nodes. Return False, with nothing lost, if `growth` needs more room.
+
+    With `forced_branches`, the first test is already written and is the root's split.
+    """
+    counts, plain = growth.counts, len(scratch.found)
+    widest = len(scratch.keys)
+    while counts[N_PENDING] and most:
+        if (
+            counts[N_NODES] + widest > len(growth.nodes)
+            or counts[N_TESTS] + MOST_SURROGATES >= len(growth.tests)
+            or counts[N_MEMBERS] + (MOST_SURROGATES + 1) * widest > len(growth.members)
+        ):
+            return False
+        counts[N_PENDING] -= 1
+        index = growth.pending[counts[N_PENDING]]
+        node, statistics = growth.nodes[index], growth.statistics[index]
+        start, end, members = growth.spans[index, 0], growth.spans[index, 1], counts[N_MEMBERS]
+        enter_node(
+            growth.order[plain, start:end], growth.shares[start:end], statistics, sample, rules, scratch
+        )
+        tests, branches, position = counts[N_TESTS], forced_branches, -1
+        most -= 1
+        if not forced_branches:
+            search_node(growth.order, start, end, statistics, sample, rules, scratch, rules.algorithm != CART)
+            impurity = node_impurity(statistics, sample.class_weight, rules, scratch.vectors[WORK])
+            column = choose(scratch.found, sample.many_valued, rules, impurity)
+            if column < 0:
+                node.stop = _why_none_won(scratch.found)
+                continue
+            if scratch.found[column].gain < rules.min_gain * (1 - TIE):
+                node.stop = Stop.MIN_GAIN
+                continue
+            node.first_test = tests
+            position = scratch.found[column].choice if sample.n_codes[column] < 0 else -1
+            branches = _write_winner(growth, start, end, column, sample, rules, scratch)
+        if not _split(growth, index, branches, position, sample, rules, scratch):
+            counts[N_TESTS], counts[N_MEMBERS] = tests, members
+            counts[N_PENDING] += 1
+            return False
+    return True

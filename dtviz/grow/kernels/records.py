@@ -1,0 +1,120 @@
+"""What the growing kernels are handed. Python allocates all of it."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+Array = np.ndarray
+
+# An entry of a sorted column is one int64: the value's rank (or code), the row's class, the row.
+# A scan then reads a single stream, and a partition moves a single word.
+CLASS_SHIFT, RANK_SHIFT = 28, 35
+ROW_MASK, CLASS_MASK = (1 << CLASS_SHIFT) - 1, (1 << (RANK_SHIFT - CLASS_SHIFT)) - 1
+BLANK_RANK = (1 << 28) - 1  # blanks sort last
+
+TIE = 1e-9  # relative: a later candidate must beat the best so far by more than this
+NOISE = 1e-14  # of a node's scale: differences below it are rounding
+J48_GAP = 1e-5  # J48 does not cut between values closer than this
+MOST_CATEGORIES_FOR_ALL_SUBSETS = 14
+MOST_SURROGATES = 5
+
+ID3, C45, CART = 0, 1, 2
+
+
+class Reason(IntEnum):
+    """Why a candidate won or lost. The lower-case names are public."""
+
+    CHOSEN = 0
+    LOWER_SCORE = 1
+    TIE = 2
+    BELOW_AVERAGE_GAIN = 3
+    BRANCH_TOO_SMALL = 4
+    ONE_VALUE = 5
+    NO_GAIN = 6
+    PENALTY = 7
+    MANY_VALUES = 8
+    NOT_SPLIT = 9  # the best, but a stopping rule or pruning made the node a leaf
+    OVERRULED = 10  # the best, but the user chose another
+    BY_HAND = 11
+    SKIPPED = 12  # a grouping that the ordered search need not try
+    LOWER_GAIN = 13  # a cut of C4.5's, which picks among cuts by gain rather than ratio
+    TOO_CLOSE = 14  # a cut between values that J48 takes for equal
+
+
+# The best split of one column at one node.
+FOUND = np.dtype(
+    [
+        ("score", "f8"),  # gain, gain ratio, or CART's improvement per unit of the node's weight
+        ("gain", "f8"),  # the decrease of impurity, less J48's penalty
+        ("penalty", "f8"),
+        ("choice", "i8"),  # which cut or grouping: see the search that fills it; -1 if there is none
+        ("cuts", "i8"),  # how many cuts were admissible
+        ("reason", "i8"),  # LOWER_SCORE while the column is in the running
+    ]
+)
+
+
+class Sample(NamedTuple):
+    """The training table."""
+
+    values: Array
+    target: Array
+    n_codes: Array  # by column; -1 if it is ordered
+    many_valued: Array  # by column: J48 leaves these out of the average gain
+    class_weight: Array
+    xlogx: Array  # x·log2(x) for whole x, when every weight is whole; otherwise empty
+
+
+class Rules(NamedTuple):
+    """A Recipe in the form that kernels read."""
+
+    algorithm: int
+    peer: bool  # J48's or rpart's convention
+    regression: bool
+    fractional: bool  # rows can be divided
+    surrogates: bool
+    max_depth: int
+    min_split: float
+    min_leaf: float
+    min_gain: float
+    min_impurity: float
+
+
+class Scratch(NamedTuple):
+    """Working space for one thread."""
+
+    amount: Array  # by row: its share at the current node or, for regression, its centred target
+    branch: Array  # by row: where the current split sends it
+    side: Array  # the same in one byte, for two-way splits: 0, 1, or 2 for neither
+    spare: Array  # entries on their way through a partition
+    spare_shares: Array
+    table: Array  # for each category present (or branch), its weight by class or its centred sum
+    table_weight: Array
+    table_rows: Array
+    table_code: Array
+    keys: Array  # by line of the table
+    sequence: Array  # lines of the table, sorted by key
+    marks: Array  # by line of the table, or by branch
+    vectors: Array  # a few lines with one number for each class
+    found: Array  # FOUND, by column
+
+
+TOTAL, KNOWN, LEFT, RIGHT, WORK, MORE_WORK = range(6)  # lines of Scratch.vectors
+
+
+class Growth(NamedTuple):
+    """A subtree under construction."""
+
+    order: Array  # a line of entries for each column, and a last one in no particular order
+    shares: Array  # beside that last line, if rows can be divided
+    nodes: Array
+    statistics: Array
+    spans: Array  # each node's start and end in `order`
+    pending: Array  # a stack of nodes to split; the top one's span ends last
+    tests: Array
+    members: Array
+    counts: Array
+
+
+N_NODES, N_PENDING, N_TESTS, N_MEMBERS, NEEDED_ENTRIES = range(5)  # places in Growth.counts

@@ -1,0 +1,142 @@
+"""One call's worth of growing: a node's rows go in, a subtree or one split comes out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtviz.errors import DtvizError
+from dtviz.grow.kernels.growth import describe, grow_nodes
+from dtviz.grow.kernels.records import (
+    MOST_SURROGATES,
+    N_MEMBERS,
+    N_NODES,
+    N_PENDING,
+    N_TESTS,
+    NEEDED_ENTRIES,
+    WORK,
+    Growth,
+)
+from dtviz.grow.recipe import Edit
+from dtviz.grow.setup import NO_LIMIT, Training
+from dtviz.tree.layout import NODE, TEST, Stop
+from dtviz.tree.split import Branches, Cut, Groups, Path, write_test
+
+MOST_NODES = 2_000_000  # unless the table has so many rows that a two-way tree could have more
+
+
+@dataclass(frozen=True)
+class Seed:
+    """A node that is still to be grown: its span of sorted entries."""
+
+    path: Path
+    order: np.ndarray
+    shares: np.ndarray
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Arrays as in a Tree, but numbered on their own. Cuts hold their neighbours, not yet a threshold."""
+
+    nodes: np.ndarray
+    statistics: np.ndarray
+    tests: np.ndarray
+    members: np.ndarray
+    forced: bool  # whether the first test came from an edit, and so has its threshold
+
+
+def node_limit(training: Training) -> int:
+    return max(MOST_NODES, 2 * len(training.dataset))
+
+
+def grow_piece(
+    training: Training, seed: Seed, edit: Edit | None, one_split: bool
+) -> tuple[Piece, list[Seed]]:
+    """Grow the whole subtree or, with `one_split` or an edit, just the node. Then return its children too."""
+    sample, rules, scratch = training.sample, training.rules, training.scratch()
+    growth = _start(training, seed, len(scratch.keys))
+    start, end = growth.spans[0]
+    stop = describe(
+        growth.order[-1, start:end],
+        growth.shares[start:end],
+        len(seed.path),
+        growth.statistics[0],
+        sample,
+        rules,
+        scratch.vectors[WORK],
+    )
+    branches = 0
+    if edit is not None and stop != Stop.EMPTY:
+        stop, branches = (
+            (Stop.BY_HAND, 0) if edit.split is None else (Stop.NONE, _force(training, growth, edit))
+        )
+        growth.nodes["by_hand"][0] = True
+    growth.nodes["stop"][0], growth.counts[N_PENDING] = stop, stop == Stop.NONE
+    one_split = one_split or edit is not None
+    while not grow_nodes(growth, sample, rules, scratch, branches, 1 if one_split else NO_LIMIT):
+        if growth.counts[N_NODES] > node_limit(training):
+            raise DtvizError("tree_too_large", limit=node_limit(training))
+        growth = _enlarged(growth)
+    nodes, tests, members = growth.counts[[N_NODES, N_TESTS, N_MEMBERS]]
+    growth.nodes["by_hand"][0] &= edit is not None and edit.by_hand
+    piece = Piece(
+        growth.nodes[:nodes],
+        growth.statistics[:nodes],
+        growth.tests[:tests],
+        growth.members[:members],
+        branches > 0,
+    )
+    spans = growth.spans[1:nodes].tolist() if one_split else []
+    return piece, [Seed((*seed.path, b), growth.order, growth.shares, *span) for b, span in enumerate(spans)]
+
+
+def _start(training: Training, seed: Seed, widest: int) -> Growth:
+    order, shares, span = seed.order, seed.shares, (seed.start, seed.end)
+    if training.rules.fractional:  # children can outgrow their parent's span, so it cannot be shared
+        order, shares = order[:, seed.start : seed.end].copy(), shares[seed.start : seed.end].copy()
+        span = (0, len(shares))
+    room = widest + 1 + min(seed.end - seed.start, 2048)
+    growth = Growth(
+        order=order,
+        shares=shares,
+        nodes=np.zeros(room, NODE),
+        statistics=np.empty((room, 3 if training.rules.regression else len(training.class_weight))),
+        spans=np.empty((room, 2), np.int64),
+        pending=np.zeros(room, np.int64),
+        tests=np.zeros(room + MOST_SURROGATES + 2, TEST),
+        members=np.empty((room + (MOST_SURROGATES + 2) * widest, 2), np.int32),
+        counts=np.zeros(NEEDED_ENTRIES + 1, np.int64),
+    )
+    growth.spans[0], growth.counts[N_NODES] = span, 1
+    growth.nodes["depth"][0], growth.nodes["fallback"][0] = len(seed.path), -1
+    return growth
+
+
+def _force(training: Training, growth: Growth, edit: Edit) -> int:
+    """Write an edit's test. Return its number of branches."""
+    split = edit.split
+    assert split is not None
+    limit = float(training.recipe.style.limit(split.threshold)) if isinstance(split, Cut) else 0.0
+    test, members = write_test(split, limit)
+    members = members[members[:, 0] < training.sample.n_codes[split.column]]  # a fold may have fewer ranges
+    test["n_members"] = len(members)
+    growth.tests[:1], growth.members[: len(members)] = test, members
+    growth.counts[N_TESTS], growth.counts[N_MEMBERS] = 1, len(members)
+    if isinstance(split, Branches):
+        return max(int(training.sample.n_codes[split.column]), 1)
+    return int(members[:, 1].max(initial=1)) + 1 if isinstance(split, Groups) else 2
+
+
+def _enlarged(growth: Growth) -> Growth:
+    if growth.counts[NEEDED_ENTRIES] > growth.order.shape[1]:
+        extra = int(growth.counts[NEEDED_ENTRIES] * 1.25) - growth.order.shape[1]
+        return growth._replace(
+            order=np.pad(growth.order, ((0, 0), (0, extra))), shares=np.pad(growth.shares, (0, extra))
+        )
+    doubled = {}
+    for name in ("nodes", "statistics", "spans", "pending", "tests", "members"):
+        old = getattr(growth, name)
+        doubled[name] = np.zeros((2 * len(old), *old.shape[1:]), old.dtype)
+        doubled[name][: len(old)] = old
+    return growth._replace(**doubled)

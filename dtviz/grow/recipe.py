@@ -1,0 +1,99 @@
+"""An algorithm as a value: whose rules apply, and the limits on growth."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Literal
+
+import numpy as np
+
+from dtviz.data.dataset import Dataset
+from dtviz.data.schema import as_text
+from dtviz.errors import DtvizError
+from dtviz.tree.split import Path, Split
+from dtviz.tree.style import CONVENTIONS, Algorithm, Convention, Style
+
+ALGORITHM_NAMES: dict[Algorithm, str] = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
+RPART_MAX_DEPTH = 30
+
+ClassWeight = Literal["balanced"] | tuple[tuple[Any, float], ...] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    algorithm: Algorithm = "cart"
+    convention: Convention = "textbook"
+    bins: int = 4
+    max_depth: int | None = None
+    min_samples_split: int = 2
+    min_samples_leaf: int | None = None
+    min_gain: float | None = None
+    min_impurity: float | None = None
+    class_weight: ClassWeight = None  # pairs of class and weight; a class not named weighs 1
+
+    def __post_init__(self) -> None:
+        check_choice("algorithm", self.algorithm, tuple(CONVENTIONS))
+        check_choice("convention", self.convention, CONVENTIONS[self.algorithm])
+        check_whole("bins", self.bins, 2)
+        check_whole("min_samples_split", self.min_samples_split, 2)
+        for name, least in (("max_depth", 0), ("min_samples_leaf", 1)):
+            if getattr(self, name) is not None:
+                check_whole(name, getattr(self, name), least)
+        for name in ("min_gain", "min_impurity"):
+            if getattr(self, name) is not None:
+                check_not_negative(name, getattr(self, name))
+        if isinstance(self.class_weight, tuple):
+            for _, weight in self.class_weight:
+                check_not_negative("class_weight", weight)
+        elif self.class_weight not in (None, "balanced"):
+            raise DtvizError("bad_class_weight", value=repr(self.class_weight))
+
+    @property
+    def style(self) -> Style:
+        return Style(self.algorithm, self.convention)
+
+    @property
+    def least_leaf_rows(self) -> int:
+        return self.min_samples_leaf or (2 if self.convention == "j48" else 1)
+
+    @property
+    def depth_limit(self) -> int | None:
+        return RPART_MAX_DEPTH if self.max_depth is None and self.convention == "rpart" else self.max_depth
+
+    def weights_for(self, dataset: Dataset) -> np.ndarray:
+        """The weight of a row of each class."""
+        labels = dataset.schema.class_labels
+        if not labels or self.class_weight is None:
+            return np.ones(len(labels) or 1)
+        if self.class_weight == "balanced":
+            rows = np.bincount(dataset.target.astype(np.intp), minlength=len(labels))
+            return len(dataset) / (np.count_nonzero(rows) * np.maximum(rows, 1))
+        given = {as_text(label): float(weight) for label, weight in self.class_weight}
+        # As in scikit-learn, a surplus class is no mistake if all are named: a fold may lack one.
+        if (unknown := given.keys() - set(labels)) and set(labels) - given.keys():
+            raise DtvizError("unknown_class", value=min(unknown), classes=labels)
+        return np.array([given.get(label, 1.0) for label in labels])
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """What the grower must do at one node, in place of searching."""
+
+    path: Path
+    split: Split | None  # None makes a leaf
+    by_hand: bool = True  # False for a split that is only held in place because an edit lies beneath it
+
+
+def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise DtvizError("bad_choice", name=name, value=repr(value), choices=choices)
+
+
+def check_whole(name: str, value: Any, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise DtvizError("bad_whole_number", name=name, value=repr(value), least=least)
+
+
+def check_not_negative(name: str, value: Any) -> None:
+    if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+        raise DtvizError("bad_number", name=name, value=repr(value))

@@ -1,0 +1,125 @@
+"""Turning a dataset and a recipe into what the kernels read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtviz.compiled import map_on_threads
+from dtviz.data.binning import binned
+from dtviz.data.dataset import Dataset
+from dtviz.errors import DtvizError
+from dtviz.grow.kernels import records
+from dtviz.grow.kernels.entries import assign_ranks, make_sort_keys
+from dtviz.grow.kernels.records import BLANK_RANK, CLASS_SHIFT, FOUND, RANK_SHIFT, Rules, Sample, Scratch
+from dtviz.grow.recipe import ALGORITHM_NAMES, Recipe
+from dtviz.tree.tree import scaled_class_weight
+
+MANY_VALUED_SHARE = 0.3  # of the table's rows
+NO_LIMIT = 2**31 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The rows a tree learns from, as its algorithm sees them."""
+
+    dataset: Dataset
+    recipe: Recipe
+    class_weight: np.ndarray
+    sample: Sample
+    rules: Rules
+
+    def sort(self, rows: np.ndarray) -> np.ndarray:
+        """Return the `order` of a Growth for some rows."""
+        values = self.dataset.values
+        order = np.empty((len(values) + 1, len(rows)), np.int64)
+        order[-1] = rows
+        if not self.rules.regression:
+            order[-1] |= self.dataset.target[rows].astype(np.int64) << CLASS_SHIFT
+
+        def sort_column(column: int) -> None:
+            _sort_column(values[column], order[-1], bool(self.sample.n_codes[column] >= 0), order[column])
+
+        map_on_threads(sort_column, range(len(values)), order.size)
+        return order
+
+    def scratch(self) -> Scratch:
+        columns, rows = self.dataset.values.shape
+        lines, width = max(int(self.sample.n_codes.max()), 2), len(self.class_weight)
+        return Scratch(
+            amount=np.empty(rows),
+            branch=np.empty(rows, np.int32),
+            side=np.empty(rows, np.uint8),
+            spare=np.empty(rows + 1, np.int64),
+            spare_shares=np.empty(rows if self.rules.fractional else 0),
+            table=np.empty((lines, width)),
+            table_weight=np.empty(lines),
+            table_rows=np.empty(lines),
+            table_code=np.empty(lines, np.int64),
+            keys=np.empty(lines),
+            sequence=np.empty(lines, np.int64),
+            marks=np.empty(lines, np.int64),
+            vectors=np.empty((records.MORE_WORK + 1, width)),
+            found=np.zeros(columns, FOUND),
+        )
+
+
+def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Training:
+    if dataset.schema.regression and recipe.algorithm != "cart":
+        raise DtvizError(
+            "needs_classes", algorithm=ALGORITHM_NAMES[recipe.algorithm], target=dataset.schema.target
+        )
+    class_weight = recipe.weights_for(dataset)
+    dataset = _rows_that_count(dataset, recipe, class_weight)
+    if recipe.algorithm == "id3":
+        dataset = binned(dataset, recipe.bins)
+    unit_weight = class_weight
+    if not dataset.schema.regression:
+        rows_by_class = np.bincount(dataset.target.astype(np.intp), minlength=len(class_weight))
+        unit_weight = scaled_class_weight(class_weight, rows_by_class)
+    rules = Rules(
+        algorithm={"id3": records.ID3, "c45": records.C45, "cart": records.CART}[recipe.algorithm],
+        peer=recipe.convention != "textbook",
+        regression=dataset.schema.regression,
+        # A grouping made by hand can leave a category out, which then counts as a blank.
+        fractional=recipe.style.blends and (edited or dataset.has_blanks),
+        surrogates=recipe.algorithm == "cart",
+        max_depth=NO_LIMIT if recipe.depth_limit is None else min(int(recipe.depth_limit), NO_LIMIT),
+        min_split=float(recipe.min_samples_split),
+        min_leaf=float(min(recipe.least_leaf_rows, NO_LIMIT)),
+        min_gain=float(recipe.min_gain or 0.0),
+        min_impurity=float(recipe.min_impurity or 0.0),
+    )
+    n_codes = np.array([-1 if column.ordered else column.n_codes for column in dataset.schema.columns])
+    many_valued = n_codes >= MANY_VALUED_SHARE * len(dataset) - 1e-6
+    whole = recipe.algorithm == "c45" and not rules.fractional and (unit_weight == 1).all()
+    counts = np.arange(len(dataset) + 1.0 if whole else 0.0)
+    xlogx = counts * np.log2(np.maximum(counts, 1))
+    sample = Sample(
+        dataset.values, dataset.target, n_codes, many_valued & ~many_valued.all(), unit_weight, xlogx
+    )
+    return Training(dataset, recipe, class_weight, sample, rules)
+
+
+def _rows_that_count(dataset: Dataset, recipe: Recipe, class_weight: np.ndarray) -> Dataset:
+    """scikit-learn ignores rows of no weight, and rpart those with no value at all."""
+    counts = np.ones(len(dataset), bool)
+    if not class_weight.all():
+        counts &= class_weight[dataset.target.astype(np.intp)] > 0
+    if recipe.convention == "rpart" and dataset.has_blanks:
+        counts &= ~np.isnan(dataset.values).all(axis=0)
+    if not counts.any():
+        raise DtvizError("no_rows_count")
+    return dataset if counts.all() else dataset.take(np.flatnonzero(counts))
+
+
+def _sort_column(values: np.ndarray, tags: np.ndarray, coded: bool, entries: np.ndarray) -> None:
+    make_sort_keys(values, tags, coded, entries)
+    entries.sort()
+    if coded or assign_ranks(values, entries, 4 * len(entries)):
+        return
+    # Outliers squeezed the other values into too few keys.
+    own = values[tags & records.ROW_MASK]
+    positions = np.argsort(own)
+    ordered = own[positions]
+    ranks = np.cumsum(np.concatenate([[False], ordered[1:] != ordered[:-1]]))
+    entries[:] = np.where(np.isnan(ordered), BLANK_RANK, ranks) << RANK_SHIFT | tags[positions]

@@ -1,0 +1,1 @@
+"""The five pruners. Each returns its decisions, with the numbers behind them."""

@@ -1,0 +1,64 @@
+"""Error-based pruning (Quinlan, 1993), as in C4.5 release 8 and J48."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from dtviz.data.dataset import Dataset
+from dtviz.prune.decisions import Decisions, Pruned
+from dtviz.prune.kernels.raising import Pruning, Work, prune_by_error
+from dtviz.prune.methods import EBP
+from dtviz.tree.layout import GROUPS, Stop
+from dtviz.tree.tree import Tree
+
+
+def prune_error_based(tree: Tree, training: Dataset, method: EBP) -> Pruned:
+    """`training` holds the rows that the tree was grown on. Raising moves nodes, so this returns the tree."""
+    has_groups = bool((tree.tests["kind"] == GROUPS).any())
+    if has_groups:  # a raised split meets categories that it never saw
+        tree = tree.with_surrogates
+    blends = tree.style.blends and (training.has_blanks or has_groups)
+    z = NormalDist().inv_cdf(1 - method.confidence)
+    room, logged = 4, -1
+    while logged < 0:
+        nodes, statistics, work = tree.nodes.copy(), tree.statistics.copy(), _work(tree, len(training), room)
+        pruning = Pruning(
+            nodes=nodes,
+            tests=tree.tests,
+            members=tree.members,
+            statistics=statistics,
+            protected=tree.protected,
+            values=training.values,
+            classes=training.target.astype(np.uint8),
+            class_weight=tree.unit_class_weight,
+            confidence=float(method.confidence),
+            z=z,
+            raises=bool(method.subtree_raising),
+            blends=blends,
+        )
+        logged, room = prune_by_error(pruning, work), room * 4
+    nodes["stop"][(nodes["stop"] == Stop.EMPTY) & statistics.any(axis=1)] = Stop.PRUNED
+    origins, verdicts, as_leaf, as_subtree, raised = work.log[:logged].T.copy()
+    decisions = Decisions(origins.astype(int), verdicts.astype(int), as_leaf, as_subtree, {"raised": raised})
+    return Pruned(tree.rebuilt(nodes, statistics), decisions)
+
+
+def _work(tree: Tree, rows: int, room: int) -> Work:
+    places, widest = room * rows, int(tree.nodes["n_children"].max())
+    work = Work(
+        rows=np.empty(places, np.int32),
+        shares=np.empty(places),
+        branches=np.empty(places, np.int32),
+        spans=np.empty((len(tree), 3), np.int64),
+        trial_spans=np.empty((len(tree), 3), np.int64),
+        stack=np.empty(len(tree) + 1, np.int64),
+        trial_stack=np.empty(len(tree) + 1, np.int64),
+        estimates=np.empty(len(tree)),
+        weights=np.empty(widest),
+        cursors=np.empty(widest, np.int64),
+        live=np.empty(widest, np.int64),
+        counts=np.empty(tree.statistics.shape[1]),
+        log=np.empty((room * len(tree), 5)),
+    )
+    work.rows[:rows], work.shares[:rows], work.spans[0] = np.arange(rows), 1.0, (0, rows, rows)
+    return work

@@ -1,0 +1,40 @@
+"""Reduced-error pruning (Quinlan, 1987): compare errors on rows that the tree did not learn from."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dtviz.data.dataset import Dataset
+from dtviz.prune.decisions import Decisions, judge_children_first
+from dtviz.tree.routing import arrivals, chunks
+from dtviz.tree.tree import Tree
+
+
+def judge_reduced_error(tree: Tree, held_out: Dataset) -> Decisions:
+    """`held_out` is in the tree's codes. A row that ends at an internal node counts against its subtree."""
+    ending = _sums_ending_at_each_node(tree, held_out)
+    passing = tree.total_below(ending)
+    decisions = judge_children_first(tree, _errors(tree, passing), _errors(tree, ending), np.ones(len(tree)))
+    rows = passing[:, 0] if tree.schema.regression else passing.sum(axis=1)
+    return replace(decisions, evidence={"rows": rows[decisions.nodes]})
+
+
+def _sums_ending_at_each_node(tree: Tree, held_out: Dataset) -> np.ndarray:
+    """Rows by class; for regression the rows, and the sum and squared sum of the centred target."""
+    sums = np.zeros_like(tree.statistics)
+    for rows in chunks(len(held_out)):
+        ended = arrivals(tree, held_out.values, rows)
+        target = held_out.target[ended.rows]
+        if tree.schema.regression:
+            np.add.at(sums, ended.nodes, (target - tree.answers[0, 0])[:, None] ** np.arange(3))
+        else:
+            np.add.at(sums, (ended.nodes, target.astype(np.intp)), ended.shares)
+    return sums
+
+
+def _errors(tree: Tree, sums: np.ndarray) -> np.ndarray:
+    if tree.schema.regression:
+        mean = tree.answers[:, 0] - tree.answers[0, 0]
+        return np.maximum(sums[:, 2] - 2 * mean * sums[:, 1] + mean**2 * sums[:, 0], 0.0)
+    wrong = np.arange(sums.shape[1]) != tree.labels[:, None]
+    return (sums * tree.unit_class_weight * wrong).sum(axis=1)

@@ -1,0 +1,1 @@
+"""A fitted tree: its arrays, its splits, and how rows travel down it."""

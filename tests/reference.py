@@ -1,0 +1,41 @@
+"""Reading the trees that Weka, rpart and scikit-learn grew, and fitting ours by the same settings."""
+
+import json
+
+import pandas as pd
+
+import dtviz
+from tests.shared import REFERENCE
+
+CASES = sorted(path.stem for path in (REFERENCE / "cases").glob("*.json"))
+
+
+def load_case(name):
+    return json.loads((REFERENCE / "cases" / f"{name}.json").read_text("utf-8"))
+
+
+def load_rows(case, file=None):
+    """Return X and y. Only an empty cell is missing, and the case says which columns are categories."""
+    text = [*case["categorical"], *([case["target"]] if case["classes"] else [])]
+    frame = pd.read_csv(
+        REFERENCE / (file or case["data"]),
+        dtype={name: "str" if name in text else float for name in [*case["features"], case["target"]]},
+        keep_default_na=False,
+        na_values=[""],
+    )
+    return frame[case["features"]], frame[case["target"]]
+
+
+def estimator_for(case):
+    options = case["options"]
+    cart = dtviz.CARTClassifier if case["classes"] else dtviz.CARTRegressor
+    if case["peer"] == "id3":
+        return dtviz.ID3Classifier()
+    if case["peer"] == "j48":
+        pruning = dtviz.EBP(options["confidence"], options["subtree_raising"]) if options["pruned"] else None
+        return dtviz.C45Classifier(convention="j48", min_samples_leaf=options["min_cases"], pruning=pruning)
+    if case["peer"] == "rpart":
+        return cart(
+            convention="rpart", min_samples_split=options["minsplit"], min_samples_leaf=options["minbucket"]
+        )
+    return cart(max_depth=options["max_depth"], min_samples_leaf=options["min_samples_leaf"])
