@@ -72,7 +72,10 @@ CASES: dict[str, Callable[[Path, int], None]] = {
     "rows": lambda path, over: write_csv(path, limits.MAX_ROWS + over, 2),
     "columns": lambda path, over: write_csv(path, 1000, limits.MAX_COLUMNS + over),
     "cells in CSV": lambda path, over: write_csv(path, limits.MAX_CELLS // 20 + over, 20),
-    "cells in xlsx": lambda path, over: write_workbook(path, limits.MAX_CELLS // 50 + over, 50),
+    # A sheet's last rows could be totals, so one that is only a few rows past is read, then refused.
+    "cells in xlsx": lambda path, over: write_workbook(
+        path, limits.MAX_CELLS // 50 + over * limits.SPARE_ROWS, 50
+    ),
     "classes": lambda path, over: write_classes(path, limits.MAX_CLASSES + over),
 }
 

@@ -118,13 +118,16 @@ class _Finder:
             # A total may count a column of text, but does not describe anything in it.
             others = [row[i] and shape_of(row[i]) != "number" for i in self.described if i != column]
             looks_apart = (bool(others) and not any(others)) or self.shapes[column] in VALUES
-            if not (any(shape_of(cell) == "number" for cell in row) or (in_foot and looks_apart)):
-                continue
-            says_total = bool(label and label[2])
-            closes_table = says_total and in_foot and not any(others) and self._is_only(position, column)
-            if closes_table or (label and looks_apart and (says_total or in_foot)):
+            has_number = any(shape_of(cell) == "number" for cell in row)
+            if label and label[2]:  # a word for a total
+                closes_table = in_foot and not any(others) and self._is_only(position, column)
+                certain = closes_table or (looks_apart and has_number)
+            else:  # "average" is also a rating, so it must lead a row of numbers at the foot
+                leads = bool(label) and has_number and not any(row[:column])
+                certain = leads and in_foot and looks_apart and self._is_only(position, column)
+            if certain:
                 found.append(position)
-            elif len(labelled) <= SUMMED_BY_HAND and (looks_apart or self._is_only(position, column)):
+            elif has_number and (looks_apart or self._is_only(position, column)):
                 matches = self._summarises(
                     position, found, end, mean=bool(label and not label[2] and in_foot)
                 )

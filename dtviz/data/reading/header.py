@@ -16,6 +16,7 @@ LONGEST_PREAMBLE = 30  # rows as wide as the table; narrower ones are not counte
 VALUES = ("number", "date")
 YEARS = range(1900, 2101)
 
+_EXPORT_DETAIL = re.compile(r"(?i)(exported|generated|printed|prepared|downloaded)\b|导出|制表|填报")
 _UNIT = re.compile(
     r"[(\[（【].*[)\]）】]|in \w+|[%‰$€£¥℃℉°]|°[cf]|[kcmµμnd]?(?:[mgls]|pa|hz|wh?|v|j|mol)[²³23]?"
     r"|\w{1,4}/\w{1,4}[²³23]?|units?|years?|yrs?|months?|weeks?|days?|hours?|hrs?|h|min|minutes|sec|seconds"
@@ -70,14 +71,18 @@ class _Top:
     def follows_gap(self, index: int) -> bool:
         return self.numbers[index] > self.numbers[index - 1] + 1
 
+    def label(self, index: int) -> str:
+        return next((cell for cell in self.rows[index] if cell), "")
+
     def is_remark(self, index: int) -> bool:
-        first = next((cell for cell in self.rows[index] if cell), "")
-        return first.endswith((":", "：")) or first.startswith("# ")
+        return self.label(index).endswith((":", "：")) or self.label(index).startswith("# ")
 
     def votes(self, index: int) -> list[float]:
         """Give each cell a vote: above 0 if it looks like a name, and below 0 if like data."""
         row = self.rows[index]
-        below = [other for other in self.rows[index + 1 :] if other != row]  # joined files repeat the header
+        below = self.rows[index + 1 :]
+        if len(row) > 2 or set(self.shapes) & set(VALUES):  # two words side by side recur by chance
+            below = [other for other in below if other != row]  # joined files repeat the header
         numbers = [cell for cell in row if shape_of(cell) == "number"]
         counted = all(map(_is_small, numbers)) and _counts_up([int(cell) for cell in numbers], len(row))
         votes = []
@@ -123,11 +128,15 @@ def find_header(grid: Grid) -> tuple[int, bool]:
     for index in range(first + 1, min(first + LONGEST_PREAMBLE, len(rows) - 1)):
         if _is_better(top, index, best, first):
             best = index
-    if len(rows) == 1 or not top.is_data(best):
-        return best, True
-    if best and not top.is_data(best - 1) and any(rows[best - 1][1:]):
-        return best - 1, True  # a header that leaves most columns unnamed
-    return best, False
+    # A title starts at the left, so a lone name over the second of two columns is a header.
+    lone_name = len(rows[0]) == 2 and not rows[0][0] and not top.is_data(0) and 1.0 not in top.votes(best)
+    if len(rows) == 1 or (lone_name and not top.follows_gap(1)):
+        return 0, True
+    if best and sum(top.votes(best)) < 0 and not top.is_data(best - 1):
+        half_named = 2 * top.filled(best - 1) >= widest and not top.follows_gap(best)
+        if half_named or (top.is_data(best) and any(rows[best - 1][1:])):
+            return best - 1, True  # a header that leaves many columns unnamed
+    return best, not top.is_data(best)
 
 
 def _is_better(top: _Top, index: int, best: int, first: int) -> bool:
@@ -153,7 +162,11 @@ def _is_better(top: _Top, index: int, best: int, first: int) -> bool:
         return True
     if narrower and (set_apart or len(above) > 1) and min(top.votes(index - 1), default=0) >= 0:
         return True
-    return sum(votes) > to_beat or sum(votes) == to_beat >= 1
+    if top.follows_gap(index) and top.filled(first) <= 2 and _EXPORT_DETAIL.match(top.label(first)):
+        return True
+    if index == first + 1 and not narrower and 1.0 not in votes:
+        return False  # an empty row under the header
+    return sum(votes) > to_beat or (sum(votes) == to_beat and 1.0 in votes)
 
 
 def _counts_up(values: list[int], width: int) -> bool:

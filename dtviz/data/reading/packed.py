@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from dtviz.data import limits
 from dtviz.errors import DtvizError
 
+LEAST_CELL_BYTES = 15  # <c><v>1</v></c>
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>/]*>\s*<[^/]')
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -32,10 +33,15 @@ def check_sheet_extent(archive: zipfile.ZipFile, sheet: str) -> None:
     if "xl/workbook.xml" not in archive.namelist():
         return
     try:
-        with archive.open(_part_of(archive, sheet)) as part:
+        entry = archive.getinfo(_part_of(archive, sheet))
+        with archive.open(entry) as part:
             chunk = part.read(limits.MEGABYTE)
-            if (stated := _DIMENSION.search(chunk)) and _fits(int(stated[2]), _column_number(stated[1])):
-                return
+            if stated := _DIMENSION.search(chunk):
+                rows, columns = int(stated[2]), _column_number(stated[1])
+                if _fits(rows, columns):
+                    return
+                if entry.file_size >= LEAST_CELL_BYTES * rows * columns:  # large enough to be that full
+                    limits.check_shape(rows - limits.SPARE_ROWS, columns)
             # The stated size includes cells that are only formatted, so the filled ones have to be found.
             rows = columns = 0
             while chunk:
