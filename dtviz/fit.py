@@ -11,7 +11,7 @@ from dtviz.data.folds import Fold, folds, hold_out, run_folds
 from dtviz.errors import DtvizError
 from dtviz.grow.grower import grow
 from dtviz.grow.recipe import Edit, Recipe
-from dtviz.grow.setup import prepare
+from dtviz.grow.setup import prepare, rows_that_count
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.decisions import Pruned, apply
 from dtviz.prune.ebp import prune_error_based
@@ -26,7 +26,7 @@ ROWS_FOR_FEWER_FOLDS = 20_000  # ten folds below it; five are as steady above it
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """The cross-validated error of each step of a CCP sequence: weighted error rate, or mean squared error."""
+    """The cross-validated error of each step of a CCP sequence: weighted error rate, or mean square."""
 
     error: np.ndarray
     standard_error: np.ndarray
@@ -89,13 +89,12 @@ class Fit:
         return prune_error_based(grown, self.training.dataset, method)
 
     def _validate(self, cost: Cost) -> Validation:
-        alphas, dataset = self.sequence(cost).alphas, self.dataset
+        alphas = self.sequence(cost).alphas
+        dataset = rows_that_count(self.dataset, self.recipe, self.training.class_weight)
         # A step stands for a range of alphas, and is tried at the range's geometric middle.
         tried = np.append(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]), np.inf)
         class_weight = self.grown.unit_class_weight
         parts = folds(dataset, 10 if len(dataset) < ROWS_FOR_FEWER_FOLDS else 5, self.seed)
-        if not class_weight.all():
-            parts = [part for part in parts if class_weight[dataset.target[part[0]].astype(np.intp)].any()]
         work = partial(_fold_losses, dataset, self.recipe, self.edits, cost, tried, class_weight)
         results = run_folds(work, parts, "alpha", heavy=dataset.values.size >= CELLS_WORTH_THREADS / 4)
         losses, squares = sum(results, np.zeros((len(alphas), 2))).T

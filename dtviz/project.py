@@ -25,6 +25,7 @@ Preset = Literal["textbook", "practical"]
 
 ROWS_FOR_PRACTICAL = 100
 PRACTICAL_TEST_SHARE = 0.25
+LARGEST_SEED = 2**32 - 1  # scikit-learn's folds take no larger
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Project:
 
     def __post_init__(self) -> None:
         check_whole("random_state", self.seed, 0)
+        if self.seed > LARGEST_SEED:
+            raise DtvizError("bad_seed", value=repr(self.seed), most=LARGEST_SEED)
         if not 0 <= self.test_share < 1:
             raise DtvizError("bad_share", name="test_share", value=repr(self.test_share))
 
@@ -106,7 +109,7 @@ class Project:
 
     @property
     def test_rows(self) -> Dataset | None:
-        """The rows that choose nothing, in the tree's codes. Their `rows` point into `test_table` if it is set."""
+        """The rows that choose nothing, in the tree's codes. Their `rows` point into any `test_table`."""
         if self.table is None:
             return None
         schema, table = self.fit.grown.schema if self.has_rows else self.tree.schema, self.test_table
@@ -139,7 +142,9 @@ class Project:
     @property
     def pruned(self) -> Pruned | None:
         method = self.pruning
-        return method and self.remember("pruned", (self._growth_key, method), lambda: self.fit.prune(method))
+        if method is None:
+            return None
+        return self.remember("pruned", (self._growth_key, method), lambda: self.fit.prune(method))
 
     @property
     def tree(self) -> Tree:
@@ -196,7 +201,9 @@ class Project:
     @property
     def _edit_key(self) -> Hashable:
         """Whatever gives an edit's path and codes their meaning. ID3's ranges depend on its very rows."""
-        ranges = self.recipe.bins, kept_for_pruning(self.pruning), self.seed
+        weights = self.recipe.class_weight if isinstance(self.recipe.class_weight, tuple) else ()
+        left_out = frozenset(label for label, weight in weights if not weight)
+        ranges = self.recipe.bins, kept_for_pruning(self.pruning), self.seed, left_out
         return (
             self.table,
             self._rows_key,

@@ -4,15 +4,16 @@ from dtviz.errors import DtvizError
 from dtviz.grow.recipe import Edit
 from dtviz.project import Project
 from dtviz.tree.layout import Stop
-from dtviz.tree.split import Groups, Path, Split
+from dtviz.tree.split import Branches, Cut, Path, Split
+from dtviz.tree.tree import Tree
 
 
 def with_split(project: Project, node: int, split: Split, *, one_level: bool = False) -> Project:
-    """Force a split. Its children grow by themselves, unless the node was made a leaf by hand or `one_level`."""
+    """Force a split. Its children grow on, unless `one_level` or the node was made a leaf by hand."""
     search = project.search(node)
-    if isinstance(split, Groups) and project.recipe.algorithm == "cart" and len(split.groups) != 2:
-        raise DtvizError("split_needs_two_sides")
-    if not len(search.rows) or len(set(search.branch_of_rows(split).tolist()) - {-1}) < 2:
+    if not _fits(split, search.tree):
+        raise DtvizError("split_does_not_fit")
+    if len(set(search.branch_of_rows(split).tolist()) - {-1}) < 2:
         raise DtvizError("split_needs_two_sides")
     path = search.tree.path(search.node)
     edits = [Edit(path, split)]
@@ -53,6 +54,21 @@ def edits_under(project: Project, node: int) -> list[Edit]:
     """The hand edits strictly beneath a node, which a new split there would discard."""
     path = _grown_path(project, node)
     return [edit for edit in project.edits if edit.by_hand and edit.path != path and _within(edit.path, path)]
+
+
+def _fits(split: Split, tree: Tree) -> bool:
+    """Whether a split suits its column and the algorithm. The kernels take that on trust."""
+    if not 0 <= split.column < len(tree.schema.columns):
+        return False
+    column, two_way = tree.schema.columns[split.column], tree.style.algorithm == "cart"
+    if isinstance(split, Cut):
+        return column.ordered
+    if isinstance(split, Branches):
+        return not column.ordered and not two_way
+    codes = [code for group in split.groups for code in group]
+    distinct_and_known = len({code for code in codes if 0 <= code < column.n_codes}) == len(codes)
+    # An empty side of two is left for the plainer refusal: all rows would go the same way.
+    return distinct_and_known and (len(split.groups) <= 2 or (all(split.groups) and not two_way))
 
 
 def _grown_path(project: Project, node: int) -> Path:

@@ -32,15 +32,8 @@ class _Classifier(ClassifierMixin, TreeModel):
     ) -> None:
         self.convention = convention
         self.class_weight = class_weight
-        _store(
-            self,
-            max_depth,
-            min_samples_split,
-            min_samples_leaf,
-            min_gain,
-            min_impurity,
-            pruning,
-            random_state,
+        self._store(
+            max_depth, min_samples_split, min_samples_leaf, min_gain, min_impurity, pruning, random_state
         )
 
     @property
@@ -80,15 +73,8 @@ class ID3Classifier(_Classifier):
     ) -> None:
         self.bins = bins
         self.class_weight = class_weight
-        _store(
-            self,
-            max_depth,
-            min_samples_split,
-            min_samples_leaf,
-            min_gain,
-            min_impurity,
-            pruning,
-            random_state,
+        self._store(
+            max_depth, min_samples_split, min_samples_leaf, min_gain, min_impurity, pruning, random_state
         )
 
 
@@ -99,7 +85,7 @@ class C45Classifier(_Classifier):
 
 
 class CARTClassifier(_Classifier):
-    """Splits in two by Gini. The textbook convention equals scikit-learn on numbers; the other is `"rpart"`."""
+    """Splits in two by Gini, on numbers as scikit-learn does. The other convention is `"rpart"`."""
 
     _algorithm = "cart"
 
@@ -123,15 +109,8 @@ class CARTRegressor(RegressorMixin, TreeModel):
         random_state: Any = 0,
     ) -> None:
         self.convention = convention
-        _store(
-            self,
-            max_depth,
-            min_samples_split,
-            min_samples_leaf,
-            min_gain,
-            min_impurity,
-            pruning,
-            random_state,
+        self._store(
+            max_depth, min_samples_split, min_samples_leaf, min_gain, min_impurity, pruning, random_state
         )
 
     def predict(self, X: Any) -> np.ndarray:
@@ -140,19 +119,6 @@ class CARTRegressor(RegressorMixin, TreeModel):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R² on the rows that have a target."""
         return self._scored(r2_score, X, y, sample_weight)
-
-
-def _store(model: TreeModel, *values: Any) -> None:
-    names = (
-        "max_depth",
-        "min_samples_split",
-        "min_samples_leaf",
-        "min_gain",
-        "min_impurity",
-        "pruning",
-        "random_state",
-    )
-    vars(model).update(zip(names, values, strict=True))
 
 
 def estimator_for(project: Project, *, named: bool = True) -> TreeModel:

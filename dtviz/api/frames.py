@@ -31,10 +31,8 @@ def alternatives_frame(search: NodeSearch, feature: str) -> pd.DataFrame:
     if feature not in tree.schema.names:
         raise DtvizError("no_such_column", column=feature, columns=tree.schema.names)
     column = tree.schema.names.index(feature)
-    every, known = (
-        alternatives(search, column),
-        next(c.known for c in search.candidates if c.column == column),
-    )
+    every = alternatives(search, column)
+    known = next(c.known for c in search.candidates if c.column == column)
     lines = [
         _line(tree, column, every.split(index), known, Reason(reason))
         | {name: values[index] for name, values in every.scores.items()}

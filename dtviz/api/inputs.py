@@ -21,7 +21,7 @@ def as_refusal() -> Iterator[None]:
         yield
     except DtvizError:
         raise
-    except ValueError as error:
+    except (TypeError, ValueError) as error:
         raise DtvizError("bad_input", detail=str(error)) from None
 
 
@@ -60,6 +60,8 @@ def as_table(X: Any, y: Any, task: Task) -> tuple[Table, str, tuple[str, ...]]:
     if task == "classification" and pd.api.types.is_float_dtype(target):
         with as_refusal(), np.errstate(invalid="ignore"):
             check_classification_targets(target.dropna().to_numpy(float))
+    if not isinstance(X, pd.DataFrame):
+        frame = frame.copy()  # it is a view of the caller's array, and the model keeps it
     name = "y" if target.name is None else str(target.name)
     while name in frame.columns:
         name += "_"

@@ -1,6 +1,7 @@
 """What every estimator shares: fitting through a Project, and the views of the fitted tree."""
 
 from dataclasses import fields, replace
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -37,8 +38,25 @@ class NotFitted(DtvizError, NotFittedError):
 class TreeModel(BaseEstimator):
     _algorithm: ClassVar[Algorithm]
     _task: ClassVar[Task]
-    pruning: Pruning | None
-    random_state: Any
+
+    def _store(
+        self,
+        max_depth: int | None,
+        min_samples_split: int,
+        min_samples_leaf: int | None,
+        min_gain: float | None,
+        min_impurity: float | None,
+        pruning: Pruning | None,
+        random_state: Any,
+    ) -> None:
+        """Keep the shared parameters. Each estimator lists its own, as scikit-learn reads its signature."""
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_gain = min_gain
+        self.min_impurity = min_impurity
+        self.pruning = pruning
+        self.random_state = random_state
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -52,7 +70,7 @@ class TreeModel(BaseEstimator):
             super().set_params(**params)
         for key, value in nested.items():
             name = key.removeprefix("pruning__")
-            if self.pruning is None or name not in self.pruning.get_params():
+            if not isinstance(self.pruning, Pruning) or name not in self.pruning.get_params():
                 raise DtvizError("no_such_setting", name=key, pruning=repr(self.pruning))
             self.pruning = replace(self.pruning, **{name: value})
         return self
@@ -79,9 +97,10 @@ class TreeModel(BaseEstimator):
     def _adopt(self, project: Project, *, named: bool) -> Self:
         self.n_features_in_ = len(project.tree.schema.columns)  # this grows the tree
         self.project_ = project
-        vars(self).pop("feature_names_in_", None)
         if named:
             self.feature_names_in_ = np.array(project.features, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
         return self
 
     @property
@@ -133,6 +152,8 @@ class TreeModel(BaseEstimator):
 
     def candidates(self, path: Path = (), feature: str | None = None) -> pd.DataFrame:
         """Each column's best split at a node, ranked; or, given a feature, every split of it."""
+        if not np.iterable(path) or not all(isinstance(branch, Integral) for branch in path):
+            raise DtvizError("no_such_node", path=repr(path))
         search = self._project.search(self._tree.node_at(tuple(path)))
         return candidates_frame(search) if feature is None else alternatives_frame(search, str(feature))
 
@@ -149,6 +170,24 @@ class TreeModel(BaseEstimator):
         if pruned is None:
             return pd.DataFrame(columns=["path", "verdict", "as_leaf", "as_subtree"])
         return decisions_frame(self._project.fit.grown, pruned.decisions)
+
+    def to_rules(self, *, language: str = "en") -> str:
+        """One rule for each leaf, and then where blanks go."""
+        from dtviz.explain.rules import Rules
+
+        return Rules.of(self._project).text(_translator(language))
+
+    def to_python(self, *, language: str = "en") -> str:
+        """The source of a module with `predict(row: dict)`, which needs only the standard library."""
+        from dtviz.export.python import python_module
+
+        return python_module(self._tree, _translator(language))
+
+    def to_sql(self, table: str = "data", dialect: str = "sqlite") -> str:
+        """A SELECT over `table` whose last column is `prediction`."""
+        from dtviz.export.sql import tree_sql
+
+        return tree_sql(self._tree, table, dialect)
 
     def to_dot(self, *, language: str = "en") -> str:
         return tree_dot(self._tree, _translator(language))

@@ -27,7 +27,7 @@ def as_moment(seconds: float) -> datetime:
 
 @dataclass(frozen=True)
 class Column:
-    """One feature. Its values are encoded as float64: the number, the date's seconds or a code; NaN if blank."""
+    """One feature. Its values are float64: the number, the date's seconds or a code; NaN if blank."""
 
     name: str
     kind: Kind

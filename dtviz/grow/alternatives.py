@@ -9,7 +9,7 @@ from dtviz.grow.kernels.records import J48_GAP, MOST_CATEGORIES_FOR_ALL_SUBSETS,
 from dtviz.grow.kernels.search import least_rows_beside_cut
 from dtviz.grow.thresholds import place_thresholds
 from dtviz.tree.layout import MEAN
-from dtviz.tree.split import Branches, Cut, Split
+from dtviz.tree.split import Branches, Cut, Groups, Split
 from dtviz.tree.style import J48_EPSILON
 
 MOST_CATEGORIES_LISTED_IN_FULL = 8
@@ -90,8 +90,8 @@ def _groupings(search: NodeSearch, best: Candidate, present: np.ndarray, group: 
     lefts = np.cumsum(sums, axis=0)[:-1] if masks is None else masks @ sums
     scores, smaller = _score(search, best.column, lefts, sums.sum(axis=0), cut=False)
     winner = None
-    if best.split is not None:
-        sides = np.isin(codes, best.split.groups[0])  # type: ignore[union-attr]
+    if isinstance(best.split, Groups):
+        sides = np.isin(codes, best.split.groups[0])
         taken = sides != sides[-1]  # no grouping takes the last category
         winner = int(taken.sum()) - 1 if masks is None else int((masks == taken).all(axis=1).argmax())
     reasons = _reasons(scores["score"], winner, Reason.LOWER_SCORE)

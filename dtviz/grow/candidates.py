@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -140,11 +141,9 @@ class NodeSearch:
             return Candidate(column, None, reason, np.empty((0, len(self.statistics))), known)
         if reason == Reason.CHOSEN and not self.divides_alike(split, self.made):
             reason = Reason.NOT_SPLIT if self.made is None else Reason.OVERRULED
-        return replace(
-            self.measured(self.made or split if reason == Reason.CHOSEN else split),
-            reason=reason,
-            score=float(found["score"]),
-        )
+        if reason == Reason.CHOSEN and self.made is not None:
+            split = self.made  # a threshold set by hand can differ, yet divide the rows alike
+        return replace(self.measured(split), reason=reason, score=float(found["score"]))
 
     def divides_alike(self, one: Split, other: Split | None) -> bool:
         if other is None or one.column != other.column:
@@ -191,7 +190,7 @@ class NodeSearch:
             return replace(
                 candidate, score=float(fall[0] / len(self.rows)), sse=float(table[:, SQUARED_ERROR].sum())
             )
-        scores = {
+        scores: dict[str, Any] = {
             name: float(value[0])
             for name, value in self.scores(table[None], split.column, isinstance(split, Cut)).items()
         }
@@ -213,9 +212,8 @@ class NodeSearch:
         weights, measures = np.ascontiguousarray(tables * class_weight), np.zeros(len(tables), MEASURES)
         if len(tables):
             measure(weights, weights[0].sum(axis=0), float(self.statistics @ class_weight), measures)
-        gain = np.where(measures["gain"] < 1e-14, 0.0, measures["gain"]) - (
-            self.found["penalty"][column] if penalised else 0.0
-        )
+        penalty = self.found["penalty"][column] if penalised else 0.0
+        gain = np.where(measures["gain"] < 1e-14, 0.0, measures["gain"]) - penalty
         ratio = np.divide(
             gain, measures["split_info"], out=np.zeros(len(gain)), where=measures["split_info"] > 1e-12
         )

@@ -1,7 +1,7 @@
 """The one grower. It hands nodes to the compiled loop, on threads if they are large, and joins the pieces."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
 import numpy as np
@@ -94,7 +94,8 @@ def _run(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
 
 
 def _run_on_threads(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
-    pool, seeds, running = ThreadPoolExecutor(THREADS), [root], {}
+    pool, seeds = ThreadPoolExecutor(THREADS), [root]
+    running: dict[Future[tuple[Piece, list[Seed]]], Seed] = {}
     try:
         while seeds or running:
             seeds.sort(key=lambda seed: seed.end - seed.start)  # largest first keeps the threads level

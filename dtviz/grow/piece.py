@@ -19,7 +19,7 @@ from dtviz.grow.kernels.records import (
 from dtviz.grow.recipe import Edit
 from dtviz.grow.setup import NO_LIMIT, Training
 from dtviz.tree.layout import NODE, TEST, Stop
-from dtviz.tree.split import Branches, Cut, Groups, Path, write_test
+from dtviz.tree.split import Branches, Cut, Groups, Path, Split, write_test
 
 MOST_NODES = 2_000_000  # unless the table has so many rows that a two-way tree could have more
 
@@ -54,7 +54,8 @@ def grow_piece(
     training: Training, seed: Seed, edit: Edit | None, one_split: bool
 ) -> tuple[Piece, list[Seed]]:
     """Grow the whole subtree or, with `one_split` or an edit, just the node. Then return its children too."""
-    sample, rules, scratch = training.sample, training.rules, training.scratch()
+    groups = edit.split.groups if edit is not None and isinstance(edit.split, Groups) else ()
+    sample, rules, scratch = training.sample, training.rules, training.scratch(len(groups))
     growth = _start(training, seed, len(scratch.keys))
     start, end = growth.spans[0]
     stop = describe(
@@ -68,10 +69,10 @@ def grow_piece(
     )
     branches = 0
     if edit is not None and stop != Stop.EMPTY:
-        stop, branches = (
-            (Stop.BY_HAND, 0) if edit.split is None else (Stop.NONE, _force(training, growth, edit))
-        )
-        growth.nodes["by_hand"][0] = True
+        stop = Stop.BY_HAND
+        if edit.split is not None:
+            stop, branches = Stop.NONE, _force(training, growth, edit.split)
+        growth.nodes["by_hand"][0] = True  # while it grows, even if the edit only holds a split in place
     growth.nodes["stop"][0], growth.counts[N_PENDING] = stop, stop == Stop.NONE
     one_split = one_split or edit is not None
     while not grow_nodes(growth, sample, rules, scratch, branches, 1 if one_split else NO_LIMIT):
@@ -113,10 +114,8 @@ def _start(training: Training, seed: Seed, widest: int) -> Growth:
     return growth
 
 
-def _force(training: Training, growth: Growth, edit: Edit) -> int:
+def _force(training: Training, growth: Growth, split: Split) -> int:
     """Write an edit's test. Return its number of branches."""
-    split = edit.split
-    assert split is not None
     limit = float(training.recipe.style.limit(split.threshold)) if isinstance(split, Cut) else 0.0
     test, members = write_test(split, limit)
     members = members[members[:, 0] < training.sample.n_codes[split.column]]  # a fold may have fewer ranges

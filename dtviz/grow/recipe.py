@@ -42,11 +42,7 @@ class Recipe:
         for name in ("min_gain", "min_impurity"):
             if getattr(self, name) is not None:
                 check_not_negative(name, getattr(self, name))
-        if isinstance(self.class_weight, tuple):
-            for _, weight in self.class_weight:
-                check_not_negative("class_weight", weight)
-        elif self.class_weight not in (None, "balanced"):
-            raise DtvizError("bad_class_weight", value=repr(self.class_weight))
+        _check_class_weight(self.class_weight)
 
     @property
     def style(self) -> Style:
@@ -82,6 +78,15 @@ class Edit:
     path: Path
     split: Split | None  # None makes a leaf
     by_hand: bool = True  # False for a split that is only held in place because an edit lies beneath it
+
+
+def _check_class_weight(value: object) -> None:
+    if value is None or (isinstance(value, str) and value == "balanced"):
+        return
+    if not isinstance(value, tuple) or not all(isinstance(pair, tuple) and len(pair) == 2 for pair in value):
+        raise DtvizError("bad_class_weight", value=repr(value))
+    for _, weight in value:
+        check_not_negative("class_weight", weight)
 
 
 def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:

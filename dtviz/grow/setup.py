@@ -42,9 +42,10 @@ class Training:
         map_on_threads(sort_column, range(len(values)), order.size)
         return order
 
-    def scratch(self) -> Scratch:
+    def scratch(self, branches: int = 2) -> Scratch:
+        """Room for any split that the search can find, and for a forced one of so many `branches`."""
         columns, rows = self.dataset.values.shape
-        lines, width = max(int(self.sample.n_codes.max()), 2), len(self.class_weight)
+        lines, width = max(int(self.sample.n_codes.max()), branches, 2), len(self.class_weight)
         return Scratch(
             amount=np.empty(rows),
             branch=np.empty(rows, np.int32),
@@ -69,7 +70,7 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
             "needs_classes", algorithm=ALGORITHM_NAMES[recipe.algorithm], target=dataset.schema.target
         )
     class_weight = recipe.weights_for(dataset)
-    dataset = _rows_that_count(dataset, recipe, class_weight)
+    dataset = rows_that_count(dataset, recipe, class_weight)
     if recipe.algorithm == "id3":
         dataset = binned(dataset, recipe.bins)
     unit_weight = class_weight
@@ -80,6 +81,7 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
         algorithm={"id3": records.ID3, "c45": records.C45, "cart": records.CART}[recipe.algorithm],
         peer=recipe.convention != "textbook",
         regression=dataset.schema.regression,
+        weighted=bool((unit_weight != 1).any()),
         # A grouping made by hand can leave a category out, which then counts as a blank.
         fractional=recipe.style.blends and (edited or dataset.has_blanks),
         surrogates=recipe.algorithm == "cart",
@@ -91,7 +93,7 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
     )
     n_codes = np.array([-1 if column.ordered else column.n_codes for column in dataset.schema.columns])
     many_valued = n_codes >= MANY_VALUED_SHARE * len(dataset) - 1e-6
-    whole = recipe.algorithm == "c45" and not rules.fractional and (unit_weight == 1).all()
+    whole = recipe.algorithm == "c45" and not rules.fractional and not rules.weighted
     counts = np.arange(len(dataset) + 1.0 if whole else 0.0)
     xlogx = counts * np.log2(np.maximum(counts, 1))
     sample = Sample(
@@ -100,7 +102,7 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
     return Training(dataset, recipe, class_weight, sample, rules)
 
 
-def _rows_that_count(dataset: Dataset, recipe: Recipe, class_weight: np.ndarray) -> Dataset:
+def rows_that_count(dataset: Dataset, recipe: Recipe, class_weight: np.ndarray) -> Dataset:
     """scikit-learn ignores rows of no weight, and rpart those with no value at all."""
     counts = np.ones(len(dataset), bool)
     if not class_weight.all():

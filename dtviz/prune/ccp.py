@@ -79,20 +79,16 @@ class CcpSequence:
         tree = self.tree.collapsed(self.node_alpha <= alpha * (1 + EQUAL))
         cost = self.node_cost[tree.nodes["origin"]]
         inner = np.flatnonzero(~tree.is_leaf)
-        as_leaf, as_subtree, leaves = (
-            cost[inner],
-            tree.total_at_leaves(cost)[inner],
-            tree.total_at_leaves(1.0)[inner],
-        )
-        g = np.where(as_leaf - as_subtree > 1e-12 * as_leaf, as_leaf - as_subtree, 0.0) / np.maximum(
-            leaves - 1, 1
-        )
+        as_leaf, as_subtree = cost[inner], tree.total_at_leaves(cost)[inner]
+        leaves = tree.total_at_leaves(1.0)[inner]
+        saved = as_leaf - as_subtree
+        g = np.where(saved > 1e-12 * as_leaf, saved, 0.0) / np.maximum(leaves - 1, 1)
         nodes = tree.nodes["origin"][inner]
         order = np.lexsort((g, self.tree.protected[nodes]))
         return Links(nodes[order], as_leaf[order], as_subtree[order], leaves[order].astype(int), g[order])
 
     def losses(self, rows: Dataset, alphas: np.ndarray, class_weight: np.ndarray | None = None) -> np.ndarray:
-        """For each of some ascending alphas, the summed loss of the pruned tree on `rows`, and its square's."""
+        """For each ascending alpha, the pruned tree's summed loss on `rows`, and summed squared loss."""
         tree = self.tree
         answers, target, row_weight = tree.answers, rows.target, np.empty(0)
         if tree.schema.regression:

@@ -8,7 +8,7 @@ import numpy as np
 
 from dtviz.compiled import inner_kernel
 from dtviz.grow.kernels.entries import class_of, rank_of, row_of
-from dtviz.grow.kernels.formulas import total, xlogx
+from dtviz.grow.kernels.formulas import improvement, total, xlogx
 from dtviz.grow.kernels.records import J48_GAP, KNOWN, LEFT, MORE_WORK, NOISE, TIE, WORK, Rules
 from dtviz.tree.style import J48_EPSILON
 
@@ -68,9 +68,9 @@ def scan_two_classes(
 
 @inner_kernel
 def scan_classes(
-    entries: Array, class_weight: Array, known: Array, left: Array, least: int, bar: float, noise: float
+    entries: Array, known: Array, left: Array, least: int, bar: float, noise: float
 ) -> tuple[int, float]:
-    """Gini with any number of classes, in constant time for each row."""
+    """Gini with any number of unweighted classes, in constant time for each row."""
     weight, known_squares = 0.0, 0.0
     for label in range(len(known)):
         left[label] = 0.0
@@ -81,11 +81,10 @@ def scan_classes(
     bar += base
     for index in range(len(entries) - least):
         code = class_of(entries[index])
-        step, before = class_weight[code], left[code]
-        left[code] = before + step
-        left_squares += step * (before + before + step)
-        products += step * known[code]
-        left_weight += step
+        left_squares += 2 * left[code] + 1.0
+        left[code] += 1.0
+        products += known[code]
+        left_weight += 1.0
         right_weight = weight - left_weight
         above = left_squares * right_weight + (known_squares - 2 * products + left_squares) * left_weight
         below = left_weight * right_weight
@@ -96,6 +95,26 @@ def scan_classes(
         ):
             best, best_score = index, max(above / below - base, 0.0)
             bar = best_score * (1.0 + TIE) + noise + base
+    return best, best_score
+
+
+@inner_kernel
+def scan_weighted_classes(
+    entries: Array, class_weight: Array, vectors: Array, least: int, bar: float, noise: float
+) -> tuple[int, float]:
+    """Gini with class weights. Running sums of squares are exact only for whole numbers, so this has none."""
+    known, left, left_rows = vectors[KNOWN], vectors[LEFT], vectors[WORK]
+    for label in range(len(known)):
+        left[label] = left_rows[label] = 0.0
+    best, best_score, weight = -1, 0.0, total(known)
+    for index in range(len(entries) - least):
+        code = class_of(entries[index])
+        left_rows[code] += 1.0
+        left[code] = left_rows[code] * class_weight[code]
+        if index + 1 >= least and rank_of(entries[index]) != rank_of(entries[index + 1]):
+            score = improvement(left, total(left), known, weight)
+            if score > bar:
+                best, best_score, bar = index, score, score * (1.0 + TIE) + noise
     return best, best_score
 
 

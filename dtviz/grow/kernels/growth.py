@@ -73,9 +73,8 @@ def describe(
         return Stop.MAX_DEPTH.value
     if rows < rules.min_split - J48_EPSILON:
         return Stop.MIN_SAMPLES_SPLIT.value
-    if rules.min_impurity > 0.0 and node_impurity(
-        statistics, sample.class_weight, rules, work
-    ) < rules.min_impurity * (1 - TIE):
+    least_impurity = rules.min_impurity * (1 - TIE)
+    if least_impurity > 0.0 and node_impurity(statistics, sample.class_weight, rules, work) < least_impurity:
         return Stop.MIN_IMPURITY.value
     if rows < 2 * rules.min_leaf - J48_EPSILON:
         return Stop.MIN_SAMPLES_LEAF.value
@@ -160,9 +159,7 @@ def _assign_branches(
         row = row_of(entry)
         if scratch.branch[row] < 0:
             count = growth.counts[N_TESTS] - node.first_test
-            branch = first_outcome(
-                tests, node.first_test, count, growth.members, sample.values, np.int64(row)
-            )
+            branch = first_outcome(tests, node.first_test, count, growth.members, sample.values, row)
             branch = node.fallback if branch < 0 else branch
             if branch >= 0:
                 scratch.branch[row] = scratch.side[row] = branch
@@ -173,7 +170,7 @@ def _assign_branches(
 
 @inner_kernel
 def _share_blanks(entries: Array, branches: int, unplaced: int, class_weight: Array, scratch: Scratch) -> int:
-    """C4.5: list the branches that rows with a blank go down, with their shares. Return how many there are."""
+    """C4.5: list the branches that rows with a blank go down, with their shares. Return their number."""
     weights, known, live = scratch.table_weight, 0.0, 0
     for branch in range(branches):
         weights[branch] = 0.0
@@ -233,11 +230,8 @@ def _split(
             rules,
             scratch.vectors[WORK],
         )
-        growth.nodes[child].depth, growth.nodes[child].stop, growth.nodes[child].fallback = (
-            node.depth + 1,
-            stop,
-            -1,
-        )
+        made = growth.nodes[child]
+        made.depth, made.stop, made.fallback = node.depth + 1, stop, -1
         if stop == Stop.NONE:
             growth.pending[counts[N_PENDING]] = child
             counts[N_PENDING] += 1

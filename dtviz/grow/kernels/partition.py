@@ -11,7 +11,7 @@ Array = np.ndarray
 
 @inner_kernel
 def partition_in_two(entries: Array, side: Array, spare: Array) -> None:
-    """Move side 0 to the front. Each entry is written to both places, so the loop has no branch to mispredict."""
+    """Move side 0 to the front. Each entry is written to both places, so no branch is mispredicted."""
     firsts = seconds = np.uint64(0)
     for entry in entries:
         way = np.uint64(side[row_of(entry)])

@@ -72,6 +72,7 @@ class Rules(NamedTuple):
     algorithm: int
     peer: bool  # J48's or rpart's convention
     regression: bool
+    weighted: bool  # some class weight is not 1
     fractional: bool  # rows can be divided
     surrogates: bool
     max_depth: int

@@ -4,7 +4,13 @@ import numpy as np
 
 from dtviz.compiled import inner_kernel, kernel
 from dtviz.grow.kernels.categories import scan_groups, tally_categories
-from dtviz.grow.kernels.cuts import scan_classes, scan_entropy, scan_means, scan_two_classes
+from dtviz.grow.kernels.cuts import (
+    scan_classes,
+    scan_entropy,
+    scan_means,
+    scan_two_classes,
+    scan_weighted_classes,
+)
 from dtviz.grow.kernels.entries import class_of, count_known, rank_of, row_of
 from dtviz.grow.kernels.formulas import gain_and_split_info, total
 from dtviz.grow.kernels.records import (
@@ -119,8 +125,10 @@ def search_node(
             choice, score = scan_means(entries, scratch.amount, known[0], least, bar, noise)
         elif len(known) == 2:
             choice, score = scan_two_classes(entries, class_weight, known, least, bar, noise)
+        elif rules.weighted:
+            choice, score = scan_weighted_classes(entries, class_weight, vectors, least, bar, noise)
         else:
-            choice, score = scan_classes(entries, class_weight, known, vectors[LEFT], least, bar, noise)
+            choice, score = scan_classes(entries, known, vectors[LEFT], least, bar, noise)
         if choice >= 0:
             found.choice, found.reason = choice, Reason.LOWER_SCORE
             found.score = found.gain = score / weight

@@ -48,7 +48,7 @@ def _best_cut(entries: Array, side: Array, firsts: int, seconds: int, bar: int) 
 
 @inner_kernel
 def _best_groups(entries: Array, side: Array, even_side: int, codes: Array, sides: Array) -> tuple[int, int]:
-    """Give each category the side of most of its rows. Return the rows agreeing, and the categories placed."""
+    """Give each category the side of most of its rows. Return the rows agreeing and categories placed."""
     agreeing, count, start = 0, 0, 0
     while start < len(entries):
         end, firsts, seconds = start, 0, 0

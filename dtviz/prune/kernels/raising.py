@@ -77,23 +77,22 @@ def _as_leaf(counts: Array, class_weight: Array, confidence: float, z: float) ->
 
 @inner_kernel
 def _distribute(index: int, spans: Array, tree: Pruning, work: Work) -> bool:
-    """Give a node's children their rows, within its own span unless rows are divided. False if out of room."""
+    """Give a node's children their rows, in its own span unless rows are divided. False if out of room."""
     node, rows, shares = tree.nodes[index], work.rows, work.shares
     start, end, free = spans[index, 0], spans[index, 1], spans[index, 2]
     for branch in range(node.n_children):
         work.weights[branch], work.cursors[branch] = 0.0, 0
     unplaced, known = 0, 0.0
     for place in range(start, end):
-        branch = first_outcome(
-            tree.tests, node.first_test, node.n_tests, tree.members, tree.values, np.int64(rows[place])
-        )
+        row = np.uint32(rows[place])
+        branch = first_outcome(tree.tests, node.first_test, node.n_tests, tree.members, tree.values, row)
         work.branches[place] = branch = node.fallback if branch < 0 else branch
         if branch < 0:
             unplaced += 1
             continue
         work.cursors[branch] += 1
         if tree.blends:
-            weight = shares[place] * tree.class_weight[tree.classes[rows[place]]]
+            weight = shares[place] * tree.class_weight[tree.classes[row]]
             work.weights[branch] += weight
             known += weight
     live, cursor = 0, free
@@ -148,9 +147,8 @@ def _if_raised(index: int, heaviest: int, tree: Pruning, work: Work) -> float:
         elif tree.nodes[at].n_children:
             if not _distribute(at, trial, tree, work):
                 return np.nan
-            for child in range(
-                tree.nodes[at].first_child, tree.nodes[at].first_child + tree.nodes[at].n_children
-            ):
+            first = tree.nodes[at].first_child
+            for child in range(first, first + tree.nodes[at].n_children):
                 work.trial_stack[depth], depth = child, depth + 1
         else:
             for label in range(len(work.counts)):
@@ -185,7 +183,7 @@ def prune_by_error(tree: Pruning, work: Work) -> int:
                 for branch in range(node.n_children - 1, -1, -1):
                     work.stack[depth], depth = node.first_child + branch, depth + 1
             continue
-        as_leaf, as_tree, heaviest, most = work.estimates[index], 0.0, np.int64(0), 0.0
+        as_leaf, as_tree, heaviest, most = work.estimates[index], 0.0, node.first_child, 0.0
         for child in children:
             as_tree += work.estimates[child]
             weight = _as_leaf(statistics[child], tree.class_weight, tree.confidence, tree.z)[1]

@@ -33,7 +33,7 @@ def outcome(tests: Array, index: int, members: Array, value: float) -> int:
 
 
 @inner_kernel
-def first_outcome(tests: Array, first: int, count: int, members: Array, values: Array, row: int) -> int:
+def first_outcome(tests: Array, first: int, count: int, members: Array, values: Array, row: np.uint32) -> int:
     """Ask a split, then its surrogates, until one answers."""
     for index in range(first, first + count):
         branch = outcome(tests, index, members, values[tests[index].column, row])
@@ -59,20 +59,21 @@ def descend(
     """
     for start in range(0, len(rows), BLOCK):
         count = 0
-        for index in range(start, min(start + BLOCK, len(rows))):
-            moving[count] = index
-            count += nodes[at[index]].n_children > 0
+        for place in range(start, min(start + BLOCK, len(rows))):
+            moving[count] = place
+            count += nodes[at[place]].n_children > 0
         while count:
             kept = 0
             for slot in range(count):
                 index = np.uint32(moving[slot])
                 node = nodes[np.uint32(at[index])]
                 test = tests[np.uint32(node.first_test)]
-                value = values[np.uint32(test.column), np.uint32(rows[index])]
+                row = np.uint32(rows[index])
+                value = values[np.uint32(test.column), row]
                 if test.kind == CUT and not np.isnan(value):
                     branch = int(value > test.limit)
                 else:
-                    branch = first_outcome(tests, node.first_test, node.n_tests, members, values, rows[index])
+                    branch = first_outcome(tests, node.first_test, node.n_tests, members, values, row)
                     if branch < 0:
                         branch = fallback[at[index]]
                         if branch < 0:
