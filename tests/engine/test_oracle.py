@@ -1,0 +1,39 @@
+"""The compiled grower against the plain one, on random small tables."""
+
+import pytest
+
+from tests.engine.trees import (
+    TEXTBOOK,
+    assert_same_as_oracle,
+    estimator,
+    oracle_for,
+    probe_rows,
+    random_table,
+    walk,
+)
+
+SETTINGS = [{}, {}, {"min_samples_leaf": 3}, {"max_depth": 3, "min_samples_split": 7}, {}]
+
+
+@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("kind", TEXTBOOK)
+def test_the_tree_and_its_predictions_are_the_oracles(kind, seed):
+    X, y = random_table(seed, kind, rows=8 + 2 * seed)
+    settings = SETTINGS[seed % 5]
+    if seed % 5 == 4 and kind != "regression":
+        settings = {"class_weight": {"p": 2.5, "q": 0.7}}
+    oracle = oracle_for(kind, X, y, **settings)
+    assert_same_as_oracle(estimator(kind, **settings).fit(X, y), oracle, oracle.grow(), probe_rows(seed))
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("kind", TEXTBOOK)
+def test_every_columns_score_at_every_node_is_the_oracles(kind, seed):
+    X, y = random_table(seed, kind)
+    model, oracle = estimator(kind, max_depth=3).fit(X, y), oracle_for(kind, X, y, max_depth=3)
+    for path, node in walk(oracle.grow()):
+        if "children" in node:
+            found = {name: oracle.candidate(node["rows"], name) for name in X}
+            expected = {name: best[0] for name, best in found.items() if best}
+            scores = model.candidates(path).set_index("feature")["score"].dropna()
+            assert scores.to_dict() == pytest.approx(expected, abs=1e-9), path
