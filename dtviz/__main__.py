@@ -1,0 +1,5 @@
+import sys
+
+from dtviz.cli import main
+
+sys.exit(main())

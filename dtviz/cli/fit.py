@@ -1,0 +1,125 @@
+"""`dtviz fit`: grow a tree on a file, and print its rules."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from dtviz.cli.files import check_columns, check_not_input, read_options, refuse_unsettled, remark
+from dtviz.data.reading import read
+from dtviz.data.roles import default_features, guess_task, is_constant
+from dtviz.data.table import Table
+from dtviz.errors import DtvizError
+from dtviz.explain.rules import Rules
+from dtviz.explain.summary import score_sentence, size_sentence
+from dtviz.export.disk import read_file
+from dtviz.export.project_file import save_project
+from dtviz.grow.recipe import ClassWeight
+from dtviz.i18n import Translator
+from dtviz.project import Project
+from dtviz.prune.methods import METHODS, Pruning
+
+RECIPE_FLAGS = (
+    "convention",
+    "bins",
+    "max_depth",
+    "min_samples_split",
+    "min_samples_leaf",
+    "min_gain",
+    "min_impurity",
+)
+METHOD_OF_SETTING = {field.name: name for name, method in METHODS.items() for field in fields(method)}
+
+
+def run(options: Namespace, t: Translator) -> None:
+    check_not_input(options.save, options.file)
+    if options.with_table and options.save is None:
+        raise DtvizError("cli.needs_flag", name="--with-table", needed="--save")
+    kinds = tuple((column, "category") for column in options.categorical)
+    name = Path(options.file).name
+    reading = read(read_file(options.file), name, replace(read_options(options), kinds=kinds))
+    frame, target = reading.frame, options.target
+    check_columns(frame, [target, *(options.columns or ()), *options.exclude, *options.categorical])
+    used = {target, *(options.columns or frame.columns)} - set(options.exclude)
+    refuse_unsettled([question for question in reading.questions if question.parameters["column"] in used])
+    project = _project(Table(frame, name), options)
+    rules = Rules.of(project).text(t)
+    if options.save is not None:
+        save_project(project, options.save, with_table=options.with_table)
+    # Remarks wait until nothing can be refused, so that a refusal stands alone.
+    remark(note.message(t) for note in reading.notes if note.warning)
+    remark(_remarks(frame, project, options, t))
+    print(rules, end="", flush=True)
+    remark([size_sentence(project.tree, t), score_sentence(project, t)])
+
+
+def _project(table: Table, options: Namespace) -> Project:
+    frame, target = table.frame, options.target
+    task: Any = options.task or (
+        guess_task(frame[target]) if options.algorithm == "cart" else "classification"
+    )
+    if options.columns and target in options.columns:
+        raise DtvizError("cli.target_as_column", target=target)
+    if options.class_weight and task == "regression":
+        raise DtvizError("cli.needs_flag", name="--class-weight", needed="--task classification")
+    chosen = options.columns or default_features(frame, target)
+    features = tuple(name for name in frame.columns if name in chosen and name not in options.exclude)
+    project = Project(table, target, task, features).with_preset(options.preset, options.algorithm)
+    project = project.with_recipe(
+        **_given(options, *RECIPE_FLAGS), class_weight=_weights(options.class_weight)
+    )
+    project = project.changed(
+        pruning=_pruning(options, project.pruning), **_given(options, "test_share", "seed")
+    )
+    if isinstance(project.recipe.class_weight, tuple):
+        classes = project.dataset.schema.class_labels
+        for label, _ in project.recipe.class_weight:
+            if label not in classes:
+                raise DtvizError("unknown_class", value=label, classes=classes)
+    return project
+
+
+def _given(options: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
+
+
+def _pruning(options: Namespace, preset: Pruning | None) -> Pruning | None:
+    """A method's own setting, such as `--alpha`, is enough to choose it."""
+    settings = _given(options, *METHOD_OF_SETTING)
+    name = options.pruning or next((METHOD_OF_SETTING[setting] for setting in settings), None)
+    if name is None:
+        return preset
+    for setting in settings:
+        if METHOD_OF_SETTING[setting] != name:
+            flag = "--no-subtree-raising" if setting == "subtree_raising" else f"--{setting}"
+            raise DtvizError("cli.needs_flag", name=flag, needed=f"--pruning {METHOD_OF_SETTING[setting]}")
+    return None if name == "none" else METHODS[name](**settings)
+
+
+def _weights(given: list[str] | None) -> ClassWeight:
+    if given is None:
+        return None
+    if given == ["balanced"]:
+        return "balanced"
+    try:
+        return tuple((label, float(weight)) for label, weight in (pair.rsplit("=", 1) for pair in given))
+    except ValueError:
+        raise DtvizError("cli.class_weight", value=" ".join(given)) from None
+
+
+def _remarks(frame: pd.DataFrame, project: Project, options: Namespace, t: Translator) -> Iterator[str]:
+    target, classes = frame[project.target], project.tree.schema.class_labels
+    for name in () if options.columns else frame.columns:
+        if name not in (project.target, *project.features, *options.exclude):
+            cells = frame[name]
+            why = "empty" if not cells.count() else "constant" if is_constant(cells) else "id"
+            yield t(f"advice.{why}_left_out", column=name)
+    if blanks := int(target.isna().sum()):
+        yield t("advice.no_target", column=project.target, count=blanks)
+    if len(classes) == 1:
+        yield t("advice.one_value", column=project.target, value=classes[0])
+    elif options.task is None and pd.api.types.is_numeric_dtype(target):
+        yield t(f"cli.as_{project.task}", target=project.target, classes=len(classes))

@@ -1,0 +1,96 @@
+"""A project's size, score and settings in plain sentences, for reports and the command line."""
+
+import math
+
+from dtviz.evaluate.headline import Headline, headline
+from dtviz.explain import words
+from dtviz.grow.recipe import ALGORITHM_NAMES
+from dtviz.i18n import Translator
+from dtviz.i18n.numbers import percent, plain, rounded, row_count
+from dtviz.project import Project
+from dtviz.prune.methods import CCP, EBP, MEP, REP
+from dtviz.tree.importance import impurity_importance
+from dtviz.tree.tree import Tree
+
+
+def size_sentence(tree: Tree, t: Translator) -> str:
+    return t(
+        "summary.size",
+        target=tree.schema.target,
+        rules=tree.n_leaves,
+        depth=tree.depth,
+        rows=row_count(tree.rows[0]),
+    )
+
+
+def score_sentence(project: Project, t: Translator) -> str:
+    score = _from_leaves(project.tree) if project.table is None else headline(project)
+    return headline_sentence(project.tree, score, t)
+
+
+def headline_sentence(tree: Tree, score: Headline, t: Translator) -> str:
+    regression = tree.schema.regression
+    value, baseline = (rounded(x) if regression else percent(x, 1) for x in (score.value, score.baseline))
+    key = f"summary.{'error' if regression else 'right'}.{score.measured_on}"
+    return t(key, value=value, baseline=baseline, rows=score.rows)
+
+
+def _from_leaves(tree: Tree) -> Headline:
+    """The training score as the leaves recorded it, for a project without its table."""
+    rows, leaves = float(tree.rows[0]), tree.is_leaf
+    if tree.schema.regression:
+        value, baseline = math.sqrt(tree.error[leaves].sum() / rows), math.sqrt(tree.error[0] / rows)
+    else:
+        value = tree.statistics[leaves, tree.labels[leaves]].sum() / tree.rows[leaves].sum()
+        baseline = tree.statistics[0].max() / rows
+    return Headline(float(value), float(baseline), "training", round(rows), optimistic=False)
+
+
+def ranked_importance(tree: Tree) -> list[tuple[str, float]]:
+    """The columns that the tree makes use of, with their shares of its work, largest first."""
+    pairs = zip(tree.schema.names, impurity_importance(tree).tolist(), strict=True)
+    return sorted((pair for pair in pairs if pair[1] > 0), key=lambda pair: -pair[1])
+
+
+def settings_sentences(project: Project, t: Translator) -> list[str]:
+    recipe, tree = project.recipe, project.tree
+    method = "regression" if tree.schema.regression else recipe.algorithm
+    lines = [t(f"summary.method.{method}", name=ALGORITHM_NAMES[recipe.algorithm], bins=recipe.bins)]
+    lines.append(t(f"summary.convention.{recipe.convention}"))
+    limits = {
+        "max_depth": recipe.depth_limit,
+        "min_samples_split": recipe.min_samples_split if recipe.min_samples_split > 2 else None,
+        "min_samples_leaf": recipe.least_leaf_rows if recipe.least_leaf_rows > 1 else None,
+        "min_gain": recipe.min_gain,
+        "min_impurity": recipe.min_impurity,
+    }
+    lines += [t(f"summary.limit.{name}", value=plain(x)) for name, x in limits.items() if x is not None]
+    lines.append(_pruning_sentence(project, t))
+    if (tree.class_weight != 1).any():
+        pairs = zip(tree.schema.class_labels, tree.class_weight.tolist(), strict=True)
+        lines.append(t("summary.weights", weights=[f"{label} × {rounded(x, 3)}" for label, x in pairs]))
+    if project.test_table is not None:
+        lines.append(t("summary.test_file"))
+    elif project.test_share:
+        lines.append(t("summary.held_out", share=percent(project.test_share), seed=project.seed))
+    if project.hand_edits:
+        lines.append(t("summary.edited", count=project.hand_edits))
+    return [*lines, t("summary.columns", columns=project.features)]
+
+
+def _pruning_sentence(project: Project, t: Translator) -> str:
+    match project.pruning:
+        case None:
+            return t("summary.pruning.none")
+        case CCP(alpha=None):
+            return t("summary.pruning.ccp_validated")
+        case CCP(alpha=alpha, cost=cost) if alpha is not None:
+            return t(f"summary.pruning.ccp_{cost}", alpha=words.score_text(alpha))
+        case REP(fraction=fraction):
+            return t("summary.pruning.rep", share=percent(fraction))
+        case MEP(m=m) if m is not None:
+            return t("summary.pruning.mep_m", m=plain(m))
+        case EBP(confidence=confidence, subtree_raising=raising):
+            return t(f"summary.pruning.ebp{'_raising' if raising else ''}", confidence=plain(confidence))
+        case method:
+            return t(f"summary.pruning.{method.name}")

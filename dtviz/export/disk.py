@@ -1,0 +1,48 @@
+"""Reading and writing whole files, with refusals in place of OSErrors."""
+
+import os
+import secrets
+import shutil
+from pathlib import Path
+
+from dtviz.data import limits
+from dtviz.errors import DtvizError
+
+FilePath = str | os.PathLike[str]
+
+
+def read_file(path: FilePath) -> bytes:
+    file = Path(path).expanduser()
+    try:
+        limits.check_file_size(file.stat().st_size)
+        return file.read_bytes()
+    except FileNotFoundError:
+        raise DtvizError("no_such_file", path=str(path)) from None
+    except OSError as error:
+        raise DtvizError("unreadable_file", path=str(path), reason=error.strerror) from None
+
+
+def write_file(path: FilePath, content: bytes) -> None:
+    """Write all or nothing: a failure leaves the old file as it was."""
+    file = Path(path).expanduser()
+    try:
+        if file.exists() and not file.is_file():  # a pipe or a device must not be replaced
+            file.write_bytes(content)
+        else:
+            _replace(file.resolve(), content)
+    except OSError as error:
+        raise DtvizError("unwritable_file", path=str(path), reason=error.strerror) from None
+
+
+def _replace(file: Path, content: bytes) -> None:
+    draft = file.with_name(f".dtviz-{secrets.token_hex(6)}.part")
+    try:
+        with draft.open("xb") as stream:
+            if file.exists():
+                shutil.copymode(file, draft)
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(draft, file)
+    finally:
+        draft.unlink(missing_ok=True)

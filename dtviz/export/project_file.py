@@ -1,0 +1,231 @@
+"""The `.dtviz` file: a zip of JSON and, if wanted, the table as Parquet. See docs/project-format.md."""
+
+import io
+import json
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dtviz.data import limits
+from dtviz.data.schema import Schema, as_text
+from dtviz.data.table import Table
+from dtviz.errors import DtvizError
+from dtviz.export.disk import FilePath, read_file, write_file
+from dtviz.export.fields import Damaged, Record, choice, index, number, require, take, typed
+from dtviz.export.project_kind import DOCUMENT, is_project
+from dtviz.export.tree_record import read_split, read_tree, split_record, tree_record
+from dtviz.grow.recipe import Edit, Recipe
+from dtviz.project import Project
+from dtviz.prune.methods import METHODS, Pruning
+from dtviz.tree.split import Groups
+from dtviz.tree.tree import Tree
+
+FORMAT, VERSION = "dtviz-project", 1
+LARGEST_DOCUMENT = 512 * limits.MEGABYTE
+# Spelled out, so that renaming a field in the code cannot change the format unnoticed.
+RECIPE_FIELDS = (
+    "algorithm",
+    "convention",
+    "bins",
+    "max_depth",
+    "min_samples_split",
+    "min_samples_leaf",
+    "min_gain",
+    "min_impurity",
+)
+TABLES = ("table", "test_table")
+
+
+def save_project(project: Project, path: FilePath, *, with_table: bool) -> None:
+    write_file(path, project_bytes(project, with_table=with_table))
+
+
+def open_project(path: FilePath, *, with_table: bool = True) -> Project:
+    return read_project(read_file(path), Path(path).name, with_table=with_table)
+
+
+def project_bytes(project: Project, *, with_table: bool) -> bytes:
+    if with_table and project.table is None:
+        raise DtvizError("needs_table")
+    tables = {key: table for key in TABLES if with_table and (table := getattr(project, key)) is not None}
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "target": project.target,
+        "settings": _settings_record(project),
+        "edits": [
+            {"path": edit.path, "split": edit.split and split_record(edit.split), "by_hand": edit.by_hand}
+            for edit in project.edits
+        ],
+        **{key: {"name": tables[key].name} if key in tables else None for key in TABLES},
+        "tree": tree_record(project.tree),
+    }
+    text = json.dumps(document, ensure_ascii=False, default=_plain_value)
+    parts = {DOCUMENT: text.encode("utf-8", "backslashreplace")}
+    parts |= {f"{key}.parquet": _parquet(table.frame) for key, table in tables.items()}
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    # What could not be opened again must not pass for saved.
+    if packed.tell() > limits.MAX_FILE_BYTES or len(parts[DOCUMENT]) > LARGEST_DOCUMENT:
+        raise DtvizError("project.too_large")
+    return packed.getvalue()
+
+
+def read_project(content: bytes, name: str, *, with_table: bool = True) -> Project:
+    """Open a saved project. `with_table=False` skips its rows, and with them the work of growing it again."""
+    if not is_project(content, name):
+        raise DtvizError("project.not_one", name=name)
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            document = _document(archive, name)
+            project = _without_table(document)
+            if with_table and document.get("table") is not None:
+                table, test_table = (_table(archive, document, key) for key in TABLES)
+                project = replace(project, table=table, test_table=test_table)
+                _check_table(project)
+    except Damaged as error:
+        raise DtvizError("project.bad_field", name=name, field=str(error)) from None
+    except Exception as error:  # zip, JSON and Parquet each fail in ways of their own
+        if isinstance(error, DtvizError) and error.code in ("project.newer", "unpacked_too_large"):
+            raise
+        raise DtvizError("project.damaged", name=name) from error
+    return project if project.table is None else _regrown(project)
+
+
+def _settings_record(project: Project) -> Record:
+    method = project.pruning
+    return {
+        **{field: getattr(project.recipe, field) for field in RECIPE_FIELDS},
+        "class_weight": project.recipe.class_weight,
+        "pruning": method and {"method": method.name, **method.get_params()},
+        "test_share": project.test_share,
+        "seed": project.seed,
+    }
+
+
+def _plain_value(value: Any) -> Any:
+    return value.item() if isinstance(value, np.number | np.bool_) else as_text(value)
+
+
+def _parquet(frame: pd.DataFrame) -> bytes:
+    frame = frame.copy(deep=False)
+    for name, cells in frame.select_dtypes(["object", "category"], exclude="str").items():
+        try:
+            is_plain = not pa.types.is_nested(pa.array(cells).type)
+        except (pa.ArrowException, OverflowError):
+            is_plain = False
+        if not is_plain:  # mixed cells are categories to a tree, and it knows them by their text
+            frame[name] = cells.astype(object).map(as_text, na_action="ignore")
+    return frame.to_parquet(index=False, compression="zstd")
+
+
+def _member(archive: zipfile.ZipFile, name: str, largest: int) -> bytes:
+    size = archive.getinfo(name).file_size
+    require(size <= largest, name)
+    with archive.open(name) as stream:
+        return stream.read(size + 1)  # with a size, zipfile unpacks no more than that
+
+
+def _document(archive: zipfile.ZipFile, name: str) -> Record:
+    document = json.loads(_member(archive, DOCUMENT, LARGEST_DOCUMENT))
+    require(take(document, "format", str) == FORMAT, "format")
+    version = take(document, "version", int)
+    if version > VERSION:
+        raise DtvizError("project.newer", name=name, version=version, known=VERSION)
+    require(version >= 1, "version")
+    return document
+
+
+def _without_table(document: Record) -> Project:
+    settings = take(document, "settings", dict)
+    weights = settings.get("class_weight")
+    if isinstance(weights, list):
+        require(all(isinstance(label, str | int | float) for label, _ in weights), "class_weight")
+        weights = tuple((label, weight) for label, weight in weights)
+    recipe = Recipe(**{field: settings[field] for field in RECIPE_FIELDS}, class_weight=weights)
+    tree = read_tree(document.get("tree"), take(document, "target", str), recipe.style)
+    return Project(
+        table=None,
+        target=tree.schema.target,
+        task="regression" if tree.schema.regression else "classification",
+        features=tree.schema.names,
+        recipe=recipe,
+        pruning=_pruning(settings.get("pruning")),
+        edits=tuple(_edit(record, tree) for record in take(document, "edits", list)),
+        test_share=number(settings.get("test_share"), "test_share"),
+        seed=take(settings, "seed", int),
+        stored=tree,
+    )
+
+
+def _pruning(record: Any) -> Pruning | None:
+    if record is None:
+        return None
+    settings = dict(typed(record, dict, "pruning"))
+    method = METHODS[choice(settings.pop("method", None), METHODS, "pruning")](**settings)
+    require(all(isinstance(value, str | int | float | None) for value in settings.values()), "pruning")
+    return method
+
+
+def _edit(record: Any, tree: Tree) -> Edit:
+    path = tuple(index(branch, 2**31, "path") for branch in take(record, "path", list))
+    split = None if record.get("split") is None else read_split(record["split"], tree.schema, tree.style)
+    if isinstance(split, Groups):  # ID3's ranges are found afresh, and may then be fewer
+        require(len(split.groups) == 2 or tree.schema.columns[split.column].kind == "category", "groups")
+    return Edit(path, split, take(record, "by_hand", bool))
+
+
+def _table(archive: zipfile.ZipFile, document: Record, key: str) -> Table | None:
+    if document.get(key) is None:
+        return None
+    file = pq.ParquetFile(pa.BufferReader(_member(archive, f"{key}.parquet", limits.MAX_UNPACKED_BYTES)))
+    groups = [file.metadata.row_group(group) for group in range(file.metadata.num_row_groups)]
+    limits.check_unpacked_size(sum(group.total_byte_size for group in groups))
+    limits.check_unpacked_size(8 * file.metadata.num_rows * file.metadata.num_columns)
+    cells = file.read()
+    cells.validate(full=True)
+    frame = cells.to_pandas().reset_index(drop=True)
+    require(frame.columns.is_unique and all(isinstance(name, str) for name in frame.columns), key)
+    return Table(frame, take(document[key], "name", str))
+
+
+def _check_table(project: Project) -> None:
+    """The tree and the edits name columns and categories by position, so the rows must agree with them."""
+
+    def outline(schema: Schema) -> object:
+        columns = [column.labels if column.kind == "category" else column.kind for column in schema.columns]
+        return columns, schema.class_labels
+
+    ours, saved = project.training_rows.schema, project.tree.schema
+    if not project.edits:  # a later release may hold other rows out, and so meet other categories
+        ours, saved = (
+            replace(schema, columns=tuple(replace(column, categories=()) for column in schema.columns))
+            for schema in (ours, saved)
+        )
+    require(outline(ours) == outline(saved), "table")
+
+
+def _regrown(project: Project) -> Project:
+    """Let go of the saved tree if the rows give the same one, so that its working can be shown."""
+    fresh, saved = replace(project, stored=None), project.tree
+    try:
+        grown = read_tree(json.loads(json.dumps(tree_record(fresh.tree))), saved.schema.target, saved.style)
+    except (DtvizError, Damaged):
+        return project
+    same = (
+        grown.schema == saved.schema
+        and np.array_equal(grown.members, saved.members)
+        and all(np.array_equal(grown.nodes[f], saved.nodes[f]) for f in ("n_children", "n_tests"))
+        and all(np.array_equal(grown.tests[f], saved.tests[f]) for f in ("column", "limit", "flipped"))
+        and np.allclose(grown.statistics, saved.statistics, rtol=1e-9, atol=0)
+        and np.allclose(grown.answers, saved.answers, rtol=1e-12, atol=0)
+    )
+    return fresh if same else project
