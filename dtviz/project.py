@@ -76,6 +76,11 @@ class Project:
         )
 
     @property
+    def preset(self) -> Preset:
+        """The preset that the settings started from: only Practical holds rows out."""
+        return "practical" if self.test_share else "textbook"
+
+    @property
     def has_rows(self) -> bool:
         """Whether the tree comes from rows that are here, so that its working can be shown."""
         return self.table is not None and self.stored is None
