@@ -1,0 +1,73 @@
+"""`dtviz.recommend`: a fitted estimator, chosen by cross-validation."""
+
+from typing import Any
+
+import pandas as pd
+
+from dtviz.api.estimators import CARTClassifier, CARTRegressor, ClassWeight, estimator_for
+from dtviz.api.inputs import as_table, as_target
+from dtviz.api.model import TreeModel, _translator
+from dtviz.data.roles import guess_task
+from dtviz.data.schema import Task
+from dtviz.errors import DtvizError
+from dtviz.evaluate.recommend import Recommendation, recommend_project
+from dtviz.explain.verdicts import recommendation_text
+from dtviz.grow.recipe import ALGORITHM_NAMES, check_choice
+from dtviz.project import Project
+
+
+def recommend(
+    X: Any,
+    y: Any,
+    *,
+    task: Task | None = None,
+    class_weight: ClassWeight = None,
+    max_depth: int | None = None,
+    min_samples_leaf: int | None = None,
+    random_state: int = 0,
+    language: str = "en",
+) -> TreeModel:
+    """Cross-validate a few algorithms and prunings, and fit the simplest that is about as good as the best.
+
+    The result is an ordinary estimator with two more attributes: `reason_`, which says why it was chosen,
+    and `search_`, a DataFrame of all that was tried. Without a `task`, it is guessed from y.
+    """
+    t, target = _translator(language), as_target(y)
+    task = task or ("classification" if class_weight is not None else _guessed_task(target))
+    check_choice("task", task, ("classification", "regression"))
+    limits: dict[str, Any] = {"max_depth": max_depth, "min_samples_leaf": min_samples_leaf}
+    if task == "regression" and class_weight is not None:
+        raise DtvizError("compare.weights_need_classes")
+    start = (
+        CARTRegressor(**limits)
+        if task == "regression"
+        else CARTClassifier(class_weight=class_weight, **limits)
+    )
+    table, name, features = as_table(X, target, task)
+    found = recommend_project(Project(table, name, task, features, start._recipe(), seed=random_state))
+    table.forget()  # or the model would keep every tree that lost
+    model = estimator_for(found.project, named=hasattr(X, "columns"))
+    model.reason_, model.search_ = recommendation_text(found, t), _search_frame(found)
+    return model
+
+
+def _guessed_task(target: pd.Series) -> Task:
+    return "regression" if guess_task(target.infer_objects()) == "regression" else "classification"
+
+
+def _search_frame(found: Recommendation) -> pd.DataFrame:
+    lines = [
+        (
+            ALGORITHM_NAMES[o.recipe.algorithm],
+            o.pruning,
+            o.leaves,
+            o.error,
+            o.standard_error,
+            o is found.chosen,
+        )
+        for o in found.options
+    ]
+    frame = pd.DataFrame(
+        lines, columns=["algorithm", "pruning", "leaves", "error", "standard_error", "chosen"]
+    )
+    return frame.sort_values(["error", "leaves"], ignore_index=True)

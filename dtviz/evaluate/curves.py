@@ -1,0 +1,67 @@
+"""The numbers behind the plots of a model's answers, thinned to what a screen can show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtviz.evaluate.trials import Outcome
+
+MOST_POINTS, CURVE_POINTS = 1500, 200
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    x: np.ndarray
+    y: np.ndarray
+
+
+def confusion(outcome: Outcome) -> np.ndarray:
+    """Rows by true class and answer. A last line counts the test file's classes that training never met."""
+    from sklearn.metrics import confusion_matrix
+
+    count = len(outcome.tested.schema.class_labels)
+    matrix = confusion_matrix(
+        outcome.tested.target.astype(np.intp), outcome.answers, labels=[*range(count), -1]
+    )
+    return np.asarray(matrix[: None if matrix[-1].any() else -1, :-1])
+
+
+def rows_in_cell(outcome: Outcome, truth: int, answer: int) -> np.ndarray:
+    """The table positions of the rows in one cell of `confusion`."""
+    tested = outcome.tested
+    truth = -1 if truth == len(tested.schema.class_labels) else truth
+    return np.sort(tested.rows[(tested.target == truth) & (outcome.answers == answer)])
+
+
+def roc(outcome: Outcome, label: int) -> Curve | None:
+    """False alarms against rows found, for one class. None if the rows are all, or none, of that class."""
+    from sklearn.metrics import roc_curve
+
+    has = outcome.tested.target == label
+    if has.all() or not has.any():
+        return None
+    false_alarms, found, _ = roc_curve(has, outcome.chance_of(label))
+    kept = np.unique(np.linspace(0, len(found) - 1, CURVE_POINTS).round().astype(int))
+    return Curve(false_alarms[kept], found[kept])
+
+
+def lift(outcome: Outcome, label: int) -> Curve | None:
+    """For each share of the rows, likeliest first: how many times commoner the class is than overall."""
+    if (curve := roc(outcome, label)) is None:
+        return None
+    prevalence = np.mean(outcome.tested.target == label)
+    taken = curve.x * (1 - prevalence) + curve.y * prevalence
+    shares = np.linspace(0.02, 1, 50)
+    return Curve(shares, np.interp(shares, taken, curve.y) / shares)
+
+
+def predicted_against_actual(outcome: Outcome) -> Curve:
+    shown = some_of(len(outcome.tested))
+    return Curve(outcome.tested.target[shown], outcome.answers[shown])
+
+
+def some_of(count: int) -> np.ndarray:
+    """All the positions, or a seeded sample of as many as a plot shows."""
+    if count <= MOST_POINTS:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, MOST_POINTS, replace=False))

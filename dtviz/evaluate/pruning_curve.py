@@ -1,0 +1,102 @@
+"""The stops of the alpha slider, each a real subtree, with its size and errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtviz.data.dataset import Dataset
+from dtviz.evaluate.headline import Headline, score_tree, scored_rows
+from dtviz.fit import Validation
+from dtviz.project import Project
+from dtviz.prune.ccp import UNPRUNED
+from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS, Cost, Pruning
+
+MOST_STOPS = 500  # more than a slider has pixels; a longer sequence is thinned where its trees are largest
+NEVER = 2**30
+
+
+@dataclass(frozen=True, eq=False)
+class PruningCurve:
+    """Errors are the weighted share misclassified, or the root mean squared error. Stop 0 is the unpruned tree."""
+
+    alphas: np.ndarray
+    leaves: np.ndarray
+    training: np.ndarray
+    validated: np.ndarray | None
+    spread: np.ndarray | None  # one standard error
+    scores: np.ndarray  # as in Headline, on the same rows
+    measured_on: str
+    rows: int
+    gone_at: np.ndarray  # for each node of the grown tree, the stop from which it is a leaf
+
+    def stop_of(self, alpha: float | None) -> int:
+        return 0 if alpha is None else int(np.searchsorted(self.alphas, alpha * (1 + 1e-9), side="right")) - 1
+
+
+def pruning_curve(project: Project, cost: Cost, *, validate: bool) -> PruningCurve:
+    fit = project.fit
+    sequence, validation = fit.sequence(cost), fit.validation(cost) if validate else None
+    wanted = [validation.lowest, validation.simplest] if validation else []
+    steps = _thinned(len(sequence.alphas), wanted)
+    if (pruned := project.pruned) is not None and pruned.alpha is not None:
+        steps = np.union1d(steps, [sequence.step_at(pruned.alpha)])
+    key = (sequence, steps.tobytes(), validation, project.test_table)
+    return project.remember("curve", key, lambda: _curve(project, cost, steps, validation))
+
+
+def _thinned(count: int, wanted: list[int]) -> np.ndarray:
+    if count <= MOST_STOPS:
+        return np.arange(count)
+    from_the_end = np.geomspace(1, count, MOST_STOPS).round().astype(int)
+    return np.union1d(count - from_the_end, np.array(wanted, int))
+
+
+def _curve(project: Project, cost: Cost, steps: np.ndarray, validation: Validation | None) -> PruningCurve:
+    fit = project.fit
+    sequence, grown = fit.sequence(cost), fit.grown
+    regression, alphas = grown.schema.regression, np.concatenate([[UNPRUNED], sequence.alphas[steps]])
+
+    def error(rows: Dataset, class_weight: np.ndarray | None) -> np.ndarray:
+        mean = sequence.losses(rows, alphas, class_weight)[:, 0] / len(rows)
+        return np.sqrt(mean) if regression else mean
+
+    rows, measured_on = scored_rows(project)
+    scores = error(rows, None) if regression else 1 - error(rows, None)
+    validated = spread = None
+    if validation is not None and validation.folds:
+        stops = np.concatenate([[0], steps])  # alpha 0 removes only splits that gain nothing
+        validated, spread = validation.error[stops], validation.standard_error[stops]
+        if regression:
+            validated, spread = np.sqrt(validated), np.sqrt(validated + spread) - np.sqrt(validated)
+    gone_at = np.where(np.isinf(sequence.node_alpha), NEVER, np.searchsorted(alphas, sequence.node_alpha))
+    leaves = np.concatenate([[grown.n_leaves], sequence.leaves[steps]])
+    training = error(fit.training.dataset, grown.unit_class_weight)
+    return PruningCurve(alphas, leaves, training, validated, spread, scores, measured_on, len(rows), gone_at)
+
+
+@dataclass(frozen=True)
+class PrunerResult:
+    method: Pruning | None
+    leaves: int
+    training: Headline
+    test: Headline | None
+
+
+def all_pruners(project: Project) -> list[PrunerResult]:
+    """No pruning, then each method that the task allows: the current one as it is set, the others by default."""
+    names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
+    current = project.pruning
+    methods = [current if current is not None and current.name == name else METHODS[name]() for name in names]
+
+    def result(method: Pruning | None) -> PrunerResult:
+        other = project.changed(pruning=method)
+        tree, test = other.tree, other.test_rows
+        training = score_tree(tree, other.training_rows.recoded(tree.schema), "training", False)
+        return PrunerResult(method, tree.n_leaves, training, test and score_tree(tree, test, "test", False))
+
+    return project.remember("pruners", project.key, lambda: [result(method) for method in (None, *methods)])
+
+
+def alpha_of(project: Project) -> float | None:
+    """The alpha in force, whether it was given or cross-validated."""
+    return project.pruned.alpha if isinstance(project.pruning, CCP) and project.pruned is not None else None

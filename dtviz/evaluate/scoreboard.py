@@ -1,0 +1,157 @@
+"""Trees and yardsticks scored on the same rows, and which of their gaps are more than noise."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtviz.evaluate.effort import in_turn
+from dtviz.evaluate.noise import LEVEL, p_value
+from dtviz.evaluate.trials import Outcome, Scheme, row_losses, tree_outcome
+from dtviz.evaluate.yardsticks import ENSEMBLES, Yardstick, yardstick_outcome
+from dtviz.project import Project
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One line of the scoreboard."""
+
+    model: int | Yardstick  # a number is a contender's position
+    outcome: Outcome
+    scores: dict[str, float]  # NaN where a score has no meaning
+    loss: float  # what ranks the lines: errors weighted by class, or squared errors; per row
+    optimistic: bool  # edited by someone who had seen these rows
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """How another line stands to the best tree."""
+
+    other: Entry
+    ahead: bool  # the other line is the better
+    p_value: float
+
+    @property
+    def is_noise(self) -> bool:
+        return self.p_value >= LEVEL
+
+
+@dataclass(frozen=True, eq=False)
+class Scoreboard:
+    scheme: Scheme
+    entries: list[Entry]  # the contenders in order, then guessing, then any ensembles
+    best: Entry  # among the trees
+    gaps: list[Gap]
+    focus: int | None  # the class that matters, if one weighs more than the rest
+
+    @property
+    def rows(self) -> int:
+        return len(self.best.outcome.tested)
+
+    @property
+    def folds(self) -> int:
+        return len(self.best.outcome.trials)
+
+    @property
+    def ranked_by(self) -> str:
+        return next(name for name in ("cost", "accuracy", "rmse") if name in self.best.scores)
+
+
+def scoreboard(projects: Sequence[Project], scheme: Scheme, *, ensembles: bool = False) -> Scoreboard:
+    """Score projects that share their table, roles, class weights, test rows and seed."""
+    key = tuple(project.key for project in projects), projects[0].test_share, scheme, ensembles
+    return projects[0].remember("scoreboard", key, lambda: _scoreboard(projects, scheme, ensembles))
+
+
+def _scoreboard(projects: Sequence[Project], scheme: Scheme, ensembles: bool) -> Scoreboard:
+    first = projects[0]
+    weights = first.recipe.weights_for(first.dataset)
+    heaviest = np.flatnonzero(weights == weights.max())
+    focus = int(heaviest[0]) if len(heaviest) == 1 < len(weights) else None
+
+    def entry(model: int | Yardstick) -> Entry:
+        if isinstance(model, int):
+            outcome, edited = tree_outcome(projects[model], scheme), projects[model].hand_edits > 0
+        else:
+            outcome, edited = yardstick_outcome(first, scheme, model), False
+        return Entry(model, outcome, measure(outcome, weights, focus), float(losses(outcome).mean()), edited)
+
+    def losses(outcome: Outcome) -> np.ndarray:
+        return row_losses(outcome.answers, outcome.tested, weights)
+
+    models: list[int | Yardstick] = [*range(len(projects)), "guess", *(ENSEMBLES if ensembles else ())]
+    entries = in_turn(entry, models, "score")
+    best = min(entries[: len(projects)], key=lambda entry: (entry.loss, entry.scores["leaves"]))
+    least = losses(best.outcome)
+    gaps = [
+        Gap(other, other.loss < best.loss, p_value(losses(other.outcome) - least, best.outcome.parts))
+        for other in entries
+        if other is not best
+    ]
+    return Scoreboard(scheme, entries, best, gaps, focus)
+
+
+def measure(outcome: Outcome, weights: np.ndarray, focus: int | None) -> dict[str, float]:
+    """Scores over all the test rows together; size and time as the mean of the folds."""
+    regression = outcome.tested.schema.regression
+    with warnings.catch_warnings(action="ignore"):  # scikit-learn remarks on classes that the rows lack
+        scores = _regression_scores(outcome) if regression else _class_scores(outcome, weights, focus)
+    for name in ("leaves", "depth", "seconds"):
+        scores[name] = np.mean([getattr(trial, name) for trial in outcome.trials])
+    return {name: float(value) for name, value in scores.items()}
+
+
+def _class_scores(outcome: Outcome, weights: np.ndarray, focus: int | None) -> dict[str, float]:
+    from sklearn.metrics import balanced_accuracy_score, f1_score
+
+    truth, answers = outcome.tested.target.astype(np.intp), outcome.answers
+    right = truth == answers
+    scores = {
+        "accuracy": right.mean(),
+        "spread": _spread(right, outcome.parts),
+        "balanced": balanced_accuracy_score(truth, answers),
+        "f1": f1_score(truth, answers, labels=None if focus is None else [focus], average="macro"),
+        "auc": area_under_roc(outcome, range(len(weights)) if focus is None else [focus]),
+    }
+    if (weights != 1).any():
+        scores["cost"] = row_losses(answers, outcome.tested, weights).sum()
+    return scores
+
+
+def _regression_scores(outcome: Outcome) -> dict[str, float]:
+    from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
+
+    truth, answers = outcome.tested.target, outcome.answers
+    squares = (truth - answers) ** 2
+    rmse = root_mean_squared_error(truth, answers)
+    if len(outcome.parts) > 1:
+        spread = np.std([np.sqrt(squares[part].mean()) for part in outcome.parts], ddof=1)
+    else:  # a root halves the relative error of what is under it
+        spread = rmse * _spread(squares / rmse**2, outcome.parts) / 2 if rmse else 0.0
+    return {
+        "rmse": rmse,
+        "spread": float(spread),
+        "mae": mean_absolute_error(truth, answers),
+        "r2": r2_score(truth, answers) if np.ptp(truth) else np.nan,
+    }
+
+
+def _spread(values: np.ndarray, parts: list[slice]) -> float:
+    """The standard deviation of the folds' means, or the standard error of the only mean."""
+    if len(parts) > 1:
+        return float(np.std([values[part].mean() for part in parts], ddof=1))
+    return float(values.std() / np.sqrt(len(values)))
+
+
+def area_under_roc(outcome: Outcome, labels: Sequence[int]) -> float:
+    """Each class against the rest, within each fold: each fold's tree has its own scale of chances."""
+    from sklearn.metrics import roc_auc_score
+
+    by_class = []
+    for label in labels:
+        has, chance = outcome.tested.target == label, outcome.chance_of(label)
+        usable = [part for part in outcome.parts if 0 < has[part].mean() < 1]
+        if usable:
+            by_class.append(np.mean([roc_auc_score(has[part], chance[part]) for part in usable]))
+    return float(np.mean(by_class)) if by_class else np.nan

@@ -1,0 +1,57 @@
+"""How often each column would win the root, had the rows been a little different."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from dtviz.data.dataset import Dataset
+from dtviz.data.folds import run_folds
+from dtviz.evaluate.effort import in_turn, is_heavy
+from dtviz.fit import Fit
+from dtviz.grow.candidates import NodeSearch
+from dtviz.grow.kernels.records import Reason
+from dtviz.grow.recipe import Recipe
+from dtviz.project import Project
+
+RESAMPLES, RESAMPLES_IF_LARGE, LARGE_ROWS = 100, 20, 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    columns: tuple[str, ...]
+    shares: np.ndarray  # of the resamples, by column; the rest found no split
+    resamples: int
+
+    @property
+    def ranking(self) -> list[int]:
+        return np.argsort(-self.shares, kind="stable").tolist()
+
+
+def root_stability(projects: Sequence[Project]) -> list[Stability]:
+    """Bootstrap the training rows, alike for every project. Pruning and hand edits play no part."""
+
+    def work() -> list[Stability]:
+        recipes = list(dict.fromkeys(project.recipe for project in projects))
+        found = in_turn(partial(_stability, first.training_rows, first.seed), recipes, "stability")
+        return [found[recipes.index(project.recipe)] for project in projects]
+
+    first = projects[0]
+    return first.remember("stability", tuple(project.key for project in projects), work)
+
+
+def _stability(rows: Dataset, seed: int, recipe: Recipe) -> Stability:
+    count = RESAMPLES if len(rows) < LARGE_ROWS else RESAMPLES_IF_LARGE
+    work = partial(_root_winners, rows, replace(recipe, max_depth=0), seed)
+    wins = run_folds(work, range(count), "stability", heavy=is_heavy(rows))
+    return Stability(rows.schema.names, np.mean(wins, axis=0), count)
+
+
+def _root_winners(rows: Dataset, recipe: Recipe, seed: int, resample: int) -> np.ndarray:
+    """Columns that tie share the win: the earliest would take it every time, and look steadier than it is."""
+    drawn = np.random.default_rng([seed, resample]).integers(len(rows), size=len(rows))
+    fit = Fit(rows.take(drawn), recipe, (), seed, 0.0)
+    found = NodeSearch(fit.training, fit.grown, 0).found
+    winners = np.isin(found["reason"], (Reason.CHOSEN, Reason.TIE)) & (found["score"] > 0)
+    return winners / max(winners.sum(), 1)

@@ -1,0 +1,149 @@
+"""Dividing the rows, and what a model answers for the rows that it never saw."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from time import perf_counter
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from dtviz.data.dataset import Dataset
+from dtviz.data.encoding import encode, encode_target
+from dtviz.data.folds import folds, hold_out, run_folds
+from dtviz.data.table import Table
+from dtviz.errors import DtvizError
+from dtviz.evaluate.effort import is_heavy
+from dtviz.project import PRACTICAL_TEST_SHARE, Project
+from dtviz.tree.routing import predict
+
+Result = TypeVar("Result")
+Method = Literal["folds", "holdout", "file"]
+
+
+@dataclass(frozen=True, slots=True)
+class Scheme:
+    """Which rows score a model. The hold-out and the file are the project's own."""
+
+    method: Method = "folds"
+    folds: int = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Division:
+    """Rows to learn from, and rows to be scored on."""
+
+    training: np.ndarray  # positions in the project's dataset
+    source: Dataset  # that dataset, or the test file in its codes
+    positions: np.ndarray  # of the test rows in `source`
+
+    @property
+    def test(self) -> Dataset:
+        return self.source.take(self.positions)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One model, fitted on one division, and its answers for the test rows."""
+
+    answers: np.ndarray  # the class's index, or the number
+    chances: np.ndarray | None  # a line of class probabilities for each row
+    seconds: float
+    leaves: float = np.nan
+    depth: float = np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One model's trials on every division. The row arrays run through the divisions in order."""
+
+    trials: list[Trial]
+    tested: Dataset  # the true answers and row numbers, without the columns
+
+    @cached_property
+    def answers(self) -> np.ndarray:
+        return np.concatenate([trial.answers for trial in self.trials])
+
+    @cached_property
+    def parts(self) -> list[slice]:
+        """The rows of each trial."""
+        ends = np.cumsum([len(trial.answers) for trial in self.trials]).tolist()
+        return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+    def chance_of(self, label: int) -> np.ndarray:
+        return np.concatenate([trial.chances[:, label] for trial in self.trials if trial.chances is not None])
+
+
+def row_losses(answers: np.ndarray, rows: Dataset, class_weight: np.ndarray) -> np.ndarray:
+    """Each row's squared error, or the weight of its class if it was answered wrongly."""
+    if rows.schema.regression:
+        return (answers - rows.target) ** 2
+    weights = np.append(class_weight, 1.0)[rows.target.astype(np.intp)]  # an unknown class is -1
+    return weights * (answers != rows.target)
+
+
+def held_share(project: Project) -> float:
+    return project.test_share or PRACTICAL_TEST_SHARE
+
+
+def divisions(project: Project, scheme: Scheme) -> list[Division]:
+    """The same for every project that has this table, roles, hold-out and seed."""
+    dataset = project.dataset
+    if scheme.method == "file":
+        source = _file_rows(project)
+        return [Division(np.arange(len(dataset)), source, np.arange(len(source)))]
+    if scheme.method == "holdout":
+        parts = [hold_out(dataset, held_share(project), project.seed)]
+    else:
+        parts = folds(dataset, scheme.folds, project.seed)
+    if not parts or not len(parts[0][1]):
+        raise DtvizError("compare.too_few_rows")
+    return [Division(training, dataset, test) for training, test in parts]
+
+
+def tested_table(project: Project, scheme: Scheme) -> Table:
+    """The table that an outcome's row numbers point into."""
+    table = project.test_table if scheme.method == "file" else project.table
+    if table is None:
+        raise DtvizError("compare.no_test_file" if scheme.method == "file" else "needs_table")
+    return table
+
+
+def on_divisions(
+    work: Callable[[Division], Result], project: Project, scheme: Scheme, stage: str
+) -> list[Result]:
+    return run_folds(work, divisions(project, scheme), stage, heavy=is_heavy(project.dataset))
+
+
+def outcome_of(trial: Callable[[Division], Trial], project: Project, scheme: Scheme) -> Outcome:
+    parts = divisions(project, scheme)
+    trials = run_folds(trial, parts, "score", heavy=is_heavy(project.dataset))
+    bare = replace(parts[0].source, values=parts[0].source.values[:0])
+    return Outcome(trials, bare.take(np.concatenate([part.positions for part in parts])))
+
+
+def tree_outcome(project: Project, scheme: Scheme) -> Outcome:
+    """Grow and prune afresh for each division, so that nothing is learnt from its test rows."""
+    work = partial(outcome_of, partial(_tree_trial, project), project, scheme)
+    return project.remember("outcome", (project.key, project.test_share, scheme), work)
+
+
+def _tree_trial(project: Project, division: Division) -> Trial:
+    start = perf_counter()
+    tree = project.refit(division.training)
+    seconds = perf_counter() - start
+    lines = predict(tree, division.test.recoded(tree.schema).values)
+    if tree.schema.regression:
+        return Trial(lines[:, 0], None, seconds, tree.n_leaves, tree.depth)
+    return Trial(tree.likeliest(lines), lines.astype(np.float32), seconds, tree.n_leaves, tree.depth)
+
+
+def _file_rows(project: Project) -> Dataset:
+    schema, frame = project.dataset.schema, tested_table(project, Scheme("file")).frame
+    if project.target not in frame.columns:
+        raise DtvizError("columns_absent", columns=[project.target])
+    target = encode_target(schema, frame[project.target])
+    answered = np.flatnonzero(~np.isnan(target))
+    if not len(answered):
+        raise DtvizError("no_rows", target=project.target)
+    return Dataset(schema, encode(schema, frame), target, np.arange(len(target))).take(answered)

@@ -1,0 +1,82 @@
+"""Models to hold the trees against: always guessing, and scikit-learn's ensembles."""
+
+from functools import partial
+from time import perf_counter
+from typing import Any, Literal
+
+import numpy as np
+
+from dtviz.data.dataset import Dataset
+from dtviz.evaluate.trials import Division, Outcome, Scheme, Trial, outcome_of
+from dtviz.project import Project
+
+Yardstick = Literal["guess", "forest", "boosting"]
+ENSEMBLES: tuple[Yardstick, ...] = ("forest", "boosting")
+
+MOST_CATEGORIES = 32  # of a column get an indicator each; the rarer ones share the last
+MOST_ROWS_PER_FOREST_TREE = 20_000
+LARGEST_VALUE = 1e30  # the forest works in float32
+
+
+def yardstick_outcome(project: Project, scheme: Scheme, yardstick: Yardstick) -> Outcome:
+    roles = project.target, project.task, project.features, project.recipe.class_weight
+    rows = scheme, project.test_share, project.test_table, project.seed
+    trial = partial(
+        _trial, project.dataset, project.recipe.weights_for(project.dataset), yardstick, project.seed
+    )
+    return project.remember(yardstick, (roles, rows), lambda: outcome_of(trial, project, scheme))
+
+
+def _trial(
+    dataset: Dataset, weights: np.ndarray, yardstick: Yardstick, seed: int, division: Division
+) -> Trial:
+    start, target, count = perf_counter(), dataset.target[division.training], len(division.positions)
+    size = (1, 0) if yardstick == "guess" else (np.nan, np.nan)
+    model = None if yardstick == "guess" else _ensemble(dataset.take(division.training), yardstick, seed)
+    seconds = perf_counter() - start
+    if dataset.schema.regression:
+        answers = np.full(count, target.mean()) if model is None else model.predict(_matrix(division.test))
+        return Trial(answers, None, seconds, *size)
+    chances = np.zeros((count, len(weights)))
+    if model is None:
+        chances[:] = np.bincount(target.astype(np.intp), minlength=len(weights))
+    else:
+        chances[:, model.classes_.astype(np.intp)] = model.predict_proba(_matrix(division.test))
+    chances *= weights  # as in a tree's leaf, the answer is the one that is expected to cost least
+    chances /= np.maximum(chances.sum(axis=1, keepdims=True), 1e-300)
+    return Trial(chances.argmax(axis=1), chances.astype(np.float32), seconds, *size)
+
+
+def _ensemble(rows: Dataset, yardstick: Yardstick, seed: int) -> Any:
+    """A fitted pipeline, or None where there is nothing to learn."""
+    from sklearn import ensemble
+    from sklearn.compose import make_column_transformer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder
+    from threadpoolctl import threadpool_limits
+
+    filled = np.flatnonzero(~np.isnan(rows.values).all(axis=1)).tolist()
+    if not filled or np.ptp(rows.target) == 0:
+        return None
+    coded = [column for column in filled if not rows.schema.columns[column].ordered]
+    indicators = OneHotEncoder(
+        max_categories=MOST_CATEGORIES, handle_unknown="infrequent_if_exist", sparse_output=False
+    )
+    columns = make_column_transformer((indicators, coded), ("passthrough", sorted({*filled} - {*coded})))
+    regression = rows.schema.regression
+    if yardstick == "forest":
+        forest = ensemble.RandomForestRegressor if regression else ensemble.RandomForestClassifier
+        model = forest(max_samples=min(len(rows), MOST_ROWS_PER_FOREST_TREE), random_state=seed)
+    else:
+        boosting = (
+            ensemble.HistGradientBoostingRegressor if regression else ensemble.HistGradientBoostingClassifier
+        )
+        # The default of 20 rows a leaf cannot split a small table; early stopping refuses a one-row class.
+        least = int(np.clip(len(rows) // 20, 1, 20))
+        model = boosting(min_samples_leaf=least, early_stopping=False, random_state=seed)
+    with threadpool_limits(1, "openmp"):  # its threads spin while they wait, which stalls other users
+        return make_pipeline(columns, model).fit(_matrix(rows), rows.target)
+
+
+def _matrix(rows: Dataset) -> np.ndarray:
+    return np.clip(rows.values.T, -LARGEST_VALUE, LARGEST_VALUE)
