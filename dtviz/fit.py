@@ -70,6 +70,9 @@ class Fit:
             self._validations[cost] = self._validate(cost)
         return self._validations[cost]
 
+    def is_validated(self, cost: Cost) -> bool:
+        return cost in self._validations
+
     def prune(self, method: Pruning) -> Pruned:
         grown = self.grown
         if grown.schema.regression and method.name not in REGRESSION_METHODS:

@@ -1,8 +1,9 @@
 """A user's table, and a small memory of what has been worked out from it."""
 
+import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import pandas as pd
 
@@ -10,6 +11,9 @@ Result = TypeVar("Result")
 
 LARGE_CELLS = 1_000_000
 REMEMBERED, REMEMBERED_IF_LARGE = 24, 3  # results of each kind
+
+_ABSENT = object()
+_REORDERING = threading.Lock()  # never held during the work itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,16 +27,13 @@ class Table:
     def remember(self, kind: str, key: Hashable, work: Callable[[], Result]) -> Result:
         """Return the result of `work`, doing it only if `key` is not among the latest of its kind."""
         results = self._memory.setdefault(kind, {})
-        try:
-            result = results.pop(key)
-        except KeyError:
+        with _REORDERING:
+            result = results.get(key, _ABSENT)
+        if result is _ABSENT:
             result = work()
-        results[key] = result
-        for oldest in list(results)[
-            : -(REMEMBERED_IF_LARGE if self.frame.size >= LARGE_CELLS else REMEMBERED)
-        ]:
-            results.pop(oldest, None)
-        return result
-
-    def forget(self) -> None:
-        self._memory.clear()
+        with _REORDERING:
+            results.pop(key, None)
+            results[key] = result
+            if len(results) > (REMEMBERED_IF_LARGE if self.frame.size >= LARGE_CELLS else REMEMBERED):
+                del results[next(iter(results))]
+        return cast(Result, result)

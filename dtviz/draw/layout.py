@@ -1,9 +1,10 @@
 """Graphviz places the cards. Its library comes with pygraphviz, so no `dot` program is needed."""
 
+import math
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import graphviz
 
@@ -12,6 +13,7 @@ from dtviz.errors import DtvizError
 
 POINTS = 72.0
 GAP_ACROSS, GAP_DOWN = 10.0, 24.0
+WIDEST_FAN, MOST_TIERS = 680.0, 3
 
 _GRAPHVIZ = threading.Lock()  # it keeps global state
 
@@ -21,6 +23,17 @@ class Layout:
     places: tuple[tuple[float, float], ...]  # the middle of each card's top, in pixels
     width: float
     height: float
+    drops: tuple[float, ...]  # how far each card hangs below its level's top
+
+
+class _Box(NamedTuple):
+    """The room that Graphviz keeps for a card, and the card's offset within it."""
+
+    parent: int
+    width: float
+    height: float
+    shift: float = 0.0
+    drop: float = 0.0
 
 
 def run_graphviz(dot: str, output_format: str) -> bytes:
@@ -35,31 +48,49 @@ def run_graphviz(dot: str, output_format: str) -> bytes:
 
 def lay_out(cards: list[Card]) -> Layout:
     index = {card.node: position for position, card in enumerate(cards)}
-    return _lay_out(
-        tuple((index.get(card.parent, -1), round(card.width), round(card.height)) for card in cards)
-    )
+    boxes = [_Box(index.get(card.parent, -1), round(card.width), round(card.height)) for card in cards]
+    return _lay_out(tuple(_staggered(boxes)))
+
+
+def _staggered(boxes: list[_Box]) -> list[_Box]:
+    """Deal a wide fan of childless cards onto two or three tiers, where their columns can overlap."""
+    children: dict[int, list[int]] = {}
+    for position, box in enumerate(boxes):
+        children.setdefault(box.parent, []).append(position)
+    boxes = list(boxes)
+    for fan in children.values():
+        width, height = max(boxes[c].width for c in fan), max(boxes[c].height for c in fan)
+        if sum(boxes[c].width + GAP_ACROSS for c in fan) <= WIDEST_FAN or any(c in children for c in fan):
+            continue
+        tiers = min(math.ceil((width + GAP_ACROSS) * (len(fan) + 1) / WIDEST_FAN), MOST_TIERS)
+        slot = (width + GAP_ACROSS) / tiers - GAP_ACROSS
+        for place, child in enumerate(fan):
+            overhang = (width - slot) / 2 * ((place == 0) - (place == len(fan) - 1))
+            drop = place % tiers * (height + GAP_ACROSS)
+            boxes[child] = _Box(boxes[child].parent, slot + abs(overhang), drop + height, overhang / 2, drop)
+    return boxes
 
 
 @lru_cache(maxsize=512)
-def _lay_out(boxes: tuple[tuple[int, int, int], ...]) -> Layout:
+def _lay_out(boxes: tuple[_Box, ...]) -> Layout:
     """Only shapes and sizes come here, so the cache can be shared between users."""
     graph = graphviz.Digraph(
         graph_attr={"ordering": "out", "splines": "false", "nodesep": f"{GAP_ACROSS / POINTS:.3f}"},
         node_attr={"shape": "box", "fixedsize": "true", "label": "", "height": "0.5"},
     )
     levels: list[int] = []
-    for box, (parent, width, _) in enumerate(boxes):
-        graph.node(str(box), width=f"{width / POINTS:.3f}")
-        levels.append(levels[parent] + 1 if box else 0)
-        if box:
-            graph.edge(str(parent), str(box))
+    for name, box in enumerate(boxes):
+        graph.node(str(name), width=f"{box.width / POINTS:.3f}")
+        levels.append(levels[box.parent] + 1 if name else 0)
+        if name:
+            graph.edge(str(box.parent), str(name))
     lines = [line.split() for line in run_graphviz(graph.source, "plain").decode().splitlines()]
     across = {int(line[1]): float(line[2]) * POINTS for line in lines if line[0] == "node"}
     tops = [0.0] * (levels[-1] + 2)  # cards hang from their level's top, where Graphviz would centre them
-    for level, (_, _, height) in zip(levels, boxes, strict=True):
-        tops[level + 1] = max(tops[level + 1], tops[level] + height + GAP_DOWN)
-    places = tuple((across[box], tops[level]) for box, level in enumerate(levels))
-    return Layout(places, float(lines[0][2]) * POINTS, tops[-1] - GAP_DOWN)
+    for level, box in zip(levels, boxes, strict=True):
+        tops[level + 1] = max(tops[level + 1], tops[level] + box.height + GAP_DOWN)
+    places = tuple((across[n] + box.shift, tops[levels[n]] + box.drop) for n, box in enumerate(boxes))
+    return Layout(places, float(lines[0][2]) * POINTS, tops[-1] - GAP_DOWN, tuple(box.drop for box in boxes))
 
 
 def _library() -> Any:

@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from dtviz.draw.colours import class_colour, mean_range, scale_colour
-from dtviz.draw.text import text_width, wrap
+from dtviz.draw.text import text_width, wrap, wrap_list
 from dtviz.explain import words
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
-from dtviz.tree.split import Path
+from dtviz.tree.split import Groups, Path
 from dtviz.tree.tree import Tree
 
 MOST_NODES_DRAWN = 1000  # layout time grows faster than the node count, and stalls other users
@@ -20,7 +20,8 @@ MOST_BRANCHES_DRAWN = 60  # of one node; its smallest branches are counted inste
 
 TITLE_SIZE, SMALL_SIZE, LINE = 14.0, 12.5, 15.0
 PADDING, BAR, FOLD = 6.0, 6.0, 21.0
-WRAP_WIDTH, LEAST_WIDTH = 116.0, 56.0
+WRAP_WIDTH, EDGE_WIDTH, LEAST_WIDTH = 126.0, 150.0, 56.0
+MOST_CATEGORIES_NAMED, MOST_EDGE_LINES = 20, 5
 TINY_ROWS, TINY_SHARE = 5, 0.02  # a leaf with fewer rows, and less of the table, is marked as tiny
 
 
@@ -81,15 +82,16 @@ def drawn_children(tree: Tree, node: int) -> list[int]:
     return (np.sort(largest[rows[largest] > 0]) + span.start).tolist()
 
 
-def opening_order(tree: Tree, top: int = 0) -> Iterator[int]:
-    """Yield the internal nodes from `top` down: upper levels first, and the larger nodes of a level first."""
-    waiting = [(0, 0.0, top)]
+def opening_order(tree: Tree, top: int = 0, lasting: np.ndarray | None = None) -> Iterator[int]:
+    """Yield the internal nodes from `top` down: the most `lasting` first, then upper levels, then by rows."""
+    waiting = [(0.0, 0, 0.0, top)]
     while waiting:
-        depth, _, node = heapq.heappop(waiting)
+        _, depth, _, node = heapq.heappop(waiting)
         if not tree.is_leaf[node]:
             yield node
             for child in drawn_children(tree, node):
-                heapq.heappush(waiting, (depth + 1, -tree.rows[child], child))
+                urgency = 0.0 if lasting is None else -float(lasting[child])
+                heapq.heappush(waiting, (urgency, depth + 1, -float(tree.rows[child]), child))
 
 
 def top_levels(tree: Tree, most_nodes: int) -> set[int]:
@@ -137,7 +139,6 @@ class Cards:
             bool(tree.nodes["by_hand"][node]),
             is_leaf and rows < min(TINY_ROWS, TINY_SHARE * tree.rows[0]),
         )
-        edge = words.branch_label(tree, tree.split(tree.parent(node)), path[-1], t, most=8) if node else ""
         hidden = 0 if is_open or is_leaf else int(self._below[node])
         bar, colour = self._colours(node)
         hint = [words.node_name(tree, node, t, most=40), title, words.node_summary(tree, node, t)]
@@ -145,8 +146,8 @@ class Cards:
             node=node,
             parent=tree.parent(node),
             path=path,
-            edge=wrap(edge, SMALL_SIZE, WRAP_WIDTH, 4) if node else (),
-            title=wrap(("✎ " if by_hand else "") + title, TITLE_SIZE, WRAP_WIDTH + 10, 3),
+            edge=self._edge(node, path[-1]) if node else (),
+            title=wrap(("✎ " if by_hand else "") + title, TITLE_SIZE, WRAP_WIDTH, 3),
             details=self._details(node, tiny, is_open),
             bar=bar,
             colour=colour,
@@ -159,13 +160,22 @@ class Cards:
             hint="\n".join([*hint, t("draw.by_hand")] if by_hand else hint),
         )
 
+    def _edge(self, node: int, branch: int) -> tuple[str, ...]:
+        tree, t = self.tree, self.t
+        split = tree.split(tree.parent(node))
+        if not isinstance(split, Groups):
+            return wrap(words.branch_label(tree, split, branch, t), SMALL_SIZE, EDGE_WIDTH, 3)
+        codes, column = split.groups[branch], tree.schema.columns[split.column]
+        names = [words.code_label(column, code, t) for code in codes[:MOST_CATEGORIES_NAMED]]
+        while len(lines := wrap_list(names, t("list_separator"), SMALL_SIZE, EDGE_WIDTH)) > MOST_EDGE_LINES:
+            names.pop()
+        return (*lines, *[t("draw.more", count=len(codes) - len(names))] * (len(names) < len(codes)))
+
     def _details(self, node: int, tiny: bool, is_open: bool) -> tuple[str, ...]:
         tree, t = self.tree, self.t
         if not tree.is_leaf[node]:
             summary = words.node_summary(tree, node, t)
-            parts = (
-                [summary] if text_width(summary, SMALL_SIZE) <= WRAP_WIDTH + 10 else summary.rsplit(" · ", 1)
-            )
+            parts = [summary] if text_width(summary, SMALL_SIZE) <= WRAP_WIDTH else summary.rsplit(" · ", 1)
         elif tree.schema.regression:
             parts = [words.rows_text(tree.rows[node], t)]
         else:
@@ -179,7 +189,7 @@ class Cards:
         left_out = np.count_nonzero(tree.rows[span.start : span.stop]) - MOST_BRANCHES_DRAWN
         if is_open and left_out > 0:
             parts.append(t("draw.small_branches", count=left_out))
-        return tuple(line for part in parts for line in wrap(part, SMALL_SIZE, WRAP_WIDTH + 10, 2))
+        return tuple(line for part in parts for line in wrap(part, SMALL_SIZE, WRAP_WIDTH, 2))
 
     def _colours(self, node: int) -> tuple[tuple[tuple[str, float], ...], str]:
         tree = self.tree

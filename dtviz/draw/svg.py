@@ -21,14 +21,16 @@ def tree_svg(tree: Tree, t: Translator, *, most_nodes: int = scene.MOST_NODES_DR
     """A picture that stands alone, with its legend. A larger tree ends in folds, and says so."""
     cards = scene.Cards(tree, t).scene(scene.top_levels(tree, most_nodes))
     layout = lay_out(cards)
-    width = max(layout.width, 360.0)
-    caption, top = _caption(tree, cards, width, t)
-    size = f'width="{width + 2 * MARGIN:.0f}" height="{layout.height + top + 2 * MARGIN:.0f}"'
+    inner = max(layout.width, 360.0)
+    caption, top = _caption(tree, cards, inner, t)
+    width, height = round(inner + 2 * MARGIN), round(layout.height + top + 2 * MARGIN)
+    size, title = f'width="{width}" height="{height}"', t("draw.title", target=tree.schema.target)
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width + 2 * MARGIN:.0f} {layout.height + top + 2 * MARGIN:.0f}"'
-        f' font-family="{FONTS}" role="img"><title>{_text(t("draw.title", target=tree.schema.target))}</title>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}"'
+        f' font-family="{FONTS}" role="img"><title>{_text(title)}</title>'
         f'<rect {size} fill="{PAPER}"/><g transform="translate({MARGIN} {MARGIN})">{caption}'
-        f'<g transform="translate({(width - layout.width) / 2:.1f} {top})">{drawing(cards, layout)}</g></g></svg>\n'
+        f'<g transform="translate({(inner - layout.width) / 2:.1f} {top})">{drawing(cards, layout)}</g>'
+        "</g></svg>\n"
     )
 
 
@@ -36,13 +38,14 @@ def drawing(cards: list[Card], layout: Layout) -> str:
     """The edges, then the nodes. Each carries `data-path` or `data-to` for the app's view."""
     placed = {card.node: (card, *place) for card, place in zip(cards, layout.places, strict=True)}
     edges = []
-    for card, x, y in list(placed.values())[1:]:
+    for (card, x, y), drop in list(zip(placed.values(), layout.drops, strict=True))[1:]:
         parent, from_x, from_y = placed[card.parent]
         from_y += parent.edge_height + parent.box_height
-        bend = (from_y + y) / 2
+        bend = (from_y + y - drop) / 2
+        curve = f"C{from_x:.1f} {bend + 4:.1f} {x:.1f} {bend - 8:.1f} {x:.1f} {y - drop:.1f}V{y:.1f}"
         edges.append(
-            f'<path class="edge" data-to="{scene.path_text(card.path)}" stroke-width="{scene.edge_width(card):.1f}"'
-            f' d="M{from_x:.1f} {from_y:.1f}C{from_x:.1f} {bend + 4:.1f} {x:.1f} {bend - 8:.1f} {x:.1f} {y:.1f}"/>'
+            f'<path class="edge" data-to="{scene.path_text(card.path)}"'
+            f' stroke-width="{scene.edge_width(card):.1f}" d="M{from_x:.1f} {from_y:.1f}{curve}"/>'
         )
     nodes = "".join(_node(*item) for item in placed.values())
     return (
@@ -52,38 +55,51 @@ def drawing(cards: list[Card], layout: Layout) -> str:
 
 
 def _node(card: Card, x: float, y: float) -> str:
-    left, top = -card.box_width / 2, card.edge_height
+    top = card.edge_height
+    bar_top = top + (LINE + 1) * len(card.title) + 7
+    hint = "\n".join(map(_text, card.hint.splitlines()))
+    parts = [
+        f"<title>{hint}</title>",
+        *_lines(card.edge, 12, LINE, 'class="branch"'),
+        _box(card),
+        *_lines(card.title, top + 17, LINE + 1, f'class="title" font-size="{TITLE_SIZE}" font-weight="bold"'),
+        *_bar(card, bar_top),
+        *_lines(card.details, bar_top + BAR + 14, LINE, 'class="detail"'),
+        _fold(card) if card.hidden else "",
+    ]
     kinds = {"leaf": card.is_leaf, "question": not card.is_leaf, "tiny": card.tiny, "hand": card.by_hand}
-    box = f'x="{left:.1f}" y="{top}" width="{card.box_width:.1f}" height="{card.box_height}" rx="{13 if card.is_leaf else 3}"'
-    outline = (
-        f'stroke="{card.colour if card.is_leaf else EDGE}" stroke-width="{2.5 if card.by_hand else 1.3}"'
+    return (
+        f'<g class="node {" ".join(filter(kinds.get, kinds))}" data-path="{scene.path_text(card.path)}"'
+        f' transform="translate({x:.1f} {y:.1f})">{"".join(parts)}</g>'
     )
+
+
+def _box(card: Card) -> str:
+    """A leaf is round and tinted, a question square. A tiny leaf is dashed, a hand-made node bold."""
+    shape = (
+        f'x="{-card.box_width / 2:.1f}" y="{card.edge_height}" width="{card.box_width:.1f}"'
+        f' height="{card.box_height}" rx="{13 if card.is_leaf else 3}"'
+    )
+    stroke = f'stroke="{card.colour if card.is_leaf else EDGE}" stroke-width="{2.5 if card.by_hand else 1.3}"'
     dashes = ' stroke-dasharray="4 3"' if card.tiny else ""
-    parts = [f"<title>{escape(chr(10).join(map(printable, card.hint.splitlines())), quote=False)}</title>"]
-    parts += _lines(card.edge, 12, LINE, 'class="branch"')
-    parts.append(f'<rect class="box" {box} fill="{PAPER}" {outline}{dashes}/>')
-    if card.is_leaf:
-        parts.append(f'<rect class="tint" {box} fill="{card.colour}" fill-opacity="0.22"/>')
-    parts += _lines(
-        card.title, top + 17, LINE + 1, f'class="title" font-size="{TITLE_SIZE}" font-weight="bold"'
-    )
-    bar_top, start = top + (LINE + 1) * len(card.title) + 7, left + PADDING
+    tint = f'<rect class="tint" {shape} fill="{card.colour}" fill-opacity="0.22"/>' if card.is_leaf else ""
+    return f'<rect class="box" {shape} fill="{PAPER}" {stroke}{dashes}/>{tint}'
+
+
+def _bar(card: Card, top: float) -> list[str]:
+    parts, start = [], PADDING - card.box_width / 2
     for colour, share in card.bar:
         length = share * (card.box_width - 2 * PADDING)
-        parts.append(
-            f'<rect x="{start:.1f}" y="{bar_top}" width="{length:.1f}" height="{BAR}" fill="{colour}"/>'
-        )
+        parts.append(f'<rect x="{start:.1f}" y="{top}" width="{length:.1f}" height="{BAR}" fill="{colour}"/>')
         start += length
-    parts += _lines(card.details, bar_top + BAR + 14, LINE, 'class="detail"')
-    if card.hidden:
-        width, bottom = text_width(card.fold, SMALL_SIZE) + 12, top + card.box_height
-        parts.append(
-            f'<g class="fold"><rect x="{-width / 2:.1f}" y="{bottom + 3}" width="{width:.1f}" height="{FOLD - 3}" rx="9"'
-            f' fill="#e4eaf0"/><text y="{bottom + 16.5}">{_text(card.fold)}</text></g>'
-        )
+    return parts
+
+
+def _fold(card: Card) -> str:
+    width, top = text_width(card.fold, SMALL_SIZE) + 12, card.edge_height + card.box_height + 3
     return (
-        f'<g class="node {" ".join(kind for kind, holds in kinds.items() if holds)}" data-path="{scene.path_text(card.path)}"'
-        f' transform="translate({x:.1f} {y:.1f})">{"".join(parts)}</g>'
+        f'<g class="fold"><rect x="{-width / 2:.1f}" y="{top}" width="{width:.1f}" height="{FOLD - 3}"'
+        f' rx="9" fill="#e4eaf0"/><text y="{top + 13.5}">{_text(card.fold)}</text></g>'
     )
 
 

@@ -27,6 +27,19 @@ def _character_width(character: str) -> float:
     return 0.9 if character in _BROAD else 0.68 if character.isupper() else 0.57
 
 
+def wrap_list(items: list[str], separator: str, size: float, width: float) -> list[str]:
+    """Break a list into lines between its items, and within an item only if it is too long for a line."""
+    lines: list[str] = []
+    for index, item in enumerate(items):
+        item += separator if index < len(items) - 1 else ""
+        if lines and text_width((lines[-1] + item).rstrip(), size) <= width:
+            lines[-1] += printable(item)
+        else:
+            *full, last = wrap(item, size, width, 3)
+            lines += [*full, last + item[len(item.rstrip()) :]]
+    return [line.rstrip() for line in lines]
+
+
 def wrap(text: str, size: float, width: float, most_lines: int) -> tuple[str, ...]:
     """Break text into lines, ending with an ellipsis if it needs more than `most_lines`."""
     lines = [""]

@@ -1,0 +1,236 @@
+"""A split's formulas with the real numbers filled in. Every result shown is a kernel's own number.
+
+Formulas are LaTeX and hold no user's text: D is the node, D₁, D₂, … are its branches, and D̃ its rows with a value.
+"""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+import numpy as np
+
+from dtviz.grow.candidates import Candidate, NodeSearch
+from dtviz.grow.kernels.formulas import entropy, gini
+from dtviz.i18n.numbers import plain, rounded
+from dtviz.tree.layout import MEAN, ROWS, SQUARED_ERROR
+
+Family = Literal["entropy", "gini", "squared_error"]
+
+MOST_TERMS = 16  # beyond it, the remaining branches or rows are summed into one term
+LARGEST_DENOMINATOR = 100_000
+
+KNOWN = r"\tilde{D}"
+
+
+@dataclass(frozen=True)
+class Step:
+    code: str  # the catalogues name it under `step.<code>`
+    symbol: str
+    terms: tuple[str, ...]  # joined, they are one expression; a line may break between them
+    value: float
+    exact: Fraction | None = None
+    shown: str = ""  # the value as it is printed, if `number` would hide a difference
+
+    @property
+    def pieces(self) -> list[str]:
+        """The whole equation."""
+        results = [self.shown or number(self.value)]
+        if self.exact is not None and 1 < self.exact.denominator <= LARGEST_DENOMINATOR:
+            results.insert(0, rf"\frac{{{self.exact.numerator}}}{{{self.exact.denominator}}}")
+        sums = (
+            []
+            if not self.terms or list(self.terms) == results[:1]
+            else [f"= {self.terms[0]}", *self.terms[1:]]
+        )
+        return [self.symbol, *sums, *(f"= {result}" for result in results)]
+
+
+def number(value: float) -> str:
+    """Four decimals, or four significant digits if those are more."""
+    text = (
+        plain(round(float(value), 4))
+        if abs(value) >= 0.1
+        else rounded(value, 4)
+        if abs(value) >= 0.01
+        else rounded(value, 3)
+    )
+    mantissa, _, power = text.partition("e")
+    return rf"{mantissa} \cdot 10^{{{int(power)}}}" if power else text
+
+
+def worked(search: NodeSearch, candidate: Candidate) -> dict[Family, list[Step]]:
+    """The steps of each family of measures, the one that decides first."""
+    if search.tree.schema.regression:
+        return {"squared_error": _squared_error_steps(search, candidate)}
+    weights = _Weights(search, candidate)
+    families: dict[Family, list[Step]] = {
+        "entropy": _entropy_steps(weights, candidate),
+        "gini": _gini_steps(weights, candidate, search),
+    }
+    return dict(sorted(families.items(), key=lambda item: item[0] != search.tree.criterion))
+
+
+class _Weights:
+    """Class weights as the user gave them, so that whole counts stay whole."""
+
+    def __init__(self, search: NodeSearch, candidate: Candidate) -> None:
+        self.node = search.statistics * search.tree.class_weight
+        table = candidate.branches * search.tree.class_weight
+        self.branches = [(rf"D_{{{index + 1}}}", line) for index, line in enumerate(table) if line.sum() > 0]
+        self.known = table.sum(axis=0)
+        self.has_blanks = candidate.known < 1 - 1e-12
+        self.before = KNOWN if self.has_blanks else "D"
+        self.rows = float(search.statistics.sum())
+
+    def share_step(self) -> list[Step]:
+        known, whole = self.known.sum(), self.node.sum()
+        return [Step("known", r"\rho", (_fraction(known, whole),), known / whole)] if self.has_blanks else []
+
+    def weighted(self, values: list[float]) -> tuple[tuple[str, ...], float]:
+        """The terms of the branches' values, each weighted by its share, and their sum."""
+        whole = self.known.sum()
+        parts = [line.sum() / whole * value for (_, line), value in zip(self.branches, values, strict=True)]
+        terms = [
+            rf"{_fraction(line.sum(), whole)} \times {number(value)}"
+            for (_, line), value in zip(self.branches[:MOST_TERMS], values, strict=False)
+        ]
+        return _summed(terms, parts), math.fsum(parts)
+
+
+def _entropy_steps(weights: _Weights, candidate: Candidate) -> list[Step]:
+    def step(code: str, name: str, line: np.ndarray) -> Step:
+        return Step(code, f"H({name})", _information(line), entropy(np.ascontiguousarray(line)))
+
+    before = step("entropy_known" if weights.has_blanks else "entropy", weights.before, weights.known)
+    branches = [step("entropy_branches", name, line) for name, line in weights.branches[:MOST_TERMS]]
+    terms, after = weights.weighted([entropy(np.ascontiguousarray(line)) for _, line in weights.branches])
+    share = weights.share_step()
+    fall = f"{number(before.value)} - {number(after)}"
+    raw_gain = candidate.gain + candidate.penalty
+    steps = [
+        before,
+        *branches,
+        Step("entropy_after", rf"H({weights.before} \mid A)", terms, after),
+        *share,
+        Step(
+            "gain", r"\mathrm{Gain}", (rf"{share[0].terms[0]} \times ({fall})" if share else fall,), raw_gain
+        ),
+    ]
+    if candidate.penalty:
+        penalty = rf"- \frac{{\log_2 {candidate.cuts}}}{{{number(weights.rows)}}}"
+        steps.append(Step("penalty", r"\mathrm{Gain}'", (number(raw_gain), penalty), candidate.gain))
+    blank = [weights.node.sum() - weights.known.sum()] * weights.has_blanks
+    parts = np.array([*(line.sum() for _, line in weights.branches), *blank])
+    steps.append(Step("split_info", r"\mathrm{SplitInfo}", _information(parts), candidate.split_info))
+    if candidate.split_info > 0:
+        ratio = rf"\frac{{{number(candidate.gain)}}}{{{number(candidate.split_info)}}}"
+        steps.append(Step("gain_ratio", r"\mathrm{GainRatio}", (ratio,), candidate.gain_ratio))
+    return steps
+
+
+def _gini_steps(weights: _Weights, candidate: Candidate, search: NodeSearch) -> list[Step]:
+    whole_counts = all((line == np.rint(line)).all() for _, line in weights.branches)
+
+    def exact(line: np.ndarray) -> Fraction:
+        return 1 - sum((Fraction(int(count), int(line.sum())) ** 2 for count in line), Fraction())
+
+    def step(code: str, name: str, line: np.ndarray) -> Step:
+        squares = [rf"- \left({_fraction(count, line.sum())}\right)^2" for count in line if count > 0]
+        return Step(
+            code,
+            rf"\mathrm{{Gini}}({name})",
+            ("1", *squares),
+            gini(np.ascontiguousarray(line)),
+            exact(line) if whole_counts else None,
+        )
+
+    before = step("gini_known" if weights.has_blanks else "gini", weights.before, weights.known)
+    terms, _ = weights.weighted([gini(np.ascontiguousarray(line)) for _, line in weights.branches])
+    after = None
+    if whole_counts and len(weights.branches) <= MOST_TERMS:
+        after = sum(
+            (
+                Fraction(int(line.sum()), int(weights.known.sum())) * exact(line)
+                for _, line in weights.branches
+            ),
+            Fraction(),
+        )
+    steps = [
+        before,
+        *(step("gini_branches", name, line) for name, line in weights.branches[:MOST_TERMS]),
+        Step("gini_after", rf"\mathrm{{Gini}}({weights.before}, A)", terms, candidate.gini, after),
+    ]
+    if search.tree.style.algorithm != "cart":
+        return steps
+    share, fall = weights.share_step(), f"{number(before.value)} - {number(candidate.gini)}"
+    return [
+        *steps,
+        *share,
+        Step(
+            "gini_fall",
+            r"\Delta",
+            (rf"{share[0].terms[0]} \times ({fall})" if share else fall,),
+            candidate.score,
+        ),
+    ]
+
+
+def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]:
+    assert candidate.split is not None
+    branch = search.branch_of_rows(candidate.split)
+    spread = math.sqrt(search.statistics[SQUARED_ERROR] / len(branch))
+
+    def value(amount: float) -> str:
+        return rounded(amount, 6, scale=10 * spread)
+
+    def steps(code: str, name: str, targets: np.ndarray, statistics: np.ndarray) -> list[Step]:
+        mean, error = statistics[MEAN], statistics[SQUARED_ERROR]
+        less = f"- {value(mean)}" if mean >= 0 else f"+ {value(-mean)}"
+        shown = targets if len(targets) <= MOST_TERMS // 2 else targets[:3]
+        squares = _summed(
+            [f"({plain(target)} {less})^2" for target in shown], ((targets - mean) ** 2).tolist()
+        )
+        total = rf"\frac{{{plain(math.fsum(targets))}}}{{{len(targets)}}}"
+        return [
+            Step(code, rf"\bar{{y}}({name})", (total,), mean, shown=value(mean)),
+            Step(code, rf"\mathrm{{SSE}}({name})", squares, error),
+        ]
+
+    has_blanks = bool((branch < 0).any())
+    known = search.tally(np.where(branch < 0, -1, 0), 1)[0]
+    result = steps(
+        "sse_known" if has_blanks else "sse", KNOWN if has_blanks else "D", search.target[branch >= 0], known
+    )
+    filled = [(index, line) for index, line in enumerate(candidate.branches) if line[ROWS]]
+    for index, line in filled:
+        result += steps("sse_branches", f"D_{{{index + 1}}}", search.target[branch == index], line)
+    errors = [line[SQUARED_ERROR] for _, line in filled]
+    fall = rf"\frac{{{number(known[SQUARED_ERROR])} - {number(candidate.sse)}}}{{{len(branch)}}}"
+    after = Step(
+        "sse_after",
+        rf"\mathrm{{SSE}}({KNOWN if has_blanks else 'D'}, A)",
+        _summed([number(error) for error in errors], errors),
+        candidate.sse,
+    )
+    return [*result, after, Step("sse_fall", r"\Delta", (fall,), candidate.score)]
+
+
+def _fraction(part: float, whole: float) -> str:
+    return rf"\frac{{{number(part)}}}{{{number(whole)}}}"
+
+
+def _information(weights: np.ndarray) -> tuple[str, ...]:
+    """The terms of -Σ p·log2(p)."""
+    whole, present = weights.sum(), weights[weights > 0]
+    terms = [rf"- {_fraction(part, whole)} \log_2 {_fraction(part, whole)}" for part in present[:MOST_TERMS]]
+    rest = present[MOST_TERMS:] / whole
+    return (*terms, *_rest((-rest * np.log2(rest)).tolist()))
+
+
+def _summed(terms: list[str], parts: list[float]) -> tuple[str, ...]:
+    return (terms[0], *(f"+ {term}" for term in terms[1:]), *_rest(parts[len(terms) :]))
+
+
+def _rest(parts: list[float]) -> list[str]:
+    return [rf"+ \underbrace{{{number(math.fsum(parts))}}}_{{\cdots ({len(parts)})}}"] if parts else []

@@ -1,0 +1,131 @@
+"""Why a split won or lost, and why growth stopped, in one sentence."""
+
+import numpy as np
+
+from dtviz.explain.words import score_text, split_label
+from dtviz.grow.candidates import Candidate, NodeSearch
+from dtviz.grow.kernels.records import J48_GAP, MOST_CATEGORIES_FOR_ALL_SUBSETS, Reason
+from dtviz.grow.setup import Training
+from dtviz.i18n import Translator
+from dtviz.i18n.numbers import plain, row_count
+from dtviz.tree.layout import Stop
+from dtviz.tree.tree import Tree
+
+
+def deciding_measure(tree: Tree) -> str:
+    """The name, in Candidate and in the catalogues, of the number that people read the winner by."""
+    return (
+        "sse"
+        if tree.schema.regression
+        else {"id3": "gain", "c45": "gain_ratio", "cart": "gini"}[tree.style.algorithm]
+    )
+
+
+def ranked_measure(search: NodeSearch) -> str:
+    """Where columns have blanks, the lowest Gini or error may lose: CART ranks by how far it falls."""
+    has_blanks = any(c.known < 1 - 1e-12 for c in search.candidates if c.split is not None)
+    return "score" if has_blanks and search.tree.style.algorithm == "cart" else deciding_measure(search.tree)
+
+
+def reason_text(reason: Reason, t: Translator) -> str:
+    return t(f"reason.{reason.name.lower()}")
+
+
+def node_sentence(search: NodeSearch, t: Translator) -> str:
+    if search.made is None:
+        return stop_sentence(search, t)
+    made, best, names = search.candidates[0], search.best, search.tree.schema.names
+    if search.tree.nodes["by_hand"][search.node] or made.reason == Reason.BY_HAND:
+        if made.reason != Reason.BY_HAND:
+            return t("why.by_hand_and_best", column=names[made.column])
+        kind = "by_hand" if search.tree.nodes["by_hand"][search.node] else "held"
+        return (
+            t(f"why.{kind}", column=names[made.column], cost=cost_sentence(search, made, t))
+            if best
+            else t("why.by_hand_alone", column=names[made.column])
+        )
+    measure = ranked_measure(search)
+    facts = {
+        "column": names[made.column],
+        "measure": t(f"measure.{measure}.best"),
+        "value": score_text(getattr(made, measure)),
+    }
+    tied = [names[c.column] for c in search.candidates if c.reason == Reason.TIE]
+    if tied:
+        return t("why.tie", **facts, others=tied[:3] + ["…"] * (len(tied) > 3))
+    barred = [c for c in search.candidates if c.reason == Reason.BELOW_AVERAGE_GAIN and c.score > made.score]
+    if barred:
+        return t(
+            "why.above_average",
+            **facts,
+            other=names[barred[0].column],
+            average=score_text(search.average_gain),
+        )
+    return t("why.no_gain" if made.score <= 0 else "why.wins", **facts)
+
+
+def stop_sentence(search: NodeSearch, t: Translator) -> str:
+    tree, node, recipe = search.tree, search.node, search.training.recipe
+    stop = tree.stop(node) if tree.is_leaf[node] else Stop.PRUNED
+    if stop == Stop.PURE and tree.schema.regression:
+        return t("stop.pure_number")
+    best = search.best
+    return t(
+        f"stop.{stop.name.lower()}",
+        rows=row_count(tree.rows[node]),
+        depth=recipe.depth_limit,
+        split=recipe.min_samples_split,
+        leaf=recipe.least_leaf_rows,
+        gain=score_text(np.nan if best is None else best.score if recipe.algorithm == "cart" else best.gain),
+        least_gain=plain(recipe.min_gain or 0),
+        impurity=score_text(tree.impurity[node]),
+        least_impurity=plain(recipe.min_impurity or 0),
+    )
+
+
+def cost_sentence(search: NodeSearch, trial: Candidate, t: Translator) -> str:
+    """What a split gives up against the algorithm's own choice."""
+    best, measure = search.best, ranked_measure(search)
+    own = {"measure": t(f"measure.{measure}.name"), "value": score_text(getattr(trial, measure))}
+    if best is None or best.split is None:
+        return t("why.cost_alone", **own)
+    split = f"{search.tree.schema.names[best.column]} {split_label(search.tree, best.split, t, most=3)}"
+    gap = abs(getattr(trial, measure) - getattr(best, measure))
+    kind = (
+        "cost_same"
+        if gap <= 1e-9 * abs(getattr(best, measure))
+        else "cost"
+        if trial.score < best.score
+        else "cost_barred"
+    )
+    return t(f"why.{kind}", **own, split=split, best=score_text(getattr(best, measure)), gap=score_text(gap))
+
+
+def caveats(training: Training, t: Translator) -> list[str]:
+    """Where an algorithm goes beyond its original on this table, or cannot see all of it."""
+    dataset, recipe = training.dataset, training.recipe
+    found: dict[str, list[str]] = {}
+    for column, values in zip(dataset.schema.columns, dataset.values, strict=True):
+        holds = {
+            "ranges": column.edges is not None,
+            "few_values": column.kind != "category" and bool(column.categories),
+            "blank_branch": column.blank_branch,
+            "many_categories": recipe.algorithm == "cart"
+            and len(training.class_weight) > 2
+            and column.n_codes > MOST_CATEGORIES_FOR_ALL_SUBSETS,
+            "tiny_scale": recipe.convention == "j48" and column.ordered and _mostly_too_close(values),
+        }
+        for code in filter(holds.get, holds):
+            found.setdefault(code, []).append(column.name)
+    facts = {"bins": recipe.bins, "most": MOST_CATEGORIES_FOR_ALL_SUBSETS}
+    return [
+        t(f"caveat.{code}", columns=names[:4] + ["…"] * (len(names) > 4), **facts)
+        for code, names in found.items()
+    ]
+
+
+def _mostly_too_close(values: np.ndarray) -> bool:
+    """Judged on a few hundred rows, since any measurement has close neighbours in a large table."""
+    some = values[:: max(len(values) // 300, 1)]
+    gaps = np.diff(np.unique(some[~np.isnan(some)]))
+    return bool(len(gaps)) and float(np.mean(gaps <= J48_GAP)) >= 0.25

@@ -1,0 +1,191 @@
+"""Cost-complexity pruning on screen: the alpha slider with its curve, and the table of g(t)."""
+
+import math
+from typing import Any, cast
+
+import numpy as np
+import streamlit as st
+
+from dtviz.data.table import LARGE_CELLS
+from dtviz.evaluate.pruning_curve import PruningCurve, alpha_of, pruning_curve
+from dtviz.explain import words
+from dtviz.explain.score_line import score_phrase
+from dtviz.i18n import Translator
+from dtviz.i18n.numbers import plain, rounded
+from dtviz.prune.ccp import UNPRUNED
+from dtviz.prune.methods import CCP, COSTS, Cost
+from dtviz.ui.component import mount
+from dtviz.ui.table_view import Heading, Row, show_table
+from dtviz.ui.tree_view import TreeView
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import bound, later, say
+
+MOST_NODES_LISTED = 200
+
+
+def current_cost(visit: Visit) -> Cost:
+    """The slider's first stop is no pruning at all, which has no cost of its own to remember."""
+    pruning = visit.project.pruning
+    return pruning.cost if isinstance(pruning, CCP) else cast(Cost, visit.extras.get("ccp_cost", "impurity"))
+
+
+def current_curve(visit: Visit) -> PruningCurve:
+    project = visit.project
+    cheap = project.fit.dataset.values.size < LARGE_CELLS
+    validate = (
+        cheap
+        or project.pruning == CCP(None, current_cost(visit))
+        or project.fit.is_validated(current_cost(visit))
+    )
+    return pruning_curve(project, current_cost(visit), validate=validate)
+
+
+def alpha_slider(visit: Visit, curve: PruningCurve, key: str = "alpha") -> None:
+    """The slider under its curve. Any tree view with `gone_at` on the page follows it live."""
+    project, t, cost = visit.project, visit.t, current_cost(visit)
+
+    def release(stop: int) -> None:
+        visit.extras["ccp_cost"] = cost
+        alpha = float(curve.alphas[min(max(stop, 0), len(curve.alphas) - 1)])
+        visit.propose(visit.project.changed(pruning=None if alpha == UNPRUNED else CCP(alpha, cost)))
+
+    data = project.remember(
+        "slider", (curve, visit.language), lambda: slider_data(curve, project.task == "regression", t)
+    )
+    mount(visit, "alpha_view", key, data | {"stop": curve.stop_of(alpha_of(project))}, {"alpha": release})
+
+
+def alpha_buttons(visit: Visit) -> None:
+    t, cost = visit.t, current_cost(visit)
+
+    def lowest() -> None:
+        fit = visit.project.fit
+        visit.propose(
+            visit.project.changed(
+                pruning=CCP(float(fit.sequence(cost).alphas[fit.validation(cost).lowest]), cost)
+            )
+        )
+
+    simplest = later(visit, visit.propose, visit.project.changed(pruning=CCP(None, cost)))
+    with st.container(horizontal=True, gap="xsmall"):
+        st.button(t("ccp.lowest"), key="lowest", help=t("ccp.lowest_help"), on_click=later(visit, lowest))
+        st.button(t("ccp.simplest"), key="simplest", help=t("ccp.simplest_help"), on_click=simplest)
+
+
+def slider_data(curve: PruningCurve, regression: bool, t: Translator) -> dict[str, Any]:
+    stops = []
+    for alpha, leaves, score in zip(
+        curve.alphas.tolist(), curve.leaves.tolist(), curve.scores.tolist(), strict=True
+    ):
+        phrase = score_phrase(score, curve.measured_on, curve.rows, regression, t)
+        stops.append(
+            {
+                "alpha": "–" if alpha == UNPRUNED else rounded(alpha, 2),
+                "leaves": f"{leaves:,}",
+                "readout": f"{t('bar.leaves', leaves=leaves)} · {phrase}",
+                "caption": t("ccp.unpruned")
+                if alpha == UNPRUNED
+                else t("ccp.caption", alpha=rounded(alpha, 4)),
+            }
+        )
+    curves = [{"kind": "training", "name": t("ccp.training"), "errors": curve.training.tolist()}]
+    highest = float(curve.training.max())
+    if curve.validated is not None and curve.spread is not None:
+        curves.append(
+            {
+                "kind": "validated",
+                "name": t("ccp.validated"),
+                "errors": curve.validated.tolist(),
+                "spread": curve.spread.tolist(),
+            }
+        )
+        highest = max(highest, float((curve.validated + curve.spread).max()))
+    ticks = [
+        (tick, plain(tick) if regression else f"{plain(100 * tick)}%") for tick in _ticks(highest or 1.0)
+    ]
+    texts = {
+        "slider": t("ccp.slider"),
+        "curve": t("ccp.rmse" if regression else "ccp.error"),
+        "leaves": t("ccp.leaves"),
+    }
+    return {"stops": stops, "curves": curves, "ticks": ticks, "texts": texts}
+
+
+def _ticks(highest: float) -> list[float]:
+    power = 10.0 ** math.floor(math.log10(highest / 4))
+    step = next(power * factor for factor in (1, 2, 5, 10) if highest / (power * factor) <= 5)
+    return (step * np.arange(math.ceil(highest / step - 1e-9) + 1)).tolist()
+
+
+def links_table(visit: Visit, view: TreeView) -> None:
+    """g(t) for every internal node of the tree as it now stands, weakest first."""
+    project, t, cost = visit.project, visit.t, current_cost(visit)
+    grown, sequence, alpha = project.fit.grown, project.fit.sequence(cost), alpha_of(project)
+    links = project.remember(
+        "links", (sequence, alpha), lambda: sequence.links(UNPRUNED if alpha is None else alpha)
+    )
+    nodes = links.nodes[:MOST_NODES_LISTED].tolist()
+    rows = []
+    for index, node in enumerate(nodes):
+        as_leaf, as_subtree, g = (
+            rounded(part[index], 4) for part in (links.as_leaf, links.as_subtree, links.g)
+        )
+        weakest = not grown.protected[node] and math.isclose(links.g[index], links.g[0], rel_tol=1e-9)
+        verdict = t("verdict.protected") if grown.protected[node] else t("ccp.weakest") if weakest else ""
+        arithmetic = f"({as_leaf} − {as_subtree}) ÷ ({links.leaves[index]} − 1)"
+        rows.append(Row([node_label(visit, node), g], arithmetic, verdict, marked=weakest))
+    say(t("ccp.formula" if rows else "ccp.nothing_left"), "quiet")
+    if rows:
+        picked = nodes.index(view.selected) if view.selected in nodes and view.tree is grown else None
+        headings = [Heading(t("prune.node")), Heading("g(t)", t("ccp.g_help"))]
+        show_table(
+            visit,
+            "links",
+            headings,
+            rows,
+            height=230,
+            picked=picked,
+            on_pick=lambda row: show_node(view, nodes[row]),
+        )
+    if len(links.nodes) > len(nodes):
+        say(t("ccp.weakest_listed", count=len(nodes), total=len(links.nodes)), "quiet")
+
+
+def cost_picker(visit: Visit) -> None:
+    t, cost = visit.t, current_cost(visit)
+    if visit.project.task == "classification":
+        bound(
+            visit,
+            st.radio,
+            t("ccp.cost"),
+            key="ccp_cost_choice",
+            value=cost,
+            change=lambda new: _change_cost(visit, new),
+            options=COSTS,
+            format_func=lambda name: t(f"ccp.cost_{name}"),
+            horizontal=True,
+            help=t("ccp.cost_help"),
+        )
+
+
+def node_label(visit: Visit, node: int) -> str:
+    """A question of the grown tree, by where it stands and what it asks."""
+    grown, t = visit.project.fit.grown, visit.t
+    return t(
+        "prune.node_label",
+        place=words.node_name(grown, node, t, most=2),
+        column=grown.schema.names[grown.split(node).column],
+    )
+
+
+def show_node(view: TreeView, grown_node: int) -> None:
+    """Select a node of the grown tree in a view of it, or of a tree pruned from it."""
+    found = np.flatnonzero(view.tree.nodes["origin"] == grown_node)
+    if len(found):
+        view.select(int(found[0]))
+
+
+def _change_cost(visit: Visit, cost: Cost) -> None:
+    visit.extras["ccp_cost"] = cost
+    if visit.project.pruning is not None:  # an alpha of one cost means nothing under the other
+        visit.propose(visit.project.changed(pruning=CCP(None, cost)))

@@ -1,0 +1,161 @@
+"""The panel beside the tree: why a node was split as it was, and the working behind it."""
+
+import pandas as pd
+import streamlit as st
+
+from dtviz.draw.scene import drawn_children, parse_path, path_text
+from dtviz.explain import words
+from dtviz.explain.reasons import node_sentence
+from dtviz.export.sheets import csv_bytes
+from dtviz.grow.candidates import NodeSearch
+from dtviz.i18n.numbers import percent
+from dtviz.ui import steering
+from dtviz.ui.table_view import Heading, Row, show_table
+from dtviz.ui.tree_view import TreeView
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import bound, say, tabs
+from dtviz.ui.working import arithmetic, candidate_table
+
+MOST_NODES_LISTED = 150  # beyond it, the picker has the nodes drawn and their children
+ROWS_SHOWN = 200
+
+
+def inspector(visit: Visit, view: TreeView) -> None:
+    project, t, node = visit.project, visit.t, view.selected
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        _node_picker(visit, view)
+        if project.has_rows and not visit.presenting:
+            steering.node_menu(visit, view)
+    if not project.has_rows:
+        say(words.way_to(view.tree, node, t))
+        say(t("inspector.without_rows"), "quiet")
+        return
+    search = project.search(node)
+    say(node_sentence(search, t))
+    if int(view.tree.nodes["origin"][node]) != node and search.tree.path(search.node) != view.tree.path(node):
+        say(t("inspector.raised", rows=words.rows_text(search.tree.rows[search.node], t)), "quiet")
+    if not len(search.rows):
+        return
+    trial = steering.Trial(visit, view, search)
+    if search.tree.impurity[search.node] > 0:
+        candidate_table(
+            visit,
+            search,
+            "candidates",
+            height=430 if visit.presenting else 232,
+            picked=trial.position,
+            on_pick=trial.pick,
+        )
+    if visit.presenting:
+        return
+    with st.container():
+        trial.offer()
+    names = ("arithmetic", "cuts", "rows") if trial.splittable else ("rows",)
+    ordered = trial.splittable and search.tree.schema.columns[trial.candidate.column].ordered
+    tab = (
+        tabs(
+            visit,
+            "inspector_tab",
+            {name: t(f"inspector.{'groups' if name == 'cuts' and not ordered else name}") for name in names},
+        )
+        if names[1:]
+        else "rows"
+    )
+    if tab == "rows":
+        _rows(visit, search)
+    elif tab == "cuts":
+        trial.explore()
+    elif trial.candidate.split is not None:
+        arithmetic(visit, search, trial.candidate, "arithmetic")
+
+
+def _node_picker(visit: Visit, view: TreeView) -> None:
+    tree, t = view.tree, visit.t
+    opened = set(range(len(tree))) if len(tree) <= MOST_NODES_LISTED else view.opened()
+
+    def listed() -> dict[str, str]:
+        labels, stack = {}, [(0, (), True)]
+        while stack:
+            node, path, descend = stack.pop()
+            outline = ".".join(str(branch + 1) for branch in path)
+            outline = outline if len(path) <= 8 else f"…{outline[-12:]}"
+            name = words.node_name(tree, node, t) if node else t("inspector.root")
+            labels[path_text(path)] = f"{outline}  {name} · {words.rows_text(tree.rows[node], t)}".strip()
+            children = drawn_children(tree, node) if descend else []
+            stack += [(child, (*path, tree.branch(child)), child in opened) for child in reversed(children)]  # type: ignore[misc]
+        return labels
+
+    labels = visit.project.remember("picker", (tree, visit.language, frozenset(opened)), listed)
+    selected = path_text(view.state.selected)
+    labels = labels if selected in labels else labels | {selected: words.node_name(tree, view.selected, t)}
+    bound(
+        visit,
+        st.selectbox,
+        t("inspector.node"),
+        key="node",
+        value=selected,
+        change=lambda path: view.select(tree.node_at(parse_path(path))),
+        options=list(labels),
+        format_func=labels.get,
+        label_visibility="collapsed",
+    )
+
+
+def _rows(visit: Visit, search: NodeSearch) -> None:
+    t, tree, table = visit.t, search.tree, visit.project.table
+    assert table is not None
+    say(t("inspector.way", conditions=words.way_to(tree, search.node, t, most=12)))
+    positions = search.training.dataset.rows[search.rows]
+    divided = bool((search.shares < 1).any())
+
+    def frame(count: int | None = None) -> pd.DataFrame:
+        rows = table.frame.iloc[positions[:count]].copy()
+        if divided:
+            rows.insert(0, t("inspector.share"), search.shares[:count], allow_duplicates=True)
+        return rows
+
+    st.dataframe(
+        frame(ROWS_SHOWN),
+        height=min(210, 38 + 28 * len(positions)),
+        row_height=28,
+        hide_index=True,
+        placeholder="",
+    )
+    st.download_button(
+        t("inspector.download", rows=len(positions)),
+        lambda: csv_bytes(frame(), for_excel=True),
+        "rows.csv",
+        "text/csv",
+        key="node_rows",
+        on_click="ignore",
+    )
+    if tree.style.algorithm == "cart" and search.made is not None:
+        _surrogates(visit, search)
+
+
+def _surrogates(visit: Visit, search: NodeSearch) -> None:
+    t, tree = visit.t, search.tree
+    assert search.made is not None
+    surrogates, first = tree.surrogates(search.node), words.branch_label(tree, search.made, 0, t, most=3)
+    say(
+        t(
+            "inspector.surrogates" if surrogates else "inspector.no_surrogates",
+            column=tree.schema.names[search.made.column],
+        ),
+        "quiet",
+    )
+    rows = [
+        Row(
+            [tree.schema.names[s.split.column], percent(s.agreement)],
+            t(
+                "inspector.stands_for",
+                own=words.branch_label(tree, s.split, s.to.index(0), t, most=4),
+                first=first,
+            ),
+        )
+        for s in surrogates
+    ]
+    if rows:
+        show_table(
+            visit, "surrogates", [Heading(t("inspector.surrogate")), Heading(t("inspector.agreement"))], rows
+        )

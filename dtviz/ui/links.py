@@ -1,0 +1,86 @@
+"""Links that reopen a sample with its settings. They never hold a visit's key or a user's data."""
+
+import json
+from dataclasses import asdict, fields, replace
+from typing import Any
+from urllib.parse import urlencode
+
+from dtviz.data.samples import SAMPLES
+from dtviz.errors import DtvizError
+from dtviz.grow.recipe import Recipe, check_choice
+from dtviz.prune.methods import METHODS
+from dtviz.ui.work import Work, from_sample, with_target
+
+_WORDS = ("algorithm", "convention", "cost")  # the other settings are written as JSON
+
+
+def link_query(work: Work, language: str, *, presenting: bool = False) -> str | None:
+    """Return the part after the `?`, or None if the table is not a sample."""
+    project = work.project
+    if work.sample is None or project.table is None or work.source is None:
+        return None
+    sample, names = SAMPLES[work.sample], list(project.table.frame.columns)
+    if sample.translated and work.source.name != sample.path(language).name:
+        language = next(
+            other for other in ("en", "zh") if other != language
+        )  # class weights name its classes
+    settings: dict[str, Any] = {"algorithm": project.recipe.algorithm}
+    settings |= {
+        name: value for name, value in asdict(project.recipe).items() if value != getattr(Recipe(), name)
+    }
+    settings |= {"test_share": project.test_share, "seed": project.seed}
+    if (project.target, project.features) != (sample.target(language), sample.features(language)):
+        settings |= {
+            "target": names.index(project.target),
+            "columns": [names.index(n) for n in project.features],
+        }
+    if project.pruning is not None:
+        settings |= {name: value for name, value in asdict(project.pruning).items() if value is not None}
+    query = {
+        "sample": work.sample,
+        "lang": language,
+        "task": project.task,
+        "pruning": project.pruning.name if project.pruning else "none",
+    }
+    query |= {
+        name: value if name in _WORDS else json.dumps(value, separators=(",", ":"))
+        for name, value in settings.items()
+    }
+    return urlencode(query | ({"present": "1"} if presenting else {}))
+
+
+def work_from(query: dict[str, str], language: str) -> Work:
+    try:
+        return _work_from(query, language)
+    except (ValueError, TypeError, LookupError, RecursionError):
+        raise DtvizError("bad_link") from None
+
+
+def _work_from(query: dict[str, str], language: str) -> Work:
+    def given(record: Any) -> dict[str, Any]:
+        names = [field.name for field in fields(record) if field.name in query]
+        return {name: query[name] if name in _WORDS else json.loads(query[name]) for name in names}
+
+    work = from_sample(query["sample"], language)
+    project = work.project
+    assert project.table is not None
+    names = list(project.table.frame.columns)
+    task: Any = query.get("task", project.task)
+    check_choice("task", task, ("classification", "regression"))
+    project = with_target(project, names[int(query["target"])] if "target" in query else project.target, task)
+    if "columns" in query:
+        chosen = {names[position] for position in json.loads(query["columns"])} - {project.target}
+        project = project.changed(features=tuple(name for name in names if name in chosen))
+    recipe = given(Recipe)
+    if isinstance(recipe.get("class_weight"), list):
+        recipe["class_weight"] = tuple((label, weight) for label, weight in recipe["class_weight"])
+    if "pruning" in query:
+        method = None if query["pruning"] == "none" else METHODS[query["pruning"]]
+        project = project.changed(recipe=Recipe(**recipe), pruning=method and method(**given(method)))
+    else:  # a link typed by hand: what it leaves out follows the sample's preset
+        project = project.with_preset(project.preset, recipe.get("algorithm")).with_recipe(**recipe)
+    project = project.changed(
+        test_share=float(query.get("test_share", project.test_share)), seed=int(query.get("seed", 0))
+    )
+    hash(project.key)  # a list where a number belongs fails here, not on a page
+    return replace(work, project=project)

@@ -1,0 +1,214 @@
+"""The Prune page's parts: choosing a method, its settings, its verdicts, and all methods side by side."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from dtviz.evaluate.headline import Headline
+from dtviz.evaluate.pruning_curve import NEVER, PruningCurve, all_pruners, alpha_of
+from dtviz.explain.score_line import score_value
+from dtviz.i18n.numbers import rounded
+from dtviz.project import Project
+from dtviz.prune.decisions import Verdict
+from dtviz.prune.methods import CCP, EBP, MEP, METHODS, REGRESSION_METHODS, REP
+from dtviz.ui.ccp_panel import MOST_NODES_LISTED, node_label, show_node
+from dtviz.ui.table_view import Heading, Row, show_table
+from dtviz.ui.tree_view import TreeView, project_view
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import bound, optional_number, say
+
+
+def uses_slider(project: Project) -> bool:
+    """No pruning is the slider's first stop."""
+    return project.pruning is None or isinstance(project.pruning, CCP)
+
+
+def method_picker(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+    name = "ccp" if project.pruning is None else project.pruning.name
+    names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
+    bound(
+        visit,
+        st.segmented_control,
+        t("prune.method"),
+        key="method",
+        value=name,
+        change=lambda new: visit.propose(visit.project.changed(pruning=METHODS[new]())),
+        options=names,
+        format_func=str.upper,
+        required=True,
+        label_visibility="collapsed",
+        width="stretch",
+    )
+    say(t(f"prune.about.{name}"), "quiet")
+
+
+def pruning_view(visit: Visit, compact: bool) -> TreeView:
+    project = visit.project
+    if compact:
+        return project_view(visit, project.tree, "pruned_tree")
+    return project_view(visit, project.fit.grown, "grown_tree", whatever_the_pruning=uses_slider(project))
+
+
+def show_pruned(visit: Visit, view: TreeView, curve: PruningCurve | None) -> None:
+    """Draw the view's tree with whatever the pruner cuts away faded."""
+    project = visit.project
+    grown, tree = project.fit.grown, project.tree
+    if curve is not None:
+        view.show(
+            gone_at=curve.gone_at[view.tree.nodes["origin"]],
+            stop=curve.stop_of(alpha_of(project)),
+            marks_next=True,
+        )
+    elif view.tree is not grown:
+        view.show()
+    else:
+        stands, asks = np.zeros(len(grown), bool), np.zeros(len(grown), bool)
+        stands[tree.nodes["origin"]], asks[tree.nodes["origin"][~tree.is_leaf]] = True, True
+        holds_survivors = grown.total_below(stands) > stands
+        view.show(
+            gone_at=np.where(asks | holds_survivors, NEVER, 0), raised=set(np.flatnonzero(~stands).tolist())
+        )
+
+
+def method_settings(visit: Visit) -> None:
+    method, t = visit.project.pruning, visit.t
+
+    def setting(widget: Any, name: str, value: Any, **options: Any) -> None:
+        def change(new: Any) -> None:
+            assert method is not None
+            visit.propose(
+                visit.project.changed(
+                    pruning=replace(method, **{name: new / 100 if name == "fraction" else new})
+                )
+            )
+
+        bound(
+            visit,
+            widget,
+            t(f"prune.{name}"),
+            key=f"prune_{name}",
+            value=value,
+            change=change,
+            help=t(f"prune.{name}_help"),
+            **options,
+        )
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if isinstance(method, REP):
+            setting(
+                st.number_input,
+                "fraction",
+                min(max(round(100 * method.fraction), 1), 99),
+                min_value=1,
+                max_value=99,
+                step=5,
+            )
+        elif isinstance(method, MEP):
+            setting(
+                optional_number,
+                "m",
+                method.m and float(method.m),
+                min_value=0.0,
+                step=1.0,
+                format="%g",
+                placeholder=t("prune.no_m"),
+            )
+        elif isinstance(method, EBP):
+            setting(
+                st.number_input,
+                "confidence",
+                float(method.confidence),
+                min_value=min(0.001, method.confidence),
+                max_value=0.5,
+                step=0.05,
+                format="%g",
+            )
+            setting(st.checkbox, "subtree_raising", bool(method.subtree_raising))
+
+
+def verdicts_table(visit: Visit, view: TreeView) -> None:
+    """For each node judged, the two numbers compared and the verdict; top nodes first."""
+    project, t = visit.project, visit.t
+    assert project.pruning is not None and project.pruned is not None
+    name, decisions = project.pruning.name, project.pruned.decisions
+    listed = np.argsort(decisions.nodes, kind="stable")[: 2 * MOST_NODES_LISTED].tolist()
+    rows = []
+    for position, index in enumerate(listed):
+        node, verdict = int(decisions.nodes[index]), Verdict(decisions.verdicts[index])
+        evidence = {
+            part: rounded(round(float(values[index]), 12), 4) for part, values in decisions.evidence.items()
+        }
+        notes = (
+            [t(f"prune.evidence.{name}", **evidence)] if evidence and evidence.get("raised") != "inf" else []
+        )
+        if position and decisions.nodes[listed[position - 1]] == node:
+            notes.append(t("prune.again"))
+        numbers = [rounded(part[index], 4) for part in (decisions.as_leaf, decisions.as_subtree)]
+        rows.append(
+            Row(
+                [node_label(visit, node), *numbers],
+                " ".join(notes),
+                t(f"verdict.{verdict.name.lower()}"),
+                marked=verdict != Verdict.KEEP,
+            )
+        )
+    say(t(f"prune.rule.{name}" if rows else "ccp.nothing_left"), "quiet")
+    if rows:
+        nodes = decisions.nodes[listed].tolist()
+        origin = int(view.tree.nodes["origin"][view.selected])
+        headings = [Heading(t("prune.node")), Heading(t("prune.as_leaf")), Heading(t("prune.as_subtree"))]
+        show_table(
+            visit,
+            "verdicts",
+            headings,
+            rows,
+            height=380,
+            picked=nodes.index(origin) if origin in nodes else None,
+            on_pick=lambda row: show_node(view, nodes[row]),
+        )
+    if len(decisions) > len(listed):
+        say(t("prune.top_listed", count=len(listed), total=len(decisions)), "quiet")
+
+
+def side_by_side(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+    results, regression = all_pruners(project), project.task == "regression"
+
+    def error(score: Headline | None) -> str:
+        return (
+            "–" if score is None else score_value(score.value if regression else 1 - score.value, regression)
+        )
+
+    def use(row: int) -> None:
+        visit.propose(visit.project.changed(pruning=results[row].method))
+
+    rows = [
+        Row(
+            [
+                t(f"prune.name.{result.method.name if result.method else 'none'}"),
+                f"{result.leaves:,}",
+                error(result.training),
+                error(result.test),
+            ]
+        )
+        for result in results
+    ]
+    headings = [Heading(t(f"prune.{name}")) for name in ("method", "leaves", "training_error", "test_error")]
+    show_table(
+        visit,
+        "pruners",
+        headings,
+        rows,
+        picked=[result.method for result in results].index(project.pruning),
+        on_pick=use,
+    )
+    training, test = results[0].training, results[0].test
+    say(
+        t("prune.no_test_rows", training=training.rows)
+        if test is None
+        else t("prune.measured_on", training=training.rows, test=test.rows),
+        "quiet",
+    )

@@ -1,0 +1,169 @@
+"""What surrounds every page: navigation, language, progress, notices, and the net under errors."""
+
+import json
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import streamlit as st
+
+from dtviz import progress
+from dtviz.errors import DtvizError
+from dtviz.i18n import LANGUAGES, Translator
+from dtviz.ui import warmup
+from dtviz.ui.component import web_file
+from dtviz.ui.launch import app_folder
+from dtviz.ui.session import STORE, current_visit, keep_in_address
+from dtviz.ui.sidebar import settings_sidebar
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import alert, later
+from dtviz.ui.work import in_language
+
+PAGES = ("data", "grow", "prune", "compare", "predict", "export", "learn")
+PRESENTABLE = ("grow", "prune")
+QUIET_SECONDS = 0.3  # work shorter than this shows no progress bar
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><path d="M7 25 16 7l9 18" fill="none" stroke="#8a96a3"'
+    ' stroke-width="3"/><circle cx="16" cy="7" r="6" fill="#0b63b6"/><circle cx="7" cy="25" r="6" fill="#e69f00"/>'
+    '<circle cx="25" cy="25" r="6" fill="#009e73"/></svg>'
+)
+
+_visit: ContextVar[Visit | None] = ContextVar("visit", default=None)
+
+
+def run_app() -> None:
+    visit = current_visit()
+    t = visit.t
+    st.set_page_config(page_title="dtviz", page_icon=_ICON, layout="wide")
+    files = {name: app_folder() / "pages" / f"{name}.py" for name in PAGES}
+    pages = [
+        st.Page(file, title=t(f"page.{name}"), url_path=name, default=name == "data")
+        for name, file in files.items()
+        if file.exists()
+    ]
+    page = st.navigation(pages, position="top")
+    keep_in_address(visit)
+    with st.container(key="chrome"):
+        _language_switch(visit)
+    banners, bar = st.container(key="banners"), st.container(key="progress").empty()
+    token = _visit.set(visit)
+    try:
+        with progress.listening(_progress_bar(bar, t)):
+            _run_actions(visit)
+            st.html(f"<style>{_styles(visit, page.url_path)}</style>")
+            with banners:
+                _banners(visit)
+            with guarded(visit):
+                page.run()
+        bar.empty()
+    finally:
+        _visit.reset(token)
+        warmup.start()
+
+
+def open_page(*, settings: bool = True, needs_kernels: bool = True) -> Visit:
+    """Call this first on every page. With `settings`, the sidebar offers the algorithm and its limits."""
+    visit = _visit.get()
+    if visit is None:  # a fresh server runs a deep link's page without app.py
+        run_app()
+        st.stop()
+    if settings:
+        settings_sidebar(visit)
+    if needs_kernels:
+        warmup.start()
+        with st.container(key="preparing"):
+            warmup.wait_until_ready(visit.t)
+    return visit
+
+
+def page_file(name: str) -> str:
+    return str(app_folder() / "pages" / f"{name}.py")
+
+
+@contextmanager
+def guarded(visit: Visit) -> Iterator[None]:
+    """Show a refusal where it happened, and carry on after the block. No traceback reaches the user."""
+    try:
+        yield
+    except Exception as error:  # Streamlit stops and reruns through BaseException, which passes
+        alert("error", _message(error, visit.t))
+
+
+def _message(error: Exception, t: Translator) -> str:
+    if isinstance(error, DtvizError):
+        return error.message(t)
+    if isinstance(error, MemoryError):
+        return t("shell.out_of_memory")
+    logging.getLogger("dtviz").error("Unexpected error", exc_info=error)
+    return t("shell.unexpected")
+
+
+def _run_actions(visit: Visit) -> None:
+    before = visit.project.table, visit.project.test_table
+    while visit.actions:
+        try:
+            visit.actions.pop(0)()
+        except Exception as error:
+            visit.tell("error", _message(error, visit.t))
+    if before != (visit.project.table, visit.project.test_table):
+        STORE.trim()
+
+
+def _progress_bar(place: st.delta_generator.DeltaGenerator, t: Translator) -> progress.Listener:
+    due = time.monotonic() + QUIET_SECONDS
+
+    def show(stage: str, done: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            place.progress(min(done, 1.0), t(f"progress.{stage}"))
+            due = time.monotonic() + 0.1
+
+    return show
+
+
+def _language_switch(visit: Visit) -> None:
+    def switch() -> None:
+        visit.language = st.session_state["language"]
+        visit.work = in_language(visit.work, visit.language)
+
+    st.session_state["language"] = visit.language
+    st.segmented_control(
+        visit.t("shell.language"),
+        list(LANGUAGES),
+        format_func=LANGUAGES.__getitem__,
+        key="language",
+        on_change=switch,
+        required=True,
+        label_visibility="collapsed",
+    )
+
+
+def _banners(visit: Visit) -> None:
+    t = visit.t
+    for tone, text in visit.notices:
+        alert(tone, text)
+    visit.notices = []
+    if visit.proposal is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(t("shell.discard", count=visit.project.hand_edits))
+            st.button(
+                t("shell.discard_yes"), key="discard", on_click=later(visit, visit.commit, visit.proposal)
+            )
+            st.button(
+                t("shell.discard_no"),
+                key="keep_edits",
+                type="primary",
+                on_click=later(visit, visit.commit, visit.work),
+            )
+
+
+def _styles(visit: Visit, page: str) -> str:
+    # Streamlit's upload box speaks only English, so the style sheet writes our words over it.
+    words = "".join(
+        f"--dtviz-{name}:{json.dumps(visit.t(f'shell.upload_{name}'), ensure_ascii=False)};"
+        for name in ("button", "hint")
+    )
+    presenting = web_file("presenting.css") if visit.presenting and page in PRESENTABLE else ""
+    return f":root{{{words}}}{web_file('app.css')}{presenting}"

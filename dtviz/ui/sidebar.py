@@ -1,0 +1,243 @@
+"""The settings that every page shares: algorithm, preset, limits, costs and the hold-out."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from dtviz.data.schema import as_text
+from dtviz.errors import DtvizError
+from dtviz.grow.recipe import ALGORITHM_NAMES
+from dtviz.project import Project
+from dtviz.prune.methods import CCP
+from dtviz.tree.style import CONVENTIONS, Algorithm
+from dtviz.ui import links
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import bound, choice, later, optional_number, say
+
+FIRST_COST = 5.0
+
+
+def settings_sidebar(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+    with st.sidebar:
+        if project.table is None:
+            say(t("settings.without_table"), "quiet")
+            return
+        name = t(f"sample.{visit.work.sample}.name") if visit.work.sample else project.table.name
+        say(t("settings.table", table=name, target=project.target), "quiet")
+        _algorithm(visit)
+        bound(
+            visit,
+            st.segmented_control,
+            t("settings.preset"),
+            key="preset",
+            value=project.preset,
+            change=lambda preset: visit.propose(visit.project.with_preset(preset)),
+            options=["textbook", "practical"],
+            format_func=lambda preset: t(f"preset.{preset}"),
+            required=True,
+            width="stretch",
+            help=t("settings.preset_help"),
+        )
+        _limit(visit, "max_depth", min_value=0, step=1)
+        st.button(
+            t("settings.recommend"),
+            key="recommend",
+            width="stretch",
+            help=t("settings.recommend_help"),
+            on_click=later(visit, _recommend, visit),
+        )
+        for section, content in (("more", _more), ("costs", _costs), ("share", _share)):
+            if section != "costs" or project.task == "classification":
+                expander = st.expander(t(f"settings.{section}"), key=f"settings_{section}")
+                with expander:
+                    content(visit)
+
+
+def with_algorithm(project: Project, algorithm: Algorithm) -> Project:
+    """Follow the preset, but keep a pruner that the user picked. An alpha means nothing to another tree."""
+    if project.task == "regression" and algorithm != "cart":
+        raise DtvizError("needs_classes", algorithm=ALGORITHM_NAMES[algorithm], target=project.target)
+    new = project.with_preset(project.preset, algorithm).changed(test_share=project.test_share)
+    picked = project.pruning != project.with_preset(project.preset).pruning
+    return new.changed(pruning=project.pruning) if picked and not isinstance(project.pruning, CCP) else new
+
+
+def _algorithm(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+
+    def change(algorithm: Algorithm) -> None:
+        try:
+            visit.propose(with_algorithm(visit.project, algorithm))
+        except DtvizError:
+            visit.extras["refused_algorithm"] = algorithm
+
+    bound(
+        visit,
+        st.segmented_control,
+        t("settings.algorithm"),
+        key="algorithm",
+        value=project.recipe.algorithm,
+        change=change,
+        options=list(ALGORITHM_NAMES),
+        format_func=ALGORITHM_NAMES.get,
+        required=True,
+        width="stretch",
+        help=t("settings.algorithm_help"),
+    )
+    if refused := visit.extras.pop("refused_algorithm", None):
+        st.warning(t("settings.needs_classes", algorithm=ALGORITHM_NAMES[refused]))
+    else:
+        say(
+            t(f"settings.about.{'regression' if project.task == 'regression' else project.recipe.algorithm}"),
+            "quiet",
+        )
+
+
+def _recipe_change(visit: Visit, name: str) -> Callable[[Any], None]:
+    return lambda value: visit.propose(visit.project.with_recipe(**{name: value}))
+
+
+def _limit(visit: Visit, name: str, widget: Callable[..., Any] = optional_number, **options: Any) -> None:
+    t, value = visit.t, getattr(visit.project.recipe, name)
+    options.setdefault("placeholder", t("settings.no_limit"))
+    value = float(value) if value is not None and isinstance(options["step"], float) else value
+    bound(
+        visit,
+        widget,
+        t(f"settings.{name}"),
+        key=name,
+        value=value,
+        change=_recipe_change(visit, name),
+        help=t(f"settings.{name}_help"),
+        **options,
+    )
+
+
+def _more(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+    recipe = project.recipe
+    if recipe.algorithm == "id3":
+        _limit(visit, "bins", st.number_input, min_value=2, step=1)
+    else:
+        bound(
+            visit,
+            st.selectbox,
+            t("settings.convention"),
+            key="convention",
+            value=recipe.convention,
+            change=_recipe_change(visit, "convention"),
+            options=CONVENTIONS[recipe.algorithm],
+            format_func=lambda name: t(f"convention.{name}"),
+            help=t("settings.convention_help"),
+        )
+    _limit(visit, "min_samples_split", st.number_input, min_value=2, step=1)
+    _limit(visit, "min_samples_leaf", min_value=1, step=1, placeholder=str(recipe.least_leaf_rows))
+    for name in ("min_gain", "min_impurity"):
+        _limit(visit, name, min_value=0.0, step=0.01, format="%g")
+    bound(
+        visit,
+        st.number_input,
+        t("settings.test_share"),
+        key="test_share",
+        value=round(100 * project.test_share),
+        change=lambda share: visit.propose(visit.project.changed(test_share=share / 100)),
+        min_value=0,
+        max_value=99,
+        step=5,
+        help=t("settings.test_share_help"),
+    )
+    bound(
+        visit,
+        st.number_input,
+        t("settings.seed"),
+        key="seed",
+        value=int(project.seed),
+        change=lambda seed: visit.propose(visit.project.changed(seed=seed)),
+        min_value=0,
+        max_value=2**32 - 1,
+        help=t("settings.seed_help"),
+    )
+    choice(visit, st.toggle, t("settings.show_impurity"), key="show_impurity", default=False)
+
+
+def _costs(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+    try:
+        classes = project.dataset.schema.classes or ()
+    except DtvizError:  # the page says why
+        return
+    labels, weights = [as_text(label) for label in classes], project.recipe.class_weight
+    pairs = weights if isinstance(weights, tuple) else ()
+    label, factor = max(pairs, key=lambda pair: pair[1], default=(None, FIRST_COST))
+    none, balanced = -1, -2
+    position = (
+        labels.index(as_text(label))
+        if pairs and as_text(label) in labels
+        else balanced
+        if weights == "balanced"
+        else none
+    )
+
+    def weigh(position: int, factor: float) -> None:
+        named = ((classes[position], factor),) if position >= 0 else None
+        visit.propose(visit.project.with_recipe(class_weight="balanced" if position == balanced else named))
+
+    names = {none: t("settings.no_class"), **dict(enumerate(labels)), balanced: t("settings.balanced")}
+    bound(
+        visit,
+        st.selectbox,
+        t("settings.focus"),
+        key="focus",
+        value=position,
+        change=lambda new: weigh(new, factor),
+        options=list(names),
+        format_func=names.get,
+        help=t("settings.focus_help"),
+    )
+    if position >= 0:
+        bound(
+            visit,
+            st.number_input,
+            t("settings.factor"),
+            key="factor",
+            value=float(factor),
+            change=lambda new: weigh(position, new),
+            min_value=min(0.01, float(factor)),
+            step=1.0,
+            format="%g",
+        )
+
+
+def _share(visit: Visit) -> None:
+    t = visit.t
+    st.button(
+        t("settings.present"),
+        key="present",
+        width="stretch",
+        help=t("settings.present_help"),
+        on_click=later(visit, _present, visit),
+    )
+    query = links.link_query(visit.work, visit.language)
+    if query is None:
+        say(t("settings.no_link"), "quiet")
+        return
+    say(t("settings.link"), "quiet")
+    st.code(f"{(st.context.url or '').split('?')[0]}?{query}", language=None)
+
+
+def _present(visit: Visit) -> None:
+    visit.presenting = True
+    if not (st.context.url or "").endswith(("/grow", "/prune")):
+        st.switch_page("pages/grow.py")
+
+
+def _recommend(visit: Visit) -> None:
+    from dtviz.evaluate.recommend import recommend_project
+    from dtviz.explain.verdicts import recommendation_text
+
+    project = visit.project
+    recommendation = project.remember("recommend", project.key, lambda: recommend_project(project))
+    visit.propose(recommendation.project)
+    visit.tell("success", recommendation_text(recommendation, visit.t))

@@ -1,0 +1,269 @@
+"""Trying another split at a node, and the edits that change the tree by hand."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from dtviz import steer
+from dtviz.data.schema import DAY, EPOCH, as_moment
+from dtviz.draw.cut_figure import cut_figure
+from dtviz.explain import words
+from dtviz.explain.reasons import cost_sentence, deciding_measure, reason_text
+from dtviz.explain.tables import shown_measures
+from dtviz.grow.alternatives import Alternatives, alternatives
+from dtviz.grow.candidates import NodeSearch
+from dtviz.grow.kernels.records import Reason
+from dtviz.project import Project
+from dtviz.tree.layout import Stop
+from dtviz.tree.split import Cut, Groups, Split
+from dtviz.ui.table_view import Heading, Row, show_table
+from dtviz.ui.tree_view import TreeView
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import bound, chart, later, say
+from dtviz.ui.working import measure_headings
+
+MOST_GROUPINGS_LISTED = 500
+MOST_CATEGORIES_REGROUPED = 300
+
+
+def apply_edit(visit: Visit, view: TreeView, edit: Callable[..., Project], *arguments: Any) -> None:
+    """Edit the selected node, and keep what the edit grew in sight."""
+    node = view.selected
+    grown_path = visit.project.fit.grown.path(int(view.tree.nodes["origin"][node]))
+    visit.commit(edit(visit.project, node, *arguments))
+    view.follow(visit.project.tree, grown_path)
+
+
+def node_menu(visit: Visit, view: TreeView) -> None:
+    project, t, node, tree = visit.project, visit.t, view.selected, view.tree
+    stopped_below = (
+        any(edit.split is None for edit in steer.edits_under(project, node))
+        or tree.stop(node) == Stop.BY_HAND
+    )
+    can_split = project.search(node).best is not None and tree.impurity[node] > 0
+    actions: dict[str, tuple[Callable[..., Project], bool]] = {
+        "leaf": (steer.with_leaf, not tree.is_leaf[node]),
+        "one_level": (steer.with_one_more_level, bool(tree.is_leaf[node]) and can_split),
+        "rest": (steer.with_rest_grown, stopped_below),
+        "bare": (lambda project, _: steer.bare_root(project), len(tree) > 1),
+    }
+    with st.popover(
+        t("steer.menu"), key=f"steer_menu_{len(visit.past)}"
+    ):  # a new key closes it after an edit
+        say(t("steer.hint"), "quiet")
+        for name, (edit, possible) in actions.items():
+            st.button(
+                t(f"steer.{name}"),
+                key=f"steer_{name}",
+                width="stretch",
+                disabled=not possible,
+                on_click=later(visit, apply_edit, visit, view, edit),
+            )
+
+
+class Trial:
+    """The split that the inspector is looking at: a candidate of the table, or the user's own variation of it."""
+
+    def __init__(self, visit: Visit, view: TreeView, search: NodeSearch) -> None:
+        self.visit, self.view, self.search = visit, view, search
+        self._place = hash((visit.project.key, search.node))
+        place, position, own = visit.extras.get("trial", (None, 0, None))
+        self.position: int = position if place == self._place else 0
+        listed = search.candidates[self.position]
+        self.candidate = search.measured(own) if place == self._place and own is not None else listed
+        self.splittable = search.tree.impurity[search.node] > 0 and len(self._extremes()) > 1
+
+    def pick(self, position: int) -> None:
+        self.visit.extras["trial"] = (self._place, position, None)
+
+    def vary(self, split: Split) -> None:
+        if len(set(self.search.branch_of_rows(split).tolist()) - {-1}) < 2:
+            self.visit.extras["trial_refused"] = True
+        else:
+            self.visit.extras["trial"] = (self._place, self.position, split)
+
+    def offer(self) -> None:
+        """If the split differs from the tree's, say what it costs and offer to make it."""
+        visit, t, split = self.visit, self.visit.t, self.candidate.split
+        if split is None or split == self.search.made or not self.splittable:
+            return
+        lost = len(steer.edits_under(visit.project, self.view.selected))
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            say(
+                " ".join(
+                    [
+                        cost_sentence(self.search, self.candidate, t),
+                        *[t("steer.replaces", count=lost)] * bool(lost),
+                    ]
+                ),
+                "quiet",
+            )
+            st.button(
+                t("steer.use"),
+                key="use_split",
+                type="primary",
+                on_click=later(visit, apply_edit, visit, self.view, steer.with_split, split),
+            )
+
+    def explore(self) -> None:
+        """Every cut or grouping of the column, any of which can be tried."""
+        column = self.candidate.column
+        every = self.visit.project.remember(
+            "alternatives", (self.search, column), lambda: alternatives(self.search, column)
+        )
+        if self.search.tree.schema.columns[column].ordered:
+            self._threshold_field(every)
+            self._curve(every)
+        else:
+            self._group_field()
+            self._groupings(every)
+
+    def _extremes(self) -> np.ndarray:
+        values = self.search.values(self.candidate.column)
+        known = values[~np.isnan(values)]
+        return np.unique([known.min(), known.max()]) if len(known) else known
+
+    def _refusal(self) -> None:
+        if self.visit.extras.pop("trial_refused", False):
+            st.warning(self.visit.t("error.split_needs_two_sides"))
+
+    def _threshold_field(self, cuts: Alternatives) -> None:
+        index, t, split = self.candidate.column, self.visit.t, self.candidate.split
+        column = self.search.tree.schema.columns[index]
+        assert cuts.thresholds is not None
+        threshold = split.threshold if isinstance(split, Cut) else float(cuts.thresholds[0])
+        options: dict[str, Any] = {
+            "key": f"threshold_{column.kind}_{column.step}",
+            "label_visibility": "collapsed",
+            "width": 170,
+        }
+        with st.container(horizontal=True, vertical_alignment="center"):
+            say(t("steer.threshold", column=column.name, sign=words.signs(self.search.tree)[0]), "quiet")
+            if column.kind == "number":
+                bound(
+                    self.visit,
+                    st.number_input,
+                    t("steer.threshold_label"),
+                    value=threshold,
+                    change=lambda new: self.vary(Cut(index, float(new))),
+                    format="%.15g",
+                    step=_step_for(cuts.thresholds),
+                    **options,
+                )
+            else:
+                self._date_field(threshold, options)
+        self._refusal()
+
+    def _date_field(self, threshold: float, options: dict[str, Any]) -> None:
+        index, label = self.candidate.column, self.visit.t("steer.threshold_label")
+        low, high, now = (as_moment(value) for value in (*self._extremes(), threshold))
+        if self.search.tree.schema.columns[index].step == DAY:
+            bound(
+                self.visit,
+                st.date_input,
+                label,
+                value=now.date(),
+                min_value=low.date(),
+                max_value=high.date(),
+                change=lambda day: self.vary(Cut(index, (day - EPOCH.date()).total_seconds())),
+                **options,
+            )
+        else:
+            bound(
+                self.visit,
+                st.datetime_input,
+                label,
+                value=now,
+                min_value=low,
+                max_value=high,
+                change=lambda moment: self.vary(Cut(index, (moment - EPOCH).total_seconds())),
+                **options,
+            )
+
+    def _curve(self, cuts: Alternatives) -> None:
+        split, key = self.candidate.split, f"cut_curve_{self._place}_{cuts.column}"
+
+        def clicked() -> None:
+            points = [point for point in st.session_state[key].selection.points if "customdata" in point]
+            if points:
+                later(self.visit, self.vary, cuts.split(int(np.ravel(points[0]["customdata"])[0])))()
+
+        figure = cut_figure(
+            self.search, cuts, split.threshold if isinstance(split, Cut) else None, self.visit.t
+        )
+        chart(figure, key, on_select=clicked, selection_mode="points")
+
+    def _group_field(self) -> None:
+        index, t, split = self.candidate.column, self.visit.t, self.candidate.split
+        column, values = self.search.tree.schema.columns[index], self.search.values(index)
+        present = np.unique(values[~np.isnan(values)]).astype(int).tolist()
+        if len(present) > MOST_CATEGORIES_REGROUPED:
+            return
+        # Under CART, a category that is absent here is left to the surrogates.
+        everything = present if self.search.tree.style.algorithm == "cart" else range(column.n_codes)
+
+        def regroup(first: list[int]) -> None:
+            self.vary(
+                Groups(index, (tuple(sorted(first)), tuple(code for code in everything if code not in first)))
+            )
+
+        first = [code for code in split.groups[0] if code in present] if isinstance(split, Groups) else []
+        bound(
+            self.visit,
+            st.multiselect,
+            t("steer.first_group"),
+            key="first_group",
+            value=first,
+            change=regroup,
+            options=present,
+            format_func=lambda code: words.code_label(column, code, t),
+            placeholder=t("steer.choose_categories"),
+            select_all=False,
+        )
+        self._refusal()
+        if column.kind != "category":
+            say(t("steer.id3_ranges"), "quiet")
+
+    def _groupings(self, every: Alternatives) -> None:
+        t, search = self.visit.t, self.search
+        if search.tree.style.algorithm != "cart" or not len(every):
+            return
+        scores = every.scores["score"]
+        ranked = np.argsort(-scores, kind="stable")[:MOST_GROUPINGS_LISTED].tolist()
+        top = max(float(scores.max()), 1e-300)
+        measures = shown_measures(search)
+        rows = [
+            Row(
+                cells=[
+                    words.split_label(search.tree, every.split(index), t, most=8),
+                    *(words.score_text(every.scores[name][index]) for name in measures),
+                ],
+                verdict=reason_text(Reason(every.reasons[index]), t),
+                bar=float(scores[index]) / top,
+                marked=bool(every.reasons[index] == Reason.CHOSEN),
+            )
+            for index in ranked
+        ]
+        picked = next(
+            (row for row, index in enumerate(ranked) if every.split(index) == self.candidate.split), None
+        )
+        headings = [Heading(t("steer.grouping")), *measure_headings(search, deciding_measure(search.tree), t)]
+        show_table(
+            self.visit,
+            "groupings",
+            headings,
+            rows,
+            height=260,
+            picked=picked,
+            on_pick=lambda row: self.vary(every.split(ranked[row])),
+        )
+        if len(every) > len(ranked):
+            say(t("working.best_listed", count=len(ranked), total=len(every)), "quiet")
+
+
+def _step_for(thresholds: np.ndarray) -> float:
+    """A round step of about a hundredth of the column's range."""
+    spread = float(thresholds[-1] - thresholds[0]) or abs(float(thresholds[0])) or 1.0
+    return float(10.0 ** np.floor(np.log10(spread / 10)))

@@ -1,0 +1,75 @@
+"""The line above a tree: its size and score, with undo and redo."""
+
+import streamlit as st
+
+from dtviz import steer
+from dtviz.evaluate.headline import headline
+from dtviz.explain.reasons import caveats
+from dtviz.explain.score_line import context_line, score_value, size_line
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import later, say
+
+
+def summary_bar(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+    score = headline(project) if project.has_rows else None
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+        with st.container(key="summary"):
+            say(size_line(project, score, t), "lead")
+            if score is not None:
+                say(" · ".join([*_change_by_last_edit(visit), context_line(project, score, t)]), "quiet")
+        if visit.presenting:
+            leave_presentation(visit)
+        else:
+            history_buttons(visit)
+
+
+def leave_presentation(visit: Visit) -> None:
+    st.button(
+        visit.t("bar.leave"),
+        key="leave",
+        type="tertiary",
+        on_click=later(visit, setattr, visit, "presenting", False),
+    )
+
+
+def history_buttons(visit: Visit) -> None:
+    t = visit.t
+    buttons = [("undo", visit.undo, bool(visit.past)), ("redo", visit.redo, bool(visit.future))]
+    if visit.project.edits:
+        buttons.append(("reset", lambda: visit.commit(steer.without_edits(visit.project)), True))
+    for name, action, possible in buttons if any(possible for *_, possible in buttons) else ():
+        st.button(
+            t(f"bar.{name}"),
+            key=name,
+            type="tertiary",
+            help=t(f"bar.{name}_help"),
+            disabled=not possible,
+            on_click=later(visit, action),
+        )
+
+
+def tree_notes(visit: Visit) -> None:
+    """What the reader of this tree should know: that it is a lone leaf, or that the algorithm was stretched."""
+    project, t = visit.project, visit.t
+    if not project.has_rows:
+        return
+    tree, training = project.tree, project.fit.training
+    if len(project.dataset) == 1:
+        st.info(t("bar.one_row"))
+    elif tree.impurity[0] == 0:
+        st.info(t("bar.one_value"))
+    elif len(tree) == 1 and len(project.fit.grown) > 1:
+        st.info(t("bar.all_pruned"))
+    notes = project.remember("caveats", (training, visit.language), lambda: caveats(training, t))
+    if notes and not visit.presenting:
+        say(" ".join(notes), "quiet")
+
+
+def _change_by_last_edit(visit: Visit) -> list[str]:
+    project = visit.project
+    before = visit.past[-1].project if visit.past else project
+    if before.edits == project.edits or before.changed(edits=project.edits) != project:
+        return []
+    values = (score_value(headline(one).value, project.task == "regression") for one in (before, project))
+    return [visit.t("bar.changed", before=next(values), after=next(values))]

@@ -1,0 +1,50 @@
+"""A compact table whose text stays literal, with bars behind numbers and rows that can be picked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from dtviz.ui.component import mount
+from dtviz.ui.visit import Visit
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    help: str = ""
+    decides: bool = False  # the rows' bars go in this column
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: Sequence[str]  # the first is text, the others numbers
+    note: str = ""  # a second line, under the first cell
+    verdict: str = ""  # a second line, under the numbers
+    bar: float = 0.0  # from 0 to 1
+    marked: bool = False
+    dimmed: bool = False
+
+
+def show_table(
+    visit: Visit,
+    key: str,
+    headings: Sequence[Heading],
+    rows: Sequence[Row],
+    *,
+    height: int | None = None,
+    picked: int | None = None,
+    on_pick: Callable[[int], object] | None = None,
+) -> None:
+    data: dict[str, Any] = {
+        "headings": [asdict(heading) for heading in headings],
+        "rows": [vars(row) for row in rows],
+        "height": height,
+        "picked": picked,
+        "pickable": on_pick is not None,
+    }
+
+    def pick(index: int) -> None:
+        if on_pick is not None and 0 <= index < len(rows):
+            on_pick(index)
+
+    mount(visit, "table_view", key, data, {"pick": pick})

@@ -1,0 +1,43 @@
+"""Compiling the kernels in the background, so that the first page need not wait for them."""
+
+import logging
+import threading
+from functools import cache
+
+import streamlit as st
+
+from dtviz.i18n import Translator
+from dtviz.prune.methods import CCP, EBP
+from dtviz.ui.work import from_sample
+
+_can_grow = threading.Event()
+
+
+@cache
+def start() -> None:
+    threading.Thread(target=_warm_up, name="dtviz-warm-up", daemon=True).start()
+
+
+def wait_until_ready(t: Translator) -> None:
+    if _can_grow.wait(0.05):
+        return
+    message = st.empty()
+    while not _can_grow.wait(0.1):
+        message.info(t("shell.preparing"))  # each call lets Streamlit stop this run if the user moves on
+    message.empty()
+
+
+def _warm_up() -> None:
+    from dtviz.evaluate.headline import headline
+
+    try:
+        project = from_sample("tennis", "en").project
+        headline(project)
+        _ = project.search(0).candidates
+        _can_grow.set()
+        for method in (CCP(0.0), EBP(), CCP()):
+            _ = project.changed(pruning=method).tree
+    except Exception:
+        logging.getLogger("dtviz").exception("The kernels could not be prepared")
+    finally:
+        _can_grow.set()

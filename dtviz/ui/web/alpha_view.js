@@ -1,0 +1,91 @@
+// The alpha slider, and the error curve above it. The tree view follows through a window event.
+
+const PLOT = { left: 44, right: 14, top: 8, bottom: 36, height: 172 };
+
+class AlphaView {
+  #pressed = false;
+
+  constructor() {
+    this.readout = html("p", { class: "readout", "data-role": "readout" });
+    this.plot = svg("svg", { class: "plot", "data-role": "curve", height: PLOT.height, role: "img" });
+    this.key = html("div", { class: "key" });
+    this.slider = html("input", { type: "range", "data-role": "alpha", min: 0, step: 1 });
+    this.caption = html("div", { class: "caption" });
+    this.root = html("div", { class: "dtviz-alpha" }, this.readout, this.key, this.plot, this.slider, this.caption);
+    this.slider.style.cssText = `margin-left:${PLOT.left - 8}px;width:calc(100% - ${PLOT.left + PLOT.right - 16}px)`;
+    this.slider.oninput = () => this.#show(Number(this.slider.value));
+    this.slider.onchange = () => this.send("alpha", Number(this.slider.value));
+    this.slider.onpointerdown = () => (this.#pressed = true);
+    this.slider.onpointerup = this.slider.onpointercancel = () => (this.#pressed = false);
+    this.plot.onclick = (event) => {
+      const across = (event.clientX - this.plot.getBoundingClientRect().left - PLOT.left) / this.#width;
+      this.slider.value = Math.round(across * this.slider.max);
+      this.slider.oninput();
+      this.slider.onchange();
+    };
+    this.resizes = new ResizeObserver(() => this.#draw());
+    this.resizes.observe(this.root);
+  }
+
+  get #width() {
+    return Math.max(this.root.clientWidth - PLOT.left - PLOT.right, 10);
+  }
+
+  update(data) {
+    this.data = data;
+    this.slider.max = data.stops.length - 1;
+    if (!this.#pressed) this.slider.value = data.stop;
+    this.slider.setAttribute("aria-label", data.texts.slider);
+    this.plot.setAttribute("aria-label", data.texts.curve);
+    const keys = data.curves.map(({ kind, name }) => html("span", {}, svg("svg", { width: 20, height: 8 }, svg("path", { class: kind, d: "M0 4h20" })), name));
+    this.key.replaceChildren(html("b", {}, data.texts.curve), ...keys);
+    this.#draw();
+  }
+
+  #x = (stop) => PLOT.left + (this.#width * stop) / Math.max(this.data.stops.length - 1, 1);
+  #y = (error) => PLOT.top + (PLOT.height - PLOT.top - PLOT.bottom) * (1 - error / this.data.ticks.at(-1)[0]);
+
+  #draw() {
+    const { stops, curves, ticks, texts } = this.data;
+    const points = (errors) => errors.map((error, stop) => `${this.#x(stop).toFixed(1)},${this.#y(error).toFixed(1)}`);
+    const [floor, parts] = [this.#y(0), []];
+    for (const [error, text] of ticks) {
+      parts.push(svg("path", { class: "grid", d: `M${PLOT.left} ${this.#y(error)}h${this.#width}` }));
+      parts.push(svg("text", { x: PLOT.left - 5, y: this.#y(error) + 4, "text-anchor": "end" }, text));
+    }
+    const count = Math.min(stops.length, Math.max(2, Math.floor(this.#width / 75)));
+    for (let mark = 0; mark < count; mark++) {
+      const stop = Math.round((mark * (stops.length - 1)) / Math.max(count - 1, 1));
+      const place = { x: this.#x(stop), "text-anchor": mark === 0 ? "start" : mark === count - 1 ? "end" : "middle" };
+      parts.push(svg("text", { ...place, y: floor + 15 }, stops[stop].leaves), svg("text", { ...place, y: floor + 30 }, stops[stop].alpha));
+    }
+    parts.push(svg("text", { x: 0, y: floor + 15, class: "axis" }, texts.leaves), svg("text", { x: 0, y: floor + 30, class: "axis" }, "α"));
+    for (const { kind, errors, spread } of curves) {
+      if (spread) {
+        const edge = (sign) => points(errors.map((error, stop) => Math.max(error + sign * spread[stop], 0)));
+        parts.push(svg("polygon", { class: "band", points: [...edge(1), ...edge(-1).reverse()].join(" ") }));
+      }
+      parts.push(svg("polyline", { class: kind, points: points(errors).join(" ") }));
+    }
+    this.cursor = svg("path", { class: "cursor", d: `M0 ${PLOT.top}V${floor}` });
+    this.dots = curves.map(({ kind }) => svg("circle", { class: `dot ${kind}`, r: 4 }));
+    this.plot.replaceChildren(...parts, this.cursor, ...this.dots);
+    this.#show(Number(this.slider.value));
+  }
+
+  #show(stop) {
+    const { stops, curves } = this.data;
+    this.readout.textContent = stops[stop].readout;
+    this.caption.textContent = stops[stop].caption;
+    this.slider.setAttribute("aria-valuetext", `${stops[stop].caption} ${stops[stop].readout}`);
+    this.cursor.setAttribute("transform", `translate(${this.#x(stop)})`);
+    this.dots.forEach((dot, curve) => fill(dot, { cx: this.#x(stop), cy: this.#y(curves[curve].errors[stop]) }, []));
+    window.dispatchEvent(new CustomEvent("dtviz-alpha", { detail: stop }));
+  }
+}
+
+export default function (component) {
+  const view = instance(component, () => new AlphaView());
+  view.update(component.data);
+  return () => view.resizes.disconnect();
+}

@@ -1,0 +1,48 @@
+// Shows the tree as it is at one stop of the alpha slider, with no trip to the server.
+
+function fade(view, stop) {
+  const questions = view.data.pruning.nodes;
+  for (const [path, { node, edge }] of view.items) {
+    const above = questions[parentPath(path)];
+    const own = questions[path];
+    const cutAway = Boolean(above && above.goneAt <= stop) || Boolean(own?.raised);
+    if (cutAway !== node.hasAttribute("data-pruned")) {
+      if (cutAway) node.setAttribute("data-pruned", "true");
+      else node.removeAttribute("data-pruned");
+    }
+    edge?.classList.toggle("pruned", cutAway);
+    if (!own) continue;
+    const isLeaf = own.goneAt <= stop;
+    node.classList.toggle("now-leaf", isLeaf && !cutAway);
+    node.classList.toggle("cut", isLeaf);
+    const goesNext = own.goneAt === stop + 1 && !(above && above.goneAt === stop + 1);
+    const holdsNext = own.goneAt > stop + 1 && own.folds.some(([at]) => at === stop + 1);
+    node.classList.toggle("next", goesNext || holdsNext);
+    node.classList.toggle("holds-next", holdsNext);
+    const fold = node.querySelector(".fold text");
+    if (fold) {
+      fold.dataset.whole ??= fold.textContent;
+      const text = (!isLeaf && own.folds.findLast(([at]) => at <= stop)?.[1]) || fold.dataset.whole;
+      if (fold.textContent !== text) fold.textContent = text;
+    }
+  }
+}
+
+// Gives each question the answer that it shows once it is a leaf, and the mark of going next.
+function prepareFading(view) {
+  for (const [path, own] of Object.entries(view.data.pruning.nodes)) {
+    const node = view.items.get(path).node;
+    const box = node.querySelector(".box");
+    const [x, y] = [Number(box.getAttribute("x")), Number(box.getAttribute("y"))];
+    node.style.setProperty("--answer", own.colour);
+    node.append(standIn(node, "answer", own.answer), svg("text", { class: "scissors", x: x - 1, y: y + 4 }, "✂"));
+  }
+}
+
+// A text that can take the place of a node's title.
+function standIn(node, kind, text) {
+  const copy = node.querySelector(".title").cloneNode();
+  copy.setAttribute("class", kind);
+  copy.textContent = text;
+  return copy;
+}

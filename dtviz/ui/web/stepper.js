@@ -1,0 +1,75 @@
+// Replays growth one split at a time. Nodes are only hidden, never moved, so they keep their places.
+
+const STEP_MILLISECONDS = 1600;
+const PLAY = "M5 3l8 5-8 5z";
+const PAUSE = "M5.5 3v10M10.5 3v10";
+
+class Stepper {
+  made = Infinity; // splits shown
+  #timer = null;
+
+  constructor(view) {
+    this.view = view;
+    const button = (role, outline, target) =>
+      iconButton(role, outline, () => {
+        this.pause();
+        this.go(target());
+      });
+    this.buttons = {
+      first: button("first", "M4 3v10M12 3L7 8l5 5", () => 0),
+      back: button("back", "M10.5 3l-5 5 5 5", () => this.shown - 1),
+      play: iconButton("play", PLAY, () => (this.#timer ? this.pause() : this.play())),
+      next: button("next", "M5.5 3l5 5-5 5", () => this.shown + 1),
+      last: button("last", "M12 3v10M4 3l5 5-5 5", () => Infinity),
+    };
+    this.label = html("span", { "data-role": "step", "aria-live": "polite" });
+    this.root = html("div", { class: "stepper" }, ...Object.values(this.buttons), this.label);
+  }
+
+  get steps() {
+    return this.view.data.steps ?? [];
+  }
+
+  get shown() {
+    return Math.min(this.made, this.steps.length);
+  }
+
+  go(made) {
+    this.made = made >= this.steps.length ? Infinity : Math.max(made, 0);
+    this.draw();
+    const path = this.steps[this.shown - 1] ?? "root";
+    this.view.choose(path);
+    this.view.reveal(path, this.shown > 0);
+    if (this.made === Infinity) this.pause();
+  }
+
+  play() {
+    this.#timer = setInterval(() => this.go(this.shown + 1), STEP_MILLISECONDS);
+    this.go(this.made === Infinity ? 0 : this.shown + 1);
+  }
+
+  pause() {
+    clearInterval(this.#timer);
+    this.#timer = null;
+    this.draw();
+  }
+
+  draw() {
+    const { texts } = this.view.data;
+    const waiting = new Set(this.steps.slice(this.shown));
+    for (const [path, { node, edge }] of this.view.items) {
+      const unborn = waiting.has(parentPath(path));
+      node.classList.toggle("unborn", unborn);
+      edge?.classList.toggle("unborn", unborn);
+      node.classList.toggle("undecided", waiting.has(path));
+      if (waiting.has(path) && !node.querySelector(".asking")) node.append(standIn(node, "asking", "?"));
+    }
+    for (const [role, button] of Object.entries(this.buttons)) nameButton(button, texts[role]);
+    if (this.#timer) nameButton(this.buttons.play, texts.pause);
+    this.buttons.play.querySelector("path").setAttribute("d", this.#timer ? PAUSE : PLAY);
+    this.buttons.first.disabled = this.buttons.back.disabled = this.shown === 0;
+    this.buttons.next.disabled = this.buttons.last.disabled = this.shown === this.steps.length;
+    this.label.textContent = texts.step.replace("{step}", this.shown).replace("{steps}", this.steps.length);
+    this.root.hidden = !this.steps.length;
+  }
+}

@@ -1,0 +1,186 @@
+"""A project together with where its table came from, and the ways to start or re-read one."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import cast
+
+import pandas as pd
+
+from dtviz.data.advice import Advice
+from dtviz.data.reading import Reading, ReadOptions, read
+from dtviz.data.roles import default_features, guess_target, guess_task, kind_of
+from dtviz.data.samples import SAMPLES
+from dtviz.data.schema import Task
+from dtviz.data.table import Table
+from dtviz.errors import DtvizError
+from dtviz.project import Project, default_preset
+from dtviz.prune.methods import REGRESSION_METHODS
+from dtviz.ui.launch import OPEN_FILE, OPEN_TARGET
+
+FIRST_SAMPLE = "loan"
+PROJECT_SUFFIX = ".dtviz"
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file as it was given, kept so that it can be read again with other options."""
+
+    content: bytes
+    name: str
+    options: ReadOptions  # only what the user asked for
+    reading: Reading
+    sample: str | None = None
+    remedies: tuple[Advice, ...] = ()  # those that changed the table since
+
+
+@dataclass(frozen=True)
+class Work:
+    project: Project
+    source: Source | None  # None for a project file
+
+    @property
+    def sample(self) -> str | None:
+        """The sample's key, as long as the table is still exactly that sample."""
+        source = self.source
+        if source is None or source.sample is None or source.remedies:
+            return None
+        return source.sample if source.options == SAMPLES[source.sample].options else None
+
+
+def from_file(content: bytes, name: str, options: ReadOptions | None = None) -> Work:
+    if name.lower().endswith(PROJECT_SUFFIX):
+        from dtviz.export.project_file import read_project
+
+        return Work(read_project(content, name), None)
+    options = options or ReadOptions()
+    source = Source(content, name, options, read(content, name, options))
+    frame = source.reading.frame
+    return Work(_started(Table(frame, name), guess_target(frame)), source)
+
+
+def from_sample(key: str, language: str) -> Work:
+    sample = SAMPLES[key]
+    work = from_file(sample.path(language).read_bytes(), sample.path(language).name, sample.options)
+    assert work.source is not None
+    project = with_target(work.project, sample.target(language), cast(Task, sample.task))
+    return Work(project.changed(features=sample.features(language)), replace(work.source, sample=key))
+
+
+def first_work(language: str) -> Work:
+    """What a new visit starts from: the file given to `dtviz open`, or a sample."""
+    if not os.environ.get(OPEN_FILE):
+        return from_sample(FIRST_SAMPLE, language)
+    return _opened_file(os.environ[OPEN_FILE], os.environ.get(OPEN_TARGET, ""))
+
+
+@cache
+def _opened_file(path: str, target: str) -> Work:
+    try:
+        work = from_file(Path(path).read_bytes(), Path(path).name)
+    except OSError as error:
+        raise DtvizError("unreadable_file", path=Path(path).name, reason=error.strerror) from None
+    if not target or work.project.table is None:
+        return work
+    return replace(work, project=with_target(work.project, target))
+
+
+def read_again(work: Work, options: ReadOptions) -> Work:
+    assert work.source is not None
+    source = replace(
+        work.source,
+        options=options,
+        reading=read(work.source.content, work.source.name, options),
+        remedies=(),
+    )
+    again = Work(with_frame(work.project, source.reading.frame), source)
+    for advice in work.source.remedies:
+        if advice.column in source.reading.frame.columns:
+            again = with_remedy(again, advice)
+    return again
+
+
+def with_remedy(work: Work, advice: Advice) -> Work:
+    table = work.project.table
+    assert table is not None
+    frame, features = advice.apply(table.frame, work.project.features)
+    if frame is table.frame:
+        return replace(work, project=work.project.changed(features=features))
+    source = work.source and replace(work.source, remedies=(*work.source.remedies, advice))
+    return Work(with_frame(work.project, frame), source)
+
+
+def with_frame(project: Project, frame: pd.DataFrame) -> Project:
+    """Put another version of the table in place, keeping the roles and settings that still apply."""
+    assert project.table is not None
+    old, table = project.table.frame, Table(frame, project.table.name)
+    if project.target not in frame.columns:
+        return _started(table, guess_target(frame))
+    same = [
+        name for name in frame.columns if name in old.columns and kind_of(old[name]) == kind_of(frame[name])
+    ]
+    changed = [name for name in frame.columns if name not in same and name != project.target]
+    usable = default_features(frame, project.target) if changed else ()
+    features = tuple(n for n in frame.columns if n in project.features or (n in changed and n in usable))
+    project = project.changed(table=table, features=features)
+    weights = project.recipe.class_weight
+    if isinstance(weights, tuple) and not all((frame[project.target] == label).any() for label, _ in weights):
+        project = project.with_recipe(class_weight=None)
+    return project if project.target in same else with_task(project, _task_of(frame, project.target))
+
+
+def with_target(project: Project, target: str, task: Task | None = None) -> Project:
+    """Predict another column. The old target becomes a feature if it is fit to be one."""
+    assert project.table is not None
+    frame, old = project.table.frame, project.target
+    if target != old:
+        returning = (old,) if old in default_features(frame, target) else ()
+        features = tuple(
+            name for name in frame.columns if name != target and name in project.features + returning
+        )
+        project = project.changed(target=target, features=features).with_recipe(class_weight=None)
+    return with_task(project, task or _task_of(frame, target))
+
+
+def with_task(project: Project, task: Task) -> Project:
+    """Regression leaves only CART, and the pruners that need no classes."""
+    project = project.changed(task=task)
+    if task == "classification":
+        return project
+    project = project.with_recipe(class_weight=None)
+    if project.recipe.algorithm != "cart" or (
+        project.pruning and project.pruning.name not in REGRESSION_METHODS
+    ):
+        return project.with_preset(project.preset, "cart")
+    return project
+
+
+def in_language(work: Work, language: str) -> Work:
+    """Swap a translated sample for its twin, unless something in the project names its categories."""
+    project, key = work.project, work.sample
+    if (
+        key is None
+        or not SAMPLES[key].translated
+        or project.edits
+        or project.recipe.class_weight
+        or project.test_table
+    ):
+        return work
+    twin = from_sample(key, language)
+    assert project.table is not None and twin.project.table is not None
+    name = dict(zip(project.table.frame.columns, twin.project.table.frame.columns, strict=True))
+    features = tuple(name[feature] for feature in project.features)
+    return replace(
+        twin,
+        project=project.changed(table=twin.project.table, target=name[project.target], features=features),
+    )
+
+
+def _task_of(frame: pd.DataFrame, target: str) -> Task:
+    return cast(Task, guess_task(frame[target]))
+
+
+def _started(table: Table, target: str) -> Project:
+    project = Project(table, target, _task_of(table.frame, target), default_features(table.frame, target))
+    return project.with_preset(default_preset(len(table.frame)))

@@ -1,0 +1,87 @@
+"""A node's candidate table and a split's arithmetic, as any page shows them."""
+
+from collections.abc import Callable
+from itertools import groupby
+
+import streamlit as st
+
+from dtviz.explain.arithmetic import Step, worked
+from dtviz.explain.reasons import ranked_measure, reason_text
+from dtviz.explain.tables import branch_table, shown_measures, split_note
+from dtviz.explain.words import score_text
+from dtviz.grow.candidates import IN_THE_RUNNING, Candidate, NodeSearch
+from dtviz.grow.kernels.records import Reason
+from dtviz.i18n import Translator
+from dtviz.ui.table_view import Heading, Row, show_table
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import say
+
+MOST_CANDIDATES_LISTED = 200
+
+
+def measure_headings(search: NodeSearch, decides: str, t: Translator) -> list[Heading]:
+    return [
+        Heading(t(f"measure.{name}.name"), t(f"measure.{name}.help"), name == decides)
+        for name in shown_measures(search)
+    ]
+
+
+def candidate_table(
+    visit: Visit,
+    search: NodeSearch,
+    key: str,
+    *,
+    height: int | None = 250,
+    picked: int | None = None,
+    on_pick: Callable[[int], object] | None = None,
+) -> None:
+    """Every column's best split, ranked. `picked` and `on_pick` count in `search.candidates`."""
+    t, listed = visit.t, search.candidates[:MOST_CANDIDATES_LISTED]
+    top = max((candidate.score for candidate in listed if candidate.score > 0), default=1.0)
+    rows = [
+        Row(
+            cells=[
+                search.tree.schema.names[c.column],
+                *(score_text(getattr(c, name)) for name in shown_measures(search)),
+            ],
+            note=split_note(search, c, t),
+            verdict=reason_text(c.reason, t),
+            bar=c.score / top if c.score > 0 else 0.0,
+            marked=c.reason in (Reason.CHOSEN, Reason.BY_HAND),
+            dimmed=c.reason not in (*IN_THE_RUNNING, Reason.BY_HAND),
+        )
+        for c in listed
+    ]
+    headings = [Heading(t("working.column")), *measure_headings(search, ranked_measure(search), t)]
+    show_table(visit, key, headings, rows, height=height, picked=picked, on_pick=on_pick)
+    if len(search.candidates) > len(listed):
+        say(t("working.best_listed", count=len(listed), total=len(search.candidates)), "quiet")
+
+
+def arithmetic(visit: Visit, search: NodeSearch, candidate: Candidate, key: str) -> None:
+    """The counts by branch, then the formulas: those that decide, and the others on request."""
+    t, table = visit.t, branch_table(search, candidate, visit.t)
+    show_table(
+        visit,
+        f"{key}_branches",
+        [Heading(text) for text in table.headings],
+        [Row(cells) for cells in table.rows],
+        height=220,
+    )
+    if (search.tree.class_weight != 1).any():
+        say(t("working.weighted"), "quiet")
+    (_, deciding), *others = worked(search, candidate).items()
+    formulas(deciding, t, key)
+    for family, steps in others:
+        expander = st.expander(t(f"working.also_{family}"), key=f"{key}_also", on_change="rerun")
+        if expander.open:
+            with expander:
+                formulas(steps, t, f"{key}_{family}")
+
+
+def formulas(steps: list[Step], t: Translator, key: str) -> None:
+    paragraphs = []
+    for code, group in groupby(steps, lambda step: step.code):
+        lines = [f"${' '.join(step.pieces)}$".replace(r"\frac", r"\dfrac") for step in group]
+        paragraphs += [f":small[**{t(f'step.{code}')}**]", *lines]
+    st.container(key=f"formulas_{key}").markdown("\n\n".join(paragraphs))

@@ -1,0 +1,26 @@
+"""Grow: the tree, and beside it the working of the selected node."""
+
+import streamlit as st
+
+from dtviz.ui.inspector import inspector
+from dtviz.ui.shell import guarded, open_page
+from dtviz.ui.solution import solution_button
+from dtviz.ui.summary_bar import summary_bar, tree_notes
+from dtviz.ui.tree_view import project_view
+
+
+def show() -> None:
+    visit = open_page()
+    view = project_view(visit, visit.project.tree, "tree")
+    left, right = st.container(key="beside").columns([3, 2])
+    with left:
+        summary_bar(visit)
+        with st.container(key="notes"):
+            tree_notes(visit)
+        view.show(steps=True)
+    with right, st.container(key="inspector"), guarded(visit):
+        inspector(visit, view)
+    solution_button(visit)
+
+
+show()

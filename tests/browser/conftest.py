@@ -1,0 +1,42 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.browser.harness import App, launch_chromium, running_server
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch_chromium(playwright)
+
+
+@pytest.fixture(scope="session")
+def server_log(tmp_path_factory):
+    return tmp_path_factory.mktemp("server") / "log.txt"
+
+
+@pytest.fixture(scope="session")
+def server(server_log):
+    with server_log.open("w") as log, running_server(log=log) as address:
+        yield address
+
+
+@pytest.fixture
+def new_app(browser, server, server_log):
+    """Opens windows. The test fails if one contacts another host, or either side hits an error."""
+    apps, logged = [], len(server_log.read_text())
+
+    def make(address=server, **context):
+        apps.append(App(browser, address, **context))
+        return apps[-1]
+
+    yield make
+    for app in apps:
+        app.close()
+    assert [(app.outside, app.errors) for app in apps] == [([], [])] * len(apps)
+    assert "Traceback" not in server_log.read_text()[logged:]
+
+
+@pytest.fixture
+def app(new_app):
+    return new_app()

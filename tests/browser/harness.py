@@ -1,0 +1,146 @@
+"""A real server on loopback, and a real Chromium to drive it."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+
+from tests.shared import REPOSITORY
+
+FIRST_START = 180_000  # milliseconds; the kernels may have to compile
+
+
+@contextlib.contextmanager
+def running_server(command=None, *, log=subprocess.DEVNULL, cwd=REPOSITORY, env=None):
+    """Yield the address of the app. `command` makes the command line from a port."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    default = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        "app.py",
+        f"--server.port={port}",
+        "--server.headless=true",
+    ]
+    process = subprocess.Popen(
+        command(port) if command else default, cwd=cwd, stdout=log, stderr=log, env=os.environ | (env or {})
+    )
+    address = f"http://127.0.0.1:{port}"
+    try:
+        while not _answers(address):
+            assert process.poll() is None, "the server stopped"
+            time.sleep(0.05)
+        yield Server(address, process.pid)
+    finally:
+        process.kill()
+        process.wait()
+
+
+class Server(str):
+    """An address that knows its process."""
+
+    def __new__(cls, address, pid):
+        server = super().__new__(cls, address)
+        server.pid = pid
+        return server
+
+
+def _answers(address):
+    try:
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            f"{address}/_stcore/health", timeout=5
+        ).close()
+    except OSError:
+        return False
+    return True
+
+
+def launch_chromium(playwright):
+    """Use the system's Chromium if there is one, else Playwright's own."""
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    return playwright.chromium.launch(executable_path=found)
+
+
+class App:
+    """One user's window at 1366 × 768. It notes script errors, and requests to any other host."""
+
+    def __init__(self, browser, address, **context):
+        self.address = address
+        self.context = browser.new_context(
+            **{"viewport": {"width": 1366, "height": 768}, "locale": "en-GB"} | context
+        )
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(30_000)
+        self.outside, self.errors = [], []
+        self.page.on("request", self._note_request)
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+
+    def _note_request(self, request):
+        if not request.url.startswith((self.address, "data:", "blob:")):
+            self.outside.append(request.url)
+
+    def open(self, path=""):
+        self.page.goto(f"{self.address}/{path}")
+        self.page.locator(".st-key-chrome").wait_for(timeout=FIRST_START)
+        return self.settle()
+
+    def settle(self):
+        """Wait until the server has been idle for a moment."""
+        self.page.evaluate("window.busyAt = performance.now()")
+        self.page.wait_for_function(
+            """() => {
+                const state = document.querySelector('[data-testid=stApp]').dataset.testScriptState;
+                if (state !== 'notRunning' || document.querySelector('[data-testid=stSkeleton]')) window.busyAt = performance.now();
+                return performance.now() - window.busyAt > 350;
+            }""",
+            timeout=FIRST_START,
+        )
+        return self
+
+    def go(self, name):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
+        return self.settle()
+
+    def upload(self, file):
+        with self.page.expect_response(lambda response: "upload_file" in response.url, timeout=FIRST_START):
+            self.page.locator("input[type=file]").first.set_input_files(file)
+        return self.settle()
+
+    def widget(self, key):
+        return self.page.locator(f".st-key-{key}")
+
+    def press(self, key, text=None):
+        """Click a button or, given its text, one option of a segmented control."""
+        self.widget(key).locator("button:visible").filter(has_text=text).last.click()
+        return self.settle()
+
+    def choose(self, key, text):
+        self.widget(key).locator("input").click()
+        self.page.get_by_role("option").filter(has_text=text).first.click()
+        return self.settle()
+
+    def type(self, key, text):
+        field = self.widget(key).locator("input")
+        field.fill(text)
+        field.press("Enter")
+        return self.settle()
+
+    def node(self, path):
+        return self.page.locator(f'[data-path="{path}"]')
+
+    def click_node(self, path):
+        self.node(path).locator(".title").first.click(force=True)
+        return self.settle()
+
+    def text(self, key=None):
+        return (self.widget(key) if key else self.page.locator("body")).inner_text()
+
+    def close(self):
+        self.context.close()
