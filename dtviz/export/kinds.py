@@ -1,6 +1,10 @@
 """The names of the exports. The command line lists them before it loads the engine."""
 
-from typing import NamedTuple
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from dtviz.project import Project
 
 
 class Format(NamedTuple):
@@ -29,3 +33,9 @@ DIALECTS = {
     "mysql": "MySQL",
     "spark": "Spark",
 }
+
+
+def file_stem(project: "Project") -> str:
+    """A name for a project's files that every system takes, and that Python can import."""
+    name = project.target if project.table is None else project.table.name or project.target
+    return re.sub(r"\W+", "_", re.sub(r"\.\w{2,7}$", "", name))[:60].strip("_") or "tree"

@@ -63,7 +63,7 @@ def project_bytes(project: Project, *, with_table: bool) -> bytes:
             {"path": edit.path, "split": edit.split and split_record(edit.split), "by_hand": edit.by_hand}
             for edit in project.edits
         ],
-        **{key: {"name": tables[key].name} if key in tables else None for key in TABLES},
+        **{key: _table_record(tables[key]) if key in tables else None for key in TABLES},
         "tree": tree_record(project.tree),
     }
     text = json.dumps(document, ensure_ascii=False, default=_plain_value)
@@ -109,6 +109,11 @@ def _settings_record(project: Project) -> Record:
         "test_share": project.test_share,
         "seed": project.seed,
     }
+
+
+def _table_record(table: Table) -> Record:
+    """Parquet forgets that a column of numbers holds categories, so the document says it."""
+    return {"name": table.name, "categorical": list(table.frame.select_dtypes("category").columns)}
 
 
 def _plain_value(value: Any) -> Any:
@@ -194,6 +199,7 @@ def _table(archive: zipfile.ZipFile, document: Record, key: str) -> Table | None
     cells.validate(full=True)
     frame = cells.to_pandas().reset_index(drop=True)
     require(frame.columns.is_unique and all(isinstance(name, str) for name in frame.columns), key)
+    frame = frame.astype(dict.fromkeys(take(document[key], "categorical", list), "category"))
     return Table(frame, take(document[key], "name", str))
 
 

@@ -1,0 +1,19 @@
+"""`dtviz export`: write a saved project in another format."""
+
+import sys
+from argparse import Namespace
+
+from dtviz.cli.files import check_not_input, deliver
+from dtviz.errors import DtvizError
+from dtviz.export.formats import export
+from dtviz.export.kinds import FORMATS
+from dtviz.export.project_file import open_project
+from dtviz.i18n import Translator
+
+
+def run(options: Namespace, t: Translator) -> None:
+    check_not_input(options.output, options.project)
+    if options.output is None and not FORMATS[options.format].is_text and sys.stdout.isatty():
+        raise DtvizError("cli.needs_output", format=options.format.upper())
+    project = open_project(options.project, with_table=options.format in ("rules", "xlsx", "html", "script"))
+    deliver(export(project, options.format, t, table=options.table, dialect=options.dialect), options.output)

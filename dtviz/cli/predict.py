@@ -1,0 +1,24 @@
+"""`dtviz predict`: a file's rows with the tree's answers."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from dtviz.cli.files import check_not_input, deliver, read_options, refuse_unsettled, remark
+from dtviz.explain.summary import headline_sentence
+from dtviz.export.disk import read_file
+from dtviz.export.project_file import open_project
+from dtviz.export.scored import score_file
+from dtviz.i18n import Translator
+
+
+def run(options: Namespace, t: Translator) -> None:
+    output = options.output
+    check_not_input(output, options.project, options.file)
+    tree = open_project(options.project, with_table=False).tree
+    scored = score_file(tree, read_file(options.file), Path(options.file).name, read_options(options))
+    refuse_unsettled(scored.questions)
+    as_workbook = output is not None and output.lower().endswith(".xlsx")
+    deliver(scored.xlsx(t) if as_workbook else scored.csv(for_excel=output is not None), output)
+    remark(scored.remarks(t))
+    if scored.score is not None:
+        remark([headline_sentence(tree, scored.score, t)])

@@ -1,0 +1,51 @@
+"""Every export of a project, by the name of its format."""
+
+import pandas as pd
+
+from dtviz.draw.dot import tree_dot
+from dtviz.draw.svg import tree_svg
+from dtviz.explain import summary
+from dtviz.explain.rules import Rules
+from dtviz.export import pictures
+from dtviz.export.kinds import FORMATS
+from dtviz.export.python import python_module
+from dtviz.export.report import report_html
+from dtviz.export.script import rebuild_script
+from dtviz.export.sheets import xlsx_bytes
+from dtviz.export.sql import tree_sql
+from dtviz.grow.recipe import check_choice
+from dtviz.i18n import Translator
+from dtviz.project import Project
+
+
+def export(
+    project: Project, kind: str, t: Translator, *, table: str = "data", dialect: str = "sqlite"
+) -> bytes:
+    check_choice("format", kind, tuple(FORMATS))
+    tree = project.tree
+    content = {
+        "sql": lambda: tree_sql(tree, table, dialect),
+        "python": lambda: python_module(tree, t),
+        "script": lambda: rebuild_script(project, t),
+        "rules": lambda: Rules.of(project).text(t),
+        "svg": lambda: tree_svg(tree, t),
+        "png": lambda: pictures.svg_as_png(tree_svg(tree, t)),
+        "pdf": lambda: pictures.svg_as_pdf(tree_svg(tree, t)),
+        "dot": lambda: tree_dot(tree, t),
+        "xlsx": lambda: _workbook(project, t),
+        "html": lambda: report_html(project, t),
+    }[kind]()
+    return content if isinstance(content, bytes) else str(content).encode("utf-8", "replace")
+
+
+def _workbook(project: Project, t: Translator) -> bytes:
+    rules, tree = Rules.of(project), project.tree
+    about = [summary.size_sentence(tree, t), summary.score_sentence(project, t)]
+    importance = [t("sheet.column"), t("sheet.share")]
+    sheets = {
+        t("sheet.rules"): rules.frame(t).rename(columns=lambda name: t(f"rules.column.{name}")),
+        t("sheet.blanks"): pd.DataFrame({t("sheet.blanks"): list(rules.blank_notes(t))}),
+        t("sheet.importance"): pd.DataFrame(summary.ranked_importance(tree), columns=importance),
+        t("sheet.about"): pd.DataFrame({t("sheet.about"): about + summary.settings_sentences(project, t)}),
+    }
+    return xlsx_bytes(sheets, shares=[t("rules.column.rate"), t("rules.column.test_rate"), t("sheet.share")])

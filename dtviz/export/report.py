@@ -1,0 +1,127 @@
+"""One HTML file that tells a tree's story. It needs no network, runs no script and holds no rows."""
+
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from dtviz.draw.svg import tree_svg
+from dtviz.draw.text import printable
+from dtviz.errors import DtvizError
+from dtviz.evaluate.headline import scored_rows
+from dtviz.explain import summary, words
+from dtviz.explain.rules import Rules
+from dtviz.i18n import Translator
+from dtviz.i18n.numbers import percent, row_count
+from dtviz.project import Project
+from dtviz.tree.routing import decide
+from dtviz.tree.tree import Tree
+
+MOST_RULES, MOST_VALUES, MOST_CLASSES = 100, 12, 12
+POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+NODE_BUDGETS = (63, 47, 31, 23, 15, 9)
+WIDEST_PICTURE = 1150  # pixels; any wider, and its text is too small on paper
+
+
+def report_html(project: Project, t: Translator) -> str:
+    tree, title = project.tree, t("draw.title", target=project.target)
+    settings = "".join(_tag("li", line) for line in summary.settings_sentences(project, t))
+    sections = {
+        "tree": _picture(tree, t),
+        "scores": _scores(project, t),
+        "importance": _importance(tree, t),
+        "rules": _rules(Rules.of(project), t),
+        "settings": f"<ul>{settings}</ul>",
+    }
+    body = "\n".join(
+        f'<section id="{name}">{_tag("h2", t(f"report.heading.{name}"))}{content}</section>'
+        for name, content in sections.items()
+        if content
+    )
+    style = Path(__file__).with_name("report.css").read_text("utf-8")
+    return (
+        f'<!doctype html>\n<html lang="{t.language}"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+        f"{_tag('title', title)}<style>{style}</style></head>\n<body>{_tag('h1', title)}"
+        f"{_tag('p', summary.size_sentence(tree, t))}{_tag('p', summary.score_sentence(project, t))}\n"
+        f"{body}\n{_tag('footer', t('report.footer'))}</body></html>\n"
+    )
+
+
+def _tag(name: str, text: object, kind: str = "") -> str:
+    attribute = f' class="{kind}"' if kind else ""
+    return f"<{name}{attribute}>{escape(printable(str(text)))}</{name}>"
+
+
+def _table(headings: Iterable[str], rows: Iterable[Iterable[object]], kind: str) -> str:
+    head = "".join(_tag("th", heading) for heading in headings)
+    body = "\n".join(f"<tr>{''.join(_tag('td', cell) for cell in row)}</tr>" for row in rows)
+    return f'<table class="{kind}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+
+
+def _picture(tree: Tree, t: Translator) -> str:
+    try:
+        for most_nodes in NODE_BUDGETS:
+            svg = tree_svg(tree, t, most_nodes=most_nodes)
+            if float(svg.split('width="', 1)[1].split('"', 1)[0]) <= WIDEST_PICTURE:
+                break
+    except DtvizError as error:  # without Graphviz, the rest is still worth having
+        return _tag("p", error.message(t))
+    return _tag("p", t("report.how_to_read"), "note") + svg
+
+
+def _scores(project: Project, t: Translator) -> str:
+    """Which classes are taken for which. A regression tree's score is all in the opening sentence."""
+    tree, labels = project.tree, project.tree.schema.class_labels
+    if project.table is None:
+        return _tag("p", t("report.no_table"))
+    if not 2 <= len(labels) <= MOST_CLASSES:
+        return ""
+    rows, measured_on = scored_rows(project)
+    known = rows.target >= 0
+    counts = np.zeros((len(labels), len(labels)), int)
+    np.add.at(counts, (rows.target[known].astype(np.intp), decide(tree, rows.values)[known]), 1)
+    headings = [
+        t("report.truly"),
+        *(t("report.predicted", label=label) for label in labels),
+        t("report.found"),
+    ]
+    lines = (
+        [label, *(f"{count:,}" for count in line), percent(line[k] / line.sum()) if line.any() else "–"]
+        for k, (label, line) in enumerate(zip(labels, counts, strict=True))
+    )
+    return _tag("p", t(f"report.confusion.{measured_on}"), "note") + _table(headings, lines, "counts")
+
+
+def _importance(tree: Tree, t: Translator) -> str:
+    ranked = summary.ranked_importance(tree)
+    bars = "".join(
+        f"<tr>{_tag('td', name)}{_tag('td', percent(share))}"
+        f'<td><div style="width:{100 * share / ranked[0][1]:.1f}%"></div></td></tr>'
+        for name, share in ranked
+    )
+    return bars and f'{_tag("p", t("report.importance"), "note")}<table class="bars">{bars}</table>'
+
+
+def _rules(rules: Rules, t: Translator) -> str:
+    tree, frame = rules.tree, rules.frame(t, MOST_RULES, MOST_VALUES)
+
+    def written(name: str, value: object) -> object:
+        if not isinstance(value, float):
+            return value
+        if pd.isna(value):
+            return "–"
+        if name.endswith("rows"):
+            return row_count(value)
+        return percent(value) if name.endswith("rate") else words.target_text(tree, value)
+
+    lines = ([written(*pair) for pair in line.items()] for line in frame.to_dict("records"))
+    notes = [t("export.rules_shown", shown=len(frame), total=tree.n_leaves)] * (len(frame) < tree.n_leaves)
+    return (
+        "".join(_tag("p", note, "note") for note in notes)
+        + _table((t(f"rules.column.{name}") for name in frame.columns), lines, "rules")
+        + _tag("p", rules.blank_policy(t), "note")
+    )

@@ -1,0 +1,169 @@
+"""Predicting every row of a file, and handing it back with the answers beside its own columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dtviz.data.dataset import Dataset
+from dtviz.data.encoding import encode, encode_target, unseen_categories
+from dtviz.data.reading import Question, Reading, ReadOptions, read
+from dtviz.data.reading.report import first_few
+from dtviz.data.roles import kind_of
+from dtviz.data.schema import as_text
+from dtviz.errors import DtvizError
+from dtviz.evaluate.headline import Headline, score_tree
+from dtviz.explain.case import asked_columns
+from dtviz.explain.rules import first_rules
+from dtviz.export.sheets import csv_bytes, xlsx_bytes
+from dtviz.i18n import Translator
+from dtviz.tree.routing import arrivals, chunks, predict
+from dtviz.tree.tree import Tree
+
+# Texts that a spreadsheet shows unchanged when they are stored as numbers or dates.
+_PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]{0,10})(?:\.[0-9]+)?"
+_PLAIN_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?: [0-9]{2}:[0-9]{2}:[0-9]{2})?"
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredFile:
+    tree: Tree
+    reading: Reading  # with the tree's kinds for the tree's columns
+    as_written: pd.DataFrame  # every cell as text, so that 007 and $1,200 come back unchanged
+
+    @property
+    def questions(self) -> list[Question]:
+        """Values with two readings. Nothing can be predicted until the user has settled them."""
+        needed = (*self.tree.schema.names, self.tree.schema.target)
+        return [question for question in self.reading.questions if question.parameters["column"] in needed]
+
+    def frame(self, most: int | None = None) -> pd.DataFrame:
+        return pd.concat([self.as_written.iloc[:most], self.answers.iloc[:most]], axis=1)
+
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        schema, lines = self.tree.schema, self._lines
+        columns: list[tuple[str, Any]]
+        if schema.regression:
+            columns = [("prediction", lines[:, 0])]
+        else:
+            columns = [("prediction", np.array(schema.class_labels, object)[self.tree.likeliest(lines)])]
+            columns += [(f"probability_{label}", lines[:, k]) for k, label in enumerate(schema.class_labels)]
+        named: dict[str, Any] = {}
+        for name, values in [*columns, ("rule", self._rules)]:
+            while name in self.as_written.columns or name in named:
+                name += "_new"
+            named[name] = values
+        return pd.DataFrame(named)
+
+    def csv(self, *, for_excel: bool = True) -> bytes:
+        return csv_bytes(self.frame(), for_excel=for_excel)
+
+    def xlsx(self, t: Translator) -> bytes:
+        frame = pd.DataFrame({name: _typed(cells) for name, cells in self.frame().items()})
+        return xlsx_bytes({t("sheet.predictions"): frame})
+
+    @cached_property
+    def score(self) -> Headline | None:
+        """How well the tree does here, if the file holds the true answers."""
+        schema, frame = self.tree.schema, self.reading.frame
+        if schema.target not in frame.columns:
+            return None
+        truth = encode_target(schema, _as_known(frame[schema.target], schema.class_labels))
+        known = np.flatnonzero(~np.isnan(truth))
+        rows = Dataset(schema, self._values, truth, np.arange(len(truth))).take(known)
+        return score_tree(self.tree, rows, "file", optimistic=False) if len(known) else None
+
+    def remarks(self, t: Translator) -> Iterator[str]:
+        schema = self.tree.schema
+        for note in self.reading.notes:
+            if note.warning and note.parameters.get("column") in (None, *schema.names, schema.target):
+                yield note.message(t)
+        if absent := [name for name in schema.names if name not in self.as_written.columns]:
+            yield t("scored.absent", columns=absent)
+        for column, counts in self._unseen.items():
+            values = first_few([f"{value} ({count:,})" for value, count in counts.items()])
+            yield t("scored.unseen", column=column, rows=sum(counts.values()), values=values)
+        if without_rule := int(self._rules.isna().sum()):
+            yield t("scored.blended" if self.tree.style.blends else "scored.stopped", rows=without_rule)
+
+    @cached_property
+    def _features(self) -> pd.DataFrame:
+        schema = self.tree.schema
+        frame = self.reading.frame.reindex(columns=list(schema.names))
+        for column in schema.columns:
+            if column.name not in self.as_written.columns:
+                frame[column.name] = pd.Series(None, frame.index, object)
+            elif column.kind == "category":
+                frame[column.name] = _as_known(frame[column.name], column.labels)
+        return frame
+
+    @cached_property
+    def _unseen(self) -> dict[str, dict[str, int]]:
+        return unseen_categories(self.tree.schema, self._features)
+
+    @cached_property
+    def _values(self) -> np.ndarray:
+        return encode(self.tree.schema, self._features)
+
+    @cached_property
+    def _lines(self) -> np.ndarray:
+        return predict(self.tree, self._values)
+
+    @cached_property
+    def _rules(self) -> pd.Series:
+        """Each row's rule; blank if the row ended above the leaves, or at several."""
+        by_node = np.where(self.tree.is_leaf, first_rules(self.tree), 0)
+        rules = np.zeros(len(self.as_written), np.int64)
+        for rows in chunks(len(rules)):
+            ended = arrivals(self.tree, self._values, rows)
+            rules[ended.rows] = by_node[ended.nodes] * (ended.shares > 1 - 1e-12)
+        return pd.Series(rules, dtype="Int64").mask(rules == 0)
+
+
+def score_file(tree: Tree, content: bytes, name: str, options: ReadOptions) -> ScoredFile:
+    """Match the file's columns to the tree's by name. Only those that the tree asks about must be there."""
+    schema = tree.schema
+    kinds: dict[str, str] = {column.name: column.kind for column in schema.columns}
+    kinds[schema.target] = "number" if schema.regression else "category"
+    options = replace(options, kinds=tuple(kinds.items()))
+    reading = read(content, name, options)
+    if reading.options.header_row == 0 and options.header_row is None:
+        # A few rows of text can pass for having no header, but here we know what to look for.
+        options = replace(options, header_row=int(reading.rows[0]))
+        reading = read(content, name, options)
+    names = list(reading.frame.columns)
+    if absent := [schema.names[c] for c in asked_columns(tree) if schema.names[c] not in names]:
+        raise DtvizError("columns_absent", columns=absent)
+    as_written = read(content, name, replace(options, kinds=tuple((n, "category") for n in names))).frame
+    return ScoredFile(tree, reading, as_written)
+
+
+def _as_known(cells: pd.Series, labels: tuple[str, ...]) -> pd.Series:
+    """Recognise 1.0 as the category 1, and TRUE as True: programs differ in how they write these."""
+    if kind_of(cells) != "category":
+        return cells
+    known, booleans = set(labels), {label.lower(): label for label in labels}
+    new = pd.Series([value for value in cells.dropna().unique() if value not in known], dtype=object)
+    spellings = {
+        value: booleans.get(value.lower()) if value.lower() in ("true", "false") else as_text(float(number))
+        for value, number in zip(new, pd.to_numeric(new, errors="coerce"), strict=True)
+        if value.lower() in ("true", "false") or "." in value
+    }
+    spellings = {value: label for value, label in spellings.items() if label in known}
+    return cells.astype(object).replace(spellings) if spellings else cells
+
+
+def _typed(cells: pd.Series) -> pd.Series:
+    if kind_of(cells) != "category":
+        return cells
+    text = cells.dropna().astype("str")
+    if text.str.fullmatch(_PLAIN_NUMBER).all():
+        return cells.astype(object).astype(float)
+    if text.str.fullmatch(_PLAIN_DATE).all():
+        dates = pd.to_datetime(cells.astype(object), format="ISO8601", errors="coerce")
+        return dates if dates.count() == len(text) else cells
+    return cells

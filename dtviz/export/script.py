@@ -1,0 +1,141 @@
+"""A short script that grows the same tree again with dtviz and, where it can, with scikit-learn."""
+
+from dataclasses import asdict
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from dtviz.data.schema import Column
+from dtviz.export.kinds import file_stem
+from dtviz.export.python import comment
+from dtviz.grow.recipe import Recipe
+from dtviz.i18n import Translator
+from dtviz.project import Project
+from dtviz.prune.methods import CCP
+
+ESTIMATORS = {"id3": "ID3Classifier", "c45": "C45Classifier", "cart": "CARTClassifier"}
+TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".arff")
+
+
+def rebuild_script(project: Project, t: Translator) -> str:
+    if project.edits or (project.table is None and project.test_share):
+        # Estimators take no hand edits, and only the table says which rows were held out.
+        lines = [
+            comment(t("code.load_edited" if project.edits else "code.load_held_out")),
+            "import dtviz\n",
+            f"model = dtviz.load({file_stem(project) + '.dtviz'!r})",
+        ]
+        return "\n".join([*lines, "print(model.to_rules())\n"])
+    regression, held_out = project.task == "regression", _hold_out(project, t)
+    estimator = "CARTRegressor" if regression else ESTIMATORS[project.recipe.algorithm]
+    lines = [
+        comment(t("code.script")),
+        *(["import numpy as np", "import pandas as pd"] if held_out else []),
+        "import dtviz\n",
+        *_reading(project),
+        *held_out,
+        "X, y = table[features], table[target]\n",
+        f"model = dtviz.{estimator}({_arguments(_settings(project))}).fit(X, y)",
+        "print(model.to_rules())",
+        *(["print(model.score(test[features], test[target]))"] if held_out else []),
+    ]
+    if (settings := _scikit_learn_settings(project)) is not None:
+        peer = "DecisionTreeRegressor" if regression else "DecisionTreeClassifier"
+        lines += [
+            "\n" + comment(t("code.scikit_learn")),
+            f"from sklearn.tree import {peer}\n",
+            f"equivalent = {peer}({_arguments(settings)}).fit(X, y)",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _reading(project: Project) -> list[str]:
+    name = "" if project.table is None else project.table.name
+    file = name if PurePath(name).suffix.lower() in TABLE_ENDINGS else f"{file_stem(project)}.csv"
+    lines = [
+        f"target = {project.target!r}",
+        f"features = {list(project.features)!r}",
+        f"table = dtviz.read_table({file!r}).dropna(subset=[target])",
+    ]
+    if coded := {column.name: "category" for column in project.tree.schema.columns if _is_coded(column)}:
+        lines.append(f"table = table.astype({coded!r})")
+    return lines
+
+
+def _is_coded(column: Column) -> bool:
+    """Whether a column of categories would be read as numbers."""
+    digits = (label.lstrip("-").replace(".", "", 1) for label in column.labels)
+    return column.kind == "category" and all(label.isdigit() for label in digits)
+
+
+def _hold_out(project: Project, t: Translator) -> list[str]:
+    test = project.test_rows
+    if test is None or project.test_table is not None:
+        return []
+    lines = [
+        "\n" + comment(t("code.hold_out")),
+        f"shuffled = table.iloc[np.random.default_rng({project.seed}).permutation(len(table))]",
+    ]
+    if test.schema.classes is None:
+        lines.append(f"test = shuffled.tail({len(test)})")
+    else:
+        counts = np.bincount(test.target.astype(np.intp), minlength=len(test.schema.classes))
+        lines += [
+            f"held_out = {dict(zip(test.schema.class_labels, counts.tolist(), strict=True))!r}",
+            'labels = shuffled[target].astype(str).str.replace(r"^(-?\\d+)\\.0$", r"\\1", regex=True)'
+            if not isinstance(test.schema.classes[0], str)
+            else "labels = shuffled[target].astype(str)",
+            "test = pd.concat(shuffled[labels == label].tail(rows) for label, rows in held_out.items())",
+        ]
+    return [*lines, "table = table.drop(test.index)"]
+
+
+def _settings(project: Project) -> dict[str, Any]:
+    usual, given = asdict(Recipe()), asdict(project.recipe)
+    unused = ("algorithm", "class_weight", "convention" if project.recipe.algorithm == "id3" else "bins")
+    settings = {name: value for name, value in given.items() if value != usual[name] and name not in unused}
+    settings |= _class_weight(project)
+    if project.pruning is not None:
+        settings["pruning"] = project.pruning
+    return settings | ({"random_state": project.seed} if project.seed else {})
+
+
+def _class_weight(project: Project) -> dict[str, Any]:
+    tree, given = project.tree, project.recipe.class_weight
+    if given is None or tree.schema.classes is None:
+        return {}
+    weights = dict(zip(tree.schema.classes, tree.class_weight.tolist(), strict=True))
+    return {"class_weight": "balanced" if given == "balanced" else weights}
+
+
+def _scikit_learn_settings(project: Project) -> dict[str, Any] | None:
+    """None unless scikit-learn follows the same rules: textbook CART on numbers without blanks."""
+    recipe, method = project.recipe, project.pruning
+    if (
+        (recipe.algorithm, recipe.convention) != ("cart", "textbook")
+        or recipe.min_gain
+        or recipe.min_impurity
+        or any(column.kind != "number" for column in project.tree.schema.columns)
+        or (project.table is not None and project.training_rows.has_blanks)
+        or (method is not None and not (isinstance(method, CCP) and method.cost == "impurity"))
+    ):
+        return None
+    shared = ("max_depth", "min_samples_split", "min_samples_leaf", "class_weight")
+    settings = {name: value for name, value in _settings(project).items() if name in shared}
+    if isinstance(method, CCP):
+        alpha = project.pruned.alpha if project.has_rows and project.pruned else method.alpha
+        if alpha is None:
+            return None
+        # Just above the step, lest rounding fall short of it; and 0 would switch pruning off there.
+        settings["ccp_alpha"] = float(f"{max(alpha * (1 + 1e-8), 1e-12 * project.tree.impurity[0]):.10g}")
+    return None if recipe.max_depth == 0 else settings | {"random_state": 0}
+
+
+def _arguments(settings: dict[str, Any]) -> str:
+    def written(value: Any) -> str:
+        if hasattr(value, "get_params"):
+            return f"dtviz.{type(value).__name__}({_arguments(value.get_params())})"
+        return repr(value.item() if isinstance(value, np.generic) else value)
+
+    return ", ".join(f"{name}={written(value)}" for name, value in settings.items())

@@ -1,0 +1,144 @@
+"""A tree's tests as SQL conditions. Every name and value is quoted by SQLGlot, for its dialect."""
+
+import math
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import time, timedelta
+from typing import Any
+
+from sqlglot import exp
+
+from dtviz.data.schema import EPOCH, Column
+from dtviz.i18n.numbers import exact
+from dtviz.tree.split import Cut, Groups, Split
+from dtviz.tree.tree import Tree
+
+ALIAS = "t"
+TERMS_IN_A_ROW = 30  # engines nest a + b + c, and limit the nesting
+SAFE_DIGITS = 15  # engines read plain numbers as DECIMAL, which converts exactly up to this length
+
+
+def joined(terms: Sequence[str], operator: str) -> str:
+    while len(terms) > TERMS_IN_A_ROW:
+        starts = range(0, len(terms), TERMS_IN_A_ROW)
+        terms = [f"({operator.join(terms[start : start + TERMS_IN_A_ROW])})" for start in starts]
+    return operator.join(terms)
+
+
+def double(value: float) -> str:
+    """An exponent makes a literal a floating-point number rather than a DECIMAL."""
+    text = repr(float(value))
+    return text if "e" in text else f"{text.removesuffix('.0')}e0"
+
+
+class Conditions:
+    """Unless it says otherwise, a condition is NULL for a blank."""
+
+    def __init__(self, tree: Tree, dialect: str) -> None:
+        self.tree, self.dialect = tree, dialect
+        self._cells = [self._cell(column) for column in tree.schema.columns]
+
+    def sql(self, expression: exp.Expr) -> str:
+        return expression.sql(self.dialect, identify=True)
+
+    def constant(self, value: Any) -> str:
+        return self.sql(exp.convert(value))
+
+    def groups(self, split: Split) -> tuple[tuple[int, ...], ...]:
+        codes = range(self.tree.schema.columns[split.column].n_codes)
+        return split.groups if isinstance(split, Groups) else tuple((code,) for code in codes)
+
+    def sides(self, split: Split) -> list[str]:
+        """A condition for each branch. All are false for a category that the split does not know."""
+        if isinstance(split, Cut):
+            return [self.side_of(split.column, split.threshold, above) for above in (False, True)]
+        return [self.among(split.column, group) for group in self.groups(split)]
+
+    def placed(self, split: Split) -> str:
+        """True if the split itself has a branch for the row."""
+        if isinstance(split, Cut):
+            return f"{self._cells[split.column]} IS NOT NULL"
+        return self.among(split.column, sorted(code for group in self.groups(split) for code in group))
+
+    def blank(self, column: int) -> str:
+        return f"{self._cells[column]} IS NULL"
+
+    def side_of(self, column: int, threshold: float, above: bool) -> str:
+        style = self.tree.style
+        if style.strict and self.tree.schema.columns[column].kind == "number":
+            return f"{self._cells[column]} {'>=' if above else '<'} {self._number(threshold)}"
+        return self._beside(column, float(style.limit(threshold)), above)
+
+    def among(self, position: int, codes: Sequence[int]) -> str:
+        column, cell = self.tree.schema.columns[position], self._cells[position]
+        blank_code = column.n_codes - 1
+        if column.blank_branch and blank_code in codes:  # it takes whatever no other code does
+            others = sorted(set(range(blank_code)) - set(codes))
+            if column.edges is not None and len(others) == blank_code:
+                return self.blank(position)
+            return f"NOT COALESCE({self.among(position, others)}, FALSE)"
+        if not codes:
+            return "FALSE"
+        if column.edges is None and column.kind != "date":
+            write = self.constant if column.kind == "category" else self._number
+            values = [write(column.categories[code]) for code in codes]
+            return f"{cell} IN ({', '.join(values)})" if values[1:] else f"{cell} = {values[0]}"
+        ranges = [self._range(position, code) for code in codes]
+        return f"({joined(ranges, ' OR ')})" if ranges[1:] else ranges[0]
+
+    def _range(self, position: int, code: int) -> str:
+        column = self.tree.schema.columns[position]
+        if column.edges is None:
+            ends = [math.nextafter(column.categories[code], -math.inf), column.categories[code]]
+        else:
+            ends = [None, *column.edges, None][code : code + 2]
+        sides = zip(ends, (True, False), strict=True)
+        return " AND ".join(self._beside(position, end, above) for end, above in sides if end is not None)
+
+    def _beside(self, position: int, limit: float, above: bool) -> str:
+        column, cell = self.tree.schema.columns[position], self._cells[position]
+        if column.kind == "date":
+            return f"{cell} {'>=' if above else '<'} {self._first_moment_above(limit, column.step)}"
+        return f"{cell} {'>' if above else '<='} {self._number(limit)}"
+
+    def _first_moment_above(self, limit: float, step: float) -> str:
+        """The tree rounds dates down to their step, so all of the limit's day or second lies below."""
+        if step:
+            micros = int(limit // step + 1) * int(step) * 10**6
+        else:
+            micros = round(limit * 1e6) - 64
+            while micros / 1e6 <= limit:
+                micros += 1
+        moment = EPOCH + timedelta(microseconds=micros)
+        text = moment.date().isoformat() if moment.time() == time() else moment.isoformat(" ")
+        if self.dialect == "sqlite":  # compared as text, where a value may leave out its trailing zeros
+            return self.constant(text.rstrip("0") if moment.microsecond else text.removesuffix(":00"))
+        return self.sql(exp.cast(exp.Literal.string(text), "date" if moment.time() == time() else "datetime"))
+
+    def _number(self, value: float) -> str:
+        text = exact(value)
+        if len(text) > SAFE_DIGITS or "e" in text:
+            text = double(value)
+        if self.dialect == "sqlite" and not _sqlite_reads(text, value):
+            numerator, denominator = value.as_integer_ratio()
+            if max(abs(numerator), denominator) < 2**63:
+                return f"(CAST({numerator} AS REAL) / {denominator})"
+        return text
+
+    def _cell(self, column: Column) -> str:
+        # SQLite takes an unknown "name" for a string, unless it is qualified.
+        cell: exp.Expr = exp.column(column.name, ALIAS if self.dialect == "sqlite" else None, quoted=True)
+        if self.dialect == "sqlite" and column.kind == "date":
+            cell = exp.func("REPLACE", cell, exp.Literal.string("T"), exp.Literal.string(" "))
+        if self.dialect == "mysql" and any(isinstance(category, str) for category in column.categories):
+            cell = exp.cast(cell, "binary")  # its text comparisons ignore case and accents
+        return cell.sql(self.dialect)
+
+
+def _sqlite_reads(text: str, value: float) -> bool:
+    """SQLite reads a few decimals as the neighbouring float, which would misplace an equal value."""
+    if len(text) < 6:
+        return True
+    with closing(sqlite3.connect(":memory:")) as database:
+        return bool(database.execute(f"SELECT {text}").fetchone()[0] == value)

@@ -1,0 +1,63 @@
+"""The exported SQL on database servers. `tests/engines/run` sets them up."""
+
+import json
+import os
+
+import pytest
+
+from tests.export.models import EVERY_MODEL, assert_same_answers, fitted, quoted, records, sql_types
+
+pytestmark = pytest.mark.skipif(
+    os.environ.get("DTVIZ_ENGINES") != "1", reason="needs PostgreSQL and PySpark: run make test-engines"
+)
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    import psycopg
+
+    with psycopg.connect(autocommit=True) as connection:
+        yield connection
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    from pyspark.sql import SparkSession
+
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.memory": "3g",
+        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+    }
+    session = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.mark.parametrize("name", EVERY_MODEL)
+def test_postgresql_gives_the_models_answers(name, postgres):
+    model, rows = fitted(name)
+    types = sql_types(model, text="TEXT", number="DOUBLE PRECISION", moment="TIMESTAMP")
+    columns = ", ".join(f"{quoted(name)} {types[name]}" for name in rows.columns)
+    with postgres.transaction(force_rollback=True), postgres.cursor() as cursor:
+        cursor.execute(f"CREATE TABLE data (place INT, {columns})")
+        with cursor.copy("COPY data FROM STDIN") as copy:
+            for place, row in enumerate(records(rows)):
+                copy.write_row([place, *row.values()])
+        result = cursor.execute(model.to_sql(dialect="postgres")).fetchall()
+    assert_same_answers([row[-1] for row in sorted(result, key=lambda row: row[0])], model, rows)
+
+
+@pytest.mark.parametrize("name", EVERY_MODEL)
+def test_spark_gives_the_models_answers(name, spark, tmp_path):
+    model, rows = fitted(name)
+    types = sql_types(model, text="STRING", number="DOUBLE", moment="TIMESTAMP")
+    lines = (json.dumps({"place": place, **row}, default=str) for place, row in enumerate(records(rows)))
+    (tmp_path / "rows.json").write_text("\n".join(lines))
+    columns = ", ".join(f"`{name}` {kind}" for name, kind in types.items())
+    table = spark.read.json(str(tmp_path / "rows.json"), f"place INT, {columns}", mode="FAILFAST")
+    table.createOrReplaceTempView("data")
+    result = spark.sql(model.to_sql(dialect="spark")).collect()
+    assert_same_answers([row[-1] for row in sorted(result, key=lambda row: row[0])], model, rows)

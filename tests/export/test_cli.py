@@ -1,0 +1,182 @@
+import csv
+import io
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import openpyxl
+import pytest
+
+import dtviz
+from dtviz.cli import main
+from dtviz.data.samples import SAMPLES
+from dtviz.export.kinds import FORMATS
+from tests.shared import REPOSITORY, TABLES
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsysbinary):
+    """Run a command in a folder of tables. Return its status, output and error lines."""
+    shutil.copytree(TABLES, tmp_path, dirs_exist_ok=True)
+    shutil.copy(SAMPLES["credit"].path("en"), tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LC_ALL", "C")
+
+    def run(command):
+        status = main(command.split())
+        out, err = capsysbinary.readouterr()
+        return status, out.decode(), err.decode().splitlines()
+
+    return run
+
+
+def table_in(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_fit_prints_rules_and_tells_what_it_left_out(run):
+    status, out, err = run("fit ids-and-dates.csv --target on_time")
+    assert status == 0 and re.match(r"Rule 1: if ordered ≤ 2024-0[23]-\d\d, then on_time = ", out)
+    assert "“order_id” looks like an ID" in err[0]
+
+
+def test_flags_become_the_estimators_parameters(run):
+    flags = "--algorithm c45 --convention j48 --confidence 0.1 --no-subtree-raising --max-depth 3 --seed 4"
+    _, out, _ = run(
+        f"fit credit.csv --target class {flags} --class-weight bad=5 --exclude purpose --save a.dtviz"
+    )
+    table = dtviz.read_table("credit.csv")
+    model = dtviz.C45Classifier(
+        convention="j48", pruning=dtviz.EBP(0.1, False), max_depth=3, class_weight={"bad": 5}, random_state=4
+    ).fit(table.drop(columns=["class", "purpose"]), table["class"])
+    assert out == model.to_rules()
+    assert dtviz.load("a.dtviz").get_params() == model.get_params()
+
+
+def test_the_practical_preset_gives_test_rates(run):
+    _, out, err = run("fit credit.csv --target class --preset practical --columns duration checking_status")
+    assert "test rows" in out.splitlines()[0] and "of 250 test rows" in err[-1]
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45"])
+def test_numbers_are_classes_under_id3_and_c45(run, algorithm):
+    _, out, err = run(f"fit tiny-target.csv --target strain --algorithm {algorithm}")
+    assert "100% right" in out and "taken as 2 classes" in err[0]
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45", "cart"])
+def test_predict_reports_a_new_category(run, algorithm):
+    run(f"fit unseen-category.csv --target renewed --algorithm {algorithm} --save a.dtviz")
+    status, out, err = run("predict a.dtviz unseen-category-new.csv")
+    assert (status, [row["prediction"] for row in table_in(out)]) == (0, ["no", "yes", "yes"])
+    assert any("web (1)" in line for line in err)
+
+
+def test_a_scored_file_keeps_its_own_columns_as_written(run):
+    Path("old.csv").write_text("code,x,y\n1,5,10\n1,6,10\n2,5,2\n2,6,2\n")
+    Path("new.csv").write_text(
+        "备注,x,id,code,y,rule,price\n=1+1,5,007,2.0,2,a,$5\n@高,-6,008,1,2,b,$6.50\n-x,,009,1,,c,$7\n", "gbk"
+    )
+    run("fit old.csv --target y --categorical code --save a.dtviz")
+    _, out, err = run("predict a.dtviz new.csv")
+    assert out.splitlines() == [
+        "备注,x,id,code,y,rule,price,prediction,probability_2,probability_10,rule_new",
+        "'=1+1,5,007,2.0,2,a,$5,2,1.0,0.0,2",
+        "'@高,-6,008,1,2,b,$6.50,10,0.0,1.0,1",
+        "'-x,,009,1,,c,$7,10,0.0,1.0,1",
+    ]
+    assert "right on 50.0% of the file’s 2 rows" in err[-1]
+
+    run("predict a.dtviz new.csv --output out.csv")
+    assert Path("out.csv").read_bytes() == out.replace("\n", "\r\n").encode("utf-8-sig")
+    run("predict a.dtviz new.csv --output out.xlsx")
+    first = openpyxl.load_workbook("out.xlsx").active[2]
+    assert [cell.value for cell in first] == ["=1+1", 5, "007", 2, 2, "a", "$5", 2, 1, 0, 2]
+    assert first[0].data_type == "s"
+
+
+def test_predict_needs_only_the_columns_that_the_tree_asks_about(run):
+    run("fit credit.csv --target class --max-depth 1 --save a.dtviz")
+    Path("new.csv").write_text("checking_status\nno checking\n<0\n")
+    status, out, err = run("predict a.dtviz new.csv")
+    assert (status, [row["rule"] for row in table_in(out)]) == (0, ["2", "1"])
+    assert "duration" in err[-1]
+    status, out, err = run("predict a.dtviz one-class.csv")
+    assert (status, out, len(err)) == (2, "", 1) and "checking_status" in err[0]
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_export_writes_each_format(run, kind):
+    run("fit blank-feature.csv --target late --save a.dtviz --with-table")
+    assert run(f"export a.dtviz --format {kind} --output out") == (0, "", [])
+    signatures = {"png": b"\x89PNG", "pdf": b"%PDF", "xlsx": b"PK"}
+    assert signatures.get(kind, b"income") in Path("out").read_bytes()
+    if FORMATS[kind].is_text:
+        assert run(f"export a.dtviz --format {kind}")[1] == Path("out").read_text("utf-8")
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize(
+    ("command", "named"),
+    [
+        ("frobnicate", "frobnicate"),
+        ("fit credit.csv", "--target"),
+        ("fit credit.csv --target", "--target"),
+        ("fit credit.csv --target nope", "nope"),
+        ("fit nope.csv --target class", "nope.csv"),
+        ("fit credit.csv --target class --wat", "--wat"),
+        ("fit credit.csv --target class --max-depth x", "--max-depth"),
+        ("fit credit.csv --target class --max-depth -1", "-1"),
+        ("fit credit.csv --target class --algorithm c50", "c50"),
+        ("fit credit.csv --target class --convention j48", "j48"),
+        ("fit credit.csv --target class --pruning pep --alpha 1", "--alpha"),
+        ("fit credit.csv --target class --class-weight worse=2", "worse"),
+        ("fit credit.csv --target class --class-weight bad", "bad"),
+        ("fit credit.csv --target class --task regression", "class"),
+        ("fit credit.csv --target age --algorithm c45 --task regression", "C4.5"),
+        ("fit credit.csv --target class --save credit.csv", "credit.csv"),
+        ("fit ids-and-dates.csv --target on_time --save no/folder.dtviz", "no/folder.dtviz"),
+        ("predict credit.csv credit.csv", "credit.csv"),
+        ("export nope.dtviz --format sql", "nope.dtviz"),
+        ("open credit.csv --target nope", "nope"),
+        ("open credit.csv --port 70000", "70000"),
+    ],
+)
+def test_a_refusal_is_one_line_and_status_2(run, command, named, language):
+    status, out, err = run(f"{command} --lang {language}")
+    assert (status, out, len(err)) == (2, "", 1) and named in err[0]
+    assert bool(re.search("[\u4e00-\u9fff]", err[0])) == (language == "zh")
+
+
+@pytest.mark.parametrize("command", ["", "open", "fit", "predict", "export"])
+def test_help_follows_the_locale(run, command, monkeypatch, capsysbinary):
+    monkeypatch.setenv("LC_ALL", "zh_CN.UTF-8")
+    with pytest.raises(SystemExit, match="0"):
+        run(f"{command} --help")
+    assert "显示本帮助" in capsysbinary.readouterr().out.decode()
+
+
+def test_open_hands_its_flags_to_the_server(run, monkeypatch):
+    calls = []
+    monkeypatch.setitem(
+        sys.modules, "dtviz.ui.launch", SimpleNamespace(serve=lambda *given: calls.append(given))
+    )
+    run("")
+    run("--no-browser open credit.csv --target class --port 8600")
+    assert calls == [
+        (None, None, "127.0.0.1", None, True),
+        (Path("credit.csv").resolve(), "class", "127.0.0.1", 8600, False),
+    ]
+
+
+def test_checking_a_table_does_not_load_the_engine():
+    check = (
+        "import sys; from dtviz.cli import main;"
+        "status = main(['open', 'tests/tables/loan.csv', '--target', 'x']);"
+        "print(status, {'numba', 'sklearn'} & set(sys.modules))"
+    )
+    result = subprocess.run([sys.executable, "-c", check], cwd=REPOSITORY, capture_output=True, text=True)
+    assert result.stdout.strip() == "2 set()"

@@ -1,0 +1,137 @@
+"""SQL and Python are tested by running them."""
+
+import csv
+import io
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from datetime import datetime
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+import sqlglot
+
+import dtviz
+from tests.export.models import EVERY_MODEL, assert_same_answers, fitted, quoted, records, sql_types
+
+
+def run_in_sqlite(model, rows, write_date=lambda moment: moment.isoformat(" "), table="data"):
+    types = sql_types(model, text="TEXT", number="REAL", moment="TEXT")
+    cells = [
+        [write_date(cell) if isinstance(cell, datetime) else cell for cell in row.values()]
+        for row in records(rows)
+    ]
+    with closing(sqlite3.connect(":memory:")) as database:
+        columns = ", ".join(f"{quoted(name)} {types[name]}" for name in rows.columns)
+        database.execute(f"CREATE TABLE {quoted(table)} ({columns})")
+        database.executemany(f"INSERT INTO {quoted(table)} VALUES ({', '.join('?' * rows.shape[1])})", cells)
+        result = database.execute(model.to_sql(table))
+        assert result.description[-1][0] == "prediction"
+        return [row[-1] for row in result]
+
+
+def module_of(model):
+    module = {}
+    exec(model.to_python(), module)
+    return module
+
+
+@pytest.fixture(scope="module")
+def duck():
+    with duckdb.connect(config={"threads": 1}) as database:
+        yield database
+
+
+@pytest.mark.parametrize("name", EVERY_MODEL)
+def test_sqlite_duckdb_and_python_give_the_models_answers(name, duck):
+    model, rows = fitted(name)
+    assert_same_answers(run_in_sqlite(model, rows), model, rows)
+
+    types = sql_types(model, text="TEXT", number="DOUBLE", moment="TIMESTAMP")
+    duck.register("given", rows.astype(object).where(rows.notna(), None))
+    columns = ", ".join(f"CAST({quoted(name)} AS {kind}) AS {quoted(name)}" for name, kind in types.items())
+    duck.execute(f"CREATE OR REPLACE TABLE data AS SELECT {columns} FROM given")
+    assert_same_answers(
+        [row[-1] for row in duck.execute(model.to_sql(dialect="duckdb")).fetchall()], model, rows
+    )
+
+    module = module_of(model)
+    assert_same_answers(map(module["predict"], records(rows)), model, rows)
+
+
+@pytest.mark.parametrize("name", ["mixed:id3", "mixed:c45", "mixed:rpart"])
+def test_python_takes_rows_from_pandas_and_from_a_csv_reader(name):
+    model, rows = fitted(name)
+    module = module_of(model)
+    assert_same_answers(map(module["predict"], rows.to_dict("records")), model, rows)
+    as_text = csv.DictReader(io.StringIO(rows.to_csv(index=False)))
+    assert_same_answers(map(module["predict"], as_text), model, rows)
+    probabilities = [list(module["predict_proba"](row).values()) for row in records(rows)]
+    np.testing.assert_allclose(probabilities, model.predict_proba(rows), atol=1e-12)
+
+
+def test_the_python_module_needs_no_package(tmp_path):
+    (tmp_path / "tree.py").write_text(fitted("chinese-gbk:cart")[0].to_python(language="zh"), "utf-8")
+    check = "import tree; assert tree.predict({'天气': '雨'}) == '不去'"
+    assert subprocess.run([sys.executable, "-S", "-c", check], cwd=tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize("write", [datetime.isoformat, lambda moment: str(moment).removesuffix(" 00:00:00")])
+@pytest.mark.parametrize("name", ["mixed:id3", "mixed:rpart"])
+def test_sqlite_takes_dates_in_their_usual_spellings(name, write):
+    model, rows = fitted(name)
+    assert_same_answers(run_in_sqlite(model, rows, write, table='my "table"; --'), model, rows)
+
+
+@pytest.mark.parametrize("dialect", ["postgres", "mysql", "spark"])
+@pytest.mark.parametrize(
+    "name", ["edited:id3", "edited:weighted", "special-characters:cart", "tiny-target:regression"]
+)
+def test_other_dialects_parse_with_the_users_names_intact(name, dialect):
+    model, rows = fitted(name)
+    (select,) = sqlglot.parse(model.to_sql("sales.new rows", dialect), dialect)
+    table = select.find(sqlglot.exp.Table)
+    assert (table.db, table.name, select.named_selects[-1]) == ("sales", "new rows", "prediction")
+    names = {column.name for column in select.find_all(sqlglot.exp.Column)}
+    assert {name for name in names if not name.startswith(("*", "dtviz_blend"))} <= set(rows.columns)
+
+
+def test_a_simple_tree_is_a_readable_case():
+    sql = fitted("close-big-numbers:cart")[0].to_sql(dialect="postgres")
+    assert "WHEN \"batch\" > 20240131.5 THEN 'fail'" in sql
+    assert "ELSE 'pass'" in sql
+
+
+def test_sqlite_reports_a_missing_column_rather_than_guess():
+    with (
+        closing(sqlite3.connect(":memory:")) as database,
+        pytest.raises(sqlite3.OperationalError, match="batch"),
+    ):
+        database.execute("CREATE TABLE data (other)").execute(fitted("close-big-numbers:cart")[0].to_sql())
+
+
+def full_tree(depth):
+    bits = pd.DataFrame(np.arange(2**depth)[:, None] >> np.arange(depth) & 1).add_prefix("bit")
+    return dtviz.CARTRegressor().fit(bits, np.arange(2.0**depth)), bits
+
+
+def test_the_deepest_nesting_that_sqlite_is_given_runs():
+    model, rows = full_tree(11)
+    assert model.get_n_leaves() == 2**11
+    assert_same_answers(run_in_sqlite(model, rows), model, rows)
+
+
+def test_deeper_nesting_is_refused_for_sqlite_alone():
+    model, _ = full_tree(12)
+    with pytest.raises(dtviz.DtvizError, match="nests too far for SQLite"):
+        model.to_sql()
+    assert model.to_sql(dialect="duckdb").count("/* #") == 2**12
+
+
+@pytest.mark.parametrize("arguments", [{"dialect": "oracle"}, {"table": ""}, {"table": "a..b"}])
+def test_bad_arguments_are_refused(arguments):
+    with pytest.raises(dtviz.DtvizError):
+        fitted("one-class:cart")[0].to_sql(**arguments)

@@ -1,0 +1,196 @@
+import copy
+import io
+import json
+import os
+import random
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dtviz
+from dtviz import DtvizError
+from dtviz.data.table import Table
+from dtviz.evaluate.headline import headline
+from dtviz.export import project_file
+from dtviz.export.formats import export
+from dtviz.export.kinds import FORMATS
+from dtviz.export.project_file import project_bytes, read_project
+from dtviz.i18n import Translator
+from dtviz.tree.routing import predict
+from tests.export.models import GENERATED, fitted
+
+VERSION_1 = Path(__file__).with_name("version-1")
+
+
+def parts_of(name, with_table=False):
+    with zipfile.ZipFile(
+        io.BytesIO(project_bytes(fitted(name)[0].project_, with_table=with_table))
+    ) as archive:
+        parts = {member: archive.read(member) for member in archive.namelist()}
+    return json.loads(parts.pop("project.json")), parts
+
+
+def packed(document, parts=()):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, part in {"project.json": json.dumps(document), **dict(parts)}.items():
+            archive.writestr(name, part)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("with_table", [False, True])
+@pytest.mark.parametrize(
+    "name", [*GENERATED[:7], *GENERATED[14:], "class-codes:id3", "one-class:cart", "deep-tree:cart"]
+)
+def test_a_loaded_model_is_the_saved_one(name, with_table, tmp_path):
+    model, rows = fitted(name)
+    dtviz.save(model, tmp_path / "a.dtviz", with_table=with_table)
+    loaded = dtviz.load(tmp_path / "a.dtviz")
+    assert (type(loaded), loaded.get_params()) == (type(model), model.get_params())
+    assert loaded.predict(rows).tolist() == model.predict(rows).tolist()
+    assert (loaded.to_rules(), loaded.to_sql()) == (model.to_rules(), model.to_sql())
+    assert loaded.project_.edits == model.project_.edits
+    assert (loaded.project_.has_rows, loaded.project_.table is not None) == (with_table, with_table)
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in VERSION_1.glob("*.dtviz")))
+def test_version_1_files_still_open(name):
+    """These files are never to be written again: every release must open them as they are."""
+    model = dtviz.load(VERSION_1 / f"{name}.dtviz")
+    expected = pd.read_csv(VERSION_1 / "answers.csv", keep_default_na=False, na_values=[""])
+    answers = expected[name].tolist()
+    assert model.predict(expected).tolist() == (pytest.approx(answers) if "regression" in name else answers)
+    assert (model.project_.table is not None) == name.endswith("table")
+
+
+def test_a_model_fitted_on_arrays_and_mixed_cells_comes_back(tmp_path):
+    X = np.array([[1, "a"], [2, 3], [3, "a"], [4, None]], object)
+    dtviz.save(dtviz.C45Classifier().fit(X, [True, False, True, False]), tmp_path / "a", with_table=True)
+    loaded = dtviz.load(tmp_path / "a")
+    assert loaded.project_.has_rows and not hasattr(loaded, "feature_names_in_")
+    assert loaded.predict(X).tolist() == [True, False, True, False]
+
+
+def test_the_hold_out_and_the_test_file_are_kept():
+    project = fitted("mixed:cart")[0].project_.changed(test_share=0.25, seed=7)
+    for saved in (project, project.changed(test_table=Table(project.table.frame[:50], "june.csv"))):
+        assert headline(read_project(project_bytes(saved, with_table=True), "a.dtviz")) == headline(saved)
+
+
+def test_the_saved_tree_wins_when_the_rows_grow_another():
+    project = fitted("mixed:cart")[0].project_
+    stump = project.with_recipe(max_depth=1).tree
+    opened = read_project(project_bytes(replace(project, stored=stump), with_table=True), "a.dtviz")
+    assert (opened.tree.n_leaves, opened.has_rows, len(opened.table.frame)) == (2, False, 240)
+    assert opened.with_recipe(max_depth=2).tree.n_leaves == 4
+
+
+@pytest.mark.parametrize("name", ["edited:j48", "tiny-target:regression"])
+def test_every_export_works_without_the_table(name):
+    project = fitted(name)[0].project_
+    opened = read_project(project_bytes(project, with_table=False), "a.dtviz")
+    for kind in FORMATS:
+        content = export(opened, kind, Translator())
+        assert content and (
+            kind in ("pdf", "xlsx", "html", "script") or content == export(project, kind, Translator())
+        )
+
+
+@pytest.mark.parametrize(
+    ("node", "change"),
+    [
+        (0, {"children": [0, 1]}),
+        (1, {"children": [0, 2]}),
+        (0, {"children": [1, 10**9]}),
+        (0, {"children": [-1, -2]}),
+        (0, {"children": [1]}),
+        (0, {"children": []}),
+        (0, {"split": {"column": 99, "kind": "cut", "threshold": 1}}),
+        (0, {"split": {"column": -1, "kind": "cut", "threshold": 1}}),
+        (0, {"split": {"column": 0, "kind": "cut", "threshold": float("nan")}}),
+        (0, {"split": {"column": 0, "kind": "branches"}}),
+        (0, {"split": {"column": 2, "kind": "groups", "groups": [[0], [99]]}}),
+        (0, {"split": {"column": 2, "kind": "groups", "groups": [[0], [1], [2]]}}),
+        (0, {"surrogates": [{"column": 2, "kind": "branches", "reversed": False, "agreement": 1}]}),
+        (0, {"training_blanks": 5}),
+        (0, {"counts": [0, 0, 0]}),
+        (-1, {"counts": [1]}),
+        (-1, {"counts": [1, -1, 1]}),
+    ],
+)
+def test_a_damaged_tree_is_refused(node, change):
+    document, _ = parts_of("mixed:cart")
+    document["tree"]["nodes"][node] |= change
+    with pytest.raises(DtvizError, match="is damaged"):
+        read_project(packed(document), "a.dtviz")
+
+
+@pytest.mark.parametrize("name", ["blank-feature:cart", "unseen-category:c45", "ids-and-dates:id3"])
+def test_any_one_wrong_value_is_refused_or_harmless(name):
+    document, parts = parts_of(name, with_table=True)
+    places, waiting = [], [((), document)]
+    while waiting:
+        path, value = waiting.pop()
+        places.append(path)
+        items = (
+            value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+        )
+        waiting += [((*path, key), item) for key, item in items]
+    refused = 0
+    for path in places[1:]:
+        for wrong in random.Random(str(path)).sample([None, -1, 0, 7, 1e300, "x", [], {}, True, [[]]], 3):
+            holder = damaged = copy.deepcopy(document)
+            for key in path[:-1]:
+                holder = holder[key]
+            holder[path[-1]] = wrong
+            try:
+                tree = read_project(packed(damaged, parts), "a.dtviz").tree
+            except DtvizError:
+                refused += 1
+            else:
+                assert np.isfinite(predict(tree, np.full((len(tree.schema.columns), 1), np.nan))).all()
+    assert refused > len(places)
+
+
+def test_other_damage_and_newer_files_get_a_message(monkeypatch):
+    document, parts = parts_of("mixed:cart", with_table=True)
+    whole, other = packed(document, parts), parts_of("one-class:cart", with_table=True)[1]
+    for content in (
+        b"",
+        b"\x80\x04K\x01.",
+        whole[:-40],
+        packed([]),
+        packed(document),
+        packed(document, other),
+    ):
+        with pytest.raises(DtvizError, match="is damaged"):
+            read_project(content, "a.dtviz")
+    with pytest.raises(DtvizError, match="newer dtviz"):
+        read_project(packed({"format": "dtviz-project", "version": 2}), "a.dtviz")
+    with pytest.raises(DtvizError, match="not a dtviz project"):
+        read_project(b"a,b\n1,2\n", "a.csv")
+    monkeypatch.setattr(project_file, "LARGEST_DOCUMENT", 1000)
+    with pytest.raises(DtvizError, match=r"project\.json"):
+        read_project(whole, "a.dtviz")
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "a.dtviz").write_bytes(b"old")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(DtvizError, match="No space left"):
+        dtviz.save(fitted("one-class:cart")[0], tmp_path / "a.dtviz")
+    assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("a.dtviz", b"old")]
+
+
+def test_only_a_fitted_estimator_is_saved(tmp_path):
+    for model in (dtviz.CARTClassifier(), "tree"):
+        with pytest.raises(DtvizError):
+            dtviz.save(model, tmp_path / "a.dtviz")
+    assert not list(tmp_path.iterdir())
