@@ -1,17 +1,20 @@
 """One case on its way down a tree: the answer, and the reasons for it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from dtviz.data.encoding import encode
 from dtviz.explain import words
 from dtviz.explain.rules import first_rules, stand_in_condition
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
-from dtviz.tree.conditions import Condition, branch_condition, narrowed
+from dtviz.tree.conditions import Condition, OneOf, branch_condition, narrowed
 from dtviz.tree.routing import Arrivals, arrivals, predict
 from dtviz.tree.split import Cut, Groups, Split
 from dtviz.tree.tree import Tree
@@ -46,6 +49,12 @@ class Case:
     tree: Tree
     values: np.ndarray  # encoded, one for each of the tree's columns
 
+    @classmethod
+    def of(cls, tree: Tree, cells: Mapping[str, Any]) -> "Case":
+        """A case from its values by column name. Those left out are unknown."""
+        row = pd.DataFrame([{name: cells.get(name) for name in tree.schema.names}], dtype=object)
+        return cls(tree, encode(tree.schema, row)[:, 0])
+
     @cached_property
     def line(self) -> np.ndarray:
         """The class probabilities, or the predicted number."""
@@ -71,6 +80,12 @@ class Case:
             else schema.class_labels[self.label]
         )
 
+    def likeliest(self, most: int) -> list[tuple[str, float]]:
+        """The classes with their probabilities, the answer first."""
+        labels = self.tree.schema.class_labels
+        order = sorted(range(len(labels)), key=lambda label: (label != self.label, -self.line[label]))
+        return [(labels[label], float(self.line[label])) for label in order[:most]]
+
     def evidence(self, t: Translator) -> str:
         """Which rule answers, and the training rows behind it."""
         tree, numbers, end = self.tree, first_rules(self.tree), next(iter(self.ends))
@@ -79,9 +94,13 @@ class Case:
                 t("case.part", rule=numbers[node], share=percent(share), answer=words.answer_text(tree, node))
                 for node, share in list(self.ends.items())[:MOST_BLENDED]
             ]
-            parts += ["…"] * (len(self.ends) > MOST_BLENDED)
             rows = row_count(tree.rows[list(self.ends)].sum())
-            return t("case.blend", count=len(self.ends), rules=parts, rows=rows)
+            return t(
+                f"case.blend{'_of_many' if len(self.ends) > MOST_BLENDED else ''}",
+                count=len(self.ends),
+                rules=parts,
+                rows=rows,
+            )
         if not tree.rows[end]:
             return t("case.empty_rule", rule=numbers[end])
         kind = "number" if tree.schema.regression else "class"
@@ -98,7 +117,11 @@ class Case:
         tree, met = self.tree, dict[int, Condition]()
         for node, branch in self._steps:
             if can_place(split := tree.split(node), self.values):
-                met = narrowed(met, branch_condition(split, branch))
+                # The case's own category reads better than the whole group that it is in.
+                own = (
+                    None if isinstance(split, Cut) else OneOf(split.column, (int(self.values[split.column]),))
+                )
+                met = narrowed(met, own or branch_condition(split, branch))
         conditions = t("words.and").join(words.condition_text(tree, c, t, MOST_VALUES) for c in met.values())
         key = "case.because" if met else "case.nothing_known" if len(tree) > 1 else "case.no_question"
         return t(key, answer=self.answer, conditions=conditions)
@@ -111,9 +134,13 @@ class Case:
         tree = self.tree
         if tree.style.blends:
             passed = {node for end in self.ends for node in tree.lineage(end)[:-1]}
-            for split in map(tree.split, sorted(passed)):
-                if not can_place(split, self.values):
-                    yield t("case.unknown.blended", subject=self._subject(split, t))
+            splits = [split for split in map(tree.split, sorted(passed)) if not can_place(split, self.values)]
+            subjects = list(dict.fromkeys(self._subject(split, t) for split in splits))
+            if len(subjects) > 2:
+                names = dict.fromkeys(tree.schema.names[split.column] for split in splits)
+                yield t("case.unknown.blended_many", columns=list(names))
+            else:
+                yield from (t("case.unknown.blended", subject=subject) for subject in subjects)
             return
         for node, branch in self._steps:
             if can_place(split := tree.split(node), self.values):

@@ -41,7 +41,7 @@ class Alternative:
             )
             for column, value in self.changes.items()
         ]
-        return t("what_if.sentence", changes=t("words.and").join(parts), answer=self.after.answer)
+        return t("what_if.sentence", changes=t("what_if.and").join(parts), answer=self.after.answer)
 
 
 def alternatives(case: Case) -> list[Alternative]:
@@ -162,6 +162,7 @@ def _inside(tree: Tree, condition: Condition, now: float) -> float | None:
     else:
         # A threshold is a midpoint, which can have one more decimal than the values have.
         decimals = max(_decimals(edge) - 1, 0 if math.isnan(now) else _decimals(now))
+        decimals = min(decimals, max(3 - Decimal(edge).adjusted(), 0))  # four digits are enough to start with
         steps = [Decimal(10) ** -places for places in range(decimals, decimals + 17)]
     for step in steps:
         below = (Decimal(repr(edge)) / step).to_integral_value(ROUND_FLOOR) * step

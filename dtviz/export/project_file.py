@@ -197,7 +197,7 @@ def _table(archive: zipfile.ZipFile, document: Record, key: str) -> Table | None
     limits.check_unpacked_size(8 * file.metadata.num_rows * file.metadata.num_columns)
     cells = file.read()
     cells.validate(full=True)
-    frame = cells.to_pandas().reset_index(drop=True)
+    frame = cells.to_pandas(integer_object_nulls=True).reset_index(drop=True)
     require(frame.columns.is_unique and all(isinstance(name, str) for name in frame.columns), key)
     frame = frame.astype(dict.fromkeys(take(document[key], "categorical", list), "category"))
     return Table(frame, take(document[key], "name", str))

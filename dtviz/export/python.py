@@ -27,7 +27,7 @@ def python_module(tree: Tree, t: Translator) -> str:
     ]
     template = Path(__file__).with_name("standalone.py").read_text("utf-8").split("\n", 1)[1]
     imports, code = template.split("# <tree>\n")[0], template.split("# </tree>")[1]
-    return f"{comment(t('code.module'))}\n{imports}" + "\n".join(constants) + code
+    return f"{comment(t('code.module'))}\n{imports}{code[2:]}\n\n" + "\n".join(constants) + "\n"
 
 
 def comment(text: str) -> str:

@@ -59,6 +59,10 @@ class ScoredFile:
             named[name] = values
         return pd.DataFrame(named)
 
+    def class_counts(self) -> list[tuple[str, int]]:
+        """How many rows got each class, the commonest first; nothing for regression."""
+        return [] if self.tree.schema.regression else list(self.answers.iloc[:, 0].value_counts().items())
+
     def csv(self, *, for_excel: bool = True) -> bytes:
         return csv_bytes(self.frame(), for_excel=for_excel)
 

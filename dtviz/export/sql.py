@@ -18,12 +18,16 @@ from dtviz.tree.tree import Tree
 
 MOST_NESTING = {"sqlite": 11}  # CASE within CASE; before version 3.46 its parser has a stack of 100
 MOST_NESTING_ELSEWHERE = 40
+BREAK = "\0"  # where a long condition goes on to a new line; no SQL text can hold this character
 
 
 def tree_sql(tree: Tree, table: str = "data", dialect: str = "sqlite") -> str:
     check_choice("dialect", dialect, tuple(DIALECTS))
     if not isinstance(table, str) or not all(table.split(".")):
         raise DtvizError("sql.bad_table", value=table)
+    texts = (text for column in tree.schema.columns for text in (column.name, *column.labels))
+    if BREAK in "".join((table, *texts, *tree.schema.class_labels)):
+        raise DtvizError("sql.null_character")
     conditions = Conditions(tree, dialect)
     source = ".".join(conditions.sql(exp.to_identifier(part)) for part in table.split("."))
     if tree.style.blends and len(tree) > 1 and len(tree.schema.class_labels) > 1:
@@ -79,7 +83,7 @@ class _Case:
         while stack:
             level, item = stack.pop()
             if isinstance(item, str):
-                lines.append("  " * level + item)
+                lines.append("  " * level + item.replace(BREAK, "\n" + "  " * (level + 1)))
             else:
                 stack += [(level + deeper, part) for deeper, part in reversed(self._parts(item))]
         return "\n".join(lines)
@@ -122,11 +126,11 @@ class _Case:
             verdicts = [
                 own[branch]
                 if isinstance(test, Cut)
-                else f"CASE WHEN {own[branch]} THEN TRUE WHEN {own[1 - branch]} THEN FALSE END"
+                else f"CASE WHEN {own[branch]} THEN TRUE{BREAK}     WHEN {own[1 - branch]} THEN FALSE END"
                 for (test, _), own in zip(tests, sides, strict=True)
             ]
             verdicts += ["TRUE"] * int(branch == fallback)
-            taken.append(f"COALESCE({', '.join(verdicts)})" if verdicts[1:] else sides[0][branch])
+            taken.append(f"COALESCE({f',{BREAK}'.join(verdicts)})" if verdicts[1:] else sides[0][branch])
         return taken, fallback < 0
 
     def _answer(self, node: int) -> str:

@@ -2,8 +2,8 @@
 
 import math
 import sqlite3
+import threading
 from collections.abc import Sequence
-from contextlib import closing
 from datetime import time, timedelta
 from typing import Any
 
@@ -17,6 +17,8 @@ from dtviz.tree.tree import Tree
 ALIAS = "t"
 TERMS_IN_A_ROW = 30  # engines nest a + b + c, and limit the nesting
 SAFE_DIGITS = 15  # engines read plain numbers as DECIMAL, which converts exactly up to this length
+
+_SQLITE, _SQLITE_LOCK = sqlite3.connect(":memory:", check_same_thread=False), threading.Lock()
 
 
 def joined(terms: Sequence[str], operator: str) -> str:
@@ -37,13 +39,17 @@ class Conditions:
 
     def __init__(self, tree: Tree, dialect: str) -> None:
         self.tree, self.dialect = tree, dialect
+        self._written: dict[tuple[type, Any], str] = {}  # a large tree names the same values many times
         self._cells = [self._cell(column) for column in tree.schema.columns]
 
     def sql(self, expression: exp.Expr) -> str:
         return expression.sql(self.dialect, identify=True)
 
     def constant(self, value: Any) -> str:
-        return self.sql(exp.convert(value))
+        key = type(value), value
+        if key not in self._written:
+            self._written[key] = self.sql(exp.convert(value))
+        return self._written[key]
 
     def groups(self, split: Split) -> tuple[tuple[int, ...], ...]:
         codes = range(self.tree.schema.columns[split.column].n_codes)
@@ -127,8 +133,9 @@ class Conditions:
         return text
 
     def _cell(self, column: Column) -> str:
+        name = exp.to_identifier(column.name, quoted=True)
         # SQLite takes an unknown "name" for a string, unless it is qualified.
-        cell: exp.Expr = exp.column(column.name, ALIAS if self.dialect == "sqlite" else None, quoted=True)
+        cell: exp.Expr = exp.column(name, ALIAS if self.dialect == "sqlite" else None)
         if self.dialect == "sqlite" and column.kind == "date":
             cell = exp.func("REPLACE", cell, exp.Literal.string("T"), exp.Literal.string(" "))
         if self.dialect == "mysql" and any(isinstance(category, str) for category in column.categories):
@@ -138,7 +145,5 @@ class Conditions:
 
 def _sqlite_reads(text: str, value: float) -> bool:
     """SQLite reads a few decimals as the neighbouring float, which would misplace an equal value."""
-    if len(text) < 6:
-        return True
-    with closing(sqlite3.connect(":memory:")) as database:
-        return bool(database.execute(f"SELECT {text}").fetchone()[0] == value)
+    with _SQLITE_LOCK:
+        return bool(_SQLITE.execute("SELECT CAST(? AS REAL)", (text,)).fetchone()[0] == value)

@@ -21,6 +21,18 @@ def postgres():
 
 
 @pytest.fixture(scope="module")
+def mysql():
+    if "DTVIZ_MYSQL_SOCKET" not in os.environ:
+        pytest.skip("MySQL's mysqld is not on the PATH")
+    import pymysql
+
+    with pymysql.connect(unix_socket=os.environ["DTVIZ_MYSQL_SOCKET"], user="root") as connection:
+        connection.cursor().execute("CREATE DATABASE dtviz")
+        connection.select_db("dtviz")
+        yield connection.cursor()
+
+
+@pytest.fixture(scope="module")
 def spark(tmp_path_factory):
     from pyspark.sql import SparkSession
 
@@ -61,3 +73,15 @@ def test_spark_gives_the_models_answers(name, spark, tmp_path):
     table.createOrReplaceTempView("data")
     result = spark.sql(model.to_sql(dialect="spark")).collect()
     assert_same_answers([row[-1] for row in sorted(result, key=lambda row: row[0])], model, rows)
+
+
+@pytest.mark.parametrize("name", EVERY_MODEL)
+def test_mysql_gives_the_models_answers(name, mysql):
+    model, rows = fitted(name)
+    types = sql_types(model, text="VARCHAR(100)", number="DOUBLE", moment="DATETIME(6)")
+    mysql.execute("DROP TABLE IF EXISTS data")
+    mysql.execute(f"CREATE TABLE data (place INT, {', '.join(f'`{name}` {types[name]}' for name in rows)})")
+    cells = [[place, *row.values()] for place, row in enumerate(records(rows))]
+    mysql.executemany(f"INSERT INTO data VALUES ({', '.join(['%s'] * len(cells[0]))})", cells)
+    mysql.execute(model.to_sql(dialect="mysql"))
+    assert_same_answers([row[-1] for row in sorted(mysql.fetchall(), key=lambda row: row[0])], model, rows)

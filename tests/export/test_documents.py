@@ -62,7 +62,7 @@ def test_a_character_in_no_font_is_named(kind):
 def test_the_workbook_keeps_formulas_as_text():
     book = openpyxl.load_workbook(io.BytesIO(export(two_leaves("=1+1", "高"), "xlsx", t)))
     assert list(book["Rules"].values) == [
-        ("Rule", "If", "Then", "Training rows", "Right in training", "Also takes blanks in"),
+        ("Rule", "If", "Then", "Training rows", "Right in training", "Takes blanks by default in"),
         (1, "x ≤ 1.5", "=1+1", 1, 1, "x"),
         (2, "x > 1.5", "高", 1, 1, ""),
     ]

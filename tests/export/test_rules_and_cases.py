@@ -18,9 +18,7 @@ t = Translator()
 
 
 def case_of(model, **cells):
-    tree = model.project_.tree
-    row = pd.DataFrame([dict.fromkeys(tree.schema.names) | cells], dtype=object)
-    return Case(tree, encode(tree.schema, row)[:, 0])
+    return Case.of(model.project_.tree, cells)
 
 
 def on_tennis(estimator):
@@ -70,7 +68,7 @@ def test_there_is_one_rule_for_each_leaf(name, language):
 
 
 def test_small_numbers_keep_their_digits():
-    assert "0.0000013 < dose" in re.sub(r"< \S+ ≤", "< dose ≤", fitted("tiny-thresholds:cart")[0].to_rules())
+    assert re.search(r"if 0\.0000013 < \S+ ≤ 0\.0000017,", fitted("tiny-thresholds:cart")[0].to_rules())
     assert "strain = 0.000000003" in fitted("tiny-target:regression")[0].to_rules()
     assert "total = 1000000000002.1" in fitted("huge-target:regression")[0].to_rules()
 
@@ -101,7 +99,7 @@ def test_each_algorithm_says_what_it_did_with_an_unknown():
 def test_a_change_is_the_nearest_plain_value():
     model = dtviz.CARTClassifier().fit(pd.DataFrame({"age": [20, 30, 31, 50]}), list("aabb"))
     assert [way.sentence(t) for way in alternatives(case_of(model, age=22))] == [
-        "If age were 31 (now 22), the answer would be b."
+        "Change “age” from 22 to 31, and the answer becomes b."
     ]
     assert alternatives(case_of(fitted("one-class:cart")[0])) == []
 

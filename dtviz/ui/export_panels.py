@@ -1,0 +1,190 @@
+"""The tabs of the Export page. Each shows a preview; its files are made when they are asked for."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from html import escape
+
+import pandas as pd
+import streamlit as st
+
+from dtviz.draw.svg import tree_svg
+from dtviz.draw.text import text_width
+from dtviz.errors import DtvizError
+from dtviz.explain.rules import Rules
+from dtviz.export.formats import export
+from dtviz.export.kinds import DIALECTS, FORMATS, file_stem
+from dtviz.export.pictures import check_fonts
+from dtviz.export.project_file import project_bytes
+from dtviz.export.project_kind import SUFFIX
+from dtviz.i18n import Translator
+from dtviz.ui.shell import guarded
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import alert, choice, say
+
+MOST_RULES, MOST_VALUES = 1000, 12
+PREVIEW_HEIGHT, PREVIEW_CHARACTERS, PREVIEW_NODES = 520, 12_000, 31
+WIDTHS = {"conditions": 520, "blanks": 380}  # pixels
+MOST_LINES = 8  # of one rule; a double click shows the rest
+
+
+def download(
+    label: str, key: str, make: Callable[[], bytes], name: str, media_type: str, primary: bool = False
+) -> None:
+    st.download_button(
+        label,
+        make,
+        name,
+        media_type,
+        key=key,
+        on_click="ignore",
+        type="primary" if primary else "secondary",
+        icon=":material/download:",
+    )
+
+
+def rules(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+    book, total = Rules.of(project), project.tree.n_leaves
+    _heading(visit, t("export.about.rules", count=total, target=project.target), "xlsx", "rules")
+    frame = project.remember("rule table", (book, t), lambda: book.frame(t, MOST_RULES, MOST_VALUES))
+    table = st.container()
+    blanks = choice(visit, st.toggle, t("export.show_blanks"), key="show_blanks", default=False)
+    with table:
+        _rules_table(
+            frame[["rule", "conditions", "answer", "blanks"]] if blanks else frame.drop(columns="blanks"), t
+        )
+    if len(frame) < total:
+        say(t("export.rules_shown", shown=len(frame), total=total), "quiet")
+    if blanks:
+        say(f"{book.blank_policy(t)} {t('export.blanks_help')}", "quiet")
+
+
+def report(visit: Visit) -> None:
+    _heading(visit, visit.t("export.about.report"), "html")
+    st.iframe(_made(visit, "html"), height=PREVIEW_HEIGHT + 50)
+
+
+def pictures(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+    kinds, refusal = ["png", "pdf", "svg", "dot"], None
+    try:
+        check_fonts(_made(visit, "svg"))
+    except DtvizError as error:
+        kinds, refusal = ["svg", "dot"] if error.code == "picture.no_font" else ["dot"], error.message(t)
+    _heading(visit, t("export.about.pictures"), *kinds)
+    if refusal is not None:
+        alert("warning", refusal)
+    if "svg" in kinds:
+        if len(project.tree) > PREVIEW_NODES:
+            say(t("export.picture_preview"), "quiet")
+        st.image(tree_svg(project.tree, t, most_nodes=PREVIEW_NODES))
+
+
+def sql(visit: Visit) -> None:
+    t = visit.t
+    say(t("export.about.sql"))
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    with bar:
+        dialect = choice(
+            visit,
+            st.segmented_control,
+            t("export.database"),
+            key="dialect",
+            default="sqlite",
+            options=list(DIALECTS),
+            format_func=DIALECTS.get,
+            required=True,
+        )
+        table = choice(visit, st.text_input, t("export.table"), key="sql_table", default="data", width=220)
+    with guarded(visit):
+        options = {"table": table.strip(), "dialect": dialect}
+        text = _made(visit, "sql", **options)
+        with bar:
+            st.space("stretch")
+            _button(visit, "sql", True, **options)
+        _code(text, "sql", t, PREVIEW_HEIGHT - 50)
+        say(t("export.sql_blends" if visit.project.tree.style.blends else "export.sql_blanks"), "quiet")
+
+
+def python(visit: Visit) -> None:
+    for kind in ("python", "script"):
+        _heading(visit, visit.t(f"export.about.{kind}"), kind)
+        _code(_made(visit, kind), "python", visit.t, PREVIEW_HEIGHT // 2)
+
+
+def project_file(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+    say(t("export.about.project"))
+    with_table = project.table is not None and choice(
+        visit,
+        st.toggle,
+        t("export.with_table", rows=len(project.table.frame)),
+        key="with_table",
+        default=True,
+    )
+    say(t("export.table_included" if with_table else "export.table_left_out"), "quiet")
+    make = partial(project_bytes, project, with_table=with_table)
+    download(
+        t("export.get.project"), "get_project", make, file_stem(project) + SUFFIX, "application/zip", True
+    )
+
+
+def _heading(visit: Visit, about: str, *kinds: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        say(about)
+        for kind in kinds:
+            _button(visit, kind, kind == kinds[0])
+
+
+def _button(visit: Visit, kind: str, primary: bool, **options: str) -> None:
+    project, t, details = visit.project, visit.t, FORMATS[kind]
+    make, name = partial(export, project, kind, t, **options), file_stem(project) + details.ending
+    download(t(f"export.get.{kind}"), f"get_{kind}", make, name, details.media_type, primary)
+
+
+def _made(visit: Visit, kind: str, **options: str) -> str:
+    project, t = visit.project, visit.t
+    with st.spinner(t("export.working")):
+        key = project.key, kind, t, *options.values()
+        return project.remember("export", key, lambda: export(project, kind, t, **options).decode())
+
+
+def _code(text: str, language: str, t: Translator, height: int) -> None:
+    """Long code is cut short, and then shown without the button that would copy only its beginning."""
+    if len(text) <= PREVIEW_CHARACTERS:
+        st.code(text, language, wrap_lines=True, height=height if len(text) > 900 else "content")
+        return
+    with st.container(height=height - 30):
+        st.html(
+            f'<pre style="white-space:pre-wrap;font-size:0.85rem">{escape(text[:PREVIEW_CHARACTERS])} …</pre>'
+        )
+    say(t("export.cut_short"), "quiet")
+
+
+def _rules_table(frame: pd.DataFrame, t: Translator) -> None:
+    needed = {
+        name: max(text_width(text, 13) for text in frame[name]) + 20 for name in WIDTHS if name in frame
+    }
+    lines = min(max(math.ceil(width / WIDTHS[name]) for name, width in needed.items()), MOST_LINES)
+    row_height = 35 if lines == 1 else max(20 * lines, 62)  # Streamlit wraps text only in tall rows
+    columns = {}
+    for name in frame.columns:
+        label = t(f"rules.column.{name}")
+        if name in WIDTHS:
+            columns[name] = st.column_config.TextColumn(label, width=WIDTHS[name])
+        elif name.endswith("rate"):
+            columns[name] = st.column_config.NumberColumn(label, format="%.0f%%")
+        elif name.endswith("rows"):
+            columns[name] = st.column_config.NumberColumn(label, format="localized")
+        else:
+            columns[name] = st.column_config.Column(label)
+    shown = frame.assign(**{name: 100 * frame[name] for name in frame.columns if name.endswith("rate")})
+    st.dataframe(
+        shown.round({"rows": 2, "test_rows": 2}),
+        hide_index=True,
+        column_config=columns,
+        row_height=row_height,
+        height=min(PREVIEW_HEIGHT - 30, 38 + row_height * len(frame)),
+        placeholder="–",
+    )

@@ -1,0 +1,55 @@
+"""What the tree makes of one case: its answer, the reasons, and the path in the drawing."""
+
+import streamlit as st
+
+from dtviz.explain.case import Case
+from dtviz.explain.what_if import alternatives
+from dtviz.i18n.numbers import percent
+from dtviz.ui.predict_form import Entry
+from dtviz.ui.table_view import Heading, Row, show_table
+from dtviz.ui.tree_view import TreeView
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import say
+
+MOST_CLASSES, MOST_UNKNOWNS = 5, 3
+MOST_PATHS = 8  # of a blend; with more, only the largest lights up
+ROOM = (490, 560)  # of the drawing, at 1366 × 768
+
+
+def answer_panel(visit: Visit, case: Case, entry: Entry) -> None:
+    t, schema = visit.t, case.tree.schema
+    with st.container(border=True):
+        say(t("predict.answer", target=schema.target, answer=case.answer), "lead")
+        if not schema.regression:
+            headings = [
+                Heading(t("predict.class")),
+                Heading(t("predict.probability"), t("predict.probability_help"), True),
+            ]
+            rows = [
+                Row([label, percent(share)], bar=share, marked=not place)
+                for place, (label, share) in enumerate(case.likeliest(MOST_CLASSES))
+            ]
+            show_table(visit, "probabilities", headings, rows)
+        say(case.evidence(t), "quiet")
+        if entry.row is not None:
+            key = "predict.from_row" if entry.truth is None else "predict.from_row_truth"
+            say(t(key, row=entry.row + 1, truth=entry.truth), "quiet")
+    say(t("predict.why"), "strong")
+    say(case.reasons(t))
+    unknowns = case.unknowns(t)
+    for sentence in unknowns[:MOST_UNKNOWNS]:
+        say(sentence, "quiet")
+    if unknowns[MOST_UNKNOWNS:]:
+        with st.expander(t("predict.more_unknowns", count=len(unknowns) - MOST_UNKNOWNS)):
+            say(" ".join(unknowns[MOST_UNKNOWNS:]), "quiet")
+    say(t("predict.what_if"), "strong")
+    ways = [alternative.sentence(t) for alternative in alternatives(case)]
+    for sentence in ways or [t("what_if.no_number" if schema.regression else "what_if.no_class")]:
+        say(sentence)
+
+
+def lit_tree(visit: Visit, case: Case) -> None:
+    ends = list(case.ends)[: 1 if len(case.ends) > MOST_PATHS else None]
+    # With the path in the subject, the view unfolds and frames each new path afresh.
+    view = TreeView(visit, case.tree, "case_tree", subject=(id(case.tree), *ends), room=ROOM)
+    view.show(selectable=False, lit=ends)

@@ -1,0 +1,120 @@
+"""Predicting every row of an uploaded file."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+from dtviz.data.reading import ReadOptions
+from dtviz.explain.case import asked_columns
+from dtviz.explain.summary import headline_sentence
+from dtviz.export.kinds import XLSX
+from dtviz.export.scored import ScoredFile, score_file
+from dtviz.export.sheets import MOST_ROWS
+from dtviz.i18n.numbers import percent
+from dtviz.ui.export_panels import download
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import alert, bound, later, say
+
+PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_REMARKS, MOST_NAMED = 200, 60, 3, 25
+
+
+@dataclass
+class Upload:
+    content: bytes
+    name: str
+    options: ReadOptions
+    scored: ScoredFile | None = None  # by the latest tree
+
+
+def file_panel(visit: Visit) -> None:
+    t, tree = visit.t, visit.project.tree
+    _upload_box(visit)
+    upload: Upload | None = visit.extras.get("to_score")
+    if upload is None:
+        names = [tree.schema.names[column] for column in asked_columns(tree)]
+        if names:
+            say(t("predict.file.needs", columns=names[:MOST_NAMED] + ["…"] * (len(names) > MOST_NAMED)))
+        say(t("predict.file.about", target=tree.schema.target), "quiet")
+        return
+    if upload.scored is None or upload.scored.tree is not tree:
+        with st.spinner(t("predict.file.working")):
+            upload.scored = score_file(tree, upload.content, upload.name, upload.options)
+    if not _ask(visit, upload, upload.scored):
+        _results(visit, upload.name, upload.scored)
+
+
+def _upload_box(visit: Visit) -> None:
+    # A new key empties the box, so that Streamlit lets go of its own copy of the file.
+    key = f"score_upload_{visit.extras.get('score_uploads', 0)}"
+
+    def received() -> None:
+        if (file := st.session_state[key]) is not None:
+            visit.extras["score_uploads"] = visit.extras.get("score_uploads", 0) + 1
+            visit.extras["to_score"] = Upload(file.getvalue(), file.name, ReadOptions())
+
+    st.file_uploader(visit.t("predict.file.upload"), key=key, on_change=received)
+
+
+def _ask(visit: Visit, upload: Upload, scored: ScoredFile) -> bool:
+    """Let the user settle how the file is read. Return whether a question is still open."""
+    t, reading = visit.t, scored.reading
+
+    def read_with(options: ReadOptions) -> None:
+        visit.extras["to_score"] = replace(upload, options=options, scored=None)
+
+    if len(reading.sheets) > 1:
+        bound(
+            visit,
+            st.selectbox,
+            t("predict.file.sheet"),
+            key="score_sheet",
+            value=reading.options.sheet,
+            change=lambda sheet: read_with(ReadOptions(sheet=sheet)),
+            options=reading.sheets,
+            width=260,
+        )
+    for question in scored.questions[:1]:
+        alert("warning", question.message(t))
+        with st.container(horizontal=True):
+            for answer in question.choices:
+                st.button(
+                    answer.label(t),
+                    key=f"score_{answer.code}",
+                    on_click=later(visit, read_with, answer.options),
+                )
+    return bool(scored.questions)
+
+
+def _results(visit: Visit, name: str, scored: ScoredFile) -> None:
+    t, rows, stem = visit.t, len(scored.as_written), f"{PurePath(name).stem}_predictions"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        say(t("predict.file.done", rows=rows, name=name), "lead")
+        fits = rows <= MOST_ROWS
+        if fits:
+            download(
+                t("predict.file.xlsx"), "scored_xlsx", partial(scored.xlsx, t), f"{stem}.xlsx", XLSX, True
+            )
+        download(t("predict.file.csv"), "scored_csv", scored.csv, f"{stem}.csv", "text/csv", not fits)
+    if counts := scored.class_counts():
+        parts = [
+            t("predict.file.count", label=label, rows=n, share=percent(n / rows)) for label, n in counts[:8]
+        ]
+        say(t("predict.file.counts", counts=parts + ["…"] * (len(counts) > 8)))
+    if scored.score is not None:
+        say(headline_sentence(scored.tree, scored.score, t))
+    remarks = list(scored.remarks(t))
+    for remark in remarks[:MOST_REMARKS]:
+        alert("warning", remark)
+    if remarks[MOST_REMARKS:]:
+        with st.expander(t("predict.file.more_remarks", count=len(remarks) - MOST_REMARKS)):
+            for remark in remarks[MOST_REMARKS:]:
+                say(remark)
+    preview, added = scored.frame(PREVIEW_ROWS), list(scored.answers.columns)
+    shown = [*added, *scored.as_written.columns[:PREVIEW_COLUMNS]]
+    shares = dict.fromkeys(added[1:-1], st.column_config.NumberColumn(format="percent"))
+    st.dataframe(
+        preview[shown], hide_index=True, column_config=shares, placeholder="", row_height=28, height=340
+    )
+    say(t("predict.file.preview", rows=len(preview)), "quiet")

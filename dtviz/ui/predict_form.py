@@ -1,0 +1,145 @@
+"""The form that describes one case. It starts from a row of the table, and any field may be emptied."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from dtviz.data.reading import convert_column
+from dtviz.data.reading.convert import spelling
+from dtviz.data.schema import Column, as_text
+from dtviz.errors import DtvizError
+from dtviz.explain.case import asked_columns, stand_in_columns
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import bound, choice, later, literal, optional_number, say
+
+FIELDS_AT_FIRST, FIELDS_IN_VIEW, FORM_HEIGHT = 30, 7, 545
+MOST_OPTIONS = 2000  # beyond them, a category is typed
+ROWS_LISTED, COLUMNS_LISTED = 500, 20
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Cells are held by name, so the case stays when the tree changes."""
+
+    subject: Hashable  # the table and columns that it was entered for
+    cells: dict[str, Any]
+    row: int | None = None  # its position in the table, until a field is changed
+    truth: str | None = None
+
+
+def case_form(visit: Visit) -> Entry:
+    project, t = visit.project, visit.t
+    tree = project.tree
+    if getattr(visit.extras.get("case"), "subject", None) != _subject(visit):
+        _pick(visit, None if project.table is None else 0)
+    entry: Entry = visit.extras["case"]
+    say(t("predict.describe"), "strong")
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        _row_picker(visit, entry)
+        st.button(
+            t("predict.clear"), key="clear_case", type="tertiary", on_click=later(visit, _pick, visit, None)
+        )
+    asked = asked_columns(tree)
+    others = asked[FIELDS_AT_FIRST:] + stand_in_columns(tree)
+    scrolls = len(asked) + len(others) * bool(visit.extras.get("more_fields")) > FIELDS_IN_VIEW
+    with st.container(height=FORM_HEIGHT if scrolls else "content", border=False):
+        for position in asked[:FIELDS_AT_FIRST]:
+            _field(visit, entry, position)
+        label, tip = t("predict.more_fields", count=len(others)), t("predict.more_fields_help")
+        if others and choice(visit, st.toggle, label, key="more_fields", default=False, help=tip):
+            for position in others:
+                _field(visit, entry, position)
+    return entry
+
+
+def _subject(visit: Visit) -> Hashable:
+    project = visit.project
+    return id(project.table), project.target, tuple((c.name, c.kind) for c in project.tree.schema.columns)
+
+
+def _pick(visit: Visit, row: int | None) -> None:
+    """Fill the form from a row of the table, or empty it."""
+    project = visit.project
+    entry = Entry(_subject(visit), {})
+    if row is not None and project.table is not None:
+        cells = project.table.frame.iloc[[row]].astype(object).iloc[0].dropna().to_dict()
+        truth = cells.pop(project.target, None)
+        entry = Entry(entry.subject, cells, row, None if truth is None else as_text(truth))
+    visit.extras["case"] = entry
+
+
+def _row_picker(visit: Visit, entry: Entry) -> None:
+    project, t = visit.project, visit.t
+    if project.table is None:
+        return
+    # A new key closes the list once a row is picked.
+    frame, key = project.table.frame, f"rows_{entry.row}"
+    popover = st.popover(t("predict.pick"), key=key, on_change="rerun")
+    if not popover.open:
+        return
+
+    def clicked() -> None:
+        for row, _ in st.session_state[f"{key}_list"].selection.cells:
+            later(visit, _pick, visit, row)()
+
+    with popover:
+        bound(
+            visit,
+            optional_number,
+            t("predict.row_number", rows=len(frame)),
+            key="case_row",
+            value=None if entry.row is None else entry.row + 1,
+            change=lambda number: _pick(visit, None if number is None else number - 1),
+            min_value=1,
+            max_value=len(frame),
+            step=1,
+        )
+        names = [project.tree.schema.names[c] for c in asked_columns(project.tree)][:COLUMNS_LISTED]
+        listed = frame.iloc[:ROWS_LISTED][[project.target, *names]]
+        st.dataframe(
+            listed.set_axis(range(1, len(listed) + 1)),
+            key=f"{key}_list",
+            on_select=clicked,
+            selection_mode="single-cell",
+            width=640,
+            height=320,
+            placeholder="",
+        )
+
+
+def _field(visit: Visit, entry: Entry, position: int) -> None:
+    column = visit.project.tree.schema.columns[position]
+    cell = entry.cells.get(column.name)
+    field = partial(
+        bound,
+        visit,
+        label=literal(column.name),
+        key=f"field_{position}",
+        change=partial(_enter, visit, column),
+        placeholder=visit.t("predict.unknown"),
+    )
+    if column.kind == "date":
+        field(st.text_input, value=spelling(cell), help=visit.t("predict.date_help"))
+    elif column.kind == "number" and not column.categories:
+        field(optional_number, value=None if cell is None else float(cell), step=1.0, format="%g")
+    elif len(column.labels) > MOST_OPTIONS:
+        field(st.text_input, value="" if cell is None else as_text(cell))
+    else:
+        text = None if cell is None else as_text(cell)
+        unseen = [] if text is None or text in column.labels else [text]
+        field(partial(st.selectbox, index=None), value=text, options=[*column.labels, *unseen])
+
+
+def _enter(visit: Visit, column: Column, value: Any) -> None:
+    if value == "":
+        value = None
+    elif column.kind == "date":
+        typed, value = value, convert_column(pd.Series([value], name=column.name), "date").iloc[0]
+        if pd.isna(value):
+            raise DtvizError("case.not_a_date", value=typed)
+    entry: Entry = visit.extras["case"]
+    visit.extras["case"] = replace(entry, cells=entry.cells | {column.name: value}, row=None, truth=None)

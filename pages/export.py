@@ -1,0 +1,23 @@
+"""Export: the tree as rules, a report, pictures or code, and the project as a file."""
+
+from dtviz.ui import export_panels
+from dtviz.ui.shell import open_page
+from dtviz.ui.widgets import tabs
+
+PANELS = {
+    "rules": export_panels.rules,
+    "report": export_panels.report,
+    "pictures": export_panels.pictures,
+    "sql": export_panels.sql,
+    "python": export_panels.python,
+    "project": export_panels.project_file,
+}
+
+
+def show() -> None:
+    visit = open_page()
+    chosen = tabs(visit, "export_tab", {name: visit.t(f"export.tab.{name}") for name in PANELS})
+    PANELS[chosen](visit)
+
+
+show()

@@ -1,0 +1,29 @@
+"""Predict: one case with its path and its reasons, or every row of a file."""
+
+import streamlit as st
+
+from dtviz.explain.case import Case
+from dtviz.ui.predict_answer import answer_panel, lit_tree
+from dtviz.ui.predict_file import file_panel
+from dtviz.ui.predict_form import case_form
+from dtviz.ui.shell import guarded, open_page
+from dtviz.ui.widgets import tabs
+
+
+def show() -> None:
+    visit = open_page()
+    tree, t = visit.project.tree, visit.t
+    if tabs(visit, "predict_tab", {"case": t("predict.tab.case"), "file": t("predict.tab.file")}) == "file":
+        file_panel(visit)
+        return
+    form, answer, drawing = st.container(key="beside").columns([22, 30, 48])
+    with form:
+        entry = case_form(visit)
+    case = Case.of(tree, entry.cells)
+    with answer, st.container(key="answer"), guarded(visit):
+        answer_panel(visit, case, entry)
+    with drawing:
+        lit_tree(visit, case)
+
+
+show()

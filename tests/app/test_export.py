@@ -1,0 +1,50 @@
+import pytest
+
+from dtviz.export.project_file import project_bytes
+from tests.shared import TABLES
+
+BUTTONS = {"rules": 2, "report": 1, "pictures": 4, "sql": 1, "python": 2, "project": 1}
+
+
+@pytest.mark.parametrize(
+    ("sample", "language", "with_table"), [("credit", "en", True), ("cpu", "zh", True), ("cpu", "en", False)]
+)
+def test_every_tab_offers_its_files(start, sample, language, with_table):
+    content = project_bytes(start(sample=sample).project, with_table=with_table)
+    app = start(lang=language).upload("a.dtviz", content).go("export")
+    rules = app.at.dataframe[0].value
+    assert (len(rules), "test_rows" in rules) == (app.project.tree.n_leaves, with_table)
+    for tab, count in BUTTONS.items():
+        assert len(app.set("export_tab", tab).at.get("download_button")) == count and not app.at.error
+
+
+def test_a_large_tree_sends_only_previews(start):
+    app = start().upload("deep.csv", (TABLES / "deep-tree.csv").read_bytes()).go("export")
+    app.set("preset", "textbook").set("test_share", 0)
+    assert (app.project.tree.n_leaves, len(app.at.dataframe[0].value)) == (1200, 1000)
+    assert "hold all 1,200" in app.text
+    assert "only the beginning" in app.set("export_tab", "sql").text and len(app.text) < 50_000
+
+
+def test_the_query_follows_the_database_and_the_table_name(start):
+    app = start("export").set("export_tab", "sql").set("dialect", "mysql").set("sql_table", "bank.new loans")
+    assert "FROM `bank`.`new loans`" in app.at.code[0].value
+    assert "is not a table name" in app.set("sql_table", "").text and not app.at.get("download_button")
+
+
+def test_a_missing_font_is_told_and_leaves_svg(start):
+    app = (
+        start()
+        .upload("a.csv", "x,y\n1,a\n2,\U0010fff0\n1,a\n".encode("utf-8-sig"))
+        .go("export")
+        .set("export_tab", "pictures")
+    )
+    assert "no font for" in app.at.warning[0].value
+    assert [button.label for button in app.at.get("download_button")] == ["SVG", "DOT (Graphviz)"]
+
+
+def test_a_damaged_project_changes_nothing(start):
+    app = start()
+    before = app.project
+    app.upload("a.dtviz", project_bytes(before, with_table=True)[:-30])
+    assert "is damaged" in app.text and app.project is before

@@ -1,0 +1,71 @@
+import json
+
+import pytest
+
+from dtviz.export.project_file import project_bytes
+from tests.shared import TABLES
+
+
+def lit(app):
+    views = (json.loads(element.proto.json) for element in app.at.get("bidi_component"))
+    return next(view["lit"] for view in views if "lit" in view)
+
+
+def field(app, name):
+    return f"field_{app.project.features.index(name)}"
+
+
+def test_the_form_lights_the_path_and_gives_reasons(start):
+    app = start("predict")
+    assert "row 1 of the table" in app.text
+    app.set(field(app, "owns a house"), "no").set(field(app, "has a job"), "no")
+    assert lit(app) == ["root", "0", "0.0"]
+    assert "The answer is no because owns a house = no and has a job = no." in app.text
+    assert "Rule 1 covers 6 training rows, of which 6 are no." in app.text
+    assert "Change “has a job” from no to yes, and the answer becomes yes." in app.text
+    assert "row 1 of the table" not in app.text
+
+
+def test_the_case_stays_while_each_algorithm_deals_with_an_unknown(start):
+    app = start("predict").click("clear_case")
+    app.set(field(app, "owns a house"), "no")
+    assert "goes the way most training rows went: has a job = no" in app.text
+    assert "stops at that question" in app.set("algorithm", "id3").text and lit(app) == ["root", "0"]
+    assert "67% rule 1 (no), 33% rule 2 (yes)" in app.set("algorithm", "c45").text
+    assert lit(app) == ["root", "0", "0.0", "0.1"]
+
+
+def test_a_date_is_typed_and_a_wrong_one_changes_nothing(start):
+    app = start().upload("orders.csv", (TABLES / "ids-and-dates.csv").read_bytes()).go("predict")
+    assert "because ordered &gt; 2024-0" in app.set(field(app, "ordered"), "2024-12-01").text
+    assert "“soon” is not a date" in app.set(field(app, "ordered"), "soon").text
+    assert app.at.get_by_key(field(app, "ordered")).value == "2024-12-01"
+
+
+@pytest.mark.parametrize("sample", ["cpu", "penguins"])
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_project_without_its_table_predicts(start, sample, language):
+    saved = start(sample=sample).project
+    app = start(lang=language).upload("a.dtviz", project_bytes(saved, with_table=False)).go("predict")
+    app.set("more_fields", True)
+    assert f"{saved.target} = " in app.text and len(lit(app)) > 1 and not app.at.error
+    app.set("predict_tab", "file").upload("new.csv", saved.table.frame.to_csv(index=False).encode())
+    assert len(app.at.dataframe[0].value) == 200 and len(app.at.get("download_button")) == 2
+
+
+def test_a_file_is_scored_and_its_gaps_are_named(start):
+    app = start("predict").set("predict_tab", "file")
+    assert "in any order: owns a house, has a job" in app.text
+    assert (
+        "lacks columns that the tree needs: has a job." in app.upload("a.csv", b"owns a house,n\nno,1\n").text
+    )
+    app.upload("b.csv", b"approved,has a job,note,owns a house\nyes,yes,a,no\nyes,no,b,no\nno,maybe,c,no\n")
+    assert app.at.dataframe[0].value["prediction"].tolist() == ["yes", "no", "no"]
+    assert "maybe (1)" in app.text and "right on 66.7% of the file’s 3 rows" in app.text
+
+
+def test_a_date_with_two_readings_is_asked_about_first(start):
+    app = start().upload("orders.csv", (TABLES / "ids-and-dates.csv").read_bytes()).go("predict")
+    app.set("predict_tab", "file").upload("new.csv", b"ordered,n\n01/06/2024,1\n02/07/2024,2\n")
+    assert not app.at.dataframe and not app.at.get("download_button")
+    assert app.click("score_day_first").at.dataframe[0].value["rule"].tolist() == [2, 2]
