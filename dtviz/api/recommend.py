@@ -1,5 +1,6 @@
 """`dtviz.recommend`: a fitted estimator, chosen by cross-validation."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ from dtviz.api.inputs import as_table, as_target
 from dtviz.api.model import TreeModel, _translator
 from dtviz.data.roles import guess_task
 from dtviz.data.schema import Task
+from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate.recommend import Recommendation, recommend_project
 from dtviz.explain.verdicts import recommendation_text
@@ -45,8 +47,8 @@ def recommend(
     )
     table, name, features = as_table(X, target, task)
     found = recommend_project(Project(table, name, task, features, start._recipe(), seed=random_state))
-    table.forget()  # or the model would keep every tree that lost
-    model = estimator_for(found.project, named=hasattr(X, "columns"))
+    fresh = replace(found.project, table=Table(table.frame))  # the old one remembers every tree that lost
+    model = estimator_for(fresh, named=hasattr(X, "columns"))
     model.reason_, model.search_ = recommendation_text(found, t), _search_frame(found)
     return model
 

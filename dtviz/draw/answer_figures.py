@@ -13,11 +13,14 @@ from dtviz.evaluate.curves import Curve
 from dtviz.evaluate.probes import GRID, Regions
 from dtviz.i18n import Translator
 
+OUTLINE = {"color": "#2f7fc1", "width": 3}
 MOST_CLASSES_WITH_COUNTS = 20  # beyond it, the counts show on hovering
 
 
-def confusion_figure(matrix: np.ndarray, labels: Sequence[str], t: Translator) -> go.Figure:
-    """A click selects a point whose x is the answer and whose y is the true class."""
+def confusion_figure(
+    matrix: np.ndarray, labels: Sequence[str], cell: tuple[int, int] | None, t: Translator
+) -> go.Figure:
+    """`cell` gets an outline. A click selects a point whose x is the answer and whose y is the true class."""
     size = len(labels)
     figure = blank_figure(t("compare.axis.answer"), t("compare.axis.truth"), min(130 + 36 * size, 640))
     shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
@@ -37,7 +40,11 @@ def confusion_figure(matrix: np.ndarray, labels: Sequence[str], t: Translator) -
         textfont={"size": 15 if size <= 6 else 11},
         marker={"symbol": "square", "size": max(120 // size, 6), "color": "rgba(0,0,0,0)"},
         hoverinfo="text",
+        unselected={"textfont": {"color": NEUTRAL}},
     )
+    if cell is not None:
+        y, x = cell
+        figure.add_shape(type="rect", x0=x - 0.48, x1=x + 0.48, y0=y - 0.48, y1=y + 0.48, line=OUTLINE)
     truths = [*labels, t("compare.other_class")][: len(matrix)]
     bare = {"showgrid": False, "zeroline": False}
     figure.update_xaxes(**ticks(labels, 16), **bare, range=(-0.5, size - 0.5))
@@ -54,9 +61,15 @@ def predicted_figure(points: Curve, place: int, t: Translator) -> go.Figure:
     return figure.update_layout(showlegend=False)
 
 
-def regions_figure(regions: Regions) -> go.Figure:
+def regions_figures(found: Sequence[Regions]) -> list[go.Figure]:
+    """One colour scale for all. Its ends are the trees' answers: extreme rows would leave the rest grey."""
+    low, high = min(one.answers.min() for one in found), max(one.answers.max() for one in found)
+    return [_regions_figure(regions, low, high) for regions in found]
+
+
+def _regions_figure(regions: Regions, low: float, high: float) -> go.Figure:
     points, schema = regions.points, regions.points.schema
-    figure = blank_figure(literal(schema.names[0]), literal(schema.names[1]), HEIGHT - 20)
+    figure = blank_figure(literal(schema.names[0]), literal(schema.names[1]), HEIGHT + 50)
     random = np.random.default_rng(0)
     (across, x, x_axis), (up, y, y_axis) = (
         _placed(*side, random) for side in zip(schema.columns, regions.axes, points.values, strict=True)
@@ -64,8 +77,6 @@ def regions_figure(regions: Regions) -> go.Figure:
     ground = {"x": across, "y": up, "z": regions.answers, "opacity": 0.35, "showscale": False}
     dots = {"size": 5, "line": {"width": 0.5, "color": "white"}}
     if schema.regression:
-        # The ends of the scale are the tree's own, or a few extreme rows would leave the rest grey.
-        low, high = regions.answers.min(), regions.answers.max()
         figure.add_heatmap(**ground, zmin=low, zmax=high, colorscale=SCALE, hoverinfo="z")
         shading = {"color": points.target, "cmin": low, "cmax": high, "colorscale": SCALE}
         bar = {"thickness": 8, "outlinewidth": 0}

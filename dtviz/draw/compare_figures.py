@@ -87,7 +87,8 @@ def depth_figure(
                 line={"color": MODEL_COLOURS[place], "dash": dash},
                 marker={"symbol": place},
             )
-    figure.update_xaxes(dtick=1 if max(found.depths[-1] for found in errors) <= 30 else None)
+    deepest = max(int(found.depths[-1]) for found in errors)
+    figure.update_xaxes(dtick=1 if deepest <= 30 else None, range=(-0.3, deepest + 0.3))
     return figure.update_yaxes(rangemode="tozero", tickformat=None if measure == "rmse" else ".0%")
 
 

@@ -33,8 +33,19 @@ def rows_in_cell(outcome: Outcome, truth: int, answer: int) -> np.ndarray:
     return np.sort(tested.rows[(tested.target == truth) & (outcome.answers == answer)])
 
 
-def roc(outcome: Outcome, label: int) -> Curve | None:
-    """False alarms against rows found, for one class. None if the rows are all, or none, of that class."""
+def commonest_mistake(matrix: np.ndarray) -> tuple[int, int]:
+    """The fullest cell off the diagonal; the first cell if there are no mistakes."""
+    truth, answer = divmod(
+        int((matrix * (1 - np.eye(len(matrix), matrix.shape[1]))).argmax()), matrix.shape[1]
+    )
+    return truth, answer
+
+
+def roc_and_lift(outcome: Outcome, label: int) -> tuple[Curve, Curve] | None:
+    """For one class against the rest. None if the rows are all, or none, of that class.
+
+    Lift says, for each share of the rows taken likeliest first, how many times commoner the class is there.
+    """
     from sklearn.metrics import roc_curve
 
     has = outcome.tested.target == label
@@ -42,17 +53,8 @@ def roc(outcome: Outcome, label: int) -> Curve | None:
         return None
     false_alarms, found, _ = roc_curve(has, outcome.chance_of(label))
     kept = np.unique(np.linspace(0, len(found) - 1, CURVE_POINTS).round().astype(int))
-    return Curve(false_alarms[kept], found[kept])
-
-
-def lift(outcome: Outcome, label: int) -> Curve | None:
-    """For each share of the rows, likeliest first: how many times commoner the class is than overall."""
-    if (curve := roc(outcome, label)) is None:
-        return None
-    prevalence = np.mean(outcome.tested.target == label)
-    taken = curve.x * (1 - prevalence) + curve.y * prevalence
-    shares = np.linspace(0.02, 1, 50)
-    return Curve(shares, np.interp(shares, taken, curve.y) / shares)
+    taken, shares = false_alarms * (1 - has.mean()) + found * has.mean(), np.linspace(0.02, 1, 50)
+    return Curve(false_alarms[kept], found[kept]), Curve(shares, np.interp(shares, taken, found) / shares)
 
 
 def predicted_against_actual(outcome: Outcome) -> Curve:

@@ -5,15 +5,17 @@ import numpy as np
 LEVEL = 0.05  # a gap with a larger p-value is within the noise
 
 
-def p_value(gaps: np.ndarray, parts: list[slice]) -> float:
-    """Test one model's loss less another's, given for each row. `parts` holds the rows of each fold.
+def p_value(one: np.ndarray, other: np.ndarray, parts: list[slice], *, squared: bool = False) -> float:
+    """Test two models' losses, given for each row. `parts` holds the rows of each fold.
 
     A gap must pass on the rows and, if there are folds, on the folds too: a few small folds can agree
     exactly by chance, and the folds alone would then take one row's difference for certainty.
     """
     if len(parts) < 2:
-        return row_test(gaps)
-    return max(row_test(gaps), corrected_fold_test(np.array([gaps[part].mean() for part in parts])))
+        return row_test(one - other)
+    means = np.array([[losses[part].mean() for part in parts] for losses in (one, other)])
+    first, second = np.sqrt(means) if squared else means  # squared errors are scored, and tested, as RMSE
+    return max(row_test(one - other), corrected_fold_test(first - second))
 
 
 def corrected_fold_test(fold_gaps: np.ndarray) -> float:

@@ -63,10 +63,9 @@ def regions(projects: Sequence[Project], across: str, up: str) -> list[Regions]:
 
 
 def leading_columns(trees: Sequence[Tree]) -> list[str]:
-    """The columns by the work they do in these trees, numbers first since they make the better map."""
+    """The columns by the work they do in these trees."""
     schema, work = trees[-1].schema, sum(impurity_importance(tree) for tree in trees)
-    ranked = [schema.columns[column] for column in np.argsort(-work, kind="stable")]
-    return [column.name for column in sorted(ranked, key=lambda column: column.kind == "category")]
+    return [schema.names[column] for column in np.argsort(-work, kind="stable")]
 
 
 def _for_each(

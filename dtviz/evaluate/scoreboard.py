@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -83,9 +84,11 @@ def _scoreboard(projects: Sequence[Project], scheme: Scheme, ensembles: bool) ->
     models: list[int | Yardstick] = [*range(len(projects)), "guess", *(ENSEMBLES if ensembles else ())]
     entries = in_turn(entry, models, "score")
     best = min(entries[: len(projects)], key=lambda entry: (entry.loss, entry.scores["leaves"]))
-    least = losses(best.outcome)
+    test = partial(
+        p_value, losses(best.outcome), parts=best.outcome.parts, squared=first.task == "regression"
+    )
     gaps = [
-        Gap(other, other.loss < best.loss, p_value(losses(other.outcome) - least, best.outcome.parts))
+        Gap(other, other.loss < best.loss, test(losses(other.outcome)))
         for other in entries
         if other is not best
     ]

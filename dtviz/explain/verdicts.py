@@ -75,6 +75,10 @@ def joined(sentences: Sequence[str], t: Translator) -> str:
     return t("compare.between_sentences").join(sentences)
 
 
+def listed(names: Sequence[str], t: Translator) -> str:
+    return t("compare.pair", one=list(names[:-1]), other=names[-1]) if names[1:] else names[0]
+
+
 def entry_name(entry: Entry, board: Scoreboard, names: Sequence[str], t: Translator) -> str:
     if isinstance(entry.model, int):
         return names[entry.model]
@@ -104,7 +108,9 @@ def score_verdicts(board: Scoreboard, names: Sequence[str], t: Translator) -> li
     trees = [t("compare.verdict.best", **best)]
     for key, others in (("level", level), ("noise", close), ("clear", beaten)):
         if others:
-            trees.append(t(f"compare.verdict.{key}", others=[name(other) for other in others], **best))
+            trees.append(
+                t(f"compare.verdict.{key}", others=listed([name(other) for other in others], t), **best)
+            )
     smallest = min([board.best, *close], key=lambda entry: entry.scores["leaves"])
     if smallest is not board.best:
         trees.append(t("compare.verdict.smallest", name=name(smallest)))
@@ -116,7 +122,7 @@ def score_verdicts(board: Scoreboard, names: Sequence[str], t: Translator) -> li
             t(f"compare.verdict.{kind}_{case}", other=name(gap.other), other_score=score(gap.other), **best)
         )
     if edited := [name(entry) for entry in board.entries if entry.optimistic]:
-        verdicts.append(t("compare.verdict.optimistic", names=edited))
+        verdicts.append(t("compare.verdict.optimistic", names=listed(edited, t)))
     return verdicts
 
 

@@ -31,13 +31,13 @@ def test_a_class_that_only_the_test_file_has_gets_a_line_of_its_own(loan):
     outcome = tree_outcome(loan.changed(test_table=Table(frame)), Scheme("file"))
     assert curves.confusion(outcome).sum(axis=1).tolist() == [0, 13, 1]
     assert curves.rows_in_cell(outcome, 2, 1).tolist() == [0]
-    assert curves.roc(outcome, 0) is None
+    assert curves.roc_and_lift(outcome, 0) is None
 
 
 def test_roc_and_lift_follow_the_chances(credit):
     outcome = tree_outcome(credit.with_recipe(**SHALLOW), Scheme("holdout"))
     has, chance = outcome.tested.target == 0, outcome.chance_of(0)
-    roc, lift = curves.roc(outcome, 0), curves.lift(outcome, 0)
+    roc, lift = curves.roc_and_lift(outcome, 0)
     assert np.trapezoid(roc.y, roc.x) == pytest.approx(roc_auc_score(has, chance))
     assert lift.y[0] == pytest.approx(has[chance == chance.max()].mean() / has.mean())
     assert lift.y[-1] == pytest.approx(1)

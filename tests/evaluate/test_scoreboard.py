@@ -137,7 +137,7 @@ def test_the_row_test_is_mcnemars_or_the_paired_t_test():
 
 
 def test_two_folds_that_agree_by_one_row_prove_nothing():
-    assert noise.p_value(np.array([1.0, 0, 0, 1, 0, 0]), [slice(0, 3), slice(3, 6)]) == 0.5
+    assert noise.p_value(np.array([1.0, 0, 0, 1, 0, 0]), np.zeros(6), [slice(0, 3), slice(3, 6)]) == 0.5
 
 
 def test_verdicts_tell_noise_from_a_real_gap(amounts, project_of):
@@ -158,7 +158,7 @@ def test_a_pinned_tree_keeps_its_edits_and_is_marked_optimistic(loan):
     assert pinned.tree.n_leaves == 1
     board = scoreboard([loan, pinned], Scheme())
     assert [entry.optimistic for entry in board.entries] == [False, True, False]
-    assert "mine are optimistic" in score_verdicts(board, ["theirs", "mine"], Translator())[-1]
+    assert "mine: the scores are optimistic" in score_verdicts(board, ["theirs", "mine"], Translator())[-1]
     assert pin(edited).project(loan.changed(features=loan.features[1:])) is None
 
 

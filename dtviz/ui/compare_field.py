@@ -1,0 +1,145 @@
+"""Which trees the Compare page holds: changing them, pinning one, and asking before long work."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from dtviz.evaluate.contenders import (
+    MOST_CONTENDERS,
+    Contender,
+    opening_contenders,
+    pin,
+    projects_of,
+    refusal,
+)
+from dtviz.explain.verdicts import contender_names
+from dtviz.grow.recipe import ALGORITHM_NAMES
+from dtviz.project import Project
+from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS
+from dtviz.tree.style import CONVENTIONS, Style
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import alert, bound, later, say
+
+# Above these sizes, work waits for a click.
+CELLS_FOR_TREES, CELLS_FOR_FOLDS = 2_000_000, 200_000
+
+
+@dataclass(frozen=True)
+class Field:
+    """The contenders that could be grown."""
+
+    projects: list[Project]
+    names: list[str]
+
+    @property
+    def key(self) -> int:
+        return hash(tuple((project.table, project.key) for project in self.projects))
+
+
+def contenders(visit: Visit) -> tuple[Contender, ...]:
+    """They follow the preset until the user changes one."""
+    chosen: tuple[Contender, ...] | None = visit.extras.get(f"contenders.{visit.project.task}")
+    return chosen or opening_contenders(visit.project)
+
+
+def line_up(visit: Visit) -> Field | None:
+    t, current = visit.t, visit.project
+    pairs = zip(contenders(visit), projects_of(contenders(visit), current), strict=True)
+    present = [(contender.pinned is not None, project) for contender, project in pairs if project is not None]
+    if len(present) < len(contenders(visit)):
+        st.info(t("compare.pin_set_aside"))
+    projects = [project for _, project in present]
+    field = Field(projects, contender_names(projects, [pinned for pinned, _ in present], t))
+    if not present or not wanted(visit, "trees", field.key):
+        return None
+    grown = []
+    for project, name in zip(field.projects, field.names, strict=True):
+        if (error := refusal(project)) is None:
+            grown.append((project, name))
+        else:
+            alert("warning", t("compare.left_out", name=name, reason=error.message(t)))
+    return Field([project for project, _ in grown], [name for _, name in grown]) if grown else None
+
+
+def wanted(visit: Visit, work: str, key: Hashable) -> bool:
+    """Whether to do some work now. On a large table, offer a button first."""
+    project, t, asked = visit.project, visit.t, f"compare_asked.{work}"
+    assert project.table is not None
+    rows, cells = len(project.table.frame), CELLS_FOR_TREES if work == "trees" else CELLS_FOR_FOLDS
+    if rows * len(project.features) < cells or visit.extras.get(asked) == hash(key):
+        return True
+    say(t("compare.large", rows=rows))
+    agree = later(visit, visit.extras.update, {asked: hash(key)})
+    st.button(t(f"compare.start.{work}"), key="compare_start", type="primary", on_click=agree)
+    return False
+
+
+def controls(visit: Visit) -> None:
+    t, project, chosen = visit.t, visit.project, contenders(visit)
+    full = len(chosen) >= MOST_CONTENDERS
+    with st.popover(t("compare.change"), key="change_trees"), st.container(width=560):
+        say(t("compare.change_hint"), "quiet")
+        for place, contender in enumerate(chosen):
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+                _editor(visit, place, contender)
+                remove = later(visit, _keep, visit, chosen[:place] + chosen[place + 1 :])
+                st.button(
+                    t("compare.remove"), key=f"remove_{place}", disabled=len(chosen) < 2, on_click=remove
+                )
+        with st.container(horizontal=True):
+            add = later(visit, _keep, visit, (*chosen, Contender(Style("cart", "rpart"), CCP())))
+            st.button(t("compare.add"), key="add_tree", disabled=full, on_click=add)
+            st.button(t("compare.restore"), key="restore_trees", on_click=later(visit, _keep, visit, ()))
+    st.button(
+        t("compare.pin"),
+        key="pin",
+        help=t("compare.pin_full" if full else "compare.pin_help", most=MOST_CONTENDERS),
+        disabled=full or not project.has_rows or pin(project) in chosen,
+        on_click=later(visit, _keep, visit, (*chosen, pin(project))),
+    )
+
+
+def _keep(visit: Visit, chosen: tuple[Contender, ...]) -> None:
+    visit.extras[f"contenders.{visit.project.task}"] = chosen
+
+
+def _editor(visit: Visit, place: int, contender: Contender) -> None:
+    t, chosen, regression = visit.t, contenders(visit), visit.project.task == "regression"
+    if contender.pinned is not None:
+        say(contender_names([contender.pinned], [True], t)[0])
+        return
+
+    def change(new: Contender) -> None:
+        _keep(visit, (*chosen[:place], new, *chosen[place + 1 :]))
+
+    styles = {
+        f"{algorithm} {convention}": Style(algorithm, convention)
+        for algorithm in ALGORITHM_NAMES
+        for convention in CONVENTIONS[algorithm]
+        if algorithm == "cart" or not regression
+    }
+    bound(
+        visit,
+        st.selectbox,
+        t("settings.algorithm"),
+        key=f"style_{place}",
+        value=f"{contender.style.algorithm} {contender.style.convention}",
+        change=lambda name: change(replace(contender, style=styles[name])),
+        options=list(styles),
+        format_func=lambda name: t(
+            f"compare.style.{styles[name].convention}", algorithm=ALGORITHM_NAMES[styles[name].algorithm]
+        ),
+        label_visibility="collapsed",
+    )
+    bound(
+        visit,
+        st.selectbox,
+        t("prune.method"),
+        key=f"pruning_{place}",
+        value=contender.pruning.name if contender.pruning else "none",
+        change=lambda name: change(replace(contender, pruning=METHODS[name]() if name in METHODS else None)),
+        options=["none", *(REGRESSION_METHODS if regression else METHODS)],
+        format_func=lambda name: t(f"prune.name.{name}"),
+        label_visibility="collapsed",
+    )

@@ -1,0 +1,87 @@
+"""Drawing up to four trees on one screen, each with the room that its top needs."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from dtviz.draw.layout import lay_out
+from dtviz.draw.scene import SMALL_SIZE, Cards
+from dtviz.errors import DtvizError
+from dtviz.evaluate.headline import headline
+from dtviz.explain.score_line import score_phrase
+from dtviz.i18n import Translator
+from dtviz.project import Project
+from dtviz.tree.tree import Tree
+from dtviz.ui.compare_field import Field
+from dtviz.ui.tree_view import LEAST_TEXT, TreeView
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import say
+
+# Pixels at 1366 × 768. The frame is a view's margins, legend and tools.
+PAGE_WIDTH, GAP, FRAME_WIDTH, FRAME_HEIGHT = 1048, 15, 20, 82
+NARROWEST, WIDEST = 200, 620
+TALL, SHORT, TALLEST = 380, 240, 520
+
+
+@dataclass(frozen=True)
+class Room:
+    width: float
+    height: float
+
+
+def draw_trees(visit: Visit, field: Field, marks: dict[int, int]) -> None:
+    """In one row if they fit, else in two columns. `marks` has the node to ring, by the tree's place."""
+    places = list(range(len(field.projects)))
+    needs = visit.project.remember(
+        "needs",
+        (field.key, visit.language, *marks.items()),
+        lambda: [_need(field.projects[place].tree, marks.get(place, 0), visit.t) for place in places],
+    )
+    stacks = [[place] for place in places]
+    if len(places) > 2 and sum(min(need.width, WIDEST) + GAP for need in needs) > PAGE_WIDTH + GAP:
+        stacks = [[0, 1], [2]] if len(places) == 3 else [[0, 2], [1, 3]]
+    least = [min(max(needs[place].width for place in stack), WIDEST) for stack in stacks]
+    spare = (PAGE_WIDTH - GAP * (len(stacks) - 1) - sum(least)) / len(stacks)
+    widths = [width + spare for width in least]
+    stacked = len(stacks) < len(places)
+    tallest = min(max(need.height for need in needs), TALLEST)
+    for stack, width, column in zip(stacks, widths, st.columns(widths), strict=True):
+        for place in stack:
+            height = max(tallest, SHORT if stack[1:] else 2 * SHORT + 35 if stacked else TALL)
+            with column:
+                with st.container(horizontal=stacked, vertical_alignment="center", gap="xsmall"):
+                    with st.container(width="content"):
+                        say(field.names[place], "lead")
+                    say(_caption(field.projects[place], visit.t), "quiet")
+                _draw(
+                    visit, field.projects[place], place, marks.get(place), Room(width, height), needs[place]
+                )
+
+
+def _draw(visit: Visit, project: Project, place: int, mark: int | None, room: Room, need: Room) -> None:
+    inner = round(room.width - FRAME_WIDTH), round(room.height - FRAME_HEIGHT)
+    subject = project.table, project.key, inner, mark
+    view = TreeView(visit, project.tree, f"contender_{place}", subject=subject, room=inner)
+    marked = [] if mark is None else [mark]
+    # Lighting the way to a node also pans to it, which a mark outside the view needs.
+    hidden = bool(mark) and (need.width > room.width or need.height > room.height)
+    view.show(height=round(room.height), selectable=False, marked=marked, lit=marked if hidden else ())
+
+
+def _need(tree: Tree, mark: int, t: Translator) -> Room:
+    """The room for the root's branches and the way to a marked node, at the smallest readable size."""
+    try:
+        layout = lay_out(Cards(tree, t).scene({0, *tree.lineage(mark)[:-1][:20]}))
+    except DtvizError:  # the view says why
+        return Room(NARROWEST, SHORT)
+    scale = LEAST_TEXT / SMALL_SIZE
+    return Room(max(layout.width * scale + FRAME_WIDTH, NARROWEST), layout.height * scale + FRAME_HEIGHT)
+
+
+def _caption(project: Project, t: Translator) -> str:
+    score = headline(project)
+    parts = [
+        t("bar.leaves", leaves=project.tree.n_leaves),
+        score_phrase(score.value, score.measured_on, score.rows, project.task == "regression", t),
+    ]
+    return " · ".join([*parts, t("bar.optimistic")] if score.optimistic else parts)

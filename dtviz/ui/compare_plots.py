@@ -1,0 +1,178 @@
+"""The Compare page's plots, one at a time, and the stability of the first question."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from dtviz.draw import answer_figures, compare_figures
+from dtviz.evaluate import curves, probes
+from dtviz.evaluate.scoreboard import Scoreboard
+from dtviz.evaluate.stability import root_stability
+from dtviz.evaluate.trials import tested_table
+from dtviz.explain.verdicts import contender_names, entry_name, listed, measured_on, stability_text
+from dtviz.ui.compare_field import Field, wanted
+from dtviz.ui.compare_rows import list_rows
+from dtviz.ui.compare_scores import current_board
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import chart, choice, later, say, tabs
+
+MOST_CLASSES_SIDE_BY_SIDE = 5
+
+
+def plots_panel(visit: Visit, field: Field) -> None:
+    t = visit.t
+    first = (
+        {"predicted": _predicted}
+        if visit.project.task == "regression"
+        else {"confusion": _confusion, "roc": _roc}
+    )
+    scored = first | {"depths": _depths, "importance": _importance}
+    plot = tabs(
+        visit, "compare_plot", {name: t(f"compare.plot.{name}.name") for name in (*scored, "regions")}
+    )
+    say(t(f"compare.plot.{plot}.about"))
+    if plot == "regions":
+        _regions(visit, field)
+    elif (board := current_board(visit, field)) is not None:
+        say(measured_on(board, t), "quiet")
+        if edited := [
+            entry_name(entry, board, field.names, t) for entry in board.entries if entry.optimistic
+        ]:
+            say(t("compare.verdict.optimistic", names=listed(edited, t)), "quiet")
+        scored[plot](visit, field, board)
+
+
+def stability_panel(visit: Visit, field: Field) -> None:
+    t = visit.t
+    if not wanted(visit, "stability", field.key):
+        return
+    found = root_stability(field.projects)
+    say(t("compare.stability.title"), "lead")
+    say(t("compare.stability.about", count=found[0].resamples), "quiet")
+    # Trees that differ only in their pruning share their first question.
+    sharing = {
+        stability: [n for n, s in zip(field.names, found, strict=True) if s is stability]
+        for stability in found
+    }
+    names = [
+        own[0] if len(own) == 1 else t("compare.stability.each_of", names=listed(own, t))
+        for own in sharing.values()
+    ]
+    for name, stability in zip(names, sharing, strict=True):
+        say(stability_text(name, stability, t))
+    legend = [own[0] + (" …" if own[1:] else "") for own in sharing.values()]
+    chart(compare_figures.stability_figure(list(sharing), legend, t), "stability_chart")
+
+
+def _pick(visit: Visit, label: str, key: str, labels: Sequence[str], default: int = 0) -> int:
+    options = {"options": range(len(labels)), "format_func": labels.__getitem__, "width": 280}
+    return int(choice(visit, st.selectbox, label, key=key, default=default, **options))
+
+
+def _confusion(visit: Visit, field: Field, board: Scoreboard) -> None:
+    t, labels = visit.t, field.projects[0].dataset.schema.class_labels
+    places = list(range(len(field.names)))
+    if len(labels) > MOST_CLASSES_SIDE_BY_SIDE:
+        places = [_pick(visit, t("compare.model"), "compare_matrix", field.names)]
+    matrices = {place: curves.confusion(board.entries[place].outcome) for place in places}
+    subject = hash((field.key, board.scheme, *places))
+    clicked = visit.extras.get("compare_cell", (None,))
+    if clicked[0] != subject:
+        clicked = (subject, places[0], *curves.commonest_mistake(matrices[places[0]]))
+    _, place, truth, answer = clicked
+
+    def pick(place: int, key: str) -> None:
+        for point in st.session_state[key]["selection"]["points"][:1]:
+            later(visit, visit.extras.update, {"compare_cell": (subject, place, point["y"], point["x"])})()
+
+    for own, column in zip(places, st.columns(len(places)), strict=True):
+        with column:
+            say(field.names[own], "strong")
+            key, cell = f"confusion_{own}", (truth, answer) if own == place else None
+            figure = answer_figures.confusion_figure(matrices[own], labels, cell, t)
+            chart(figure, key, on_select=partial(pick, own, key), selection_mode="points")
+    rows = curves.rows_in_cell(board.entries[place].outcome, truth, answer)
+    true_label = (*labels, t("compare.other_class"))[truth]
+    with st.container(key="cell"):
+        facts = {
+            "name": field.names[place],
+            "truth": true_label,
+            "answer": labels[answer],
+            "count": len(rows),
+        }
+        say(t("compare.cell", **facts), "strong")
+        list_rows(visit, tested_table(visit.project, board.scheme), rows, {}, "cell_rows")
+
+
+def _roc(visit: Visit, field: Field, board: Scoreboard) -> None:
+    t, labels = visit.t, field.projects[0].dataset.schema.class_labels
+    label = _pick(visit, t("compare.pick_class"), "compare_class", labels, board.focus or 0)
+    entries = [entry for entry in board.entries if entry.model != "guess"]
+    names = [entry_name(entry, board, field.names, t) for entry in entries]
+    found = visit.project.remember(
+        "roc", (board, label), lambda: [curves.roc_and_lift(entry.outcome, label) for entry in entries]
+    )
+    pairs = [pair for pair in found if pair is not None]
+    if not pairs:
+        say(t("compare.no_curve", label=labels[label]))
+        return
+    left, right = st.columns(2)
+    with left:
+        chart(compare_figures.roc_figure([roc for roc, _ in pairs], names, t), "roc_chart")
+    with right:
+        chart(compare_figures.lift_figure([lift for _, lift in pairs], names, t), "lift_chart")
+
+
+def _predicted(visit: Visit, field: Field, board: Scoreboard) -> None:
+    points = [curves.predicted_against_actual(entry.outcome) for entry in board.entries[: len(field.names)]]
+    for place, column in enumerate(st.columns(len(points))):
+        with column:
+            say(field.names[place], "strong")
+            chart(answer_figures.predicted_figure(points[place], place, visit.t), f"predicted_{place}")
+    if board.rows > curves.MOST_POINTS:
+        say(visit.t("compare.some_points", count=curves.MOST_POINTS), "quiet")
+
+
+def _depths(visit: Visit, field: Field, board: Scoreboard) -> None:
+    if wanted(visit, "depths", (field.key, board.scheme)):
+        # Pruning is left out here, so trees that differ only in it share a curve.
+        growers = {(project.recipe, project.edits): project for project in field.projects}
+        projects = [replace(project, pruning=None) for project in growers.values()]
+        names = contender_names(projects, [bool(project.edits) for project in projects], visit.t)
+        found = probes.depth_errors(projects, board.scheme)
+        chart(compare_figures.depth_figure(found, names, board.ranked_by, visit.t), "depth_chart")
+
+
+def _importance(visit: Visit, field: Field, board: Scoreboard) -> None:
+    if not wanted(visit, "importance", (field.key, board.scheme)):
+        return
+    t, found = visit.t, probes.importances(field.projects, board.scheme)
+    figures = compare_figures.importance_figures(found, field.names, board.ranked_by, t)
+    for name, figure, column in zip(("impurity", "permutation"), figures, st.columns(2), strict=True):
+        with column:
+            say(t(f"compare.plot.importance.{name}"), "strong")
+            chart(figure, f"{name}_chart")
+
+
+def _regions(visit: Visit, field: Field) -> None:
+    t, columns = visit.t, probes.leading_columns([project.tree for project in field.projects])
+    if len(columns) < 2:
+        say(t("compare.needs_two_columns"))
+        return
+    with st.container(horizontal=True):
+        select = partial(choice, visit, st.selectbox, width=280)
+        across = select(t("compare.across"), key="compare_across", default=columns[0], options=columns)
+        others = [name for name in columns if name != across]
+        up = select(t("compare.up"), key="compare_up", default=others[0], options=others)
+    if not wanted(visit, "regions", (field.key, across, up)):
+        return
+    found = probes.regions(field.projects, across, up)
+    figures = answer_figures.regions_figures(found)
+    for place, column in enumerate(st.columns(len(found))):
+        with column:
+            say(field.names[place], "strong")
+            chart(figures[place], f"regions_{place}")
+    if len(found[0].points) < len(field.projects[0].training_rows):
+        say(t("compare.some_points", count=len(found[0].points)), "quiet")

@@ -1,0 +1,169 @@
+"""The scoreboard, and the choice of the rows that it is measured on."""
+
+import math
+from dataclasses import replace
+
+import streamlit as st
+
+from dtviz.data.reading import ReadOptions, read
+from dtviz.data.roles import kind_of
+from dtviz.data.table import Table
+from dtviz.evaluate.scoreboard import Entry, Scoreboard, scoreboard
+from dtviz.evaluate.trials import Scheme, divisions
+from dtviz.explain.verdicts import entry_name, measured_on, score_verdicts
+from dtviz.i18n import Translator
+from dtviz.i18n.numbers import percent, plain, rounded
+from dtviz.ui.compare_field import Field, wanted
+from dtviz.ui.table_view import Heading, Row, show_table
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import alert, choice, later, literal, say
+
+METHODS, MOST_FOLDS = ("folds", "holdout", "file"), 10
+
+
+def current_scheme(visit: Visit) -> Scheme:
+    """Until a test file is given, the other tabs stay with the folds."""
+    has_file = visit.project.test_table is not None
+    method = visit.extras.get("compare_method", "file" if has_file else "folds")
+    return Scheme(
+        "folds" if method == "file" and not has_file else method, visit.extras.get("compare_folds", 5)
+    )
+
+
+def current_board(visit: Visit, field: Field) -> Scoreboard | None:
+    scheme, ensembles = current_scheme(visit), bool(visit.extras.get("compare_ensembles"))
+    if not wanted(visit, "scores", (field.key, scheme, ensembles)):
+        return None
+    return scoreboard(field.projects, scheme, ensembles=ensembles)
+
+
+def scores_panel(visit: Visit, field: Field) -> None:
+    t = visit.t
+    if not _method_picker(visit) or (board := current_board(visit, field)) is None:
+        return
+    lead, *others = score_verdicts(board, field.names, t)
+    with st.container(key="verdicts"):
+        say(lead, "lead")
+        _table(visit, board, field)
+        say(measured_on(board, t), "quiet")
+        for verdict in others:
+            say(verdict)
+    help_text = t("compare.ensembles_help")
+    choice(visit, st.toggle, t("compare.ensembles"), key="compare_ensembles", default=False, help=help_text)
+
+
+def _method_picker(visit: Visit) -> bool:
+    """Return whether there are rows to score on."""
+    t, test_table = visit.t, visit.project.test_table
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        method = choice(
+            visit,
+            st.segmented_control,
+            t("compare.method.label"),
+            key="compare_method",
+            default="folds" if test_table is None else "file",
+            options=METHODS,
+            format_func=lambda name: t(f"compare.method.{name}"),
+            required=True,
+            help=t("compare.method.help"),
+        )
+        if method == "folds":
+            options = {"options": range(2, MOST_FOLDS + 1), "width": 120, "help": t("compare.folds_help")}
+            choice(visit, st.selectbox, t("compare.folds"), key="compare_folds", default=5, **options)
+        elif method == "file" and test_table is not None:
+            st.button(
+                t("compare.drop_file"),
+                key="drop_test_file",
+                on_click=later(visit, lambda: visit.propose(visit.project.changed(test_table=None))),
+            )
+            say(test_table.name, "quiet")
+    if method == "file" and test_table is None:
+        _upload_box(visit)
+        return False
+    return True
+
+
+def _upload_box(visit: Visit) -> None:
+    # A new key empties the box, so that Streamlit lets go of its own copy of the file.
+    t, key = visit.t, f"test_upload_{visit.extras.get('uploads', 0)}"
+
+    def received() -> None:
+        if (file := st.session_state[key]) is not None:
+            visit.extras["uploads"] = visit.extras.get("uploads", 0) + 1
+            later(visit, _use_test_file, visit, file.getvalue(), file.name, ReadOptions())()
+
+    st.file_uploader(t("compare.upload"), key=key, on_change=received)
+    if (pending := st.session_state.get("test_file_question")) is not None:
+        content, name, question = pending
+        alert("warning", question.message(t))
+        with st.container(horizontal=True):
+            for place, answer in enumerate(question.choices):
+                use = later(visit, _use_test_file, visit, content, name, answer.options)
+                st.button(literal(answer.label(t)), key=f"test_answer_{place}", on_click=use)
+
+
+def _use_test_file(visit: Visit, content: bytes, name: str, options: ReadOptions) -> None:
+    project = visit.project
+    assert project.table is not None
+    st.session_state.pop("test_file_question", None)
+    needed = (*project.features, project.target)
+    kinds = tuple((column, kind_of(project.table.frame[column])) for column in needed)
+    reading = read(content, name, replace(options, kinds=kinds))
+    if reading.options.header_row == 0 and not {*needed} <= {*reading.frame.columns}:
+        # A few rows of text can pass for having no header.
+        reading = read(content, name, replace(options, kinds=kinds, header_row=int(reading.rows[0])))
+    if questions := [question for question in reading.questions if question.parameters["column"] in needed]:
+        st.session_state["test_file_question"] = content, name, questions[0]
+        return
+    tested = project.changed(test_table=Table(reading.frame, name))
+    divisions(tested, Scheme("file"))  # a file that cannot score is refused before anything changes
+    visit.propose(tested)
+    for note in reading.notes:
+        if note.warning:
+            visit.tell("warning", note.message(visit.t))
+
+
+def _table(visit: Visit, board: Scoreboard, field: Field) -> None:
+    t = visit.t
+    names = [name for name in board.best.scores if name != "spread"]
+    labels = field.projects[0].dataset.schema.class_labels
+
+    def heading(name: str) -> Heading:
+        about = f"compare.column.{name}"
+        if name in ("f1", "auc") and board.focus is not None:
+            return Heading(t(f"{about}.name"), t(f"{about}.focus", label=labels[board.focus]))
+        return Heading(t(f"{about}.name"), t(f"{about}.help"), name == board.ranked_by)
+
+    top = 1.0 if board.ranked_by == "accuracy" else max(e.scores[board.ranked_by] for e in board.entries)
+    rows = [
+        Row(
+            cells=[entry_name(entry, board, field.names, t), *(_cell(entry, name, t) for name in names)],
+            note=t("bar.optimistic") if entry.optimistic else "",
+            bar=entry.scores[board.ranked_by] / (top or 1.0),
+            marked=entry is board.best,
+            dimmed=not isinstance(entry.model, int),
+        )
+        for entry in board.entries
+    ]
+    show_table(visit, "scoreboard", [Heading(t("compare.model")), *map(heading, names)], rows)
+
+
+def _cell(entry: Entry, name: str, t: Translator) -> str:
+    value, spread = entry.scores[name], entry.scores["spread"]
+    if math.isnan(value):
+        return "–"
+    if name == "accuracy":
+        return f"{percent(value, 1)} ± {100 * spread:.1f}"
+    if name == "rmse":
+        return f"{rounded(value, 3)} ± {rounded(spread, 2)}"
+    if name == "seconds":
+        return (
+            t("compare.seconds", value=f"{value:.1f}")
+            if value >= 1
+            else t("compare.milliseconds", value=f"{1000 * value:.0f}" if value >= 0.001 else "< 1")
+        )
+    if name in ("f1", "auc", "r2"):
+        return f"{round(value, 3) + 0.0:.3f}"
+    if name in ("leaves", "depth"):
+        return plain(round(value, 1))
+    return percent(value, 1) if name == "balanced" else rounded(value, 3)

@@ -1,0 +1,86 @@
+"""The Trees tab: the node where two of them part, and the rows on which they disagree."""
+
+from itertools import combinations
+
+import numpy as np
+import streamlit as st
+
+from dtviz.evaluate.differences import disagreement, parting
+from dtviz.explain import words
+from dtviz.explain.differences import Side, parting_text
+from dtviz.i18n import Translator
+from dtviz.ui.compare_field import Field
+from dtviz.ui.compare_gallery import draw_trees
+from dtviz.ui.compare_rows import list_rows
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import choice, say
+from dtviz.ui.working import candidate_table
+
+
+def trees_panel(visit: Visit, field: Field) -> None:
+    t = visit.t
+    if len(field.projects) < 2:
+        say(t("compare.only_one"))
+        draw_trees(visit, field, {})
+        return
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        pair = _pair_picker(visit, field)
+        nodes = parting(*(field.projects[place] for place in pair))
+        marks = dict(zip(pair, nodes or (), strict=False))
+        sides = [Side(field.names[place], field.projects[place], node) for place, node in marks.items()]
+        with st.container(key="parting", gap=None):
+            if sides:
+                say(_where(sides[0], t), "strong")
+                say(parting_text(sides[0], sides[1], t))
+            else:
+                say(t("compare.same_tree"), "strong")
+    draw_trees(visit, field, marks)
+    for place, (side, column) in enumerate(zip(sides, st.columns(2) if sides else (), strict=True)):
+        with column:
+            say(t("compare.candidates", name=side.name), "strong")
+            candidate_table(visit, side.project.search(side.node), f"parting_table_{place}", height=260)
+    _disagreement(visit, field, pair)
+
+
+def _pair_picker(visit: Visit, field: Field) -> tuple[int, int]:
+    """At first, the earliest pair that differs; or the earliest with a hand-edited tree."""
+    projects, names = field.projects, field.names
+    pairs = {f"{one} {other}": (one, other) for one, other in combinations(range(len(names)), 2)}
+
+    def dullness(name: str) -> tuple[bool, bool]:
+        one, other = (projects[place] for place in pairs[name])
+        return not (other.hand_edits and one.recipe == other.recipe), parting(one, other) is None
+
+    default = visit.project.remember("pair", field.key, lambda: min(pairs, key=dullness))
+    labels = {name: visit.t("compare.versus", one=names[a], other=names[b]) for name, (a, b) in pairs.items()}
+    chosen = choice(
+        visit,
+        st.selectbox,
+        visit.t("compare.pick_pair"),
+        key="compare_pair",
+        default=default,
+        options=list(pairs),
+        format_func=labels.get,
+        width=int(np.clip(60 + 8 * max(map(len, labels.values())), 190, 380)),
+    )
+    return pairs[chosen]
+
+
+def _where(side: Side, t: Translator) -> str:
+    if side.node == 0:
+        return t("compare.part_at_root")
+    return t("compare.part_at", way=words.way_to(side.project.tree, side.node, t, most=4))
+
+
+def _disagreement(visit: Visit, field: Field, pair: tuple[int, int]) -> None:
+    t, (one, other) = visit.t, (field.projects[place] for place in pair)
+    found, names = disagreement(one, other), [field.names[place] for place in pair]
+    case = "agree" if not len(found.rows) else "differ" if one.task == "regression" else "disagree"
+    among = t(f"bar.rows.{found.measured_on}", rows=found.among)
+    with st.container(key="disagreement"):
+        say(t(f"compare.{case}", one=names[0], other=names[1], count=len(found.rows), among=among), "strong")
+        labels = np.array(one.tree.schema.class_labels, object)
+        answers = [labels[own] if len(labels) else own for own in found.answers]
+        table = one.test_table or one.table
+        assert table is not None
+        list_rows(visit, table, found.rows, dict(zip(names, answers, strict=True)), "disagreeing_rows")

@@ -1,0 +1,28 @@
+"""Compare: several trees on the same rows, where they part, and how far their scores can be trusted."""
+
+import streamlit as st
+
+from dtviz.ui import compare_field
+from dtviz.ui.compare_plots import plots_panel, stability_panel
+from dtviz.ui.compare_scores import scores_panel
+from dtviz.ui.compare_trees import trees_panel
+from dtviz.ui.shell import open_page
+from dtviz.ui.widgets import tabs
+
+PANELS = {"trees": trees_panel, "scores": scores_panel, "plots": plots_panel, "stability": stability_panel}
+
+
+def show() -> None:
+    visit = open_page()
+    t = visit.t
+    if visit.project.table is None:
+        st.info(t("compare.without_rows"))
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        tab = tabs(visit, "compare_tab", {name: t(f"compare.tab.{name}") for name in PANELS})
+        compare_field.controls(visit)
+    if (field := compare_field.line_up(visit)) is not None:
+        PANELS[tab](visit, field)
+
+
+show()

@@ -1,0 +1,150 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtviz import steer
+from dtviz.data.samples import SAMPLES
+from dtviz.errors import DtvizError
+from dtviz.evaluate import contenders
+from dtviz.project import Project
+from dtviz.ui import compare_field
+
+WITH_ID = {"sample": "loan", "columns": "[0,1,2,3,4]"}
+
+
+def components(app, having):
+    found = (json.loads(element.proto.json) for element in app.at.get("bidi_component"))
+    return [data for data in found if having in data]
+
+
+def board(app):
+    return {row["cells"][0]: row for row in components(app, "headings")[0]["rows"]}
+
+
+def every_view(app):
+    """Open each tab and plot in turn, and yield its name."""
+    for tab in ("trees", "scores", "stability"):
+        app.set("compare_tab", tab)
+        yield tab
+    app.set("compare_tab", "plots")
+    first = ("predicted",) if app.project.task == "regression" else ("confusion", "roc")
+    for plot in (*first, "depths", "importance", "regions"):
+        app.set("compare_plot", plot)
+        yield plot
+
+
+def test_with_its_id_the_loan_sample_tells_its_story_at_once(start):
+    app = start("compare", **WITH_ID)
+    assert "the 15 branches of “ID” cut its gain ratio to 0.249" in app.text
+    assert [view["marked"] for view in components(app, "svg")] == [["root"], ["root"], []]
+    assert [table["rows"][0]["cells"][0] for table in components(app, "headings")] == ["ID", "owns a house"]
+
+
+@pytest.mark.parametrize(("sample", "language"), [("penguins", "en"), ("cpu", "zh"), ("tv", "zh")])
+def test_every_view_shows_its_content(start, sample, language):
+    app = start("compare", sample=sample, lang=language)
+    for view in every_view(app):
+        assert not app.at.error, view
+        assert app.at.get("bidi_component" if view in ("trees", "scores") else "plotly_chart"), view
+
+
+def test_regression_opens_with_three_prunings(start):
+    app = start("compare", sample="cpu").set("compare_tab", "scores")
+    assert list(board(app)) == [
+        "Unpruned CART",
+        "CART pruned by CCP",
+        "CART pruned by REP",
+        "Always the average",
+    ]
+    assert "clearly beats always" in app.text
+
+
+def test_contenders_can_be_changed_added_and_removed_and_outlast_a_page_switch(start):
+    app = start("compare", sample="iris").set("compare_tab", "scores")
+    app.set("style_0", "cart rpart").set("pruning_0", "pep").click("remove_1").click("add_tree").click(
+        "add_tree"
+    )
+    assert app.at.button(key="add_tree").disabled and app.at.button(key="pin").disabled
+    assert list(board(app.go("grow").go("compare")))[:2] == ["CART pruned by PEP", "CART pruned by CCP (2)"]
+    assert list(board(app.click("restore_trees")))[:3] == ["ID3", "C4.5", "CART"]
+
+
+def test_a_pinned_tree_keeps_its_hand_edits_and_is_marked(start):
+    app = start("compare")
+    app.visit.commit(steer.with_split(app.project, 0, app.project.search(0).candidates[2].split))
+    app.at.run()
+    app.click("pin")
+    app.visit.undo()
+    app.at.run()
+    assert "because that was chosen by hand" in app.text
+    assert "optimistic" in board(app.set("compare_tab", "scores"))["Your edited CART tree"]["note"]
+    app.visit.commit(app.project.changed(features=app.project.features[1:]))
+    app.at.run()
+    assert "set aside" in app.text and len(board(app)) == 4
+
+
+def test_the_class_that_matters_adds_a_total_cost(start):
+    app = start("compare", sample="credit").set("compare_tab", "scores").set("focus", 0)
+    headings = [heading["text"] for heading in components(app, "headings")[0]["headings"]]
+    assert board(app)["Always the cheapest answer"]["cells"][headings.index("Total cost")] == "700"
+    assert "250 held-out rows" in app.set("compare_method", "holdout").text
+
+
+def test_a_test_file_scores_every_page_and_a_bad_one_changes_nothing(start):
+    app = start("compare", sample="iris").set("compare_tab", "scores").set("compare_method", "file")
+    frame, before = SAMPLES["iris"].load("en"), app.project
+    app.upload("few.csv", frame.iloc[:, 1:].to_csv(index=False).encode())
+    assert frame.columns[0] in app.at.error[0].value and app.project is before
+    app.upload("new.csv", frame.iloc[::5, ::-1].to_csv(index=False).encode())
+    assert "the 30 rows of your test file" in app.text
+    assert "30 rows of the test file" in app.go("grow").text
+    assert app.go("compare").click("drop_test_file").project.test_table is None
+
+
+def test_a_test_file_with_two_readings_is_asked_about(start):
+    days = pd.date_range("2024-01-01", periods=60)
+    table = pd.DataFrame({"day": days, "late": np.where(days.month == 1, "no", "yes")})
+    app = start().upload("days.csv", table.to_csv(index=False).encode()).go("compare")
+    app.set("compare_tab", "scores").set("compare_method", "file")
+    app.upload("new.csv", b"day,late\n01/02/2024,yes\n02/01/2024,no\n")
+    assert app.project.test_table is None and "01/02/2024" in app.at.warning[0].value
+    assert len(app.click("test_answer_0").project.test_table.frame) == 2
+
+
+def test_users_text_reaches_no_chart_as_a_tag(start):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"<b>x</b>": random.normal(size=60), "<i>k": random.choice(["<a href=x>", "<br>"], 60)}
+    )
+    table["class"] = np.where(table["<b>x</b>"] > 0, "<b>up", "<sub>down")
+    app = start().upload("tags.csv", table.to_csv(index=False).encode()).go("compare")
+    specs = [
+        json.dumps(json.loads(c.proto.spec)) for _ in every_view(app) for c in app.at.get("plotly_chart")
+    ]
+    assert "&lt;b&gt;up" in "".join(specs) and "<" not in "".join(specs)
+
+
+def test_a_large_table_waits_for_a_click_and_then_does_nothing_twice(start, monkeypatch):
+    monkeypatch.setattr("dtviz.data.table.LARGE_CELLS", 100)
+    monkeypatch.setattr(contenders, "LARGE_CELLS", 100)
+    monkeypatch.setattr(compare_field, "CELLS_FOR_FOLDS", 100)
+    app = start("compare", sample="iris").click("add_tree").set("compare_tab", "scores")
+    assert not components(app, "headings")
+    assert len(board(app.click("compare_start"))) == 5
+    app.set("compare_tab", "trees")
+    monkeypatch.setattr("dtviz.fit.grow", lambda *_: pytest.fail("a tree was grown again"))
+    assert len(components(app.set("compare_tab", "scores").set("compare_tab", "trees"), "svg")) == 4
+
+
+def test_a_tree_that_is_too_large_leaves_the_others_to_compare(start, monkeypatch):
+    def tree(project, real=Project.tree):
+        if project.recipe.algorithm == "id3":
+            raise DtvizError("tree_too_large", limit=5)
+        return real.fget(project)
+
+    monkeypatch.setattr(Project, "tree", property(tree))
+    app = start("compare", sample="iris")
+    assert "ID3 is left out" in app.at.warning[0].value
+    assert len(components(app, "svg")) == 2

@@ -1,0 +1,35 @@
+import pytest
+
+
+def inside(part, whole):
+    a, b = part.bounding_box(), whole.bounding_box()
+    return all(
+        b[at] - 1 <= a[at] and a[at] + a[size] <= b[at] + b[size] + 1
+        for at, size in (("x", "width"), ("y", "height"))
+    )
+
+
+@pytest.mark.parametrize("query", ["sample=loan&columns=[0,1,2,3,4]", "sample=credit&lang=zh"])
+def test_three_trees_and_their_parting_are_in_view_at_once(app, query):
+    app.open(f"compare?{query}")
+    assert app.page.locator(".node.marked").count() == 2
+    for place in range(3):
+        view = app.widget(f"contender_{place}")
+        frame = view.locator(".frame")
+        assert inside(view.locator(".edges").locator(".."), frame)
+        assert frame.bounding_box()["y"] + frame.bounding_box()["height"] <= 768
+
+
+def test_a_click_on_a_confusion_cell_lists_its_rows(app):
+    app.open("compare?sample=credit").press("compare_tab", "Plots")
+    for place, cell, said in (
+        (2, 2, "CART answers “bad”"),
+        (0, 3, "ID3 answers “good”"),
+        (2, 2, "CART answers “bad”"),
+    ):
+        count = app.widget(f"confusion_{place}").locator(".textpoint").nth(cell)
+        box, rows = count.bounding_box(), count.text_content()
+        app.page.mouse.move(box["x"] - 25, box["y"])  # off the number, but within its cell
+        app.page.wait_for_timeout(200)
+        app.page.mouse.click(box["x"] - 25, box["y"])
+        assert f"{said} for {rows} rows whose true class is “good”" in app.settle().text("cell")
