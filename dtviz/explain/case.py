@@ -80,6 +80,16 @@ class Case:
             else schema.class_labels[self.label]
         )
 
+    def reached(self, most: int) -> list[int]:
+        """The ends or, if a blend has too many, the nodes on the way to them at the last level with few."""
+        lines, shown = [self.tree.lineage(end) for end in self.ends], [0]
+        for depth in range(1, max(map(len, lines))):
+            level = sorted({line[min(depth, len(line) - 1)] for line in lines})
+            if len(level) > most and depth > 1:
+                break
+            shown = level
+        return shown
+
     def likeliest(self, most: int) -> list[tuple[str, float]]:
         """The classes with their probabilities, the answer first."""
         labels = self.tree.schema.class_labels
@@ -122,7 +132,8 @@ class Case:
                     None if isinstance(split, Cut) else OneOf(split.column, (int(self.values[split.column]),))
                 )
                 met = narrowed(met, own or branch_condition(split, branch))
-        conditions = t("words.and").join(words.condition_text(tree, c, t, MOST_VALUES) for c in met.values())
+        parts = [words.condition_text(tree, condition, t) for condition in met.values()]
+        conditions = t("words.and").join(filter(None, [t("case.comma").join(parts[:-1]), *parts[-1:]]))
         key = "case.because" if met else "case.nothing_known" if len(tree) > 1 else "case.no_question"
         return t(key, answer=self.answer, conditions=conditions)
 

@@ -110,9 +110,11 @@ def _single_changes(case: Case) -> Iterator[Changes]:
         own = tree.tests[(tree.tests["column"] == position) & (tree.tests["kind"] == CUT)]
         cuts = np.unique(own["threshold"])
         ends, here = [None, *cuts.tolist(), None], int(np.searchsorted(cuts, now))
-        for span in sorted(range(len(cuts) + 1), key=lambda span: abs(span - here))[:CUTS_TRIED]:
-            if (value := _inside(tree, Range(position, ends[span], ends[span + 1]), now)) is not None:
-                yield {position: value}
+        nearest = sorted(range(len(cuts) + 1), key=lambda span: abs(span - here))[:CUTS_TRIED]
+        inside = (_inside(tree, Range(position, ends[span], ends[span + 1]), now) for span in nearest)
+        values = [value for value in inside if value is not None]
+        # Between two close cuts there may be only 11.5 months, where 11 would do as well.
+        yield from ({position: v} for v in sorted(values, key=lambda v: _decimals(v) > _decimals(now)))
 
 
 def _toward_leaves(case: Case) -> Iterator[Changes]:

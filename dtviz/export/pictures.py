@@ -8,8 +8,10 @@ from xml.etree import ElementTree
 
 import vl_convert
 
-from dtviz.draw.svg import FONTS
+from dtviz.draw.svg import FONTS, tree_svg
 from dtviz.errors import DtvizError
+from dtviz.i18n import Translator
+from dtviz.tree.tree import Tree
 
 SHARPNESS = 2.0
 MOST_PIXELS, LONGEST_SIDE = 60_000_000, 32_000  # what picture viewers still open
@@ -17,6 +19,17 @@ LONGEST_PAGE = 14_400  # points; PDF readers cut off the rest
 # The converter draws a whole line in one font, and would otherwise pick any that has the characters.
 CHINESE_FONTS = "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', 'WenQuanYi Micro Hei'"
 IN_NO_FONT = "\U0010fffd"
+NODE_BUDGETS = (63, 47, 31, 23, 19, 15, 11, 7)
+LEGIBLE_WIDTH = 1100  # pixels; any wider, and the text is too small on a page
+
+
+def legible_svg(tree: Tree, t: Translator) -> str:
+    """As many of the top levels as can be read at the width of a page."""
+    for most_nodes in NODE_BUDGETS:
+        svg = tree_svg(tree, t, most_nodes=most_nodes)
+        if float(ElementTree.fromstring(svg).attrib["width"]) <= LEGIBLE_WIDTH:
+            break
+    return svg
 
 
 def svg_as_png(svg: str) -> bytes:

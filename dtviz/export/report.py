@@ -13,16 +13,15 @@ from dtviz.errors import DtvizError
 from dtviz.evaluate.headline import scored_rows
 from dtviz.explain import summary, words
 from dtviz.explain.rules import Rules
+from dtviz.export.pictures import legible_svg
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
 from dtviz.project import Project
 from dtviz.tree.routing import decide
 from dtviz.tree.tree import Tree
 
-MOST_RULES, MOST_VALUES, MOST_CLASSES = 100, 12, 12
+MOST_RULES, MOST_VALUES, MOST_CLASSES, MOST_NODES = 100, 12, 12, 400
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-NODE_BUDGETS = (63, 47, 31, 23, 15, 9)
-WIDEST_PICTURE = 1150  # pixels; any wider, and its text is too small on paper
 
 
 def report_html(project: Project, t: Translator) -> str:
@@ -32,8 +31,8 @@ def report_html(project: Project, t: Translator) -> str:
         "tree": _picture(tree, t),
         "scores": _scores(project, t),
         "importance": _importance(tree, t),
-        "rules": _rules(Rules.of(project), t),
         "settings": f"<ul>{settings}</ul>",
+        "rules": _rules(Rules.of(project), t),
     }
     body = "\n".join(
         f'<section id="{name}">{_tag("h2", t(f"report.heading.{name}"))}{content}</section>'
@@ -64,13 +63,11 @@ def _table(headings: Iterable[str], rows: Iterable[Iterable[object]], kind: str)
 
 def _picture(tree: Tree, t: Translator) -> str:
     try:
-        for most_nodes in NODE_BUDGETS:
-            svg = tree_svg(tree, t, most_nodes=most_nodes)
-            if float(svg.split('width="', 1)[1].split('"', 1)[0]) <= WIDEST_PICTURE:
-                break
+        top, whole = legible_svg(tree, t), tree_svg(tree, t, most_nodes=MOST_NODES)
     except DtvizError as error:  # without Graphviz, the rest is still worth having
         return _tag("p", error.message(t))
-    return _tag("p", t("report.how_to_read"), "note") + svg
+    more = f"<details>{_tag('summary', t('report.more_of_tree'))}<div>{whole}</div></details>"
+    return _tag("p", t("report.how_to_read"), "note") + top + more * (top != whole)
 
 
 def _scores(project: Project, t: Translator) -> str:
@@ -107,7 +104,7 @@ def _importance(tree: Tree, t: Translator) -> str:
 
 
 def _rules(rules: Rules, t: Translator) -> str:
-    tree, frame = rules.tree, rules.frame(t, MOST_RULES, MOST_VALUES)
+    tree, frame = rules.tree, rules.frame(t, MOST_RULES, MOST_VALUES).drop(columns="blanks")
 
     def written(name: str, value: object) -> object:
         if not isinstance(value, float):

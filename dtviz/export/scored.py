@@ -143,7 +143,19 @@ def score_file(tree: Tree, content: bytes, name: str, options: ReadOptions) -> S
     if absent := [schema.names[c] for c in asked_columns(tree) if schema.names[c] not in names]:
         raise DtvizError("columns_absent", columns=absent)
     as_written = read(content, name, replace(options, kinds=tuple((n, "category") for n in names))).frame
-    return ScoredFile(tree, reading, as_written)
+    return ScoredFile(
+        tree, replace(reading, frame=_aligned(reading.frame, reading)), _aligned(as_written, reading)
+    )
+
+
+def _aligned(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    """Put back the wholly blank rows that reading skips, so that the answers line up with the file's rows."""
+    rows = reading.rows
+    span = range(reading.options.header_row + 1 if reading.options.header_row else rows[0], rows[-1] + 1)
+    set_aside = any(note.remedy and note.remedy.code == "keep" for note in reading.notes)
+    if set_aside or not len(rows) < len(span) < 2 * len(rows) - 1:  # more gaps than that are mere spacing
+        return frame
+    return frame.set_axis(rows).reindex(span).reset_index(drop=True)
 
 
 def _as_known(cells: pd.Series, labels: tuple[str, ...]) -> pd.Series:

@@ -19,10 +19,11 @@ TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".
 
 
 def rebuild_script(project: Project, t: Translator) -> str:
-    if project.edits or (project.table is None and project.test_share):
-        # Estimators take no hand edits, and only the table says which rows were held out.
+    if project.edits or (project.stored is not None and (project.table is not None or project.test_share)):
+        # Estimators take no hand edits, only the table says which rows were held out, and a tree that is
+        # kept beside its table is one that the table no longer gives.
         lines = [
-            comment(t("code.load_edited" if project.edits else "code.load_held_out")),
+            comment(t("code.load_edited" if project.edits else "code.load_stored")),
             "import dtviz\n",
             f"model = dtviz.load({file_stem(project) + '.dtviz'!r})",
         ]
@@ -58,9 +59,18 @@ def _reading(project: Project) -> list[str]:
         f"features = {list(project.features)!r}",
         f"table = dtviz.read_table({file!r}).dropna(subset=[target])",
     ]
-    if coded := {column.name: "category" for column in project.tree.schema.columns if _is_coded(column)}:
-        lines.append(f"table = table.astype({coded!r})")
+    schema = project.tree.schema
+    coded = [column.name for column in schema.columns if _is_coded(column)]
+    if _has_fractional_classes(project):
+        coded.append(project.target)  # a classifier would refuse them as measurements
+    if coded:
+        lines.append(f"table = table.astype({dict.fromkeys(coded, 'category')!r})")
     return lines
+
+
+def _has_fractional_classes(project: Project) -> bool:
+    classes = project.tree.schema.classes or ()
+    return any(isinstance(label, float) and not label.is_integer() for label in classes)
 
 
 def _is_coded(column: Column) -> bool:
@@ -114,6 +124,7 @@ def _scikit_learn_settings(project: Project) -> dict[str, Any] | None:
     recipe, method = project.recipe, project.pruning
     if (
         (recipe.algorithm, recipe.convention) != ("cart", "textbook")
+        or _has_fractional_classes(project)
         or recipe.min_gain
         or recipe.min_impurity
         or any(column.kind != "number" for column in project.tree.schema.columns)

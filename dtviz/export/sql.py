@@ -72,7 +72,8 @@ class _Case:
         for node in np.flatnonzero(~self.tree.is_leaf)[::-1]:
             *others, deepest = np.sort(self.nesting[self.tree.children(node)])
             self.nesting[node] = max(deepest, max(others, default=0) + 1)
-        if self.nesting[0] > MOST_NESTING.get(conditions.dialect, MOST_NESTING_ELSEWHERE):
+        nesting = self.nesting[0] + self.tree.style.blends  # blending wraps it in one more CASE
+        if nesting > MOST_NESTING.get(conditions.dialect, MOST_NESTING_ELSEWHERE):
             raise DtvizError("sql.too_deep", engine=DIALECTS[conditions.dialect], depth=self.tree.depth)
 
     def text(self, indent: int) -> str:

@@ -8,13 +8,12 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from dtviz.draw.svg import tree_svg
 from dtviz.draw.text import text_width
 from dtviz.errors import DtvizError
 from dtviz.explain.rules import Rules
 from dtviz.export.formats import export
 from dtviz.export.kinds import DIALECTS, FORMATS, file_stem
-from dtviz.export.pictures import check_fonts
+from dtviz.export.pictures import check_fonts, legible_svg
 from dtviz.export.project_file import project_bytes
 from dtviz.export.project_kind import SUFFIX
 from dtviz.i18n import Translator
@@ -23,7 +22,7 @@ from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, choice, say
 
 MOST_RULES, MOST_VALUES = 1000, 12
-PREVIEW_HEIGHT, PREVIEW_CHARACTERS, PREVIEW_NODES = 520, 12_000, 31
+PREVIEW_HEIGHT, PREVIEW_CHARACTERS = 520, 12_000
 WIDTHS = {"conditions": 520, "blanks": 380}  # pixels
 MOST_LINES = 8  # of one rule; a double click shows the rest
 
@@ -76,9 +75,10 @@ def pictures(visit: Visit) -> None:
     if refusal is not None:
         alert("warning", refusal)
     if "svg" in kinds:
-        if len(project.tree) > PREVIEW_NODES:
+        preview = legible_svg(project.tree, t)
+        if preview != _made(visit, "svg"):
             say(t("export.picture_preview"), "quiet")
-        st.image(tree_svg(project.tree, t, most_nodes=PREVIEW_NODES))
+        st.image(preview)
 
 
 def sql(visit: Visit) -> None:

@@ -12,7 +12,7 @@ from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import say
 
 MOST_CLASSES, MOST_UNKNOWNS = 5, 3
-MOST_PATHS = 8  # of a blend; with more, only the largest lights up
+MOST_PATHS = 8  # of a blend; with more, only their upper part lights up
 ROOM = (490, 560)  # of the drawing, at 1366 × 768
 
 
@@ -49,7 +49,7 @@ def answer_panel(visit: Visit, case: Case, entry: Entry) -> None:
 
 
 def lit_tree(visit: Visit, case: Case) -> None:
-    ends = list(case.ends)[: 1 if len(case.ends) > MOST_PATHS else None]
+    ends = case.reached(MOST_PATHS)
     # With the path in the subject, the view unfolds and frames each new path afresh.
     view = TreeView(visit, case.tree, "case_tree", subject=(id(case.tree), *ends), room=ROOM)
     view.show(selectable=False, lit=ends)

@@ -137,6 +137,8 @@ def _field(visit: Visit, entry: Entry, position: int) -> None:
 def _enter(visit: Visit, column: Column, value: Any) -> None:
     if value == "":
         value = None
+    elif column.kind == "number" and value is not None:
+        value = float(value)
     elif column.kind == "date":
         typed, value = value, convert_column(pd.Series([value], name=column.name), "date").iloc[0]
         if pd.isna(value):

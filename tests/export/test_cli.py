@@ -98,6 +98,13 @@ def test_a_scored_file_keeps_its_own_columns_as_written(run):
     assert first[0].data_type == "s"
 
 
+def test_a_wholly_blank_row_keeps_its_place(run):
+    run("fit blank-feature.csv --target late --max-depth 1 --save a.dtviz")
+    Path("new.csv").write_text("income,name\n1,a\n,\n2,b\n90,c\n,\n")
+    rows = table_in(run("predict a.dtviz new.csv")[1])
+    assert [(row["name"], row["rule"]) for row in rows] == [("a", "1"), ("", "2"), ("b", "1"), ("c", "2")]
+
+
 def test_predict_needs_only_the_columns_that_the_tree_asks_about(run):
     run("fit credit.csv --target class --max-depth 1 --save a.dtviz")
     Path("new.csv").write_text("checking_status\nno checking\n<0\n")

@@ -130,6 +130,14 @@ def test_the_script_grows_the_same_tree(
         assert names["equivalent"].predict(names["X"]).tolist() == names["model"].predict(names["X"]).tolist()
 
 
+def test_the_script_takes_fractions_as_classes(monkeypatch):
+    project = project_on(TABLES / "tiny-target.csv", "strain").changed(task="classification")
+    monkeypatch.chdir(TABLES)
+    names = {}
+    exec(export(project, "script", t), names)
+    assert names["model"].classes_.tolist() == [1e-9, 3e-9]
+
+
 def test_the_script_of_an_edited_tree_loads_its_project(tmp_path, monkeypatch):
     model, _ = fitted("edited:cart")
     monkeypatch.chdir(tmp_path)
