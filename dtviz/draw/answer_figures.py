@@ -22,7 +22,7 @@ def confusion_figure(
 ) -> go.Figure:
     """`cell` gets an outline. A click selects a point whose x is the answer and whose y is the true class."""
     size = len(labels)
-    figure = blank_figure(t("compare.axis.answer"), t("compare.axis.truth"), min(130 + 36 * size, 640))
+    figure = blank_figure(t("compare.axis.answer"), t("compare.axis.truth"), min(130 + 36 * size, 480))
     shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
     signed = np.where(np.eye(len(matrix), size), shares, -shares).astype(np.float32)
     scale = [(0, "rgba(209,73,91,0.7)"), (0.5, "rgba(138,138,138,0.08)"), (1, "rgba(42,161,152,0.7)")]

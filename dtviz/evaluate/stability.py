@@ -32,12 +32,8 @@ class Stability:
 def root_stability(projects: Sequence[Project]) -> list[Stability]:
     """Bootstrap the training rows, alike for every project. Pruning and hand edits play no part."""
 
-    def work() -> list[Stability]:
-        recipes = list(dict.fromkeys(project.recipe for project in projects))
-        found = in_turn(partial(_stability, first.training_rows, first.seed), recipes, "stability")
-        return [found[recipes.index(project.recipe)] for project in projects]
-
-    first = projects[0]
+    first, recipes = projects[0], [project.recipe for project in projects]
+    work = partial(in_turn, partial(_stability, first.training_rows, first.seed), recipes, "stability")
     return first.remember("stability", tuple(project.key for project in projects), work)
 
 

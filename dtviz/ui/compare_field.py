@@ -22,7 +22,7 @@ from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, bound, later, say
 
 # Above these sizes, work waits for a click.
-CELLS_FOR_TREES, CELLS_FOR_FOLDS = 2_000_000, 200_000
+CELLS_FOR_TREES, CELLS_FOR_FOLDS = 4_000_000, 200_000
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,19 @@ class Field:
     @property
     def key(self) -> int:
         return hash(tuple((project.table, project.key) for project in self.projects))
+
+    def unpruned(self, *, keep_edits: bool) -> "Field":
+        """For views that leave pruning out. Trees that differ in nothing else become one."""
+        growers: dict[Hashable, tuple[Project, str]] = {}
+        for project, name in zip(self.projects, self.names, strict=True):
+            bare = replace(project, pruning=None, edits=project.edits if keep_edits else ())
+            growers.setdefault((bare.recipe, bare.edits), (bare, name))
+        algorithms = [ALGORITHM_NAMES[project.recipe.algorithm] for project, _ in growers.values()]
+        names = [
+            algorithm if algorithms.count(algorithm) == 1 else name
+            for algorithm, (_, name) in zip(algorithms, growers.values(), strict=True)
+        ]
+        return Field([project for project, _ in growers.values()], names)
 
 
 def contenders(visit: Visit) -> tuple[Contender, ...]:

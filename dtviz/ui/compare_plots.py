@@ -1,7 +1,6 @@
 """The Compare page's plots, one at a time, and the stability of the first question."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -11,7 +10,7 @@ from dtviz.evaluate import curves, probes
 from dtviz.evaluate.scoreboard import Scoreboard
 from dtviz.evaluate.stability import root_stability
 from dtviz.evaluate.trials import tested_table
-from dtviz.explain.verdicts import contender_names, entry_name, listed, measured_on, stability_text
+from dtviz.explain.verdicts import entry_name, listed, measured_on, stability_text
 from dtviz.ui.compare_field import Field, wanted
 from dtviz.ui.compare_rows import list_rows
 from dtviz.ui.compare_scores import current_board
@@ -48,22 +47,13 @@ def stability_panel(visit: Visit, field: Field) -> None:
     t = visit.t
     if not wanted(visit, "stability", field.key):
         return
-    found = root_stability(field.projects)
+    growers = field.unpruned(keep_edits=False)
+    found = root_stability(growers.projects)
     say(t("compare.stability.title"), "lead")
     say(t("compare.stability.about", count=found[0].resamples), "quiet")
-    # Trees that differ only in their pruning share their first question.
-    sharing = {
-        stability: [n for n, s in zip(field.names, found, strict=True) if s is stability]
-        for stability in found
-    }
-    names = [
-        own[0] if len(own) == 1 else t("compare.stability.each_of", names=listed(own, t))
-        for own in sharing.values()
-    ]
-    for name, stability in zip(names, sharing, strict=True):
+    for name, stability in zip(growers.names, found, strict=True):
         say(stability_text(name, stability, t))
-    legend = [own[0] + (" …" if own[1:] else "") for own in sharing.values()]
-    chart(compare_figures.stability_figure(list(sharing), legend, t), "stability_chart")
+    chart(compare_figures.stability_figure(found, growers.names, t), "stability_chart")
 
 
 def _pick(visit: Visit, label: str, key: str, labels: Sequence[str], default: int = 0) -> int:
@@ -89,7 +79,8 @@ def _confusion(visit: Visit, field: Field, board: Scoreboard) -> None:
 
     for own, column in zip(places, st.columns(len(places)), strict=True):
         with column:
-            say(field.names[own], "strong")
+            if len(places) > 1:
+                say(field.names[own], "strong")
             key, cell = f"confusion_{own}", (truth, answer) if own == place else None
             figure = answer_figures.confusion_figure(matrices[own], labels, cell, t)
             chart(figure, key, on_select=partial(pick, own, key), selection_mode="points")
@@ -137,12 +128,9 @@ def _predicted(visit: Visit, field: Field, board: Scoreboard) -> None:
 
 def _depths(visit: Visit, field: Field, board: Scoreboard) -> None:
     if wanted(visit, "depths", (field.key, board.scheme)):
-        # Pruning is left out here, so trees that differ only in it share a curve.
-        growers = {(project.recipe, project.edits): project for project in field.projects}
-        projects = [replace(project, pruning=None) for project in growers.values()]
-        names = contender_names(projects, [bool(project.edits) for project in projects], visit.t)
-        found = probes.depth_errors(projects, board.scheme)
-        chart(compare_figures.depth_figure(found, names, board.ranked_by, visit.t), "depth_chart")
+        growers = field.unpruned(keep_edits=True)
+        found = probes.depth_errors(growers.projects, board.scheme)
+        chart(compare_figures.depth_figure(found, growers.names, board.ranked_by, visit.t), "depth_chart")
 
 
 def _importance(visit: Visit, field: Field, board: Scoreboard) -> None:

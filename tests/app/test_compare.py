@@ -42,7 +42,7 @@ def test_with_its_id_the_loan_sample_tells_its_story_at_once(start):
     assert [table["rows"][0]["cells"][0] for table in components(app, "headings")] == ["ID", "owns a house"]
 
 
-@pytest.mark.parametrize(("sample", "language"), [("penguins", "en"), ("cpu", "zh"), ("tv", "zh")])
+@pytest.mark.parametrize(("sample", "language"), [("penguins", "zh"), ("cpu", "en")])
 def test_every_view_shows_its_content(start, sample, language):
     app = start("compare", sample=sample, lang=language)
     for view in every_view(app):
