@@ -120,7 +120,8 @@ class Conditions:
         text = moment.date().isoformat() if moment.time() == time() else moment.isoformat(" ")
         if self.dialect == "sqlite":  # compared as text, where a value may leave out its trailing zeros
             return self.constant(text.rstrip("0") if moment.microsecond else text.removesuffix(":00"))
-        return self.sql(exp.cast(exp.Literal.string(text), "date" if moment.time() == time() else "datetime"))
+        precise = "datetime(6)" if self.dialect == "mysql" else "datetime"  # MySQL would round to seconds
+        return self.sql(exp.cast(exp.Literal.string(text), "date" if moment.time() == time() else precise))
 
     def _number(self, value: float) -> str:
         text = exact(value)
