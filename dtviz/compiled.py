@@ -25,38 +25,30 @@ def _sources_digest() -> str:
 
 
 _DIGEST = _sources_digest()
-
-
-def _compile(function: Function, **options: Any) -> Function:
-    # Numba's cache misses a change to a callee in another file. It files entries by name, so a
-    # digest of all kernel sources in the name makes every entry follow every change.
-    function.__qualname__ += f"_{_DIGEST}"
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return cast(Function, njit(cache=True, **options)(function))
-    except RuntimeError:  # neither the package folder nor the user's cache folder can be written
-        return cast(Function, njit(**options)(function))
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    # Reference counting would cost more than the search itself in a small node, and threads would
+    # contend for the counts of shared arrays.
+    "_nrt": False,
+}
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that allocates nothing.
-
-    Reference counting is off: it would cost more than the search itself in a small node, and threads
-    would contend for the counts of shared arrays.
-    """
-    return _compile(function, _nrt=False)
+    """Compile a function that allocates nothing, and keep the result on disk."""
+    # Numba's cache misses a change to a callee in another file. It files entries by name, so a
+    # digest of all kernel sources in the name makes every entry follow every change.
+    function.__qualname__ += f"_{_DIGEST}"
+    try:
+        return cast(Function, njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # neither the package folder nor the user's cache folder can be written
+        return cast(Function, njit(**_OPTIONS)(function))
 
 
 def inner_kernel(function: Function) -> Function:
     """Compile a kernel that only other kernels call. Leaving out its Python entry shortens the first start."""
-    return cast(
-        Function,
-        njit(_nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function),
-    )
-
-
-def allocating_kernel(function: Function) -> Function:
-    return _compile(function)
+    return cast(Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def map_on_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:

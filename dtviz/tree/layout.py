@@ -34,6 +34,9 @@ TEST = np.dtype(
     align=True,
 )
 
+# A node in brief, for routing. Any node but a CUT leads to itself, under an infinite limit.
+STEP = np.dtype([("limit", "f8"), ("column", "u4"), ("child", "u4")])
+
 CUT, GROUPS, BRANCHES = 0, 1, 2  # kinds of test; in BRANCHES the code is the outcome
 
 ROWS, MEAN, SQUARED_ERROR = 0, 1, 2  # a regression node's statistics; otherwise they are rows by class

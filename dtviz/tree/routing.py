@@ -1,6 +1,6 @@
 """Where rows end up, and what the tree answers for them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -44,24 +44,31 @@ def arrivals(tree: Tree, values: np.ndarray, rows: np.ndarray, *, training: bool
 
 def predict(tree: Tree, values: np.ndarray) -> np.ndarray:
     """Return a line for each row: its class probabilities, or its predicted number."""
-    answers = tree.answers
-    result = np.empty((values.shape[1], answers.shape[1]))
-
-    def answer(rows: np.ndarray) -> None:
-        ended = arrivals(tree, values, rows)
-        lines = answers.take(ended.nodes, axis=0)
-        if len(lines) > len(rows):
-            lines = np.add.reduceat(lines * ended.shares[:, None], np.searchsorted(ended.rows, rows))
-        result[rows[0] : rows[-1] + 1] = lines
-
-    map_on_threads(answer, chunks(len(result)), values.size)
-    return result
+    return _answer(tree, values, tree.answers, lambda lines: lines)
 
 
 def decide(tree: Tree, values: np.ndarray) -> np.ndarray:
     """Return each row's class index, or its predicted number."""
-    lines = predict(tree, values)
-    return lines[:, 0] if tree.schema.regression else tree.likeliest(lines)
+    if tree.schema.regression:
+        return predict(tree, values)[:, 0]
+    return _answer(tree, values, tree.labels, tree.likeliest)
+
+
+def _answer(
+    tree: Tree, values: np.ndarray, by_node: np.ndarray, from_blend: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    result = np.empty((values.shape[1], *by_node.shape[1:]), by_node.dtype)
+
+    def answer(rows: np.ndarray) -> None:
+        ended, place = arrivals(tree, values, rows), slice(rows[0], rows[-1] + 1)
+        if len(ended.rows) == len(rows):
+            result[place] = by_node.take(ended.nodes, axis=0)
+        else:
+            lines = tree.answers[ended.nodes] * ended.shares[:, None]
+            result[place] = from_blend(np.add.reduceat(lines, np.searchsorted(ended.rows, rows)))
+
+    map_on_threads(answer, chunks(len(result)), values.size)
+    return result
 
 
 def rows_at(tree: Tree, training: Dataset, node: int) -> tuple[np.ndarray, np.ndarray]:
@@ -79,7 +86,8 @@ def rows_at(tree: Tree, training: Dataset, node: int) -> tuple[np.ndarray, np.nd
 
 
 def _descend(tree: Tree, fallback: np.ndarray, values: np.ndarray, rows: np.ndarray, at: np.ndarray) -> None:
-    descend(tree.nodes, tree.tests, tree.members, fallback, values, rows, at, np.empty(BLOCK + 1, np.int32))
+    block = np.empty((3, BLOCK), np.uint32)
+    descend(tree.nodes, tree.steps, tree.tests, tree.members, fallback, values, rows, at, block)
 
 
 def _blend(tree: Tree, values: np.ndarray, ended: Arrivals, smallest: float) -> Arrivals:

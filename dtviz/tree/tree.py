@@ -10,7 +10,7 @@ import numpy as np
 from dtviz.data.schema import Schema
 from dtviz.errors import DtvizError
 from dtviz.tree.kernels.routing import add_upward, renumber
-from dtviz.tree.layout import MEAN, ROWS, SQUARED_ERROR, Stop
+from dtviz.tree.layout import CUT, MEAN, ROWS, SQUARED_ERROR, STEP, Stop
 from dtviz.tree.split import Path, Split, Surrogate, read_surrogate, read_test
 from dtviz.tree.style import Style
 
@@ -115,6 +115,17 @@ class Tree:
         for name in ("first_test", "n_tests"):
             nodes[name] = np.where(self.is_leaf, 0, whole.nodes[name][nodes["origin"]])
         return replace(self, nodes=nodes, tests=whole.tests, members=whole.members, regrow=None)
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        steps = np.zeros(len(self), STEP)
+        steps["limit"], steps["child"] = np.inf, np.arange(len(self))
+        inner = np.flatnonzero(~self.is_leaf)
+        cuts = inner[self.tests["kind"][self.nodes["first_test"][inner]] == CUT]
+        tests = self.nodes["first_test"][cuts]
+        steps["limit"][cuts], steps["column"][cuts] = self.tests["limit"][tests], self.tests["column"][tests]
+        steps["child"][cuts] = self.nodes["first_child"][cuts]
+        return steps
 
     @cached_property
     def fallback(self) -> np.ndarray:

@@ -95,7 +95,7 @@ def test_changing_the_array_after_fitting_changes_nothing():
     rows, y = np.arange(8.0)[:, None], np.array(Y, float)
     model = dtviz.CARTRegressor().fit(rows, y)
     rows[:], y[:] = 0, 0
-    model.project_.table.forget()
+    model.project_.table._memory.clear()
     assert model.predict([[0], [7]]).tolist() == [0, 1]
 
 

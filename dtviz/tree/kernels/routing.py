@@ -8,6 +8,7 @@ from dtviz.tree.layout import BRANCHES, CUT
 Array = np.ndarray
 
 BLOCK = 256  # rows that descend together
+CUTS_AT_A_TIME = 4
 
 
 @inner_kernel
@@ -45,44 +46,47 @@ def first_outcome(tests: Array, first: int, count: int, members: Array, values: 
 @kernel
 def descend(
     nodes: Array,
+    steps: Array,
     tests: Array,
     members: Array,
     fallback: Array,
     values: Array,
     rows: Array,
     at: Array,
-    moving: Array,
+    block: Array,
 ) -> None:
     """Move each row down from its node in `at`, to a leaf or to a node that has no way for it.
 
-    A block of rows advances a level at a time, so that their memory reads overlap.
+    A block of rows takes several plain cuts together, with no branch to mispredict, so that their
+    memory reads overlap. Then the rows waiting at anything else are moved on, and finished ones leave.
     """
+    indices, current, own_rows = block[0], block[1], block[2]
     for start in range(0, len(rows), BLOCK):
-        count = 0
-        for place in range(start, min(start + BLOCK, len(rows))):
-            moving[count] = place
-            count += nodes[at[place]].n_children > 0
+        count = min(BLOCK, len(rows) - start)
+        for slot in range(count):
+            indices[slot], current[slot], own_rows[slot] = start + slot, at[start + slot], rows[start + slot]
         while count:
-            kept = 0
+            for _ in range(CUTS_AT_A_TIME):
+                for slot in range(count):
+                    step = steps[current[slot]]
+                    value = values[step.column, own_rows[slot]]
+                    current[slot] = (
+                        current[slot] if np.isnan(value) else step.child + np.uint32(value > step.limit)
+                    )
+            kept = np.uint32(0)
             for slot in range(count):
-                index = np.uint32(moving[slot])
-                node = nodes[np.uint32(at[index])]
-                test = tests[np.uint32(node.first_test)]
-                row = np.uint32(rows[index])
-                value = values[np.uint32(test.column), row]
-                if test.kind == CUT and not np.isnan(value):
-                    branch = int(value > test.limit)
-                else:
+                index, here, row = indices[slot], current[slot], own_rows[slot]
+                step, node = steps[here], nodes[here]
+                goes_on = node.n_children > 0
+                if goes_on & ((step.child == here) | np.isnan(values[step.column, row])):
                     branch = first_outcome(tests, node.first_test, node.n_tests, members, values, row)
-                    if branch < 0:
-                        branch = fallback[at[index]]
-                        if branch < 0:
-                            continue
-                child = np.uint32(node.first_child + branch)
-                at[index] = child
-                moving[np.uint32(kept)] = index
-                kept += nodes[child].n_children > 0
-            count = kept
+                    branch = fallback[here] if branch < 0 else branch
+                    goes_on = branch >= 0
+                    here = np.uint32(node.first_child + branch) if goes_on else here
+                at[index] = here
+                indices[kept], current[kept], own_rows[kept] = index, here, row
+                kept += np.uint32(goes_on)
+            count = int(kept)
 
 
 @kernel
