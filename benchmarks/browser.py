@@ -1,0 +1,151 @@
+"""What a user waits for, measured inside Chromium, beside a rerun of an empty Streamlit app."""
+
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks import tables
+from tests.browser.harness import App, launch_chromium, running_server
+from tests.shared import REPOSITORY
+
+REPEATS = 9
+PAGES = ("Grow", "Prune", "Compare", "Predict", "Export", "Learn", "Data")
+EMPTY_APP = """
+import streamlit as st
+st.button("rerun", key="go")
+st.session_state.runs = st.session_state.get("runs", 0) + 1
+st.container(key="chrome").text(st.session_state.runs)
+"""
+# Milliseconds from a click to the first frame in which the watched element's text has changed.
+CLICK = """async (target, watched) => {
+    const text = () => document.querySelector(watched)?.textContent;
+    const [before, start] = [text(), performance.now()];
+    target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+    while (text() === before || text() === undefined) await new Promise(requestAnimationFrame);
+    return performance.now() - start;
+}"""
+# Frames a second while the slider moves one stop in every frame.
+DRAG = """async (slider) => {
+    const [frames, start] = [120, performance.now()];
+    for (let frame = 0; frame < frames; frame++) {
+        slider.value = frame % (Number(slider.max) + 1);
+        slider.dispatchEvent(new Event("input"));
+        await new Promise(requestAnimationFrame);
+    }
+    return (1000 * frames) / (performance.now() - start);
+}"""
+
+
+def median_click(app: App, targets: list[Any], watched: str) -> float:
+    times = []
+    for target in targets:
+        times.append(target.evaluate(CLICK, watched))
+        app.settle()
+    return statistics.median(times)
+
+
+def node_clicks(app: App) -> float:
+    """Nodes not looked at before, so that each needs its own search."""
+    paths = app.page.locator(".question").evaluate_all("nodes => nodes.map((node) => node.dataset.path)")
+    return median_click(app, [app.node(path) for path in paths[1 : REPEATS + 1]], ".st-key-candidates")
+
+
+def algorithm_changes(app: App) -> float:
+    """Each round has a new seed, so that every tree is grown, cross-validated and laid out afresh."""
+    times = []
+    for seed in (1, 2, 3):
+        app.open(f"grow?sample=credit&algorithm=id3&pruning=none&max_depth=9&test_share=0.25&seed={seed}")
+        buttons = [
+            app.widget("algorithm").locator("button", has_text=name) for name in ("C4.5", "CART", "ID3")
+        ]
+        times += [median_click(app, [button], ".dtviz-tree .frame") for button in buttons]
+    return statistics.median(times)
+
+
+def through_every_page(app: App, file: Path) -> None:
+    received: list[int] = []
+    app.page.on(
+        "websocket", lambda socket: socket.on("framereceived", lambda frame: received.append(len(frame)))
+    )
+    app.open()
+    start = time.perf_counter()
+    app.upload(file)
+    print(f"  upload and read {time.perf_counter() - start:.1f} s")
+    for name in PAGES:
+        received.clear()
+        start = time.perf_counter()
+        errors = app.go(name).page.get_by_test_id("stAlertContentError").count()
+        print(
+            f"  {name:8} {time.perf_counter() - start:5.1f} s, {sum(received) / 1024:5.0f} KB sent, {errors} errors",
+            flush=True,
+        )
+
+
+def large_table(browser: Any, address: str, rows: int, folder: Path, empty: float) -> None:
+    X, y = tables.classification(rows)
+    X.round(5).assign(y=y.map({0: "no", 1: "yes"})).to_csv(folder / "large.csv", index=False)
+    print(f"{rows:,} rows:")
+    app = App(browser, address)
+    through_every_page(app, folder / "large.csv")
+    app.go("Grow").press("preset", "Textbook")
+    print(f"  full tree: {app.text('summary').splitlines()[0]}")
+    show("  node click to table", node_clicks(app), empty)
+    folds = [app.page.locator(".fold").last] * 5
+    show("  opening a fold", median_click(app, folds, ".dtviz-tree .frame"), empty)
+    app.close()
+
+
+def starts(browser: Any, folder: Path) -> None:
+    """From starting the command: once with no compiled kernels, then with them."""
+    for name in ("First-ever start", "Later start"):
+        start = time.perf_counter()
+        with running_server(env={"NUMBA_CACHE_DIR": str(folder / "kernels")}) as address:
+            app = App(browser, address)
+            app.page.goto(f"{address}/grow")
+            app.widget("algorithm").wait_for()
+            page = time.perf_counter() - start
+            app.node("root").wait_for(timeout=180_000)
+            print(f"{name}: page after {page:.1f} s, tree after {time.perf_counter() - start:.1f} s")
+            app.settle().go("Prune").press("method", "EBP").close()
+
+
+def show(what: str, milliseconds: float, empty: float) -> None:
+    print(f"{what:38} {milliseconds:5.0f} ms  {milliseconds / empty:4.1f}× the empty rerun", flush=True)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+        folder, browser = Path(name), launch_chromium(playwright)
+        (folder / "empty.py").write_text(EMPTY_APP)
+        shutil.copytree(REPOSITORY / ".streamlit", folder / ".streamlit")
+        run = [sys.executable, "-m", "streamlit", "run", "empty.py", "--server.headless=true"]
+        with running_server(lambda port: [*run, f"--server.port={port}"], cwd=folder) as address:
+            app = App(browser, address).open()
+            empty = median_click(app, [app.widget("go").locator("button")] * REPEATS, ".st-key-chrome")
+            show("Empty Streamlit rerun", empty, empty)
+            app.close()
+        with running_server() as address:
+            app = (
+                App(browser, address)
+                .open("prune?sample=credit")
+                .open("grow?sample=credit&pruning=none&test_share=0")
+            )
+            show("German credit: node click to table", node_clicks(app), empty)
+            show("German credit: algorithm to new tree", algorithm_changes(app), empty)
+            app.open("prune?sample=credit&pruning=none&test_share=0").page.locator(
+                '[data-role="expand"]'
+            ).click()
+            nodes = app.settle().page.locator("[data-path]").count()
+            print(
+                f"Dragging alpha at {nodes} nodes: {app.page.locator('[data-role=alpha]').evaluate(DRAG):.0f} frames a second"
+            )
+            app.close()
+            for rows in (100_000, 1_000_000):
+                large_table(browser, address, rows, folder, empty)
+        starts(browser, folder)

@@ -1,0 +1,62 @@
+"""Fitting, pruning and predicting against the peers: warm, from the DataFrame to the result."""
+
+from functools import partial
+
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+import dtviz
+from benchmarks import peers, tables
+from benchmarks.tables import seconds
+
+ROWS = 100_000
+
+
+def report(work: str, ours: float, peer: str, theirs: float | None, target: float) -> None:
+    if theirs is None:
+        print(f"{work:44} {peer} is not installed: skipped", flush=True)
+        return
+    ratio = theirs / ours
+    verdict = "met" if ratio >= target else "MISSED"
+    print(
+        f"{work:44} {ours:6.3f} s  {peer:13} {theirs:6.2f} s  {ratio:5.1f}×  target {target}×: {verdict}",
+        flush=True,
+    )
+
+
+def main() -> None:
+    X, y = tables.classification(ROWS)
+    trees = [
+        ("CART, 50,000 × 20, full depth", tables.classification(ROWS // 2), None, 3),
+        ("CART, 100,000 × 20, full depth", (X, y), None, 10),
+        ("CART, depth 8", (X, y), 8, 6),
+        ("CART, 10 classes", tables.classification(ROWS, 10), None, 6),
+        ("CART, regression", tables.regression(ROWS), None, 6),
+    ]
+    for work, table, depth, target in trees:
+        kinds = (dtviz.CARTClassifier, DecisionTreeClassifier)
+        ours, theirs = (dtviz.CARTRegressor, DecisionTreeRegressor) if "regression" in work else kinds
+        own_time = seconds(partial(ours(max_depth=depth).fit, *table))
+        report(
+            work, own_time, "scikit-learn", seconds(partial(theirs(max_depth=depth).fit, *table), 2), target
+        )
+
+    own_time = seconds(lambda: dtviz.CARTClassifier().fit(X, y))
+    report("CART, 100,000 × 20, full depth", own_time, "rpart", peers.rpart(X, y), 3)
+    report("CART, 100,000 × 20, full depth", own_time, "YDF", peers.ydf(X, y), 3)
+
+    mixed = tables.mixed(ROWS)
+    own_time = seconds(lambda: dtviz.CARTClassifier(convention="rpart").fit(*mixed))
+    report("CART, half categories, 10% blanks", own_time, "rpart", peers.rpart(*mixed), 2)
+
+    own_time = seconds(lambda: dtviz.C45Classifier(convention="j48", pruning=dtviz.EBP()).fit(X, y))
+    report("C4.5 as J48, pruned", own_time, "J48", peers.j48(X, y), 10)
+
+    own_time = seconds(lambda: dtviz.CARTClassifier().fit(X, y).pruning_path())
+    their_time = seconds(lambda: DecisionTreeClassifier().cost_complexity_pruning_path(X, y), 2)
+    report("CCP sequence, with the fit", own_time, "scikit-learn", their_time, 10)
+
+    many = tables.classification(10 * ROWS)
+    some = [part[:ROWS] for part in many]
+    models = dtviz.CARTClassifier().fit(*some), DecisionTreeClassifier().fit(*some)
+    own_time, their_time = (seconds(partial(model.predict, many[0])) for model in models)
+    report("Predict 1,000,000 rows", own_time, "scikit-learn", their_time, 1)

@@ -1,0 +1,62 @@
+"""Times rpart, YDF and J48 in processes of their own. Each reports its fit alone, without reading the file."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+WEKA = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
+YDF_PYTHON = os.environ.get("YDF_PYTHON", sys.executable)  # YDF may pin libraries, so it can live apart
+
+_RPART = """
+arguments <- commandArgs(TRUE)
+table <- read.csv(arguments[1], stringsAsFactors = TRUE, na.strings = "")
+control <- rpart::rpart.control(
+  minsplit = 2, minbucket = 1, cp = 0, xval = 0, maxcompete = 0, maxsurrogate = as.integer(arguments[2]))
+fit <- function() system.time(rpart::rpart(y ~ ., table, method = "class", control = control))[["elapsed"]]
+cat("seconds:", min(fit(), fit()))
+"""
+_YDF = """
+import sys, time, timeit, pandas, ydf
+table = pandas.read_csv(sys.argv[1])
+learner = ydf.CartLearner(label="y", max_depth=-1, min_examples=1, validation_ratio=0.0)
+print("seconds:", min(timeit.repeat(lambda: learner.train(table, verbose=0), number=1, repeat=2)))
+"""
+
+
+def rpart(X: pd.DataFrame, y: pd.Series) -> float | None:
+    """On complete data rpart is spared its surrogates, since dtviz puts them off too."""
+    if not shutil.which("Rscript") or not _succeeds(["Rscript", "-e", "library(rpart)"]):
+        return None
+    return _run(X, y, ["Rscript", "-e", _RPART, "{}", "5" if X.isna().any(axis=None) else "0"], "seconds:")
+
+
+def ydf(X: pd.DataFrame, y: pd.Series) -> float | None:
+    if not _succeeds([YDF_PYTHON, "-c", "import ydf"]):
+        return None
+    return _run(X, y, [YDF_PYTHON, "-c", _YDF, "{}"], "seconds:")
+
+
+def j48(X: pd.DataFrame, y: pd.Series) -> float | None:
+    if not (shutil.which("java") and WEKA.exists()):
+        return None
+    command = ["java", "-Xmx4g", "-cp", str(WEKA), "weka.classifiers.trees.J48", "-t", "{}", "-no-cv"]
+    return _run(X, y, command, "Time taken to build model:")
+
+
+def _succeeds(command: list[str]) -> bool:
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+def _run(X: pd.DataFrame, y: pd.Series, command: list[str], label: str) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "table.csv")
+        X.assign(y="c" + y.astype(str)).to_csv(file, index=False)
+        filled = [str(file) if part == "{}" else part for part in command]
+        output = subprocess.run(filled, capture_output=True, text=True, check=True).stdout
+    return float(re.findall(rf"{label} ([\d.]+)", output)[0])
