@@ -30,9 +30,13 @@ def fitting(
     opened = {*candidates[:1], *first}
     if len(candidates) < MOST_TRIED and fits(opened | set(candidates)):
         return opened | set(candidates)
+    least_rows = 0.0  # once a node has to stay folded, much smaller ones do not deserve the room
     for node in candidates:
-        if node not in opened and tree.parent(node) in opened and fits(opened | {node}):
-            opened.add(node)
+        if node not in opened and tree.parent(node) in opened and tree.rows[node] >= least_rows:
+            if fits(opened | {node}):
+                opened.add(node)
+            else:
+                least_rows = max(least_rows, tree.rows[node] / 3)
     return opened
 
 

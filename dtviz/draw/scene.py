@@ -96,7 +96,8 @@ def opening_order(tree: Tree, top: int = 0, lasting: np.ndarray | None = None) -
 
 def top_levels(tree: Tree, most_nodes: int) -> set[int]:
     """The nodes to open so that at most `most_nodes` are drawn."""
-    opened, count = set(), 1
+    opened: set[int] = set()
+    count = 1
     for node in opening_order(tree):
         count += len(drawn_children(tree, node))
         if count > most_nodes and opened:

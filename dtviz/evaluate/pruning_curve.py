@@ -17,7 +17,7 @@ NEVER = 2**30
 
 @dataclass(frozen=True, eq=False)
 class PruningCurve:
-    """Errors are the weighted share misclassified, or the root mean squared error. Stop 0 is the unpruned tree."""
+    """Errors are the weighted share misclassified, or the RMSE. Stop 0 is the unpruned tree."""
 
     alphas: np.ndarray
     leaves: np.ndarray
@@ -83,7 +83,7 @@ class PrunerResult:
 
 
 def all_pruners(project: Project) -> list[PrunerResult]:
-    """No pruning, then each method that the task allows: the current one as it is set, the others by default."""
+    """No pruning, then each method that the task allows. Only the current one has the user's settings."""
     names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
     current = project.pruning
     methods = [current if current is not None and current.name == name else METHODS[name]() for name in names]
@@ -92,7 +92,8 @@ def all_pruners(project: Project) -> list[PrunerResult]:
         other = project.changed(pruning=method)
         tree, test = other.tree, other.test_rows
         training = score_tree(tree, other.training_rows.recoded(tree.schema), "training", False)
-        return PrunerResult(method, tree.n_leaves, training, test and score_tree(tree, test, "test", False))
+        tested = None if test is None else score_tree(tree, test, "test", False)
+        return PrunerResult(method, tree.n_leaves, training, tested)
 
     return project.remember("pruners", project.key, lambda: [result(method) for method in (None, *methods)])
 

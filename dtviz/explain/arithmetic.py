@@ -1,6 +1,7 @@
 """A split's formulas with the real numbers filled in. Every result shown is a kernel's own number.
 
-Formulas are LaTeX and hold no user's text: D is the node, D₁, D₂, … are its branches, and D̃ its rows with a value.
+Formulas are LaTeX and hold no user's text.
+D is the node, D₁, D₂, … are its branches, and D̃ its rows with a value.
 """
 
 import math

@@ -51,7 +51,7 @@ def branch_table(search: NodeSearch, candidate: Candidate, t: Translator) -> Tex
     filled = np.flatnonzero(sizes).tolist()
     rows = [
         [
-            f"D{str(branch + 1).translate(_SUBSCRIPTS)}  {words.branch_label(tree, split, branch, t, most=6)}",
+            f"{_symbol(branch)}: {words.branch_label(tree, split, branch, t, most=6)}",
             *cells(candidate.branches[branch]),
         ]
         for branch in filled[:MOST_BRANCHES_LISTED]
@@ -72,3 +72,7 @@ def branch_table(search: NodeSearch, candidate: Candidate, t: Translator) -> Tex
         else [*(tree.schema.class_labels[label] for label in present), t("working.rows")]
     )
     return TextTable([f"A = {tree.schema.names[split.column]}", *names], rows)
+
+
+def _symbol(branch: int) -> str:
+    return f"D{branch + 1}".translate(_SUBSCRIPTS)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from html import escape
 from itertools import groupby
+from pathlib import Path
 
 from latex2mathml.converter import convert
 
@@ -23,40 +24,40 @@ MOST_CELLS_SEARCHED = 400_000_000  # each node routes the table again
 MOST_WORKED_IN_FULL = 150  # candidates; in a larger tree, only each node's winner is worked out
 PICTURE_NODES = 63
 
-_STYLE = f"""
-body {{ font: 11pt/1.45 {FONTS}; max-width: 50em; margin: 2em auto; padding: 0 1em; color: #1f2933; background: #fff }}
-h2 {{ font-size: 1.15em; margin-top: 1.6em; border-top: 1px solid #a9b4bf; padding-top: .6em }}
-h3 {{ font-size: 1em; margin-bottom: .3em }} h2, h3 {{ break-after: avoid; overflow-wrap: anywhere }}
-svg {{ max-width: 100%; height: auto; max-height: 22cm }} table {{ border-collapse: collapse; margin: .4em 0 }}
-th, td {{ border: 1px solid #ccd3da; padding: .1em .6em; text-align: left; overflow-wrap: anywhere }}
-tr, .step {{ break-inside: avoid }} .step {{ margin: .35em 0 }} .step small {{ display: block; color: #52606d }}
-math {{ math-style: normal; margin: .2em .1em }}
-"""
-
 
 def worked_solution(project: Project, t: Translator) -> str:
-    tree, recipe = project.tree, project.recipe
+    tree, training = project.tree, project.fit.training
     title = t("solution.title", target=project.target)
-    method = t(
+    most = max(min(MOST_NODES, MOST_CELLS_SEARCHED // training.dataset.values.size), 3)
+    in_full = (len(tree) - tree.n_leaves) * len(tree.schema.columns) <= MOST_WORKED_IN_FULL
+    style = Path(__file__).with_suffix(".css").read_text("utf-8")
+    parts = [
+        f'<!doctype html><html lang="{t.language}"><meta charset="utf-8">',
+        _tag("title", title),
+        f"<style>body {{ font-family: {FONTS}; }}\n{style}</style>",
+        _tag("h1", title),
+        *(_tag("p", note) for note in _introduction(project, most, t)),
+        tree_svg(tree, t, most_nodes=PICTURE_NODES),
+        *(part for node in _depth_first(tree, most) for part in _section(project, node, in_full, t)),
+        "</html>\n",
+    ]
+    return "\n".join(parts)
+
+
+def _introduction(project: Project, most: int, t: Translator) -> Iterator[str]:
+    tree, recipe = project.tree, project.recipe
+    yield t(
         "solution.method",
         algorithm=ALGORITHM_NAMES[recipe.algorithm],
         convention=t(f"convention.{recipe.convention}"),
         rows=words.rows_text(tree.rows[0], t),
     )
-    notes = [method, *caveats(project.fit.training, t), t("solution.symbols")]
+    yield from caveats(project.fit.training, t)
+    yield t("solution.symbols")
     if (tree.class_weight != 1).any():
-        notes.append(t("working.weighted"))
-    most = max(min(MOST_NODES, MOST_CELLS_SEARCHED // project.fit.training.dataset.values.size), 3)
-    nodes = list(_depth_first(tree, most))
-    if len(nodes) < len(tree):
-        notes.append(t("solution.cut_short", count=len(nodes), total=len(tree)))
-    in_full = (len(tree) - tree.n_leaves) * len(tree.schema.columns) <= MOST_WORKED_IN_FULL
-    sections = [_section(project, node, in_full, t) for node in nodes]
-    return (
-        f'<!doctype html><html lang="{t.language}"><meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>'
-        f"<h1>{escape(title)}</h1>{''.join(f'<p>{escape(note)}</p>' for note in notes)}"
-        f"{tree_svg(tree, t, most_nodes=PICTURE_NODES)}{''.join(sections)}</html>\n"
-    )
+        yield t("working.weighted")
+    if most < len(tree):
+        yield t("solution.cut_short", count=most, total=len(tree))
 
 
 def _depth_first(tree: Tree, most: int) -> Iterator[int]:
@@ -68,66 +69,50 @@ def _depth_first(tree: Tree, most: int) -> Iterator[int]:
         stack += [child for child in reversed(tree.children(node)) if child < most]
 
 
-def _section(project: Project, node: int, in_full: bool, t: Translator) -> str:
+def _section(project: Project, node: int, in_full: bool, t: Translator) -> Iterator[str]:
     tree, fit = project.tree, project.fit
     search = NodeSearch(fit.training, fit.grown, int(tree.nodes["origin"][node]), kept=not tree.is_leaf[node])
-    heading = f"{words.way_to(tree, node, t, most=8)} ({words.node_summary(tree, node, t)})"
-    parts = [f"<h2>{escape(heading)}</h2>"]
+    yield _tag("h2", f"{words.way_to(tree, node, t, most=8)} ({words.node_summary(tree, node, t)})")
     if search.tree.path(search.node) != tree.path(node):
-        parts.append(
-            f"<p>{escape(t('inspector.raised', rows=words.rows_text(search.tree.rows[search.node], t)))}</p>"
-        )
+        yield _tag("p", t("inspector.raised", rows=words.rows_text(search.tree.rows[search.node], t)))
     if tree.is_leaf[node]:
-        return "".join(
-            [
-                *parts,
-                f"<p>{escape(node_sentence(search, t))} <b>{escape(t('solution.answer', answer=words.answer_text(tree, node)))}</b></p>",
-            ]
-        )
+        answer = _tag("b", t("solution.answer", answer=words.answer_text(tree, node)))
+        yield f"<p>{escape(node_sentence(search, t))} {answer}</p>"
+        return
     splits = [candidate for candidate in search.candidates if candidate.split is not None]
-    parts += [
-        _working(search, c, t) for c in (sorted(splits, key=lambda c: c.column) if in_full else splits[:1])
-    ]
+    for candidate in sorted(splits, key=lambda one: one.column) if in_full else splits[:1]:
+        yield from _working(search, candidate, t)
+    yield _tag("h3", t("solution.compared"))
+    yield _comparison(search, t)
+    yield f"<p>{_tag('b', node_sentence(search, t))}</p>"
+
+
+def _comparison(search: NodeSearch, t: Translator) -> str:
     measures = shown_measures(search)
-    headings = [
-        t("working.column"),
-        t("solution.split"),
-        *(t(f"measure.{name}.name") for name in measures),
-        "",
-    ]
+    headings = [t("working.column"), t("solution.split"), *(t(f"measure.{m}.name") for m in measures), ""]
     rows = (
         [
-            tree.schema.names[c.column],
-            split_note(search, c, t, 6),
-            *(words.score_text(getattr(c, name)) for name in measures),
-            reason_text(c.reason, t),
+            search.tree.schema.names[candidate.column],
+            split_note(search, candidate, t, 6),
+            *(words.score_text(getattr(candidate, name)) for name in measures),
+            reason_text(candidate.reason, t),
         ]
-        for c in search.candidates
+        for candidate in search.candidates
     )
-    return "".join(
-        [
-            *parts,
-            f"<h3>{escape(t('solution.compared'))}</h3>",
-            _table(headings, rows),
-            f"<p><b>{escape(node_sentence(search, t))}</b></p>",
-        ]
-    )
+    return _table(headings, rows)
 
 
-def _working(search: NodeSearch, candidate: Candidate, t: Translator) -> str:
+def _working(search: NodeSearch, candidate: Candidate, t: Translator) -> Iterator[str]:
     table = branch_table(search, candidate, t)
     steps = next(iter(worked(search, candidate).values()))
     if search.tree.style.algorithm == "id3":
         steps = [step for step in steps if step.code not in ("split_info", "gain_ratio")]
-    parts = [
-        f"<h3>{escape(search.tree.schema.names[candidate.column])}</h3>",
-        _table(table.headings, table.rows),
-    ]
+    yield _tag("h3", search.tree.schema.names[candidate.column])
+    yield _table(table.headings, table.rows)
     for code, group in groupby(steps, lambda step: step.code):
         # One element for each term, since browsers do not break a formula across lines.
         lines = "<br>".join(" ".join(map(_mathml, step.pieces)) for step in group)
-        parts.append(f'<div class="step"><small>{escape(t(f"step.{code}"))}</small>{lines}</div>')
-    return "".join(parts)
+        yield f'<div class="step">{_tag("small", t(f"step.{code}"))}{lines}</div>'
 
 
 @lru_cache(maxsize=4096)
@@ -135,8 +120,10 @@ def _mathml(latex: str) -> str:
     return str(convert(latex))
 
 
-def _table(headings: list[str], rows: Iterable[list[str]]) -> str:
-    def line(tag: str, cells: list[str]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+def _tag(name: str, text: str) -> str:
+    return f"<{name}>{escape(text)}</{name}>"
 
-    return f"<table>{line('th', headings)}{''.join(line('td', cells) for cells in rows)}</table>"
+
+def _table(headings: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [[_tag("th", text) for text in headings], *([_tag("td", text) for text in row] for row in rows)]
+    return f"<table>{''.join('<tr>' + ''.join(line) + '</tr>' for line in lines)}</table>"

@@ -65,7 +65,7 @@ def sample_picker(visit: Visit) -> None:
         t("data.sample"),
         key="sample",
         value=key,
-        change=lambda new: new and visit.propose(work.from_sample(new, visit.language)),
+        change=lambda new: visit.propose(work.from_sample(new, visit.language) if new else visit.work),
         options=list(SAMPLES),
         format_func=lambda name: t(f"sample.{name}.name"),
         placeholder=t("data.choose_sample"),
@@ -92,7 +92,8 @@ def reading_options(visit: Visit) -> None:
     def override(widget: Any, name: str, value: Any, **options: Any) -> None:
         def change(new: Any) -> None:
             fresh = ReadOptions() if name == "sheet" else source.options  # another sheet is another table
-            read_with(visit, replace(fresh, **{name: None if new == "" else new}))
+            setting: dict[str, Any] = {name: None if new == "" else new}
+            read_with(visit, replace(fresh, **setting))
 
         bound(
             visit, widget, t(f"data.option.{name}"), key=f"read_{name}", value=value, change=change, **options

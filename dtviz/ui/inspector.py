@@ -9,6 +9,7 @@ from dtviz.explain.reasons import node_sentence
 from dtviz.export.sheets import csv_bytes
 from dtviz.grow.candidates import NodeSearch
 from dtviz.i18n.numbers import percent
+from dtviz.tree.split import Path
 from dtviz.ui import steering
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
@@ -71,10 +72,11 @@ def inspector(visit: Visit, view: TreeView) -> None:
 
 def _node_picker(visit: Visit, view: TreeView) -> None:
     tree, t = view.tree, visit.t
-    opened = set(range(len(tree))) if len(tree) <= MOST_NODES_LISTED else view.opened()
+    opened = set(range(len(tree))) if len(tree) <= MOST_NODES_LISTED else view.reachable()
 
     def listed() -> dict[str, str]:
-        labels, stack = {}, [(0, (), True)]
+        labels = {}
+        stack: list[tuple[int, Path, bool]] = [(0, (), True)]
         while stack:
             node, path, descend = stack.pop()
             outline = ".".join(str(branch + 1) for branch in path)
@@ -82,7 +84,7 @@ def _node_picker(visit: Visit, view: TreeView) -> None:
             name = words.node_name(tree, node, t) if node else t("inspector.root")
             labels[path_text(path)] = f"{outline}  {name} · {words.rows_text(tree.rows[node], t)}".strip()
             children = drawn_children(tree, node) if descend else []
-            stack += [(child, (*path, tree.branch(child)), child in opened) for child in reversed(children)]  # type: ignore[misc]
+            stack += [(child, (*path, tree.branch(child)), child in opened) for child in reversed(children)]
         return labels
 
     labels = visit.project.remember("picker", (tree, visit.language, frozenset(opened)), listed)

@@ -19,7 +19,7 @@ def serve(file: Path | None, target: str | None, host: str, port: int | None, br
     from streamlit.web import cli
 
     # Streamlit would ask an outside host for this machine's address when it listens beyond loopback.
-    net_util.get_external_ip = lambda: None
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     for name, value in ((OPEN_FILE, file and file.resolve()), (OPEN_TARGET, target)):
         os.environ[name] = str(value or "")
     options = {

@@ -11,7 +11,7 @@ import streamlit as st
 
 from dtviz import progress
 from dtviz.errors import DtvizError
-from dtviz.i18n import LANGUAGES, Translator
+from dtviz.i18n import LANGUAGES, Translator, language_of
 from dtviz.ui import warmup
 from dtviz.ui.component import web_file
 from dtviz.ui.launch import app_folder
@@ -24,25 +24,18 @@ from dtviz.ui.work import in_language
 PAGES = ("data", "grow", "prune", "compare", "predict", "export", "learn")
 PRESENTABLE = ("grow", "prune")
 QUIET_SECONDS = 0.3  # work shorter than this shows no progress bar
-_ICON = (
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><path d="M7 25 16 7l9 18" fill="none" stroke="#8a96a3"'
-    ' stroke-width="3"/><circle cx="16" cy="7" r="6" fill="#0b63b6"/><circle cx="7" cy="25" r="6" fill="#e69f00"/>'
-    '<circle cx="25" cy="25" r="6" fill="#009e73"/></svg>'
-)
 
 _visit: ContextVar[Visit | None] = ContextVar("visit", default=None)
 
 
 def run_app() -> None:
+    if not st.user.get("is_logged_in", True):  # the key exists only if Streamlit's sign-in is set up
+        _ask_to_sign_in()
+        return
     visit = current_visit()
     t = visit.t
-    st.set_page_config(page_title="dtviz", page_icon=_ICON, layout="wide")
-    files = {name: app_folder() / "pages" / f"{name}.py" for name in PAGES}
-    pages = [
-        st.Page(file, title=t(f"page.{name}"), url_path=name, default=name == "data")
-        for name, file in files.items()
-        if file.exists()
-    ]
+    st.set_page_config(page_title="dtviz", page_icon=web_file("icon.svg"), layout="wide")
+    pages = [st.Page(page_file(name), title=t(f"page.{name}"), url_path=name) for name in PAGES]
     page = st.navigation(pages, position="top")
     keep_in_address(visit)
     with st.container(key="chrome"):
@@ -89,6 +82,12 @@ def guarded(visit: Visit) -> Iterator[None]:
         yield
     except Exception as error:  # Streamlit stops and reruns through BaseException, which passes
         alert("error", _message(error, visit.t))
+
+
+def _ask_to_sign_in() -> None:
+    t = Translator(language_of(st.query_params.get("lang") or st.context.locale))
+    st.navigation([st.Page(page_file("data"))], position="hidden")
+    st.button(t("shell.sign_in"), key="sign_in", type="primary", on_click=st.login)
 
 
 def _message(error: Exception, t: Translator) -> str:

@@ -64,7 +64,7 @@ def node_menu(visit: Visit, view: TreeView) -> None:
 
 
 class Trial:
-    """The split that the inspector is looking at: a candidate of the table, or the user's own variation of it."""
+    """The split that the inspector is looking at: a listed candidate, or the user's variation of one."""
 
     def __init__(self, visit: Visit, view: TreeView, search: NodeSearch) -> None:
         self.visit, self.view, self.search = visit, view, search

@@ -50,7 +50,7 @@ def history_buttons(visit: Visit) -> None:
 
 
 def tree_notes(visit: Visit) -> None:
-    """What the reader of this tree should know: that it is a lone leaf, or that the algorithm was stretched."""
+    """Say why the tree is a lone leaf, or where the algorithm goes beyond its original."""
     project, t = visit.project, visit.t
     if not project.has_rows:
         return

@@ -64,7 +64,7 @@ class ViewState:
     subject: Hashable  # when this changes, the view starts afresh
     selected: Path = ()
     opened: frozenset[Path] | None = None  # None until the user folds or unfolds
-    # The browser shows its own clicks. Only a selection made here is sent, so that a click resends no drawing.
+    # The browser shows its own clicks. Only a selection made here is sent, so a click resends no drawing.
     told: tuple[str, int] = field(default_factory=lambda: ("root", next(_stamps)))
     camera: int = field(default_factory=lambda: next(_stamps))  # a new number refits the view
 
@@ -149,6 +149,13 @@ class TreeView:
             )
         above = tree.lineage(self.selected)[:-1]
         return nodes if nodes.issuperset(above) else folding.unfolded(tree, nodes, above[-1])
+
+    def reachable(self) -> set[int]:
+        """The open nodes or, where Graphviz is missing, those of the plain drawing and the selected one."""
+        try:
+            return self.opened()
+        except DtvizError:
+            return top_levels(self.tree, FALLBACK_NODES) | set(self.tree.lineage(self.selected))
 
     def open(self, node: int) -> None:
         self._keep_open(folding.unfolded(self.tree, self.opened(), node))

@@ -6,6 +6,7 @@ from functools import cache
 
 import streamlit as st
 
+from dtviz.evaluate.headline import headline
 from dtviz.i18n import Translator
 from dtviz.prune.methods import CCP, EBP
 from dtviz.ui.work import from_sample
@@ -27,16 +28,19 @@ def wait_until_ready(t: Translator) -> None:
     message.empty()
 
 
-def _warm_up() -> None:
-    from dtviz.evaluate.headline import headline
+def compile_kernels() -> None:
+    """Run every kernel once on a tiny table; those for a first tree come first."""
+    project = from_sample("tennis", "en").project
+    headline(project)
+    _ = project.search(0).candidates
+    _can_grow.set()
+    for method in (CCP(0.0), EBP(), CCP()):
+        _ = project.changed(pruning=method).tree
 
+
+def _warm_up() -> None:
     try:
-        project = from_sample("tennis", "en").project
-        headline(project)
-        _ = project.search(0).candidates
-        _can_grow.set()
-        for method in (CCP(0.0), EBP(), CCP()):
-            _ = project.changed(pruning=method).tree
+        compile_kernels()
     except Exception:
         logging.getLogger("dtviz").exception("The kernels could not be prepared")
     finally:

@@ -64,7 +64,7 @@ def bound(
 def choice(
     visit: Visit, widget: Callable[..., Any], label: str, *, key: str, default: Any, **options: Any
 ) -> Any:
-    """A widget whose value is kept in `visit.extras`, through page switches and refreshes. Return the value."""
+    """Show a widget whose value lasts in `visit.extras`, through page switches and refreshes. Return it."""
     value = visit.extras.get(key, default)
     if "options" in options and value not in options["options"]:
         value = default

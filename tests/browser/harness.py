@@ -97,7 +97,8 @@ class App:
         self.page.wait_for_function(
             """() => {
                 const state = document.querySelector('[data-testid=stApp]').dataset.testScriptState;
-                if (state !== 'notRunning' || document.querySelector('[data-testid=stSkeleton]')) window.busyAt = performance.now();
+                const loading = document.querySelector('[data-testid=stSkeleton]');
+                if (state !== 'notRunning' || loading) window.busyAt = performance.now();
                 return performance.now() - window.busyAt > 350;
             }""",
             timeout=FIRST_START,

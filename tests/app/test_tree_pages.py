@@ -1,0 +1,129 @@
+import pytest
+
+from dtviz.prune.methods import CCP, EBP, METHODS, PEP
+from dtviz.tree.split import Cut, Groups
+from tests.shared import TABLES
+
+
+def root_column(app):
+    tree = app.project.tree
+    return tree.schema.names[tree.split(0).column]
+
+
+def pick_candidate(app, name):
+    search = app.project.search(0)
+    place, _, _ = app.visit.extras.get("trial", (hash((app.project.key, 0)), 0, None))
+    names = [search.tree.schema.names[candidate.column] for candidate in search.candidates]
+    app.visit.extras["trial"] = (place, names.index(name), None)
+    app.at.run()
+
+
+def test_the_picker_shows_a_nodes_table(start):
+    app = start("grow").set("algorithm", "id3").set("node", "0")
+    assert "“has a job” wins with the highest information gain: 0.918." in app.text
+    assert "every row here has the same class" in app.set("node", "1").text
+
+
+def test_limits_redraw_the_tree_and_survive_page_switches(start):
+    app = start("grow").set("algorithm", "c45").set("max_depth", 1)
+    assert "2 leaves · depth 1 · 80% right on 15 training rows" in app.text
+    app.go("data").go("prune").go("grow")
+    assert (app.at.get_by_key("algorithm").value, app.at.number_input(key="max_depth").value) == ("c45", 1)
+
+
+def test_practical_holds_out_a_quarter_and_prunes(start):
+    app = start("grow", sample="credit")
+    assert "on 250 test rows" in app.text and "always guessing the commonest: 70%" in app.text
+    assert app.project.pruning == CCP() and app.project.tree.n_leaves < 20
+    app.set("algorithm", "c45")
+    assert (app.project.recipe.convention, app.project.pruning) == ("j48", EBP())
+    assert "on 1,000 training rows" in app.set("preset", "textbook").text
+
+
+def test_a_cost_makes_the_tree_catch_more_of_that_class(start):
+    app = start("grow", sample="credit")
+
+    def bad_rows_caught():
+        tree = app.project.tree
+        return tree.statistics[tree.is_leaf & (tree.labels == 0), 0].sum()
+
+    before = bad_rows_caught()
+    app.set("focus", 0)
+    assert app.project.recipe.class_weight == (("bad", 5.0),) and "total cost" in app.text
+    assert bad_rows_caught() > before and app.project.tree.rows[0] == 750
+
+
+@pytest.mark.parametrize("name", ["rep", "pep", "mep", "ebp"])
+def test_each_pruner_shows_verdicts_and_is_used_by_the_other_pages(start, name):
+    app = start("prune", sample="credit").set("method", name)
+    assert app.project.pruning == METHODS[name]() and "As a subtree" in app.text
+    assert f"pruned by {name.upper()} from" in app.go("grow").text
+
+
+def test_all_pruners_stand_side_by_side(start):
+    app = start("prune", sample="credit").set("prune_tab", "methods")
+    assert all(f"({name.upper()})" in app.text for name in METHODS)
+    assert "750 training rows and 250 test rows" in app.text
+    assert "(PEP)" not in start("prune", sample="cpu").set("prune_tab", "methods").text
+
+
+def test_the_buttons_pick_the_lowest_and_the_simplest(start):
+    app = start("prune", sample="credit").click("lowest")
+    validation, lowest = app.project.fit.validation("impurity"), app.project.tree.n_leaves
+    assert lowest == app.project.fit.sequence("impurity").leaves[validation.error.argmin()]
+    assert app.click("simplest").project.tree.n_leaves < lowest
+
+
+def test_a_picked_pruner_outlasts_a_change_of_algorithm(start):
+    assert start("prune").set("method", "pep").set("algorithm", "id3").project.pruning == PEP()
+
+
+def test_a_tree_can_be_built_from_a_bare_root(start):
+    app = start("grow").click("steer_bare")
+    assert len(app.project.tree) == 1
+    assert len(app.click("steer_one_level").project.tree) == 3
+    assert len(app.click("steer_rest").project.tree) == 5
+    assert len(app.set("node", "0").click("steer_leaf").project.tree) == 3
+    assert "last edit: 100% → 80%" in app.text and "optimistic" in app.text
+    assert len(app.click("undo").project.tree) == 5
+    assert len(app.click("redo").project.tree) == 3
+    assert app.click("reset").project.edits == ()
+
+
+def test_a_typed_threshold_is_priced_then_applied(start):
+    app = start("grow", sample="iris").set("inspector_tab", "cuts")
+    app.set("threshold_number_0.0", 99.0)
+    assert "same way" in app.at.warning[0].value
+    app.set("threshold_number_0.0", 4.0)
+    assert "worse by" in app.text
+    assert app.click("use_split").project.tree.split(0) == Cut(2, 4.0)
+
+
+def test_categories_can_be_regrouped(start):
+    app = start("grow").set("inspector_tab", "cuts")
+    pick_candidate(app, "credit")
+    assert app.set("first_group", [0]).click("use_split").project.tree.split(0) == Groups(3, ((0,), (1, 2)))
+
+
+def test_settings_that_would_discard_edits_ask_first(start):
+    app = start("grow")
+    pick_candidate(app, "age")
+    assert root_column(app.click("use_split").set("max_depth", 3)) == "age"
+    app.set("algorithm", "id3")
+    assert "discard your 1 hand edit" in app.at.warning[0].value
+    assert root_column(app.click("keep_edits")) == "age"
+    assert root_column(app.set("algorithm", "id3").click("discard")) == "owns a house"
+    assert root_column(app.click("undo").go("data").set("sample", "iris")) == "age"
+
+
+@pytest.mark.parametrize(
+    "file", sorted(set(TABLES.glob("*.csv")) - set(TABLES.glob("*-new.csv"))), ids=lambda file: file.stem
+)
+def test_awkward_tables_work_on_every_tab(start, file):
+    app = start().upload(file.name, file.read_bytes()).go("grow")
+    for algorithm in ("cart", "c45", "id3") if app.project.task == "classification" else ("cart",):
+        app.set("algorithm", algorithm)
+        for tab in ("arithmetic", "cuts", "rows"):
+            app.visit.extras["inspector_tab"] = tab
+            assert not app.at.run().error and 'data-path=\\"root\\"' in app.text
+    assert not app.go("prune").at.error

@@ -1,0 +1,90 @@
+"""Users' work is kept, kept apart, and shown as they wrote it."""
+
+import csv
+import io
+
+from playwright.sync_api import expect
+
+PAGES = ("Grow", "Prune", "Compare", "Predict", "Export", "Learn", "Data")
+COLUMN, TARGET = "**b** <i>x</i> $a_1$", '![p](//127.0.0.1:9/p) "q"'
+VALUES, CLASSES = ("> 50K", r"a\n :smile:", "<b>&amp;"), ("<img src=x>", "`c` \\ [l](u)")
+
+
+def as_upload(name, rows):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return {"name": name, "mimeType": "text/csv", "buffer": text.getvalue().encode()}
+
+
+def test_a_refresh_brings_back_the_table_settings_and_edits(app):
+    rows = [
+        ("wind", "sun", "play"),
+        *((n, "ab"[n % 2], "yes" if n < 5 else "no") for n in (1, 1, 2, 4, 7, 8, 8, 10)),
+    ]
+    app.open().upload(as_upload("mine.csv", rows)).go("Grow").press("algorithm", "C4.5")
+    app.widget("candidates").locator("tbody", has_text="sun").click()
+    app.settle().press("use_split")
+    app.page.reload()
+    expect(app.node("root").locator(".title")).to_have_text("✎ sun")
+    assert "mine.csv" in app.settle().text() and "highest gain ratio" in app.text()
+
+
+def test_two_users_never_see_each_others_data(new_app):
+    first, second = new_app().open(), new_app().open()
+    for app, secret in ((first, "salary"), (second, "diagnosis")):
+        app.upload(as_upload("table.csv", [(secret, "y"), *[("a", "no"), ("b", "yes")] * 4])).go("Grow")
+    assert "salary" in first.go("Prune").text() and "diagnosis" not in first.page.content()
+    assert "diagnosis" in second.go("Prune").text() and "salary" not in second.page.content()
+    assert "owns a house" in new_app().open("grow").text()
+
+
+def test_a_copied_address_does_not_let_one_window_change_another(new_app):
+    first = new_app().open("grow")
+    second = new_app().open(first.page.url.removeprefix(f"{first.address}/"))
+    second.press("algorithm", "ID3")
+    assert second.page.url != first.page.url and "lowest Gini" in first.go("Prune").text()
+
+
+def test_markup_in_a_table_stays_text_on_every_page(app):
+    rows = [(COLUMN, "_n_ <u>", "~~k~~", TARGET)]
+    rows += [(VALUES[n % 3], n % 7 + 0.5, "same", CLASSES[n % 3 == 0]) for n in range(30)]
+    app.open().upload(as_upload("*my* <b>file.csv", rows))
+    assert "*my* <b>file.csv" in app.text() and "“~~k~~”" in app.text()
+    app.go("Grow").press("algorithm", "ID3")
+    drawn = app.page.locator(".dtviz-tree").text_content()
+    assert all(text in drawn for text in (COLUMN, TARGET, *VALUES, *CLASSES))
+    assert COLUMN in app.text("inspector") and CLASSES[0] in app.text("inspector")
+    app.widget("candidates").locator("tbody", has_text="_n_ <u>").click()
+    app.settle().press("algorithm", "CART").widget("candidates").locator("tbody", has_text="_n_ <u>").click()
+    app.settle().press("inspector_tab", "Cut points")
+    expect(app.page.locator(".legendtext")).to_have_text(sorted(CLASSES))
+    for page in PAGES:
+        app.go(page)
+        assert app.page.locator('img[src="x"], img[src*="9/p"], a[href="u"], u, del').count() == 0, page
+        assert (
+            app.page.locator("i, b, strong")
+            .filter(has_text="x")
+            .filter(has_not_text="p")
+            .all_inner_texts()
+            .count("x")
+            == 0
+        ), page
+
+
+def test_the_language_follows_the_browser_and_stays_in_the_address(new_app):
+    app = new_app(locale="zh-CN").open().go("生长")
+    assert "有自己的房子" in app.text("inspector") and "lang=zh" in app.page.url
+    app.press("language", "English").go("Prune")
+    assert "lang=en" in app.page.url and "owns a house" in app.text()
+
+
+def test_presentation_mode_shows_just_the_tree_steps_and_table(app):
+    app.open("grow")
+    usual = app.node("root").bounding_box()["height"]
+    app.page.get_by_text("Present or share").click()
+    app.press("present")
+    expect(app.page.get_by_test_id("stSidebar")).to_be_hidden()
+    expect(app.page.locator('[data-role="next"]')).to_be_visible()
+    assert app.widget("inspector_tab").count() == 0 and "Gain ratio" in app.text("candidates")
+    assert app.node("root").bounding_box()["height"] > 1.3 * usual
+    expect(app.press("leave").page.get_by_test_id("stSidebar")).to_be_visible()
