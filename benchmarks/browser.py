@@ -81,10 +81,8 @@ def through_every_page(app: App, file: Path) -> None:
         received.clear()
         start = time.perf_counter()
         errors = app.go(name).page.get_by_test_id("stAlertContentError").count()
-        print(
-            f"  {name:8} {time.perf_counter() - start:5.1f} s, {sum(received) / 1024:5.0f} KB sent, {errors} errors",
-            flush=True,
-        )
+        took, sent = time.perf_counter() - start, sum(received) / 1024
+        print(f"  {name:8} {took:5.1f} s, {sent:5.0f} KB sent, {errors} errors", flush=True)
 
 
 def large_table(browser: Any, address: str, rows: int, folder: Path, empty: float) -> None:
@@ -142,9 +140,8 @@ def main() -> None:
                 '[data-role="expand"]'
             ).click()
             nodes = app.settle().page.locator("[data-path]").count()
-            print(
-                f"Dragging alpha at {nodes} nodes: {app.page.locator('[data-role=alpha]').evaluate(DRAG):.0f} frames a second"
-            )
+            frames = app.page.locator("[data-role=alpha]").evaluate(DRAG)
+            print(f"Dragging alpha at {nodes} nodes: {frames:.0f} frames a second")
             app.close()
             for rows in (100_000, 1_000_000):
                 large_table(browser, address, rows, folder, empty)

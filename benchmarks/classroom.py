@@ -21,7 +21,7 @@ LARGE_ROWS = 1_000_000
 
 
 class User:
-    """A browser's side of a connection, without the browser: thirty of those would use the cores themselves."""
+    """A browser's side of a connection. Thirty real browsers would use up the cores themselves."""
 
     def __init__(self, socket: Any, query: str) -> None:
         self.socket, self.query, self.page = socket, query, "grow"
@@ -73,7 +73,7 @@ class User:
 async def student(address: str, seed: int, until: float, waits: list[tuple[float, float]]) -> int:
     dice = random.Random(seed)
     await asyncio.sleep(dice.uniform(0, PAUSE[1]))
-    async with connect(address, subprotocols=["streamlit"], max_size=None, proxy=None) as socket:  # type: ignore[list-item]
+    async with connect(address, subprotocols=["streamlit"], max_size=None, proxy=None) as socket:
         user = User(socket, f"sample=credit&seed={seed}")
         waits.append((time.monotonic(), await user.rerun()))
         while time.monotonic() < until:
@@ -85,7 +85,7 @@ async def student(address: str, seed: int, until: float, waits: list[tuple[float
 async def analyst(address: str, delay: float) -> tuple[float, float]:
     """Grow and cross-validate a tree on the large table. Return when that began and ended."""
     await asyncio.sleep(delay)
-    async with connect(address, subprotocols=["streamlit"], max_size=None, proxy=None) as socket:  # type: ignore[list-item]
+    async with connect(address, subprotocols=["streamlit"], max_size=None, proxy=None) as socket:
         start = time.monotonic()
         await User(socket, "").rerun()
         return start, time.monotonic()
@@ -115,10 +115,8 @@ async def lesson(server: Any) -> None:
 
 
 def summary(what: str, waits: list[float]) -> None:
-    p95 = statistics.quantiles(waits, n=20)[-1]
-    print(
-        f"{what}: {len(waits)} actions, median {statistics.median(waits):.2f} s, p95 {p95:.2f} s, longest {max(waits):.2f} s"
-    )
+    median, p95 = statistics.median(waits), statistics.quantiles(waits, n=20)[-1]
+    print(f"{what}: {len(waits)} actions, median {median:.2f} s, p95 {p95:.2f} s, longest {max(waits):.2f} s")
 
 
 def main() -> None:

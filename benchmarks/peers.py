@@ -1,4 +1,4 @@
-"""Times rpart, YDF and J48 in processes of their own. Each reports its fit alone, without reading the file."""
+"""Times rpart, YDF and J48 in processes of their own. Each reports its fit alone."""
 
 import os
 import re

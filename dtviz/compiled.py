@@ -47,7 +47,7 @@ def kernel(function: Function) -> Function:
 
 
 def inner_kernel(function: Function) -> Function:
-    """Compile a kernel that only other kernels call. Leaving out its Python entry shortens the first start."""
+    """Compile a kernel that only other kernels call. Having no Python entry shortens the first start."""
     return cast(Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 

@@ -71,9 +71,9 @@ class Project:
         recipe = replace(self.recipe, algorithm=algorithm, convention="j48" if as_j48 else "textbook")
         if preset == "textbook":
             return self.changed(recipe=recipe, pruning=None, test_share=0.0)
-        return self.changed(
-            recipe=recipe, pruning=EBP() if as_j48 else CCP(), test_share=PRACTICAL_TEST_SHARE
-        )
+        # ID3's wide splits cost so many leaves that CCP often keeps none of them.
+        pruning = CCP() if algorithm == "cart" else EBP()
+        return self.changed(recipe=recipe, pruning=pruning, test_share=PRACTICAL_TEST_SHARE)
 
     @property
     def preset(self) -> Preset:

@@ -52,7 +52,9 @@ def test_the_commands_run(scratch, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files_and_headings(page):
-    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text("utf-8")):
+    for target in re.findall(
+        r"\]\((?!https?:)([^)]+)\)", re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+    ):
         name, _, anchor = target.partition("#")
         file = page.parent / name if name else page
         assert file.exists(), target

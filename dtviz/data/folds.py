@@ -1,5 +1,6 @@
 """Seeded hold-outs and folds, stratified as far as the classes allow."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -12,6 +13,10 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 Fold = tuple[np.ndarray, np.ndarray]  # positions of the training rows, and of the test rows
+
+
+# A user who moves on stops the folds on purpose.
+warnings.filterwarnings("ignore", r".*adjusting the input task iterator", UserWarning, "joblib")
 
 
 def folds(dataset: Dataset, count: int, seed: int) -> list[Fold]:

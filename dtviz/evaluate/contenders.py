@@ -46,13 +46,8 @@ def opening_contenders(current: Project) -> tuple[Contender, ...]:
     """The three algorithms under the current preset; for regression, CART pruned in three ways."""
     if current.task == "regression":
         return tuple(Contender(Style("cart", "textbook"), pruning) for pruning in (None, CCP(), REP()))
-    id3, c45, cart = (current.with_preset(current.preset, algorithm) for algorithm in ("id3", "c45", "cart"))
-    # ID3 takes C4.5's pruner, so that the two differ only in how they grow. CCP often leaves it a lone leaf.
-    return (
-        Contender(id3.recipe.style, c45.pruning),
-        Contender(c45.recipe.style, c45.pruning),
-        Contender(cart.recipe.style, cart.pruning),
-    )
+    projects = (current.with_preset(current.preset, algorithm) for algorithm in ("id3", "c45", "cart"))
+    return tuple(Contender(project.recipe.style, project.pruning) for project in projects)
 
 
 def projects_of(contenders: Sequence[Contender], current: Project) -> list[Project | None]:

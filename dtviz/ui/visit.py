@@ -80,7 +80,9 @@ class Visit:
 
     def held(self) -> dict[int, int]:
         """The rough size in bytes of each large thing that this visit keeps, by identity."""
-        sizes = {}
+        # A page may keep a file of its own, such as one to score, and results several times its size.
+        files = [extra.content for extra in list(self.extras.values()) if hasattr(extra, "content")]
+        sizes = {id(content): 4 * len(content) for content in files}
         for work in (self.work, *self.past, *self.future, *filter(None, [self.proposal])):
             if work.source is not None:
                 sizes[id(work.source.content)] = len(work.source.content)

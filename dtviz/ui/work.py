@@ -15,12 +15,12 @@ from dtviz.data.samples import SAMPLES
 from dtviz.data.schema import Task
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
+from dtviz.export.project_kind import is_project
 from dtviz.project import Project, default_preset
 from dtviz.prune.methods import REGRESSION_METHODS
 from dtviz.ui.launch import OPEN_FILE, OPEN_TARGET
 
 FIRST_SAMPLE = "loan"
-PROJECT_SUFFIX = ".dtviz"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Work:
 
 
 def from_file(content: bytes, name: str, options: ReadOptions | None = None) -> Work:
-    if name.lower().endswith(PROJECT_SUFFIX):
+    if is_project(content, name):
         from dtviz.export.project_file import read_project
 
         return Work(read_project(content, name), None)
