@@ -1,0 +1,84 @@
+"""The order of the lessons and their steps, and the learner's place among them."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from dtviz.ui import learn_fitting as fitting
+from dtviz.ui import learn_splitting as splitting
+from dtviz.ui.learn_stage import Stage
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import bound, later, say
+
+PRACTICE = "practice"
+LESSONS: dict[str, dict[str, Callable[[Stage], None]]] = {
+    "mixed": {
+        "feel": splitting.mixed_feel,
+        "formulas": splitting.mixed_formulas,
+        "tree": splitting.mixed_tree,
+    },
+    "split": {
+        "one": splitting.split_try,
+        "compare": splitting.split_compare,
+        "repeat": splitting.split_repeat,
+    },
+    "id": {"trap": splitting.id_trap, "why": splitting.id_why, "cure": splitting.id_cure},
+    "cut": {"move": splitting.cut_move, "again": splitting.cut_again},
+    "overfitting": {
+        "deepen": fitting.overfitting_deepen,
+        "prune": fitting.overfitting_prune,
+        "choose": fitting.overfitting_choose,
+    },
+    "staircase": {"climb": fitting.staircase_climb, "read": fitting.staircase_read},
+}
+_ROUTE = [*((lesson, step) for lesson, steps in LESSONS.items() for step in steps), (PRACTICE, "")]
+
+
+def contents(visit: Visit) -> str:
+    """List the lessons and practice in the sidebar, and return the open one."""
+    t, topic = visit.t, _place(visit)[0]
+    titles = {
+        lesson: t("learn.numbered", number=number, title=t(f"learn.{lesson}.title"))
+        for number, lesson in enumerate(LESSONS, 1)
+    } | {PRACTICE: f"**{t('learn.practice')}**"}
+    bound(
+        visit,
+        st.sidebar.radio,
+        t("learn.contents"),
+        key="topic",
+        value=topic,
+        change=lambda new: _go(visit, next(place for place in _ROUTE if place[0] == new)),
+        options=list(titles),
+        format_func=titles.get,
+    )
+    return topic
+
+
+def lesson(visit: Visit) -> None:
+    t, (name, step) = visit.t, _place(visit)
+    steps, position = list(LESSONS[name]), _ROUTE.index((name, step))
+    following = _ROUTE[position + 1]
+    onward = "next" if following[0] == name else "to_practice" if following[0] == PRACTICE else "next_lesson"
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        title = t(f"learn.{name}.title")
+        say(t("learn.heading", title=title, step=steps.index(step) + 1, steps=len(steps)), "lead")
+        if position:
+            st.button(t("learn.back"), key="back", on_click=later(visit, _go, visit, _ROUTE[position - 1]))
+        st.button(
+            t(f"learn.{onward}"), key="next", type="primary", on_click=later(visit, _go, visit, following)
+        )
+    LESSONS[name][step](Stage(visit, name, step))
+
+
+def _place(visit: Visit) -> tuple[str, str]:
+    """Whoever has just brought a table of their own lands on practice; anyone else, where they left off."""
+    source = visit.work.source
+    own_table = hash(source.content) if source is not None and source.sample is None else None
+    if own_table is not None and own_table != visit.extras.get("learn_table"):
+        visit.extras.update(learn_table=own_table, learn_place=_ROUTE[-1])
+    place: tuple[str, str] = visit.extras.get("learn_place", _ROUTE[0])
+    return place
+
+
+def _go(visit: Visit, place: tuple[str, str]) -> None:
+    visit.extras["learn_place"] = place

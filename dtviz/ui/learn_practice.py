@@ -1,0 +1,271 @@
+"""Practice: the learner builds the tree of their own table, one node at a time."""
+
+import weakref
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from dtviz.explain import words
+from dtviz.explain.practice import Mark, Question, mark, mark_sentence, questions, standing
+from dtviz.explain.reasons import caveats, node_sentence, ranked_measure
+from dtviz.grow.candidates import Candidate, NodeSearch
+from dtviz.grow.recipe import ALGORITHM_NAMES
+from dtviz.project import Project
+from dtviz.tree.split import Split
+from dtviz.ui.learn_exercise import (
+    Progress,
+    by_the_book,
+    counts_table,
+    offer_labels,
+    splits_on_offer,
+    usable_columns,
+)
+from dtviz.ui.table_view import Heading, Row, show_table
+from dtviz.ui.tree_view import TreeView
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import alert, bound, later, say
+from dtviz.ui.working import arithmetic, candidate_table
+
+TREE_ROOM = (500, 270)
+FIELDS_IN_A_ROW = 3
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The learner's work at the current node."""
+
+    column: int | None = None
+    option: int = 0  # among the column's splits on offer
+    typed: Mapping[str, str] = field(default_factory=dict)
+    mark: Mark | None = None
+    scored: tuple[Candidate, ...] = ()  # the splits whose score the learner got right
+    outcome: str = ""  # once the node is done: "best", "tie" or "shown"
+    then: Progress | None = None  # and the progress to go on from
+
+
+@dataclass(frozen=True)
+class Place:
+    subject: Hashable  # when this changes, practice starts afresh
+    table: weakref.ref[Any]
+    progress: Progress = field(default_factory=Progress)
+    sheet: Sheet = field(default_factory=Sheet)
+
+
+def practice(visit: Visit) -> None:
+    t = visit.t
+    if visit.project.table is None:
+        st.info(t("practice.without_table"))
+        return
+    book = _heading(visit)
+    place = _place(visit, book)
+    waiting = place.progress.waiting(book)
+    if not waiting:
+        _finished(visit, book, place.progress)
+        return
+    search = place.progress.project(book).search(waiting[0])
+    left, right = st.container(key="beside").columns(2, gap="medium")
+    if place.sheet.then is None:
+        with left:
+            column = _column_picker(visit, search, place.sheet)
+        with right, st.container(key="inspector"):
+            _worksheet(visit, book, search, column)
+    else:
+        with left:
+            say(node_sentence(search, t))
+            candidate_table(visit, search, "practice_candidates", height=215)
+        with right, st.container(key="inspector"):
+            _solution(visit, book, search)
+    with left:
+        tree = (place.sheet.then or place.progress).tree(book)
+        view = TreeView(visit, tree, "practice_tree", room=TREE_ROOM)
+        view.select(tree.node_at(search.tree.path(search.node)))
+        view.show(height=340, selectable=False, lit=[] if place.sheet.then else [view.selected])
+
+
+def _heading(visit: Visit) -> Project:
+    """Name the table and offer the algorithms. The choice lasts until the project's own algorithm changes."""
+    project, t = visit.project, visit.t
+    assert project.table is not None
+    own = project.recipe.algorithm
+    options = ["cart"] if project.task == "regression" else list(ALGORITHM_NAMES)
+    beside, algorithm = visit.extras.get("practice_algorithm", (own, own))
+    book = by_the_book(project, algorithm if beside == own and algorithm in options else own)
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        with st.container(key="summary"):
+            say(t("practice.title", target=project.target), "lead")
+            say(t("practice.rules", table=project.table.name, rows=len(book.dataset)), "quiet")
+        bound(
+            visit,
+            st.segmented_control,
+            t("settings.algorithm"),
+            key="practice_algorithm",
+            value=book.recipe.algorithm,
+            change=lambda new: visit.extras.update(practice_algorithm=(own, new)),
+            options=options,
+            format_func=ALGORITHM_NAMES.get,
+            required=True,
+            label_visibility="collapsed",
+        )
+    return book
+
+
+def _place(visit: Visit, book: Project) -> Place:
+    table = book.table
+    assert table is not None
+    columns = tuple(map(table.frame.columns.get_loc, (book.target, *book.features)))
+    subject = visit.work.sample, columns, book.task, book.recipe
+    place: Place | None = visit.extras.get("practice")
+    if place is None or place.subject != subject or (place.table() is not table and not visit.work.sample):
+        place = Place(subject, weakref.ref(table))
+    elif place.table() is not table:
+        place = Place(subject, weakref.ref(table), (place.sheet.then or place.progress).in_translation(book))
+    visit.extras["practice"] = place
+    return place
+
+
+def _write(visit: Visit, **changes: Any) -> None:
+    place = visit.extras["practice"]
+    visit.extras["practice"] = replace(place, sheet=replace(place.sheet, **changes))
+
+
+def _go_on(visit: Visit, progress: Progress) -> None:
+    visit.extras["practice"] = replace(visit.extras["practice"], progress=progress, sheet=Sheet())
+
+
+def _column_picker(visit: Visit, search: NodeSearch, sheet: Sheet) -> int:
+    t, tree, measure = visit.t, search.tree, ranked_measure(search)
+    columns = usable_columns(search)
+    column = columns[0] if sheet.column is None else sheet.column
+    say(t("practice.pick", best=t(f"measure.{measure}.best")), "strong")
+    rows = words.rows_text(tree.rows[search.node], t)
+    if search.node:
+        say(t("practice.node", way=words.way_to(tree, search.node, t, most=3), rows=rows), "quiet")
+    scores = {
+        c.column: words.score_text(getattr(c, measure)) for c in sorted(sheet.scored, key=lambda c: c.score)
+    }
+    show_table(
+        visit,
+        "practice_columns",
+        [Heading(t("working.column")), Heading(t(f"measure.{measure}.name"), t(f"measure.{measure}.help"))],
+        [Row([tree.schema.names[index], scores.get(index, "?")]) for index in columns],
+        height=185,
+        picked=columns.index(column),
+        on_pick=lambda row: _write(visit, column=columns[row], option=0, typed={}, mark=None),
+    )
+    return column
+
+
+def _worksheet(visit: Visit, book: Project, search: NodeSearch, column: int) -> None:
+    t, place = visit.t, visit.extras["practice"]
+    sheet = place.sheet
+    splits, total = book.remember("on_offer", (search, column), lambda: splits_on_offer(search, column))
+    candidate = search.measured(splits[sheet.option])
+    *steps, last = questions(search, candidate)
+    say(t("practice.work_out", column=search.tree.schema.names[column]), "strong")
+    if total > 1:
+        _split_picker(visit, search, splits, total)
+    show_table(visit, "practice_counts", *counts_table(search, splits[sheet.option], t), height=200)
+    # Fresh keys for each split, so that no field keeps the numbers of another.
+    prefix = f"practice_{len(place.progress.solved)}_{column}_{sheet.option}_{id(search.tree)}"
+
+    def box(question: Question) -> None:
+        key = f"{prefix}_{question.key}"
+        st.session_state.setdefault(key, sheet.typed.get(question.key, ""))
+        st.text_input(question.label(t), key=key, help=t(f"practice.how.{question.code}"), autocomplete="off")
+
+    def submitted() -> None:
+        typed = {q.key: st.session_state.get(f"{prefix}_{q.key}", "") for q in (*steps, last)}
+        later(visit, _check, visit, book, search, candidate, typed)()
+
+    with st.form("practice_form", border=False):
+        with st.container(key="practice_answer", horizontal=True, vertical_alignment="bottom"):
+            box(last)
+            st.form_submit_button(t("practice.check"), key="check", type="primary", on_click=submitted)
+        _feedback(visit, search, candidate, sheet.mark)
+        stuck = sheet.mark is not None and sheet.mark.verdict == "wrong"
+        begun = any(sheet.typed.get(step.key) for step in steps)
+        with st.expander(t("practice.steps"), expanded=stuck or begun), st.container(key="practice_steps"):
+            for start in range(0, len(steps), FIELDS_IN_A_ROW):
+                for cell, step in zip(
+                    st.columns(FIELDS_IN_A_ROW, vertical_alignment="bottom"), steps[start:], strict=False
+                ):
+                    with cell:
+                        box(step)
+    st.button(
+        t("practice.show"), key="show", type="tertiary", on_click=later(visit, _show, visit, book, search)
+    )
+    training = search.training
+    if notes := book.remember("caveats", (training, visit.language), lambda: caveats(training, t)):
+        say(" ".join(notes), "quiet")
+
+
+def _split_picker(visit: Visit, search: NodeSearch, splits: list[Split], total: int) -> None:
+    t = visit.t
+    labels = offer_labels(search.tree, splits, t)
+    bound(
+        visit,
+        st.selectbox,
+        t("practice.all_splits" if total == len(splits) else "practice.some_splits", count=len(splits)),
+        key="practice_split",
+        value=visit.extras["practice"].sheet.option,
+        change=lambda option: _write(visit, option=option, typed={}, mark=None),
+        options=range(len(splits)),
+        format_func=labels.__getitem__,
+    )
+
+
+def _check(
+    visit: Visit, book: Project, search: NodeSearch, candidate: Candidate, typed: dict[str, str]
+) -> None:
+    place, result = visit.extras["practice"], mark(search, candidate, typed)
+    _write(visit, typed=typed, mark=result)
+    if result.verdict != "right":
+        return
+    _write(visit, scored=(*place.sheet.scored, candidate))
+    if (outcome := standing(search, candidate)) in ("best", "tie"):
+        then = place.progress.after(book, search.node, candidate.split, unaided=True)
+        _write(visit, outcome=outcome, then=then)
+
+
+def _show(visit: Visit, book: Project, search: NodeSearch) -> None:
+    then = visit.extras["practice"].progress.after(book, search.node, search.made, unaided=False)
+    _write(visit, outcome="shown", then=then)
+
+
+def _feedback(visit: Visit, search: NodeSearch, candidate: Candidate, result: Mark | None) -> None:
+    with st.container(key="practice_feedback"):
+        if result is None:
+            say(visit.t("practice.formats"), "quiet")
+        elif result.verdict == "right":
+            alert("info", visit.t(f"practice.{standing(search, candidate)}"))
+        else:
+            alert("info" if result.verdict == "right_so_far" else "warning", mark_sentence(result, visit.t))
+
+
+def _solution(visit: Visit, book: Project, search: NodeSearch) -> None:
+    t, sheet = visit.t, visit.extras["practice"].sheet
+    shown = sheet.outcome == "shown"
+    candidate = search.candidates[0] if shown else sheet.scored[-1]
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        column = search.tree.schema.names[candidate.column]
+        alert("info" if shown else "success", t(f"practice.{sheet.outcome}", column=column))
+        st.button(
+            t("practice.next_node" if sheet.then.waiting(book) else "practice.finish"),
+            key="next_node",
+            type="primary",
+            on_click=later(visit, _go_on, visit, sheet.then),
+        )
+    arithmetic(visit, search, candidate, "practice_arithmetic")
+
+
+def _finished(visit: Visit, book: Project, progress: Progress) -> None:
+    t = visit.t
+    if not progress.solved:
+        st.info(t("practice.nothing_to_split"))
+        return
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        st.success(t("practice.finished", unaided=progress.unaided, splits=len(progress.solved)))
+        st.button(t("practice.again"), key="again", on_click=later(visit, _go_on, visit, Progress()))
+    TreeView(visit, progress.tree(book), "practice_result", room=(1000, 480)).show(selectable=False)

@@ -1,0 +1,16 @@
+"""Learn: short lessons on live trees, and practice on the user's own table."""
+
+from dtviz.ui.learn_course import PRACTICE, contents, lesson
+from dtviz.ui.learn_practice import practice
+from dtviz.ui.shell import open_page
+
+
+def show() -> None:
+    visit = open_page(settings=False)
+    if contents(visit) == PRACTICE:
+        practice(visit)
+    else:
+        lesson(visit)
+
+
+show()
