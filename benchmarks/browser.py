@@ -99,17 +99,23 @@ def large_table(browser: Any, address: str, rows: int, folder: Path, empty: floa
     app.close()
 
 
+def _command(port: int) -> list[str]:
+    return [sys.executable, "-m", "dtviz", "open", f"--port={port}", "--no-browser"]
+
+
 def starts(browser: Any, folder: Path) -> None:
     """From starting the command: once with no compiled kernels, then with them."""
     for name in ("First-ever start", "Later start"):
+        app = App(browser, "")
         start = time.perf_counter()
-        with running_server(env={"NUMBA_CACHE_DIR": str(folder / "kernels")}) as address:
-            app = App(browser, address)
+        with running_server(_command, env={"NUMBA_CACHE_DIR": str(folder / "kernels")}) as address:
+            app.address, answered = address, time.perf_counter() - start
             app.page.goto(f"{address}/grow")
             app.widget("algorithm").wait_for()
             page = time.perf_counter() - start
             app.node("root").wait_for(timeout=180_000)
-            print(f"{name}: page after {page:.1f} s, tree after {time.perf_counter() - start:.1f} s")
+            tree = time.perf_counter() - start
+            print(f"{name}: server after {answered:.1f} s, page {page:.1f} s, tree {tree:.1f} s")
             app.settle().go("Prune").press("method", "EBP").close()
 
 

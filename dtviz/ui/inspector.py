@@ -6,7 +6,6 @@ import streamlit as st
 from dtviz.draw.scene import drawn_children, parse_path, path_text
 from dtviz.explain import words
 from dtviz.explain.reasons import node_sentence
-from dtviz.export.sheets import csv_bytes
 from dtviz.grow.candidates import NodeSearch
 from dtviz.i18n.numbers import percent
 from dtviz.tree.split import Path
@@ -116,6 +115,11 @@ def _rows(visit: Visit, search: NodeSearch) -> None:
             rows.insert(0, t("inspector.share"), search.shares[:count], allow_duplicates=True)
         return rows
 
+    def download() -> bytes:
+        from dtviz.export.sheets import csv_bytes  # slow to import
+
+        return csv_bytes(frame(), for_excel=True)
+
     st.dataframe(
         frame(ROWS_SHOWN),
         height=min(210, 38 + 28 * len(positions)),
@@ -125,7 +129,7 @@ def _rows(visit: Visit, search: NodeSearch) -> None:
     )
     st.download_button(
         t("inspector.download", rows=len(positions)),
-        lambda: csv_bytes(frame(), for_excel=True),
+        download,
         "rows.csv",
         "text/csv",
         key="node_rows",

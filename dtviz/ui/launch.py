@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from pathlib import Path
 
 OPEN_FILE, OPEN_TARGET = "DTVIZ_OPEN_FILE", "DTVIZ_OPEN_TARGET"  # only whoever starts the server sets these
@@ -30,4 +31,12 @@ def serve(file: Path | None, target: str | None, host: str, port: int | None, br
     }
     flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
     sys.argv = ["streamlit", "run", str(app_folder() / "app.py"), *flags]
+    threading.Thread(target=_prepare, name="dtviz-prepare", daemon=True).start()
     cli.main()
+
+
+def _prepare() -> None:
+    """Load the engine while the server and the browser are still starting."""
+    from dtviz.ui import warmup
+
+    warmup.start()

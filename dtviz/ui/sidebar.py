@@ -50,9 +50,10 @@ def settings_sidebar(visit: Visit) -> None:
         )
         for section, content in (("more", _more), ("costs", _costs), ("share", _share)):
             if section != "costs" or project.task == "classification":
-                expander = st.expander(t(f"settings.{section}"), key=f"settings_{section}")
-                with expander:
-                    content(visit)
+                expander = st.expander(t(f"settings.{section}"), key=f"settings_{section}", on_change="rerun")
+                if expander.open:  # the browser redraws even hidden widgets on every click
+                    with expander:
+                        content(visit)
 
 
 def with_algorithm(project: Project, algorithm: Algorithm) -> Project:

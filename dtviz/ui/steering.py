@@ -38,6 +38,10 @@ def apply_edit(visit: Visit, view: TreeView, edit: Callable[..., Project], *argu
 
 def node_menu(visit: Visit, view: TreeView) -> None:
     project, t, node, tree = visit.project, visit.t, view.selected, view.tree
+    # A new key closes the menu after an edit.
+    menu = st.popover(t("steer.menu"), key=f"steer_menu_{hash(project.edits)}", on_change="rerun")
+    if not menu.open:
+        return
     stopped_below = (
         any(edit.split is None for edit in steer.edits_under(project, node))
         or tree.stop(node) == Stop.BY_HAND
@@ -49,9 +53,7 @@ def node_menu(visit: Visit, view: TreeView) -> None:
         "rest": (steer.with_rest_grown, stopped_below),
         "bare": (lambda project, _: steer.bare_root(project), len(tree) > 1),
     }
-    with st.popover(
-        t("steer.menu"), key=f"steer_menu_{len(visit.past)}"
-    ):  # a new key closes it after an edit
+    with menu:
         say(t("steer.hint"), "quiet")
         for name, (edit, possible) in actions.items():
             st.button(

@@ -2,14 +2,18 @@
 
 import logging
 import threading
+import time
 from functools import cache
 
 import streamlit as st
 
 from dtviz.evaluate.headline import headline
 from dtviz.i18n import Translator
+from dtviz.project import Project
 from dtviz.prune.methods import CCP, EBP
 from dtviz.ui.work import from_sample
+
+FIRST_TREE_SECONDS = 2.5  # importing scikit-learn any sooner would hold up the first tree
 
 _can_grow = threading.Event()
 
@@ -20,7 +24,7 @@ def start() -> None:
 
 
 def wait_until_ready(t: Translator) -> None:
-    if _can_grow.wait(0.05):
+    if _can_grow.wait(0.5):
         return
     message = st.empty()
     while not _can_grow.wait(0.1):
@@ -29,18 +33,28 @@ def wait_until_ready(t: Translator) -> None:
 
 
 def compile_kernels() -> None:
-    """Run every kernel once on a tiny table; those for a first tree come first."""
+    """Run every kernel once on a tiny table."""
+    _prepare_pruning(_prepare_growing())
+
+
+def _prepare_growing() -> Project:
     project = from_sample("tennis", "en").project
     headline(project)
     _ = project.search(0).candidates
-    _can_grow.set()
+    return project
+
+
+def _prepare_pruning(project: Project) -> None:
     for method in (CCP(0.0), EBP(), CCP()):
         _ = project.changed(pruning=method).tree
 
 
 def _warm_up() -> None:
     try:
-        compile_kernels()
+        project = _prepare_growing()
+        _can_grow.set()
+        time.sleep(FIRST_TREE_SECONDS)
+        _prepare_pruning(project)
     except Exception:
         logging.getLogger("dtviz").exception("The kernels could not be prepared")
     finally:

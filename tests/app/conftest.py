@@ -37,6 +37,16 @@ class Driver:
         self.at.button(key=key).click().run()
         return self
 
+    def unfold(self, key):
+        """Open an expander or menu, whose content is only made while it is open."""
+        self.at.session_state[key] = True
+        self.at.run()
+        return self
+
+    def edit(self, action):
+        self.unfold(f"steer_menu_{hash(self.project.edits)}")
+        return self.click(f"steer_{action}")
+
     def upload(self, name, content):
         self.at.file_uploader[0].set_value((name, content, "application/octet-stream")).run()
         return self

@@ -18,7 +18,7 @@ def new_visit():
 
 
 def test_the_key_in_the_address_brings_the_work_back(start):
-    first = start("grow").set("algorithm", "id3").click("steer_bare")
+    first = start("grow").set("algorithm", "id3").edit("bare")
     again = start(key=first.at.session_state["visit_key"])
     assert again.project == first.project and again.project.edits
     assert start().project.recipe.algorithm == "cart"
@@ -55,7 +55,7 @@ def test_switching_language_loses_nothing(start):
     app = start("grow").set("algorithm", "id3").set("max_depth", 1).set("language", "zh")
     assert "“有自己的房子”胜出，因为它的信息增益最大：0.420。" in app.text
     assert app.project.recipe.max_depth == 1 and app.at.query_params["lang"] in ("zh", ["zh"])
-    edited = app.click("steer_bare").project
+    edited = app.edit("bare").project
     assert app.set("language", "en").project == edited
 
 

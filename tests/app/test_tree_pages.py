@@ -48,7 +48,7 @@ def test_a_cost_makes_the_tree_catch_more_of_that_class(start):
         return tree.statistics[tree.is_leaf & (tree.labels == 0), 0].sum()
 
     before = bad_rows_caught()
-    app.set("focus", 0)
+    app.unfold("settings_costs").set("focus", 0)
     assert app.project.recipe.class_weight == (("bad", 5.0),) and "total cost" in app.text
     assert bad_rows_caught() > before and app.project.tree.rows[0] == 750
 
@@ -79,11 +79,11 @@ def test_a_picked_pruner_outlasts_a_change_of_algorithm(start):
 
 
 def test_a_tree_can_be_built_from_a_bare_root(start):
-    app = start("grow").click("steer_bare")
+    app = start("grow").edit("bare")
     assert len(app.project.tree) == 1
-    assert len(app.click("steer_one_level").project.tree) == 3
-    assert len(app.click("steer_rest").project.tree) == 5
-    assert len(app.set("node", "0").click("steer_leaf").project.tree) == 3
+    assert len(app.edit("one_level").project.tree) == 3
+    assert len(app.edit("rest").project.tree) == 5
+    assert len(app.set("node", "0").edit("leaf").project.tree) == 3
     assert "last edit: 100% → 80%" in app.text and "optimistic" in app.text
     assert len(app.click("undo").project.tree) == 5
     assert len(app.click("redo").project.tree) == 3
