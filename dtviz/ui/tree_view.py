@@ -35,7 +35,7 @@ from dtviz.ui.widgets import alert
 
 LEAST_TEXT = 11.0  # pixels, when a tree first appears
 ROOM = (610, 520)  # of a view beside the inspector, at 1366 × 768
-PRESENTING_ROOM = (600, 460)  # a larger view, but in larger type
+PRESENTING_ROOM = (540, 410)  # a larger view, but in larger type
 FALLBACK_NODES = 31
 
 _TEXTS = (
