@@ -1,7 +1,8 @@
 """The one grower. It hands nodes to the compiled loop, on threads if they are large, and joins the pieces."""
 
+import heapq
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import replace
 
 import numpy as np
@@ -57,9 +58,7 @@ def _grow(training: Training, edits: Sequence[Edit]) -> Tree:
     threaded = training.dataset.values.size >= CELLS_WORTH_THREADS
 
     def step(seed: Seed) -> tuple[Piece, list[Seed]]:
-        large = (
-            threaded and seed.end - seed.start > LARGEST_PIECE * rows and len(seed.path) < MOST_SINGLE_SPLITS
-        )
+        large = threaded and seed.size > LARGEST_PIECE * rows and len(seed.path) < MOST_SINGLE_SPLITS
         piece, children = grow_piece(
             training, seed, edit_at.get(seed.path), large or seed.path in above_edits
         )
@@ -94,20 +93,20 @@ def _run(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
 
 
 def _run_on_threads(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
-    pool, seeds = ThreadPoolExecutor(THREADS), [root]
-    running: dict[Future[tuple[Piece, list[Seed]]], Seed] = {}
+    pool, running, rows_left = ThreadPoolExecutor(THREADS), {}, root.size
+    waiting = [(-root.size, root.path, root)]  # largest first keeps the threads level
     try:
-        while seeds or running:
-            seeds.sort(key=lambda seed: seed.end - seed.start)  # largest first keeps the threads level
-            while seeds and len(running) < THREADS:
-                seed = seeds.pop()
+        while waiting or running:
+            while waiting and len(running) < THREADS:
+                seed = heapq.heappop(waiting)[-1]
                 running[pool.submit(step, seed)] = seed
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                piece, children = future.result()
-                seeds += children
-                yield running.pop(future).path, piece
-            waiting = sum(seed.end - seed.start for seed in (*seeds, *running.values()))
-            report("grow", max(1 - waiting / root.end, 0.0))
+                seed, (piece, children) = running.pop(future), future.result()
+                for child in children:
+                    heapq.heappush(waiting, (-child.size, child.path, child))
+                rows_left += sum(child.size for child in children) - seed.size
+                yield seed.path, piece
+            report("grow", max(1 - rows_left / root.size, 0.0))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

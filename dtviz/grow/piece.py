@@ -34,6 +34,10 @@ class Seed:
     start: int
     end: int
 
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -97,7 +101,7 @@ def _start(training: Training, seed: Seed, widest: int) -> Growth:
     if training.rules.fractional:  # children can outgrow their parent's span, so it cannot be shared
         order, shares = order[:, seed.start : seed.end].copy(), shares[seed.start : seed.end].copy()
         span = (0, len(shares))
-    room = widest + 1 + min(seed.end - seed.start, 2048)
+    room = widest + 1 + min(seed.size, 2048)
     growth = Growth(
         order=order,
         shares=shares,
