@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from dtviz.ui import compare_field
-from dtviz.ui.compare_plots import plots_panel, stability_panel
-from dtviz.ui.compare_scores import scores_panel
-from dtviz.ui.compare_trees import trees_panel
+from dtviz.ui.compare.field import controls, line_up
+from dtviz.ui.compare.plots import plots_panel, stability_panel
+from dtviz.ui.compare.scores import scores_panel
+from dtviz.ui.compare.trees import trees_panel
 from dtviz.ui.shell import open_page
 from dtviz.ui.widgets import tabs
 
@@ -20,8 +20,8 @@ def show() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         tab = tabs(visit, "compare_tab", {name: t(f"compare.tab.{name}") for name in PANELS})
-        compare_field.controls(visit)
-    if (field := compare_field.line_up(visit)) is not None:
+        controls(visit)
+    if (field := line_up(visit)) is not None:
         PANELS[tab](visit, field)
 
 

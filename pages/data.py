@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dtviz.ui import data_roles, data_source
+from dtviz.ui.data import roles, source
 from dtviz.ui.shell import open_page, page_file
 from dtviz.ui.summary_bar import history_buttons
 from dtviz.ui.widgets import alert, tabs
@@ -13,37 +13,37 @@ def show() -> None:
     project, t = visit.project, visit.t
     own, sample = st.columns([3, 2], gap="medium")
     with own, st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
-        data_source.upload_box(visit)
-        data_source.paste_box(visit)
+        source.upload_box(visit)
+        source.paste_box(visit)
     with sample:
-        data_source.sample_picker(visit)
+        source.sample_picker(visit)
     if project.table is None:
         st.info(t("data.without_table"))
         st.page_link(page_file("grow"), label=t("data.see_tree"))
         return
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            data_roles.how_it_was_read(visit)
+            roles.how_it_was_read(visit)
             history_buttons(visit)
             if visit.work.source is not None and visit.work.source.sample is None:
-                data_source.reading_options(visit)
-        obstacle = data_roles.obstacle(visit)
+                source.reading_options(visit)
+        obstacle = roles.obstacle(visit)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            data_roles.role_pickers(visit)
+            roles.role_pickers(visit)
             st.space("stretch")
             if st.button(t("data.grow"), key="grow", type="primary", disabled=obstacle is not None):
                 st.switch_page(page_file("grow"))
         if obstacle is not None:
             alert("error", obstacle)
-        data_roles.findings(visit)
+        roles.findings(visit)
     if tabs(visit, "data_tab", {"look": t("data.look"), "type": t("data.type")}) == "type":
-        data_source.grid_editor(visit)
+        source.grid_editor(visit)
         return
     rows, columns = st.columns([3, 2], gap="medium")
     with rows:
-        data_roles.preview(visit)
+        roles.preview(visit)
     with columns:
-        data_roles.column_list(visit)
+        roles.column_list(visit)
 
 
 show()

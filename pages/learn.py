@@ -1,7 +1,7 @@
 """Learn: short lessons on live trees, and practice on the user's own table."""
 
-from dtviz.ui.learn_course import PRACTICE, contents, lesson
-from dtviz.ui.learn_practice import practice
+from dtviz.ui.learn.course import PRACTICE, contents, lesson
+from dtviz.ui.learn.practice import practice
 from dtviz.ui.shell import open_page
 
 

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from dtviz.explain.case import Case
-from dtviz.ui.predict_answer import answer_panel, lit_tree
-from dtviz.ui.predict_file import file_panel
-from dtviz.ui.predict_form import case_form
+from dtviz.ui.predict.answer import answer_panel, lit_tree
+from dtviz.ui.predict.file import file_panel
+from dtviz.ui.predict.form import case_form
 from dtviz.ui.shell import guarded, open_page
 from dtviz.ui.widgets import tabs
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dtviz.ui import ccp_panel, prune_panel
+from dtviz.ui.prune import ccp, methods
 from dtviz.ui.shell import guarded, open_page
 from dtviz.ui.summary_bar import summary_bar
 from dtviz.ui.widgets import choice, say, tabs
@@ -14,7 +14,7 @@ def show() -> None:
     if not project.has_rows:
         st.info(t("prune.without_rows"))
         return
-    curve = ccp_panel.current_curve(visit) if prune_panel.uses_slider(project) else None
+    curve = ccp.current_curve(visit) if methods.uses_slider(project) else None
     compact = choice(
         visit,
         st.sidebar.toggle,
@@ -25,30 +25,30 @@ def show() -> None:
     )
     if curve is not None:
         with st.sidebar:
-            ccp_panel.cost_picker(visit)
-    view = prune_panel.pruning_view(visit, compact)
+            ccp.cost_picker(visit)
+    view = methods.pruning_view(visit, compact)
     left, right = st.container(key="beside").columns([3, 2])
     with left:
         summary_bar(visit)
-        prune_panel.show_pruned(visit, view, curve)
+        methods.show_pruned(visit, view, curve)
     with right, st.container(key="pruning"), guarded(visit):
-        prune_panel.method_picker(visit)
+        methods.method_picker(visit)
         if curve is None:
-            prune_panel.method_settings(visit)
+            methods.method_settings(visit)
         else:
-            ccp_panel.alpha_slider(visit, curve)
-            ccp_panel.alpha_buttons(visit)
+            ccp.alpha_slider(visit, curve)
+            ccp.alpha_buttons(visit)
         if project.hand_edits:
             say(t("prune.edits_kept"), "quiet")
         if (
             tabs(visit, "prune_tab", {"nodes": t("prune.by_node"), "methods": t("prune.side_by_side")})
             == "methods"
         ):
-            prune_panel.side_by_side(visit)
+            methods.side_by_side(visit)
         elif curve is None:
-            prune_panel.verdicts_table(visit, view)
+            methods.verdicts_table(visit, view)
         else:
-            ccp_panel.links_table(visit, view)
+            ccp.links_table(visit, view)
 
 
 show()

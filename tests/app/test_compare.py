@@ -9,7 +9,7 @@ from dtviz.data.samples import SAMPLES
 from dtviz.errors import DtvizError
 from dtviz.evaluate import contenders
 from dtviz.project import Project
-from dtviz.ui import compare_field
+from dtviz.ui.compare import field as compare_field
 
 WITH_ID = {"sample": "loan", "columns": "[0,1,2,3,4]"}
 

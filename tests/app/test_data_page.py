@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from dtviz.data.samples import SAMPLES
-from dtviz.ui.data_roles import set_kind, set_use
-from dtviz.ui.data_source import _cells, use_cells
+from dtviz.ui.data.roles import set_kind, set_use
+from dtviz.ui.data.source import _cells, use_cells
 from tests.shared import TABLES
 
 SHOP = "Sales report\n\nshop;price;opened;good\n" + "".join(

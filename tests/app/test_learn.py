@@ -1,8 +1,8 @@
 import pytest
 
 from dtviz.data.samples import SAMPLES
-from dtviz.ui.learn_course import LESSONS
-from dtviz.ui.learn_exercise import by_the_book, splits_on_offer
+from dtviz.ui.learn.course import LESSONS
+from dtviz.ui.learn.exercise import by_the_book, splits_on_offer
 from dtviz.ui.work import from_sample
 
 TIED = b"first,second,class\na,x,yes\na,x,yes\nb,y,no\nb,y,no\nb,y,no\n"

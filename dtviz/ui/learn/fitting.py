@@ -9,8 +9,8 @@ from dtviz.explain.score_line import score_value, size_line
 from dtviz.i18n.numbers import row_count
 from dtviz.project import Project
 from dtviz.prune.methods import CCP
-from dtviz.ui import ccp_panel, prune_panel
-from dtviz.ui.learn_stage import Stage
+from dtviz.ui.learn.stage import Stage
+from dtviz.ui.prune import ccp, methods
 from dtviz.ui.widgets import chart, say
 
 MEMORY = 3  # the column of the computers' table that the staircase climbs along
@@ -73,14 +73,14 @@ def _pruning(stage: Stage, full: Project, *, buttons: bool) -> None:
     """The Prune page's tree and slider. They change the pruning of the lesson's own project."""
     visit = stage.visit
     view = stage.view(full.changed(pruning=visit.project.pruning), full.tree)
-    curve = ccp_panel.current_curve(visit)
+    curve = ccp.current_curve(visit)
     left, right = stage.columns()
     with left:
-        prune_panel.show_pruned(visit, view, curve)
+        methods.show_pruned(visit, view, curve)
     with right:
-        ccp_panel.alpha_slider(visit, curve, "lesson_alpha")
+        ccp.alpha_slider(visit, curve, "lesson_alpha")
         if buttons:
-            ccp_panel.alpha_buttons(visit)
+            ccp.alpha_buttons(visit)
 
 
 def staircase_climb(stage: Stage) -> None:

@@ -13,7 +13,7 @@ from dtviz.i18n.numbers import rounded
 from dtviz.project import Project
 from dtviz.prune.decisions import Verdict
 from dtviz.prune.methods import CCP, EBP, MEP, METHODS, REGRESSION_METHODS, REP
-from dtviz.ui.ccp_panel import MOST_NODES_LISTED, node_label, show_node
+from dtviz.ui.prune.ccp import MOST_NODES_LISTED, node_label, show_node
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView, project_view
 from dtviz.ui.visit import Visit

@@ -12,7 +12,7 @@ from dtviz.explain.score_line import score_phrase
 from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.tree.tree import Tree
-from dtviz.ui.compare_field import Field
+from dtviz.ui.compare.field import Field
 from dtviz.ui.tree_view import LEAST_TEXT, TreeView
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import say

@@ -9,7 +9,7 @@ from dtviz.explain.reasons import node_sentence
 from dtviz.grow.candidates import NodeSearch
 from dtviz.i18n.numbers import percent
 from dtviz.tree.split import Path
-from dtviz.ui import steering
+from dtviz.ui.grow import steering
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit

@@ -14,7 +14,7 @@ from dtviz.data.roles import kind_of
 from dtviz.data.schema import Task
 from dtviz.errors import DtvizError
 from dtviz.ui import work
-from dtviz.ui.data_source import read_with
+from dtviz.ui.data.source import read_with
 from dtviz.ui.visit import Tone, Visit
 from dtviz.ui.widgets import alert, bound, later, literal, say
 

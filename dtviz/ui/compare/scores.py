@@ -13,7 +13,7 @@ from dtviz.evaluate.trials import Scheme, divisions
 from dtviz.explain.verdicts import entry_name, measured_on, score_verdicts
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, plain, rounded
-from dtviz.ui.compare_field import Field, wanted
+from dtviz.ui.compare.field import Field, wanted
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, choice, later, literal, say

@@ -14,7 +14,7 @@ from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.recipe import ALGORITHM_NAMES
 from dtviz.project import Project
 from dtviz.tree.split import Split
-from dtviz.ui.learn_exercise import (
+from dtviz.ui.learn.exercise import (
     Progress,
     by_the_book,
     counts_table,

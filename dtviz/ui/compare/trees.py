@@ -9,9 +9,9 @@ from dtviz.evaluate.differences import disagreement, parting
 from dtviz.explain import words
 from dtviz.explain.differences import Side, parting_text
 from dtviz.i18n import Translator
-from dtviz.ui.compare_field import Field
-from dtviz.ui.compare_gallery import draw_trees
-from dtviz.ui.compare_rows import list_rows
+from dtviz.ui.compare.field import Field
+from dtviz.ui.compare.gallery import draw_trees
+from dtviz.ui.compare.rows import list_rows
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import choice, say
 from dtviz.ui.working import candidate_table

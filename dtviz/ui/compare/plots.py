@@ -11,9 +11,9 @@ from dtviz.evaluate.scoreboard import Scoreboard
 from dtviz.evaluate.stability import root_stability
 from dtviz.evaluate.trials import tested_table
 from dtviz.explain.verdicts import entry_name, listed, measured_on, stability_text
-from dtviz.ui.compare_field import Field, wanted
-from dtviz.ui.compare_rows import list_rows
-from dtviz.ui.compare_scores import current_board
+from dtviz.ui.compare.field import Field, wanted
+from dtviz.ui.compare.rows import list_rows
+from dtviz.ui.compare.scores import current_board
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import chart, choice, later, say, tabs
 

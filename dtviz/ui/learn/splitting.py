@@ -20,7 +20,7 @@ from dtviz.grow.recipe import ALGORITHM_NAMES
 from dtviz.project import Project
 from dtviz.tree.split import Cut
 from dtviz.tree.style import Algorithm
-from dtviz.ui.learn_stage import WIDE_ROOM, Stage
+from dtviz.ui.learn.stage import WIDE_ROOM, Stage
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.widgets import chart, literal, say
 from dtviz.ui.working import candidate_table, formulas

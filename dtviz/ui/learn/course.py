@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from dtviz.ui import learn_fitting as fitting
-from dtviz.ui import learn_splitting as splitting
-from dtviz.ui.learn_stage import Stage
+from dtviz.ui.learn import fitting, splitting
+from dtviz.ui.learn.stage import Stage
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, later, say
 

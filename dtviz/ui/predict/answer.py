@@ -5,7 +5,7 @@ import streamlit as st
 from dtviz.explain.case import Case
 from dtviz.explain.what_if import alternatives
 from dtviz.i18n.numbers import percent
-from dtviz.ui.predict_form import Entry
+from dtviz.ui.predict.form import Entry
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
