@@ -73,6 +73,8 @@ SAVED = {
     "pasted": text_of(TABLE, "\t", "\r\n").rstrip(),
     "full-width commas": text_of(TABLE, "，"),
     "spaces": text_of(TABLE, "   "),
+    "full-width spaces": text_of(TABLE, "\u3000"),
+    "commas of both widths": text_of(TABLE[:3], "，") + text_of(TABLE[3:]),
     "old Mac": text_of(TABLE, end="\r"),
     "doubled line ends": text_of(TABLE, end="\r\r\n"),
     "padded": text_of(TABLE, "\u3000 , \u00a0"),
@@ -278,3 +280,17 @@ def test_importing_loads_no_slow_library():
     script = "import sys, dtviz.data.advice, dtviz.data.profile, dtviz.data.samples; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=REPOSITORY, text=True).split()
     assert slow.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize("cell", ["✓", "≥5", "Łódź", "25℃", "12 €"])
+def test_utf8_with_one_unusual_cell_is_not_taken_for_another_encoding(cell):
+    rows = [["age", "status"], *([age, "yes"] for age in range(20, 35)), [40, cell]]
+    reading = reading_of(text_of(rows))
+    assert (reading.options.encoding, reading.frame["status"].iloc[-1]) == ("utf_8", cell)
+
+
+def test_parquet_times_and_durations_are_read_as_the_estimators_read_them():
+    stored = pd.DataFrame(
+        {"at": [pd.Timestamp("2024-01-31", tz="Asia/Shanghai")], "took": [pd.Timedelta("90s")]}
+    )
+    assert reading_of(stored.to_parquet()).frame.values.tolist() == [[pd.Timestamp("2024-01-31"), 90]]

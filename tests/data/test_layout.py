@@ -78,6 +78,8 @@ EXTRA_ROWS = [
     ("totals", 2, ["Subtotal", "", "", 13820.5, 7.75, 5, ""]),
     ("totals", 0, ["总计", "", "", 1059800.5, 6.125, 14, ""]),
     ("footnotes", 4, ["Source: a survey", "", "", "", "", "", ""]),
+    ("units", 0, ["", "Response", "", "Open-Ended Response", "", "", "Response"]),
+    ("footnotes", 4, ["共4笔记录", "", "", "", "", "", ""]),
     ("repeated_header", 2, HEADER),
 ]
 
@@ -107,6 +109,32 @@ def test_a_row_that_is_not_data_is_set_aside_and_can_be_kept(code, position, row
 )
 def test_data_that_resembles_a_total_or_units_stays(text):
     assert len(reading_of(text).frame) == text.count("\n") - 1
+
+
+def test_both_rows_under_the_header_of_a_qualtrics_export_are_set_aside():
+    questions = [f"Your {name}?" for name in HEADER]
+    imports = [f'{{"ImportId":"QID{number}"}}' for number in range(len(HEADER))]
+    for content in savings([HEADER, questions, imports, *ROWS, *ROWS]):
+        reading = reading_of(content)
+        assert_frame_equal(reading.frame[:4], CLEAN)
+        assert note_of(reading, "units").parameters["rows"] == ["2", "3"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " x | y\n---+---\n 1 | a\n 2 | b\n(2 rows)\n",
+        "+---+---+\n| x | y |\n+---+---+\n| 1 | a |\n| 2 | b |\n+---+---+\n",
+    ],
+)
+def test_the_lines_that_a_database_client_draws_are_not_rows(text):
+    assert reading_of(text).frame.to_dict("list") == {"x": [1, 2], "y": ["a", "b"]}
+
+
+def test_a_stray_quote_that_swallows_rows_is_named():
+    reading = reading_of('item,note,y\npc,ok,a\ntv,"big,b\npc,ok,a\ntv,32" wide,b\npc,ok,a\n')
+    assert note_of(reading, "stray_quote").parameters["rows"] == ["3"]
+    assert warnings_of(reading_of('item,note,y\npc,ok,a\ntv,"big,\nand heavy",b\npc,ok,a\n')) == []
 
 
 def test_uneven_lines_are_named():

@@ -30,6 +30,11 @@ from tests.data.tables import CLEAN, column_reading, note_of, reading_of, values
         (["1", "?", "NA", "N/A", "-", "#DIV/0!", "NaN", ""], [1] + [None] * 7),
         (["None", "NA", "?", "-", "#N/A"], ["None", "NA", None, "-", None]),
         (["TRUE", "FALSE"], ["TRUE", "FALSE"]),
+        (["1.2万", "8000", "-3亿元", "1,234万"], [12_000, 8000, -300_000_000, 12_340_000]),
+        (["Dec-23", "Jan-24", "Feb-24"], list(pd.date_range("2023-12", periods=3, freq="MS"))),
+        (["Mar-14", "Mar-15", "Apr-02"], ["Mar-14", "Mar-15", "Apr-02"]),
+        (["SET-10", "OUT-10"], ["SET-10", "OUT-10"]),
+        (["5. März 2024", "5 août 2024"], [pd.Timestamp("2024-03-05"), pd.Timestamp("2024-08-05")]),
         (["New\u00a0York", " New  York"], ["New York", "New York"]),
         (["007", "7", "012"], ["007", "7", "012"]),
         (["9007199254740993", "9007199254740992"], ["9007199254740993", "9007199254740992"]),
@@ -58,6 +63,8 @@ def test_dtypes(cells, dtype):
         *("2024-01-31", "2024/1/31", "2024.01.31", "31/01/2024", "1/31/2024", "31.01.24", "31-Jan-24"),
         *("31 January 2024", "Jan 31st, 2024", "Wednesday, January 31, 2024", "2024年1月31日"),
         *("2024-01-31T00:00:00Z", "2024-01-31 08:00+08:00", "1/31/2024 12:00 AM", "2024/1/31 上午12:00:00"),
+        *("2024/01/31 8:00:00 AM GMT+8", "2024/01/31 12:00:00 AM EST", "1/31/2024 12:00 a.m."),
+        *("2024年1月31日 0时00分", "31.01.2024 00:00 Uhr", "31 janv. 2024", "31 de enero de 2024"),
     ],
 )
 def test_date_spellings(cell):
@@ -104,6 +111,11 @@ def test_other_columns_settle_what_a_column_cannot():
     frame = reading_of("a;b;c;d\n1.234;1,5;01/02/2024;01/13/2024\n").frame
     assert frame.iloc[0].tolist() == [1234, 1.5, pd.Timestamp("2024-01-02"), pd.Timestamp("2024-01-13")]
     assert [question.code for question in reading_of("a;k\n1.234;x\n").questions] == ["decimal"]
+
+
+def test_a_date_with_dots_has_the_day_first_beside_american_dates():
+    frame = reading_of("sent,paid\n1/15/2024,05.02.2024\n1/16/2024,06.02.2024\n").frame
+    assert frame["paid"][0] == pd.Timestamp("2024-02-05")
 
 
 def test_an_answer_leaves_clear_columns_alone():

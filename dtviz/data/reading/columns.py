@@ -153,6 +153,8 @@ def _judged(column: Column) -> Column | None:
         and all(dates.is_season(s.as_py()) for s in column.spellings.filter(read))
     ):
         return None
+    if column.kind == "date" and dates.may_lack_years(column.spellings.filter(read)):
+        return None
     if column.kind == "number":
         column.doubt = _code_reason(column.spellings.filter(read))
     if column.doubt is None and words:

@@ -16,34 +16,49 @@ from dtviz.data.reading.text import half_width
 
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {"sept": 9} | {
-    spelling: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+    "januari februari maart april mei juni juli augustus september oktober november december",
+)
+_MONTHS = {"mrz": 3, "mrt": 3} | {
+    spelling: month
+    for names in _MONTH_NAMES
+    for month, name in enumerate(names.split(), 1)
+    for spelling in (name, name[:3], name[:4], name[:5])
+    if spelling != "jui"  # juin or juillet
 }
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? | ?\(?(?:星期|周)[一二三四五六日天]\)?")
 _TIME = re.compile(
-    r"(?:t|,? |(?<=日))(?P<half>上午|下午)? ?(?P<hour>\d\d?):(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d(?:[.,]\d+)?))? ?(?P<meridiem>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<east>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?$"
+    r"(?:t|,? |(?<=日))(?P<half>上午|下午)? ?(?P<hour>\d\d?)[:时点](?P<minute>\d\d)"
+    r"(?:[:分](?P<second>\d\d(?:[.,]\d+)?))?[分秒]? ?(?:(?P<meridiem>[ap])\.?m\.?|uhr)?"
+    r" ?(?:z|utc|gmt|[a-z]{1,2}[sd]t|[cew]et)?"  # a name such as CST fits several zones, so it moves nothing
+    r"(?:(?P<east>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
 )
 _YEAR, _DAY = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_NAMED_MONTH = r"(?P<month>[a-z]{3,9})\.?"
+_NAMED_MONTH = r"(?P<month>[a-zäçéû]{3,9})\.?"
+_MONTH_AND_YEAR = r"(?P<month>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-(?P<year>\d\d)"  # as in Excel
 _ONE_READING = [
     re.compile(pattern)
     for pattern in (
         r"(?P<year>\d{4})([-/.]) ?(?P<month>\d\d?)\2 ?(?P<day>\d\d?)\.?",
         rf"{_YEAR} ?年 ?(?P<month>\d\d?) ?月(?: ?(?P<day>\d\d?) ?[日号]?)?",
-        rf"{_DAY}\.?[-/ ]?{_NAMED_MONTH},?[-/ ]?{_YEAR}",
+        rf"{_DAY}\.?(?: de |[-/ ])?{_NAMED_MONTH},?(?: de |[-/ ])?{_YEAR}",
         rf"{_NAMED_MONTH}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
         rf"(?P<year>\d{{4}})[-/ ]{_NAMED_MONTH}[-/ ]{_DAY}",
         rf"{_NAMED_MONTH}[-/ ](?P<year>\d{{4}})",
+        _MONTH_AND_YEAR,
         r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d)",
         r"(?P<month>\d\d)/(?P<year>(?:19|20)\d\d)",
     )
 ]
 _TWO_READINGS = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _ISO = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?)?$"
-WITH_ZONE = r":[0-9]{2}(\.[0-9]+)? ?(UTC|GMT)?[-+][0-9]{2}(:?[0-9]{2})?$"
+WITH_ZONE = r":[0-9]{2}(\.[0-9]+)? ?([AP]M )?(UTC|GMT)?[-+][0-9]{1,2}(:?[0-9]{2})?$"
 
 
 def read_date(cell: str) -> tuple[float, float]:
@@ -96,6 +111,14 @@ def is_season(cell: str) -> bool:
     return found is not None and (int(found[1]) + 1) % 100 == int(found[2])
 
 
+def may_lack_years(cells: pa.Array) -> bool:
+    """Tell whether cells such as Jan-24 could be days. A series of months has more months than years."""
+    if pc.match_substring_regex(cells, f"(?i)^{_MONTH_AND_YEAR}$").false_count:
+        return False
+    months, numbers = zip(*(cell.lower().split("-") for cell in cells.to_pylist()), strict=True)
+    return len(set(months)) <= len(set(numbers)) and max(map(int, numbers)) <= 31
+
+
 def written(moment: float) -> str:
     return str(np.datetime64(int(moment), "us").astype("datetime64[D]"))
 
@@ -105,7 +128,7 @@ def _seconds(time: re.Match[str]) -> float:
     if hour > 24 or minute > 59 or float(second) >= 61:
         return nan
     if (half := time["half"] or time["meridiem"]) and hour <= 12:
-        hour = hour % 12 + 12 * (half in ("下午", "pm"))
+        hour = hour % 12 + 12 * (half in ("下午", "p"))
     offset = 60 * int(time["hours"] or 0) + int(time["minutes"] or 0)
     return 60 * (60 * hour + minute - (offset if time["east"] == "+" else -offset)) + float(second)
 

@@ -9,9 +9,10 @@ from itertools import chain
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from dtviz.data import limits
-from dtviz.data.reading.grid import Grid, blank_rows, grid_of_rows, in_parallel
+from dtviz.data.reading.grid import Grid, blank_rows, grid_of_rows, in_parallel, where
 from dtviz.data.reading.options import ENCODINGS, SEPARATORS
 from dtviz.errors import DtvizError
 
@@ -30,10 +31,11 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(content, cp_isolation=list(ENCODINGS), threshold=1.0).best()
+        # The library prefers valid UTF-8 to a lookalike only after it has ruled out ASCII.
+        match = from_bytes(content, cp_isolation=["ascii", *ENCODINGS], threshold=1.0).best()
         if match is None:
             raise DtvizError("unknown_encoding")
-        encoding, text = match.encoding, str(match)
+        encoding, text = match.encoding.replace("ascii", "utf_8"), str(match)
     else:
         try:
             text = content.decode(encoding)
@@ -55,8 +57,39 @@ def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
     if hint := _EXCEL_HINT.match(text):  # Excel shows no row for this line
         text, separator = text[hint.end() :], separator or hint[1].decode()
     separator = separator or _find_separator(start_of(text))
+    text = _with_one_width(text, separator)
     grid = _read_even_lines(text, separator) if len(text) > LARGE_TEXT else None
     return grid or grid_of_rows(_records(text, separator)), separator
+
+
+def swallowed_rows(text: bytes, grid: Grid, separator: str) -> list[int]:
+    """Find rows in which a stray quote, closed by another further down, made one cell of whole lines."""
+    width = len(grid.columns)
+    if width < 3 or b'"' not in text or text.count(b"\n") < grid.rows[-1] + text.endswith(b"\n"):
+        return []
+    found: set[int] = set()
+    for index, column in enumerate(grid.columns):
+        positions = where(pc.match_substring(column, "\n"))
+        for position, cell in zip(positions, column.take(positions).to_pylist(), strict=True):
+            first, *middle, last = (line.count(separator) for line in cell.split("\n"))
+            if (first, last) == (width - 1 - index, index) and set(middle) <= {width - 1}:
+                found.add(int(grid.rows[position]))
+    return sorted(found)
+
+
+def _with_one_width(text: bytes, separator: str) -> bytes:
+    """A table typed on a Chinese keyboard mixes full-width separators with plain ones."""
+    if separator == " ":
+        return text.replace("\u3000".encode(), b" ")
+    wide = "，".encode()
+    if separator not in ",，" or len(text) > SAMPLE_BYTES or wide not in text or b'"' in text:
+        return text
+    mark = separator.encode()
+    merged = text.replace(b"," if mark == wide else wide, mark)
+    before, after = (
+        {line.count(mark) for line in one.splitlines() if line.strip()} for one in (text, merged)
+    )
+    return merged if len(before) > len(after) == 1 else text
 
 
 def _find_separator(start: str) -> str:

@@ -25,9 +25,10 @@ _LABEL = re.compile(rf"(?i)^\s*(({_TOTAL})|{_STATISTIC})\s*([(（].*[)）])?[:�
 _GROUP_LABEL = r"(?i)^(sub)?total .|. (sub)?total$|.(汇总|小计|合计)$"
 _FOOTNOTE = re.compile(
     r"(?i)[*#†©]|(notes?|sources?|generated|exported|printed|page|end of)\b|\(?\d+ (rows?|records?)"
-    r"|注|备注|说明|(数据|资料)?来源|制表"
+    r"|注|备注|说明|(数据|资料)?来源|制表|导出|共 ?\d+ ?[笔条行]|[-=_+]{5}"
 )
-_RULE = re.compile(r":?[-=_]{3,}:?")
+_RULE = re.compile(r":?[-=_+]{3,}:?")
+_SURVEY_SUBHEADING = re.compile(r'(Open-Ended )?Response$|\{"ImportId":')  # SurveyMonkey's and Qualtrics'
 
 
 def extra_rows(body: Grid, header: list[str] | None, header_width: int | None) -> dict[str, list[int]]:
@@ -84,7 +85,8 @@ class _Finder:
         described = any(first[i] and first[i] in (row[i] for row in below) for i in self.described)
         only_words = over_values.count("text") >= 2 and not set(over_values) & set(VALUES) and not described
         no_units = bool(over_values) and set(first) - {""} <= {"-", "–", "—", "/"}  # a dash says "no unit"
-        return [0] if only_words or no_units or is_units_row(first, self.shapes) else []
+        found = [0] if only_words or no_units or is_units_row(first, self.shapes) else []
+        return found + [i for i, row in enumerate(self.top[:2]) if self._is_survey_subheading(row)]
 
     def footnotes(self) -> list[int]:
         """Find the last rows, if each is a remark: text that spans no more than the start of the row."""
@@ -142,6 +144,11 @@ class _Finder:
             return []
         long = np.setdiff1d(np.arange(len(self.body)), blank_rows(self.body.columns[header_width:]))
         return long.tolist() if 2 * (self.body.widths > header_width).sum() <= len(self.body) else []
+
+    def _is_survey_subheading(self, row: list[str]) -> bool:
+        has_values = any(shape_of(cell) in VALUES for cell in row)
+        is_marked = any(map(_SURVEY_SUBHEADING.match, row))
+        return is_marked and not has_values and bool(set(self.shapes) & set(VALUES))
 
     def _labelled(self, end: int) -> dict[int, int]:
         """Map the rows with a word such as "Total" to the column that it is in."""

@@ -11,11 +11,11 @@ import pandas as pd
 
 from dtviz.data import limits
 from dtviz.data.reading.convert import cells_of
-from dtviz.data.reading.delimited import as_utf8, read_delimited, start_of
+from dtviz.data.reading.delimited import as_utf8, read_delimited, start_of, swallowed_rows
 from dtviz.data.reading.grid import Grid, blank_rows
 from dtviz.data.reading.options import ENCODINGS, SEPARATORS, ReadOptions
 from dtviz.data.reading.packed import open_archive
-from dtviz.data.reading.report import Note, Reading
+from dtviz.data.reading.report import Note, Reading, first_few
 from dtviz.data.reading.table import table_of
 from dtviz.data.reading.typed_formats import read_arff, read_parquet
 from dtviz.data.reading.workbook import read_workbook
@@ -122,6 +122,10 @@ def _read_text(content: bytes, options: ReadOptions) -> Reading:
     grid, separator = read_delimited(text, options.separator)
     ends_mid_line = not text.endswith((b"\n", b"\r"))
     reading = table_of(grid, options, replace(used, separator=separator), ends_mid_line)
+    if rows := swallowed_rows(text, grid, separator):
+        reading = _with_note(
+            reading, Note("stray_quote", {"count": len(rows), "rows": first_few(rows)}, True)
+        )
     layout = SEPARATORS.get(separator, "other") if len(grid.columns) > 1 else "one_column"
     return _with_note(reading, Note(f"text_{layout}", found | {"separator": separator}))
 

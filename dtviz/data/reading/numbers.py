@@ -17,9 +17,10 @@ _CURRENCY = (
 _WRITTEN = re.compile(
     rf"'?(?P<lead>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<sign>[-+(]?) ?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?)(?:[eE](?P<exponent>[-+]?[0-9]{1,4}))?"
-    rf"(?P<close>\)?) ?(?P<after>%|{_CURRENCY})? ?(?P<trail>[-)]?)"
+    rf"(?: ?(?P<scale>[万亿]))?(?P<close>\)?) ?(?P<after>%|{_CURRENCY})? ?(?P<trail>[-)]?)"
 )
 _POSITIVE, _NEGATIVE = ("", "+"), ("-", "()")
+_SCALES = {None: 0, "万": 4, "亿": 8}
 _INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 _ACCOUNTING_ZERO = re.compile(rf"(?:{_CURRENCY}) ?-|- ?(?:{_CURRENCY})")
 # Countries that use these signs write a decimal point, so $1,234 needs no question.
@@ -46,7 +47,7 @@ def read_number(cell: str) -> tuple[float, float]:
     if signs not in _POSITIVE + _NEGATIVE:
         return nan, nan
     # Moving the exponent keeps 7% equal to 0.07, which dividing by 100 would not.
-    exponent = int(found["exponent"] or 0) - 2 * (found["after"] == "%")
+    exponent = int(found["exponent"] or 0) - 2 * (found["after"] == "%") + _SCALES[found["scale"]]
 
     def value_by(spelling: re.Pattern[str]) -> float:
         parts = spelling.fullmatch(found["digits"])
@@ -56,7 +57,7 @@ def read_number(cell: str) -> tuple[float, float]:
         return -size if signs in _NEGATIVE else size
 
     point, comma = value_by(_WITH_POINT), value_by(_WITH_COMMA)
-    if not isnan(point) and (found["before"] or found["after"]) in _POINT_CURRENCIES:
+    if not isnan(point) and (found["scale"] or (found["before"] or found["after"]) in _POINT_CURRENCIES):
         return point, nan
     if found["exponent"] and "." in found["digits"] and not isnan(point):
         return point, nan

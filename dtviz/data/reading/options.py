@@ -23,6 +23,7 @@ class ReadOptions:
     day_first: bool | None = None  # settles values such as 01/02/2024
     kinds: tuple[tuple[str, str], ...] = ()  # (column, kind); columns that the table lacks are ignored
     keep: tuple[str, ...] = ()  # codes of the notes whose rows stay in the table, such as "totals"
+    as_written: bool = False  # every column is text, and only an empty cell is missing
 
     def __post_init__(self) -> None:
         # JSON gives lists back, and lists cannot be hashed.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from dtviz.data import limits
 from dtviz.data.reading.extra_rows import extra_rows
@@ -11,7 +12,7 @@ from dtviz.data.reading.grid import Grid, is_blank
 from dtviz.data.reading.header import find_header, names_above, unique_names
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.report import Choice, Note, Reading, first_few
-from dtviz.data.reading.text import clean
+from dtviz.data.reading.text import as_written, clean
 from dtviz.data.reading.values import typed_table
 from dtviz.errors import DtvizError
 
@@ -44,6 +45,9 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
         raise DtvizError("no_data_rows")
     names = _names(body, header, notes)
     limits.check_shape(len(body), len(names))
+    if given.as_written:
+        cells = {name: pd.Series(as_written(body.columns[i]), dtype="str") for i, name in names.items()}
+        return Reading(pd.DataFrame(cells), used, (), tuple(notes), (), body.rows)
     reading = typed_table(body, names, given, used)
     return replace(reading, notes=(*notes, *reading.notes))
 

@@ -43,6 +43,12 @@ def clean_all(cells: pa.Array) -> pa.Array:
     return pc.replace_with_mask(cells, untidy, cleaned)
 
 
+def as_written(cells: pa.Array) -> pa.Array:
+    """Take off only what wraps a value. An empty cell becomes null."""
+    cells = pc.replace_substring_regex(pc.utf8_trim(cells, PADDING), f"^{_TEXT_FORMULA.pattern}$", r"\1")
+    return pc.if_else(pc.equal(cells, ""), None, cells)
+
+
 def half_width(cell: str) -> str:
     """Respell the digits and signs that Chinese keyboards and word processors produce."""
     return cell if cell.isascii() else cell.translate(_HALF_WIDTH)

@@ -17,6 +17,7 @@ from dtviz.errors import DtvizError
 _DATE_ATTRIBUTE = re.compile(r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$""")
 _WHOLE_ATTRIBUTE = re.compile(r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)(?:integer|real)\b.*$""")
 _DECLARATION = re.compile(r"(?im)^[ \t]*(@relation|@attribute)\s+")
+_FRACTIONAL = (pa.types.is_floating, pa.types.is_decimal, pa.types.is_duration)
 
 
 def read_parquet(content: bytes) -> Grid:
@@ -42,14 +43,17 @@ def read_parquet(content: bytes) -> Grid:
     stored = [c for name, c in zip(table.column_names, table.columns, strict=True) if name in names]
     columns = [_cells(name, column) for name, column in zip(names, stored, strict=True)]
     labelled = [i for i, column in enumerate(stored) if pa.types.is_dictionary(column.type)]
-    numbers = [i for i, c in enumerate(stored) if pa.types.is_floating(c.type) or pa.types.is_decimal(c.type)]
+    numbers = [i for i, column in enumerate(stored) if any(test(column.type) for test in _FRACTIONAL)]
     kinds = dict.fromkeys(labelled, "category") | dict.fromkeys(numbers, "number")
     return Grid(columns, np.arange(1, len(table) + 1), None, names, kinds, frozenset(numbers))
 
 
 def _cells(name: str, column: pa.ChunkedArray) -> pa.Array:
     if pa.types.is_timestamp(column.type):
-        column = column.cast(pa.timestamp("us"), safe=False)
+        # Clock time and seconds are what the estimators make of the same columns in a DataFrame.
+        column = pc.local_timestamp(column).cast(pa.timestamp("us"), safe=False)
+    elif pa.types.is_duration(column.type):
+        column = pa.chunked_array([pa.array(column.to_pandas().dt.total_seconds())])
     elif pa.types.is_boolean(column.type):
         column = pc.if_else(column, "TRUE", "FALSE")
     try:

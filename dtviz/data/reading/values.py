@@ -83,7 +83,8 @@ def _settled(column: Column, evidence: set[bool], separator: str | None) -> bool
     only_points = not pc.match_substring(column.spellings.filter(column.ambiguous), ".").false_count
     if column.kind == "number" and only_points and separator == "," and not column.evidence():
         return None if evidence == {False} else True  # 1.234 is how any program writes a plain number
+    if column.kind == "date" and only_points and not column.evidence():
+        return True  # no country writes the month first with dots
     if evidence:
         return next(iter(evidence)) if len(evidence) == 1 else None
-    # No country writes the month first with dots, and semicolons are the mark of a decimal-comma one.
-    return True if only_points and (column.kind == "date" or separator != ";") else None
+    return True if only_points and separator != ";" else None  # semicolons go with decimal commas

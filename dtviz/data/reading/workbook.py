@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from dtviz.data import limits
 from dtviz.data.reading.convert import spelling
 from dtviz.data.reading.grid import Grid, grid_of_rows
@@ -57,7 +59,7 @@ def read_workbook(
 
 
 def _named(sheet: str | int, names: tuple[str, ...]) -> str:
-    if isinstance(sheet, int) and 0 <= sheet < len(names):
+    if isinstance(sheet, int | np.integer) and 0 <= sheet < len(names):
         return names[sheet]
     if str(sheet) not in names:
         raise DtvizError("no_such_sheet", sheet=sheet, sheets=names)
