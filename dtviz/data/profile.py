@@ -16,7 +16,7 @@ class ColumnProfile:
     kind: str  # "number", "date" or "category"
     blanks: int
     distinct: int
-    distribution: tuple[int, ...]  # rows by value or equal range, ascending; for categories, commonest first
+    distribution: tuple[int, ...]  # rows by value or equal range, ascending; or the commonest categories
 
 
 def profile(frame: pd.DataFrame) -> list[ColumnProfile]:
@@ -27,9 +27,8 @@ def _profile(name: str, column: pd.Series) -> ColumnProfile:
     kind, values = kind_of(column), column.dropna()
     if kind == "category":
         counts = values.value_counts().to_numpy()
-        bars = counts = counts[counts > 0]
-        if len(counts) > MAX_BARS:  # the last bar stands for all the rest
-            bars = np.append(counts[: MAX_BARS - 1], counts[MAX_BARS - 1 :].sum())
+        counts = counts[counts > 0]
+        bars = counts[:MAX_BARS]  # one bar for all the rest would make an even column look skewed
     else:
         numbers = (values.astype("int64") if kind == "date" else values).to_numpy(np.float64)
         distinct, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)

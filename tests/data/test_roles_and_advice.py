@@ -182,6 +182,6 @@ def test_profile():
     frame = pd.DataFrame({"n": range(24), "k": ["a"] * 10 + list("bcdefghijklmn") + [None]})
     assert profile(frame) == [
         ColumnProfile("n", "number", 0, 24, (2,) * 12),
-        ColumnProfile("k", "category", 1, 14, (10, *(1,) * 10, 3)),
+        ColumnProfile("k", "category", 1, 14, (10, *(1,) * 11)),
     ]
     assert profile(CLEAN)[2] == ColumnProfile("joined", "date", 0, 4, (1, 1, 1, 1))
