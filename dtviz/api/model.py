@@ -12,7 +12,7 @@ from sklearn.utils import check_random_state
 
 from dtviz.api.frames import alternatives_frame, candidates_frame, decisions_frame
 from dtviz.api.inputs import as_frame, as_refusal, as_table, as_target
-from dtviz.data.encoding import encode
+from dtviz.data.encoding import encode, encode_target
 from dtviz.data.schema import Task
 from dtviz.draw.dot import tree_dot
 from dtviz.draw.svg import tree_svg
@@ -24,6 +24,7 @@ from dtviz.project import Project
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.methods import COSTS, Cost, Pruning
 from dtviz.tree.importance import impurity_importance
+from dtviz.tree.routing import decide
 from dtviz.tree.split import Path
 from dtviz.tree.style import Algorithm
 from dtviz.tree.tree import Tree
@@ -127,13 +128,14 @@ class TreeModel(BaseEstimator):
         return encode(schema, frame)
 
     def _scored(self, metric: Any, X: Any, y: Any, sample_weight: Any) -> float:
-        predicted, target = self.predict(X), as_target(y)
+        predicted, target = decide(self._tree, self._encode(X)), as_target(y)
         if len(predicted) != len(target):
             raise DtvizError("lengths_differ", rows=len(predicted), targets=len(target))
         known = target.notna().to_numpy()
         weight = None if sample_weight is None else np.asarray(sample_weight)[known]
+        truth = encode_target(self._tree.schema, target)
         with as_refusal():
-            return float(metric(np.array(target[known].tolist()), predicted[known], sample_weight=weight))
+            return float(metric(truth[known], predicted[known], sample_weight=weight))
 
     @property
     def feature_importances_(self) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from dtviz.cli.files import check_columns, check_not_input, read_options, refuse_unsettled, remark
+from dtviz.data.advice import advise
 from dtviz.data.reading import read
 from dtviz.data.roles import default_features, guess_task, is_constant
 from dtviz.data.table import Table
@@ -117,6 +118,9 @@ def _remarks(frame: pd.DataFrame, project: Project, options: Namespace, t: Trans
             cells = frame[name]
             why = "empty" if not cells.count() else "constant" if is_constant(cells) else "id"
             yield t(f"advice.{why}_left_out", column=name)
+    for advice in advise(frame, project.target, project.task, project.features):
+        if advice.code in ("gives_away", "case_variants", "rare_classes"):
+            yield advice.message(t)
     if blanks := int(target.isna().sum()):
         yield t("advice.no_target", column=project.target, count=blanks)
     if len(classes) == 1:

@@ -1,5 +1,6 @@
 """From a DataFrame's cells to the float64 values that kernels read."""
 
+import re
 import warnings
 from typing import Any
 
@@ -12,6 +13,7 @@ from dtviz.errors import DtvizError
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _DATES = {"date", "datetime", "datetime64"}
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 
 
 def learn_column(name: str, cells: pd.Series) -> tuple[Column, np.ndarray]:
@@ -114,7 +116,20 @@ def _distinct(cells: pd.Series) -> tuple[np.ndarray, list[Any]]:
 def _codes(labels: tuple[str, ...], cells: pd.Series) -> np.ndarray:
     codes, distinct = _distinct(cells)
     code_of = {label: code for code, label in enumerate(labels)}
-    return np.array([*(code_of.get(as_text(value), np.nan) for value in distinct), np.nan])[codes]
+    texts = [as_text(value) for value in distinct]
+    if new := set(texts) - code_of.keys():
+        alike = {_common_spelling(label): code for label, code in code_of.items()}
+        if alike.keys() <= {"true", "false"}:  # databases write these as 1 and 0
+            alike |= {str(int(word == "true")): code for word, code in alike.items()}
+        code_of |= {text: alike[key] for text in new if (key := _common_spelling(text)) in alike}
+    return np.array([*(code_of.get(text, np.nan) for text in texts), np.nan])[codes]
+
+
+def _common_spelling(text: str) -> str:
+    """Programs differ in how they write the same value: TRUE or True, 2.0 or 2."""
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    return text.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(text) else text
 
 
 def _numbers(name: str, cells: pd.Series) -> np.ndarray:

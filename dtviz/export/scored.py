@@ -12,8 +12,8 @@ from dtviz.data.dataset import Dataset
 from dtviz.data.encoding import encode, encode_target, unseen_categories
 from dtviz.data.reading import Question, Reading, ReadOptions, read
 from dtviz.data.reading.report import first_few
+from dtviz.data.reading.text import MISSING_TEXT
 from dtviz.data.roles import kind_of
-from dtviz.data.schema import as_text
 from dtviz.errors import DtvizError
 from dtviz.evaluate.headline import Headline, score_tree
 from dtviz.explain.case import asked_columns
@@ -32,7 +32,7 @@ _PLAIN_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?: [0-9]{2}:[0-9]{2}:[0-9]{2})?"
 class ScoredFile:
     tree: Tree
     reading: Reading  # with the tree's kinds for the tree's columns
-    as_written: pd.DataFrame  # every cell as text, so that 007 and $1,200 come back unchanged
+    as_written: pd.DataFrame  # every cell as text, so that 007, ? and $1,200 come back unchanged
 
     @property
     def questions(self) -> list[Question]:
@@ -76,7 +76,7 @@ class ScoredFile:
         schema, frame = self.tree.schema, self.reading.frame
         if schema.target not in frame.columns:
             return None
-        truth = encode_target(schema, _as_known(frame[schema.target], schema.class_labels))
+        truth = encode_target(schema, frame[schema.target])
         known = np.flatnonzero(~np.isnan(truth))
         rows = Dataset(schema, self._values, truth, np.arange(len(truth))).take(known)
         return score_tree(self.tree, rows, "file", optimistic=False) if len(known) else None
@@ -101,8 +101,6 @@ class ScoredFile:
         for column in schema.columns:
             if column.name not in self.as_written.columns:
                 frame[column.name] = pd.Series(None, frame.index, object)
-            elif column.kind == "category":
-                frame[column.name] = _as_known(frame[column.name], column.labels)
         return frame
 
     @cached_property
@@ -142,7 +140,7 @@ def score_file(tree: Tree, content: bytes, name: str, options: ReadOptions) -> S
     names = list(reading.frame.columns)
     if absent := [schema.names[c] for c in asked_columns(tree) if schema.names[c] not in names]:
         raise DtvizError("columns_absent", columns=absent)
-    as_written = read(content, name, replace(options, kinds=tuple((n, "category") for n in names))).frame
+    as_written = read(content, name, replace(options, as_written=True)).frame
     return ScoredFile(
         tree, replace(reading, frame=_aligned(reading.frame, reading)), _aligned(as_written, reading)
     )
@@ -158,24 +156,13 @@ def _aligned(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     return frame.set_axis(rows).reindex(span).reset_index(drop=True)
 
 
-def _as_known(cells: pd.Series, labels: tuple[str, ...]) -> pd.Series:
-    """Recognise 1.0 as the category 1, and TRUE as True: programs differ in how they write these."""
-    if kind_of(cells) != "category":
-        return cells
-    known, booleans = set(labels), {label.lower(): label for label in labels}
-    new = pd.Series([value for value in cells.dropna().unique() if value not in known], dtype=object)
-    spellings = {
-        value: booleans.get(value.lower()) if value.lower() in ("true", "false") else as_text(float(number))
-        for value, number in zip(new, pd.to_numeric(new, errors="coerce"), strict=True)
-        if value.lower() in ("true", "false") or "." in value
-    }
-    spellings = {value: label for value, label in spellings.items() if label in known}
-    return cells.astype(object).replace(spellings) if spellings else cells
-
-
 def _typed(cells: pd.Series) -> pd.Series:
     if kind_of(cells) != "category":
         return cells
+    marks = cells.isin(MISSING_TEXT)
+    if marks.any():  # a ? stays, and the numbers around it are still numbers
+        rest = _typed(cells.mask(marks))
+        return rest.astype(object).mask(marks, cells) if kind_of(rest) == "number" else cells
     text = cells.dropna().astype("str")
     if text.str.fullmatch(_PLAIN_NUMBER).all():
         return cells.astype(object).astype(float)

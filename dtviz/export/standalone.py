@@ -1,5 +1,6 @@
 """The code of the exported Python module. `python.py` puts a tree in place of the marked constants."""
 
+import re
 from bisect import bisect_left
 from datetime import datetime
 from decimal import Decimal
@@ -57,13 +58,27 @@ def _encoded(column: dict, value: Any) -> Any:
             return None
         if isinstance(value, float) or type(value).__name__.startswith("float"):
             value = format(Decimal(repr(float(value) + 0.0)).normalize(), "f")  # 10.0 is the category 10
-        return str(value) if str(value) in known else None
+        return str(value) if str(value) in known else _alike(str(value), known)
     if _is_blank(value):
         return None
     value = _seconds(value, column["step"]) if column["kind"] == "date" else float(value)
     if "edges" in column:
         return bisect_left(column["edges"], value)
     return value if "values" not in column or value in known else None
+
+
+def _alike(text: str, known: tuple) -> Any:
+    """Return the category that another program would write as `text`, if there is one."""
+    alike = {_common_spelling(label): label for label in known}
+    if alike.keys() <= {"true", "false"}:
+        alike |= {str(int(word == "true")): label for word, label in alike.items()}
+    return alike.get(_common_spelling(text))
+
+
+def _common_spelling(text: str) -> str:
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    return text.rstrip("0").rstrip(".") if re.fullmatch(r"-?[0-9]+\.[0-9]+", text) else text
 
 
 def _is_blank(value: Any) -> bool:

@@ -98,6 +98,21 @@ def test_a_scored_file_keeps_its_own_columns_as_written(run):
     assert first[0].data_type == "s"
 
 
+def test_marks_of_a_missing_value_come_back_as_written(run):
+    run("fit blank-feature.csv --target late --max-depth 1 --save a.dtviz")
+    Path("new.csv").write_text('income,note,id\n1,?,="007"\n?,#N/A,008\n90,a  b,\n')
+    rows = [list(row.values())[:3] for row in table_in(run("predict a.dtviz new.csv")[1])]
+    assert rows == [["1", "?", "007"], ["?", "#N/A", "008"], ["90", "a  b", ""]]
+    run("predict a.dtviz new.csv --output out.xlsx")
+    assert [cell.value for cell in openpyxl.load_workbook("out.xlsx").active["A"]] == ["income", 1, "?", 90]
+
+
+def test_fit_warns_of_a_column_that_gives_the_target_away_and_of_case(run):
+    Path("old.csv").write_text("refund,colour,y\n" + "yes,Red,left\nno,red,stayed\nno,Red,stayed\n" * 12)
+    _, _, err = run("fit old.csv --target y")
+    assert "“refund”" in err[0] and "red / Red" in err[1]
+
+
 def test_a_wholly_blank_row_keeps_its_place(run):
     run("fit blank-feature.csv --target late --max-depth 1 --save a.dtviz")
     Path("new.csv").write_text("income,name\n1,a\n,\n2,b\n90,c\n,\n")

@@ -135,3 +135,21 @@ def test_deeper_nesting_is_refused_for_sqlite_alone():
 def test_bad_arguments_are_refused(arguments):
     with pytest.raises(dtviz.DtvizError):
         fitted("one-class:cart")[0].to_sql(**arguments)
+
+
+@pytest.mark.parametrize(
+    ("trained", "given"),
+    [
+        ([True, False], ["TRUE", "FALSE"]),
+        (["TRUE", "FALSE"], [True, False]),
+        ([True, False], [1, 0]),
+        ([1, 20], [1.0, 20.0]),
+        ([1, 20], ["1.0", "20.0"]),
+        (["1.0", "20.0"], [1, 20]),
+    ],
+)
+def test_a_category_is_known_in_another_programs_spelling(trained, given):
+    model = dtviz.CARTClassifier().fit(pd.DataFrame({"k": pd.Categorical(trained)}), trained)
+    assert model.predict(pd.DataFrame({"k": given})).tolist() == trained
+    assert model.score(pd.DataFrame({"k": given}), given) == 1
+    assert [module_of(model)["predict"]({"k": value}) for value in given] == trained
