@@ -48,7 +48,8 @@ def kernel(function: Function) -> Function:
 
 def inner_kernel(function: Function) -> Function:
     """Compile a kernel that only other kernels call. Having no Python entry shortens the first start."""
-    return cast(Function, njit(**_OPTIONS | {"no_cpython_wrapper": True})(function))
+    options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+    return cast(Function, njit(**options)(function))
 
 
 def map_on_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
 import numpy as np
@@ -93,7 +93,8 @@ def _run(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
 
 
 def _run_on_threads(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
-    pool, running, rows_left = ThreadPoolExecutor(THREADS), {}, root.size
+    pool, rows_left = ThreadPoolExecutor(THREADS), root.size
+    running: dict[Future[tuple[Piece, list[Seed]]], Seed] = {}
     waiting = [(-root.size, root.path, root)]  # largest first keeps the threads level
     try:
         while waiting or running:
