@@ -31,22 +31,17 @@ def upload_box(visit: Visit) -> None:
     st.file_uploader(visit.t("data.upload"), key=key, on_change=received)
 
 
-def open_file(visit: Visit, content: bytes, name: str) -> None:
+def open_file(visit: Visit, content: bytes, name: str, options: ReadOptions | None = None) -> None:
     with st.spinner(visit.t("data.reading")):
-        visit.propose(work.from_file(content, name))
+        visit.propose(work.from_file(content, name, options))
 
 
 def paste_box(visit: Visit) -> None:
     t = visit.t
 
     def use() -> None:
-        later(
-            visit,
-            open_file,
-            visit,
-            st.session_state["pasted"].encode("utf-8", "replace"),
-            t("data.pasted_name"),
-        )()
+        content = st.session_state["pasted"].encode("utf-8", "replace")
+        later(visit, open_file, visit, content, t("data.pasted_name"), ReadOptions(encoding="utf_8"))()
 
     with (
         st.popover(t("data.paste"), key=f"paste_{id(visit.work.source)}"),
