@@ -1,8 +1,7 @@
 """Time `read_table` against `pandas.read_csv` on the same 1,000,000 x 20 CSV, in one run."""
 
 import tempfile
-import time
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +9,10 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from dtviz.data.advice import advise
+from benchmarks.tables import classification, seconds
 from dtviz.data.reading import read_table
 
 ROWS = 1_000_000
-REPEATS = 3
 
 
 def mixed_table(rows: int) -> pd.DataFrame:
@@ -32,26 +30,13 @@ def mixed_table(rows: int) -> pd.DataFrame:
     return table
 
 
-def best_seconds(job: Callable[[], object]) -> float:
-    seconds = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        job()
-        seconds.append(time.perf_counter() - start)
-    return min(seconds)
-
-
 def main() -> None:
-    table = mixed_table(ROWS)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "table.csv"
-        csv.write_csv(pa.Table.from_pandas(table), path, csv.WriteOptions(quoting_style="none"))
-        print(f"{ROWS:,} rows x {table.shape[1]} columns, {path.stat().st_size / 2**20:.0f} MB")
-        theirs, ours = best_seconds(lambda: pd.read_csv(path)), best_seconds(lambda: read_table(path))
-        table = read_table(path)
-    print(f"pandas.read_csv {theirs:.2f} s, read_table {ours:.2f} s, ratio {ours / theirs:.2f}")
-    print(f"advise {best_seconds(lambda: advise(table, 'label', 'classification', list(table)[:-1])):.2f} s")
-
-
-if __name__ == "__main__":
-    main()
+    X, y = classification(ROWS)
+    numbers = X.iloc[:, 1:].round(6).assign(label=y)
+    for name, table in (("numbers", numbers), ("numbers, dates and text", mixed_table(ROWS))):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "table.csv"
+            csv.write_csv(pa.Table.from_pandas(table), path, csv.WriteOptions(quoting_style="none"))
+            print(f"{ROWS:,} × {table.shape[1]} of {name}, {path.stat().st_size / 2**20:.0f} MB")
+            theirs, ours = seconds(partial(pd.read_csv, path), 7), seconds(partial(read_table, path), 7)
+        print(f"  pandas.read_csv {theirs:.2f} s, read_table {ours:.2f} s: {ours / theirs:.1f}×, target 3×")

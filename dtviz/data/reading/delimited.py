@@ -65,7 +65,8 @@ def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
 def swallowed_rows(text: bytes, grid: Grid, separator: str) -> list[int]:
     """Find rows in which a stray quote, closed by another further down, made one cell of whole lines."""
     width = len(grid.columns)
-    if width < 3 or b'"' not in text or text.count(b"\n") < grid.rows[-1] + text.endswith(b"\n"):
+    quotes_below_header = text.find(b'"', text.find(b"\n") + 1) >= 0
+    if width < 3 or not quotes_below_header or text.count(b"\n") < grid.rows[-1] + text.endswith(b"\n"):
         return []
     found: set[int] = set()
     for index, column in enumerate(grid.columns):
