@@ -99,7 +99,7 @@ async def lesson(server: Any) -> None:
     students = asyncio.gather(
         *(student(address, seed, start + 1.5 * SECONDS, waits) for seed in range(1, USERS + 1))
     )
-    large = asyncio.create_task(analyst(address, SECONDS))
+    large = asyncio.create_task(analyst(address, SECONDS + 1))
     memory = []
     for _ in range(6):
         await asyncio.sleep(SECONDS / 6)

@@ -10,7 +10,7 @@ import pandas as pd
 Result = TypeVar("Result")
 
 LARGE_CELLS = 1_000_000
-REMEMBERED, REMEMBERED_IF_LARGE = 24, 3  # results of each kind
+REMEMBERED, REMEMBERED_IF_LARGE = 12, 3  # results of each kind
 
 _ABSENT = object()
 _REORDERING = threading.Lock()  # never held during the work itself
