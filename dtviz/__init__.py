@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-# Names load at first use: scikit-learn and Numba take seconds to import, and the app's first screen needs neither.
+# Names load at first use, since scikit-learn takes seconds to import and the app starts without it.
 _HOMES = {
     "C45Classifier": "api.estimators",
     "CARTClassifier": "api.estimators",
