@@ -92,14 +92,18 @@ class App:
         return self.settle()
 
     def settle(self):
-        """Wait until the server has been idle for a moment."""
-        self.page.evaluate("window.busyAt = performance.now()")
+        """Wait until the server and the page have both been idle for a moment."""
+        self.page.evaluate("window.busyAt = window.seenAt = performance.now()")
         self.page.wait_for_function(
             """() => {
                 const state = document.querySelector('[data-testid=stApp]').dataset.testScriptState;
-                const loading = document.querySelector('[data-testid=stSkeleton]');
-                if (state !== 'notRunning' || loading) window.busyAt = performance.now();
-                return performance.now() - window.busyAt > 350;
+                const unmounted = [...document.querySelectorAll('[data-testid^=stBidiComponent]')]
+                    .some((host) => !host.dtviz);
+                const loading = unmounted || document.querySelector('[data-testid=stSkeleton]');
+                const now = performance.now();
+                if (state !== 'notRunning' || loading || now - window.seenAt > 150) window.busyAt = now;
+                window.seenAt = now;
+                return now - window.busyAt > 350;
             }""",
             timeout=FIRST_START,
         )

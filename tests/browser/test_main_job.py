@@ -138,7 +138,7 @@ def test_a_threshold_can_be_picked_on_the_curve(app):
     app.page.mouse.down()
     app.page.mouse.up()
     expect(app.widget("use_split")).to_be_visible()
-    threshold = app.widget("inspector").locator("input[type=number]").input_value()
+    threshold = app.settle().widget("inspector").locator("input[type=number]").input_value()
     assert float(threshold) > 3
     assert f"≤ {threshold}" in app.press("use_split").node("0").text_content()
 

@@ -43,8 +43,8 @@ class TreeView {
     const redrawn = data.svg !== old.svg || JSON.stringify(data.pruning?.nodes) !== JSON.stringify(old.pruning?.nodes);
     if (redrawn) this.#draw();
     if (data.camera !== old.camera) this.stepper.made = Infinity;
+    this.#label(); // the legend takes its room before the tree is fitted to the rest
     if (redrawn || data.camera !== old.camera) this.#place(data.camera !== old.camera);
-    this.#label();
     for (const [path, { node, edge }] of this.items) {
       for (const part of [node, edge]) part?.classList.toggle("lit", data.lit.includes(path));
       node.classList.toggle("marked", data.marked.includes(path));
