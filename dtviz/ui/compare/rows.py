@@ -6,6 +6,7 @@ import streamlit as st
 
 from dtviz.data.table import Table
 from dtviz.export.sheets import csv_bytes
+from dtviz.ui.rows_view import show_rows
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import say
 
@@ -32,7 +33,7 @@ def list_rows(
     if not len(positions):
         return
     height = min(250, 32 + 28 * (len(positions) + 1))
-    st.dataframe(frame(ROWS_SHOWN), height=height, row_height=28, hide_index=True, placeholder="")
+    show_rows(frame(ROWS_SHOWN), answers, height=height)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             t("inspector.download", rows=len(positions)),

@@ -15,6 +15,7 @@ from dtviz.data.schema import Task
 from dtviz.errors import DtvizError
 from dtviz.ui import work
 from dtviz.ui.data.source import read_with
+from dtviz.ui.rows_view import show_rows
 from dtviz.ui.visit import Tone, Visit
 from dtviz.ui.widgets import alert, bound, later, literal, say
 
@@ -149,19 +150,7 @@ def how_it_was_read(visit: Visit) -> None:
 def preview(visit: Visit) -> None:
     frame = _frame(visit)
     shown = frame.head(min(PREVIEW_ROWS, 20_000 // frame.shape[1] + 1))
-    formats = {
-        name: st.column_config.NumberColumn(format="plain")
-        for name in shown
-        if kind_of(shown[name]) == "number"
-    }
-    dates = [
-        name
-        for name in shown
-        if kind_of(shown[name]) == "date"
-        and (shown[name].dropna().dt.normalize() == shown[name].dropna()).all()
-    ]
-    formats |= {name: st.column_config.DateColumn() for name in dates}
-    st.dataframe(shown, hide_index=True, height=290, row_height=28, placeholder="", column_config=formats)
+    show_rows(shown, height=290)
     if len(shown) < len(frame):
         say(visit.t("data.first_rows", rows=len(shown)), "quiet")
 

@@ -128,14 +128,12 @@ def grid_editor(visit: Visit) -> None:
         and table.frame.shape[1] <= MOST_COLUMNS_TYPED
     )
     blank = st.toggle(t("data.blank_grid"), key="blank_grid", value=not fits, disabled=not fits)
-    say(
-        t("data.grid_hint")
-        if fits
-        else t("data.grid_too_large", rows=MOST_ROWS_TYPED, columns=MOST_COLUMNS_TYPED),
-        "quiet",
-    )
+    too_large = t("data.grid_too_large", rows=MOST_ROWS_TYPED, columns=MOST_COLUMNS_TYPED)
     frame = None if blank or table is None else table.frame
     with st.form("grid", border=False):
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+            submitted = st.form_submit_button(t("data.use_table"), key="use_grid", type="primary")
+            say(t("data.grid_hint") if fits else too_large, "quiet")
         edited = st.data_editor(
             _cells(frame),
             key=f"grid_{id(frame)}",
@@ -145,7 +143,7 @@ def grid_editor(visit: Visit) -> None:
             row_height=28,
             placeholder="",
         )
-        if st.form_submit_button(t("data.use_table"), key="use_grid"):
+        if submitted:
             later(visit, use_cells, visit, edited, frame is not None)()
             st.rerun()
 

@@ -10,6 +10,7 @@ from dtviz.grow.candidates import NodeSearch
 from dtviz.i18n.numbers import percent
 from dtviz.tree.split import Path
 from dtviz.ui.grow import steering
+from dtviz.ui.rows_view import show_rows
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
@@ -120,13 +121,7 @@ def _rows(visit: Visit, search: NodeSearch) -> None:
 
         return csv_bytes(frame(), for_excel=True)
 
-    st.dataframe(
-        frame(ROWS_SHOWN),
-        height=min(210, 38 + 28 * len(positions)),
-        row_height=28,
-        hide_index=True,
-        placeholder="",
-    )
+    show_rows(frame(ROWS_SHOWN), [t("inspector.share")], height=min(210, 38 + 28 * len(positions)))
     st.download_button(
         t("inspector.download", rows=len(positions)),
         download,

@@ -13,6 +13,7 @@ from dtviz.data.reading.convert import spelling
 from dtviz.data.schema import Column, as_text
 from dtviz.errors import DtvizError
 from dtviz.explain.case import asked_columns, stand_in_columns
+from dtviz.ui.rows_view import show_rows
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, choice, later, literal, optional_number, say
 
@@ -100,14 +101,14 @@ def _row_picker(visit: Visit, entry: Entry) -> None:
         )
         names = [project.tree.schema.names[c] for c in asked_columns(project.tree)][:COLUMNS_LISTED]
         listed = frame.iloc[:ROWS_LISTED][[project.target, *names]]
-        st.dataframe(
+        show_rows(
             listed.set_axis(range(1, len(listed) + 1)),
             key=f"{key}_list",
             on_select=clicked,
             selection_mode="single-cell",
             width=640,
             height=320,
-            placeholder="",
+            hide_index=False,
         )
 
 
