@@ -39,7 +39,7 @@ def show() -> None:
     if tabs(visit, "data_tab", {"look": t("data.look"), "type": t("data.type")}) == "type":
         source.grid_editor(visit)
         return
-    rows, columns = st.columns([3, 2], gap="medium")
+    rows, columns = st.columns([5, 4], gap="medium")
     with rows:
         roles.preview(visit)
     with columns:

@@ -70,6 +70,8 @@ def test_prune_opens_directly_on_a_fresh_server(new_app):
         app = new_app(address).open("prune")
         expect(role(app, "alpha")).to_be_visible()
         assert app.node("root").count() == 1 and "Compare" in app.text()
+        # The root's g(t) is 0.48 / 2, below its child's 0.267 / 1.
+        assert app.page.locator(".node.next").get_attribute("data-path") == "root"
 
 
 def test_the_tree_can_be_dragged_zoomed_and_folded(app):

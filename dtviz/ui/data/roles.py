@@ -192,18 +192,18 @@ def column_list(visit: Visit) -> None:
 
     config = st.column_config
     columns = {
-        "use": config.CheckboxColumn(t("data.column.use"), width=46),
+        "use": config.CheckboxColumn(t("data.column.use"), width=62),
         "name": config.TextColumn(t("data.column.name")),
         "kind": config.SelectboxColumn(
             t("data.column.kind"),
             options=list(kinds.values()),
             required=True,
             help=t("data.column.kind_help"),
-            width=92,
+            width=80,
         ),
         "blanks": config.NumberColumn(t("data.column.blanks"), width=60),
         "distinct": config.NumberColumn(t("data.column.distinct"), width=66),
-        "spread": config.BarChartColumn(t("data.column.spread"), y_min=0, color="#3a94d6", width=90),
+        "spread": config.BarChartColumn(t("data.column.spread"), y_min=0, color="#3a94d6", width=80),
     }
     st.data_editor(
         rows,

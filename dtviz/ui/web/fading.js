@@ -2,6 +2,9 @@
 
 function fade(view, stop) {
   const questions = view.data.pruning.nodes;
+  // The second stop, alpha 0, often cuts nothing; then the mark shows what goes at the third.
+  const goesAt = (at) => Object.values(questions).some((own) => own.goneAt === at || own.folds[0]?.[0] === at);
+  const next = stop === 0 && !goesAt(1) ? 2 : stop + 1;
   for (const [path, { node, edge }] of view.items) {
     const above = questions[parentPath(path)];
     const own = questions[path];
@@ -15,8 +18,8 @@ function fade(view, stop) {
     const isLeaf = own.goneAt <= stop;
     node.classList.toggle("now-leaf", isLeaf && !cutAway);
     node.classList.toggle("cut", isLeaf);
-    const goesNext = own.goneAt === stop + 1 && !(above && above.goneAt === stop + 1);
-    const holdsNext = own.goneAt > stop + 1 && own.folds.some(([at]) => at === stop + 1);
+    const goesNext = own.goneAt === next && above?.goneAt !== next;
+    const holdsNext = own.goneAt > next && own.folds.some(([at]) => at === next);
     node.classList.toggle("next", goesNext || holdsNext);
     node.classList.toggle("holds-next", holdsNext);
     const fold = node.querySelector(".fold text");
