@@ -153,3 +153,4 @@ def _reading(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag("--separator", metavar="CHARACTER")
     flag("--decimal", choices=[".", ","], metavar="CHARACTER")
     flag("--date-order", choices=["day-first", "month-first"])
+    flag("--keep-rows", action="store_true")

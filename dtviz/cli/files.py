@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from dtviz.data.reading import Question, ReadOptions
+from dtviz.data.reading.options import DOUBTFUL_ROWS
 from dtviz.errors import DtvizError
 from dtviz.export.disk import write_file
 
@@ -20,6 +21,7 @@ def read_options(options: Namespace) -> ReadOptions:
         separator="\t" if options.separator in ("tab", "\\t") else options.separator,
         decimal=options.decimal,
         day_first=options.date_order and options.date_order == "day-first",
+        keep=DOUBTFUL_ROWS if options.keep_rows else (),
     )
 
 

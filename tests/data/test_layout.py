@@ -144,9 +144,48 @@ def test_uneven_lines_are_named():
         ["3"],
         ["5"],
     ]
-    assert warnings_of(reading_of("x,k\nr1,1,a\nr2,2,b\n")) == ["short_header"]
+    assert warnings_of(reading_of("x,k\nr1,1,a\nr1,2,b\n")) == ["short_header"]
 
 
 def test_a_file_cut_off_in_its_last_line_says_so():
     reading = reading_of(text_of([HEADER, *ROWS])[:-14])
     assert (len(reading.frame), warnings_of(reading)) == (3, ["cut_off"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"mpg" "car"\n"1" 21.5 "Mazda RX4"\n"2" 18.5 "Valiant"\n',
+        '"mpg"\t"car"\n"1"\t21.5\t"Mazda RX4"\n"2"\t18.5\t"Valiant"\n',
+        '"mpg" "car"\n21.5 "Mazda RX4"\n18.5 "Valiant"\n',
+    ],
+)
+def test_what_r_writes_with_and_without_row_names(text):
+    frame = reading_of(text).frame
+    assert frame[["mpg", "car"]].to_numpy().tolist() == [[21.5, "Mazda RX4"], [18.5, "Valiant"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("天气 出游\n晴天 出去\n下雨 不去\n晴天 出去\n", ["天气", "出游"]),
+        ("sky play\nsunny no\nsunny yes\nrainy yes\n", ["sky", "play"]),
+        ("home town\nNew York\nNew Delhi\nSan Jose\n", ["home town"]),
+    ],
+)
+def test_two_typed_columns_are_told_from_one_column_of_two_words(text, names):
+    assert list(reading_of(text).frame.columns) == names
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "有房,已婚,违约\n有房,已婚,违约\n无房,未婚,正常\n有房,已婚,违约\n有房,未婚,正常\n",
+        "age,size,resection\n50,2.1,partial\n61,3.3,none\n44,1.2,partial\n66,5.5,total\n",
+        "car,age,loss\na,20,Partial\nb,21,Partial\n,22,Total\na,23,Partial\n",
+        "name,a,b,c,d\nann,1,1,1,1\nbob,2,3,4,5\ncy,5,3,4,5\nChristopher Robinson,7,,,\n",
+    ],
+)
+def test_rows_that_only_resemble_a_header_a_total_or_a_note_stay(text):
+    reading = reading_of(text)
+    assert (len(reading.frame), warnings_of(reading)) == (4, [])

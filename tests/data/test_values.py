@@ -62,8 +62,8 @@ def test_dtypes(cells, dtype):
     [
         *("2024-01-31", "2024/1/31", "2024.01.31", "31/01/2024", "1/31/2024", "31.01.24", "31-Jan-24"),
         *("31 January 2024", "Jan 31st, 2024", "Wednesday, January 31, 2024", "2024年1月31日"),
-        *("2024-01-31T00:00:00Z", "2024-01-31 08:00+08:00", "1/31/2024 12:00 AM", "2024/1/31 上午12:00:00"),
-        *("2024/01/31 8:00:00 AM GMT+8", "2024/01/31 12:00:00 AM EST", "1/31/2024 12:00 a.m."),
+        *("2024-01-31T00:00:00Z", "2024-01-31 00:00+08:00", "1/31/2024 12:00 AM", "2024/1/31 上午12:00:00"),
+        *("2024/01/31 12:00:00 AM GMT+8", "2024/01/31 12:00:00 AM EST", "1/31/2024 12:00 a.m."),
         *("2024年1月31日 0时00分", "31.01.2024 00:00 Uhr", "31 janv. 2024", "31 de enero de 2024"),
     ],
 )
@@ -164,3 +164,46 @@ def test_convert_column_refuses_to_guess():
         convert_column(pd.Series(["1,234"], name="x"), "number")
     assert convert_column(pd.Series(["1,234"]), "number", decimal=".")[0] == 1234
     assert convert_column(pd.Series(["01/02/2024"]), "date", day_first=False)[0].month == 1
+
+
+def test_a_time_is_its_clock_time_and_mixed_zones_are_named():
+    reading = column_reading(["2024-03-30 10:00+01:00", "2024-04-01 10:00+02:00"])
+    assert reading.frame["x"].dt.hour.tolist() == [10, 10]
+    assert warnings_of(reading) == ["time_zones"]
+
+
+@pytest.mark.parametrize("cells", [["1.200", "950", "12.000"], ["1.234", "950", "12.345"]])
+def test_points_that_may_group_thousands_are_asked_about(cells):
+    assert [question.code for question in column_reading(cells).questions] == ["decimal"]
+    assert column_reading(cells, decimal=",").frame["x"].tolist() == [int(c.replace(".", "")) for c in cells]
+
+
+@pytest.mark.parametrize("cells", [["1.250", "2", "3.125"], ["150.125", "160", "175.375"]])
+def test_three_decimals_beside_whole_numbers_are_still_decimals(cells):
+    assert column_reading(cells).frame["x"].tolist() == list(map(float, cells))
+
+
+@pytest.mark.parametrize("spelling", ["{} kg", "{}kg", "{}岁", "{:,}.0 sq ft", "{} m²", "{}°C", "{} km/h"])
+def test_a_shared_unit_is_taken_off(spelling):
+    values = list(range(995, 1010))
+    reading = column_reading([spelling.format(value) for value in values], encoding="utf_8")
+    assert (reading.frame["x"].tolist(), warnings_of(reading)) == (values, [])
+    assert note_of(reading, "unit").remedy.code == "as_category"
+
+
+def test_another_unit_is_named_and_a_plural_is_the_same_unit():
+    reading = column_reading(["1 year", *(f"{n} years" for n in range(2, 13)), "6 months"])
+    assert values_of(reading.frame["x"]) == [*range(1, 13), None]
+    assert note_of(reading, "strays_number").parameters["words"] == ["6 months"]
+
+
+@pytest.mark.parametrize("spelling", ["{}A", "{}th", "{}pm", "00{} box", "{0}-{0}9岁"])
+def test_codes_and_ranges_have_no_unit(spelling):
+    cells = [spelling.format(value) for value in range(1, 13)]
+    assert column_reading(cells, encoding="utf_8").frame["x"].tolist() == cells
+
+
+def test_a_few_values_with_a_unit_are_categories_until_told_otherwise():
+    cells = ["36 months", "60 months", "36 months"]
+    assert column_reading(cells).frame["x"].tolist() == cells
+    assert column_reading(cells, kinds=(("x", "number"),)).frame["x"].tolist() == [36, 60, 36]

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtviz.data.reading import dates, numbers
+from dtviz.data.reading import dates, numbers, units
 from dtviz.data.reading.grid import where
 from dtviz.data.reading.text import MISSING_TEXT, MISSING_VALUE, clean_all
 
@@ -31,6 +31,7 @@ class Column:
     other: np.ndarray = field(default_factory=_nothing)  # read with a decimal comma, or month first
     missing: np.ndarray = field(default_factory=_nothing)
     doubt: str | None = None  # why a column with many numbers or dates is text: the code of a note
+    unit: str | None = None  # what was taken off the spellings
 
     @property
     def ambiguous(self) -> np.ndarray:
@@ -92,8 +93,6 @@ def examine(cells: pa.Array, kind: str | None = None) -> Column:
     if kind == "category":
         return text
     missing = pc.is_in(pc.utf8_lower(spellings), pa.array(MISSING_VALUE)).to_numpy(zero_copy_only=False)
-    if kind == "number":
-        return Column(kind, spellings, codes, *numbers.read_numbers(spellings), missing)
     if kind == "date":
         return _known_dates(Column(kind, spellings, codes, *dates.read_dates(spellings), missing))
 
@@ -101,13 +100,30 @@ def examine(cells: pa.Array, kind: str | None = None) -> Column:
     # A fixed seed, not a fixed step, which could fall in with a pattern in the rows.
     drawn = present if len(present) <= SAMPLE_SIZE else np.random.default_rng(0).choice(present, SAMPLE_SIZE)
     sample = spellings.take(drawn)
+    if kind == "number":
+        return _as_numbers(spellings, codes, missing, _unit_of(sample))
     for candidate, read in (("number", numbers.read_numbers), ("date", dates.read_dates)):
         if np.isnan(read(sample)).all(axis=0).sum() >= 0.7 * len(sample):
             continue
         column = Column(candidate, spellings, codes, *read(spellings), missing)
         if (judged := _judged(column)) is not None:
             return judged
+    if (~missing).sum() > FEW_CODES and (unit := _unit_of(sample)):
+        measured = _judged(_as_numbers(spellings, codes, missing, unit))
+        if measured is not None and measured.kind == "number":
+            return measured
     return text
+
+
+def _unit_of(sample: pa.Array) -> str | None:
+    """A currency or 万 is part of the number, and no unit."""
+    unit = units.shared_unit(sample)
+    return unit if unit and np.isnan(numbers.read_number(f"1 {unit}")).all() else None
+
+
+def _as_numbers(spellings: pa.Array, codes: np.ndarray, missing: np.ndarray, unit: str | None) -> Column:
+    bare = units.without_unit(spellings, unit) if unit else spellings
+    return Column("number", bare, codes, *numbers.read_numbers(bare), missing, unit=unit)
 
 
 def _plain_numbers(cells: pa.Array) -> Column | None:

@@ -36,8 +36,8 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? | ?\(?(?:星
 _TIME = re.compile(
     r"(?:t|,? |(?<=日))(?P<half>上午|下午)? ?(?P<hour>\d\d?)[:时点](?P<minute>\d\d)"
     r"(?:[:分](?P<second>\d\d(?:[.,]\d+)?))?[分秒]? ?(?:(?P<meridiem>[ap])\.?m\.?|uhr)?"
-    r" ?(?:z|utc|gmt|[a-z]{1,2}[sd]t|[cew]et)?"  # a name such as CST fits several zones, so it moves nothing
-    r"(?:(?P<east>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
+    r" ?(?:z|utc|gmt|[a-z]{1,2}[sd]t|[cew]et)?"
+    r"(?:[-+]\d\d?:?(?:\d\d)?)?$"  # a zone moves nothing: everywhere in dtviz, a time is its clock time
 )
 _YEAR, _DAY = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _NAMED_MONTH = r"(?P<month>[a-zäçéû]{3,9})\.?"
@@ -58,7 +58,7 @@ _ONE_READING = [
 ]
 _TWO_READINGS = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _ISO = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?)?$"
-WITH_ZONE = r":[0-9]{2}(\.[0-9]+)? ?([AP]M )?(UTC|GMT)?[-+][0-9]{1,2}(:?[0-9]{2})?$"
+_OFFSET = r":[0-9]{2}(?:\.[0-9]+)? ?(?:[AP]M )?(?:UTC|GMT)?(?P<offset>Z|[-+][0-9]{1,2}(?::?[0-9]{2})?)$"
 
 
 def read_date(cell: str) -> tuple[float, float]:
@@ -105,6 +105,10 @@ def date_of_number(cell: str) -> float:
     return nan
 
 
+def offsets_in(cells: pa.Array) -> list[str]:
+    return pc.struct_field(pc.extract_regex(cells, _OFFSET), "offset").drop_null().unique().to_pylist()
+
+
 def is_season(cell: str) -> bool:
     """Tell whether a cell such as 2011-12 could name two years in a row."""
     found = re.fullmatch(r"([0-9]{4})[-/]([0-9]{2})", cell)
@@ -129,8 +133,7 @@ def _seconds(time: re.Match[str]) -> float:
         return nan
     if (half := time["half"] or time["meridiem"]) and hour <= 12:
         hour = hour % 12 + 12 * (half in ("下午", "p"))
-    offset = 60 * int(time["hours"] or 0) + int(time["minutes"] or 0)
-    return 60 * (60 * hour + minute - (offset if time["east"] == "+" else -offset)) + float(second)
+    return 60 * (60 * hour + minute) + float(second)
 
 
 def _moment(year: str, month: str, day: str, seconds: float) -> float:

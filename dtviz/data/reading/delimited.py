@@ -23,6 +23,8 @@ AT_ONCE_BYTES = 200 * limits.MEGABYTE
 _EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _FENCED = re.compile(rb"\s*```\w*(?=[\r\n])(.*[\r\n])```\s*", re.DOTALL)
 _NUMBER_WITH_COMMAS = re.compile(r"[-$¥£€]?\d+(?:,\d+|(?:,\d{3})+(?:\.\d+)?)?%?")
+_WORD = re.compile(r'"[^"]*"(?!\S)|\S+')
+_CHINESE = re.compile("[\u4e00-\u9fff]")  # it puts no spaces between words
 _END = "\ufffe"  # not a character, so no file ends with it
 
 
@@ -119,10 +121,21 @@ def _is_widespread(mark: str, lines: list[str]) -> bool:
 
 
 def _is_aligned_by_spaces(lines: list[str]) -> bool:
-    rows = [line.split() for line in lines]
-    if len(rows) < 2 or len(set(map(len, rows))) > 1 or len(rows[0]) < 2:
+    header, *rows = [_WORD.findall(line) for line in lines] or [[]]
+    widths = set(map(len, rows))
+    if len(header) < 2 or widths not in ({len(header)}, {len(header) + 1}):
         return False
-    return len(rows[0]) > 2 or all(re.fullmatch(r"-?[0-9.]+", cell) for cell in rows[-1])
+    if widths != {len(header)}:  # R and pandas write row names, and no name above them
+        return len({row[0] for row in rows}) == len(rows) and any(map(_is_written_by_program, rows[-1]))
+    if len(header) > 2 or all(map(_is_written_by_program, rows[-1])) or _CHINESE.search(lines[-1]):
+        return True
+    # Two words may be one value, as in New York, but then they do not combine freely.
+    pairs = set(map(tuple, rows))
+    return all(len(set(words)) < len(pairs) for words in zip(*pairs, strict=True))
+
+
+def _is_written_by_program(cell: str) -> bool:
+    return bool(re.fullmatch(r'-?[0-9.]+|".*"', cell))
 
 
 def _records(text: bytes, separator: str) -> Iterator[list[str]]:

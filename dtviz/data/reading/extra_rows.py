@@ -73,7 +73,11 @@ class _Finder:
             return []
         first = named[0]
         positions = where(pc.equal(pc.utf8_trim(self.body.columns[first], PADDING), header[first]))
-        return [int(i) for i, row in zip(positions, self.body.cells(positions), strict=True) if row == header]
+        rows = zip(positions, self.body.cells(positions), strict=True)
+        repeats = [int(position) for position, row in rows if row == header]
+        # A column may be named after one of its values, as 已婚 is over 已婚 and 未婚.
+        names_are_values = any(row[i] == header[i] for row in self.top if row != header for i in named)
+        return [] if names_are_values and not set(self.shapes) & set(VALUES) else repeats
 
     def units(self) -> list[int]:
         if len(self.top) < 2:
@@ -101,7 +105,8 @@ class _Finder:
                 break
             longest = max(len(row[column]) for row in self.top[: min(position, max(len(self.top) // 2, 1))])
             wordy = self.shapes[column] != "text" and not any(map(str.isdigit, cell))
-            out_of_place = wordy or len(cell) > max(2 * longest, 15)
+            has_value = any(shape_of(other) == self.shapes[i] in VALUES for i, other in filled)
+            out_of_place = wordy or (len(cell) > max(2 * longest, 15) and not has_value)
             if _FOOTNOTE.match(cell) or out_of_place or self._follows_gap(position):
                 start = position
         return list(range(start, end))
@@ -121,7 +126,9 @@ class _Finder:
             others = [row[i] and shape_of(row[i]) != "number" for i in self.described if i != column]
             looks_apart = (bool(others) and not any(others)) or self.shapes[column] in VALUES
             has_number = any(shape_of(cell) == "number" for cell in row)
-            if label and label[2]:  # a word for a total
+            if self._is_an_answer(row, column):
+                certain = False
+            elif label and label[2]:  # a word for a total
                 closes_table = in_foot and not any(others) and self._is_only(position, column)
                 certain = closes_table or (looks_apart and has_number)
             else:  # "average" is also a rating, so it must lead a row of numbers at the foot
@@ -164,6 +171,10 @@ class _Finder:
             if len(positions) <= min(max(end / 2, 2), SUMMED_BY_HAND):
                 labelled = dict.fromkeys(positions.tolist(), column) | labelled
         return dict(sorted(labelled.items()))
+
+    def _is_an_answer(self, row: list[str], column: int) -> bool:
+        """At the end of a row, in a column of words, "Total" may be a class, as "Partial" is."""
+        return self.shapes[column] == "text" and any(row[:column]) and not any(row[column + 1 :])
 
     def _is_only(self, position: int, column: int) -> bool:
         """Tell whether a label is a subtotal's or occurs once, unlike the "average" of a rating."""

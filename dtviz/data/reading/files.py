@@ -13,7 +13,7 @@ from dtviz.data import limits
 from dtviz.data.reading.convert import cells_of
 from dtviz.data.reading.delimited import as_utf8, read_delimited, start_of, swallowed_rows
 from dtviz.data.reading.grid import Grid, blank_rows
-from dtviz.data.reading.options import ENCODINGS, SEPARATORS, ReadOptions
+from dtviz.data.reading.options import DOUBTFUL_ROWS, ENCODINGS, SEPARATORS, ReadOptions
 from dtviz.data.reading.packed import open_archive
 from dtviz.data.reading.report import Note, Reading, first_few
 from dtviz.data.reading.table import table_of
@@ -72,14 +72,17 @@ def read_table(
     separator: str | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
+    keep_rows: bool = False,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, xlsx, xls, ods, Parquet or ARFF file into a typed DataFrame.
 
     Options left out are detected. `header_row` counts from 1, and 0 means no header. `decimal` and
     `day_first` settle values such as 1,234 and 01/02/2024, which are refused if nothing else does.
-    Rows set aside and cells that could not be read are reported as warnings.
+    Rows set aside and cells that could not be read are reported as warnings. `keep_rows` keeps those
+    that look like units, totals or notes.
     """
-    options = ReadOptions(sheet, header_row, encoding, separator, decimal, day_first)
+    keep = DOUBTFUL_ROWS if keep_rows else ()
+    options = ReadOptions(sheet, header_row, encoding, separator, decimal, day_first, keep=keep)
     file = Path(path).expanduser()
     try:
         limits.check_file_size(file.stat().st_size)

@@ -6,6 +6,7 @@ from numbers import Integral
 from dtviz.errors import DtvizError
 
 KINDS = ("number", "date", "category")
+DOUBTFUL_ROWS = ("units", "totals", "footnotes", "repeated_header")  # they may be data after all
 # The encodings and separators that are detected, with the names people know them by.
 ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GBK", "cp1252": "Windows-1252"}
 SEPARATORS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", "，": "wide_comma", " ": "space"}

@@ -60,9 +60,12 @@ def notes_about(name: str, column: Column, rows: np.ndarray, options: ReadOption
         yield Note(f"two_ways_{column.kind}", {"column": name}, True)
     read = column.spellings.filter(~column.strays & ~column.missing)
     if column.kind == "date":
-        if pc.match_substring_regex(read, dates.WITH_ZONE).true_count:
-            yield Note("time_zones", {"column": name})
+        if offsets := dates.offsets_in(read):
+            yield Note("time_zones", {"column": name, "zones": first_few(offsets)}, len(offsets) > 1)
         return
+    if column.unit:
+        told = name in dict(options.kinds)  # then nobody has looked at the unit, which may be another
+        yield Note("unit", {"column": name, "unit": column.unit}, told, None if told else as_kind("category"))
     signs = numbers.signs_in(read)
     bare = ~column.strays & ~column.missing & (column.usual != 0)
     if len(signs) > 1:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from dtviz.data import limits
 from dtviz.data.reading.extra_rows import extra_rows
@@ -37,6 +38,9 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
             notes.append(Note("no_header", {"row": number}, given.header_row is None, remedy))
         width = int(grid.widths[start]) if grid.widths is not None and has_header else None
         body = grid.after(start + has_header)
+        if header and width and _has_row_names(body, width):
+            header, width = ["", *header[:width]], width + 1
+            notes.append(Note("row_names", warning=True))
         extras = extra_rows(body, header, width)
         notes += _uneven_lines(body, width, extras, ends_mid_line)
         notes += [_set_aside(code, body.rows[positions], given) for code, positions in extras.items()]
@@ -61,6 +65,16 @@ def _table_start(grid: Grid, header_row: int | None) -> tuple[int, bool]:
     if position == len(grid) or grid.rows[position] != header_row:
         raise DtvizError("empty_header_row", row=header_row, last=int(grid.rows[-1]))
     return position, True
+
+
+def _has_row_names(body: Grid, header_width: int) -> bool:
+    """R's write.table and pandas' to_string start each row with its name, and put no name above those."""
+    if body.widths is None or len(body.columns) != header_width + 1 or not len(body):
+        return False
+    first, last = body.columns[0], body.columns[-1]
+    all_longer = (body.widths > header_width).all() and is_blank(last).false_count > 0
+    measured = pc.match_substring_regex(first, r"^-?[0-9]*[.,][0-9]+$").true_count > 0
+    return bool(all_longer and not measured and len(first.unique()) == len(first))
 
 
 def _uneven_lines(body: Grid, width: int | None, extras: dict[str, list[int]], cut: bool) -> Iterator[Note]:

@@ -87,4 +87,15 @@ def _settled(column: Column, evidence: set[bool], separator: str | None) -> bool
         return True  # no country writes the month first with dots
     if evidence:
         return next(iter(evidence)) if len(evidence) == 1 else None
-    return True if only_points and separator != ";" else None  # semicolons go with decimal commas
+    if separator == ";" or _looks_grouped(column):  # semicolons go with decimal commas
+        return None
+    return True if only_points else None
+
+
+def _looks_grouped(column: Column) -> bool:
+    """Beside a bare 950, 1.200 is likelier to be thousands: with fixed decimals that would be 950.000."""
+    bare = column.usual[np.isfinite(column.usual) & ~column.ambiguous & (column.usual != 0)]
+    if column.kind != "number" or not len(bare) or not 100 <= np.abs(bare).max() < 1000:
+        return False
+    padded = pc.match_substring_regex(column.spellings.filter(column.ambiguous), r"\.[0-9]{2}0").true_count
+    return bool(padded or bare.min() > column.usual[column.ambiguous].max())
