@@ -116,7 +116,9 @@ class TreeModel(BaseEstimator):
 
     def _encode(self, X: Any) -> np.ndarray:
         schema, frame = self._tree.schema, as_frame(X)
-        if not (hasattr(X, "columns") and hasattr(self, "feature_names_in_")):
+        # A project file does not say whether x0, x1, … were real names, so those match by name too.
+        named = hasattr(self, "feature_names_in_") or set(schema.names) <= set(frame.columns)
+        if not (hasattr(X, "columns") and named):
             if frame.shape[1] != len(schema.columns):
                 raise DtvizError(
                     "column_count",

@@ -15,6 +15,7 @@ from dtviz.i18n import Translator
 
 LEAK_SAMPLE = 20_000
 RARE_ROWS = 5  # fewer cannot put one row in each fold of a cross-validation
+MANY_CATEGORIES = 20
 RARE_SHARE = 0.1  # of the largest class, since in a small table every class has few rows
 
 _REMEDIES = {
@@ -24,6 +25,7 @@ _REMEDIES = {
     "constant_in_use": "leave_out",
     "empty_in_use": "leave_out",
     "gives_away": "leave_out",
+    "many_categories": "leave_out",
     "case_variants": "merge",
     "no_target": "drop_blank",
     "rare_classes": "drop_rare",
@@ -82,6 +84,8 @@ def advise(frame: pd.DataFrame, target: str, task: str, features: Sequence[str])
         elif name in features:
             if gives_away(sample[name], sample[target], task):
                 advice.append(Advice("gives_away", name, {"target": target}))
+            elif (count := _too_many_categories(column)) is not None:
+                advice.append(Advice("many_categories", name, {"count": count}))
             advice += _about_case(column, name)
     return sorted(advice, key=lambda one: not one.warning)
 
@@ -99,6 +103,11 @@ def _about_target(column: pd.Series, name: str, task: str) -> Iterator[Advice]:
     if task == "classification" and (rare := _rare_classes(column)):
         found = {"classes": first_few([spelling(label) for label in rare]), "limit": RARE_ROWS}
         yield Advice("rare_classes", name, found | {"count": int(column.isin(rare).sum())})
+
+
+def _too_many_categories(column: pd.Series) -> int | None:
+    count = column.nunique() if kind_of(column) == "category" else 0
+    return count if count >= MANY_CATEGORIES and column.count() < RARE_ROWS * count else None
 
 
 def _about_case(column: pd.Series, name: str) -> Iterator[Advice]:

@@ -1,7 +1,6 @@
 """From a DataFrame's cells to the float64 values that kernels read."""
 
 import re
-import warnings
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from dtviz.errors import DtvizError
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _DATES = {"date", "datetime", "datetime64"}
+_ZONE = r"(:[0-9]{2}(?:\.[0-9]+)?) ?(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)$"
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 
 
@@ -142,10 +142,11 @@ def _numbers(name: str, cells: pd.Series) -> np.ndarray:
 
 
 def _seconds(name: str, cells: pd.Series) -> np.ndarray:
-    if not types.is_datetime64_any_dtype(cells):
+    """A time counts as its clock time, whatever its zone."""
+    if isinstance(cells.dtype, pd.ArrowDtype) or not types.is_datetime64_any_dtype(cells):
         # Only year-first text is taken here: the file reader is what settles day against month.
-        with warnings.catch_warnings(action="ignore"):
-            dates = pd.to_datetime(cells.astype(object), errors="coerce", format="ISO8601")
+        texts = cells.astype(object).astype("str").str.replace(_ZONE, r"\1", regex=True)
+        dates = pd.to_datetime(texts, errors="coerce", format="ISO8601")
         cells = _checked("not_a_date", name, cells, dates)
     moments = cells.dt.tz_localize(None).to_numpy("datetime64[us]")
     return np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / 1e6)

@@ -32,7 +32,11 @@ def headline_sentence(tree: Tree, score: Headline, t: Translator) -> str:
     regression = tree.schema.regression
     value, baseline = (rounded(x) if regression else percent(x, 1) for x in (score.value, score.baseline))
     key = f"summary.{'error' if regression else 'right'}.{score.measured_on}"
-    return t(key, value=value, baseline=baseline, rows=score.rows)
+    sentence = t(key, value=value, baseline=baseline, rows=score.rows)
+    if score.cost is None or score.baseline_cost is None:
+        return sentence
+    cost, without = (plain(round(total, 1)) for total in (score.cost, score.baseline_cost))
+    return t("summary.with_cost", score=sentence, cost=cost, baseline=without)
 
 
 def _from_leaves(tree: Tree) -> Headline:

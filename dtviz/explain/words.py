@@ -134,6 +134,8 @@ def score_text(value: float) -> str:
     """A gain, ratio, Gini or error: three decimals as books print them, more if that would show 0."""
     if math.isnan(value):
         return "–"
+    if 1e5 <= abs(value) < 1e18:
+        return f"{value:,.0f}"
     return (
         f"{value + 0.0:.3f}"
         if 0.01 <= abs(value) < 100 or abs(value) == 0

@@ -122,9 +122,14 @@ def _plain_value(value: Any) -> Any:
 
 def _parquet(frame: pd.DataFrame) -> bytes:
     frame = frame.copy(deep=False)
-    for name, cells in frame.select_dtypes(["object", "category"], exclude="str").items():
+    for name, cells in frame.items():
+        if isinstance(cells.dtype, pd.SparseDtype):
+            frame[name] = cells.sparse.to_dense()
+    for name, cells in frame.select_dtypes(["object", "category", "interval"], exclude="str").items():
         try:
-            is_plain = not pa.types.is_nested(pa.array(cells).type)
+            stored = pa.array(cells).type
+            stored = stored.value_type if pa.types.is_dictionary(stored) else stored
+            is_plain = not (pa.types.is_nested(stored) or isinstance(stored, pa.BaseExtensionType))
         except (pa.ArrowException, OverflowError):
             is_plain = False
         if not is_plain:  # mixed cells are categories to a tree, and it knows them by their text

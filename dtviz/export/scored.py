@@ -10,6 +10,7 @@ import pandas as pd
 
 from dtviz.data.dataset import Dataset
 from dtviz.data.encoding import encode, encode_target, unseen_categories
+from dtviz.data.matching import read_for
 from dtviz.data.reading import Question, Reading, ReadOptions, read
 from dtviz.data.reading.report import first_few
 from dtviz.data.reading.text import MISSING_TEXT
@@ -86,11 +87,13 @@ class ScoredFile:
         for note in self.reading.notes:
             if note.warning and note.parameters.get("column") in (None, *schema.names, schema.target):
                 yield note.message(t)
-        if absent := [name for name in schema.names if name not in self.as_written.columns]:
+        if absent := [name for name in schema.names if name not in self.reading.frame.columns]:
             yield t("scored.absent", columns=absent)
         for column, counts in self._unseen.items():
             values = first_few([f"{value} ({count:,})" for value, count in counts.items()])
             yield t("scored.unseen", column=column, rows=sum(counts.values()), values=values)
+        if (self.tree.class_weight != 1).any():
+            yield t("scored.weighted")
         if without_rule := int(self._rules.isna().sum()):
             yield t("scored.blended" if self.tree.style.blends else "scored.stopped", rows=without_rule)
 
@@ -99,7 +102,7 @@ class ScoredFile:
         schema = self.tree.schema
         frame = self.reading.frame.reindex(columns=list(schema.names))
         for column in schema.columns:
-            if column.name not in self.as_written.columns:
+            if column.name not in self.reading.frame.columns:
                 frame[column.name] = pd.Series(None, frame.index, object)
         return frame
 
@@ -129,18 +132,12 @@ class ScoredFile:
 def score_file(tree: Tree, content: bytes, name: str, options: ReadOptions) -> ScoredFile:
     """Match the file's columns to the tree's by name. Only those that the tree asks about must be there."""
     schema = tree.schema
-    kinds: dict[str, str] = {column.name: column.kind for column in schema.columns}
-    kinds[schema.target] = "number" if schema.regression else "category"
-    options = replace(options, kinds=tuple(kinds.items()))
-    reading = read(content, name, options)
-    if reading.options.header_row == 0 and options.header_row is None:
-        # A few rows of text can pass for having no header, but here we know what to look for.
-        options = replace(options, header_row=int(reading.rows[0]))
-        reading = read(content, name, options)
+    reading = read_for(schema, content, name, options)
     names = list(reading.frame.columns)
     if absent := [schema.names[c] for c in asked_columns(tree) if schema.names[c] not in names]:
         raise DtvizError("columns_absent", columns=absent)
-    as_written = read(content, name, replace(options, as_written=True)).frame
+    header_row = reading.options.header_row
+    as_written = read(content, name, replace(options, header_row=header_row, as_written=True)).frame
     return ScoredFile(
         tree, replace(reading, frame=_aligned(reading.frame, reading)), _aligned(as_written, reading)
     )
@@ -159,13 +156,16 @@ def _aligned(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
 def _typed(cells: pd.Series) -> pd.Series:
     if kind_of(cells) != "category":
         return cells
-    marks = cells.isin(MISSING_TEXT)
-    if marks.any():  # a ? stays, and the numbers around it are still numbers
-        rest = _typed(cells.mask(marks))
-        return rest.astype(object).mask(marks, cells) if kind_of(rest) == "number" else cells
     text = cells.dropna().astype("str")
-    if text.str.fullmatch(_PLAIN_NUMBER).all():
+    numbers = text.str.fullmatch(_PLAIN_NUMBER)
+    if numbers.all():
         return cells.astype(object).astype(float)
+    others = text[~numbers & ~text.isin(MISSING_TEXT)]
+    if numbers.sum() > len(others) and not others.str.fullmatch("[0-9]+").any():  # 007 makes them all codes
+        # A ? or $1,200 stays, and the numbers around it are still numbers.
+        typed = cells.astype(object)
+        typed[numbers.index[numbers]] = text[numbers].astype(float)
+        return typed
     if text.str.fullmatch(_PLAIN_DATE).all():
         dates = pd.to_datetime(cells.astype(object), format="ISO8601", errors="coerce")
         return dates if dates.count() == len(text) else cells

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -30,6 +30,7 @@ def predict_proba(row: dict) -> dict:
 
 
 def _totals(row: dict) -> list:
+    row = {str(name): value for name, value in row.items()}
     values = {name: _encoded(column, row.get(name)) for name, column in COLUMNS.items()}
     totals, waiting = [0.0] * len(NODES[0]["answer"]), [(0, 1.0)]
     while waiting:
@@ -61,6 +62,7 @@ def _encoded(column: dict, value: Any) -> Any:
         return str(value) if str(value) in known else _alike(str(value), known)
     if _is_blank(value):
         return None
+    value = value.total_seconds() if isinstance(value, timedelta) else value
     value = _seconds(value, column["step"]) if column["kind"] == "date" else float(value)
     if "edges" in column:
         return bisect_left(column["edges"], value)
@@ -82,7 +84,8 @@ def _common_spelling(text: str) -> str:
 
 
 def _is_blank(value: Any) -> bool:
-    return value is None or str(value).strip().lower() in ("", "nan", "nat", "<na>")
+    marks = ("", "?", "-", "na", "n/a", "nan", "nat", "null", "<na>")
+    return value is None or str(value).strip().lower() in marks
 
 
 def _seconds(value: Any, step: float) -> float:

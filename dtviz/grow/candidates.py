@@ -109,7 +109,7 @@ class NodeSearch:
     def candidates(self) -> list[Candidate]:
         """Each column's best split: the one made first, then by score, those out of the running last."""
         listed = [self._best(column) for column in range(len(self.found))]
-        if self.made is not None and not any(c.reason == Reason.CHOSEN for c in listed):
+        if self.made is not None and not any(c.reason in (Reason.CHOSEN, Reason.BY_HAND) for c in listed):
             listed.append(replace(self.measured(self.made), reason=Reason.BY_HAND))
 
         def rank(candidate: Candidate) -> tuple[bool, bool, bool, float]:
@@ -139,10 +139,11 @@ class NodeSearch:
         if split is None:
             known = self.shares[~np.isnan(self.values(column))].sum() / max(self.shares.sum(), 1e-300)
             return Candidate(column, None, reason, np.empty((0, len(self.statistics))), known)
-        if reason == Reason.CHOSEN and not self.divides_alike(split, self.made):
-            reason = Reason.NOT_SPLIT if self.made is None else Reason.OVERRULED
-        if reason == Reason.CHOSEN and self.made is not None:
+        if self.made is not None and self.divides_alike(split, self.made):
             split = self.made  # a threshold set by hand can differ, yet divide the rows alike
+            reason = reason if reason == Reason.CHOSEN else Reason.BY_HAND
+        elif reason == Reason.CHOSEN:
+            reason = Reason.NOT_SPLIT if self.made is None else Reason.OVERRULED
         return replace(self.measured(split), reason=reason, score=float(found["score"]))
 
     def divides_alike(self, one: Split, other: Split | None) -> bool:

@@ -64,7 +64,8 @@ class Recipe:
         if self.class_weight == "balanced":
             rows = np.bincount(dataset.target.astype(np.intp), minlength=len(labels))
             return len(dataset) / (np.count_nonzero(rows) * np.maximum(rows, 1))
-        given = {as_text(label): float(weight) for label, weight in self.class_weight}
+        classes = {label: label for label in dataset.schema.classes or ()}  # 1 names the class True
+        given = {as_text(classes.get(label, label)): float(weight) for label, weight in self.class_weight}
         # As in scikit-learn, a surplus class is no mistake if all are named: a fold may lack one.
         if (unknown := given.keys() - set(labels)) and set(labels) - given.keys():
             raise DtvizError("unknown_class", value=min(unknown), classes=labels)

@@ -12,8 +12,8 @@ ROW_HEIGHT = 28
 def show_rows(rows: pd.DataFrame, computed: Collection[str] = (), **options: Any) -> None:
     """The `computed` columns are ours, not the user's, and are rounded."""
     formats = {name: _format(column, 6 if name in computed else 15) for name, column in rows.items()}
-    usual = {"hide_index": True, "row_height": ROW_HEIGHT, "placeholder": "", "column_config": formats}
-    st.dataframe(rows, **usual | options)
+    options.setdefault("hide_index", True)
+    st.dataframe(rows, row_height=ROW_HEIGHT, placeholder="", column_config=formats, **options)
 
 
 def _format(column: pd.Series, digits: int) -> Any:

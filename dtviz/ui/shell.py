@@ -145,7 +145,7 @@ def _banners(visit: Visit) -> None:
         alert(tone, text)
     visit.notices = []
     if visit.proposal is not None:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(key="proposal", horizontal=True, vertical_alignment="center"):
             st.warning(t("shell.discard", count=visit.project.hand_edits))
             st.button(
                 t("shell.discard_yes"), key="discard", on_click=later(visit, visit.commit, visit.proposal)

@@ -6,8 +6,9 @@ from dtviz import steer
 from dtviz.evaluate.headline import headline
 from dtviz.explain.reasons import caveats
 from dtviz.explain.score_line import context_line, score_value, size_line
+from dtviz.i18n.numbers import plain
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import later, say
+from dtviz.ui.widgets import alert, later, say
 
 
 def summary_bar(visit: Visit) -> None:
@@ -36,7 +37,7 @@ def leave_presentation(visit: Visit) -> None:
 def history_buttons(visit: Visit) -> None:
     t = visit.t
     buttons = [("undo", visit.undo, bool(visit.past)), ("redo", visit.redo, bool(visit.future))]
-    if visit.project.edits:
+    if visit.project.edits and visit.project.has_rows:
         buttons.append(("reset", lambda: visit.commit(steer.without_edits(visit.project)), True))
     for name, action, possible in buttons if any(possible for *_, possible in buttons) else ():
         st.button(
@@ -54,7 +55,10 @@ def tree_notes(visit: Visit) -> None:
     project, t = visit.project, visit.t
     if not project.has_rows:
         return
-    tree, training = project.tree, project.fit.training
+    tree, training, source = project.tree, project.fit.training, visit.work.source
+    asked = [question.parameters["column"] for question in source.reading.questions] if source else []
+    if unsettled := [name for name in asked if name in (*project.features, project.target)]:
+        alert("warning", t("bar.open_question", columns=unsettled))
     if len(project.dataset) == 1:
         st.info(t("bar.one_row"))
     elif tree.impurity[0] == 0:
@@ -71,5 +75,10 @@ def _change_by_last_edit(visit: Visit) -> list[str]:
     before = visit.past[-1].project if visit.past else project
     if before.edits == project.edits or before.changed(edits=project.edits) != project:
         return []
-    values = (score_value(headline(one).value, project.task == "regression") for one in (before, project))
-    return [visit.t("bar.changed", before=next(values), after=next(values))]
+    old, new = scores = headline(before), headline(project)
+    values = [score_value(score.value, project.task == "regression") for score in scores]
+    change = visit.t("bar.changed", before=values[0], after=values[1])
+    if old.cost is None or new.cost is None:
+        return [change]
+    costs = [plain(round(cost, 1)) for cost in (old.cost, new.cost)]
+    return [change, visit.t("bar.cost_changed", before=costs[0], after=costs[1])]

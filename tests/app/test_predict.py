@@ -69,3 +69,10 @@ def test_a_date_with_two_readings_is_asked_about_first(start):
     app.set("predict_tab", "file").upload("new.csv", b"ordered,n\n01/06/2024,1\n02/07/2024,2\n")
     assert not app.at.dataframe and not app.at.get("download_button")
     assert app.click("score_day_first").at.dataframe[0].value["rule"].tolist() == [2, 2]
+
+
+def test_a_row_left_out_of_a_scored_file_can_be_kept(start):
+    content = b"owns a house,has a job,loan\nyes,no,10\nno,no,20\nno,yes,40\nTotal,,70\n"
+    app = start("predict").set("predict_tab", "file").upload("new.csv", content)
+    assert "3 rows of new.csv predicted" in app.text
+    assert "4 rows of new.csv predicted" in app.click("score_keep_totals").text

@@ -1,5 +1,7 @@
 import pytest
 
+from dtviz import steer
+from dtviz.grow.kernels.records import Reason
 from dtviz.prune.methods import CCP, EBP, METHODS, PEP
 from dtviz.tree.split import Cut, Groups
 from tests.shared import TABLES
@@ -127,3 +129,15 @@ def test_awkward_tables_work_on_every_tab(start, file):
             app.visit.extras["inspector_tab"] = tab
             assert not app.at.run().error and 'data-path=\\"root\\"' in app.text
     assert not app.go("prune").at.error
+
+
+def test_a_losing_split_made_by_hand_is_listed_once(start):
+    project = start("grow").project
+    loser = project.search(0).candidates[-1]
+    made, *others = steer.with_split(project, 0, loser.split).search(0).candidates
+    assert (made.column, made.reason, len(others)) == (loser.column, Reason.BY_HAND, 3)
+
+
+def test_grow_tells_of_a_question_that_is_still_open(start):
+    app = start().upload("a.csv", b"amount;y\n1,234;a\n2,345;a\n1,234;b\n").go("grow")
+    assert "has a question about how to read amount" in app.text

@@ -185,3 +185,11 @@ def test_profile():
         ColumnProfile("k", "category", 1, 14, (10, *(1,) * 11)),
     ]
     assert profile(CLEAN)[2] == ColumnProfile("joined", "date", 0, 4, (1, 1, 1, 1))
+
+
+def test_a_column_with_a_few_rows_in_each_category_gets_a_warning():
+    rows = np.arange(300)
+    frame = pd.DataFrame(
+        {"name": (rows % 130).astype(str), "town": (rows % 25).astype(str), "y": rows % 7 > 3}
+    )
+    assert list(advice_on(frame, "y")) == [("many_categories", "name")]

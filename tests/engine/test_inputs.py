@@ -176,3 +176,14 @@ def test_what_cannot_work_is_refused(code, attempt):
     with pytest.raises(dtviz.DtvizError) as refusal:
         attempt()
     assert refusal.value.code == code
+
+
+def test_a_loaded_model_matches_columns_named_like_an_arrays(tmp_path):
+    frame = pd.DataFrame({"x0": [1, 2, 3, 4], "x1": [9, 8, 1, 0]})
+    dtviz.save(dtviz.CARTClassifier().fit(frame, list("aabb")), tmp_path / "a.dtviz")
+    assert dtviz.load(tmp_path / "a.dtviz").predict(frame[["x1", "x0"]].assign(id=1)).tolist() == list("aabb")
+
+
+def test_one_and_zero_weigh_true_and_false():
+    model = dtviz.CARTClassifier(class_weight={0: 1, 1: 3}).fit([[1], [1]], [False, True])
+    assert model.predict_proba([[1]]).tolist() == [[0.25, 0.75]]

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import openpyxl
+import pandas as pd
 import pytest
 
 import dtviz
@@ -202,3 +203,44 @@ def test_checking_a_table_does_not_load_the_engine():
     )
     result = subprocess.run([sys.executable, "-c", check], cwd=REPOSITORY, capture_output=True, text=True)
     assert result.stdout.strip() == "2 set()"
+
+
+@pytest.mark.parametrize("classes", [("0,5", "1,5"), ("10%", "20%"), ("01", "02")])
+def test_classes_that_are_numbers_score_however_the_file_spells_them(run, classes):
+    low, high = classes
+    Path("a.csv").write_text(f"x;y\n1;{low}\n2;{low}\n3;{high}\n4;{high}\n5;NA\n")
+    run("fit a.csv --target y --task classification --save a.dtviz")
+    assert "100.0% of the file’s 4 rows" in run("predict a.dtviz a.csv")[2][-1]
+
+
+def test_a_new_file_may_differ_in_case_and_spaces(run):
+    X = pd.DataFrame({"job ": [" clerk", " clerk", " clerk", " cook"], "grade": list("aAaA")})
+    dtviz.save(dtviz.CARTClassifier().fit(X, pd.Series(["no", "no", "no", "yes"], name="y")), "a.dtviz")
+    Path("new.csv").write_text("Job,grade,y\ncook,a,Yes\nCOOK,A,yes\nClerk,a,no\n")
+    _, out, err = run("predict a.dtviz new.csv")
+    answers = [(row["Job"], row["prediction"]) for row in table_in(out)]
+    assert answers == [("cook", "yes"), ("COOK", "yes"), ("Clerk", "no")]
+    assert "COOK → cook" in err[0] and "100.0%" in err[-1] and not any("“grade”" in line for line in err)
+
+
+def test_rows_that_look_like_totals_can_be_kept(run):
+    Path("a.csv").write_text("hours,score\n1,10\n2,20\n3,30\n6,60\n")
+    assert "from 3 rows" in " ".join(run("fit a.csv --target score")[2])
+    assert "from 4 rows" in " ".join(run("fit a.csv --target score --keep-rows")[2])
+    assert len(dtviz.read_table("a.csv", keep_rows=True)) == 4
+
+
+def test_with_costs_the_score_has_the_total_and_probabilities_a_caveat(run):
+    X, y = pd.DataFrame({"x": [1, 1, 1, 2]}), pd.Series(["bad", "good", "good", "good"], name="y")
+    dtviz.save(dtviz.CARTClassifier(class_weight={"bad": 5}).fit(X, y), "a.dtviz")
+    X.assign(y=y).to_csv("a.csv", index=False)
+    caveat, score = run("predict a.dtviz a.csv")[2]
+    assert "not the real shares" in caveat and "2 here, against 3 with no tree" in score
+
+
+def test_a_scored_workbook_keeps_numbers_as_numbers_beside_a_stray_word(run):
+    Path("a.csv").write_text("age,zip,y\n30,10115,a\nN/A,01067,a\n50,80331,b\n")
+    run("fit a.csv --target y --save a.dtviz")
+    run("predict a.dtviz a.csv --output out.xlsx")
+    rows = list(openpyxl.load_workbook("out.xlsx").active.values)[1:]
+    assert [row[:2] for row in rows] == [(30, "10115"), ("N/A", "01067"), (50, "80331")]

@@ -153,3 +153,39 @@ def test_a_category_is_known_in_another_programs_spelling(trained, given):
     assert model.predict(pd.DataFrame({"k": given})).tolist() == trained
     assert model.score(pd.DataFrame({"k": given}), given) == 1
     assert [module_of(model)["predict"]({"k": value}) for value in given] == trained
+
+
+ZONED = pd.date_range("2024-03-31 08:00", periods=4, freq="h", tz="Asia/Shanghai")
+ODD_COLUMNS = {
+    "zoned": ZONED,
+    "arrow dates": pd.Series(pd.date_range("2024-01-01", periods=4).date, dtype="date32[pyarrow]"),
+    "durations": pd.to_timedelta([1, 2, 8, 9], "h"),
+    "ranges": pd.cut([1, 2, 8, 9], 2),
+    "sparse": pd.arrays.SparseArray([0.0, 0.0, 1.0, 2.0], fill_value=0.0),
+}
+
+
+@pytest.mark.parametrize("kind", ODD_COLUMNS)
+def test_odd_columns_under_a_number_for_a_name_are_exported_and_saved(kind, tmp_path):
+    X, y = pd.DataFrame({0: ODD_COLUMNS[kind]}), list("aabb")
+    model = dtviz.CARTClassifier().fit(X, y)
+    assert list(map(module_of(model)["predict"], X.to_dict("records"))) == y
+    dtviz.save(model, tmp_path / "a.dtviz", with_table=True)
+    loaded = dtviz.load(tmp_path / "a.dtviz")
+    assert loaded.predict(X).tolist() == y and loaded.candidates()["gini"].tolist() == [0]
+
+
+def test_a_zoned_time_means_the_same_in_a_frame_a_file_and_the_module(tmp_path):
+    X, y = pd.DataFrame({"t": ZONED}), list("aabb")
+    X.to_csv(file := tmp_path / "a.csv", index=False)
+    model, texts = dtviz.CARTClassifier().fit(X, y), pd.read_csv(file)
+    assert model.predict(dtviz.read_table(file)).tolist() == model.predict(texts).tolist() == y
+    assert list(map(module_of(model)["predict"], texts.to_dict("records"))) == y
+    seasons = pd.DataFrame({"t": ["2024-03-30 10:00:00+01:00", "2024-04-01 10:00:00+02:00"]})
+    assert model.predict(seasons).tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("mark", ["NA", "?", "n/a", "-"])
+def test_the_module_takes_a_files_marks_for_a_missing_number(mark):
+    model = dtviz.CARTClassifier().fit(pd.DataFrame({"x": [1, 2, 3]}), list("abb"))
+    assert module_of(model)["predict"]({"x": mark}) == "b"

@@ -107,6 +107,7 @@ def controls(visit: Visit) -> None:
     st.button(
         t("compare.pin"),
         key="pin",
+        type="primary" if project.hand_edits else "secondary",  # no other contender has those edits
         help=t("compare.pin_full" if full else "compare.pin_help", most=MOST_CONTENDERS),
         disabled=full or not project.has_rows or pin(project) in chosen,
         on_click=later(visit, _keep, visit, (*chosen, pin(project))),

@@ -1,12 +1,11 @@
 """The scoreboard, and the choice of the rows that it is measured on."""
 
 import math
-from dataclasses import replace
 
 import streamlit as st
 
-from dtviz.data.reading import ReadOptions, read
-from dtviz.data.roles import kind_of
+from dtviz.data.matching import read_for
+from dtviz.data.reading import ReadOptions
 from dtviz.data.table import Table
 from dtviz.evaluate.scoreboard import Entry, Scoreboard, scoreboard
 from dtviz.evaluate.trials import Scheme, divisions
@@ -104,14 +103,9 @@ def _upload_box(visit: Visit) -> None:
 
 def _use_test_file(visit: Visit, content: bytes, name: str, options: ReadOptions) -> None:
     project = visit.project
-    assert project.table is not None
     st.session_state.pop("test_file_question", None)
     needed = (*project.features, project.target)
-    kinds = tuple((column, kind_of(project.table.frame[column])) for column in needed)
-    reading = read(content, name, replace(options, kinds=kinds))
-    if reading.options.header_row == 0 and not {*needed} <= {*reading.frame.columns}:
-        # A few rows of text can pass for having no header.
-        reading = read(content, name, replace(options, kinds=kinds, header_row=int(reading.rows[0])))
+    reading = read_for(project.dataset.schema, content, name, options)
     if questions := [question for question in reading.questions if question.parameters["column"] in needed]:
         st.session_state["test_file_question"] = content, name, questions[0]
         return

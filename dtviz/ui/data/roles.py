@@ -104,14 +104,6 @@ def findings(visit: Visit) -> None:
                 [(c.label(t), later(visit, read_with, visit, c.options)) for c in question.choices],
             )
         )
-    for note in source.reading.notes if source else ():
-        if note.warning or note.remedy:
-            remedies = (
-                [(note.remedy.label(t), later(visit, read_with, visit, note.remedy.options))]
-                if note.remedy
-                else []
-            )
-            found.append(("warning" if note.warning else "info", note.message(t), remedies))
     roles = project.target, project.task, project.features
     for advice in project.remember("advice", roles, lambda: advise(frame, *roles)):
         label, remedy = (
@@ -121,6 +113,15 @@ def findings(visit: Visit) -> None:
         found.append(
             ("warning" if advice.warning else "info", advice.message(t), [(label, remedy)] if label else [])
         )
+    # These come last, since the reader has already dealt with what they report.
+    for note in source.reading.notes if source else ():
+        if note.warning or note.remedy:
+            remedies = (
+                [(note.remedy.label(t), later(visit, read_with, visit, note.remedy.options))]
+                if note.remedy
+                else []
+            )
+            found.append(("warning" if note.warning else "info", note.message(t), remedies))
     found.sort(key=lambda finding: finding[0] != "warning")
     rest = None
     for index, (tone, text, remedies) in enumerate(found):

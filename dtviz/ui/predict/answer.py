@@ -18,19 +18,20 @@ ROOM = (490, 560)  # of the drawing, at 1366 × 768
 
 def answer_panel(visit: Visit, case: Case, entry: Entry) -> None:
     t, schema = visit.t, case.tree.schema
+    weighted = (case.tree.class_weight != 1).any()
     with st.container(border=True):
         say(t("predict.answer", target=schema.target, answer=case.answer), "lead")
         if not schema.regression:
-            headings = [
-                Heading(t("predict.class")),
-                Heading(t("predict.probability"), t("predict.probability_help"), True),
-            ]
+            name = t("predict.weighted" if weighted else "predict.probability")
+            headings = [Heading(t("predict.class")), Heading(name, t("predict.probability_help"), True)]
             rows = [
                 Row([label, percent(share)], bar=share, marked=not place)
                 for place, (label, share) in enumerate(case.likeliest(MOST_CLASSES))
             ]
             show_table(visit, "probabilities", headings, rows)
         say(case.evidence(t), "quiet")
+        if weighted:
+            say(t("scored.weighted"), "quiet")
         if entry.row is not None:
             key = "predict.from_row" if entry.truth is None else "predict.from_row_truth"
             say(t(key, row=entry.row + 1, truth=entry.truth), "quiet")

@@ -41,7 +41,7 @@ def file_panel(visit: Visit) -> None:
     if upload.scored is None or upload.scored.tree is not tree:
         with st.spinner(t("predict.file.working")):
             upload.scored = score_file(tree, upload.content, upload.name, upload.options)
-    if not _ask(visit, upload, upload.scored):
+    if not _ask(visit, upload.scored):
         _results(visit, upload.name, upload.scored)
 
 
@@ -57,13 +57,13 @@ def _upload_box(visit: Visit) -> None:
     st.file_uploader(visit.t("predict.file.upload"), key=key, on_change=received)
 
 
-def _ask(visit: Visit, upload: Upload, scored: ScoredFile) -> bool:
+def _read_with(visit: Visit, options: ReadOptions) -> None:
+    visit.extras["to_score"] = replace(visit.extras["to_score"], options=options, scored=None)
+
+
+def _ask(visit: Visit, scored: ScoredFile) -> bool:
     """Let the user settle how the file is read. Return whether a question is still open."""
     t, reading = visit.t, scored.reading
-
-    def read_with(options: ReadOptions) -> None:
-        visit.extras["to_score"] = replace(upload, options=options, scored=None)
-
     if len(reading.sheets) > 1:
         bound(
             visit,
@@ -71,7 +71,7 @@ def _ask(visit: Visit, upload: Upload, scored: ScoredFile) -> bool:
             t("predict.file.sheet"),
             key="score_sheet",
             value=reading.options.sheet,
-            change=lambda sheet: read_with(ReadOptions(sheet=sheet)),
+            change=lambda sheet: _read_with(visit, ReadOptions(sheet=sheet)),
             options=reading.sheets,
             width=260,
         )
@@ -82,7 +82,7 @@ def _ask(visit: Visit, upload: Upload, scored: ScoredFile) -> bool:
                 st.button(
                     answer.label(t),
                     key=f"score_{answer.code}",
-                    on_click=later(visit, read_with, answer.options),
+                    on_click=later(visit, _read_with, visit, answer.options),
                 )
     return bool(scored.questions)
 
@@ -111,6 +111,10 @@ def _results(visit: Visit, name: str, scored: ScoredFile) -> None:
         with st.expander(t("predict.file.more_remarks", count=len(remarks) - MOST_REMARKS)):
             for remark in remarks[MOST_REMARKS:]:
                 say(remark)
+    for note in scored.reading.notes:
+        if note.warning and note.remedy and note.remedy.code == "keep":
+            keep = later(visit, _read_with, visit, note.remedy.options)
+            st.button(note.remedy.label(t), key=f"score_keep_{note.code}", on_click=keep)
     preview, added = scored.frame(PREVIEW_ROWS), list(scored.answers.columns)
     shown = [*added, *scored.as_written.columns[:PREVIEW_COLUMNS]]
     shares = dict.fromkeys(added[1:-1], st.column_config.NumberColumn(format="percent"))
