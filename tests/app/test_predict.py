@@ -75,4 +75,4 @@ def test_a_row_left_out_of_a_scored_file_can_be_kept(start):
     content = b"owns a house,has a job,loan\nyes,no,10\nno,no,20\nno,yes,40\nTotal,,70\n"
     app = start("predict").set("predict_tab", "file").upload("new.csv", content)
     assert "3 rows of new.csv predicted" in app.text
-    assert "4 rows of new.csv predicted" in app.click("score_keep_totals").text
+    assert "4 rows of new.csv predicted" in app.click("score_keep_0").text

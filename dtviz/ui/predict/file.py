@@ -104,17 +104,7 @@ def _results(visit: Visit, name: str, scored: ScoredFile) -> None:
         say(t("predict.file.counts", counts=parts + ["…"] * (len(counts) > 8)))
     if scored.score is not None:
         say(headline_sentence(scored.tree, scored.score, t))
-    remarks = list(scored.remarks(t))
-    for remark in remarks[:MOST_REMARKS]:
-        alert("warning", remark)
-    if remarks[MOST_REMARKS:]:
-        with st.expander(t("predict.file.more_remarks", count=len(remarks) - MOST_REMARKS)):
-            for remark in remarks[MOST_REMARKS:]:
-                say(remark)
-    for note in scored.reading.notes:
-        if note.warning and note.remedy and note.remedy.code == "keep":
-            keep = later(visit, _read_with, visit, note.remedy.options)
-            st.button(note.remedy.label(t), key=f"score_keep_{note.code}", on_click=keep)
+    _remarks(visit, scored)
     preview, added = scored.frame(PREVIEW_ROWS), list(scored.answers.columns)
     shown = [*added, *scored.as_written.columns[:PREVIEW_COLUMNS]]
     shares = dict.fromkeys(added[1:-1], st.column_config.NumberColumn(format="percent"))
@@ -122,3 +112,17 @@ def _results(visit: Visit, name: str, scored: ScoredFile) -> None:
         preview[shown], hide_index=True, column_config=shares, placeholder="", row_height=28, height=340
     )
     say(t("predict.file.preview", rows=len(preview)), "quiet")
+
+
+def _remarks(visit: Visit, scored: ScoredFile) -> None:
+    t, remarks = visit.t, list(scored.remarks(visit.t))
+    remedies = {note.message(t): note.remedy for note in scored.reading.notes}
+    rest = None
+    for index, remark in enumerate(remarks):
+        if index == MOST_REMARKS:
+            rest = st.expander(t("predict.file.more_remarks", count=len(remarks) - index))
+        with (rest or st).container(horizontal=True, wrap=False, vertical_alignment="center"):
+            alert("warning", remark)
+            if (remedy := remedies.get(remark)) and remedy.code == "keep":
+                keep = later(visit, _read_with, visit, remedy.options)
+                st.button(remedy.label(t), key=f"score_keep_{index}", on_click=keep)
