@@ -1,5 +1,6 @@
 """Starting the server from the `dtviz` command."""
 
+import gc
 import os
 import sys
 import threading
@@ -16,6 +17,7 @@ def app_folder() -> Path:
 
 def serve(file: Path | None, target: str | None, host: str, port: int | None, browser: bool) -> None:
     """Run the app until it is interrupted. With a file, every new visit starts from it."""
+    gc.disable()  # until the imports are done, which leave no garbage to find
     from streamlit import net_util
     from streamlit.web import cli
 
@@ -37,6 +39,9 @@ def serve(file: Path | None, target: str | None, host: str, port: int | None, br
 
 def _prepare() -> None:
     """Load the engine while the server and the browser are still starting."""
-    from dtviz.ui import warmup
-
+    try:
+        from dtviz.ui import warmup
+    finally:
+        gc.freeze()
+        gc.enable()
     warmup.start()

@@ -37,7 +37,8 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         match = from_bytes(content, cp_isolation=["ascii", *ENCODINGS], threshold=1.0).best()
         if match is None:
             raise DtvizError("unknown_encoding")
-        encoding, text = match.encoding.replace("ascii", "utf_8"), str(match)
+        encoding = match.encoding.replace("ascii", "utf_8")
+        text = "" if encoding == "utf_8" else str(match)  # the library has checked every byte
     else:
         try:
             text = content.decode(encoding)
