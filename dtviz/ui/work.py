@@ -62,10 +62,18 @@ def from_file(content: bytes, name: str, options: ReadOptions | None = None) -> 
 
 def from_sample(key: str, language: str) -> Work:
     sample = SAMPLES[key]
-    work = from_file(sample.path(language).read_bytes(), sample.path(language).name, sample.options)
-    assert work.source is not None
-    project = with_target(work.project, sample.target(language), cast(Task, sample.task))
-    return Work(project.changed(features=sample.features(language)), replace(work.source, sample=key))
+    source, target = _sample_source(key, language), sample.target(language)
+    project = _started(Table(source.reading.frame, source.name), target)
+    project = with_task(project, cast(Task, sample.task))
+    return Work(project.changed(features=sample.features(language)), source)
+
+
+@cache
+def _sample_source(key: str, language: str) -> Source:
+    """Read once, since a whole class opens the same sample at the same moment."""
+    file, options = SAMPLES[key].path(language), SAMPLES[key].options
+    content = file.read_bytes()
+    return Source(content, file.name, options, read(content, file.name, options), key)
 
 
 def first_work(language: str) -> Work:

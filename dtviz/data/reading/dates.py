@@ -63,6 +63,8 @@ _OFFSET = r":[0-9]{2}(?:\.[0-9]+)? ?(?:[AP]M )?(?:UTC|GMT)?(?P<offset>Z|[-+][0-9
 
 def read_date(cell: str) -> tuple[float, float]:
     """Return the moment read day first and month first, NaN where that makes no sense."""
+    if not any(map(str.isdigit, cell)):
+        return nan, nan
     text = _WEEKDAY.sub("", half_width(cell).lower()).lstrip("'")
     seconds = 0.0
     if time := _TIME.search(text):
