@@ -22,6 +22,7 @@ st.button("rerun", key="go")
 st.session_state.runs = st.session_state.get("runs", 0) + 1
 st.container(key="chrome").text(st.session_state.runs)
 """
+APPEARED = "(selector) => document.querySelector(selector)"  # asked every frame, unlike a locator
 # Milliseconds from a click to the first frame in which the watched element's text has changed.
 CLICK = """async (target, watched) => {
     const text = () => document.querySelector(watched)?.textContent;
@@ -105,15 +106,15 @@ def _command(port: int) -> list[str]:
 
 def starts(browser: Any, folder: Path) -> None:
     """From starting the command: once with no compiled kernels, then with them."""
-    for name in ("First-ever start", "Later start"):
+    for name in ("First-ever start", *["Later start"] * 3):
         app = App(browser, "")
         start = time.perf_counter()
         with running_server(_command, env={"NUMBA_CACHE_DIR": str(folder / "kernels")}) as address:
             app.address, answered = address, time.perf_counter() - start
             app.page.goto(f"{address}/grow")
-            app.widget("algorithm").wait_for()
+            app.page.wait_for_function(APPEARED, arg=".st-key-algorithm")
             page = time.perf_counter() - start
-            app.node("root").wait_for(timeout=180_000)
+            app.page.wait_for_function(APPEARED, arg="[data-path=root]", timeout=180_000)
             tree = time.perf_counter() - start
             print(f"{name}: server after {answered:.1f} s, page {page:.1f} s, tree {tree:.1f} s")
             app.settle().go("Prune").press("method", "EBP").close()
@@ -134,6 +135,7 @@ def main() -> None:
             empty = median_click(app, [app.widget("go").locator("button")] * REPEATS, ".st-key-chrome")
             show("Empty Streamlit rerun", empty, empty)
             app.close()
+        starts(browser, folder)
         with running_server() as address:
             app = (
                 App(browser, address)
@@ -151,4 +153,3 @@ def main() -> None:
             app.close()
             for rows in (100_000, 1_000_000):
                 large_table(browser, address, rows, folder, empty)
-        starts(browser, folder)

@@ -1,7 +1,4 @@
-"""Try each stated limit, at it and just past it, in a subprocess with capped memory and time (Linux).
-
-Arguments pick cases by a word of their name: `python benchmarks/limits.py rows columns`.
-"""
+"""Try each stated limit, at it and just past it, in a subprocess with capped memory and time (Linux)."""
 
 import resource
 import subprocess
@@ -95,7 +92,7 @@ def attempt(path: str) -> None:
 
 
 def outcome_of(path: Path) -> str:
-    command = [sys.executable, __file__, "--attempt", str(path)]
+    command = [sys.executable, "-m", __name__, str(path)]
     try:
         result = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS_CAP)
     except subprocess.TimeoutExpired:
@@ -103,23 +100,19 @@ def outcome_of(path: Path) -> str:
     return result.stdout.strip() or f"crashed with status {result.returncode}: {result.stderr[-200:]}"
 
 
-def main(words: list[str]) -> int:
+def main() -> None:
     failures = 0
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table"
         for name, write in CASES.items():
-            if words and not set(words) & set(name.split()):
-                continue
             for over, expected in enumerate(("accepted", "refused")):
                 write(path, over)
                 outcome = outcome_of(path)
                 failures += not outcome.startswith(expected)
                 print(f"{name}, {'past' if over else 'at'} the limit: {outcome}", flush=True)
-    return failures
+    if failures:
+        sys.exit(f"{failures} did not go as they should")
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--attempt"]:
-        attempt(sys.argv[2])
-    else:
-        sys.exit(main(sys.argv[1:]))
+    attempt(sys.argv[1])
