@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from dtviz.ui.actions import guarded
 from dtviz.ui.grow.inspector import inspector
 from dtviz.ui.grow.solution import solution_button
-from dtviz.ui.shell import guarded, open_page
+from dtviz.ui.shell import open_page
 from dtviz.ui.summary_bar import summary_bar, tree_notes
 from dtviz.ui.tree_view import project_view
 

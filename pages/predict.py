@@ -3,10 +3,11 @@
 import streamlit as st
 
 from dtviz.explain.case import Case
+from dtviz.ui.actions import guarded
 from dtviz.ui.predict.answer import answer_panel, lit_tree
 from dtviz.ui.predict.file import file_panel
 from dtviz.ui.predict.form import case_form
-from dtviz.ui.shell import guarded, open_page
+from dtviz.ui.shell import open_page
 from dtviz.ui.widgets import tabs
 
 

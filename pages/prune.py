@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from dtviz.ui.actions import guarded
 from dtviz.ui.prune import ccp, methods
-from dtviz.ui.shell import guarded, open_page
+from dtviz.ui.shell import open_page
 from dtviz.ui.summary_bar import summary_bar
 from dtviz.ui.widgets import choice, say, tabs
 

@@ -5,7 +5,7 @@ from string import Formatter
 import pytest
 
 from dtviz.i18n import LANGUAGES, Translator, _flatten, catalogue, language_of
-from dtviz.i18n.numbers import exact, percent, plain, rounded, row_count
+from dtviz.i18n.numbers import exact, in_full, percent, rounded, row_count
 from tests.shared import REPOSITORY
 
 
@@ -42,9 +42,9 @@ def test_lists_follow_the_language():
 @pytest.mark.parametrize(
     ("written", "expected"),
     [
-        (plain(0.1 + 0.2), "0.3"),
-        (plain(1.3e-6), "0.0000013"),
-        (plain(20240131.5), "20240131.5"),
+        (in_full(0.1 + 0.2), "0.3"),
+        (in_full(1.3e-6), "0.0000013"),
+        (in_full(20240131.5), "20240131.5"),
         (exact(0.1 + 0.2), "0.30000000000000004"),
         (rounded(3e-9), "0.000000003"),
         (rounded(123456.789), "123457"),

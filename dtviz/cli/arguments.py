@@ -52,12 +52,12 @@ def chosen_language(arguments: list[str]) -> str:
 
 
 def parse(arguments: list[str], t: Translator) -> argparse.Namespace:
-    plain: dict[str, Any] = {"add_help": False, "allow_abbrev": False}
-    parser = _Parser("dtviz", description=t("cli.about.dtviz"), **plain)
+    own_help: dict[str, Any] = {"add_help": False, "allow_abbrev": False}
+    parser = _Parser("dtviz", description=t("cli.about.dtviz"), **own_help)
     commands = parser.add_subparsers(title=t("cli.heading.commands"), dest="command", metavar="COMMAND")
     for name, describe in {"open": _open, "fit": _fit, "predict": _predict, "export": _export}.items():
         about = t(f"cli.about.{name}")
-        command = commands.add_parser(name, help=about, description=about, **plain)
+        command = commands.add_parser(name, help=about, description=about, **own_help)
         describe(command, t)
         _general(command, t)
     general = _general(parser, t)

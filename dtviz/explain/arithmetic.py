@@ -13,7 +13,7 @@ import numpy as np
 
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.kernels.formulas import entropy, gini
-from dtviz.i18n.numbers import plain, rounded
+from dtviz.i18n.numbers import in_full, rounded
 from dtviz.tree.layout import MEAN, ROWS, SQUARED_ERROR
 
 Family = Literal["entropy", "gini", "squared_error"]
@@ -50,7 +50,7 @@ class Step:
 def number(value: float) -> str:
     """Four decimals, or four significant digits if those are more."""
     text = (
-        plain(round(float(value), 4))
+        in_full(round(float(value), 4))
         if abs(value) >= 0.1
         else rounded(value, 4)
         if abs(value) >= 0.01
@@ -190,9 +190,9 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
         less = f"- {value(mean)}" if mean >= 0 else f"+ {value(-mean)}"
         shown = targets if len(targets) <= MOST_TERMS // 2 else targets[:3]
         squares = _summed(
-            [f"({plain(target)} {less})^2" for target in shown], ((targets - mean) ** 2).tolist()
+            [f"({in_full(target)} {less})^2" for target in shown], ((targets - mean) ** 2).tolist()
         )
-        total = rf"\frac{{{plain(math.fsum(targets))}}}{{{len(targets)}}}"
+        total = rf"\frac{{{in_full(math.fsum(targets))}}}{{{len(targets)}}}"
         return [
             Step(code, rf"\bar{{y}}({name})", (total,), mean, shown=value(mean)),
             Step(code, rf"\mathrm{{SSE}}({name})", squares, error),

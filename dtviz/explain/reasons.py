@@ -7,7 +7,7 @@ from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.kernels.records import J48_GAP, MOST_CATEGORIES_FOR_ALL_SUBSETS, Reason
 from dtviz.grow.setup import Training
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import plain, row_count
+from dtviz.i18n.numbers import in_full, row_count
 from dtviz.tree.layout import Stop
 from dtviz.tree.tree import Tree
 
@@ -77,9 +77,9 @@ def stop_sentence(search: NodeSearch, t: Translator) -> str:
         split=recipe.min_samples_split,
         leaf=recipe.least_leaf_rows,
         gain=score_text(np.nan if best is None else best.score if recipe.algorithm == "cart" else best.gain),
-        least_gain=plain(recipe.min_gain or 0),
+        least_gain=in_full(recipe.min_gain or 0),
         impurity=score_text(tree.impurity[node]),
-        least_impurity=plain(recipe.min_impurity or 0),
+        least_impurity=in_full(recipe.min_impurity or 0),
     )
 
 

@@ -2,7 +2,7 @@
 
 from dtviz.evaluate.headline import Headline
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import percent, plain, rounded
+from dtviz.i18n.numbers import in_full, percent, rounded
 from dtviz.project import Project
 
 
@@ -40,7 +40,7 @@ def context_line(project: Project, score: Headline, t: Translator) -> str:
     ]
     if score.cost is not None and score.baseline_cost is not None:
         parts.append(
-            t("bar.cost", cost=plain(round(score.cost, 1)), baseline=plain(round(score.baseline_cost, 1)))
+            t("bar.cost", cost=in_full(round(score.cost, 1)), baseline=in_full(round(score.baseline_cost, 1)))
         )
     if project.pruning is not None and project.has_rows and project.fit.grown.n_leaves > tree.n_leaves:
         parts.append(t("bar.pruned", method=project.pruning.name.upper(), leaves=project.fit.grown.n_leaves))

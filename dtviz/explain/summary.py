@@ -6,7 +6,7 @@ from dtviz.evaluate.headline import Headline, headline
 from dtviz.explain import words
 from dtviz.grow.recipe import ALGORITHM_NAMES
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import percent, plain, rounded, row_count
+from dtviz.i18n.numbers import in_full, percent, rounded, row_count
 from dtviz.project import Project
 from dtviz.prune.methods import CCP, EBP, MEP, REP
 from dtviz.tree.importance import impurity_importance
@@ -35,7 +35,7 @@ def headline_sentence(tree: Tree, score: Headline, t: Translator) -> str:
     sentence = t(key, value=value, baseline=baseline, rows=score.rows)
     if score.cost is None or score.baseline_cost is None:
         return sentence
-    cost, without = (plain(round(total, 1)) for total in (score.cost, score.baseline_cost))
+    cost, without = (in_full(round(total, 1)) for total in (score.cost, score.baseline_cost))
     return t("summary.with_cost", score=sentence, cost=cost, baseline=without)
 
 
@@ -68,7 +68,7 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
         "min_gain": recipe.min_gain,
         "min_impurity": recipe.min_impurity,
     }
-    lines += [t(f"summary.limit.{name}", value=plain(x)) for name, x in limits.items() if x is not None]
+    lines += [t(f"summary.limit.{name}", value=in_full(x)) for name, x in limits.items() if x is not None]
     lines.append(_pruning_sentence(project, t))
     if (tree.class_weight != 1).any():
         pairs = zip(tree.schema.class_labels, tree.class_weight.tolist(), strict=True)
@@ -93,8 +93,8 @@ def _pruning_sentence(project: Project, t: Translator) -> str:
         case REP(fraction=fraction):
             return t("summary.pruning.rep", share=percent(fraction))
         case MEP(m=m) if m is not None:
-            return t("summary.pruning.mep_m", m=plain(m))
+            return t("summary.pruning.mep_m", m=in_full(m))
         case EBP(confidence=confidence, subtree_raising=raising):
-            return t(f"summary.pruning.ebp{'_raising' if raising else ''}", confidence=plain(confidence))
+            return t(f"summary.pruning.ebp{'_raising' if raising else ''}", confidence=in_full(confidence))
         case method:
             return t(f"summary.pruning.{method.name}")

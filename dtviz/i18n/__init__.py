@@ -1,7 +1,7 @@
 """Every text a user sees, in English and Chinese.
 
 A language is a folder of TOML files, one for each area. A text is one whole sentence with named
-placeholders. `{n:leaf|leaves}` picks a word by the number `n`, and `{x:plain}` writes a number in full.
+placeholders. `{n:leaf|leaves}` picks a word by the number `n`, and `{x:in_full}` writes a number in full.
 """
 
 import tomllib
@@ -12,7 +12,7 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from dtviz.i18n.numbers import plain
+from dtviz.i18n.numbers import in_full
 
 LANGUAGES = {"en": "English", "zh": "中文"}
 
@@ -41,7 +41,7 @@ class _Formatter(Formatter):
         if "|" in format_spec:
             one, many = format_spec.split("|")
             return one if str(value) in ("1", "1.0") else many
-        return plain(value) if format_spec == "plain" else format(value, format_spec)
+        return in_full(value) if format_spec == "in_full" else format(value, format_spec)
 
 
 _FORMATTER = _Formatter()

@@ -4,7 +4,7 @@ import math
 from decimal import Decimal
 
 
-def plain(value: float) -> str:
+def in_full(value: float) -> str:
     """Write a number in full, to 15 significant digits unless it is a larger whole number."""
     if not math.isfinite(value):
         return str(value)
@@ -15,7 +15,7 @@ def plain(value: float) -> str:
 
 def exact(value: float) -> str:
     """Write the shortest text that reads back as this very number."""
-    return plain(value) if float(plain(value)) == value else _positional(repr(float(value)))
+    return in_full(value) if float(in_full(value)) == value else _positional(repr(float(value)))
 
 
 def rounded(value: float, digits: int = 4, scale: float | None = None) -> str:
@@ -24,16 +24,16 @@ def rounded(value: float, digits: int = 4, scale: float | None = None) -> str:
     A scale keeps 1000000000000.1 and 1000000000002.1 apart: pass the spread of the numbers shown together.
     """
     if value == 0 or not math.isfinite(value):
-        return plain(value)
+        return in_full(value)
     size = min(abs(value), scale) if scale else abs(value)
-    return plain(round(float(value), max(digits - 1 - math.floor(math.log10(size)), 0)))
+    return in_full(round(float(value), max(digits - 1 - math.floor(math.log10(size)), 0)))
 
 
 def row_count(rows: float) -> str:
     """Write a number of rows, which C4.5 can make fractional."""
     if abs(rows - round(rows)) < 1e-6 or rows >= 1000:
         return f"{round(rows):,}"
-    return rounded(rows, 2) if rows < 1 else plain(round(float(rows), 2 if rows < 10 else 1))
+    return rounded(rows, 2) if rows < 1 else in_full(round(float(rows), 2 if rows < 10 else 1))
 
 
 def percent(share: float, decimals: int = 0) -> str:

@@ -1,18 +1,15 @@
-"""What surrounds every page: navigation, language, progress, notices, and the net under errors."""
+"""What surrounds every page: navigation, language, progress and notices."""
 
 import json
-import logging
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 
 import streamlit as st
 
 from dtviz import progress
-from dtviz.errors import DtvizError
 from dtviz.i18n import LANGUAGES, Translator, language_of
 from dtviz.ui import warmup
+from dtviz.ui.actions import guarded, run_actions
 from dtviz.ui.component import web_file
 from dtviz.ui.launch import app_folder
 from dtviz.ui.session import STORE, current_visit, keep_in_address
@@ -44,7 +41,10 @@ def run_app() -> None:
     token = _visit.set(visit)
     try:
         with progress.listening(_progress_bar(bar, t)):
-            _run_actions(visit)
+            tables = visit.project.table, visit.project.test_table
+            run_actions(visit)
+            if tables != (visit.project.table, visit.project.test_table):
+                STORE.trim()
             st.html(f"<style>{_styles(visit, page.url_path)}</style>")
             with banners:
                 _banners(visit)
@@ -75,39 +75,10 @@ def page_file(name: str) -> str:
     return str(app_folder() / "pages" / f"{name}.py")
 
 
-@contextmanager
-def guarded(visit: Visit) -> Iterator[None]:
-    """Show a refusal where it happened, and carry on after the block. No traceback reaches the user."""
-    try:
-        yield
-    except Exception as error:  # Streamlit stops and reruns through BaseException, which passes
-        alert("error", _message(error, visit.t))
-
-
 def _ask_to_sign_in() -> None:
     t = Translator(language_of(st.query_params.get("lang") or st.context.locale))
     st.navigation([st.Page(page_file("data"))], position="hidden")
     st.button(t("shell.sign_in"), key="sign_in", type="primary", on_click=st.login)
-
-
-def _message(error: Exception, t: Translator) -> str:
-    if isinstance(error, DtvizError):
-        return error.message(t)
-    if isinstance(error, MemoryError):
-        return t("shell.out_of_memory")
-    logging.getLogger("dtviz").error("Unexpected error", exc_info=error)
-    return t("shell.unexpected")
-
-
-def _run_actions(visit: Visit) -> None:
-    before = visit.project.table, visit.project.test_table
-    while visit.actions:
-        try:
-            visit.actions.pop(0)()
-        except Exception as error:
-            visit.tell("error", _message(error, visit.t))
-    if before != (visit.project.table, visit.project.test_table):
-        STORE.trim()
 
 
 def _progress_bar(place: st.delta_generator.DeltaGenerator, t: Translator) -> progress.Listener:

@@ -6,7 +6,7 @@ from dtviz import steer
 from dtviz.evaluate.headline import headline
 from dtviz.explain.reasons import caveats
 from dtviz.explain.score_line import context_line, score_value, size_line
-from dtviz.i18n.numbers import plain
+from dtviz.i18n.numbers import in_full
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, later, say
 
@@ -80,5 +80,5 @@ def _change_by_last_edit(visit: Visit) -> list[str]:
     change = visit.t("bar.changed", before=values[0], after=values[1])
     if old.cost is None or new.cost is None:
         return [change]
-    costs = [plain(round(cost, 1)) for cost in (old.cost, new.cost)]
+    costs = [in_full(round(cost, 1)) for cost in (old.cost, new.cost)]
     return [change, visit.t("bar.cost_changed", before=costs[0], after=costs[1])]

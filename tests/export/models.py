@@ -121,10 +121,10 @@ EVERY_MODEL = [*GENERATED, *SMALL, *REFERENCE]
 def records(frame):
     """Rows as dictionaries of plain Python values, with None for a blank."""
 
-    def plain(cell):
+    def in_full(cell):
         return None if pd.isna(cell) else cell.to_pydatetime() if isinstance(cell, pd.Timestamp) else cell
 
-    return [{name: plain(cell) for name, cell in row.items()} for row in frame.to_dict("records")]
+    return [{name: in_full(cell) for name, cell in row.items()} for row in frame.to_dict("records")]
 
 
 def sql_types(model, *, text, number, moment):

@@ -11,7 +11,7 @@ from dtviz.data.reading import dates, numbers
 from dtviz.data.reading.columns import LARGEST_EXACT, Column
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.report import SHOWN, Choice, Note, Question, first_few
-from dtviz.i18n.numbers import plain
+from dtviz.i18n.numbers import in_full
 
 _DATE_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:dates?|datum|dob|birthday|born|joined|created|hired)(?:$|[\W_])|_(?:at|on)$)"
@@ -30,8 +30,8 @@ def question_about(name: str, column: Column, rows: np.ndarray, options: ReadOpt
         day = Choice("day_first", replace(options, day_first=True), {"value": dates.written(usual)})
         month = Choice("month_first", replace(options, day_first=False), {"value": dates.written(other)})
         return Question("day_first", where, (day, month))
-    point = Choice("decimal_point", replace(options, decimal="."), {"value": plain(usual)})
-    comma = Choice("decimal_comma", replace(options, decimal=","), {"value": plain(other)})
+    point = Choice("decimal_point", replace(options, decimal="."), {"value": in_full(usual)})
+    comma = Choice("decimal_comma", replace(options, decimal=","), {"value": in_full(other)})
     return Question("decimal", where, (point, comma))
 
 

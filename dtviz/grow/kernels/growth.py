@@ -193,13 +193,13 @@ def _split(
 ) -> bool:
     """Make the children of a node whose test is written. Return False if their rows need more room."""
     node, order, counts = growth.nodes[index], growth.order, growth.counts
-    start, end, plain = growth.spans[index, 0], growth.spans[index, 1], len(scratch.found)
+    start, end, unsorted = growth.spans[index, 0], growth.spans[index, 1], len(scratch.found)
     unplaced, live = _assign_branches(growth, index, branches, position, sample, rules, scratch), 0
     if unplaced == end - start:  # a split made by hand, on rows that all lack its column
         node.stop = Stop.NO_COLUMN
         return True
     if unplaced and rules.algorithm == C45:
-        live = _share_blanks(order[plain, start:end], branches, unplaced, sample.class_weight, scratch)
+        live = _share_blanks(order[unsorted, start:end], branches, unplaced, sample.class_weight, scratch)
     first = counts[N_NODES]
     spans, cursor = growth.spans[first : first + branches], start
     for branch in range(branches):
@@ -211,18 +211,18 @@ def _split(
         return False
     in_two = branches == 2 and not unplaced
     if in_two and not rules.fractional:
-        partition_in_two(order[plain, start:end], scratch.side, scratch.spare)
+        partition_in_two(order[unsorted, start:end], scratch.side, scratch.spare)
     else:
-        for entry in order[plain, start : end if in_two else start]:
+        for entry in order[unsorted, start : end if in_two else start]:
             scratch.branch[row_of(entry)] = scratch.side[row_of(entry)]
-        partition(order[plain], growth.shares, start, end, spans, live, scratch)
+        partition(order[unsorted], growth.shares, start, end, spans, live, scratch)
     node.first_child, node.n_children, node.n_tests = first, branches, counts[N_TESTS] - node.first_test
     counts[N_NODES] += branches
     any_open = False
     for child in range(first, first + branches):
         low, high = growth.spans[child, 0], growth.spans[child, 1]
         stop = describe(
-            order[plain, low:high],
+            order[unsorted, low:high],
             growth.shares[low:high],
             node.depth + 1,
             growth.statistics[child],
@@ -237,7 +237,7 @@ def _split(
             counts[N_PENDING] += 1
             any_open = True
     # A forced split may have another forced split beneath it, whatever the stopping rules say.
-    for column in range(plain if any_open or node.by_hand else 0):
+    for column in range(unsorted if any_open or node.by_hand else 0):
         if in_two:
             partition_in_two(order[column, start:end], scratch.side, scratch.spare)
         else:
@@ -253,7 +253,7 @@ def grow_nodes(
 
     With `forced_branches`, the first test is already written and is the root's split.
     """
-    counts, plain = growth.counts, len(scratch.found)
+    counts, unsorted = growth.counts, len(scratch.found)
     widest = len(scratch.keys)
     while counts[N_PENDING] and most:
         if (
@@ -267,7 +267,7 @@ def grow_nodes(
         node, statistics = growth.nodes[index], growth.statistics[index]
         start, end, members = growth.spans[index, 0], growth.spans[index, 1], counts[N_MEMBERS]
         enter_node(
-            growth.order[plain, start:end], growth.shares[start:end], statistics, sample, rules, scratch
+            growth.order[unsorted, start:end], growth.shares[start:end], statistics, sample, rules, scratch
         )
         tests, branches, position = counts[N_TESTS], forced_branches, -1
         most -= 1

@@ -11,7 +11,7 @@ from dtviz.evaluate.scoreboard import Entry, Scoreboard, scoreboard
 from dtviz.evaluate.trials import Scheme, divisions
 from dtviz.explain.verdicts import entry_name, measured_on, score_verdicts
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import percent, plain, rounded
+from dtviz.i18n.numbers import in_full, percent, rounded
 from dtviz.ui.compare.field import Field, wanted
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.visit import Visit
@@ -159,5 +159,5 @@ def _cell(entry: Entry, name: str, t: Translator) -> str:
     if name in ("f1", "auc", "r2"):
         return f"{round(value, 3) + 0.0:.3f}"
     if name in ("leaves", "depth"):
-        return plain(round(value, 1))
+        return in_full(round(value, 1))
     return percent(value, 1) if name == "balanced" else rounded(value, 3)

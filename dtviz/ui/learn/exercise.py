@@ -12,7 +12,7 @@ from dtviz.grow.alternatives import alternatives
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.recipe import Edit, Recipe
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import plain
+from dtviz.i18n.numbers import in_full
 from dtviz.project import Project
 from dtviz.tree.split import Groups, Path, Split
 from dtviz.tree.style import Algorithm
@@ -127,10 +127,12 @@ def counts_table(search: NodeSearch, split: Split, t: Translator) -> tuple[list[
         if not tree.schema.regression:
             counts = search.tally(np.where(within, 0, -1), 1)[0, present]
             # C4.5 divides rows, and a count rounded further would not give the right score.
-            return Row([name, *(plain(round(count, 3)) for count in (*counts, counts.sum()))])
+            return Row([name, *(in_full(round(count, 3)) for count in (*counts, counts.sum()))])
         values = search.target[within]
-        listed = t.join(map(plain, values)) if len(values) <= MOST_VALUES_LISTED else ""
-        return Row([name, str(len(values)), plain(math.fsum(values)), plain(math.fsum(values**2))], listed)
+        listed = t.join(map(in_full, values)) if len(values) <= MOST_VALUES_LISTED else ""
+        return Row(
+            [name, str(len(values)), in_full(math.fsum(values)), in_full(math.fsum(values**2))], listed
+        )
 
     filled = np.unique(branch[branch >= 0]).tolist()
     rows = [

@@ -11,7 +11,7 @@ from dtviz.evaluate.pruning_curve import PruningCurve, alpha_of, pruning_curve
 from dtviz.explain import words
 from dtviz.explain.score_line import score_phrase
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import plain, rounded
+from dtviz.i18n.numbers import in_full, rounded
 from dtviz.prune.ccp import UNPRUNED
 from dtviz.prune.methods import CCP, COSTS, Cost
 from dtviz.ui.component import mount
@@ -101,7 +101,7 @@ def slider_data(curve: PruningCurve, regression: bool, t: Translator) -> dict[st
         )
         highest = max(highest, float((curve.validated + curve.spread).max()))
     ticks = [
-        (tick, plain(tick) if regression else f"{plain(100 * tick)}%") for tick in _ticks(highest or 1.0)
+        (tick, in_full(tick) if regression else f"{in_full(100 * tick)}%") for tick in _ticks(highest or 1.0)
     ]
     texts = {
         "slider": t("ccp.slider"),
