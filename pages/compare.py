@@ -5,6 +5,7 @@ import streamlit as st
 from dtviz.ui.compare.field import controls, line_up
 from dtviz.ui.compare.plots import plots_panel, stability_panel
 from dtviz.ui.compare.scores import scores_panel
+from dtviz.ui.compare.state import CompareState
 from dtviz.ui.compare.trees import trees_panel
 from dtviz.ui.shell import open_page
 from dtviz.ui.widgets import tabs
@@ -19,7 +20,8 @@ def show() -> None:
         st.info(t("compare.without_rows"))
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        tab = tabs(visit, "compare_tab", {name: t(f"compare.tab.{name}") for name in PANELS})
+        labels = {name: t(f"compare.tab.{name}") for name in PANELS}
+        tab = tabs(visit, visit.state(CompareState).tab, "compare_tab", labels)
         controls(visit)
     if (field := line_up(visit)) is not None:
         PANELS[tab](visit, field)

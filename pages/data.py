@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dtviz.ui.data import roles, source
+from dtviz.ui.data.state import DataState
 from dtviz.ui.shell import open_page, page_file
 from dtviz.ui.summary_bar import history_buttons
 from dtviz.ui.widgets import alert, tabs
@@ -36,7 +37,8 @@ def show() -> None:
         if obstacle is not None:
             alert("error", obstacle)
         roles.findings(visit)
-    if tabs(visit, "data_tab", {"look": t("data.look"), "type": t("data.type")}) == "type":
+    labels = {"look": t("data.look"), "type": t("data.type")}
+    if tabs(visit, visit.state(DataState).tab, "data_tab", labels) == "type":
         source.grid_editor(visit)
         return
     rows, columns = st.columns([5, 4], gap="medium")

@@ -16,7 +16,8 @@ PANELS = {
 
 def show() -> None:
     visit = open_page()
-    chosen = tabs(visit, "export_tab", {name: visit.t(f"export.tab.{name}") for name in PANELS})
+    labels = {name: visit.t(f"export.tab.{name}") for name in PANELS}
+    chosen = tabs(visit, visit.state(export_panels.ExportState).tab, "export_tab", labels)
     PANELS[chosen](visit)
 
 

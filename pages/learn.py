@@ -1,4 +1,4 @@
-"""Learn: short lessons on live trees, and practice on the user's own table."""
+"""Learn: short lessons on trees that can be changed, and practice on the user's own table."""
 
 from dtviz.ui.learn.course import PRACTICE, contents, lesson
 from dtviz.ui.learn.practice import practice

@@ -6,7 +6,7 @@ from dtviz.explain.case import Case
 from dtviz.ui.actions import guarded
 from dtviz.ui.predict.answer import answer_panel, lit_tree
 from dtviz.ui.predict.file import file_panel
-from dtviz.ui.predict.form import case_form
+from dtviz.ui.predict.form import PredictState, case_form
 from dtviz.ui.shell import open_page
 from dtviz.ui.widgets import tabs
 
@@ -14,7 +14,8 @@ from dtviz.ui.widgets import tabs
 def show() -> None:
     visit = open_page()
     tree, t = visit.project.tree, visit.t
-    if tabs(visit, "predict_tab", {"case": t("predict.tab.case"), "file": t("predict.tab.file")}) == "file":
+    labels = {"case": t("predict.tab.case"), "file": t("predict.tab.file")}
+    if tabs(visit, visit.state(PredictState).tab, "predict_tab", labels) == "file":
         file_panel(visit)
         return
     form, answer, drawing = st.container(key="beside").columns([22, 30, 48])

@@ -4,6 +4,7 @@ import streamlit as st
 
 from dtviz.ui.actions import guarded
 from dtviz.ui.prune import ccp, methods
+from dtviz.ui.prune.state import PruneState
 from dtviz.ui.shell import open_page
 from dtviz.ui.summary_bar import summary_bar
 from dtviz.ui.widgets import choice, say, tabs
@@ -11,7 +12,7 @@ from dtviz.ui.widgets import choice, say, tabs
 
 def show() -> None:
     visit = open_page()
-    project, t = visit.project, visit.t
+    project, t, state = visit.project, visit.t, visit.state(PruneState)
     if not project.has_rows:
         st.info(t("prune.without_rows"))
         return
@@ -20,6 +21,7 @@ def show() -> None:
         visit,
         st.sidebar.toggle,
         t("prune.compact"),
+        state.compact,
         key="compact",
         default=False,
         help=t("prune.compact_help"),
@@ -41,10 +43,8 @@ def show() -> None:
             ccp.alpha_buttons(visit)
         if project.hand_edits:
             say(t("prune.edits_kept"), "quiet")
-        if (
-            tabs(visit, "prune_tab", {"nodes": t("prune.by_node"), "methods": t("prune.side_by_side")})
-            == "methods"
-        ):
+        labels = {"nodes": t("prune.by_node"), "methods": t("prune.side_by_side")}
+        if tabs(visit, state.tab, "prune_tab", labels) == "methods":
             methods.side_by_side(visit)
         elif curve is None:
             methods.verdicts_table(visit, view)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from html import escape
 
@@ -17,7 +18,8 @@ from dtviz.export.pictures import check_fonts, legible_svg
 from dtviz.export.project_file import project_bytes
 from dtviz.export.project_kind import SUFFIX
 from dtviz.i18n import Translator
-from dtviz.ui.shell import guarded
+from dtviz.ui.actions import guarded
+from dtviz.ui.state import Choice, PageState
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, choice, say
 
@@ -25,6 +27,15 @@ MOST_RULES, MOST_VALUES = 1000, 12
 PREVIEW_HEIGHT, PREVIEW_CHARACTERS = 520, 12_000
 WIDTHS = {"conditions": 520, "blanks": 380}  # pixels
 MOST_LINES = 8  # of one rule; a double click shows the rest
+
+
+@dataclass
+class ExportState(PageState):
+    tab: Choice[str] = field(default_factory=Choice)
+    blanks: Choice[bool] = field(default_factory=Choice)
+    dialect: Choice[str] = field(default_factory=Choice)
+    sql_table: Choice[str] = field(default_factory=Choice)
+    with_table: Choice[bool] = field(default_factory=Choice)
 
 
 def download(
@@ -48,7 +59,14 @@ def rules(visit: Visit) -> None:
     _heading(visit, t("export.about.rules", count=total, target=project.target), "xlsx", "rules")
     frame = project.remember("rule table", (book, t), lambda: book.frame(t, MOST_RULES, MOST_VALUES))
     table = st.container()
-    blanks = choice(visit, st.toggle, t("export.show_blanks"), key="show_blanks", default=False)
+    blanks = choice(
+        visit,
+        st.toggle,
+        t("export.show_blanks"),
+        visit.state(ExportState).blanks,
+        key="show_blanks",
+        default=False,
+    )
     with table:
         _rules_table(
             frame[["rule", "conditions", "answer", "blanks"]] if blanks else frame.drop(columns="blanks"), t
@@ -82,7 +100,7 @@ def pictures(visit: Visit) -> None:
 
 
 def sql(visit: Visit) -> None:
-    t = visit.t
+    t, state = visit.t, visit.state(ExportState)
     say(t("export.about.sql"))
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     with bar:
@@ -90,13 +108,22 @@ def sql(visit: Visit) -> None:
             visit,
             st.segmented_control,
             t("export.database"),
+            state.dialect,
             key="dialect",
             default="sqlite",
             options=list(DIALECTS),
             format_func=DIALECTS.get,
             required=True,
         )
-        table = choice(visit, st.text_input, t("export.table"), key="sql_table", default="data", width=220)
+        table = choice(
+            visit,
+            st.text_input,
+            t("export.table"),
+            state.sql_table,
+            key="sql_table",
+            default="data",
+            width=220,
+        )
     with guarded(visit):
         options = {"table": table.strip(), "dialect": dialect}
         text = _made(visit, "sql", **options)
@@ -120,6 +147,7 @@ def project_file(visit: Visit) -> None:
         visit,
         st.toggle,
         t("export.with_table", rows=len(project.table.frame)),
+        visit.state(ExportState).with_table,
         key="with_table",
         default=True,
     )

@@ -1,6 +1,7 @@
 """The settings that every page shares: algorithm, preset, limits, costs and the hold-out."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -12,10 +13,17 @@ from dtviz.project import Project
 from dtviz.prune.methods import CCP
 from dtviz.tree.style import CONVENTIONS, Algorithm
 from dtviz.ui import links
+from dtviz.ui.state import PageState
+from dtviz.ui.tree_view import Drawing
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, choice, later, optional_number, say
 
 FIRST_COST = 5.0
+
+
+@dataclass
+class SidebarState(PageState):
+    refused: Algorithm | None = None  # until the sidebar has said why
 
 
 def settings_sidebar(visit: Visit) -> None:
@@ -66,13 +74,13 @@ def with_algorithm(project: Project, algorithm: Algorithm) -> Project:
 
 
 def _algorithm(visit: Visit) -> None:
-    project, t = visit.project, visit.t
+    project, t, state = visit.project, visit.t, visit.state(SidebarState)
 
     def change(algorithm: Algorithm) -> None:
         try:
             visit.propose(with_algorithm(visit.project, algorithm))
         except DtvizError:
-            visit.extras["refused_algorithm"] = algorithm
+            state.refused = algorithm
 
     bound(
         visit,
@@ -87,7 +95,8 @@ def _algorithm(visit: Visit) -> None:
         width="stretch",
         help=t("settings.algorithm_help"),
     )
-    if refused := visit.extras.pop("refused_algorithm", None):
+    if refused := state.refused:
+        state.refused = None
         st.warning(t("settings.needs_classes", algorithm=ALGORITHM_NAMES[refused]))
     else:
         say(
@@ -160,7 +169,8 @@ def _more(visit: Visit) -> None:
         max_value=2**32 - 1,
         help=t("settings.seed_help"),
     )
-    choice(visit, st.toggle, t("settings.show_impurity"), key="show_impurity", default=False)
+    impurity = visit.state(Drawing).impurity
+    choice(visit, st.toggle, t("settings.show_impurity"), impurity, key="show_impurity", default=False)
 
 
 def _costs(visit: Visit) -> None:

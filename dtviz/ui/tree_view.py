@@ -30,6 +30,7 @@ from dtviz.i18n import Translator
 from dtviz.tree.split import Path
 from dtviz.tree.tree import Tree
 from dtviz.ui.component import mount
+from dtviz.ui.state import Choice, PageState
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert
 
@@ -65,8 +66,16 @@ class ViewState:
     selected: Path = ()
     opened: frozenset[Path] | None = None  # None until the user folds or unfolds
     # The browser shows its own clicks. Only a selection made here is sent, so a click resends no drawing.
-    told: tuple[str, int] = field(default_factory=lambda: ("root", next(_stamps)))
+    selected_by_server: tuple[str, int] = field(default_factory=lambda: ("root", next(_stamps)))
     camera: int = field(default_factory=lambda: next(_stamps))  # a new number refits the view
+
+
+@dataclass
+class Drawing(PageState):
+    """How this visit's trees are shown, on every page."""
+
+    impurity: Choice[bool] = field(default_factory=Choice)
+    views: dict[str, ViewState] = field(default_factory=dict)  # by the view's key
 
 
 class TreeView:
@@ -77,8 +86,9 @@ class TreeView:
     ) -> None:
         self.visit, self.tree, self.key, self.room = visit, tree, key, room
         subject = hash((id(tree), len(tree)) if subject is None else subject)
-        if getattr(visit.extras.get(f"view.{key}"), "subject", None) != subject:
-            visit.extras[f"view.{key}"] = ViewState(subject)
+        self._views = visit.state(Drawing).views
+        if key not in self._views or self._views[key].subject != subject:
+            self._views[key] = ViewState(subject)
         if tree.find(self.state.selected) is None:
             path = self.state.selected
             self.select(
@@ -91,8 +101,8 @@ class TreeView:
                 )
             )
         if key not in st.session_state:  # the browser is starting this view anew, and knows of no click
-            self._update(told=(path_text(self.state.selected), next(_stamps)))
-        impurity = bool(visit.extras.get("show_impurity"))
+            self._update(selected_by_server=(path_text(self.state.selected), next(_stamps)))
+        impurity = visit.state(Drawing).impurity.otherwise(False)
         self.cards: Cards = visit.project.remember(
             "cards", (tree, visit.language, impurity), lambda: Cards(tree, visit.t, impurity=impurity)
         )
@@ -104,8 +114,7 @@ class TreeView:
 
     @property
     def state(self) -> ViewState:
-        state: ViewState = self.visit.extras[f"view.{self.key}"]
-        return state
+        return self._views[self.key]
 
     @property
     def selected(self) -> int:
@@ -114,7 +123,7 @@ class TreeView:
     def select(self, node: int) -> None:
         """Select a node from outside the drawing, unfolding the way to it."""
         path = self.tree.path(node)
-        self._update(selected=path, told=(path_text(path), next(_stamps)))
+        self._update(selected=path, selected_by_server=(path_text(path), next(_stamps)))
 
     def follow(self, tree: Tree, path: Path) -> None:
         """After an edit, stay on the edited node of the new tree, and show what lies under it."""
@@ -196,7 +205,7 @@ class TreeView:
         on_lit_way = {above for node in lit for above in tree.lineage(node)}
         data = picture | {
             "camera": self.state.camera,
-            "told": self.state.told if selectable else None,
+            "selectedByServer": self.state.selected_by_server if selectable else None,
             "height": height,
             "leastScale": LEAST_TEXT / SMALL_SIZE + 0.002,
             "legend": legend(tree),
@@ -220,7 +229,7 @@ class TreeView:
         mount(self.visit, "tree_view", self.key, data, handlers, ("camera", "fading", "stepper"))
 
     def _update(self, **changes: Any) -> None:
-        self.visit.extras[f"view.{self.key}"] = replace(self.state, **changes)
+        self._views[self.key] = replace(self.state, **changes)
 
     def _keep_open(self, nodes: set[int]) -> None:
         self._update(opened=frozenset(map(self.tree.path, nodes)))

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal, TypeVar, cast
 
 from dtviz.data.table import LARGE_CELLS, Table
 from dtviz.i18n import Translator
 from dtviz.project import Project
+from dtviz.ui.state import PageState
 from dtviz.ui.work import Work
 
 UNDO_STEPS = 50
 
 Tone = Literal["info", "success", "warning", "error"]
+State = TypeVar("State", bound=PageState)
 
 
 @dataclass(eq=False)
@@ -24,7 +26,7 @@ class Visit:
     proposal: Work | None = None  # a change that would discard hand edits, waiting for a yes
     actions: list[Callable[[], object]] = field(default_factory=list)  # what widgets asked for
     notices: list[tuple[Tone, str]] = field(default_factory=list)  # shown once
-    extras: dict[str, Any] = field(default_factory=dict)  # a page's own choices, under its own keys
+    states: dict[type[PageState], PageState] = field(default_factory=dict)
 
     @property
     def project(self) -> Project:
@@ -33,6 +35,12 @@ class Visit:
     @property
     def t(self) -> Translator:
         return Translator(self.language)
+
+    def state(self, kind: type[State]) -> State:
+        """A page's own state, made when it is first asked for."""
+        if kind not in self.states:
+            self.states[kind] = kind()
+        return cast(State, self.states[kind])
 
     def propose(self, change: Project | Work) -> None:
         """Make a change, but ask first if it would discard hand edits."""
@@ -75,13 +83,13 @@ class Visit:
             self.presenting,
             list(self.past),
             list(self.future),
-            extras=dict(self.extras),
+            states={kind: state.copy() for kind, state in list(self.states.items())},
         )
 
     def held(self) -> dict[int, int]:
         """The rough size in bytes of each large thing that this visit keeps, by identity."""
         # A page may keep a file of its own, such as one to score, and results several times its size.
-        files = [extra.content for extra in list(self.extras.values()) if hasattr(extra, "content")]
+        files = [content for state in list(self.states.values()) for content in state.files()]
         sizes = {id(content): 4 * len(content) for content in files}
         for work in (self.work, *self.past, *self.future, *filter(None, [self.proposal])):
             if work.source is not None:

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
+from dtviz.ui.state import Choice, PageState
 from dtviz.ui.visit import Tone, Visit
+
+T = TypeVar("T")
 
 # Whatever Streamlit's Markdown would act on, including its emoji, links, formulas and arrows.
 _ACTIVE = re.compile(
@@ -62,41 +66,58 @@ def bound(
 
 
 def choice(
-    visit: Visit, widget: Callable[..., Any], label: str, *, key: str, default: Any, **options: Any
-) -> Any:
-    """Show a widget whose value lasts in `visit.extras`, through page switches and refreshes. Return it."""
-    value = visit.extras.get(key, default)
+    visit: Visit,
+    widget: Callable[..., Any],
+    label: str,
+    kept: Choice[T],
+    *,
+    key: str,
+    default: T,
+    **options: Any,
+) -> T:
+    """Show a widget whose value lasts in a page's state, through page switches and refreshes. Return it."""
+    value = kept.otherwise(default)
     if "options" in options and value not in options["options"]:
         value = default
-    bound(
-        visit,
-        widget,
-        label,
-        key=key,
-        value=value,
-        change=lambda new: visit.extras.update({key: new}),
-        **options,
-    )
+    bound(visit, widget, label, key=key, value=value, change=kept.pick, **options)
     return value
 
 
-def tabs(visit: Visit, key: str, labels: dict[str, str]) -> str:
+def tabs(visit: Visit, kept: Choice[str], key: str, labels: dict[str, str]) -> str:
     """A row of tabs. Return the open one's name, so that only its content is worked out."""
     names = list(labels)
     with st.container(key=f"tabs_{key}"):
-        return str(
-            choice(
-                visit,
-                st.segmented_control,
-                visit.t("shell.view"),
-                key=key,
-                default=names[0],
-                options=names,
-                format_func=labels.get,
-                required=True,
-                label_visibility="collapsed",
-            )
+        return choice(
+            visit,
+            st.segmented_control,
+            visit.t("shell.view"),
+            kept,
+            key=key,
+            default=names[0],
+            options=names,
+            format_func=labels.get,
+            required=True,
+            label_visibility="collapsed",
         )
+
+
+@dataclass
+class _Uploads(PageState):
+    received: int = 0
+
+
+def file_box(visit: Visit, label: str, key: str, receive: Callable[[bytes, str], object]) -> None:
+    """An upload box that hands a file's content and name to `receive`."""
+    # A new key empties the box, so that Streamlit lets go of its own copy of the file.
+    uploads = visit.state(_Uploads)
+    key = f"{key}_{uploads.received}"
+
+    def received() -> None:
+        if (file := st.session_state[key]) is not None:
+            uploads.received += 1
+            later(visit, receive, file.getvalue(), file.name)()
+
+    st.file_uploader(label, key=key, on_change=received)
 
 
 def chart(figure: Any, key: str, **options: Any) -> Any:

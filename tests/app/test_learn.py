@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
 from dtviz.data.samples import SAMPLES
-from dtviz.ui.learn.course import LESSONS
+from dtviz.ui.learn.course import LESSONS, CourseState
 from dtviz.ui.learn.exercise import by_the_book, splits_on_offer
+from dtviz.ui.learn.practice import PracticeState, Sheet
+from dtviz.ui.learn.stage import Lessons
 from dtviz.ui.work import from_sample
 
 TIED = b"first,second,class\na,x,yes\na,x,yes\nb,y,no\nb,y,no\nb,y,no\n"
@@ -10,9 +14,8 @@ TIED = b"first,second,class\na,x,yes\na,x,yes\nb,y,no\nb,y,no\nb,y,no\n"
 
 def pick_column(app, row):
     """Stands in for a click on the table, which only a browser can make."""
-    visit = app.visit
-    place = visit.extras["practice"]
-    visit.extras["practice"] = type(place)(place.subject, place.table, place.progress, type(place.sheet)(row))
+    state = app.visit.state(PracticeState)
+    state.place = replace(state.place, sheet=Sheet(row))
     app.at.run()
 
 
@@ -28,8 +31,10 @@ def test_one_button_leads_through_every_lesson_and_the_project_stays_as_it_was(s
     for _ in range(sum(map(len, LESSONS.values()))):
         assert not app.at.error and len(app.at.info) == 1
         texts.append(app.text)
-        if app.visit.extras.get("learn_place") == ("overfitting", "choose"):
-            assert app.click("simplest").visit.extras["lesson.overfitting"].project.pruning is not None
+        if app.visit.state(CourseState).place == ("overfitting", "choose"):
+            assert (
+                app.click("simplest").visit.state(Lessons).visits["overfitting"].project.pruning is not None
+            )
         app.click("next")
     assert app.at.radio(key="topic").value == "practice"
     assert (app.visit.work, app.visit.past) == (work, [])
@@ -68,7 +73,11 @@ def test_a_table_just_brought_opens_on_practice_and_a_tie_is_followed(start):
     app = start("learn").click("next").go("data").upload("tied.csv", TIED).go("learn")
     pick_column(app, 1)
     assert "ties for best" in answer(app, "0").text
-    tree = app.click("next_node").visit.extras["practice"].progress.tree(by_the_book(app.project, "cart"))
+    tree = (
+        app.click("next_node")
+        .visit.state(PracticeState)
+        .place.progress.tree(by_the_book(app.project, "cart"))
+    )
     assert tree.split(0).column == 1 and app.project.edits == ()
 
 

@@ -4,6 +4,7 @@ from dtviz import steer
 from dtviz.grow.kernels.records import Reason
 from dtviz.prune.methods import CCP, EBP, METHODS, PEP
 from dtviz.tree.split import Cut, Groups
+from dtviz.ui.grow.state import GrowState, Tried
 from tests.shared import TABLES
 
 
@@ -14,9 +15,8 @@ def root_column(app):
 
 def pick_candidate(app, name):
     search = app.project.search(0)
-    place, _, _ = app.visit.extras.get("trial", (hash((app.project.key, 0)), 0, None))
     names = [search.tree.schema.names[candidate.column] for candidate in search.candidates]
-    app.visit.extras["trial"] = (place, names.index(name), None)
+    app.visit.state(GrowState).tried = Tried(hash((app.project.key, 0)), names.index(name))
     app.at.run()
 
 
@@ -126,7 +126,7 @@ def test_awkward_tables_work_on_every_tab(start, file):
     for algorithm in ("cart", "c45", "id3") if app.project.task == "classification" else ("cart",):
         app.set("algorithm", algorithm)
         for tab in ("arithmetic", "cuts", "rows"):
-            app.visit.extras["inspector_tab"] = tab
+            app.visit.state(GrowState).tab.pick(tab)
             assert not app.at.run().error and 'data-path=\\"root\\"' in app.text
     assert not app.go("prune").at.error
 

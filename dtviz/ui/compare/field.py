@@ -18,6 +18,7 @@ from dtviz.grow.recipe import ALGORITHM_NAMES
 from dtviz.project import Project
 from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS
 from dtviz.tree.style import CONVENTIONS, Style
+from dtviz.ui.compare.state import CompareState
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, bound, later, say
 
@@ -52,7 +53,7 @@ class Field:
 
 def contenders(visit: Visit) -> tuple[Contender, ...]:
     """They follow the preset until the user changes one."""
-    chosen: tuple[Contender, ...] | None = visit.extras.get(f"contenders.{visit.project.task}")
+    chosen = visit.state(CompareState).contenders.get(visit.project.task)
     return chosen or opening_contenders(visit.project)
 
 
@@ -77,13 +78,13 @@ def line_up(visit: Visit) -> Field | None:
 
 def wanted(visit: Visit, work: str, key: Hashable) -> bool:
     """Whether to do some work now. On a large table, offer a button first."""
-    project, t, asked = visit.project, visit.t, f"compare_asked.{work}"
+    project, t, agreed = visit.project, visit.t, visit.state(CompareState).agreed
     assert project.table is not None
     rows, cells = len(project.table.frame), CELLS_FOR_TREES if work == "trees" else CELLS_FOR_FOLDS
-    if rows * len(project.features) < cells or visit.extras.get(asked) == hash(key):
+    if rows * len(project.features) < cells or agreed.get(work) == hash(key):
         return True
     say(t("compare.large", rows=rows))
-    agree = later(visit, visit.extras.update, {asked: hash(key)})
+    agree = later(visit, agreed.update, {work: hash(key)})
     st.button(t(f"compare.start.{work}"), key="compare_start", type="primary", on_click=agree)
     return False
 
@@ -115,7 +116,7 @@ def controls(visit: Visit) -> None:
 
 
 def _keep(visit: Visit, chosen: tuple[Contender, ...]) -> None:
-    visit.extras[f"contenders.{visit.project.task}"] = chosen
+    visit.state(CompareState).contenders[visit.project.task] = chosen
 
 
 def _editor(visit: Visit, place: int, contender: Contender) -> None:

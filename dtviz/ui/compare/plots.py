@@ -14,8 +14,10 @@ from dtviz.explain.verdicts import entry_name, listed, measured_on, stability_te
 from dtviz.ui.compare.field import Field, wanted
 from dtviz.ui.compare.rows import list_rows
 from dtviz.ui.compare.scores import current_board
+from dtviz.ui.compare.state import CompareState, MatrixCell
+from dtviz.ui.state import Choice
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import chart, choice, later, say, tabs
+from dtviz.ui.widgets import chart, choice, say, tabs
 
 MOST_CLASSES_SIDE_BY_SIDE = 5
 
@@ -28,9 +30,8 @@ def plots_panel(visit: Visit, field: Field) -> None:
         else {"confusion": _confusion, "roc": _roc}
     )
     scored = first | {"depths": _depths, "importance": _importance}
-    plot = tabs(
-        visit, "compare_plot", {name: t(f"compare.plot.{name}.name") for name in (*scored, "regions")}
-    )
+    labels = {name: t(f"compare.plot.{name}.name") for name in (*scored, "regions")}
+    plot = tabs(visit, visit.state(CompareState).plot, "compare_plot", labels)
     say(t(f"compare.plot.{plot}.about"))
     if plot == "regions":
         _regions(visit, field)
@@ -56,26 +57,28 @@ def stability_panel(visit: Visit, field: Field) -> None:
     chart(compare_figures.stability_figure(found, growers.names, t), "stability_chart")
 
 
-def _pick(visit: Visit, label: str, key: str, labels: Sequence[str], default: int = 0) -> int:
+def _pick(
+    visit: Visit, label: str, kept: Choice[int], key: str, labels: Sequence[str], default: int = 0
+) -> int:
     options = {"options": range(len(labels)), "format_func": labels.__getitem__, "width": 280}
-    return int(choice(visit, st.selectbox, label, key=key, default=default, **options))
+    return choice(visit, st.selectbox, label, kept, key=key, default=default, **options)
 
 
 def _confusion(visit: Visit, field: Field, board: Scoreboard) -> None:
     t, labels = visit.t, field.projects[0].dataset.schema.class_labels
-    places = list(range(len(field.names)))
+    state, places = visit.state(CompareState), list(range(len(field.names)))
     if len(labels) > MOST_CLASSES_SIDE_BY_SIDE:
-        places = [_pick(visit, t("compare.model"), "compare_matrix", field.names)]
+        places = [_pick(visit, t("compare.model"), state.matrix, "compare_matrix", field.names)]
     matrices = {place: curves.confusion(board.entries[place].outcome) for place in places}
     subject = hash((field.key, board.scheme, *places))
-    clicked = visit.extras.get("compare_cell", (None,))
-    if clicked[0] != subject:
-        clicked = (subject, places[0], *curves.commonest_mistake(matrices[places[0]]))
+    clicked = state.cell
+    if clicked is None or clicked.subject != subject:
+        clicked = MatrixCell(subject, places[0], *curves.commonest_mistake(matrices[places[0]]))
     _, place, truth, answer = clicked
 
     def pick(place: int, key: str) -> None:
         for point in st.session_state[key]["selection"]["points"][:1]:
-            later(visit, visit.extras.update, {"compare_cell": (subject, place, point["y"], point["x"])})()
+            state.cell = MatrixCell(subject, place, point["y"], point["x"])
 
     for own, column in zip(places, st.columns(len(places)), strict=True):
         with column:
@@ -99,7 +102,8 @@ def _confusion(visit: Visit, field: Field, board: Scoreboard) -> None:
 
 def _roc(visit: Visit, field: Field, board: Scoreboard) -> None:
     t, labels = visit.t, field.projects[0].dataset.schema.class_labels
-    label = _pick(visit, t("compare.pick_class"), "compare_class", labels, board.focus or 0)
+    kept = visit.state(CompareState).roc_class
+    label = _pick(visit, t("compare.pick_class"), kept, "compare_class", labels, board.focus or 0)
     entries = [entry for entry in board.entries if entry.model != "guess"]
     names = [entry_name(entry, board, field.names, t) for entry in entries]
     found = visit.project.remember(
@@ -150,10 +154,12 @@ def _regions(visit: Visit, field: Field) -> None:
         say(t("compare.needs_two_columns"))
         return
     with st.container(horizontal=True):
-        select = partial(choice, visit, st.selectbox, width=280)
-        across = select(t("compare.across"), key="compare_across", default=columns[0], options=columns)
+        state, select = visit.state(CompareState), partial(choice, visit, st.selectbox, width=280)
+        across = select(
+            t("compare.across"), state.across, key="compare_across", default=columns[0], options=columns
+        )
         others = [name for name in columns if name != across]
-        up = select(t("compare.up"), key="compare_up", default=others[0], options=others)
+        up = select(t("compare.up"), state.up, key="compare_up", default=others[0], options=others)
     if not wanted(visit, "regions", (field.key, across, up)):
         return
     found = probes.regions(field.projects, across, up)

@@ -1,6 +1,7 @@
 """The scoreboard, and the choice of the rows that it is measured on."""
 
 import math
+from functools import partial
 
 import streamlit as st
 
@@ -13,24 +14,24 @@ from dtviz.explain.verdicts import entry_name, measured_on, score_verdicts
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded
 from dtviz.ui.compare.field import Field, wanted
+from dtviz.ui.compare.state import CompareState, UnsettledFile
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, choice, later, literal, say
+from dtviz.ui.widgets import alert, choice, file_box, later, literal, say
 
-METHODS, MOST_FOLDS = ("folds", "holdout", "file"), 10
+METHODS = ("folds", "holdout", "file")
+FOLDS, MOST_FOLDS = 5, 10
 
 
 def current_scheme(visit: Visit) -> Scheme:
     """Until a test file is given, the other tabs stay with the folds."""
-    has_file = visit.project.test_table is not None
-    method = visit.extras.get("compare_method", "file" if has_file else "folds")
-    return Scheme(
-        "folds" if method == "file" and not has_file else method, visit.extras.get("compare_folds", 5)
-    )
+    state, has_file = visit.state(CompareState), visit.project.test_table is not None
+    method = state.method.otherwise("file" if has_file else "folds")
+    return Scheme("folds" if method == "file" and not has_file else method, state.folds.otherwise(FOLDS))
 
 
 def current_board(visit: Visit, field: Field) -> Scoreboard | None:
-    scheme, ensembles = current_scheme(visit), bool(visit.extras.get("compare_ensembles"))
+    scheme, ensembles = current_scheme(visit), visit.state(CompareState).ensembles.otherwise(False)
     if not wanted(visit, "scores", (field.key, scheme, ensembles)):
         return None
     return scoreboard(field.projects, scheme, ensembles=ensembles)
@@ -47,18 +48,19 @@ def scores_panel(visit: Visit, field: Field) -> None:
         say(measured_on(board, t), "quiet")
         for verdict in others:
             say(verdict)
-    help_text = t("compare.ensembles_help")
-    choice(visit, st.toggle, t("compare.ensembles"), key="compare_ensembles", default=False, help=help_text)
+    kept, tip = visit.state(CompareState).ensembles, t("compare.ensembles_help")
+    choice(visit, st.toggle, t("compare.ensembles"), kept, key="compare_ensembles", default=False, help=tip)
 
 
 def _method_picker(visit: Visit) -> bool:
     """Return whether there are rows to score on."""
-    t, test_table = visit.t, visit.project.test_table
+    t, test_table, state = visit.t, visit.project.test_table, visit.state(CompareState)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         method = choice(
             visit,
             st.segmented_control,
             t("compare.method.label"),
+            state.method,
             key="compare_method",
             default="folds" if test_table is None else "file",
             options=METHODS,
@@ -68,7 +70,15 @@ def _method_picker(visit: Visit) -> bool:
         )
         if method == "folds":
             options = {"options": range(2, MOST_FOLDS + 1), "width": 120, "help": t("compare.folds_help")}
-            choice(visit, st.selectbox, t("compare.folds"), key="compare_folds", default=5, **options)
+            choice(
+                visit,
+                st.selectbox,
+                t("compare.folds"),
+                state.folds,
+                key="compare_folds",
+                default=FOLDS,
+                **options,
+            )
         elif method == "file" and test_table is not None:
             st.button(
                 t("compare.drop_file"),
@@ -83,17 +93,10 @@ def _method_picker(visit: Visit) -> bool:
 
 
 def _upload_box(visit: Visit) -> None:
-    # A new key empties the box, so that Streamlit lets go of its own copy of the file.
-    t, key = visit.t, f"test_upload_{visit.extras.get('uploads', 0)}"
-
-    def received() -> None:
-        if (file := st.session_state[key]) is not None:
-            visit.extras["uploads"] = visit.extras.get("uploads", 0) + 1
-            later(visit, _use_test_file, visit, file.getvalue(), file.name, ReadOptions())()
-
-    st.file_uploader(t("compare.upload"), key=key, on_change=received)
-    if (pending := st.session_state.get("test_file_question")) is not None:
-        content, name, question = pending
+    t = visit.t
+    file_box(visit, t("compare.upload"), "test_upload", partial(_use_test_file, visit, options=ReadOptions()))
+    if (unsettled := visit.state(CompareState).unsettled) is not None:
+        content, name, question = unsettled
         alert("warning", question.message(t))
         with st.container(horizontal=True):
             for place, answer in enumerate(question.choices):
@@ -102,12 +105,12 @@ def _upload_box(visit: Visit) -> None:
 
 
 def _use_test_file(visit: Visit, content: bytes, name: str, options: ReadOptions) -> None:
-    project = visit.project
-    st.session_state.pop("test_file_question", None)
+    project, state = visit.project, visit.state(CompareState)
+    state.unsettled = None
     needed = (*project.features, project.target)
     reading = read_for(project.dataset.schema, content, name, options)
     if questions := [question for question in reading.questions if question.parameters["column"] in needed]:
-        st.session_state["test_file_question"] = content, name, questions[0]
+        state.unsettled = UnsettledFile(content, name, questions[0])
         return
     tested = project.changed(test_table=Table(reading.frame, name))
     divisions(tested, Scheme("file"))  # a file that cannot score is refused before anything changes

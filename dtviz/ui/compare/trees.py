@@ -12,6 +12,7 @@ from dtviz.i18n import Translator
 from dtviz.ui.compare.field import Field
 from dtviz.ui.compare.gallery import draw_trees
 from dtviz.ui.compare.rows import list_rows
+from dtviz.ui.compare.state import CompareState
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import choice, say
 from dtviz.ui.working import candidate_table
@@ -57,6 +58,7 @@ def _pair_picker(visit: Visit, field: Field) -> tuple[int, int]:
         visit,
         st.selectbox,
         visit.t("compare.pick_pair"),
+        visit.state(CompareState).pair,
         key="compare_pair",
         default=default,
         options=list(pairs),

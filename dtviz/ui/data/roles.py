@@ -15,6 +15,7 @@ from dtviz.data.schema import Task
 from dtviz.errors import DtvizError
 from dtviz.ui import work
 from dtviz.ui.data.source import read_with
+from dtviz.ui.data.state import DataState
 from dtviz.ui.rows_view import show_rows
 from dtviz.ui.visit import Tone, Visit
 from dtviz.ui.widgets import alert, bound, later, literal, say
@@ -35,7 +36,7 @@ def role_pickers(visit: Visit) -> None:
 
     def set_task(task: Task) -> None:
         if task == "regression" and kind_of(frame[project.target]) != "number":
-            visit.extras["refused_task"] = True
+            visit.state(DataState).task_refused = True
         else:
             visit.propose(work.with_task(visit.project, task))
 
@@ -93,7 +94,8 @@ def obstacle(visit: Visit) -> str | None:
 def findings(visit: Visit) -> None:
     """Questions, warnings and hints about the table, each with its one-click remedy; the gravest first."""
     project, t, source, frame = visit.project, visit.t, visit.work.source, _frame(visit)
-    if visit.extras.pop("refused_task", False):
+    if (state := visit.state(DataState)).task_refused:
+        state.task_refused = False
         alert("warning", t("data.needs_numbers", target=project.target))
     found: list[tuple[Tone, str, list[Remedy]]] = []
     for question in source.reading.questions if source else ():
@@ -172,12 +174,11 @@ def column_list(visit: Visit) -> None:
         }
         for p in profiles
     )
-    key = f"columns_{visit.extras.get('column_edits', 0)}"
+    state = visit.state(DataState)
+    key = f"columns_{state.column_edits}"
 
     def edited() -> None:
-        visit.extras["column_edits"] = (
-            visit.extras.get("column_edits", 0) + 1
-        )  # the grid starts again from the project
+        state.column_edits += 1
         for row, changes in st.session_state[key]["edited_rows"].items():
             name = profiles[int(row)].name
             if "use" in changes and name != project.target:

@@ -1,6 +1,7 @@
 """Getting a table into the app: uploading, pasting, typing, a sample, and how a file is read."""
 
 from dataclasses import replace
+from functools import partial
 from string import ascii_uppercase
 from typing import Any
 
@@ -13,22 +14,14 @@ from dtviz.data.roles import kind_of
 from dtviz.data.samples import SAMPLES
 from dtviz.ui import work
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, later, optional_number, say
+from dtviz.ui.widgets import bound, file_box, later, optional_number, say
 
 MOST_ROWS_TYPED, MOST_COLUMNS_TYPED = 1000, 24
 SPARE_COLUMNS, BLANK_GRID = 2, (8, 5)
 
 
 def upload_box(visit: Visit) -> None:
-    # A new key empties the box, so that Streamlit lets go of its own copy of the file.
-    key = f"upload_{visit.extras.get('uploads', 0)}"
-
-    def received() -> None:
-        if (file := st.session_state[key]) is not None:
-            visit.extras["uploads"] = visit.extras.get("uploads", 0) + 1
-            later(visit, open_file, visit, file.getvalue(), file.name)()
-
-    st.file_uploader(visit.t("data.upload"), key=key, on_change=received)
+    file_box(visit, visit.t("data.upload"), "upload", partial(open_file, visit))
 
 
 def open_file(visit: Visit, content: bytes, name: str, options: ReadOptions | None = None) -> None:

@@ -10,6 +10,7 @@ from dtviz.grow.candidates import NodeSearch
 from dtviz.i18n.numbers import percent
 from dtviz.tree.split import Path
 from dtviz.ui.grow import steering
+from dtviz.ui.grow.state import GrowState
 from dtviz.ui.rows_view import show_rows
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
@@ -56,6 +57,7 @@ def inspector(visit: Visit, view: TreeView) -> None:
     tab = (
         tabs(
             visit,
+            visit.state(GrowState).tab,
             "inspector_tab",
             {name: t(f"inspector.{'groups' if name == 'cuts' and not ordered else name}") for name in names},
         )

@@ -18,6 +18,7 @@ from dtviz.grow.kernels.records import Reason
 from dtviz.project import Project
 from dtviz.tree.layout import Stop
 from dtviz.tree.split import Cut, Groups, Split
+from dtviz.ui.grow.state import GrowState, Tried
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
@@ -71,20 +72,21 @@ class Trial:
     def __init__(self, visit: Visit, view: TreeView, search: NodeSearch) -> None:
         self.visit, self.view, self.search = visit, view, search
         self._place = hash((visit.project.key, search.node))
-        place, position, own = visit.extras.get("trial", (None, 0, None))
+        self._state = visit.state(GrowState)
+        place, position, own = self._state.tried or Tried(self._place)
         self.position: int = position if place == self._place else 0
         listed = search.candidates[self.position]
         self.candidate = search.measured(own) if place == self._place and own is not None else listed
         self.splittable = search.tree.impurity[search.node] > 0 and len(self._extremes()) > 1
 
     def pick(self, position: int) -> None:
-        self.visit.extras["trial"] = (self._place, position, None)
+        self._state.tried = Tried(self._place, position)
 
     def vary(self, split: Split) -> None:
         if len(set(self.search.branch_of_rows(split).tolist()) - {-1}) < 2:
-            self.visit.extras["trial_refused"] = True
+            self._state.variation_refused = True
         else:
-            self.visit.extras["trial"] = (self._place, self.position, split)
+            self._state.tried = Tried(self._place, self.position, split)
 
     def offer(self) -> None:
         """If the split differs from the tree's, say what it costs and offer to make it."""
@@ -128,7 +130,8 @@ class Trial:
         return np.unique([known.min(), known.max()]) if len(known) else known
 
     def _refusal(self) -> None:
-        if self.visit.extras.pop("trial_refused", False):
+        if self._state.variation_refused:
+            self._state.variation_refused = False
             st.warning(self.visit.t("error.split_needs_two_sides"))
 
     def _threshold_field(self, cuts: Alternatives) -> None:

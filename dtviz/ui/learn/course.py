@@ -1,11 +1,13 @@
 """The order of the lessons and their steps, and the learner's place among them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import streamlit as st
 
 from dtviz.ui.learn import fitting, splitting
 from dtviz.ui.learn.stage import Stage
+from dtviz.ui.state import PageState
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, later, say
 
@@ -31,6 +33,12 @@ LESSONS: dict[str, dict[str, Callable[[Stage], None]]] = {
     "staircase": {"climb": fitting.staircase_climb, "read": fitting.staircase_read},
 }
 _ROUTE = [*((lesson, step) for lesson, steps in LESSONS.items() for step in steps), (PRACTICE, "")]
+
+
+@dataclass
+class CourseState(PageState):
+    place: tuple[str, str] = _ROUTE[0]  # the lesson and its step
+    table_seen: int | None = None  # names the user's own table when Learn was last open
 
 
 def contents(visit: Visit) -> str:
@@ -71,13 +79,12 @@ def lesson(visit: Visit) -> None:
 
 def _place(visit: Visit) -> tuple[str, str]:
     """Whoever has just brought a table of their own lands on practice; anyone else, where they left off."""
-    source = visit.work.source
+    source, state = visit.work.source, visit.state(CourseState)
     own_table = hash(source.content) if source is not None and source.sample is None else None
-    if own_table is not None and own_table != visit.extras.get("learn_table"):
-        visit.extras.update(learn_table=own_table, learn_place=_ROUTE[-1])
-    place: tuple[str, str] = visit.extras.get("learn_place", _ROUTE[0])
-    return place
+    if own_table is not None and own_table != state.table_seen:
+        state.table_seen, state.place = own_table, _ROUTE[-1]
+    return state.place
 
 
 def _go(visit: Visit, place: tuple[str, str]) -> None:
-    visit.extras["learn_place"] = place
+    visit.state(CourseState).place = place

@@ -22,7 +22,15 @@ def overfitting_deepen(stage: Stage) -> None:
     training, test = full.remember("by_depth", full.key, lambda: _scores_by_depth(full))
     left, right = stage.columns()
     with right:
-        depth = stage.ask(st.slider, t("learn.depth"), "depth", 2, min_value=1, max_value=full.tree.depth)
+        depth = stage.ask(
+            st.slider,
+            t("learn.depth"),
+            stage.controls.depth,
+            "depth",
+            2,
+            min_value=1,
+            max_value=full.tree.depth,
+        )
         project = full.with_recipe(max_depth=depth)
         seen, unseen = (score_value(scores[depth - 1], False) for scores in (training, test))
         say(t("learn.overfitting.scores", leaves=project.tree.n_leaves, seen=seen, unseen=unseen), "strong")
@@ -86,7 +94,9 @@ def _pruning(stage: Stage, full: Project, *, buttons: bool) -> None:
 def staircase_climb(stage: Stage) -> None:
     left, right = stage.columns()
     with right:
-        depth = stage.ask(st.slider, stage.t("learn.depth"), "depth", 1, max_value=DEEPEST_STAIRCASE)
+        depth = stage.ask(
+            st.slider, stage.t("learn.depth"), stage.controls.depth, "depth", 1, max_value=DEEPEST_STAIRCASE
+        )
         project = _computers(stage, depth)
         say(size_line(project, headline(project), stage.t), "strong")
         chart(staircase_figure(project.tree, project.training_rows, stage.t), "lesson_staircase")

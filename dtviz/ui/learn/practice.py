@@ -14,6 +14,7 @@ from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.recipe import ALGORITHM_NAMES
 from dtviz.project import Project
 from dtviz.tree.split import Split
+from dtviz.tree.style import Algorithm
 from dtviz.ui.learn.exercise import (
     Progress,
     by_the_book,
@@ -22,6 +23,7 @@ from dtviz.ui.learn.exercise import (
     splits_on_offer,
     usable_columns,
 )
+from dtviz.ui.state import PageState
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
@@ -48,9 +50,15 @@ class Sheet:
 @dataclass(frozen=True)
 class Place:
     subject: Hashable  # when this changes, practice starts afresh
-    table: weakref.ref[Any]
+    table: weakref.ref[Any] | None
     progress: Progress = field(default_factory=Progress)
     sheet: Sheet = field(default_factory=Sheet)
+
+
+@dataclass
+class PracticeState(PageState):
+    place: Place = field(default_factory=lambda: Place(None, None))
+    algorithms: tuple[Algorithm, Algorithm] | None = None  # the project's, and the one picked beside it
 
 
 def practice(visit: Visit) -> None:
@@ -88,10 +96,14 @@ def _heading(visit: Visit) -> Project:
     """Name the table and offer the algorithms. The choice lasts until the project's own algorithm changes."""
     project, t = visit.project, visit.t
     assert project.table is not None
-    own = project.recipe.algorithm
+    own, state = project.recipe.algorithm, visit.state(PracticeState)
     options = ["cart"] if project.task == "regression" else list(ALGORITHM_NAMES)
-    beside, algorithm = visit.extras.get("practice_algorithm", (own, own))
+    beside, algorithm = state.algorithms or (own, own)
     book = by_the_book(project, algorithm if beside == own and algorithm in options else own)
+
+    def pick(new: Algorithm) -> None:
+        state.algorithms = own, new
+
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         with st.container(key="summary"):
             say(t("practice.title", target=project.target), "lead")
@@ -102,7 +114,7 @@ def _heading(visit: Visit) -> Project:
             t("settings.algorithm"),
             key="practice_algorithm",
             value=book.recipe.algorithm,
-            change=lambda new: visit.extras.update(practice_algorithm=(own, new)),
+            change=pick,
             options=options,
             format_func=ALGORITHM_NAMES.get,
             required=True,
@@ -116,22 +128,24 @@ def _place(visit: Visit, book: Project) -> Place:
     assert table is not None
     columns = tuple(map(table.frame.columns.get_loc, (book.target, *book.features)))
     subject = visit.work.sample, columns, book.task, book.recipe
-    place: Place | None = visit.extras.get("practice")
-    if place is None or place.subject != subject or (place.table() is not table and not visit.work.sample):
+    place = visit.state(PracticeState).place
+    same_table = place.table is not None and place.table() is table
+    if place.subject != subject or (not same_table and not visit.work.sample):
         place = Place(subject, weakref.ref(table))
-    elif place.table() is not table:
+    elif not same_table:
         place = Place(subject, weakref.ref(table), (place.sheet.then or place.progress).in_translation(book))
-    visit.extras["practice"] = place
+    visit.state(PracticeState).place = place
     return place
 
 
 def _write(visit: Visit, **changes: Any) -> None:
-    place = visit.extras["practice"]
-    visit.extras["practice"] = replace(place, sheet=replace(place.sheet, **changes))
+    state = visit.state(PracticeState)
+    state.place = replace(state.place, sheet=replace(state.place.sheet, **changes))
 
 
 def _go_on(visit: Visit, progress: Progress) -> None:
-    visit.extras["practice"] = replace(visit.extras["practice"], progress=progress, sheet=Sheet())
+    state = visit.state(PracticeState)
+    state.place = replace(state.place, progress=progress, sheet=Sheet())
 
 
 def _column_picker(visit: Visit, search: NodeSearch, sheet: Sheet) -> int:
@@ -158,7 +172,7 @@ def _column_picker(visit: Visit, search: NodeSearch, sheet: Sheet) -> int:
 
 
 def _worksheet(visit: Visit, book: Project, search: NodeSearch, column: int) -> None:
-    t, place = visit.t, visit.extras["practice"]
+    t, place = visit.t, visit.state(PracticeState).place
     sheet = place.sheet
     splits, total = book.remember("on_offer", (search, column), lambda: splits_on_offer(search, column))
     candidate = search.measured(splits[sheet.option])
@@ -209,7 +223,7 @@ def _split_picker(visit: Visit, search: NodeSearch, splits: list[Split], total: 
         st.selectbox,
         t("practice.all_splits" if total == len(splits) else "practice.some_splits", count=len(splits)),
         key="practice_split",
-        value=visit.extras["practice"].sheet.option,
+        value=visit.state(PracticeState).place.sheet.option,
         change=lambda option: _write(visit, option=option, typed={}, mark=None),
         options=range(len(splits)),
         format_func=labels.__getitem__,
@@ -219,18 +233,20 @@ def _split_picker(visit: Visit, search: NodeSearch, splits: list[Split], total: 
 def _check(
     visit: Visit, book: Project, search: NodeSearch, candidate: Candidate, typed: dict[str, str]
 ) -> None:
-    place, result = visit.extras["practice"], mark(search, candidate, typed)
+    place, result = visit.state(PracticeState).place, mark(search, candidate, typed)
     _write(visit, typed=typed, mark=result)
     if result.verdict != "right":
         return
     _write(visit, scored=(*place.sheet.scored, candidate))
     if (outcome := standing(search, candidate)) in ("best", "tie"):
+        assert candidate.split is not None
         then = place.progress.after(book, search.node, candidate.split, unaided=True)
         _write(visit, outcome=outcome, then=then)
 
 
 def _show(visit: Visit, book: Project, search: NodeSearch) -> None:
-    then = visit.extras["practice"].progress.after(book, search.node, search.made, unaided=False)
+    assert search.made is not None
+    then = visit.state(PracticeState).place.progress.after(book, search.node, search.made, unaided=False)
     _write(visit, outcome="shown", then=then)
 
 
@@ -245,7 +261,8 @@ def _feedback(visit: Visit, search: NodeSearch, candidate: Candidate, result: Ma
 
 
 def _solution(visit: Visit, book: Project, search: NodeSearch) -> None:
-    t, sheet = visit.t, visit.extras["practice"].sheet
+    t, sheet = visit.t, visit.state(PracticeState).place.sheet
+    assert sheet.then is not None
     shown = sheet.outcome == "shown"
     candidate = search.candidates[0] if shown else sheet.scored[-1]
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):

@@ -22,6 +22,7 @@ from dtviz.tree.split import Cut
 from dtviz.tree.style import Algorithm
 from dtviz.ui.learn.stage import WIDE_ROOM, Stage
 from dtviz.ui.table_view import Heading, Row, show_table
+from dtviz.ui.tree_view import Drawing
 from dtviz.ui.widgets import chart, literal, say
 from dtviz.ui.working import candidate_table, formulas
 
@@ -41,7 +42,7 @@ def mixed_formulas(stage: Stage) -> None:
 
 def mixed_tree(stage: Stage) -> None:
     project, t = stage.sample("loan", "id3"), stage.t
-    stage.visit.extras["show_impurity"] = True
+    stage.visit.state(Drawing).impurity.pick(True)
     view, tree = stage.view(project), project.tree
     stage.tell(entropy=score_text(tree.impurity[0]), rows=len(project.dataset))
     left, right = stage.columns()
@@ -57,11 +58,12 @@ def mixed_tree(stage: Stage) -> None:
 def _group(stage: Stage, *, with_formulas: bool) -> list[int]:
     """A group of applicants whose two counts the learner moves. It starts as the loan table."""
     project, t = stage.sample("loan", "id3"), stage.t
+    classes = {"refused": stage.controls.refused, "approved": stage.controls.approved}
     left, right = st.container(key="beside").columns([2, 3], gap="large")
     with left:
         counts = [
-            stage.ask(st.slider, t(f"learn.mixed.{name}"), name, int(rows), max_value=MOST_OF_A_CLASS)
-            for name, rows in zip(("refused", "approved"), project.tree.statistics[0], strict=True)
+            stage.ask(st.slider, t(f"learn.mixed.{name}"), kept, name, int(rows), max_value=MOST_OF_A_CLASS)
+            for (name, kept), rows in zip(classes.items(), project.tree.statistics[0], strict=True)
         ]
         if not sum(counts):
             right.warning(t("learn.mixed.nobody"))
@@ -96,6 +98,7 @@ def split_try(stage: Stage) -> None:
         column = stage.ask(
             st.radio,
             t("learn.split.ask"),
+            stage.controls.column,
             "column",
             0,
             options=range(len(names)),
@@ -108,7 +111,7 @@ def split_try(stage: Stage) -> None:
         if candidate is search.best:
             st.success(t("learn.split.found"))
     stage.tell(rows=len(project.dataset), entropy=steps["entropy"])
-    stage.visit.extras["show_impurity"] = True
+    stage.visit.state(Drawing).impurity.pick(True)
     with left:
         assert candidate.split is not None
         stage.view(steer.with_split(project, 0, candidate.split, one_level=True)).show(selectable=False)
@@ -143,7 +146,7 @@ def split_repeat(stage: Stage) -> None:
 
 
 def id_trap(stage: Stage) -> None:
-    used = stage.ask(st.toggle, stage.t("learn.id.use"), "use_id", False)
+    used = stage.ask(st.toggle, stage.t("learn.id.use"), stage.controls.use_id, "use_id", False)
     project = _with_id(stage, "id3") if used else stage.sample("loan", "id3")
     stage.tell(rows=len(project.dataset), leaves=stage.sample("loan", "id3").tree.n_leaves)
     _wide_tree(stage, project)
@@ -171,6 +174,7 @@ def id_cure(stage: Stage) -> None:
     algorithm = stage.ask(
         st.segmented_control,
         stage.t("settings.algorithm"),
+        stage.controls.algorithm,
         "algorithm",
         "id3",
         options=("id3", "c45"),
@@ -210,6 +214,7 @@ def cut_move(stage: Stage) -> None:
         threshold = stage.ask(
             st.select_slider,
             t("learn.cut.at"),
+            stage.controls.threshold,
             "threshold",
             float(cuts.thresholds[0]),
             options=cuts.thresholds.tolist(),
@@ -249,14 +254,14 @@ def _of_column(search: NodeSearch, column: int) -> Candidate:
 
 def _picked(stage: Stage, search: NodeSearch, default: int) -> Candidate:
     """Show the candidates, and return the one that the learner has clicked."""
-    extras = stage.visit.extras
-    candidate = _of_column(search, extras.get("picked", default))
+    kept = stage.controls.candidate
+    candidate = _of_column(search, kept.otherwise(default))
     candidate_table(
         stage.visit,
         search,
         "lesson_candidates",
         height=None,
         picked=search.candidates.index(candidate),
-        on_pick=lambda row: extras.update(picked=search.candidates[row].column),
+        on_pick=lambda row: kept.pick(search.candidates[row].column),
     )
     return candidate

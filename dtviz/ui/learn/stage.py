@@ -1,14 +1,16 @@
 """What a lesson's step stands on: a sample in a visit of its own, its text, and room for a tree."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from dtviz.project import Project
 from dtviz.tree.style import Algorithm
 from dtviz.tree.tree import Tree
+from dtviz.ui.state import Choice, PageState
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, choice, say
@@ -16,6 +18,27 @@ from dtviz.ui.work import Work, from_sample
 
 ROOM = (610, 430)  # of a tree under a step's text, at 1366 × 768
 WIDE_ROOM = (1050, 300)
+
+T = TypeVar("T")
+
+
+@dataclass
+class Lessons(PageState):
+    visits: dict[str, Visit] = field(default_factory=dict)  # each lesson has one of its own
+
+
+@dataclass
+class Controls(PageState):
+    """Of one lesson. No value names a column or category, since those follow the language."""
+
+    refused: Choice[int] = field(default_factory=Choice)
+    approved: Choice[int] = field(default_factory=Choice)
+    column: Choice[int] = field(default_factory=Choice)
+    candidate: Choice[int] = field(default_factory=Choice)
+    use_id: Choice[bool] = field(default_factory=Choice)
+    algorithm: Choice[Algorithm] = field(default_factory=Choice)
+    threshold: Choice[float] = field(default_factory=Choice)
+    depth: Choice[int] = field(default_factory=Choice)
 
 
 @cache
@@ -29,11 +52,13 @@ class Stage:
 
     def __init__(self, outer: Visit, lesson: str, step: str) -> None:
         self.name, self.t = f"{lesson}.{step}", outer.t
-        visit = outer.extras.get(f"lesson.{lesson}") or Visit(_sample("loan", outer.language), outer.language)
+        visits = outer.state(Lessons).visits
+        visit = visits.get(lesson) or Visit(_sample("loan", outer.language), outer.language)
         if visit.actions is not outer.actions:  # it is new, or came along with a second window's copy
-            visit = outer.extras[f"lesson.{lesson}"] = visit.copy()
+            visit = visits[lesson] = visit.copy()
         visit.language, visit.actions, visit.notices = outer.language, outer.actions, outer.notices
         self.visit: Visit = visit
+        self.controls = visit.state(Controls)
         self._text = st.container(key="lesson_text")
 
     def sample(self, key: str, algorithm: Algorithm) -> Project:
@@ -49,9 +74,10 @@ class Stage:
         left, right = st.container(key="beside").columns([3, 2], gap="medium")
         return left, right.container(key="lesson_panel")
 
-    def ask(self, widget: Callable[..., Any], label: str, name: str, default: Any, **options: Any) -> Any:
-        """A control. Its value must not name a column or category, since those follow the language."""
-        return choice(self.visit, widget, label, key=f"lesson_{name}", default=default, **options)
+    def ask(
+        self, widget: Callable[..., Any], label: str, kept: Choice[T], name: str, default: T, **options: Any
+    ) -> T:
+        return choice(self.visit, widget, label, kept, key=f"lesson_{name}", default=default, **options)
 
     def view(self, project: Project, tree: Tree | None = None, room: tuple[int, int] = ROOM) -> TreeView:
         """Make `project` the lesson's own, and view its tree."""

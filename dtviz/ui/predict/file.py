@@ -14,8 +14,9 @@ from dtviz.export.scored import ScoredFile, score_file
 from dtviz.export.sheets import MOST_ROWS
 from dtviz.i18n.numbers import percent
 from dtviz.ui.export_panels import download
+from dtviz.ui.state import PageState
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, bound, later, say
+from dtviz.ui.widgets import alert, bound, file_box, later, say
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_REMARKS, MOST_NAMED = 200, 60, 3, 25
 
@@ -28,10 +29,18 @@ class Upload:
     scored: ScoredFile | None = None  # by the latest tree
 
 
+@dataclass
+class Scoring(PageState):
+    upload: Upload | None = None
+
+    def files(self) -> list[bytes]:
+        return [self.upload.content] if self.upload else []
+
+
 def file_panel(visit: Visit) -> None:
     t, tree = visit.t, visit.project.tree
-    _upload_box(visit)
-    upload: Upload | None = visit.extras.get("to_score")
+    file_box(visit, t("predict.file.upload"), "score_upload", partial(_receive, visit))
+    upload = visit.state(Scoring).upload
     if upload is None:
         names = [tree.schema.names[column] for column in asked_columns(tree)]
         if names:
@@ -45,20 +54,13 @@ def file_panel(visit: Visit) -> None:
         _results(visit, upload.name, upload.scored)
 
 
-def _upload_box(visit: Visit) -> None:
-    # A new key empties the box, so that Streamlit lets go of its own copy of the file.
-    key = f"score_upload_{visit.extras.get('score_uploads', 0)}"
-
-    def received() -> None:
-        if (file := st.session_state[key]) is not None:
-            visit.extras["score_uploads"] = visit.extras.get("score_uploads", 0) + 1
-            visit.extras["to_score"] = Upload(file.getvalue(), file.name, ReadOptions())
-
-    st.file_uploader(visit.t("predict.file.upload"), key=key, on_change=received)
+def _receive(visit: Visit, content: bytes, name: str) -> None:
+    visit.state(Scoring).upload = Upload(content, name, ReadOptions())
 
 
 def _read_with(visit: Visit, options: ReadOptions) -> None:
-    visit.extras["to_score"] = replace(visit.extras["to_score"], options=options, scored=None)
+    state = visit.state(Scoring)
+    state.upload = state.upload and replace(state.upload, options=options, scored=None)
 
 
 def _ask(visit: Visit, scored: ScoredFile) -> bool:

@@ -1,7 +1,7 @@
 """The form that describes one case. It starts from a row of the table, and any field may be emptied."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from dtviz.data.schema import Column, as_text
 from dtviz.errors import DtvizError
 from dtviz.explain.case import asked_columns, stand_in_columns
 from dtviz.ui.rows_view import show_rows
+from dtviz.ui.state import Choice, PageState
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, choice, later, literal, optional_number, say
 
@@ -32,12 +33,19 @@ class Entry:
     truth: str | None = None
 
 
+@dataclass
+class PredictState(PageState):
+    tab: Choice[str] = field(default_factory=Choice)
+    entry: Entry = field(default_factory=lambda: Entry(None, {}))
+    more_fields: Choice[bool] = field(default_factory=Choice)
+
+
 def case_form(visit: Visit) -> Entry:
     project, t = visit.project, visit.t
-    tree = project.tree
-    if getattr(visit.extras.get("case"), "subject", None) != _subject(visit):
+    tree, state = project.tree, visit.state(PredictState)
+    if state.entry.subject != _subject(visit):
         _pick(visit, None if project.table is None else 0)
-    entry: Entry = visit.extras["case"]
+    entry = state.entry
     say(t("predict.describe"), "strong")
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         _row_picker(visit, entry)
@@ -46,12 +54,13 @@ def case_form(visit: Visit) -> Entry:
         )
     asked = asked_columns(tree)
     others = asked[FIELDS_AT_FIRST:] + stand_in_columns(tree)
-    scrolls = len(asked) + len(others) * bool(visit.extras.get("more_fields")) > FIELDS_IN_VIEW
+    scrolls = len(asked) + len(others) * state.more_fields.otherwise(False) > FIELDS_IN_VIEW
     with st.container(height=FORM_HEIGHT if scrolls else "content", border=False):
         for position in asked[:FIELDS_AT_FIRST]:
             _field(visit, entry, position)
         label, tip = t("predict.more_fields", count=len(others)), t("predict.more_fields_help")
-        if others and choice(visit, st.toggle, label, key="more_fields", default=False, help=tip):
+        more = partial(choice, visit, st.toggle, label, state.more_fields, key="more_fields", help=tip)
+        if others and more(default=False):
             for position in others:
                 _field(visit, entry, position)
     return entry
@@ -70,7 +79,7 @@ def _pick(visit: Visit, row: int | None) -> None:
         cells = project.table.frame.iloc[[row]].astype(object).iloc[0].dropna().to_dict()
         truth = cells.pop(project.target, None)
         entry = Entry(entry.subject, cells, row, None if truth is None else as_text(truth))
-    visit.extras["case"] = entry
+    visit.state(PredictState).entry = entry
 
 
 def _row_picker(visit: Visit, entry: Entry) -> None:
@@ -115,7 +124,7 @@ def _row_picker(visit: Visit, entry: Entry) -> None:
 def _field(visit: Visit, entry: Entry, position: int) -> None:
     column = visit.project.tree.schema.columns[position]
     cell = entry.cells.get(column.name)
-    field = partial(
+    ask = partial(
         bound,
         visit,
         label=literal(column.name),
@@ -124,15 +133,15 @@ def _field(visit: Visit, entry: Entry, position: int) -> None:
         placeholder=visit.t("predict.unknown"),
     )
     if column.kind == "date":
-        field(st.text_input, value=spelling(cell), help=visit.t("predict.date_help"))
+        ask(st.text_input, value=spelling(cell), help=visit.t("predict.date_help"))
     elif column.kind == "number" and not column.categories:
-        field(optional_number, value=None if cell is None else float(cell), step=1.0, format="%g")
+        ask(optional_number, value=None if cell is None else float(cell), step=1.0, format="%g")
     elif len(column.labels) > MOST_OPTIONS:
-        field(st.text_input, value="" if cell is None else as_text(cell))
+        ask(st.text_input, value="" if cell is None else as_text(cell))
     else:
         text = None if cell is None else as_text(cell)
         unseen = [] if text is None or text in column.labels else [text]
-        field(partial(st.selectbox, index=None), value=text, options=[*column.labels, *unseen])
+        ask(partial(st.selectbox, index=None), value=text, options=[*column.labels, *unseen])
 
 
 def _enter(visit: Visit, column: Column, value: Any) -> None:
@@ -144,5 +153,5 @@ def _enter(visit: Visit, column: Column, value: Any) -> None:
         typed, value = value, convert_column(pd.Series([value], name=column.name), "date").iloc[0]
         if pd.isna(value):
             raise DtvizError("case.not_a_date", value=typed)
-    entry: Entry = visit.extras["case"]
-    visit.extras["case"] = replace(entry, cells=entry.cells | {column.name: value}, row=None, truth=None)
+    state = visit.state(PredictState)
+    state.entry = replace(state.entry, cells=state.entry.cells | {column.name: value}, row=None, truth=None)

@@ -1,7 +1,7 @@
 """Cost-complexity pruning on screen: the alpha slider with its curve, and the table of g(t)."""
 
 import math
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -15,6 +15,7 @@ from dtviz.i18n.numbers import in_full, rounded
 from dtviz.prune.ccp import UNPRUNED
 from dtviz.prune.methods import CCP, COSTS, Cost
 from dtviz.ui.component import mount
+from dtviz.ui.prune.state import PruneState
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
@@ -24,9 +25,8 @@ MOST_NODES_LISTED = 200
 
 
 def current_cost(visit: Visit) -> Cost:
-    """The slider's first stop is no pruning at all, which has no cost of its own to remember."""
     pruning = visit.project.pruning
-    return pruning.cost if isinstance(pruning, CCP) else cast(Cost, visit.extras.get("ccp_cost", "impurity"))
+    return pruning.cost if isinstance(pruning, CCP) else visit.state(PruneState).cost
 
 
 def current_curve(visit: Visit) -> PruningCurve:
@@ -41,11 +41,11 @@ def current_curve(visit: Visit) -> PruningCurve:
 
 
 def alpha_slider(visit: Visit, curve: PruningCurve, key: str = "alpha") -> None:
-    """The slider under its curve. Any tree view with `gone_at` on the page follows it live."""
+    """The slider under its curve. Any tree view with `gone_at` on the page follows it as it moves."""
     project, t, cost = visit.project, visit.t, current_cost(visit)
 
     def release(stop: int) -> None:
-        visit.extras["ccp_cost"] = cost
+        visit.state(PruneState).cost = cost
         alpha = float(curve.alphas[min(max(stop, 0), len(curve.alphas) - 1)])
         visit.propose(visit.project.changed(pruning=None if alpha == UNPRUNED else CCP(alpha, cost)))
 
@@ -186,6 +186,6 @@ def show_node(view: TreeView, grown_node: int) -> None:
 
 
 def _change_cost(visit: Visit, cost: Cost) -> None:
-    visit.extras["ccp_cost"] = cost
+    visit.state(PruneState).cost = cost
     if visit.project.pruning is not None:  # an alpha of one cost means nothing under the other
         visit.propose(visit.project.changed(pruning=CCP(None, cost)))

@@ -52,11 +52,11 @@ class TreeView {
     this.root.classList.toggle("lighting", data.lit.length > 0);
     this.frame.classList.toggle("marks-next", Boolean(data.pruning?.marksNext));
     if (data.pruning) fade(this, data.pruning.stop);
-    const told = data.told && String(data.told) !== String(old.told);
-    if (told) this.stepper.made = Infinity;
+    const selectedByServer = data.selectedByServer && String(data.selectedByServer) !== String(old.selectedByServer);
+    if (selectedByServer) this.stepper.made = Infinity;
     this.stepper.draw();
-    this.#highlight(told ? data.told[0] : this.selected);
-    if (told) this.reveal(this.selected);
+    this.#highlight(selectedByServer ? data.selectedByServer[0] : this.selected);
+    if (selectedByServer) this.reveal(this.selected);
     if (String(data.lit) !== String(old.lit) && data.lit.length) this.reveal(data.lit.at(-1));
   }
 
@@ -69,7 +69,7 @@ class TreeView {
   }
 
   choose(path) {
-    if (!this.data.told || path === this.selected) return;
+    if (!this.data.selectedByServer || path === this.selected) return;
     this.#highlight(path);
     this.send("select", path);
   }
@@ -140,7 +140,7 @@ class TreeView {
   }
 
   #highlight(path) {
-    this.selected = this.data.told ? path : null;
+    this.selected = this.data.selectedByServer ? path : null;
     for (const [own, { node }] of this.items) {
       if (own === this.selected) node.setAttribute("aria-selected", "true");
       else node.removeAttribute("aria-selected");

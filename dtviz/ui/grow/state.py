@@ -1,0 +1,20 @@
+"""What the Grow page remembers."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dtviz.tree.split import Split
+from dtviz.ui.state import Choice, PageState
+
+
+class Tried(NamedTuple):
+    place: int  # names the tree and the node
+    position: int = 0  # in the table of candidates
+    variation: Split | None = None
+
+
+@dataclass
+class GrowState(PageState):
+    tab: Choice[str] = field(default_factory=Choice)
+    tried: Tried | None = None
+    variation_refused: bool = False  # until the inspector has said why
