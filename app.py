@@ -1,5 +1,15 @@
-"""The entry point: `streamlit run app.py`, or the `dtviz` command."""
+"""The entry point: `streamlit run app.py`, or the `dtviz` command.
 
-from dtviz.ui.shell import run_app
+Streamlit imports this file once, to find the server, and then runs it as a script for every drawing.
+"""
 
-run_app()
+import streamlit as st
+
+from dtviz.ui import server
+
+if __name__ == "__main__":
+    from dtviz.ui.shell import run_app
+
+    run_app()
+else:
+    app = st.App(__file__, middleware=server.MIDDLEWARE, lifespan=server.lifespan)

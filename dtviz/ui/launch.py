@@ -1,12 +1,13 @@
 """Starting the server from the `dtviz` command."""
 
 import gc
+import ipaddress
 import os
-import sys
 import threading
 from pathlib import Path
 
 OPEN_FILE, OPEN_TARGET = "DTVIZ_OPEN_FILE", "DTVIZ_OPEN_TARGET"  # only whoever starts the server sets these
+LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 
 def app_folder() -> Path:
@@ -18,11 +19,11 @@ def app_folder() -> Path:
 def serve(file: Path | None, target: str | None, host: str, port: int | None, browser: bool) -> None:
     """Run the app until it is interrupted. With a file, every new visit starts from it."""
     gc.disable()  # until the imports are done, which leave no garbage to find
-    from streamlit import net_util
-    from streamlit.web import cli
+    from dtviz.ui import streamlit_internals
 
-    # Streamlit would ask an outside host for this machine's address when it listens beyond loopback.
-    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    streamlit_internals.never_look_up_outside_address()  # the address is printed before app.py is imported
+    if is_loopback(host):
+        streamlit_internals.once_configured(lambda: _accept_only_local_names(host))
     for name, value in ((OPEN_FILE, file and file.resolve()), (OPEN_TARGET, target)):
         os.environ[name] = str(value or "")
     options = {
@@ -32,9 +33,29 @@ def serve(file: Path | None, target: str | None, host: str, port: int | None, br
         "logger.hideWelcomeMessage": "false",
     }
     flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
-    sys.argv = ["streamlit", "run", str(app_folder() / "app.py"), *flags]
     threading.Thread(target=_prepare, name="dtviz-prepare", daemon=True).start()
-    cli.main()
+    streamlit_internals.run_command(["run", str(app_folder() / "app.py"), *flags])
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def _accept_only_local_names(host: str) -> None:
+    """Keep out a site that points its own name at this machine.
+
+    A server that opens no browser may be behind a proxy, which passes on a name that only its owner knows.
+    """
+    import streamlit as st
+
+    from dtviz.ui import streamlit_internals
+
+    if not st.get_option("server.headless") and not st.get_option("server.allowedHosts"):
+        opened = st.get_option("browser.serverAddress")
+        streamlit_internals.set_server_option("server.allowedHosts", [*LOCAL_HOSTS, host, opened])
 
 
 def _prepare() -> None:

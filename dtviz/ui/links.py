@@ -49,6 +49,10 @@ def link_query(work: Work, language: str, *, presenting: bool = False) -> str | 
     return urlencode(query | ({"present": "1"} if presenting else {}))
 
 
+def names_sample(query: dict[str, str]) -> bool:
+    return "sample" in query
+
+
 def work_from(query: dict[str, str], language: str) -> Work:
     try:
         return _work_from(query, language)

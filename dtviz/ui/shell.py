@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from contextvars import ContextVar
 
 import streamlit as st
@@ -10,6 +11,7 @@ from dtviz import progress
 from dtviz.i18n import LANGUAGES, Translator, language_of
 from dtviz.ui import warmup
 from dtviz.ui.actions import guarded, run_actions
+from dtviz.ui.browser_tabs import keep_tabs_together
 from dtviz.ui.component import web_file
 from dtviz.ui.launch import app_folder
 from dtviz.ui.session import STORE, current_visit, keep_in_address
@@ -35,17 +37,20 @@ def run_app() -> None:
     pages = [st.Page(page_file(name), title=t(f"page.{name}"), url_path=name) for name in PAGES]
     page = st.navigation(pages, position="top")
     keep_in_address(visit)
-    with st.container(key="chrome"):
+    chrome = st.container(key="chrome")
+    with chrome:
         _language_switch(visit)
     banners, bar = st.container(key="banners"), st.container(key="progress").empty()
     token = _visit.set(visit)
     try:
-        with progress.listening(_progress_bar(bar, t)):
+        with progress.listening(_progress_bar(bar.progress, t)):
             tables = visit.project.table, visit.project.test_table
             run_actions(visit)
             if tables != (visit.project.table, visit.project.test_table):
                 STORE.trim()
             st.html(f"<style>{_styles(visit, page.url_path)}</style>")
+            with chrome:
+                keep_tabs_together(visit)
             with banners:
                 _banners(visit)
             with guarded(visit):
@@ -81,13 +86,13 @@ def _ask_to_sign_in() -> None:
     st.button(t("shell.sign_in"), key="sign_in", type="primary", on_click=st.login)
 
 
-def _progress_bar(place: st.delta_generator.DeltaGenerator, t: Translator) -> progress.Listener:
+def _progress_bar(draw: Callable[[float, str], object], t: Translator) -> progress.Listener:
     due = time.monotonic() + QUIET_SECONDS
 
     def show(stage: str, done: float) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            place.progress(min(done, 1.0), t(f"progress.{stage}"))
+            draw(min(done, 1.0), t(f"progress.{stage}"))
             due = time.monotonic() + 0.1
 
     return show

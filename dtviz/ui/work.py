@@ -1,9 +1,7 @@
 """A project together with where its table came from, and the ways to start or re-read one."""
 
-import os
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 from typing import cast
 
 import pandas as pd
@@ -14,13 +12,9 @@ from dtviz.data.roles import default_features, guess_target, guess_task, kind_of
 from dtviz.data.samples import SAMPLES
 from dtviz.data.schema import Task
 from dtviz.data.table import Table
-from dtviz.errors import DtvizError
 from dtviz.export.project_kind import is_project
 from dtviz.project import Project, default_preset
 from dtviz.prune.methods import REGRESSION_METHODS
-from dtviz.ui.launch import OPEN_FILE, OPEN_TARGET
-
-FIRST_SAMPLE = "loan"
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,24 +68,6 @@ def _sample_source(key: str, language: str) -> Source:
     file, options = SAMPLES[key].path(language), SAMPLES[key].options
     content = file.read_bytes()
     return Source(content, file.name, options, read(content, file.name, options), key)
-
-
-def first_work(language: str) -> Work:
-    """What a new visit starts from: the file given to `dtviz open`, or a sample."""
-    if not os.environ.get(OPEN_FILE):
-        return from_sample(FIRST_SAMPLE, language)
-    return _opened_file(os.environ[OPEN_FILE], os.environ.get(OPEN_TARGET, ""))
-
-
-@cache
-def _opened_file(path: str, target: str) -> Work:
-    try:
-        work = from_file(Path(path).read_bytes(), Path(path).name)
-    except OSError as error:
-        raise DtvizError("unreadable_file", path=Path(path).name, reason=error.strerror) from None
-    if not target or work.project.table is None:
-        return work
-    return replace(work, project=with_target(work.project, target))
 
 
 def read_again(work: Work, options: ReadOptions) -> Work:

@@ -1,9 +1,11 @@
 import logging
 
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from dtviz.ui.session import STORE
+from dtviz.ui import session
+from dtviz.ui.owner import COOKIE
 from tests.shared import REPOSITORY
 
 
@@ -23,7 +25,8 @@ class Driver:
 
     @property
     def visit(self):
-        return STORE.peek(self.at.session_state["visit_key"])[0]
+        key = self.at.session_state["visit_key"]
+        return next(entry.visit for (_, name), entry in session.STORE._entries.items() if name == key)
 
     @property
     def project(self):
@@ -63,7 +66,15 @@ class Driver:
 
 
 @pytest.fixture
-def start(caplog):
+def cookies(monkeypatch):
+    """What the browser sends when it connects. Every start is a new tab of it."""
+    jar = {COOKIE: "a" * 64}
+    monkeypatch.setattr(type(st.context), "cookies", jar)
+    return jar
+
+
+@pytest.fixture
+def start(caplog, cookies):
     """Starts the app: `start("grow", sample="credit")`. The test fails on any unexpected error."""
     drivers = []
 

@@ -1,55 +1,146 @@
+import gc
 import sys
+import weakref
+from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
 import pytest
+import streamlit as st
 
 from dtviz.draw import layout
 from dtviz.prune.methods import CCP, EBP
-from dtviz.ui import store
+from dtviz.ui import session, store
 from dtviz.ui.compare.state import CompareState
+from dtviz.ui.launch import OPEN_FILE
 from dtviz.ui.links import link_query
-from dtviz.ui.store import Store
-from dtviz.ui.visit import Visit
+from dtviz.ui.owner import COOKIE
 from dtviz.ui.widgets import literal
-from dtviz.ui.work import from_sample
+from tests.shared import TABLES
+
+HOUR = 3600
+PRIVATE = b"salary,y\n1,a\n2,b\n"
 
 
-def new_visit():
-    return Visit(from_sample("loan", "en"), "en")
+def key_of(app):
+    return app.at.session_state["visit_key"]
 
 
-def test_the_key_in_the_address_brings_the_work_back(start):
-    first = start("grow").set("algorithm", "id3").edit("bare")
-    again = start(key=first.at.session_state["visit_key"])
-    assert again.project == first.project and again.project.edits
+def starts_afresh(app):
+    return app.visit.work.sample == "loan" and not app.visit.past and "fresh start" in app.at.warning[0].value
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """The app keeps its visits in an empty store, where the time is `clock.now`."""
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(session.STORE, "_entries", {})
+    monkeypatch.setattr(session.STORE, "_clock", lambda: clock.now)
+    return clock
+
+
+def test_a_browser_holds_several_works_and_the_address_names_one(start):
+    first, second = start("grow").set("algorithm", "id3").edit("bare"), start().set("sample", "iris")
+    assert start(key=key_of(first)).visit is first.visit and first.project.edits
+    assert start(key=key_of(second)).visit is second.visit
     assert start().project.recipe.algorithm == "cart"
 
 
 def test_an_unknown_key_says_so_and_is_not_adopted(start):
     app = start(key="guessed")
-    assert "has expired" in app.at.warning[0].value
-    assert len(app.at.session_state["visit_key"]) >= 24
+    assert starts_afresh(app) and key_of(app) != "guessed"
 
 
-def test_visits_expire_unless_used():
-    now = [0.0]
-    visits = Store(lambda: now[0])
-    idle, busy = visits.add(new_visit(), "a"), visits.add(new_visit(), "b")
-    now[0] = 11 * 3600
-    visits.touch(busy, "b")
-    now[0] = 13 * 3600
-    visits.trim()
-    assert list(visits._entries) == [busy] and visits.peek(idle) is None
+@pytest.mark.parametrize("other", [{COOKIE: "b" * 64}, {COOKIE: ""}, {}])
+def test_an_address_leaks_nothing_to_another_browser_or_back(start, cookies, other):
+    mine, my_cookies = start().upload("mine.csv", PRIVATE), dict(cookies)
+    cookies.clear()
+    cookies.update(other)
+    theirs = start(key=key_of(mine))
+    assert starts_afresh(theirs) and theirs.at.warning[0].value == start(key="none").at.warning[0].value
+    theirs.upload("theirs.csv", PRIVATE)
+    cookies.update(my_cookies)
+    assert start(key=key_of(mine)).project.table.name == "mine.csv"
+    assert starts_afresh(start(key=key_of(theirs)))
 
 
-@pytest.mark.parametrize(("bound", "value"), [("MOST_VISITS", 2), ("MOST_BYTES", 2_500_000)])
-def test_the_least_recently_used_visit_makes_room(monkeypatch, bound, value):
-    monkeypatch.setattr(store, bound, value)
-    visits = Store()
-    first, second = visits.add(new_visit(), "a"), visits.add(new_visit(), "b")
-    visits.touch(first, "a")
-    third = visits.add(new_visit(), "c")
-    assert [visits.peek(key) is not None for key in (first, second, third)] == [True, False, True]
+def test_browsers_without_cookies_share_nothing(start, cookies):
+    cookies.clear()
+    mine = start().upload("mine.csv", PRIVATE).go("grow")
+    assert mine.project.table.name == "mine.csv" and starts_afresh(start(key=key_of(mine)))
+
+
+def test_under_sign_in_an_address_needs_the_same_account_too(start, monkeypatch):
+    user = {"is_logged_in": True, "iss": "provider", "sub": "1"}
+    monkeypatch.setattr(st, "user", user)
+    mine = start().upload("mine.csv", PRIVATE)
+    for other in ({"sub": "2"}, {"iss": "elsewhere"}):
+        monkeypatch.setattr(st, "user", user | other)
+        assert starts_afresh(start(key=key_of(mine)))
+    monkeypatch.setattr(st, "user", user)
+    assert start(key=key_of(mine)).visit is mine.visit
+
+
+def test_a_link_to_a_sample_starts_a_new_work_even_beside_a_key(start):
+    mine = start().upload("mine.csv", PRIVATE)
+    linked = start(sample="iris", key=key_of(mine))
+    assert linked.visit.work.sample == "iris" and not linked.at.warning
+    assert start(key=key_of(mine)).project.table.name == "mine.csv"
+
+
+def test_with_a_file_given_every_new_work_starts_from_it(start, monkeypatch):
+    monkeypatch.setenv(OPEN_FILE, str(TABLES / "two-tests.csv"))
+    changed = start().set("sample", "iris")
+    assert [app.project.table.name for app in (start(), start(key="gone"))] == ["two-tests.csv"] * 2
+    assert start(key=key_of(changed)).visit.work.sample == "iris"
+    assert start(sample="tennis").visit.work.sample == "tennis"
+
+
+def test_work_expires_twelve_hours_after_its_last_use(start, clock):
+    idle, closed, busy = (start().upload(f"{name}.csv", PRIVATE) for name in ("idle", "closed", "busy"))
+    clock.now = 11.9 * HOUR
+    busy.go("grow")
+    clock.now = 12.1 * HOUR
+    assert starts_afresh(idle.go("grow")) and starts_afresh(start(key=key_of(closed)))
+    assert not idle.go("data").at.warning  # it is said once
+    clock.now = 23.8 * HOUR
+    assert start(key=key_of(busy)).project.table.name == "busy.csv"
+
+
+def test_the_sweep_frees_an_expired_table_though_nobody_comes(start, clock, monkeypatch):
+    app = start().upload("mine.csv", PRIVATE)
+    table = weakref.ref(app.project.table)
+    app.at = start().at  # its tab is closed
+    gc.collect()
+    assert table() is not None
+
+    def sleep(seconds):
+        if clock.now > 12 * HOUR:
+            raise InterruptedError
+        clock.now += seconds
+
+    monkeypatch.setattr(store, "time", SimpleNamespace(sleep=sleep))
+    with pytest.raises(InterruptedError):
+        session.STORE.sweep_for_ever()
+    gc.collect()
+    assert table() is None
+
+
+@pytest.mark.parametrize("bound", ["MOST_VISITS", "MOST_BYTES"])
+def test_the_least_recently_used_work_makes_room(start, clock, monkeypatch, bound):
+    first, second = start(sample="iris"), start(sample="iris")
+    room = 2 if bound == "MOST_VISITS" else sum((first.visit.held() | second.visit.held()).values())
+    monkeypatch.setattr(store, bound, room)
+    first.go("grow")
+    third = start(sample="iris")
+    assert [app.go("data").visit.work.sample for app in (first, third)] == ["iris", "iris"]
+    assert starts_afresh(second.go("data"))
+
+
+def test_an_upload_makes_room_at_once_and_its_own_work_stays(start, clock, monkeypatch):
+    other, mine = start(sample="iris"), start(sample="iris")
+    monkeypatch.setattr(store, "MOST_BYTES", 1)
+    assert mine.upload("mine.csv", PRIVATE).go("grow").project.table.name == "mine.csv"
+    assert starts_afresh(other.go("data"))
 
 
 def test_switching_language_loses_nothing(start):
@@ -104,7 +195,7 @@ def test_only_words_that_markdown_would_act_on_are_guarded(text, guarded):
 
 
 def test_with_sign_in_set_up_a_stranger_sees_only_the_button(start, monkeypatch):
-    monkeypatch.setattr("streamlit.user_info._get_user_info", lambda: {"is_logged_in": False})
+    monkeypatch.setattr(st, "user", {"is_logged_in": False})
     app = start()
     assert [button.key for button in app.at.button] == ["sign_in"] and "visit_key" not in app.at.session_state
 

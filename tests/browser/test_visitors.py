@@ -1,11 +1,15 @@
 """Users' work is kept, kept apart, and shown as they wrote it."""
 
+import copy
 import csv
 import io
+from contextlib import closing
+from http.client import HTTPConnection
 
 from playwright.sync_api import expect
 
 PAGES = ("Grow", "Prune", "Compare", "Predict", "Export", "Learn", "Data")
+SMALL = [("x", "y"), *[("a", "no"), ("b", "yes")] * 4]
 COLUMN, TARGET = "**b** <i>x</i> $a_1$", '![p](//127.0.0.1:9/p) "q"'
 VALUES, CLASSES = ("> 50K", r"a\n :smile:", "<b>&amp;"), ("<img src=x>", "`c` \\ [l](u)")
 
@@ -38,11 +42,56 @@ def test_two_users_never_see_each_others_data(new_app):
     assert "owns a house" in new_app().open("grow").text()
 
 
-def test_a_copied_address_does_not_let_one_window_change_another(new_app):
-    first = new_app().open("grow")
-    second = new_app().open(first.page.url.removeprefix(f"{first.address}/"))
-    second.press("algorithm", "ID3")
-    assert second.page.url != first.page.url and "lowest Gini" in first.go("Prune").text()
+def path_of(app):
+    return app.page.url.removeprefix(f"{app.address}/")
+
+
+def test_a_copied_address_leaks_nothing_in_either_direction(new_app):
+    first = new_app().open().upload(as_upload("salaries.csv", SMALL)).choose("sample", "Play tennis")
+    address = path_of(first)
+    first.page.goto("about:blank")
+    second = new_app().open(address)
+    assert "belongs to another browser" in second.text() and "Loan applications: 15 rows" in second.text()
+    assert second.widget("undo").count() == 0
+    second.upload(as_upload("diagnoses.csv", SMALL))
+    assert "Play tennis: 14 rows" in first.open(address).text()
+    assert "salaries.csv" in first.press("undo").text()
+    assert "diagnoses.csv" not in first.open(path_of(second)).text()
+    assert "dtviz" not in first.page.evaluate("document.cookie")
+
+
+def test_a_top_link_opened_in_a_new_tab_shows_the_same_work_and_both_stay_current(app):
+    app.open().upload(as_upload("mine.csv", SMALL)).go("Grow")
+    with app.context.expect_page() as opened:
+        app.page.get_by_test_id("stTopNavLink").filter(has_text="Prune").click(button="middle")
+    other = copy.copy(app)
+    other.page = opened.value
+    other.page.bring_to_front()
+    expect(other.page.locator('[data-role="alpha"]')).to_be_visible(timeout=30_000)
+    assert "mine.csv" in other.settle().text() and "/prune?" in other.page.url
+    other.press("algorithm", "ID3")
+    app.page.bring_to_front()
+    expect(app.page.get_by_test_id("stSidebar")).to_contain_text("highest information gain")
+    other.page.bring_to_front()
+    assert "Loan applications" in other.open("grow").text()  # an address without a key is a new work
+    other.press("algorithm", "C4.5")
+    app.page.bring_to_front()
+    assert "highest information gain" in app.go("Prune").text()
+
+
+def test_only_the_page_sets_the_cookie_and_no_shared_cache_may_keep_it(server):
+    with closing(HTTPConnection(server.removeprefix("http://"))) as connection:
+
+        def headers(path, accept):
+            connection.request("GET", path, headers={"Accept": accept})
+            response = connection.getresponse()
+            response.read()
+            return response.headers
+
+        pages = [headers(path, "text/html") for path in ("/", "/grow")]
+        assert len({page["Set-Cookie"] for page in pages}) == 2
+        assert all("private" in page["Cache-Control"] and "HttpOnly" in page["Set-Cookie"] for page in pages)
+        assert headers("/favicon.png", "image/*")["Set-Cookie"] is None
 
 
 def test_markup_in_a_table_stays_text_on_every_page(app):

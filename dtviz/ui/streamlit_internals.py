@@ -1,0 +1,35 @@
+"""Every use of a part of Streamlit that it does not promise to keep. requirements.txt bounds its version."""
+
+from collections.abc import Callable
+
+from streamlit import cli_util, config, net_util
+from streamlit.web import cli
+from streamlit.web.server import server_util
+
+
+def run_command(arguments: list[str]) -> None:
+    """Do what `streamlit` does with these arguments, in this process."""
+    cli.main(arguments, prog_name="streamlit")
+
+
+def never_look_up_outside_address() -> None:
+    """Streamlit would ask an outside host, to print the address and whenever another site's page connects."""
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+def once_configured(adjust: Callable[[], None]) -> None:
+    """Call `adjust` whenever the flags, the environment and the settings files have been read."""
+    config.on_config_parsed(adjust, force_connect=True)
+
+
+def set_server_option(name: str, value: object) -> None:
+    """`st.set_option` refuses the server's options."""
+    config.set_option(name, value)
+
+
+def open_browser() -> None:
+    """Streamlit opens one for a bare script, but not for an `st.App`."""
+    named = config.is_manually_set("browser.serverAddress")
+    host = config.get_option("browser.serverAddress" if named else "server.address") or "localhost"
+    host = server_util.get_display_address(host)
+    cli_util.open_browser(server_util.get_url(f"[{host}]" if ":" in host else host))

@@ -1,0 +1,131 @@
+"""The server as it is really started. These also fail when a private part of Streamlit that we use moves."""
+
+import ast
+import socket
+import sys
+import time
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+import streamlit
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from tests.browser.harness import running_server
+from tests.shared import REPOSITORY
+
+# Runs a module with Streamlit's ways out of the process replaced by a note in a file.
+RECORDED = """
+import runpy, sys
+from streamlit import cli_util, net_util
+
+notes, module = sys.argv[1], sys.argv[2]
+del sys.argv[1:3]
+
+def note(text):
+    with open(notes, "a") as file:
+        print(text, file=file)
+
+for owner, name, stand_in in (
+    (net_util, "get_external_ip", lambda: note("outside address")),
+    (net_util, "get_internal_ip", lambda: None),
+    (cli_util, "open_browser", note),
+):
+    assert hasattr(owner, name)
+    setattr(owner, name, stand_in)
+runpy.run_module(module, run_name="__main__")
+"""
+
+
+@pytest.fixture
+def notes(tmp_path):
+    (tmp_path / "notes").touch()
+    return tmp_path / "notes"
+
+
+@pytest.fixture
+def serve(notes, tmp_path):
+    def started(line, **env):
+        def command(port):
+            return [sys.executable, "-c", RECORDED, notes, *line.format(port=port).split()]
+
+        return running_server(command, env={"HOME": str(tmp_path), "DISPLAY": ":0"} | env)
+
+    return started
+
+
+def accepts(server, name, origin=None):
+    """Connect to our own server on loopback, as a page would that knows it under this name."""
+    port = int(server.rsplit(":", 1)[1])
+    with socket.create_connection(("127.0.0.1", port)) as own:
+        try:
+            with connect(
+                f"ws://{name}:{port}/_stcore/stream", sock=own, origin=origin or f"http://{name}:{port}"
+            ):
+                return True
+        except InvalidStatus:
+            return False
+
+
+def first_note(notes):
+    deadline = time.monotonic() + 30
+    while not notes.read_text() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return notes.read_text()
+
+
+def test_when_dtviz_opens_a_browser_it_accepts_only_local_names(serve, notes):
+    with serve("dtviz open --port {port}") as server:
+        assert first_note(notes) == f"{server}\n"
+        assert all(accepts(server, name) for name in ("127.0.0.1", "localhost", "[::1]"))
+        assert not accepts(server, "trees.test")
+
+
+@pytest.mark.parametrize(
+    ("line", "env"),
+    [
+        ("dtviz open --port {port} --no-browser", {}),
+        ("dtviz open --port {port}", {"STREAMLIT_SERVER_HEADLESS": "true"}),  # as without a display
+    ],
+)
+def test_a_server_that_opens_no_browser_works_behind_a_proxy(serve, notes, line, env):
+    with serve(line, **env) as server:
+        assert accepts(server, "trees.test") and notes.read_text() == ""
+
+
+def test_the_owners_list_of_names_is_kept(serve):
+    with serve("dtviz open --port {port}", STREAMLIT_SERVER_ALLOWED_HOSTS="trees.test") as server:
+        assert accepts(server, "trees.test") and not accepts(server, "other.test")
+
+
+def test_plain_streamlit_run_opens_a_browser_and_never_looks_up_the_outside_address(serve, notes):
+    with serve("streamlit run app.py --server.port={port}") as server:
+        assert first_note(notes) == f"{server}\n"
+        assert accepts(server, "trees.test")
+        assert not accepts(server, "127.0.0.1", origin="http://other.test")
+    assert "outside address" not in notes.read_text()
+
+
+def test_another_app_would_look_it_up(serve, notes, tmp_path):
+    (tmp_path / "bare.py").touch()
+    with serve(f"streamlit run {tmp_path}/bare.py --server.port={{port}} --server.headless=true") as server:
+        assert not accepts(server, "127.0.0.1", origin="http://other.test")
+    assert notes.read_text() == "outside address\n"
+
+
+def test_only_one_file_reaches_inside_streamlit():
+    def reaches_inside(node):
+        if isinstance(node, ast.ImportFrom):
+            return (node.module or "").split(".")[0] == "streamlit"
+        if isinstance(node, ast.Import):
+            return any(alias.name.startswith("streamlit.") for alias in node.names)
+        on_st = isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "st"
+        return on_st and (node.attr.startswith("_") or node.attr in private_modules)
+
+    folder = Path(streamlit.__file__).parent
+    modules = {path.stem for path in folder.iterdir()} - {"column_config", "components", "typing"}
+    private_modules = {name for name in modules if isinstance(vars(streamlit).get(name), ModuleType)}
+    files = [REPOSITORY / "app.py", *REPOSITORY.glob("pages/*.py"), *REPOSITORY.glob("dtviz/**/*.py")]
+    found = [f.name for f in files if any(map(reaches_inside, ast.walk(ast.parse(f.read_text("utf-8")))))]
+    assert found == ["streamlit_internals.py"]
