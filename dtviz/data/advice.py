@@ -10,6 +10,7 @@ from dtviz.data.leakage import gives_away
 from dtviz.data.limits import MAX_CLASSES
 from dtviz.data.reading.convert import spelling
 from dtviz.data.reading.report import first_few
+from dtviz.data.reading.variants import as_pairs, variants_in
 from dtviz.data.roles import is_constant, is_id_like, kind_of
 from dtviz.i18n import Translator
 
@@ -61,7 +62,7 @@ class Advice:
                 features = [name for name in features if name != self.column]
             case "merge":
                 frame = frame.copy(deep=False)
-                frame[self.column] = column.astype("str").replace(_case_variants(column))
+                frame[self.column] = column.astype("str").replace(variants_in(column))
             case "drop_blank":
                 frame = frame[column.notna()].reset_index(drop=True)
             case "drop_rare":
@@ -86,7 +87,7 @@ def advise(frame: pd.DataFrame, target: str, task: str, features: Sequence[str])
                 advice.append(Advice("gives_away", name, {"target": target}))
             elif (count := _too_many_categories(column)) is not None:
                 advice.append(Advice("many_categories", name, {"count": count}))
-            advice += _about_case(column, name)
+            advice += _about_variants(column, name)
     return sorted(advice, key=lambda one: not one.warning)
 
 
@@ -99,7 +100,7 @@ def _about_target(column: pd.Series, name: str, task: str) -> Iterator[Advice]:
         yield Advice("no_target", name, {"count": blanks})
     if column.nunique() == 1:
         yield Advice("one_value", name, {"value": spelling(column.dropna().iloc[0])})
-    yield from _about_case(column, name)
+    yield from _about_variants(column, name)
     if task == "classification" and (rare := _rare_classes(column)):
         found = {"classes": first_few([spelling(label) for label in rare]), "limit": RARE_ROWS}
         yield Advice("rare_classes", name, found | {"count": int(column.isin(rare).sum())})
@@ -110,29 +111,16 @@ def _too_many_categories(column: pd.Series) -> int | None:
     return count if count >= MANY_CATEGORIES and column.count() < RARE_ROWS * count else None
 
 
-def _about_case(column: pd.Series, name: str) -> Iterator[Advice]:
-    if variants := _case_variants(column):
-        pairs = [f"{variant} / {usual}" for variant, usual in variants.items()]
-        yield Advice("case_variants", name, {"pairs": first_few(pairs)})
-
-
-def _case_variants(column: pd.Series) -> dict[str, str]:
-    """Map each spelling to the commonest one that differs from it only in case."""
-    if kind_of(column) != "category":
-        return {}
-    counts = column.value_counts()
-    spellings = pd.Series(counts.index[counts > 0].astype("str"))
-    folded = spellings.str.lower()
-    if folded.is_unique:
-        return {}
-    usual = spellings.groupby(folded).transform("first")
-    return dict(zip(spellings[spellings != usual], usual[spellings != usual], strict=True))
+def _about_variants(column: pd.Series, name: str) -> Iterator[Advice]:
+    if variants := variants_in(column):
+        yield Advice("case_variants", name, {"pairs": as_pairs(variants)})
 
 
 def _rare_classes(column: pd.Series) -> list[Any]:
-    counts = column.value_counts()
+    counts, variants = column.value_counts(), variants_in(column)
     counts = counts[counts > 0]
     rare = counts[(counts < RARE_ROWS) & (counts <= RARE_SHARE * counts.max())]
+    rare = rare[~rare.index.isin([*variants, *variants.values()])]  # they have a remark of their own
     # With this many classes the trouble is the choice of target, and dropping rows would hide it.
     return (
         [] if len(counts) - len(rare) > MAX_CLASSES or 2 * rare.sum() > counts.sum() else rare.index.tolist()

@@ -24,6 +24,25 @@ def check_unpacked_size(size: int) -> None:
         raise DtvizError("unpacked_too_large", limit=MAX_UNPACKED_BYTES // (1024 * MEGABYTE))
 
 
+def check_text_size(size: int, stored: int) -> None:
+    """A text that recurs is stored once, so a small file can stand for more than any CSV may hold."""
+    check_unpacked_size(size)
+    if size > MAX_FILE_BYTES + stored:
+        raise DtvizError("too_much_text", limit=MAX_FILE_BYTES // MEGABYTE)
+
+
+def parsing_memory(size: int) -> int:
+    """Return the bytes that a parser may use on a file of this unpacked size.
+
+    calamine takes 64 for each cell that a sheet spans, filled or not, and more for each filled one.
+    """
+    return 200 * MEGABYTE + 64 * MAX_CELLS + 3 * size
+
+
+def parsing_seconds(size: int) -> float:
+    return 60 + size / MEGABYTE
+
+
 def check_shape(rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise DtvizError("too_many_columns", limit=MAX_COLUMNS)

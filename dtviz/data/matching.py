@@ -1,28 +1,72 @@
 """Reading a new file the way that a tree's own table was read."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
-from dtviz.data.reading import Note, Reading, ReadOptions, read
+import pandas as pd
+import pyarrow as pa
+
+from dtviz.data.reading import ColumnForm, Conventions, Note, Reading, ReadOptions, read
 from dtviz.data.reading.report import first_few
 from dtviz.data.reading.text import clean
+from dtviz.data.reading.variants import folded
 from dtviz.data.schema import Schema
+from dtviz.errors import DtvizError
 
 
-def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) -> Reading:
-    """The schema's columns get their kinds, and its own spelling of their names and categories."""
+def read_for(
+    schema: Schema, content: bytes, name: str, options: ReadOptions, conventions: Conventions | None = None
+) -> Reading:
+    """The schema's columns get their kinds, and its own spelling of their names and categories.
+
+    `conventions` are those of the training file. They settle values with two readings, and say which
+    column is which in a file that has no names.
+    """
     kinds: dict[str, str] = {column.name: column.kind for column in schema.columns}
     counted = all(isinstance(c, int | float) and not isinstance(c, bool) for c in schema.classes or ())
     kinds[schema.target] = "number" if counted else "category"
-    reading = read(content, name, replace(options, kinds=tuple(kinds.items())))
-    absent = kinds.keys() - set(reading.frame.columns)
-    if len(absent) == len(kinds) and reading.options.header_row == 0 and options.header_row is None:
-        # A few rows of text can pass for having no header, but here we know what to look for.
-        return read_for(schema, content, name, replace(options, header_row=int(reading.rows[0])))
-    if renamed := _respellings(absent, set(reading.frame.columns) - kinds.keys()):
-        theirs = tuple((written, kinds[ours]) for written, ours in renamed.items())
-        reading = _renamed(read(content, name, replace(options, kinds=(*kinds.items(), *theirs))), renamed)
+    earlier = conventions or _numbered(kinds)
+    ways = {
+        form.name: way for form in (earlier.columns if earlier else ()) if (way := _way(form)) is not None
+    }
+
+    def read_as(names: dict[str, str], header_row: int | None) -> Reading:
+        """Read the file, given our name for each of its columns."""
+        told = tuple((theirs, kinds[ours]) for theirs, ours in names.items() if ours in kinds)
+        precedents = tuple((theirs, ways[ours]) for theirs, ours in names.items() if ours in ways)
+        return read(content, name, replace(options, header_row=header_row, kinds=told, precedents=precedents))
+
+    names, header_row = {ours: ours for ours in kinds}, options.header_row
+    try:
+        reading = read_as(names, header_row)
+    except DtvizError as refusal:
+        if refusal.code != "no_data_rows" or header_row is not None or earlier is None or earlier.has_header:
+            raise
+        reading = read_as(names, header_row := 0)  # a single case, taken for a row of names
+    if options.header_row is None and not _has_any(reading, kinds):
+        # A few rows of text can pass for having a header, or none, but here we know what to look for.
+        if not reading.conventions.has_header:
+            first_row = read(
+                content, name, replace(options, header_row=header_row, as_written=True)
+            ).frame.iloc[0]
+            if earlier is None or _respellings(kinds, first_row.dropna(), once=False):
+                reading = read_as(names, header_row := int(reading.rows[0]))
+        elif earlier and not earlier.has_header and _could_be_a_case(reading, kinds):
+            reading = read_as(names, header_row := 0)
+    notes: list[Note] = []
+    if earlier and not reading.conventions.has_header:
+        names, notes = _by_position(reading.conventions, earlier, schema.target, is_exact=bool(conventions))
+    else:
+        names |= _respellings(kinds.keys() - set(reading.frame), set(reading.frame) - kinds.keys())
+    if any(theirs != ours for theirs, ours in names.items()):
+        reading = _renamed(read_as(names, header_row), names)
+    notes += _other_signs(reading, conventions, kinds) if conventions else ()
+    reading = replace(
+        reading, notes=(*(note for note in reading.notes if not earlier or note.code != "no_header"), *notes)
+    )
     labels = {column.name: column.labels for column in schema.columns} | {schema.target: schema.class_labels}
     for column in reading.frame.columns:
         if kinds.get(column) == "category":
@@ -30,13 +74,77 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
     return reading
 
 
-def _renamed(reading: Reading, names: dict[str, str]) -> Reading:
-    questions = tuple(
-        replace(one, parameters=one.parameters | {"column": names.get(column, column)})
-        for one in reading.questions
-        for column in [one.parameters["column"]]
+def _way(form: ColumnForm) -> bool | None:
+    return form.decimal == "." if form.decimal else form.day_first
+
+
+def _numbered(names: Iterable[str]) -> Conventions | None:
+    """Tell from a tree's names alone that its file had no header, and at least how wide it was."""
+    found = [re.fullmatch(r"Column ([0-9]+)", name) for name in names]
+    if not all(found):
+        return None
+    width = max(int(one[1]) for one in found if one)
+    return Conventions(False, width, tuple(ColumnForm(f"Column {i + 1}", i) for i in range(width)))
+
+
+def _has_any(reading: Reading, names: Iterable[str]) -> bool:
+    return reading.conventions.has_header and bool(_respellings(names, reading.frame.columns, once=False))
+
+
+def _could_be_a_case(reading: Reading, kinds: dict[str, str]) -> bool:
+    """Words above numbers are names, even if they are not ours. Above more words, they may be values."""
+    return set(kinds.values()) == {"category"} or any(
+        note.code == "doubtful_header" for note in reading.notes
     )
-    return replace(reading, frame=reading.frame.rename(columns=names), questions=questions)
+
+
+def _by_position(
+    file: Conventions, earlier: Conventions, target: str, *, is_exact: bool
+) -> tuple[dict[str, str], list[Note]]:
+    ours: list[str | None] = [None] * earlier.width
+    for form in earlier.columns:
+        ours[form.position] = form.name
+    notes = [Note("by_position", warning=True)] if earlier.has_header else []
+    if file.width == earlier.width - 1 and target in ours:
+        ours.remove(target)
+        notes = [Note("by_position_without_target", {"target": target}, True)]
+    elif file.width < earlier.width or (is_exact and file.columns[-1].position >= earlier.width):
+        known = first_few([form.name for form in earlier.columns])
+        raise DtvizError("unnamed_columns", width=file.width, expected=earlier.width, columns=known)
+    named = dict(enumerate(ours))
+    return {form.name: named.get(form.position) or f"({form.position + 1})" for form in file.columns}, notes
+
+
+def _other_signs(reading: Reading, earlier: Conventions, kinds: dict[str, str]) -> Iterator[Note]:
+    for form in reading.conventions.columns:
+        before, found = earlier.form_of(form.name), {"column": form.name}
+        if kinds.get(form.name) != "number" or before is None or before.sign == form.sign:
+            continue
+        if before.sign and form.sign:
+            yield Note("other_sign", found | {"sign": form.sign, "earlier": before.sign}, True)
+        elif (
+            before.sign == "%" and (pd.to_numeric(reading.frame[form.name], errors="coerce").abs() > 1).any()
+        ):
+            yield Note("percent_before", found, True)
+        elif form.sign == "%":
+            yield Note("percent_now", found, True)
+
+
+def _renamed(reading: Reading, names: dict[str, str]) -> Reading:
+    def about_ours(said: Any) -> Any:
+        column = said.parameters.get("column")
+        return (
+            replace(said, parameters=said.parameters | {"column": names[column]}) if column in names else said
+        )
+
+    forms = tuple(replace(form, name=names.get(form.name, form.name)) for form in reading.conventions.columns)
+    return replace(
+        reading,
+        frame=reading.frame.rename(columns=names),
+        notes=tuple(map(about_ours, reading.notes)),
+        questions=tuple(map(about_ours, reading.questions)),
+        conventions=replace(reading.conventions, columns=forms),
+    )
 
 
 def _respelt(reading: Reading, column: str, labels: tuple[str, ...]) -> Reading:
@@ -52,19 +160,20 @@ def _respelt(reading: Reading, column: str, labels: tuple[str, ...]) -> Reading:
 
 
 def _respellings(known: Iterable[str], new: Iterable[str], *, once: bool = True) -> dict[str, str]:
-    """Map each new text to the only known one that differs from it just in case or spaces.
+    """Map each new text to the only known one that differs from it just in its typing.
 
     With `once`, a known text that several new ones resemble is given to none of them.
     """
-    known, new = list(known), sorted(new)
-    rivals = Counter(map(_folded, [*known, *new] if once else known))
-    by_fold = {_folded(text): text for text in known if rivals[_folded(text)] == 1 + once}
-    return {text: by_fold[_folded(text)] for text in new if _folded(text) in by_fold}
+    known_keys, new_keys = _keys(known), _keys(sorted(new))
+    rivals = Counter([*known_keys.values(), *(new_keys.values() if once else ())])
+    by_key = {key: text for text, key in known_keys.items() if rivals[key] == 1 + once}
+    return {text: by_key[key] for text, key in new_keys.items() if key in by_key}
 
 
-def _folded(text: str) -> str:
-    return " ".join(clean(text).lower().split())
+def _keys(texts: Iterable[str]) -> dict[str, str]:
+    tidy = {text: " ".join(clean(text).split()) for text in texts}
+    return dict(zip(tidy, folded(pa.array(tidy.values(), pa.string())).to_pylist(), strict=True))
 
 
 def _is_worth_telling(new: str, old: str) -> bool:
-    return new != clean(old) and _folded(old) not in ("true", "false")
+    return new != clean(old) and old.lower() not in ("true", "false")

@@ -1,6 +1,7 @@
 """One small table, and ways to save and read it."""
 
 import io
+import zipfile
 from datetime import date
 
 import openpyxl
@@ -38,6 +39,28 @@ def workbook_of(**sheets):
 def saved(book):
     book.save(buffer := io.BytesIO())
     return buffer.getvalue()
+
+
+def zipped(parts):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def ods_with(rows, more_xml=""):
+    def cell(value):
+        if isinstance(value, str):
+            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
+        kind, attribute = ("date", "date-value") if isinstance(value, date) else ("float", "value")
+        return f'<table:table-cell office:value-type="{kind}" office:{attribute}="{value}"/>'
+
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows) + more_xml
+    content = (
+        f'<office:document-content><table:table table:name="S">{body}</table:table></office:document-content>'
+    )
+    kind = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped({"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
 
 
 def reading_of(content, **options):

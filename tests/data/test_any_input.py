@@ -2,9 +2,12 @@
 
 import csv
 import io
+import os
+from random import Random
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -93,3 +96,28 @@ def test_amounts_come_back_in_any_convention(cents, marks):
 def test_dates_come_back_in_any_spelling(days, spelling):
     written = pd.Series([day.strftime(spelling) for day in days])
     assert convert_column(written, "date", day_first=spelling.startswith("%d")).dt.date.tolist() == days
+
+
+SOUND = [
+    'Sales\n\nwho;day;amount\n;;EUR\nAnn;31.01.2024;1.234,5\n"B;b";20230115T0930;7%\nTotal;;1.234,57\n* a\n',
+    "a\tb\tc\nc\td\td\n\t\tclass\n038.1\tx\t1 kg\n038.10\ty\t2 kg\nMax\t\t2\nMin\t\t1\n",
+    "@relation r\n@attribute x real\n@attribute 'y z' {a,b}\n@attribute d date \"yy/MM/dd'T'H\"\n@data\n"
+    "1,a,24/01/02T3 % first\n{0 2, 1 b}\n?,?,?\n",
+]
+PIECES = [
+    *(bytes([byte]) for byte in b"\0\n\r\t ,;|'\"{}%@?\\09.:-y\xff"),
+    *(cell.encode() for cell in AWKWARD),
+]
+
+
+@pytest.mark.parametrize("sound", SOUND, ids=["csv", "tsv", "arff"])
+def test_any_damage_to_a_sound_file(sound):
+    random = Random(0)
+    for _ in range(int(os.environ.get("DTVIZ_FUZZ_CASES", 60))):
+        content = bytearray(sound.encode())
+        for _ in range(random.randint(1, 6)):
+            start = random.randrange(len(content) + 1)
+            content[start : start + random.choice([0, 0, 1, 8])] = random.choice(PIECES) * random.choice(
+                [1, 1, 2, 500]
+            )
+        check_table_or_refusal(bytes(content))

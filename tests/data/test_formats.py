@@ -2,9 +2,7 @@ import io
 import json
 import subprocess
 import sys
-import zipfile
 from dataclasses import asdict
-from datetime import date
 from pathlib import Path
 
 import openpyxl
@@ -19,6 +17,7 @@ from tests.data.tables import (
     CLEAN,
     HEADER,
     ROWS,
+    ods_with,
     reading_of,
     refusal_of,
     saved,
@@ -26,6 +25,7 @@ from tests.data.tables import (
     values_of,
     warnings_of,
     workbook_of,
+    zipped,
 )
 from tests.shared import REPOSITORY
 
@@ -42,28 +42,6 @@ ARFF = """% a comment
 10,晴,1.125,2024-01-31
 2,?,?,2024-02-01
 """
-
-
-def zipped(parts):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
-def ods_of(rows):
-    def cell(value):
-        if isinstance(value, str):
-            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
-        kind, attribute = ("date", "date-value") if isinstance(value, date) else ("float", "value")
-        return f'<table:table-cell office:value-type="{kind}" office:{attribute}="{value}"/>'
-
-    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
-    content = (
-        f'<office:document-content><table:table table:name="S">{body}</table:table></office:document-content>'
-    )
-    kind = "application/vnd.oasis.opendocument.spreadsheet"
-    return zipped({"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
 
 
 SAVED = {
@@ -91,7 +69,7 @@ SAVED = {
     "xlsx of text": workbook_of(data=[list(map(str, row)) for row in TABLE]),
     "xlsx with notes first": workbook_of(Notes=[["a", "b"]] * 5, cover=[["Survey"]], data=TABLE),
     "xls": XLS,
-    "ods": ods_of(TABLE),
+    "ods": ods_with(TABLE),
     "parquet": CLEAN.set_axis([3, 9, 4, 1]).to_parquet(),
 }
 
@@ -276,7 +254,7 @@ def test_a_file_is_known_by_its_content_not_its_name():
 
 
 def test_importing_loads_no_slow_library():
-    slow = {"sklearn", "numba", "streamlit", "clevercsv", "charset_normalizer", "python_calamine", "arff"}
+    slow = {"sklearn", "numba", "streamlit", "clevercsv", "charset_normalizer", "python_calamine", "psutil"}
     script = "import sys, dtviz.data.advice, dtviz.data.profile, dtviz.data.samples; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=REPOSITORY, text=True).split()
     assert slow.isdisjoint(loaded)
@@ -294,3 +272,7 @@ def test_parquet_times_and_durations_are_read_as_the_estimators_read_them():
         {"at": [pd.Timestamp("2024-01-31", tz="Asia/Shanghai")], "took": [pd.Timedelta("90s")]}
     )
     assert reading_of(stored.to_parquet()).frame.values.tolist() == [[pd.Timestamp("2024-01-31"), 90]]
+
+
+def test_the_scores_of_clevercsv_are_where_we_look_for_them():
+    assert delimited.likeliest_separator("a;b,c;d\n1;2,5;3\n4;5;6\n", [",", ";"]) == ";"

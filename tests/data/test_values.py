@@ -90,7 +90,7 @@ def test_stray_words_and_infinities_are_named_with_their_rows():
     ],
 )
 def test_a_doubtful_column_is_warned_of(cells, code):
-    assert warnings_of(column_reading(cells)) == [code]
+    assert warnings_of(column_reading(cells, encoding="utf_8")) == [code]
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtviz.data.parsers.spelling import LARGEST_EXACT
 from dtviz.data.reading import dates, numbers, units
 from dtviz.data.reading.grid import where
 from dtviz.data.reading.text import MISSING_TEXT, MISSING_VALUE, clean_all
 
 SAMPLE_SIZE = 300
-LARGEST_EXACT = 2**53
+CODES_SEEN = 2000
 FEW_CODES = 10  # so few distinct numbers beside a recurring word are levels: 1, 2, 3, "more"
 
 
@@ -21,17 +22,18 @@ def _nothing() -> np.ndarray:
 
 
 @dataclass(slots=True, eq=False)
-class Column:
+class ExaminedColumn:
     """A column's distinct spellings and what each means. Arrays other than `codes` go by spelling."""
 
     kind: str
     spellings: pa.Array
-    codes: np.ndarray | None  # each row's spelling; None if the rows are plain numbers, one spelling each
+    codes: np.ndarray | None  # each row's spelling; None if the rows were converted in one step
     usual: np.ndarray = field(default_factory=_nothing)  # read with a decimal point, or day first
     other: np.ndarray = field(default_factory=_nothing)  # read with a decimal comma, or month first
     missing: np.ndarray = field(default_factory=_nothing)
     doubt: str | None = None  # why a column with many numbers or dates is text: the code of a note
     unit: str | None = None  # what was taken off the spellings
+    declared: bool = False  # the format says that it is text, so a ? is a category like any other
 
     @property
     def ambiguous(self) -> np.ndarray:
@@ -70,31 +72,31 @@ class Column:
             return self.text()
         values = self.floats(usual)
         if self.kind == "date":
-            ticks = np.where(np.isnan(values), np.iinfo(np.int64).min, values).astype(
-                np.int64
-            )  # the least is NaT
-            return pd.Series(ticks.view("datetime64[us]"))
+            not_a_time = np.iinfo(np.int64).min
+            ticks = np.where(np.isnan(values), not_a_time, np.minimum(values, dates.LAST_SECOND))
+            return pd.Series(ticks.astype(np.int64).view("datetime64[us]"))
         whole = all((part == np.rint(part)).all() for part in (values[:SAMPLE_SIZE], values))
         whole = whole and (np.abs(values) <= LARGEST_EXACT).all()
         return pd.Series(values.astype(np.int64) if whole else values, copy=False)
 
     def text(self) -> pd.Series:
-        spellings = pc.if_else(pc.is_in(self.spellings, pa.array(MISSING_TEXT)), None, self.spellings)
+        blanks = pa.array([""] if self.declared else MISSING_TEXT)
+        spellings = pc.if_else(pc.is_in(self.spellings, blanks), None, self.spellings)
         return pd.Series(spellings if self.codes is None else spellings.take(self.codes), dtype="str")
 
 
-def examine(cells: pa.Array, kind: str | None = None) -> Column:
+def examine(cells: pa.Array, kind: str | None = None) -> ExaminedColumn:
     """Read a column as the given kind, or as the kind that its cells have."""
-    if kind in (None, "number") and (plain := _plain_numbers(cells)):
-        return plain
+    if kind in (None, "number") and (converted := _machine_numbers(cells)):
+        return converted
     encoded = pc.dictionary_encode(cells)
     spellings, codes = clean_all(encoded.dictionary), encoded.indices.to_numpy()
-    text = Column("category", spellings, codes)
+    text = ExaminedColumn("category", spellings, codes)
     if kind == "category":
         return text
     missing = pc.is_in(pc.utf8_lower(spellings), pa.array(MISSING_VALUE)).to_numpy(zero_copy_only=False)
     if kind == "date":
-        return _known_dates(Column(kind, spellings, codes, *dates.read_dates(spellings), missing))
+        return _known_dates(ExaminedColumn(kind, spellings, codes, *dates.read_dates(spellings), missing))
 
     present = codes[~missing[codes]]
     # A fixed seed, not a fixed step, which could fall in with a pattern in the rows.
@@ -105,7 +107,7 @@ def examine(cells: pa.Array, kind: str | None = None) -> Column:
     for candidate, read in (("number", numbers.read_numbers), ("date", dates.read_dates)):
         if np.isnan(read(sample)).all(axis=0).sum() >= 0.7 * len(sample):
             continue
-        column = Column(candidate, spellings, codes, *read(spellings), missing)
+        column = ExaminedColumn(candidate, spellings, codes, *read(spellings), missing)
         if (judged := _judged(column)) is not None:
             return judged
     if (~missing).sum() > FEW_CODES and (unit := _unit_of(sample)):
@@ -115,18 +117,28 @@ def examine(cells: pa.Array, kind: str | None = None) -> Column:
     return text
 
 
+def declared_text(cells: pa.Array) -> ExaminedColumn:
+    """Take a column as its format declares it, with a doubt if it would pass for numbers or dates."""
+    resembles = examine(cells[:SAMPLE_SIZE]).kind
+    varied = resembles != "category" and len(cells[:SAMPLE_SIZE].unique()) > FEW_CODES
+    doubt = f"declared_text_{resembles}" if varied else None
+    return ExaminedColumn("category", cells, None, doubt=doubt, declared=True)
+
+
 def _unit_of(sample: pa.Array) -> str | None:
     """A currency or 万 is part of the number, and no unit."""
     unit = units.shared_unit(sample)
     return unit if unit and np.isnan(numbers.read_number(f"1 {unit}")).all() else None
 
 
-def _as_numbers(spellings: pa.Array, codes: np.ndarray, missing: np.ndarray, unit: str | None) -> Column:
+def _as_numbers(
+    spellings: pa.Array, codes: np.ndarray, missing: np.ndarray, unit: str | None
+) -> ExaminedColumn:
     bare = units.without_unit(spellings, unit) if unit else spellings
-    return Column("number", bare, codes, *numbers.read_numbers(bare), missing, unit=unit)
+    return ExaminedColumn("number", bare, codes, *numbers.read_numbers(bare), missing, unit=unit)
 
 
-def _plain_numbers(cells: pa.Array) -> Column | None:
+def _machine_numbers(cells: pa.Array) -> ExaminedColumn | None:
     """Convert in one step a column that holds nothing but numbers as programs write them, and blanks."""
     try:
         pc.cast(pc.filter(cells[:SAMPLE_SIZE], pc.not_equal(cells[:SAMPLE_SIZE], "")), pa.float64())
@@ -140,22 +152,25 @@ def _plain_numbers(cells: pa.Array) -> Column | None:
         return None
     if max(np.fmax.reduce(values), -np.fmin.reduce(values)) >= LARGEST_EXACT:
         return None
-    pointed = cells[:SAMPLE_SIZE].filter(pc.match_substring(cells[:SAMPLE_SIZE], "."))
+    first = cells[:CODES_SEEN].filter(pc.invert(blank[:CODES_SEEN]))
+    if _has_uneven_padding(first):
+        return None
+    pointed = first.filter(pc.match_substring(first, "."))
     if pc.match_substring_regex(pointed, numbers.TWO_READINGS).false_count:
-        return Column("number", cells, None, values, np.broadcast_to(np.nan, len(values)), missing)
+        return ExaminedColumn("number", cells, None, values, np.broadcast_to(np.nan, len(values)), missing)
     zero_led = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 2))
     if zero_led.true_count or pc.match_substring(cells, ".").true_count:
         return None
-    return Column("number", cells, None, values, values, missing)
+    return ExaminedColumn("number", cells, None, values, values, missing)
 
 
-def _known_dates(column: Column) -> Column:
+def _known_dates(column: ExaminedColumn) -> ExaminedColumn:
     for index in np.flatnonzero(column.strays):
-        column.usual[index] = column.other[index] = dates.date_of_number(column.spellings[index].as_py())
+        column.usual[index] = column.other[index] = dates.known_date(column.spellings[index].as_py())
     return column
 
 
-def _judged(column: Column) -> Column | None:
+def _judged(column: ExaminedColumn) -> ExaminedColumn | None:
     """Accept a reading as numbers or dates, turn it into text with the reason why, or return None."""
     assert column.codes is not None
     counts = np.bincount(column.codes, minlength=len(column.spellings))
@@ -183,10 +198,20 @@ def _judged(column: Column) -> Column | None:
     return column
 
 
+def _has_uneven_padding(cells: pa.Array) -> bool:
+    """A program that pads numbers with zeros gives them all as many decimals. Codes such as 038.1 vary."""
+    if not pc.match_substring_regex(cells, r"^0[0-9]|\.[0-9]+0$").true_count:
+        return False
+    return len(pc.unique(pc.binary_length(pc.replace_substring_regex(cells, r"^[^.]*", "")))) > 1
+
+
 def _code_reason(spellings: pa.Array) -> str | None:
     """Tell why cells of digits would lose something as numbers, if they would."""
-    if pc.match_substring_regex(spellings, r"^'?[0-9]+$").false_count:
+    if pc.match_substring_regex(spellings, r"^'?[0-9]+(\.[0-9]+)?$").false_count:
         return None
+    if pc.match_substring(spellings, ".").true_count:
+        padded = pc.match_substring_regex(spellings, r"^'?0[0-9]").true_count
+        return "leading_zeros" if padded and _has_uneven_padding(spellings) else None
     long = spellings.take(where(pc.greater(pc.binary_length(spellings), 15))).to_pylist()
     if any(float(digits.lstrip("'")) >= LARGEST_EXACT for digits in long):
         return "long_digits"

@@ -1,6 +1,5 @@
 """Bringing typed values, or a column that has already been read, to a given kind."""
 
-from datetime import date, datetime
 from math import isnan
 from typing import Any
 
@@ -8,26 +7,20 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dtviz.data.reading.columns import LARGEST_EXACT, examine
+from dtviz.data.parsers.spelling import spelt
+from dtviz.data.reading.columns import examine
 from dtviz.data.reading.options import ReadOptions
 from dtviz.errors import DtvizError
 
 
 def spelling(value: Any) -> str:
-    """Write a stored value as a spreadsheet shows it, without losing precision."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, (float, np.floating)):
-        if value.is_integer() and abs(float(value)) < LARGEST_EXACT:
-            return str(int(value))
-        return "" if isnan(value) else str(value)
-    if isinstance(value, (bool, np.bool_)):
-        return "TRUE" if value else "FALSE"
-    if value is None or value is pd.NaT or value is pd.NA:
-        return ""
-    if isinstance(value, datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
-    return value.isoformat() if isinstance(value, date) else str(value)
+    """Write a value of a DataFrame as a spreadsheet shows it."""
+    if isinstance(value, np.floating):
+        value = float(str(value))  # a float32 keeps its own digits
+    elif isinstance(value, np.bool_):
+        value = bool(value)
+    blank = value is None or value is pd.NaT or value is pd.NA or (isinstance(value, float) and isnan(value))
+    return "" if blank else spelt(value)
 
 
 def cells_of(values: pd.Series) -> pa.Array:

@@ -4,6 +4,7 @@ Values are microseconds since 1970 as floats, so that columns of dates and of nu
 """
 
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta
 from math import nan
 
@@ -14,8 +15,10 @@ import pyarrow.compute as pc
 from dtviz.data.reading.grid import where
 from dtviz.data.reading.text import half_width
 
+LONGEST_DATE = 80  # characters
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
+LAST_SECOND = 253_402_300_799e6  # as a float, any fraction after it can round up to the year 10000
 _MONTH_NAMES = (
     "january february march april may june july august september october november december",
     "januar februar märz april mai juni juli august september oktober november dezember",
@@ -34,18 +37,21 @@ _MONTHS = {"mrz": 3, "mrt": 3} | {
 }
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? | ?\(?(?:星期|周)[一二三四五六日天]\)?")
 _TIME = re.compile(
-    r"(?:t|,? |(?<=日))(?P<half>上午|下午)? ?(?P<hour>\d\d?)[:时点](?P<minute>\d\d)"
-    r"(?:[:分](?P<second>\d\d(?:[.,]\d+)?))?[分秒]? ?(?:(?P<meridiem>[ap])\.?m\.?|uhr)?"
+    r"(?:[-t:_]|,? |(?<=日))(?P<half>上午|下午)? ?(?P<hour>\d\d?)[:.时点](?P<minute>\d\d)"
+    r"(?:[:.分](?P<second>\d\d(?:[.,:]\d+)?))?[分秒]? ?(?:(?P<meridiem>[ap])\.?m\.?|uhr)?"
     r" ?(?:z|utc|gmt|[a-z]{1,2}[sd]t|[cew]et)?"
-    r"(?:[-+]\d\d?:?(?:\d\d)?)?$"  # a zone moves nothing: everywhere in dtviz, a time is its clock time
+    r" ?(?:[-+]\d\d?:?(?:\d\d)?)?$"  # a zone moves nothing: everywhere in dtviz, a time is its clock time
 )
+# Timestamps that are first put into the usual order: ISO 8601's basic form, and C's with the year last.
+_BASIC = re.compile(r"^(\d{4})(\d\d)(\d\d)[t ](\d\d):?(\d\d):?(\d\d)?")
+_YEAR_LAST = re.compile(r"^([a-z]{3} \d\d?)( \d\d:.*)( \d{4})$")
 _YEAR, _DAY = r"(?P<year>\d{4}|\d\d)", r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _NAMED_MONTH = r"(?P<month>[a-zäçéû]{3,9})\.?"
 _MONTH_AND_YEAR = r"(?P<month>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-(?P<year>\d\d)"  # as in Excel
 _ONE_READING = [
     re.compile(pattern)
     for pattern in (
-        r"(?P<year>\d{4})([-/.]) ?(?P<month>\d\d?)\2 ?(?P<day>\d\d?)\.?",
+        r"(?P<year>\d{4})([-/.:]) ?(?P<month>\d\d?)\2 ?(?P<day>\d\d?)\.?",
         rf"{_YEAR} ?年 ?(?P<month>\d\d?) ?月(?: ?(?P<day>\d\d?) ?[日号]?)?",
         rf"{_DAY}\.?(?: de |[-/ ])?{_NAMED_MONTH},?(?: de |[-/ ])?{_YEAR}",
         rf"{_NAMED_MONTH}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}",
@@ -63,10 +69,12 @@ _OFFSET = r":[0-9]{2}(?:\.[0-9]+)? ?(?:[AP]M )?(?:UTC|GMT)?(?P<offset>Z|[-+][0-9
 
 def read_date(cell: str) -> tuple[float, float]:
     """Return the moment read day first and month first, NaN where that makes no sense."""
-    if not any(map(str.isdigit, cell)):
+    if len(cell) > LONGEST_DATE or not any(map(str.isdigit, cell)):
         return nan, nan
     text = _WEEKDAY.sub("", half_width(cell).lower()).lstrip("'")
-    seconds = 0.0
+    if basic := _BASIC.match(text):
+        text = "{}-{}-{} {}:{}:{}".format(*basic.groups("00")) + text[basic.end() :]
+    text, seconds = _YEAR_LAST.sub(r"\1\3\2", text), 0.0
     if time := _TIME.search(text):
         text, seconds = text[: time.start()].strip(), _seconds(time)
     if found := _TWO_READINGS.fullmatch(text):
@@ -96,10 +104,11 @@ def read_dates(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return day_first, month_first
 
 
-def date_of_number(cell: str) -> float:
-    """Read 20240131, a year or a spreadsheet's day count, for a column that is known to hold dates."""
-    if re.fullmatch(r"[0-9]{8}", cell):
-        return _moment(cell[:4], cell[4:6], cell[6:], 0)
+def known_date(cell: str) -> float:
+    """Read 20240131, 0001-01-01, a year or a spreadsheet's day count, in a column known to hold dates."""
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(re.sub(r"^([0-9]{8})([0-9]{6})$", r"\1T\2", cell))
+        return float((moment.replace(tzinfo=None) - _EPOCH) // _MICROSECOND)
     if re.fullmatch(r"(?:1[89]|20)[0-9]{2}", cell):
         return _moment(cell, "1", "1", 0)
     if re.fullmatch(r"[0-9]{4,5}(?:\.[0-9]+)?", cell):
@@ -130,7 +139,7 @@ def written(moment: float) -> str:
 
 
 def _seconds(time: re.Match[str]) -> float:
-    hour, minute, second = int(time["hour"]), int(time["minute"]), (time["second"] or "0").replace(",", ".")
+    hour, minute, second = int(time["hour"]), int(time["minute"]), re.sub("[,:]", ".", time["second"] or "0")
     if hour > 24 or minute > 59 or float(second) >= 61:
         return nan
     if (half := time["half"] or time["meridiem"]) and hour <= 12:

@@ -34,7 +34,10 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         from charset_normalizer import from_bytes
 
         # The library prefers valid UTF-8 to a lookalike only after it has ruled out ASCII.
-        match = from_bytes(content, cp_isolation=["ascii", *ENCODINGS], threshold=1.0).best()
+        known = ["ascii", *ENCODINGS]
+        matches = from_bytes(content, cp_isolation=known, threshold=1.0)
+        # The ranking is the library's. Its own `best` would settle a tie alphabetically.
+        match = min(sorted(matches, key=lambda one: known.index(one.encoding)), default=None)
         if match is None:
             raise DtvizError("unknown_encoding")
         encoding = match.encoding.replace("ascii", "utf_8")
@@ -62,7 +65,7 @@ def read_delimited(text: bytes, separator: str | None) -> tuple[Grid, str]:
     separator = separator or _find_separator(start_of(text))
     text = _with_one_width(text, separator)
     grid = _read_even_lines(text, separator) if len(text) > LARGE_TEXT else None
-    return grid or grid_of_rows(_records(text, separator)), separator
+    return grid or grid_of_rows(enumerate(_records(text, separator), 1)), separator
 
 
 def swallowed_rows(text: bytes, grid: Grid, separator: str) -> list[int]:
@@ -97,9 +100,6 @@ def _with_one_width(text: bytes, separator: str) -> bytes:
 
 
 def _find_separator(start: str) -> str:
-    from clevercsv.consistency import ConsistencyDetector
-    from clevercsv.dialect import SimpleDialect
-
     lines = [line for line in start.splitlines() if line.strip()][:SAMPLE_LINES]
     sample = "\n".join(lines).replace("\0", "")
     marks = [mark for mark in SEPARATORS if mark != " " and _is_widespread(mark, lines)]
@@ -107,8 +107,14 @@ def _find_separator(start: str) -> str:
         marks = []  # one column, of values such as 1,5 or 1,234
     if not marks:
         return " " if _is_aligned_by_spaces(lines) else "\t"
-    if len(marks) == 1:
-        return marks[0]
+    return marks[0] if len(marks) == 1 else likeliest_separator(sample, marks)
+
+
+def likeliest_separator(sample: str, marks: list[str]) -> str:
+    """The only use of clevercsv, which does not count these scores among its public names."""
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
     dialects = [SimpleDialect(mark, '"', "") for mark in marks]
     scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
     # P rewards even rows and T familiar cells. T alone can be 0 for the right separator, on cells like "<5".

@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 
 from dtviz.data import limits
+from dtviz.data.reading.arff import read_arff
 from dtviz.data.reading.convert import cells_of
 from dtviz.data.reading.delimited import as_utf8, read_delimited, start_of, swallowed_rows
 from dtviz.data.reading.grid import Grid, blank_rows
 from dtviz.data.reading.options import DOUBTFUL_ROWS, ENCODINGS, SEPARATORS, ReadOptions
-from dtviz.data.reading.packed import open_archive
-from dtviz.data.reading.report import Note, Reading, first_few
+from dtviz.data.reading.parquet import read_parquet
+from dtviz.data.reading.report import Choice, Note, Reading, first_few
 from dtviz.data.reading.table import table_of
-from dtviz.data.reading.typed_formats import read_arff, read_parquet
+from dtviz.data.reading.variants import as_pairs, variants_in
 from dtviz.data.reading.workbook import read_workbook
 from dtviz.errors import DtvizError
 from dtviz.i18n import Translator
@@ -34,7 +35,7 @@ _OTHER_TEXT = {
     "web_page": re.compile(r"\s*<(?:!doctype|\?xml|html|table|meta|head)[\s>]", re.IGNORECASE),
     "json": re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*\['),
 }
-_ARFF = re.compile(r"(?:\s*%[^\r\n]*[\r\n])*\s*@relation\s", re.IGNORECASE)
+_ARFF = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", re.IGNORECASE)
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
 
 
@@ -48,7 +49,9 @@ def read(content: bytes, name: str, options: ReadOptions = _DETECT) -> Reading:
     if content.startswith((*_ZIP, _OLD_OFFICE)):
         return _read_workbook(content, name, options)
     if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or content[4:5] == b"\x15"):
-        return _with_note(table_of(read_parquet(content), options, options), Note("parquet"))
+        grid, nested = read_parquet(content)
+        left_out = [Note("nested_columns", {"columns": first_few(nested)}, True)] if nested else []
+        return _with_notes(table_of(grid, options, options), Note("parquet"), *left_out)
     return _read_text(content, options)
 
 
@@ -97,16 +100,19 @@ def read_table(
     for note in reading.notes:
         if note.warning:
             warnings.warn(note.message(Translator()), stacklevel=2)
+    for name, column in reading.frame.items():  # the app and the command get this from `advise`
+        if variants := variants_in(column):
+            remark = Translator()("advice.case_variants", column=name, pairs=as_pairs(variants))
+            warnings.warn(remark, stacklevel=2)
     return reading.frame
 
 
 def _read_workbook(content: bytes, name: str, options: ReadOptions) -> Reading:
     if name.lower().endswith((".doc", ".ppt", ".odt", ".odp")):
         raise DtvizError("document")
-    archive = open_archive(content) if content.startswith(_ZIP) else None
-    grid, sheet, sheets = read_workbook(content, archive, options.sheet)
+    grid, sheet, sheets = read_workbook(content, options.sheet)
     reading = replace(table_of(grid, options, replace(options, sheet=sheet)), sheets=sheets)
-    return _with_note(
+    return _with_notes(
         reading, Note("sheets" if sheets[1:] else "sheet", {"sheet": sheet, "count": len(sheets)})
     )
 
@@ -121,17 +127,20 @@ def _read_text(content: bytes, options: ReadOptions) -> Reading:
             raise DtvizError(code)
     used, found = replace(options, encoding=encoding), {"encoding": ENCODINGS.get(encoding, encoding)}
     if _ARFF.match(start):
-        return _with_note(table_of(read_arff(text), options, used), Note("arff", found))
+        return _with_notes(table_of(read_arff(text), options, used), Note("arff", found))
     grid, separator = read_delimited(text, options.separator)
     ends_mid_line = not text.endswith((b"\n", b"\r"))
     reading = table_of(grid, options, replace(used, separator=separator), ends_mid_line)
     if rows := swallowed_rows(text, grid, separator):
-        reading = _with_note(
+        reading = _with_notes(
             reading, Note("stray_quote", {"count": len(rows), "rows": first_few(rows)}, True)
         )
+    if encoding == "shift_jis_2004" and options.encoding is None:  # the likeliest to be chosen wrongly
+        big5 = Choice("big5", replace(options, encoding="cp950"))
+        reading = _with_notes(reading, Note("japanese", {}, True, big5))
     layout = SEPARATORS.get(separator, "other") if len(grid.columns) > 1 else "one_column"
-    return _with_note(reading, Note(f"text_{layout}", found | {"separator": separator}))
+    return _with_notes(reading, Note(f"text_{layout}", found | {"separator": separator}))
 
 
-def _with_note(reading: Reading, note: Note) -> Reading:
-    return replace(reading, notes=(note, *reading.notes))
+def _with_notes(reading: Reading, *notes: Note) -> Reading:
+    return replace(reading, notes=(*notes, *reading.notes))

@@ -28,6 +28,7 @@ class Grid:
     names: list[str] | None = None  # for formats that store the column names apart from the rows
     kinds: dict[int, str] = field(default_factory=dict)  # by column, where the format declares one
     stored_numbers: frozenset[int] = frozenset()  # columns whose decimal points we wrote ourselves
+    originals: dict[int, pa.Array] = field(default_factory=dict)  # the whole of each column that we respelt
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -37,6 +38,13 @@ class Grid:
         index = pa.array(list(positions), pa.int64())
         columns = [[clean(cell) for cell in column.take(index).to_pylist()] for column in self.columns]
         return [list(row) for row in zip(*columns, strict=True)]
+
+    def respelt(self, columns: dict[int, pa.Array]) -> "Grid":
+        """Replace some columns by spellings that mean what the format declares."""
+        originals = {index: self.columns[index] for index in columns}
+        return replace(
+            self, columns=list((dict(enumerate(self.columns)) | columns).values()), originals=originals
+        )
 
     def after(self, count: int) -> "Grid":
         widths = None if self.widths is None else self.widths[count:]
@@ -77,8 +85,8 @@ def blank_rows(columns: Sequence[pa.Array]) -> np.ndarray:
     return positions
 
 
-def grid_of_rows(rows: Iterable[Sequence[str]], first_row: int = 1) -> Grid:
-    """Collect rows of any lengths, stopping as soon as they pass a limit."""
+def grid_of_rows(rows: Iterable[tuple[int, Sequence[str]]]) -> Grid:
+    """Collect numbered rows of any lengths, stopping as soon as they pass a limit."""
     chunks: list[list[pa.Array]] = []
     batch: list[Sequence[str]] = []
     numbers: list[int] = []
@@ -94,7 +102,7 @@ def grid_of_rows(rows: Iterable[Sequence[str]], first_row: int = 1) -> Grid:
             chunk.append(pa.array(cells, pa.string()))
         batch.clear()
 
-    for number, row in enumerate(rows, first_row):
+    for number, row in rows:
         if not any(row):
             continue
         numbers.append(number)

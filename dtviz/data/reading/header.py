@@ -16,7 +16,11 @@ LONGEST_PREAMBLE = 30  # rows as wide as the table; narrower ones are not counte
 VALUES = ("number", "date")
 YEARS = range(1900, 2101)
 
-_EXPORT_DETAIL = re.compile(r"(?i)(exported|generated|printed|prepared|downloaded)\b|导出|制表|填报")
+EXPORT_DETAIL = re.compile(
+    r"(?:exported|generated|printed|prepared|downloaded)(?: (?:by|on|at|from|with)\b|:|$| \d)"
+    r"|(?:导出|制表|填报)(?:[:：人于]|时间|日期|单位)",
+    re.IGNORECASE,
+)
 _UNIT = re.compile(
     r"[(\[（【].*[)\]）】]|in \w+|[%‰$€£¥℃℉°]|°[cf]|[kcmµμnd]?(?:[mgls]|pa|hz|wh?|v|j|mol)[²³23]?"
     r"|\w{1,4}/\w{1,4}[²³23]?|units?|years?|yrs?|months?|weeks?|days?|hours?|hrs?|h|min|minutes|sec|seconds"
@@ -33,6 +37,11 @@ def shape_of(cell: str) -> str:
     if not all(map(isnan, read_number(cell))):
         return "number"
     return "text" if all(map(isnan, read_date(cell))) else "date"
+
+
+def form_of(cell: str) -> str:
+    """Make plant-1 and plant-20 alike."""
+    return re.sub(r"\d+", "0", cell)
 
 
 def usual_shapes(rows: list[list[str]]) -> list[str]:
@@ -96,9 +105,8 @@ class _Top:
                 named = shape != usual or lone_year or (counted and _is_year(cell))
                 votes.append(1.0 if named else 0.0 if counted and shape == "number" else -1.0)
             else:
-                votes.append(
-                    -0.5 if cell in others else 0.5 if 2 * len(set(others)) <= len(others) > 0 else 0.0
-                )
+                recurs = form_of(cell) in map(form_of, set(others))
+                votes.append(-0.5 if recurs else 0.5 if 2 * len(set(others)) <= len(others) > 0 else 0.0)
         return votes
 
     def completes(self, index: int) -> bool:
@@ -116,11 +124,17 @@ class _Top:
             return 0.5 not in votes or -0.5 in votes or votes.count(-1.0) > 2 * votes.count(0.5)
         if any(map(_is_small, self.rows[index])):
             return -0.5 in votes and 0.5 not in votes
-        return len(votes) > 2 and set(votes) == {-0.5}
+        return len(votes) > 2 and votes.count(-0.5) > max(1, 2 * votes.count(0.5))
+
+    def is_unlike_names(self, index: int) -> bool:
+        """Tell whether a row has as many signs of data as of names, or is bare numbers such as 1, 2, 3."""
+        votes = self.votes(index)
+        numbered = any(map(_is_small, self.rows[index]))
+        return 1.0 not in votes and sum(votes) <= 0 and (numbered or min(votes, default=0) < 0)
 
 
-def find_header(grid: Grid) -> tuple[int, bool]:
-    """Return the position of the table's first row in the grid, and whether that row is a header."""
+def find_header(grid: Grid) -> tuple[int, bool | None]:
+    """Return the position of the table's first row, and whether that is a header: None if in doubt."""
     rows = grid.cells(range(min(len(grid), ROWS_SEEN, max(20, 30_000 // len(grid.columns)))))
     top = _Top(rows, grid.rows[: len(rows)].tolist(), usual_shapes(rows[len(rows) // 2 :]))
     widest = max(map(top.filled, range(len(rows))))
@@ -132,11 +146,14 @@ def find_header(grid: Grid) -> tuple[int, bool]:
     lone_name = len(rows[0]) == 2 and not rows[0][0] and not top.is_data(0) and 1.0 not in top.votes(best)
     if len(rows) == 1 or (lone_name and not top.follows_gap(1)):
         return 0, True
-    if best and sum(top.votes(best)) < 0 and not top.is_data(best - 1):
+    if best and top.is_unlike_names(best) and not top.is_data(best - 1):
         half_named = 2 * top.filled(best - 1) >= widest and not top.follows_gap(best)
-        if half_named or (top.is_data(best) and any(rows[best - 1][1:])):
+        wordless = all(shape_of(cell) != "text" for cell in rows[best])
+        if (half_named and sum(top.votes(best)) < 0) or (
+            (wordless or top.is_data(best)) and any(rows[best - 1][1:])
+        ):
             return best - 1, True  # a header that leaves many columns unnamed
-    return best, not top.is_data(best)
+    return best, False if top.is_data(best) else None if top.is_unlike_names(best) else True
 
 
 def _is_better(top: _Top, index: int, best: int, first: int) -> bool:
@@ -162,7 +179,7 @@ def _is_better(top: _Top, index: int, best: int, first: int) -> bool:
         return True
     if narrower and (set_apart or len(above) > 1) and min(top.votes(index - 1), default=0) >= 0:
         return True
-    if top.follows_gap(index) and top.filled(first) <= 2 and _EXPORT_DETAIL.match(top.label(first)):
+    if top.follows_gap(index) and top.filled(first) <= 2 and EXPORT_DETAIL.match(top.label(first)):
         return True
     if index == first + 1 and not narrower and 1.0 not in votes:
         return False  # an empty row under the header

@@ -31,8 +31,8 @@ _WITH_COMMA = re.compile(r"([1-9][0-9]{0,2}(?:[.' ][0-9]{3})+|[0-9]*)(?:,([0-9]+
 _NO_GROUPING = str.maketrans("", "", ".,' ")
 
 # Spellings that Arrow converts without a Python call for each cell.
-_PLAIN = r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
-_PLAIN_COMMA = r"^-?[0-9]+,[0-9]+$"
+_BARE_POINT = r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?$"
+_BARE_COMMA = r"^-?[0-9]+,[0-9]+$"
 TWO_READINGS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 
 
@@ -70,15 +70,13 @@ def read_numbers(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Apply `read_number` to every cell."""
     point, comma = np.full(len(cells), nan), np.full(len(cells), nan)
     clear = pc.invert(pc.match_substring_regex(cells, TWO_READINGS))
-    plain = pc.and_(clear, pc.match_substring_regex(cells, _PLAIN))
-    point[where(plain)] = pc.cast(cells.filter(plain), pa.float64())
-    whole = where(pc.and_not(plain, pc.match_substring(cells, ".")))
+    bare_point = pc.and_(clear, pc.match_substring_regex(cells, _BARE_POINT))
+    point[where(bare_point)] = pc.cast(cells.filter(bare_point), pa.float64())
+    whole = where(pc.and_not(bare_point, pc.match_substring(cells, ".")))
     comma[whole] = point[whole]
-    plain_comma = pc.and_(clear, pc.match_substring_regex(cells, _PLAIN_COMMA))
-    comma[where(plain_comma)] = pc.cast(
-        pc.replace_substring(cells.filter(plain_comma), ",", "."), pa.float64()
-    )
-    rest = where(pc.invert(pc.or_(plain, plain_comma)))
+    bare_comma = pc.and_(clear, pc.match_substring_regex(cells, _BARE_COMMA))
+    comma[where(bare_comma)] = pc.cast(pc.replace_substring(cells.filter(bare_comma), ",", "."), pa.float64())
+    rest = where(pc.invert(pc.or_(bare_point, bare_comma)))
     if len(rest):
         point[rest], comma[rest] = np.array([read_number(cell) for cell in cells.take(rest).to_pylist()]).T
     return point, comma

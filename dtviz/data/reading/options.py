@@ -7,8 +7,15 @@ from dtviz.errors import DtvizError
 
 KINDS = ("number", "date", "category")
 DOUBTFUL_ROWS = ("units", "totals", "footnotes", "repeated_header")  # they may be data after all
-# The encodings and separators that are detected, with the names people know them by.
-ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "gb18030": "GBK", "cp1252": "Windows-1252"}
+# The encodings and separators that are detected, with the names people know them by. Earlier ones win ties.
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "gb18030": "GBK",
+    "cp950": "Big5",
+    "cp1252": "Windows-1252",
+    "shift_jis_2004": "Shift-JIS",  # cp932 would also accept the € of Windows-1252
+}
 SEPARATORS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", "，": "wide_comma", " ": "space"}
 
 
@@ -25,10 +32,14 @@ class ReadOptions:
     kinds: tuple[tuple[str, str], ...] = ()  # (column, kind); columns that the table lacks are ignored
     keep: tuple[str, ...] = ()  # codes of the notes whose rows stay in the table, such as "totals"
     as_written: bool = False  # every column is text, and only an empty cell is missing
+    drop_doubtful: bool = False  # leaves out the rows that only resemble totals or notes
+    # (column, whether it had a decimal point or the day first) in an earlier file of the same kind
+    precedents: tuple[tuple[str, bool], ...] = ()
 
     def __post_init__(self) -> None:
         # JSON gives lists back, and lists cannot be hashed.
         object.__setattr__(self, "kinds", tuple((name, kind) for name, kind in self.kinds))
+        object.__setattr__(self, "precedents", tuple((name, way) for name, way in self.precedents))
         object.__setattr__(self, "keep", tuple(self.keep))
         row, separator = self.header_row, self.separator
         if row is not None and not (isinstance(row, Integral) and row >= 0):

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtviz.data.parsers.spelling import LARGEST_EXACT
 from dtviz.data.reading import dates, numbers
-from dtviz.data.reading.columns import LARGEST_EXACT, Column
+from dtviz.data.reading.columns import ExaminedColumn
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.report import SHOWN, Choice, Note, Question, first_few
 from dtviz.i18n.numbers import in_full
@@ -21,7 +23,7 @@ _DAY_COUNTS = (10_000, 60_000)  # 1927 to 2064, as a spreadsheet counts days
 _COMPACT_DATES = (19000101, 21001231)
 
 
-def question_about(name: str, column: Column, rows: np.ndarray, options: ReadOptions) -> Question:
+def question_about(name: str, column: ExaminedColumn, rows: np.ndarray, options: ReadOptions) -> Question:
     position = column.positions(column.ambiguous)[0]
     index = column.spelling_at(position)
     usual, other = float(column.usual[index]), float(column.other[index])
@@ -35,12 +37,14 @@ def question_about(name: str, column: Column, rows: np.ndarray, options: ReadOpt
     return Question("decimal", where, (point, comma))
 
 
-def notes_about(name: str, column: Column, rows: np.ndarray, options: ReadOptions) -> Iterator[Note]:
+def notes_about(name: str, column: ExaminedColumn, rows: np.ndarray, options: ReadOptions) -> Iterator[Note]:
     def as_kind(kind: str) -> Choice:
         return Choice(f"as_{kind}", replace(options, kinds=options.kinds_with(name, kind)))
 
     if column.kind == "number" and name not in dict(options.kinds) and _could_be_days(name, column):
         yield Note("day_counts", {"column": name}, True, as_kind("date"))
+    if column.declared and column.doubt and name not in dict(options.kinds):
+        yield Note(column.doubt, {"column": name}, True, as_kind(column.doubt.removeprefix("declared_text_")))
     if column.codes is None or (column.kind == "category" and column.doubt is None):
         return
     strays = column.positions(column.strays)
@@ -77,9 +81,19 @@ def notes_about(name: str, column: Column, rows: np.ndarray, options: ReadOption
     large = np.isfinite(column.usual) & (np.abs(column.usual) >= LARGEST_EXACT)
     if len(np.unique(column.usual[large])) < len(pc.unique(column.spellings.filter(large))):
         yield Note("digits_lost", {"column": name}, True, as_kind("category"))
+    elif name not in dict(options.kinds) and (pair := _merged_decimals(read)):
+        yield Note("zeros_lost", {"column": name, "pair": pair}, True, as_kind("category"))
 
 
-def _could_be_days(name: str, column: Column) -> bool:
+def _merged_decimals(spellings: pa.Array) -> list[str]:
+    """Find two spellings of one number that would be different versions or codes, as 1.1 and 1.10 are."""
+    padded = spellings.filter(pc.match_substring_regex(spellings, r"^[0-9]+\.[0-9]+0$"))
+    shorter = pc.utf8_slice_codeunits(padded, 0, -1)
+    merged = padded.filter(pc.is_in(shorter, spellings))[:1].to_pylist() if len(padded) else []
+    return [spelling for cell in merged for spelling in (cell[:-1], cell)]
+
+
+def _could_be_days(name: str, column: ExaminedColumn) -> bool:
     if not _DATE_NAME.search(name):
         return False
     values = column.usual[np.isfinite(column.usual)]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtviz.data.reading.conventions import Conventions
 from dtviz.data.reading.options import ReadOptions
 from dtviz.i18n import Translator
 
@@ -67,3 +68,4 @@ class Reading:
     notes: tuple[Note, ...]
     questions: tuple[Question, ...]
     rows: np.ndarray  # for each row of the frame, its number in the file
+    conventions: Conventions

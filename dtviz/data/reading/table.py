@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from dtviz.data import limits
+from dtviz.data.reading.conventions import ColumnForm, Conventions
 from dtviz.data.reading.extra_rows import extra_rows
 from dtviz.data.reading.grid import Grid, is_blank
 from dtviz.data.reading.header import find_header, names_above, unique_names
@@ -27,12 +28,18 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
     notes: list[Note] = []
     header, body = grid.names, grid
     if header is None:
-        start, has_header = _table_start(grid, given.header_row)
+        start, is_header = _table_start(grid, given.header_row)
+        has_header = is_header is not False
         number = int(grid.rows[start])
         used = replace(used, header_row=number if has_header else 0)
         if has_header:
             header = names_above(grid, start)
             notes.append(Note("header_below_titles" if start else "header", {"row": number}))
+            if is_header is None:
+                as_data = (
+                    None if start else Choice("no_header", replace(given, header_row=0), {"row": number})
+                )
+                notes.append(Note("doubtful_header", {"row": number}, True, as_data))
         else:
             remedy = Choice("use_header", replace(given, header_row=number), {"row": number})
             notes.append(Note("no_header", {"row": number}, given.header_row is None, remedy))
@@ -44,19 +51,25 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
         extras = extra_rows(body, header, width)
         notes += _uneven_lines(body, width, extras, ends_mid_line)
         notes += [_set_aside(code, body.rows[positions], given) for code, positions in extras.items()]
-        body = body.without([i for code in extras if code not in given.keep for i in extras[code]])
+        body = body.without([i for code in extras if not _is_kept(code, given) for i in extras[code]])
     if not len(body):
         raise DtvizError("no_data_rows")
     names = _names(body, header, notes)
     limits.check_shape(len(body), len(names))
+    width = len(body.columns) if body.widths is None else max(len(body.columns), int(np.median(body.widths)))
+    layout = Conventions(header is not None, width, tuple(ColumnForm(name, i) for i, name in names.items()))
     if given.as_written:
-        cells = {name: pd.Series(as_written(body.columns[i]), dtype="str") for i, name in names.items()}
-        return Reading(pd.DataFrame(cells), used, (), tuple(notes), (), body.rows)
-    reading = typed_table(body, names, given, used)
+        originals = {
+            i: cells.take(np.searchsorted(grid.rows, body.rows)) for i, cells in grid.originals.items()
+        }
+        columns = dict(enumerate(body.columns)) | originals
+        cells = {name: pd.Series(as_written(columns[i]), dtype="str") for i, name in names.items()}
+        return Reading(pd.DataFrame(cells), used, (), tuple(notes), (), body.rows, layout)
+    reading = typed_table(body, layout, given, used)
     return replace(reading, notes=(*notes, *reading.notes))
 
 
-def _table_start(grid: Grid, header_row: int | None) -> tuple[int, bool]:
+def _table_start(grid: Grid, header_row: int | None) -> tuple[int, bool | None]:
     if header_row is None:
         return find_header(grid)
     if header_row == 0:
@@ -92,14 +105,19 @@ def _uneven_lines(body: Grid, width: int | None, extras: dict[str, list[int]], c
         yield Note("short_header", {"width": width}, True)
 
 
+def _is_kept(code: str, given: ReadOptions) -> bool:
+    return not given.drop_doubtful if code == "doubtful" else code in given.keep
+
+
 def _set_aside(code: str, rows: np.ndarray, given: ReadOptions) -> Note:
-    found = {"count": len(rows), "rows": first_few(rows)}
-    if code in given.keep:
-        others = tuple(kept for kept in given.keep if kept != code)
-        return Note("kept", found, False, Choice("leave_out", replace(given, keep=others), found))
-    return Note(
-        code, found, code not in _HARMLESS, Choice("keep", replace(given, keep=(*given.keep, code)), found)
-    )
+    found, kept = {"count": len(rows), "rows": first_few(rows)}, _is_kept(code, given)
+    if code == "doubtful":
+        said, warning = "doubtful" if kept else "dropped", kept
+        reverse = replace(given, drop_doubtful=kept)
+    else:
+        said, warning = "kept" if kept else code, not kept and code not in _HARMLESS
+        reverse = replace(given, keep=tuple(sorted({code} ^ set(given.keep))))
+    return Note(said, found, warning, Choice("leave_out" if kept else "keep", reverse, found))
 
 
 def _names(body: Grid, header: list[str] | None, notes: list[Note]) -> dict[int, str]:

@@ -9,7 +9,9 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from dtviz.data.reading.columns import Column, examine
+from dtviz.data.reading import numbers
+from dtviz.data.reading.columns import ExaminedColumn, declared_text, examine
+from dtviz.data.reading.conventions import ColumnForm, Conventions
 from dtviz.data.reading.grid import Grid, in_parallel
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.remarks import notes_about, question_about
@@ -18,15 +20,20 @@ from dtviz.data.reading.report import Note, Question, Reading, first_few
 _WAY_NOTES = {("number", False): "decimal_comma", ("date", True): "day_first", ("date", False): "month_first"}
 
 
-def typed_table(body: Grid, names: dict[int, str], given: ReadOptions, used: ReadOptions) -> Reading:
+def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadOptions) -> Reading:
     """Convert the named columns. Remedies build on `given`, so that the rest is still detected."""
-    forced = dict(given.kinds)
+    names = {form.position: form.name for form in layout.columns}
+    forced, precedents = dict(given.kinds), dict(given.precedents)
 
-    def examined(index: int) -> Column:
-        return examine(body.columns[index], forced.get(names[index], body.kinds.get(index)))
+    def examined(index: int) -> ExaminedColumn:
+        cells, declared = body.columns[index], body.kinds.get(index)
+        kind = forced.get(names[index], declared)
+        return declared_text(cells) if kind == declared == "category" else examine(cells, kind)
 
     columns = dict(zip(names, in_parallel(examined, list(names), len(body)), strict=True))
-    evidence = {index: column.evidence() for index, column in columns.items()}
+    evidence = {
+        index: column.evidence() if column.kind != "category" else set() for index, column in columns.items()
+    }
     in_table: dict[str, set[bool]] = {"number": set(), "date": set(), "category": set()}
     for index, column in columns.items():
         in_table[column.kind] |= evidence[index] - ({True} if index in body.stored_numbers else set())
@@ -36,6 +43,7 @@ def typed_table(body: Grid, names: dict[int, str], given: ReadOptions, used: Rea
     notes: list[Note] = []
     questions: list[Question] = []
     ways: dict[tuple[str, bool], list[str]] = {}
+    forms = {form.position: form for form in layout.columns}
     for index, name in names.items():
         column, way = columns[index], None
         usual: bool | np.ndarray = True
@@ -43,6 +51,10 @@ def typed_table(body: Grid, names: dict[int, str], given: ReadOptions, used: Rea
             stored = _stored(column) if index in body.stored_numbers else np.zeros(1, bool)
             if (column.ambiguous & ~stored).any():
                 way = told[column.kind]
+                if way is None and len(evidence[index] - {True} if stored.any() else evidence[index]) != 1:
+                    way = precedents.get(name)
+                    if way is not None and in_table[column.kind] == {not way}:
+                        notes.append(Note(f"as_before_{column.kind}", {"column": name}, True))
                 if way is None:
                     way = _settled(column, evidence[index] or in_table[column.kind], used.separator)
                 if way is None:
@@ -52,6 +64,9 @@ def typed_table(body: Grid, names: dict[int, str], given: ReadOptions, used: Rea
                 usual = stored | way
         elif column.kind != "category" and len(evidence[index]) == 1:
             (way,) = evidence[index]
+        if column.kind != "category":
+            own = None if index in body.stored_numbers and way else way
+            forms[index] = _form(forms[index], column, [own, told[column.kind], _only(in_table[column.kind])])
         if way is not None:
             ways.setdefault((column.kind, way), []).append(name)
         conversions.append(partial(column.series, usual))
@@ -69,16 +84,38 @@ def typed_table(body: Grid, names: dict[int, str], given: ReadOptions, used: Rea
     frame = pd.DataFrame(
         dict(zip(names.values(), in_parallel(call, conversions, len(body)), strict=True)), copy=False
     )
-    return Reading(frame, used, (), tuple(notes), tuple(questions), body.rows)
+    return Reading(
+        frame,
+        used,
+        (),
+        tuple(notes),
+        tuple(questions),
+        body.rows,
+        replace(layout, columns=tuple(forms.values())),
+    )
 
 
-def _stored(column: Column) -> np.ndarray:
+def _only(evidence: set[bool]) -> bool | None:
+    return next(iter(evidence)) if len(evidence) == 1 else None
+
+
+def _form(form: ColumnForm, column: ExaminedColumn, ways: list[bool | None]) -> ColumnForm:
+    """Record how a column was written. The first of `ways` that is known counts."""
+    way = next((way for way in ways if way is not None), None)
+    if column.kind == "date":
+        return replace(form, day_first=way)
+    signs = [] if column.codes is None else numbers.signs_in(column.spellings)
+    decimal = None if way is None else "." if way else ","
+    return replace(form, decimal=decimal, sign=signs[0] if len(signs) == 1 else None, unit=column.unit)
+
+
+def _stored(column: ExaminedColumn) -> np.ndarray:
     """Mark the spellings that stand for a workbook's own numbers, which no decimal setting may change."""
-    plain = pc.match_substring_regex(column.spellings, r"^-?[0-9]+\.[0-9]+$")
-    return np.asarray(plain.to_numpy(zero_copy_only=False))
+    as_we_spell = pc.match_substring_regex(column.spellings, r"^-?[0-9]+\.[0-9]+$")
+    return np.asarray(as_we_spell.to_numpy(zero_copy_only=False))
 
 
-def _settled(column: Column, evidence: set[bool], separator: str | None) -> bool | None:
+def _settled(column: ExaminedColumn, evidence: set[bool], separator: str | None) -> bool | None:
     """Tell whether ambiguous cells are read the usual way, or None if that has to be asked."""
     only_points = not pc.match_substring(column.spellings.filter(column.ambiguous), ".").false_count
     if column.kind == "number" and only_points and separator == "," and not column.evidence():
@@ -86,13 +123,13 @@ def _settled(column: Column, evidence: set[bool], separator: str | None) -> bool
     if column.kind == "date" and only_points and not column.evidence():
         return True  # no country writes the month first with dots
     if evidence:
-        return next(iter(evidence)) if len(evidence) == 1 else None
+        return _only(evidence)
     if separator == ";" or _looks_grouped(column):  # semicolons go with decimal commas
         return None
     return True if only_points else None
 
 
-def _looks_grouped(column: Column) -> bool:
+def _looks_grouped(column: ExaminedColumn) -> bool:
     """Beside a bare 950, 1.200 is likelier to be thousands: with fixed decimals that would be 950.000."""
     bare = column.usual[np.isfinite(column.usual) & ~column.ambiguous & (column.usual != 0)]
     if column.kind != "number" or not len(bare) or not 100 <= np.abs(bare).max() < 1000:

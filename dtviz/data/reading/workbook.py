@@ -1,100 +1,54 @@
 """Workbooks: xlsx, xls and ods."""
 
-import io
-import re
-import zipfile
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from numbers import Integral
 
-import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from dtviz.data import limits
-from dtviz.data.reading.convert import spelling
+from dtviz.data.parsers.child import parse_in_child
+from dtviz.data.parsers.packed import unpacked_size
+from dtviz.data.parsers.sheets import parse_sheet
 from dtviz.data.reading.grid import Grid, grid_of_rows
-from dtviz.data.reading.packed import check_sheet_extent
 from dtviz.errors import DtvizError
 
-_ABOUT_THE_DATA = re.compile(
-    r"(?i)notes?|read ?me|about|info|cover|contents|instructions|meta ?data|legend|codebook"
-    r"|(data )?dictionary|.{0,4}说明|封面|目录|备注"
-)
+_DURATION = r"^(?P<sign>-?)(?P<hours>[0-9]+):(?P<minutes>[0-9]{2}):(?P<seconds>[0-9]{2}(?:\.[0-9]+)?)$"
 
 
-def read_workbook(
-    content: bytes, archive: zipfile.ZipFile | None, sheet: str | int | None
-) -> tuple[Grid, str, tuple[str, ...]]:
+def read_workbook(content: bytes, sheet: str | int | None) -> tuple[Grid, str, tuple[str, ...]]:
     """Return a sheet's cells, its name, and the names of all sheets."""
-    import python_calamine as calamine
+    size = unpacked_size(content)
+    limits.check_unpacked_size(size)
+    fractions, durations = set[int](), set[int]()
 
-    def cells_of(name: str) -> Grid:
-        if archive is not None:
-            check_sheet_extent(archive, name)
-        return _grid_of(book.get_sheet_by_name(name))
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        text = 0
+        for batch, length, with_fractions, with_durations in parsed:
+            limits.check_text_size(text := text + length, size)
+            fractions.update(with_fractions)
+            durations.update(with_durations)
+            yield from batch.items()
 
-    try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-        names = tuple(s.name for s in sheets)
-        if sheet is not None:
-            name = _named(sheet, names)
-            grid = cells_of(name)
-            if not len(grid):
-                raise DtvizError("empty_sheet", sheet=name, sheets=names)
-            return grid, name, names
-        visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
-        small: dict[str, Grid] = {}
-        for name in sorted(visible or names, key=lambda name: bool(_ABOUT_THE_DATA.fullmatch(name))):
-            grid = small[name] = cells_of(name)
-            if sum(sum(map(bool, row)) > 1 for row in grid.cells(range(min(len(grid), 50)))) > 2:
-                return grid, name, names
-    except calamine.PasswordError:
-        raise DtvizError("password") from None
-    except calamine.CalamineError:
-        raise DtvizError("damaged_workbook") from None
-    if not small:
-        raise DtvizError("empty_file")
-    name = max(small, key=lambda name: len(small[name]) * len(small[name].columns))
-    return small[name], name, names
+    wanted = int(sheet) if isinstance(sheet, Integral) else sheet
+    with closing(
+        parse_in_child(parse_sheet, content, wanted, size=size, damaged="damaged_workbook")
+    ) as parsed:
+        name, names = next(parsed)
+        grid = grid_of_rows(rows())
+    if sheet is not None and not len(grid):
+        raise DtvizError("empty_sheet", sheet=name, sheets=names)
+    grid = replace(grid, widths=None, stored_numbers=frozenset(fractions | durations))
+    return grid.respelt({index: _in_seconds(grid.columns[index]) for index in durations}), name, names
 
 
-def _named(sheet: str | int, names: tuple[str, ...]) -> str:
-    if isinstance(sheet, int | np.integer) and 0 <= sheet < len(names):
-        return names[sheet]
-    if str(sheet) not in names:
-        raise DtvizError("no_such_sheet", sheet=sheet, sheets=names)
-    return str(sheet)
-
-
-def _grid_of(sheet: Any) -> Grid:
-    if sheet.start is None:
-        return grid_of_rows([])
-    limits.check_shape(sheet.height - limits.SPARE_ROWS, sheet.width)
-    stored: set[int] = set()
-
-    def spelt(row: list[Any]) -> list[str]:
-        cells = []
-        for column, value in enumerate(row):
-            if type(value) is float and not value.is_integer():
-                stored.add(column)
-            cells.append(spelling(value))
-        return cells
-
-    grid = grid_of_rows(map(spelt, _unmerged_rows(sheet)))
-    return replace(grid, widths=None, stored_numbers=frozenset(stored))
-
-
-def _unmerged_rows(sheet: Any) -> Iterator[list[Any]]:
-    """Yield the rows from row 1. A cell merged downwards is repeated in each row that has other cells."""
-    (_, left), (bottom, right) = sheet.start, sheet.end
-    continued: dict[int, list[int]] = {}
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-        for number in range(first + 1, min(last, bottom) + 1) if left <= column <= right else ():
-            continued.setdefault(number, []).append(column - right - 1)  # counted from the row's end
-    above = [""] * sheet.width
-    for number, row in enumerate(sheet.iter_rows()):
-        if number in continued and any(value != "" for value in row):
-            for column in continued[number]:
-                row[column] = above[column]
-        yield row
-        above = row
+def _in_seconds(cells: pa.Array) -> pa.Array:
+    """Convert a column's durations, and the clock times among them: ods tells them apart only by size."""
+    found = pc.extract_regex(cells, _DURATION)
+    hours, minutes, seconds = (
+        pc.struct_field(found, part).cast(pa.float64()) for part in ("hours", "minutes", "seconds")
+    )
+    total = pc.add(pc.add(pc.multiply(hours, 3600), pc.multiply(minutes, 60)), seconds).cast(pa.string())
+    return pc.coalesce(pc.binary_join_element_wise(pc.struct_field(found, "sign"), total, ""), cells)

@@ -1,0 +1,98 @@
+"""Running a parser in a process of its own, so that the worst that a file can cause is a refusal.
+
+The child is a new interpreter. Multiprocessing would import the user's script again, or need fork.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from dtviz.data import limits
+from dtviz.errors import DtvizError
+
+POLL_SECONDS = 0.05
+SPARE_MEMORY = 256 * limits.MEGABYTE  # what a large child must leave to the rest of the machine
+_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_PACKAGE_ROOT = str(Path(__file__).parents[3])
+
+
+def parse_in_child(
+    parser: Callable[..., Iterable[Any]], *arguments: Any, size: int, damaged: str
+) -> Generator[Any, None, None]:
+    """Yield what `parser(*arguments)` yields. Closing the generator ends the child.
+
+    `parser` is a module's function. `size`, the file's unpacked bytes, sets the memory and time allowed.
+    The parser's DtvizError is raised here, and any other exception becomes the refusal `damaged`.
+    """
+    paths = sys.path if _PACKAGE_ROOT in sys.path else [_PACKAGE_ROOT, *sys.path]
+    child = subprocess.Popen(
+        [sys.executable, "-P", "-c", _START, *map(str, filter(None, paths))],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    assert child.stdin and child.stdout
+    finished = Event()
+    with child, ThreadPoolExecutor(1) as pool:
+        watch = pool.submit(_watch, child, size, finished)
+        try:
+            with child.stdin:
+                pickle.dump((parser, arguments, damaged), child.stdin)
+            while (message := pickle.load(child.stdout)) is not None:
+                if isinstance(message, DtvizError):
+                    raise message
+                yield message[0]
+        except (EOFError, OSError, pickle.UnpicklingError):
+            finished.set()
+            # Python exits with 1 if it cannot start; a parser that is denied memory aborts.
+            stopped = watch.result() or ("parser_failed" if child.wait() == 1 else "too_much_memory")
+            raise DtvizError(stopped) from None
+        finally:
+            finished.set()
+            child.kill()
+
+
+def _watch(child: subprocess.Popen[bytes], size: int, finished: Event) -> str | None:
+    """End the child if it passes a limit, and return the code of the refusal."""
+    deadline = time.monotonic() + limits.parsing_seconds(size)
+    while not finished.wait(POLL_SECONDS):
+        import psutil  # a small file is read before this is needed
+
+        used = 0
+        with suppress(psutil.Error):
+            process = psutil.Process(child.pid)
+            # On Windows a virtual environment's python.exe only launches the real one.
+            used = sum(one.memory_info().rss for one in (process, *process.children()))
+        crowding = used > SPARE_MEMORY > psutil.virtual_memory().available
+        too_large = crowding or used > limits.parsing_memory(size)
+        if too_large or time.monotonic() > deadline:
+            child.kill()
+            return "too_much_memory" if too_large else "too_slow"
+    return None
+
+
+def serve() -> None:
+    """The child's side. It sends each item in a tuple, and last None or a refusal."""
+    output = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # so that nothing that a library prints is taken for a message
+    parser, arguments, damaged = pickle.load(sys.stdin.buffer)
+    refusal = None
+    try:
+        for item in parser(*arguments):
+            pickle.dump((item,), output)
+            output.flush()
+    except DtvizError as error:
+        refusal = error
+    except BaseException as error:  # a panic in Rust is no Exception
+        refusal = DtvizError("too_much_memory" if isinstance(error, MemoryError) else damaged)
+    pickle.dump(refusal, output)
+    output.close()

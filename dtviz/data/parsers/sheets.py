@@ -1,0 +1,112 @@
+"""The cells of one sheet of a workbook, as text."""
+
+import io
+import re
+from collections.abc import Iterator
+from datetime import timedelta
+from itertools import islice
+from typing import Any
+
+from dtviz.data import limits
+from dtviz.data.parsers.packed import check_sheet_extent, why_unreadable
+from dtviz.data.parsers.spelling import spelt
+from dtviz.errors import DtvizError
+
+_ABOUT_THE_DATA = re.compile(
+    r"(?i)notes?|read ?me|about|info|cover|contents|instructions|meta ?data|legend|codebook"
+    r"|(data )?dictionary|.{0,4}说明|封面|目录|备注"
+)
+_ODS_DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")  # calamine converts only clock times
+
+
+def parse_sheet(content: bytes, wanted: str | int | None) -> Iterator[Any]:
+    """Yield the sheet's name with those of all sheets, and then batches of its filled rows.
+
+    A batch is the rows by number, their length in characters, and the columns that have so far stored
+    a fraction and a duration.
+    """
+    import python_calamine as calamine
+
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+    except calamine.PasswordError:
+        raise DtvizError("password") from None
+    except calamine.CalamineError:
+        raise DtvizError(why_unreadable(content)) from None
+
+    def load(name: str) -> Any:
+        check_sheet_extent(content, name)
+        sheet = book.get_sheet_by_name(name)
+        limits.check_shape(sheet.height - limits.SPARE_ROWS, sheet.width)
+        return sheet
+
+    sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+    names = tuple(s.name for s in sheets)
+    if wanted is None:
+        visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
+        ordered = sorted(visible or names, key=lambda name: bool(_ABOUT_THE_DATA.fullmatch(name)))
+        sheet = _first_table(map(load, ordered))
+    else:
+        sheet = load(_named(wanted, names))
+    yield sheet.name, names
+    yield from _batches(sheet)
+
+
+def _named(sheet: str | int, names: tuple[str, ...]) -> str:
+    if isinstance(sheet, int) and 0 <= sheet < len(names):
+        return names[sheet]
+    if str(sheet) not in names:
+        raise DtvizError("no_such_sheet", sheet=sheet, sheets=names)
+    return str(sheet)
+
+
+def _first_table(sheets: Iterator[Any]) -> Any:
+    """Return the first sheet that has three rows of two cells, or else the fullest."""
+    small = []
+    for sheet in sheets:
+        filled = [len(row) - row.count("") for _, row in islice(_filled_rows(sheet), 50)]
+        if sum(count > 1 for count in filled) > 2:
+            return sheet
+        small.append((sum(filled), sheet))
+    if not small:
+        raise DtvizError("empty_file")
+    return max(small, key=lambda entry: entry[0])[1]
+
+
+def _batches(sheet: Any) -> Iterator[tuple[dict[int, list[str]], int, set[int], set[int]]]:
+    rows: dict[int, list[str]] = {}
+    length, fractions, durations = 0, set[int](), set[int]()
+    for number, row in _filled_rows(sheet):
+        cells = rows[number] = []
+        for column, value in enumerate(row):
+            if type(value) is str and value.endswith("S") and (found := _ODS_DURATION.fullmatch(value)):
+                seconds = 3600 * int(found[2]) + 60 * int(found[3]) + float(found[4])
+                value = timedelta(seconds=-seconds if found[1] else seconds)
+            if type(value) is timedelta:
+                durations.add(column)
+            elif type(value) is float and not value.is_integer():
+                fractions.add(column)
+            cells.append(value if type(value) is str else spelt(value))
+        length += sum(map(len, cells))
+        if length + len(rows) * len(row) > limits.MEGABYTE // 4:
+            yield rows, length, fractions, durations
+            rows, length = {}, 0
+    yield rows, length, fractions, durations
+
+
+def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    """Yield rows with their numbers. A cell merged downwards is repeated in each row that has others."""
+    if sheet.start is None:
+        return
+    (_, left), (bottom, right) = sheet.start, sheet.end
+    continued: dict[int, list[int]] = {}
+    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+        for number in range(first + 1, min(last, bottom) + 1) if left <= column <= right else ():
+            continued.setdefault(number, []).append(column - right - 1)  # counted from the row's end
+    above = [""] * sheet.width
+    for number, row in enumerate(sheet.iter_rows()):
+        if row.count("") < len(row):
+            for column in continued.get(number, ()):
+                row[column] = above[column]
+            yield number + 1, row
+        above = row

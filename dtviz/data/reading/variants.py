@@ -1,0 +1,33 @@
+"""Categories that are probably one, typed in different ways."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtviz.data.reading.report import first_few
+from dtviz.data.roles import is_id_like, kind_of
+
+MANY_CODES = 100
+
+
+def folded(texts: pa.Array) -> pa.Array:
+    """Take away the differences of case, of width and of a final full stop."""
+    narrow = pc.utf8_lower(pc.utf8_normalize(texts, "NFKD"))
+    return pc.replace_substring_regex(narrow, r"([^.。 ]) ?[.。]$", r"\1")
+
+
+def variants_in(column: pd.Series) -> dict[str, str]:
+    """Map each spelling to the commonest one that is the same once folded."""
+    if kind_of(column) != "category" or (len(column) > MANY_CODES and is_id_like(column)):
+        return {}
+    counts = column.value_counts()
+    spellings = pd.Series(counts.index[counts > 0].astype("str"))
+    keys = folded(pa.array(spellings))
+    if len(keys.unique()) == len(keys):
+        return {}
+    usual = spellings.groupby(keys.to_pandas()).transform("first")
+    return dict(zip(spellings[spellings != usual], usual[spellings != usual], strict=True))
+
+
+def as_pairs(variants: dict[str, str]) -> list[str]:
+    return first_few([f"{variant} / {usual}" for variant, usual in variants.items()])
