@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint test-engines bench bench-browser picture browser
+.PHONY: run test lint test-engines test-integration bench bench-browser picture browser
 
 run: .venv/app-ready
 	$(BIN)/python -m dtviz $(ARGS)
@@ -20,6 +20,13 @@ lint: .venv/dev-ready
 
 test-engines: .venv/dev-ready
 	tests/engines/run
+
+# Sign-in against a local OpenID provider, and the main job in Firefox.
+test-integration: browser
+	@{ command -v firefox-esr || command -v firefox; } >/dev/null \
+		|| { echo "Install Firefox first (Debian: firefox-esr)." >&2; exit 2; }
+	$(PIP) -r requirements.txt -r tests/integration/requirements.txt
+	$(BIN)/python -m pytest -q tests/integration $(ARGS)
 
 bench: .venv/dev-ready
 	$(BIN)/python -m benchmarks $(ARGS)
