@@ -2,11 +2,18 @@
 
 import streamlit as st
 
-from dtviz.ui.data import roles, source
+from dtviz.ui.data import grid, roles, source
 from dtviz.ui.data.state import DataState
 from dtviz.ui.shell import open_page, page_file
 from dtviz.ui.summary_bar import history_buttons
-from dtviz.ui.widgets import alert, tabs
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import alert, later, tabs
+
+
+def grow(visit: Visit) -> None:
+    grid.use_cells(visit)
+    if not visit.has_unused_cells and roles.obstacle(visit) is None:
+        st.switch_page(page_file("grow"))
 
 
 def show() -> None:
@@ -32,14 +39,20 @@ def show() -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             roles.role_pickers(visit)
             st.space("stretch")
-            if st.button(t("data.grow"), key="grow", type="primary", disabled=obstacle is not None):
-                st.switch_page(page_file("grow"))
+            possible = obstacle is None or visit.has_unused_cells
+            st.button(
+                t("data.grow"),
+                key="grow",
+                type="primary",
+                disabled=not possible,
+                on_click=later(visit, grow, visit),
+            )
         if obstacle is not None:
             alert("error", obstacle)
         roles.findings(visit)
     labels = {"look": t("data.look"), "type": t("data.type")}
     if tabs(visit, visit.state(DataState).tab, "data_tab", labels) == "type":
-        source.grid_editor(visit)
+        grid.grid_editor(visit)
         return
     rows, columns = st.columns([5, 4], gap="medium")
     with rows:

@@ -11,7 +11,9 @@ from dtviz.ui.visit import Visit
 
 def keep_tabs_together(visit: Visit) -> None:
     """Call this after the run's actions, so that the other tabs hear of what they changed."""
-    state = json.dumps({"query": address_query(visit), "version": str(id(visit.work))})
+    cells = visit.draft.cells if visit.draft and visit.has_unused_cells else None
+    version = [str(id(value)) for value in (visit.work, visit.proposal, cells)]  # each is only ever replaced
+    state = json.dumps({"query": address_query(visit), "version": " ".join(version)})
     st.html(f"<style>{web_file('browser_tabs.css')}</style>")
     with st.container(key="other_tabs"):
         st.button(visit.t("shell.redraw"), key="redraw")  # a script's only way to ask for a run

@@ -13,6 +13,7 @@ from dtviz.ui import warmup
 from dtviz.ui.actions import guarded, run_actions
 from dtviz.ui.browser_tabs import keep_tabs_together
 from dtviz.ui.component import web_file
+from dtviz.ui.data.grid import keep_typing, unused_cells
 from dtviz.ui.launch import app_folder
 from dtviz.ui.session import STORE, current_visit, keep_in_address
 from dtviz.ui.sidebar import settings_sidebar
@@ -44,15 +45,18 @@ def run_app() -> None:
     token = _visit.set(visit)
     try:
         with progress.listening(_progress_bar(bar.progress, t)):
-            tables = visit.project.table, visit.project.test_table
-            run_actions(visit)
-            if tables != (visit.project.table, visit.project.test_table):
+            held = visit.held().keys()
+            with visit.turn:
+                keep_typing(visit)
+                run_actions(visit)
+            if visit.held().keys() - held:
                 STORE.trim()
             st.html(f"<style>{_styles(visit, page.url_path)}</style>")
             with chrome:
                 keep_tabs_together(visit)
             with banners:
                 _banners(visit)
+                unused_cells(visit, page.url_path)
             with guarded(visit):
                 page.run()
         bar.empty()
@@ -101,7 +105,8 @@ def _progress_bar(draw: Callable[[float, str], object], t: Translator) -> progre
 def _language_switch(visit: Visit) -> None:
     def switch() -> None:
         visit.language = st.session_state["language"]
-        visit.work = in_language(visit.work, visit.language)
+        if not visit.has_unused_cells:
+            visit.work = in_language(visit.work, visit.language)
 
     st.session_state["language"] = visit.language
     st.segmented_control(
@@ -121,16 +126,17 @@ def _banners(visit: Visit) -> None:
         alert(tone, text)
     visit.notices = []
     if visit.proposal is not None:
+        losses = visit.proposal.losses
         with st.container(key="proposal", horizontal=True, vertical_alignment="center"):
-            st.warning(t("shell.discard", count=visit.project.hand_edits))
-            st.button(
-                t("shell.discard_yes"), key="discard", on_click=later(visit, visit.commit, visit.proposal)
+            st.warning(
+                " ".join(t(f"shell.discard.{loss}", count=visit.project.hand_edits) for loss in losses)
             )
+            st.button(t("shell.discard_yes"), key="discard", on_click=later(visit, visit.answer, True))
             st.button(
-                t("shell.discard_no"),
+                t(f"shell.keep.{losses[0]}"),
                 key="keep_edits",
                 type="primary",
-                on_click=later(visit, visit.commit, visit.work),
+                on_click=later(visit, visit.answer, False),
             )
 
 

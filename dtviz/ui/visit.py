@@ -1,5 +1,6 @@
 """One user's work and its history. It lives on the server, so that a refresh brings it back."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar, cast
@@ -7,13 +8,23 @@ from typing import Literal, TypeVar, cast
 from dtviz.data.table import LARGE_CELLS, Table
 from dtviz.i18n import Translator
 from dtviz.project import Project
+from dtviz.ui.draft import Draft
 from dtviz.ui.state import PageState
 from dtviz.ui.work import Work
 
 UNDO_STEPS = 50
 
 Tone = Literal["info", "success", "warning", "error"]
+Loss = Literal["edits", "cells", "undo"]
 State = TypeVar("State", bound=PageState)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A change that is waiting for a yes, because of what it would discard."""
+
+    work: Work
+    losses: tuple[Loss, ...]
 
 
 @dataclass(eq=False)
@@ -23,10 +34,12 @@ class Visit:
     presenting: bool = False
     past: list[Work] = field(default_factory=list)
     future: list[Work] = field(default_factory=list)
-    proposal: Work | None = None  # a change that would discard hand edits, waiting for a yes
+    proposal: Proposal | None = None
+    draft: Draft | None = None
     actions: list[Callable[[], object]] = field(default_factory=list)  # what widgets asked for
     notices: list[tuple[Tone, str]] = field(default_factory=list)  # shown once
     states: dict[type[PageState], PageState] = field(default_factory=dict)
+    turn: threading.Lock = field(default_factory=threading.Lock)  # of its tabs, one at a time changes it
 
     @property
     def project(self) -> Project:
@@ -36,31 +49,49 @@ class Visit:
     def t(self) -> Translator:
         return Translator(self.language)
 
+    @property
+    def has_unused_cells(self) -> bool:
+        return self.draft is not None and self.draft.table is self.project.table and self.draft.changed
+
     def state(self, kind: type[State]) -> State:
         """A page's own state, made when it is first asked for."""
         if kind not in self.states:
             self.states[kind] = kind()
         return cast(State, self.states[kind])
 
-    def propose(self, change: Project | Work) -> None:
-        """Make a change, but ask first if it would discard hand edits."""
+    def propose(self, change: Project | Work, *, uses_draft: bool = False) -> None:
+        """Make a change, but ask first if it would discard hand edits, typed cells or the steps of Undo."""
         work = change if isinstance(change, Work) else replace(self.work, project=change)
-        if self.project.hand_edits and work.project.edits != self.project.edits:
-            self.proposal = work
+        new_table = work.project.table is not self.project.table
+        at_stake: dict[Loss, object] = {
+            "edits": self.project.hand_edits and work.project.edits != self.project.edits,
+            "cells": new_table and self.has_unused_cells and not uses_draft,
+            "undo": self._leaves_large_table(work) and (self.past or not work.has_file_of(self.work)),
+        }
+        if losses := tuple(loss for loss, lost in at_stake.items() if lost):
+            self.proposal = Proposal(work, losses)
         else:
             self.commit(work)
+
+    def answer(self, yes: bool) -> None:
+        proposal, self.proposal = self.proposal, None
+        if yes and proposal is not None:
+            self.commit(proposal.work)
 
     def commit(self, change: Project | Work) -> None:
         work = change if isinstance(change, Work) else replace(self.work, project=change)
         self.proposal = None
         if work == self.work:
             return
-        table = self.project.table
-        leaves_large_table = (
-            table is not None and table is not work.project.table and table.frame.size >= LARGE_CELLS
-        )
-        self.past = [] if leaves_large_table else [*self.past[1 - UNDO_STEPS :], self.work]
+        if self.draft is not None and self.draft.table is not work.project.table:
+            self.draft = None
+        self.past = [] if self._leaves_large_table(work) else [*self.past[1 - UNDO_STEPS :], self.work]
         self.work, self.future = work, []
+
+    def _leaves_large_table(self, work: Work) -> bool:
+        """Undo would keep such a table in memory."""
+        table = self.project.table
+        return table is not None and table is not work.project.table and table.frame.size >= LARGE_CELLS
 
     def undo(self) -> None:
         if self.past:
@@ -91,7 +122,8 @@ class Visit:
         # A page may keep a file of its own, such as one to score, and results several times its size.
         files = [content for state in list(self.states.values()) for content in state.files()]
         sizes = {id(content): 4 * len(content) for content in files}
-        for work in (self.work, *self.past, *self.future, *filter(None, [self.proposal])):
+        proposed = [proposal.work] if (proposal := self.proposal) else []
+        for work in (self.work, *self.past, *self.future, *proposed):
             if work.source is not None:
                 sizes[id(work.source.content)] = len(work.source.content)
             for table in (work.project.table, work.project.test_table):

@@ -42,6 +42,9 @@ class Work:
             return None
         return source.sample if source.options == SAMPLES[source.sample].options else None
 
+    def has_file_of(self, other: "Work") -> bool:
+        return bool(self.source and other.source and self.source.content is other.source.content)
+
 
 def from_file(content: bytes, name: str, options: ReadOptions | None = None) -> Work:
     if is_project(content, name):
@@ -112,6 +115,23 @@ def with_frame(project: Project, frame: pd.DataFrame) -> Project:
     if isinstance(weights, tuple) and not all((frame[project.target] == label).any() for label, _ in weights):
         project = project.with_recipe(class_weight=None)
     return project if project.target in same else with_task(project, _task_of(frame, project.target))
+
+
+def with_names(project: Project, names: dict[str, str]) -> Project:
+    """Keep only the columns in `names`, each under its new name and in its old role."""
+    assert project.table is not None
+    table, test = project.table, project.test_table
+    target = names.get(project.target, project.target)
+    if test is not None:
+        moved = {old: new for old, new in names.items() if old != new and old in test.frame}
+        displaced = [name for name in test.frame if name in moved.values() and name not in moved]
+        test = Table(test.frame.drop(columns=displaced).rename(columns=moved), test.name) if moved else test
+    return project.changed(
+        table=Table(table.frame[list(names)].rename(columns=names), table.name),
+        target=target,
+        features=tuple(names[name] for name in project.features if names.get(name, target) != target),
+        test_table=test,
+    )
 
 
 def with_target(project: Project, target: str, task: Task | None = None) -> Project:

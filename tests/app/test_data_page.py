@@ -4,8 +4,10 @@ import pandas as pd
 import pytest
 
 from dtviz.data.samples import SAMPLES
+from dtviz.data.table import Table
+from dtviz.ui import visit
+from dtviz.ui.data.grid import _with_edits
 from dtviz.ui.data.roles import set_kind, set_use
-from dtviz.ui.data.source import _cells, use_cells
 from tests.shared import TABLES
 
 SHOP = "Sales report\n\nshop;price;opened;good\n" + "".join(
@@ -15,6 +17,16 @@ SHOP = "Sales report\n\nshop;price;opened;good\n" + "".join(
 
 def remedy(app, label):
     next(button for button in app.at.button if label in button.label).click().run()
+
+
+def typed(app, changes):
+    """Put cells into the grid, by (row, column). Row 0 holds the names. A browser test does the typing."""
+    draft = app.set("data_tab", "type").visit.draft
+    draft.cells = draft.cells.copy()
+    for (row, column), text in changes.items():
+        draft.cells.iloc[row, column] = text
+    app.at.run()
+    return app
 
 
 def test_the_app_opens_on_a_sample_with_the_upload_box(start):
@@ -88,9 +100,7 @@ def test_pasted_cells_become_the_table(start):
 def test_correcting_a_cell_keeps_the_kinds_and_settings(start):
     app = start(sample="tv", algorithm="id3")
     before = app.project
-    cells = _cells(before.table.frame)
-    cells.iloc[1, 0] = "1.234"
-    use_cells(app.visit, cells, corrects=True)
+    typed(app, {(1, 0): "1.234"}).click("use_grid")
     expected = before.table.frame.copy()
     expected.iloc[0, 0] = 1.234
     pd.testing.assert_frame_equal(app.project.table.frame, expected)
@@ -102,10 +112,89 @@ def test_correcting_a_cell_keeps_the_kinds_and_settings(start):
 
 
 def test_a_table_can_be_typed_into_the_empty_grid(start):
-    app, cells = start(), _cells(None)
-    cells.iloc[:4, :2] = [["wind", "play"], ["3", "yes"], ["9", "no"], ["4", "yes"]]
-    use_cells(app.visit, cells, corrects=False)
+    app = start().set("data_tab", "type").set("blank_grid", True)
+    rows = [["wind", "play"], ["3", "yes"], ["9", "no"], ["4", "yes"]]
+    typed(app, {(r, c): text for r, row in enumerate(rows) for c, text in enumerate(row)}).click("use_grid")
     assert app.project.table.frame.to_dict("list") == {"wind": [3, 9, 4], "play": ["yes", "no", "yes"]}
+
+
+def test_rows_are_edited_by_their_first_place_then_deleted_and_added():
+    cells = pd.DataFrame({"A": ["x", "1", "2"], "B": ["y", "a", "b"]})
+    edits = {"edited_rows": {2: {"B": None}}, "deleted_rows": [1], "added_rows": [{"B": "c"}]}
+    assert _with_edits(cells, edits).to_numpy().tolist() == [["x", "y"], ["2", ""], ["", "c"]]
+
+
+def test_renamed_columns_keep_their_roles_kinds_and_the_settings(start):
+    app = start("grow", sample="credit").set("algorithm", "c45").set("max_depth", 2).go("data")
+    set_kind(app.visit, "num_dependents", "category")
+    set_use(app.visit, "age", False)
+    frame = app.project.table.frame
+    app.visit.commit(app.project.changed(test_table=Table(frame.head(50))))
+    before, names = app.project, {"class": "risk", "age": "years", "num_dependents": "kin"}
+    typed(app, {(0, list(frame).index(old)): new for old, new in names.items()}).click("use_grid")
+    assert app.project.features == tuple(names.get(name, name) for name in before.features)
+    assert (app.project.target, app.project.recipe, app.project.pruning) == (
+        "risk",
+        before.recipe,
+        before.pruning,
+    )
+    assert app.project.table.frame["kin"].tolist() == frame["num_dependents"].tolist()
+    assert len(app.project.test_rows) == 50
+
+
+def test_emptying_the_target_column_says_what_is_predicted_now(start):
+    app = typed(start(sample="tennis"), {(row, 4): "" for row in range(15)}).click("use_grid")
+    assert f"the tree predicts “{app.project.target}”" in app.text and app.project.table.frame.shape == (
+        14,
+        4,
+    )
+
+
+@pytest.mark.parametrize(("column", "text", "kind"), [(0, "4O", "number"), (1, "2024-13-45", "date")])
+def test_a_mistyped_cell_is_named_and_holds_the_table_back(start, column, text, kind):
+    rows = "".join(f"{n},2024-01-{n + 13},{'ab'[n % 2]}\n" for n in range(12))
+    app = start().upload("t.csv", f"n,day,y\n{rows}".encode())
+    table = app.project.table
+    assert f"“{text}” in row 4" in typed(app, {(3, column): text}).click("grow").text
+    assert f"not a {kind}" in typed(app, {(5, 2): "a"}).text and app.project.table is table
+    typed(app, {(3, column): ""}).click("use_grid")
+    assert app.project.table.frame.isna().sum().sum() == 1 and f"not a {kind}" not in app.text
+
+
+def test_a_correction_sets_no_row_aside(start):
+    app = start().upload("t.csv", b"name,n\nAnn,1\nBob,2\nCy,4\nDi,7\n")
+    assert len(typed(app, {(4, 0): "Total"}).click("use_grid").project.table.frame) == 4
+
+
+def test_another_table_asks_before_it_discards_typed_cells(start):
+    app = typed(start(sample="tennis"), {(1, 0): "foggy"}).set("language", "zh").set("language", "en")
+    assert "discard the cells" in app.set("sample", "iris").text
+    assert app.click("keep_edits").visit.draft.cells.iloc[1, 0] == "foggy"
+    app.set("sample", "iris").click("discard")
+    assert app.visit.work.sample == "iris" and not app.visit.has_unused_cells
+
+
+def test_typed_cells_can_be_discarded_from_another_page(start):
+    app = typed(start(sample="tennis"), {(1, 0): "foggy"}).go("grow")
+    assert "not in use yet" in app.text and "not in use yet" not in app.click("discard_cells").text
+    assert app.visit.work.sample == "tennis"
+
+
+def test_replacing_a_large_table_asks_before_it_empties_undo(start, monkeypatch):
+    monkeypatch.setattr(visit, "LARGE_CELLS", 750)
+    app = start().set("sample", "iris").set("target", "petal width")
+    assert "too large to keep for Undo" in app.set("sample", "tennis").text
+    assert app.click("keep_edits").visit.work.sample == "iris" and len(app.visit.past) == 2
+    app.upload("small.csv", b"x,y\n1,a\n2,b\n").click("discard")
+    assert app.project.table.name == "small.csv" and not app.visit.past
+    assert start(sample="iris").set("sample", "tennis").visit.proposal  # the table itself would be lost
+
+
+def test_reading_a_large_file_again_asks_only_while_undo_holds_something(start, monkeypatch):
+    monkeypatch.setattr(visit, "LARGE_CELLS", 100)
+    app = start().upload("big.csv", b"x,y\n" + b"1,a\n2,b\n" * 30)
+    app.set("read_header_row", 0).click("discard").set("read_header_row", 1)
+    assert app.visit.proposal is None and len(app.project.table.frame) == 60
 
 
 def test_a_column_can_change_its_kind_and_use(start):
