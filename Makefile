@@ -17,6 +17,7 @@ lint: .venv/dev-ready
 	$(BIN)/ruff format --check --quiet .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint --quiet dtviz/ui/web
 
 test-engines: .venv/dev-ready
 	tests/engines/run

@@ -1,14 +1,18 @@
 """Mounting our own small browser components, whose code is in web/."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Hashable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from dtviz.ui.inbox import Handlers, Inbox, Post, Version, offer
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import later
+
+_OUTBOX = "outbox"
+_IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
 
 
 @cache
@@ -21,24 +25,44 @@ def mount(
     name: str,
     key: str,
     data: dict[str, Any],
-    handlers: Mapping[str, Callable[[Any], object]],
-    scripts: tuple[str, ...] = (),
+    handlers: Handlers | None = None,
+    *,
+    subject: Hashable = None,
+    version: Version = lambda: None,
 ) -> None:
-    """Show the component in `name`.js, after the `scripts` that it builds on. Its styles are in `name`.css.
+    """Show the component in `name`.js, styled by `name`.css. Its `send(event, value)` reaches `handlers`.
 
-    The browser sends `{value, at}` under an event's name; the time makes a repeated value count as a change.
+    `subject` and `version` are those of `inbox.offer`.
     """
+    if handlers:
+        ticket = offer(visit, key, handlers, subject, version)
+        data = data | {"ticket": ticket, "applied": visit.state(Inbox).applied}
+    _component(name, web_file(f"{name}.css"))(key=key, data=data)
 
-    def callback(event: str) -> Callable[[], None]:
-        def received() -> None:
-            if (sent := st.session_state[key].get(event)) is not None:
-                later(visit, handlers[event], sent["value"])()
 
-        return received
+def posted() -> Post | None:
+    """Read as state, not through a callback: Streamlit drops the callbacks of a run that it cuts short."""
+    post: Post | None = st.session_state.get(_OUTBOX, {}).get("post")
+    return post
 
-    code = "\n".join(web_file(f"{script}.js") for script in ("dom", *scripts, name))
-    component = st.components.v2.component(
-        f"dtviz_{name}", js=code, css=web_file(f"{name}.css"), isolate_styles=False
+
+def acknowledge(visit: Visit) -> None:
+    _component("outbox")(
+        key=_OUTBOX, data={"applied": visit.state(Inbox).applied}, on_post_change=lambda: None
     )
-    callbacks: dict[str, Any] = {f"on_{event}_change": callback(event) for event in handlers}
-    component(key=key, data=data, **callbacks)
+
+
+def _component(name: str, css: str | None = None) -> Any:
+    return st.components.v2.component(
+        f"dtviz_{name}", js=_joined(f"{name}.js"), css=css, isolate_styles=False
+    )
+
+
+@cache
+def _joined(script: str) -> str:
+    """A module and all that it imports, as the single text that Streamlit takes."""
+
+    def needed(name: str) -> list[str]:
+        return [*(one for imported in _IMPORT.findall(web_file(name)) for one in needed(imported)), name]
+
+    return "\n".join(_IMPORT.sub("", web_file(name)) for name in dict.fromkeys(needed(script)))

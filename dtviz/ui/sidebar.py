@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -13,10 +14,11 @@ from dtviz.project import Project
 from dtviz.prune.methods import CCP
 from dtviz.tree.style import CONVENTIONS, Algorithm
 from dtviz.ui import links
+from dtviz.ui.inbox import abandonable
 from dtviz.ui.state import PageState
 from dtviz.ui.tree_view import Drawing
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, choice, later, optional_number, say
+from dtviz.ui.widgets import bound, button, choice, optional_number, say
 
 FIRST_COST = 5.0
 
@@ -49,12 +51,13 @@ def settings_sidebar(visit: Visit) -> None:
             help=t("settings.preset_help"),
         )
         _limit(visit, "max_depth", min_value=0, step=1)
-        st.button(
+        button(
+            visit,
             t("settings.recommend"),
-            key="recommend",
+            "recommend",
+            abandonable(visit, partial(_recommend, visit)),
             width="stretch",
             help=t("settings.recommend_help"),
-            on_click=later(visit, _recommend, visit),
         )
         for section, content in (("more", _more), ("costs", _costs), ("share", _share)):
             if section != "costs" or project.task == "classification":
@@ -223,12 +226,13 @@ def _costs(visit: Visit) -> None:
 
 def _share(visit: Visit) -> None:
     t = visit.t
-    st.button(
+    button(
+        visit,
         t("settings.present"),
-        key="present",
+        "present",
+        abandonable(visit, partial(_present, visit)),
         width="stretch",
         help=t("settings.present_help"),
-        on_click=later(visit, _present, visit),
     )
     query = links.link_query(visit.work, visit.language)
     if query is None:

@@ -1,5 +1,7 @@
 """The line above a tree: its size and score, with undo and redo."""
 
+from functools import partial
+
 import streamlit as st
 
 from dtviz import steer
@@ -8,7 +10,7 @@ from dtviz.explain.reasons import caveats
 from dtviz.explain.score_line import context_line, score_value, size_line
 from dtviz.i18n.numbers import in_full
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, later, say
+from dtviz.ui.widgets import alert, button, say
 
 
 def summary_bar(visit: Visit) -> None:
@@ -26,11 +28,8 @@ def summary_bar(visit: Visit) -> None:
 
 
 def leave_presentation(visit: Visit) -> None:
-    st.button(
-        visit.t("bar.leave"),
-        key="leave",
-        type="tertiary",
-        on_click=later(visit, setattr, visit, "presenting", False),
+    button(
+        visit, visit.t("bar.leave"), "leave", partial(setattr, visit, "presenting", False), type="tertiary"
     )
 
 
@@ -40,14 +39,8 @@ def history_buttons(visit: Visit) -> None:
     if visit.project.edits and visit.project.has_rows:
         buttons.append(("reset", lambda: visit.commit(steer.without_edits(visit.project)), True))
     for name, action, possible in buttons if any(possible for *_, possible in buttons) else ():
-        st.button(
-            t(f"bar.{name}"),
-            key=name,
-            type="tertiary",
-            help=t(f"bar.{name}_help"),
-            disabled=not possible,
-            on_click=later(visit, action),
-        )
+        tip = t(f"bar.{name}_help")
+        button(visit, t(f"bar.{name}"), name, action, type="tertiary", help=tip, disabled=not possible)
 
 
 def tree_notes(visit: Visit) -> None:

@@ -1,10 +1,11 @@
 """A compact table whose text stays literal, with bars behind numbers and rows that can be picked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from dtviz.ui.component import mount
+from dtviz.ui.inbox import Version
 from dtviz.ui.visit import Visit
 
 
@@ -34,17 +35,16 @@ def show_table(
     height: int | None = None,
     picked: int | None = None,
     on_pick: Callable[[int], object] | None = None,
+    subject: Hashable = None,
+    version: Version = lambda: None,
 ) -> None:
+    """A pick names a row as it was drawn. `subject` and `version` are those of `inbox.offer`."""
     data: dict[str, Any] = {
         "headings": [asdict(heading) for heading in headings],
         "rows": [vars(row) for row in rows],
         "height": height,
         "picked": picked,
-        "pickable": on_pick is not None,
     }
-
-    def pick(index: int) -> None:
-        if on_pick is not None and 0 <= index < len(rows):
-            on_pick(index)
-
-    mount(visit, "table_view", key, data, {"pick": pick})
+    handlers = None if on_pick is None else {"pick": on_pick}
+    subject = subject, tuple((*row.cells, row.note) for row in rows)
+    mount(visit, "table_view", key, data, handlers, subject=subject, version=version)

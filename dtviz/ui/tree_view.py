@@ -1,6 +1,6 @@
 """The tree on screen: it can be clicked, dragged, zoomed, folded and stepped through."""
 
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -30,6 +30,7 @@ from dtviz.i18n import Translator
 from dtviz.tree.split import Path
 from dtviz.tree.tree import Tree
 from dtviz.ui.component import mount
+from dtviz.ui.inbox import Handlers
 from dtviz.ui.state import Choice, PageState
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert
@@ -65,8 +66,6 @@ class ViewState:
     subject: Hashable  # when this changes, the view starts afresh
     selected: Path = ()
     opened: frozenset[Path] | None = None  # None until the user folds or unfolds
-    # The browser shows its own clicks. Only a selection made here is sent, so a click resends no drawing.
-    selected_by_server: tuple[str, int] = field(default_factory=lambda: ("root", next(_stamps)))
     camera: int = field(default_factory=lambda: next(_stamps))  # a new number refits the view
 
 
@@ -89,19 +88,7 @@ class TreeView:
         self._views = visit.state(Drawing).views
         if key not in self._views or self._views[key].subject != subject:
             self._views[key] = ViewState(subject)
-        if tree.find(self.state.selected) is None:
-            path = self.state.selected
-            self.select(
-                tree.node_at(
-                    next(
-                        path[:depth]
-                        for depth in range(len(path), -1, -1)
-                        if tree.find(path[:depth]) is not None
-                    )
-                )
-            )
-        if key not in st.session_state:  # the browser is starting this view anew, and knows of no click
-            self._update(selected_by_server=(path_text(self.state.selected), next(_stamps)))
+        self.select(self.selected)
         impurity = visit.state(Drawing).impurity.otherwise(False)
         self.cards: Cards = visit.project.remember(
             "cards", (tree, visit.language, impurity), lambda: Cards(tree, visit.t, impurity=impurity)
@@ -118,12 +105,14 @@ class TreeView:
 
     @property
     def selected(self) -> int:
-        return self.tree.node_at(self.state.selected)
+        """The selected node or, if this tree lacks it, the nearest one above."""
+        path = self.state.selected
+        found = (self.tree.find(path[:depth]) for depth in range(len(path), -1, -1))
+        return next(node for node in found if node is not None)
 
     def select(self, node: int) -> None:
         """Select a node from outside the drawing, unfolding the way to it."""
-        path = self.tree.path(node)
-        self._update(selected=path, selected_by_server=(path_text(path), next(_stamps)))
+        self._update(selected=self.tree.path(node))
 
     def follow(self, tree: Tree, path: Path) -> None:
         """After an edit, stay on the edited node of the new tree, and show what lies under it."""
@@ -205,7 +194,7 @@ class TreeView:
         on_lit_way = {above for node in lit for above in tree.lineage(node)}
         data = picture | {
             "camera": self.state.camera,
-            "selectedByServer": self.state.selected_by_server if selectable else None,
+            "selected": path_text(self.state.selected) if selectable else None,
             "height": height,
             "leastScale": LEAST_TEXT / SMALL_SIZE + 0.002,
             "legend": legend(tree),
@@ -221,12 +210,14 @@ class TreeView:
             if gone_at is None
             else {"stop": stop, "marksNext": marks_next, "nodes": _pruning(tree, scene, gone_at, raised, t)},
         }
-        handlers: dict[str, Callable[[Any], object]] = {
+        drawn = self.state.camera, self.visit.project.edits, len(tree)
+        handlers: Handlers = {
             "select": self._clicked,
+            "unfold": self._unfolded,
             "fold": self._folded,
             "expand": self._expanded,
         }
-        mount(self.visit, "tree_view", self.key, data, handlers, ("camera", "fading", "stepper"))
+        mount(self.visit, "tree_view", self.key, data, handlers, subject=drawn)
 
     def _update(self, **changes: Any) -> None:
         self._views[self.key] = replace(self.state, **changes)
@@ -235,21 +226,19 @@ class TreeView:
         self._update(opened=frozenset(map(self.tree.path, nodes)))
 
     def _clicked(self, path: str) -> None:
-        if self.tree.find(parse_path(path)) is not None:
-            self._update(selected=parse_path(path))
+        self._update(selected=parse_path(path))
 
-    def _folded(self, path: str) -> None:
-        node, opened = self.tree.find(parse_path(path)), self.opened()
-        if node is None:
-            return
-        if node in opened:
-            if node in self.tree.lineage(self.selected)[:-1]:
-                self.select(node)
-            self._keep_open(opened - {node})
-            return
+    def _unfolded(self, path: str) -> None:
+        node = self.tree.node_at(parse_path(path))
         self.open(node)
         if node not in self.opened():
             self.visit.tell("info", self.visit.t("view.too_many", limit=MOST_NODES_DRAWN))
+
+    def _folded(self, path: str) -> None:
+        node, opened = self.tree.node_at(parse_path(path)), self.opened()
+        if node in self.tree.lineage(self.selected)[:-1]:
+            self.select(node)
+        self._keep_open(opened - {node})
 
     def _expanded(self, expand: bool) -> None:
         if expand:

@@ -1,17 +1,20 @@
 """Widgets whose value lives in the visit, and ways to show users' text literally."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from html import escape
-from typing import Any, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import streamlit as st
 
+from dtviz.ui.inbox import Version, offer, queue
 from dtviz.ui.state import Choice, PageState
 from dtviz.ui.visit import Tone, Visit
 
 T = TypeVar("T")
+
+EDITIONS = 64  # of one widget, before its first key comes round again
 
 # Whatever Streamlit's Markdown would act on, including its emoji, links, formulas and arrows.
 _ACTIVE = re.compile(
@@ -46,8 +49,46 @@ def alert(tone: Tone, text: str) -> None:
 
 
 def later(visit: Visit, action: Callable[..., object], *arguments: Any) -> Callable[[], None]:
-    """Make a widget's callback. The shell runs the action, where errors and progress have a place to show."""
+    """Make a callback whose action a newer click may abandon. It runs where errors and progress can show."""
     return lambda: visit.actions.append(lambda: action(*arguments))
+
+
+def with_value(
+    visit: Visit, key: str, action: Callable[[Any], object], first: Any = None
+) -> Callable[[], None]:
+    """Make a callback that gives `action` the new value of the widget at `key`, which starts at `first`."""
+    shown = st.session_state.get(key, first)
+
+    # Streamlit may end a run at any look into its state, so the look is part of what is retried.
+    def changed() -> None:
+        nonlocal shown
+        value = st.session_state.get(key, shown)
+        if value != shown:  # a widget that has just left the page is also reported as changed
+            action(value)
+            shown = value
+
+    return lambda: queue(visit, changed)
+
+
+def button(
+    visit: Visit,
+    label: str,
+    key: str,
+    action: Callable[[], object],
+    *,
+    subject: Hashable = None,
+    version: Version = lambda: None,
+    width: Literal["content", "stretch"] = "content",
+    **options: Any,
+) -> None:
+    """A button whose every press counts, in order with the components' events and after any typed field.
+
+    `subject` and `version` are those of `inbox.offer`.
+    """
+    ticket = offer(visit, key, {"press": lambda _: action()}, subject, version)
+    with st.container(key=f"ticket-{ticket}", width=width):
+        # The outbox takes the click. Streamlit's own way serves until that is mounted.
+        st.button(label, key=key, width=width, on_click=lambda: queue(visit, action), **options)
 
 
 def bound(
@@ -58,11 +99,42 @@ def bound(
     key: str,
     value: Any,
     change: Callable[[Any], object],
+    subject: Hashable = None,
     **options: Any,
 ) -> None:
-    """Show a widget holding `value`, and call `change` with the user's new one."""
-    st.session_state[key] = value
-    widget(label, key=key, on_change=lambda: later(visit, change, st.session_state[key])(), **options)
+    """Show a widget holding `value`, and call `change` with the user's new one.
+
+    Every request repeats all the widgets' values, and Streamlit takes one that is out of date for a change.
+    So the value belongs to the browser, and to show another value or `subject`, a new widget takes its place.
+    """
+    spell = options.get("format_func", str)  # the browser knows an option by its text
+    texts = [spell(one) for one in (value if isinstance(value, list) else [value]) if one is not None]
+    key = _current_key(key, value, (subject, visit.language), texts)
+    name = getattr(widget, "__name__", "")
+    if name in ("selectbox", "radio"):
+        options["index"] = None if value is None else list(options["options"]).index(value)
+    elif hasattr(st, name):
+        options["default" if name in ("segmented_control", "multiselect") else "value"] = value
+    elif value is not None:  # a field that can be emptied has to start empty
+        st.session_state[key] = value
+    widget(label, key=key, on_change=with_value(visit, key, change, value), **options)
+
+
+class _Drawn(NamedTuple):
+    edition: int
+    subject: Hashable
+    value: Any
+    texts: list[str]
+
+
+def _current_key(key: str, value: Any, subject: Hashable, texts: list[str]) -> str:
+    """Editions differ by trailing spaces, which Streamlit leaves out of a widget's CSS class."""
+    last: _Drawn = st.session_state.get(f"drawn {key}", _Drawn(0, subject, value, texts))
+    held = st.session_state.get(key + " " * last.edition, value)
+    outdated = held != value or subject != last.subject or (value == last.value and texts != last.texts)
+    edition = (last.edition + outdated) % EDITIONS
+    st.session_state[f"drawn {key}"] = _Drawn(edition, subject, value, texts)
+    return key + " " * edition
 
 
 def choice(
@@ -110,14 +182,19 @@ def file_box(visit: Visit, label: str, key: str, receive: Callable[[bytes, str],
     """An upload box that hands a file's content and name to `receive`."""
     # A new key empties the box, so that Streamlit lets go of its own copy of the file.
     uploads = visit.state(_Uploads)
-    key = f"{key}_{uploads.received}"
+    number = uploads.received
+    key = f"{key}_{number}"
 
-    def received() -> None:
-        if (file := st.session_state[key]) is not None:
+    def take() -> None:
+        if (file := st.session_state.get(key)) is not None:
+            receive(file.getvalue(), file.name)
+
+    def changed() -> None:
+        if uploads.received == number:  # a box that has just left the page is also reported as changed
             uploads.received += 1
-            later(visit, receive, file.getvalue(), file.name)()
+            queue(visit, take)
 
-    st.file_uploader(label, key=key, on_change=received)
+    st.file_uploader(label, key=key, on_change=changed)
 
 
 def chart(figure: Any, key: str, **options: Any) -> Any:

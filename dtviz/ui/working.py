@@ -53,7 +53,8 @@ def candidate_table(
         for c in listed
     ]
     headings = [Heading(t("working.column")), *measure_headings(search, ranked_measure(search), t)]
-    show_table(visit, key, headings, rows, height=height, picked=picked, on_pick=on_pick)
+    subject = hash((visit.project.key, search.node))
+    show_table(visit, key, headings, rows, height=height, picked=picked, on_pick=on_pick, subject=subject)
     if len(search.candidates) > len(listed):
         say(t("working.best_listed", count=len(listed), total=len(search.candidates)), "quiet")
 

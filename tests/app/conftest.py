@@ -1,3 +1,4 @@
+import json
 import logging
 
 import pytest
@@ -5,6 +6,7 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from dtviz.ui import session
+from dtviz.ui.inbox import Inbox
 from dtviz.ui.owner import COOKIE
 from tests.shared import REPOSITORY
 
@@ -32,9 +34,43 @@ class Driver:
     def project(self):
         return self.visit.project
 
+    def widget(self, key):
+        """Whichever edition of it is drawn."""
+        return next(
+            one
+            for one in (*self.at.main, *self.at.sidebar)
+            if (getattr(one, "key", None) or "").rstrip() == key
+        )
+
     def set(self, key, value):
-        self.at.get_by_key(key).set_value(value).run()
+        self.widget(key).set_value(value).run()
         return self
+
+    def ticket(self, key):
+        """What a component or a button is drawn with, and what its events bring back."""
+        for one in self.at.get("bidi_component"):
+            if one.proto.id.endswith(f"-{key}"):
+                return json.loads(one.proto.json)["ticket"]
+        holders = (
+            one
+            for one in (*self.at.main, *self.at.sidebar)
+            if "-ticket-" in getattr(getattr(one, "proto", 0), "id", "")
+        )
+        return next(one.proto.id.split("-ticket-")[1] for one in holders if one.button[0].key == key)
+
+    def post(self, *events, first=None):
+        """Deliver events, each a ticket, a name and a value, as the browser's outbox does."""
+        first = first or self.visit.state(Inbox).applied.get("test", 0) + 1
+        numbered = [
+            {"number": number, "ticket": ticket, "name": name, "value": value}
+            for number, (ticket, name, value) in enumerate(events, first)
+        ]
+        self.at.session_state["outbox"] = {"post": {"window": "test", "events": numbered}}
+        self.at.run()
+        return self
+
+    def send(self, key, name, value):
+        return self.post((self.ticket(key), name, value))
 
     def click(self, key):
         self.at.button(key=key).click().run()

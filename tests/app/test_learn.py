@@ -1,11 +1,9 @@
-from dataclasses import replace
-
 import pytest
 
 from dtviz.data.samples import SAMPLES
 from dtviz.ui.learn.course import LESSONS, CourseState
 from dtviz.ui.learn.exercise import by_the_book, splits_on_offer
-from dtviz.ui.learn.practice import PracticeState, Sheet
+from dtviz.ui.learn.practice import PracticeState
 from dtviz.ui.learn.stage import Lessons
 from dtviz.ui.work import from_sample
 
@@ -13,10 +11,7 @@ TIED = b"first,second,class\na,x,yes\na,x,yes\nb,y,no\nb,y,no\nb,y,no\n"
 
 
 def pick_column(app, row):
-    """Stands in for a click on the table, which only a browser can make."""
-    state = app.visit.state(PracticeState)
-    state.place = replace(state.place, sheet=Sheet(row))
-    app.at.run()
+    app.send("practice_columns", "pick", row)
 
 
 def answer(app, text):
@@ -36,7 +31,7 @@ def test_one_button_leads_through_every_lesson_and_the_project_stays_as_it_was(s
                 app.click("simplest").visit.state(Lessons).visits["overfitting"].project.pruning is not None
             )
         app.click("next")
-    assert app.at.radio(key="topic").value == "practice"
+    assert app.widget("topic").value == "practice"
     assert (app.visit.work, app.visit.past) == (work, [])
     assert "0.971" in texts[2] and "0.083" in texts[3] and "0.249" in texts[8]  # as in Li Hang's book
 

@@ -4,7 +4,7 @@ from dtviz import steer
 from dtviz.grow.kernels.records import Reason
 from dtviz.prune.methods import CCP, EBP, METHODS, PEP
 from dtviz.tree.split import Cut, Groups
-from dtviz.ui.grow.state import GrowState, Tried
+from dtviz.ui.grow.state import GrowState
 from tests.shared import TABLES
 
 
@@ -16,8 +16,7 @@ def root_column(app):
 def pick_candidate(app, name):
     search = app.project.search(0)
     names = [search.tree.schema.names[candidate.column] for candidate in search.candidates]
-    app.visit.state(GrowState).tried = Tried(hash((app.project.key, 0)), names.index(name))
-    app.at.run()
+    app.send("candidates", "pick", names.index(name))
 
 
 def test_the_picker_shows_a_nodes_table(start):
@@ -30,7 +29,7 @@ def test_limits_redraw_the_tree_and_survive_page_switches(start):
     app = start("grow").set("algorithm", "c45").set("max_depth", 1)
     assert "2 leaves · depth 1 · 80% right on 15 training rows" in app.text
     app.go("data").go("prune").go("grow")
-    assert (app.at.get_by_key("algorithm").value, app.at.number_input(key="max_depth").value) == ("c45", 1)
+    assert (app.widget("algorithm").value, app.widget("max_depth").value) == ("c45", 1)
 
 
 def test_practical_holds_out_a_quarter_and_prunes(start):

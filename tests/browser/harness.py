@@ -2,16 +2,19 @@
 
 import contextlib
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
 import urllib.request
+from functools import partial
 
 from tests.shared import REPOSITORY
 
 FIRST_START = 180_000  # milliseconds; the kernels may have to compile
+SLOWDOWN = 4  # of the browser's processor, while it is hurried
 
 
 @contextlib.contextmanager
@@ -99,7 +102,8 @@ class App:
                 const state = document.querySelector('[data-testid=stApp]').dataset.testScriptState;
                 const unmounted = [...document.querySelectorAll('[data-testid^=stBidiComponent]')]
                     .some((host) => !host.dtviz);
-                const loading = unmounted || document.querySelector('[data-testid=stSkeleton]');
+                const unsent = window.dtvizOutbox?.events.length;
+                const loading = unmounted || unsent || document.querySelector('[data-testid=stSkeleton]');
                 const now = performance.now();
                 if (state !== 'notRunning' || loading || now - window.seenAt > 150) window.busyAt = now;
                 window.seenAt = now;
@@ -108,6 +112,40 @@ class App:
             timeout=FIRST_START,
         )
         return self
+
+    def hurry(self, pause, *acts):
+        """Do the acts `pause` milliseconds apart on a slow processor, whatever the page is doing."""
+        session = self.context.new_cdp_session(self.page)
+        session.send("Emulation.setCPUThrottlingRate", {"rate": SLOWDOWN})
+        for act in acts:
+            act()
+            self.page.wait_for_timeout(pause)
+        session.send("Emulation.setCPUThrottlingRate", {"rate": 1})
+        session.detach()
+        return self.settle()
+
+    def keys(self, *names):
+        """Acts for `hurry`."""
+        return [partial(self.page.keyboard.press, name) for name in names]
+
+    def click(self, selector, *, held=None, touch=False):
+        """An act for `hurry`: a tap or a click where the element is now."""
+        box = self.page.locator(f"{selector}:visible").first.bounding_box()
+        middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        if touch:
+            return partial(self.page.touchscreen.tap, *middle)
+        return partial(self.page.mouse.click, *middle, delay=held)
+
+    def highlighted(self):
+        return self.page.locator('[data-path][aria-selected="true"]').get_attribute("data-path")
+
+    def inspected(self):
+        """The path of the node that the inspector names. Its outline numbers count from 1."""
+        outline = re.match(r"[\d.]*", self.widget("node").locator("input").input_value())[0]
+        return ".".join(str(int(branch) - 1) for branch in outline.split(".")) if outline else "root"
+
+    def leaves(self, selector):
+        return int(re.search(r"(\d+) lea", self.page.locator(selector).inner_text())[1])
 
     def go(self, name):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=name).click()

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -20,7 +22,7 @@ from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS
 from dtviz.tree.style import CONVENTIONS, Style
 from dtviz.ui.compare.state import CompareState
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, bound, later, say
+from dtviz.ui.widgets import alert, bound, button, say
 
 # Above these sizes, work waits for a click.
 CELLS_FOR_TREES, CELLS_FOR_FOLDS = 4_000_000, 200_000
@@ -84,8 +86,10 @@ def wanted(visit: Visit, work: str, key: Hashable) -> bool:
     if rows * len(project.features) < cells or agreed.get(work) == hash(key):
         return True
     say(t("compare.large", rows=rows))
-    agree = later(visit, agreed.update, {work: hash(key)})
-    st.button(t(f"compare.start.{work}"), key="compare_start", type="primary", on_click=agree)
+    agree = partial(agreed.update, {work: hash(key)})
+    button(
+        visit, t(f"compare.start.{work}"), "compare_start", agree, subject=(work, hash(key)), type="primary"
+    )
     return False
 
 
@@ -97,22 +101,41 @@ def controls(visit: Visit) -> None:
         for place, contender in enumerate(chosen):
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 _editor(visit, place, contender)
-                remove = later(visit, _keep, visit, chosen[:place] + chosen[place + 1 :])
-                st.button(
-                    t("compare.remove"), key=f"remove_{place}", disabled=len(chosen) < 2, on_click=remove
+                button(
+                    visit,
+                    t("compare.remove"),
+                    f"remove_{place}",
+                    partial(_replace, visit, place),
+                    version=lambda: len(contenders(visit)),
+                    disabled=len(chosen) < 2,
                 )
         with st.container(horizontal=True):
-            add = later(visit, _keep, visit, (*chosen, Contender(Style("cart", "rpart"), CCP())))
-            st.button(t("compare.add"), key="add_tree", disabled=full, on_click=add)
-            st.button(t("compare.restore"), key="restore_trees", on_click=later(visit, _keep, visit, ()))
-    st.button(
+            add = partial(_add, visit, Contender(Style("cart", "rpart"), CCP()))
+            button(visit, t("compare.add"), "add_tree", add, disabled=full)
+            button(visit, t("compare.restore"), "restore_trees", partial(_keep, visit, ()))
+    button(
+        visit,
         t("compare.pin"),
-        key="pin",
+        "pin",
+        partial(_pin, visit),
         type="primary" if project.hand_edits else "secondary",  # no other contender has those edits
         help=t("compare.pin_full" if full else "compare.pin_help", most=MOST_CONTENDERS),
         disabled=full or not project.has_rows or pin(project) in chosen,
-        on_click=later(visit, _keep, visit, (*chosen, pin(project))),
     )
+
+
+def _pin(visit: Visit) -> None:
+    if pin(visit.project) not in contenders(visit):
+        _add(visit, pin(visit.project))
+
+
+def _add(visit: Visit, contender: Contender) -> None:
+    _keep(visit, (*contenders(visit), contender)[:MOST_CONTENDERS])
+
+
+def _replace(visit: Visit, place: int, *new: Contender) -> None:
+    chosen = contenders(visit)
+    _keep(visit, (*chosen[:place], *new, *chosen[place + 1 :]))
 
 
 def _keep(visit: Visit, chosen: tuple[Contender, ...]) -> None:
@@ -120,13 +143,14 @@ def _keep(visit: Visit, chosen: tuple[Contender, ...]) -> None:
 
 
 def _editor(visit: Visit, place: int, contender: Contender) -> None:
-    t, chosen, regression = visit.t, contenders(visit), visit.project.task == "regression"
+    t, regression = visit.t, visit.project.task == "regression"
     if contender.pinned is not None:
         say(contender_names([contender.pinned], [True], t)[0])
         return
 
-    def change(new: Contender) -> None:
-        _keep(visit, (*chosen[:place], new, *chosen[place + 1 :]))
+    def change(**changes: Any) -> None:
+        for now in contenders(visit)[place : place + 1]:
+            _replace(visit, place, replace(now, **changes))
 
     styles = {
         f"{algorithm} {convention}": Style(algorithm, convention)
@@ -140,7 +164,7 @@ def _editor(visit: Visit, place: int, contender: Contender) -> None:
         t("settings.algorithm"),
         key=f"style_{place}",
         value=f"{contender.style.algorithm} {contender.style.convention}",
-        change=lambda name: change(replace(contender, style=styles[name])),
+        change=lambda name: change(style=styles[name]),
         options=list(styles),
         format_func=lambda name: t(
             f"compare.style.{styles[name].convention}", algorithm=ALGORITHM_NAMES[styles[name].algorithm]
@@ -153,7 +177,7 @@ def _editor(visit: Visit, place: int, contender: Contender) -> None:
         t("prune.method"),
         key=f"pruning_{place}",
         value=contender.pruning.name if contender.pruning else "none",
-        change=lambda name: change(replace(contender, pruning=METHODS[name]() if name in METHODS else None)),
+        change=lambda name: change(pruning=METHODS[name]() if name in METHODS else None),
         options=["none", *(REGRESSION_METHODS if regression else METHODS)],
         format_func=lambda name: t(f"prune.name.{name}"),
         label_visibility="collapsed",

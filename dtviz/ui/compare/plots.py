@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -17,7 +18,7 @@ from dtviz.ui.compare.scores import current_board
 from dtviz.ui.compare.state import CompareState, MatrixCell
 from dtviz.ui.state import Choice
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import chart, choice, say, tabs
+from dtviz.ui.widgets import chart, choice, say, tabs, with_value
 
 MOST_CLASSES_SIDE_BY_SIDE = 5
 
@@ -76,8 +77,8 @@ def _confusion(visit: Visit, field: Field, board: Scoreboard) -> None:
         clicked = MatrixCell(subject, places[0], *curves.commonest_mistake(matrices[places[0]]))
     _, place, truth, answer = clicked
 
-    def pick(place: int, key: str) -> None:
-        for point in st.session_state[key]["selection"]["points"][:1]:
+    def pick(place: int, event: Any) -> None:
+        for point in event["selection"]["points"][:1]:
             state.cell = MatrixCell(subject, place, point["y"], point["x"])
 
     for own, column in zip(places, st.columns(len(places)), strict=True):
@@ -86,7 +87,7 @@ def _confusion(visit: Visit, field: Field, board: Scoreboard) -> None:
                 say(field.names[own], "strong")
             key, cell = f"confusion_{own}", (truth, answer) if own == place else None
             figure = answer_figures.confusion_figure(matrices[own], labels, cell, t)
-            chart(figure, key, on_select=partial(pick, own, key), selection_mode="points")
+            chart(figure, key, on_select=with_value(visit, key, partial(pick, own)), selection_mode="points")
     rows = curves.rows_in_cell(board.entries[place].outcome, truth, answer)
     true_label = (*labels, t("compare.other_class"))[truth]
     with st.container(key="cell"):

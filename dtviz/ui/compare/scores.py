@@ -17,7 +17,7 @@ from dtviz.ui.compare.field import Field, wanted
 from dtviz.ui.compare.state import CompareState, UnsettledFile
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, choice, file_box, later, literal, say
+from dtviz.ui.widgets import alert, button, choice, file_box, literal, say
 
 METHODS = ("folds", "holdout", "file")
 FOLDS, MOST_FOLDS = 5, 10
@@ -80,10 +80,11 @@ def _method_picker(visit: Visit) -> bool:
                 **options,
             )
         elif method == "file" and test_table is not None:
-            st.button(
+            button(
+                visit,
                 t("compare.drop_file"),
-                key="drop_test_file",
-                on_click=later(visit, lambda: visit.propose(visit.project.changed(test_table=None))),
+                "drop_test_file",
+                lambda: visit.propose(visit.project.changed(test_table=None)),
             )
             say(test_table.name, "quiet")
     if method == "file" and test_table is None:
@@ -100,8 +101,10 @@ def _upload_box(visit: Visit) -> None:
         alert("warning", question.message(t))
         with st.container(horizontal=True):
             for place, answer in enumerate(question.choices):
-                use = later(visit, _use_test_file, visit, content, name, answer.options)
-                st.button(literal(answer.label(t)), key=f"test_answer_{place}", on_click=use)
+                use = partial(_use_test_file, visit, content, name, answer.options)
+                button(
+                    visit, literal(answer.label(t)), f"test_answer_{place}", use, subject=question.message(t)
+                )
 
 
 def _use_test_file(visit: Visit, content: bytes, name: str, options: ReadOptions) -> None:

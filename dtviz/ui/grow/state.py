@@ -17,4 +17,3 @@ class Tried(NamedTuple):
 class GrowState(PageState):
     tab: Choice[str] = field(default_factory=Choice)
     tried: Tried | None = None
-    variation_refused: bool = False  # until the inspector has said why

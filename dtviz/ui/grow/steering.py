@@ -1,6 +1,6 @@
 """Trying another split at a node, and the edits that change the tree by hand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import streamlit as st
 from dtviz import steer
 from dtviz.data.schema import DAY, EPOCH, as_moment
 from dtviz.draw.cut_figure import cut_figure
+from dtviz.errors import DtvizError
 from dtviz.explain import words
 from dtviz.explain.reasons import cost_sentence, deciding_measure, reason_text
 from dtviz.explain.tables import shown_measures
@@ -17,24 +18,56 @@ from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.project import Project
 from dtviz.tree.layout import Stop
-from dtviz.tree.split import Cut, Groups, Split
+from dtviz.tree.split import Cut, Groups, Path, Split
 from dtviz.ui.grow.state import GrowState, Tried
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, chart, later, say
+from dtviz.ui.widgets import bound, button, chart, say, with_value
 from dtviz.ui.working import measure_headings
 
 MOST_GROUPINGS_LISTED = 500
 MOST_CATEGORIES_REGROUPED = 300
 
 
-def apply_edit(visit: Visit, view: TreeView, edit: Callable[..., Project], *arguments: Any) -> None:
-    """Edit the selected node, and keep what the edit grew in sight."""
-    node = view.selected
-    grown_path = visit.project.fit.grown.path(int(view.tree.nodes["origin"][node]))
-    visit.commit(edit(visit.project, node, *arguments))
-    view.follow(visit.project.tree, grown_path)
+def edit_button(
+    visit: Visit,
+    view: TreeView,
+    label: str,
+    key: str,
+    edit: Callable[[Project, int], Project],
+    **options: Any,
+) -> None:
+    """A button that edits the node it was drawn for, whatever is selected by then, if that is unchanged."""
+    path = view.state.selected
+
+    def apply() -> None:
+        project = visit.project
+        node = project.tree.node_at(path)
+        grown_path = project.fit.grown.path(int(project.tree.nodes["origin"][node]))
+        visit.commit(edit(project, node))
+        view.follow(visit.project.tree, grown_path)
+
+    subject = hash((visit.project.key, path))
+    button(
+        visit,
+        label,
+        key,
+        apply,
+        subject=subject,
+        version=lambda: _node_version(visit.project, path),
+        **options,
+    )
+
+
+def _node_version(project: Project, path: Path) -> Hashable:
+    """The same for as long as the node has the same rows and asks the same question."""
+    tree = project.tree
+    if (node := tree.find(path)) is None:
+        return None
+    splits = tuple(None if tree.is_leaf[one] else tree.split(one) for one in tree.lineage(node))
+    rows = id(project.table), project.target, project.task, project.features, project.test_share, project.seed
+    return rows, project.recipe.algorithm, project.recipe.bins, splits
 
 
 def node_menu(visit: Visit, view: TreeView) -> None:
@@ -57,13 +90,8 @@ def node_menu(visit: Visit, view: TreeView) -> None:
     with menu:
         say(t("steer.hint"), "quiet")
         for name, (edit, possible) in actions.items():
-            st.button(
-                t(f"steer.{name}"),
-                key=f"steer_{name}",
-                width="stretch",
-                disabled=not possible,
-                on_click=later(visit, apply_edit, visit, view, edit),
-            )
+            label = t(f"steer.{name}")
+            edit_button(visit, view, label, f"steer_{name}", edit, width="stretch", disabled=not possible)
 
 
 class Trial:
@@ -73,43 +101,33 @@ class Trial:
         self.visit, self.view, self.search = visit, view, search
         self._place = hash((visit.project.key, search.node))
         self._state = visit.state(GrowState)
-        place, position, own = self._state.tried or Tried(self._place)
-        self.position: int = position if place == self._place else 0
+        self._drawn = self._tried(Tried(self._place))
+        _, self.position, own = self._drawn
+        self._one_sided = own is not None and len(set(search.branch_of_rows(own).tolist()) - {-1}) < 2
         listed = search.candidates[self.position]
-        self.candidate = search.measured(own) if place == self._place and own is not None else listed
+        self.candidate = listed if own is None or self._one_sided else search.measured(own)
+        self._in_field = self._split_of(self._drawn)
         self.splittable = search.tree.impurity[search.node] > 0 and len(self._extremes()) > 1
 
     def pick(self, position: int) -> None:
         self._state.tried = Tried(self._place, position)
 
     def vary(self, split: Split) -> None:
-        if len(set(self.search.branch_of_rows(split).tolist()) - {-1}) < 2:
-            self._state.variation_refused = True
-        else:
-            self._state.tried = Tried(self._place, self.position, split)
+        self._state.tried = Tried(self._place, self.position, split)
 
     def offer(self) -> None:
         """If the split differs from the tree's, say what it costs and offer to make it."""
         visit, t, split = self.visit, self.visit.t, self.candidate.split
-        if split is None or split == self.search.made or not self.splittable:
+        if split is None or split == self.search.made or not self.splittable or self._one_sided:
             return
         lost = len(steer.edits_under(visit.project, self.view.selected))
+        sentences = [
+            cost_sentence(self.search, self.candidate, t),
+            *[t("steer.replaces", count=lost)] * bool(lost),
+        ]
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            say(
-                " ".join(
-                    [
-                        cost_sentence(self.search, self.candidate, t),
-                        *[t("steer.replaces", count=lost)] * bool(lost),
-                    ]
-                ),
-                "quiet",
-            )
-            st.button(
-                t("steer.use"),
-                key="use_split",
-                type="primary",
-                on_click=later(visit, apply_edit, visit, self.view, steer.with_split, split),
-            )
+            say(" ".join(sentences), "quiet")
+            edit_button(visit, self.view, t("steer.use"), "use_split", self._use, type="primary")
 
     def explore(self) -> None:
         """Every cut or grouping of the column, any of which can be tried."""
@@ -124,23 +142,37 @@ class Trial:
             self._group_field()
             self._groupings(every)
 
+    def _tried(self, otherwise: Tried) -> Tried:
+        tried = self._state.tried
+        return tried if tried is not None and tried.place == self._place else otherwise
+
+    def _split_of(self, tried: Tried) -> Split | None:
+        return tried.variation or self.search.candidates[tried.position].split
+
+    def _use(self, project: Project, node: int) -> Project:
+        """What was picked or typed for this node before the press has been applied by now."""
+        split = self._split_of(self._tried(self._drawn))
+        if split is None:
+            raise DtvizError("split_needs_two_sides")
+        return project if split == self.search.made else steer.with_split(project, node, split)
+
     def _extremes(self) -> np.ndarray:
         values = self.search.values(self.candidate.column)
         known = values[~np.isnan(values)]
         return np.unique([known.min(), known.max()]) if len(known) else known
 
     def _refusal(self) -> None:
-        if self._state.variation_refused:
-            self._state.variation_refused = False
+        if self._one_sided:
             st.warning(self.visit.t("error.split_needs_two_sides"))
 
     def _threshold_field(self, cuts: Alternatives) -> None:
-        index, t, split = self.candidate.column, self.visit.t, self.candidate.split
+        index, t, split = self.candidate.column, self.visit.t, self._in_field
         column = self.search.tree.schema.columns[index]
         assert cuts.thresholds is not None
         threshold = split.threshold if isinstance(split, Cut) else float(cuts.thresholds[0])
         options: dict[str, Any] = {
             "key": f"threshold_{column.kind}_{column.step}",
+            "subject": (self._place, index),
             "label_visibility": "collapsed",
             "width": 170,
         }
@@ -190,18 +222,18 @@ class Trial:
     def _curve(self, cuts: Alternatives) -> None:
         split, key = self.candidate.split, f"cut_curve_{self._place}_{cuts.column}"
 
-        def clicked() -> None:
-            points = [point for point in st.session_state[key].selection.points if "customdata" in point]
+        def clicked(event: Any) -> None:
+            points = [point for point in event.selection.points if "customdata" in point]
             if points:
-                later(self.visit, self.vary, cuts.split(int(np.ravel(points[0]["customdata"])[0])))()
+                self.vary(cuts.split(int(np.ravel(points[0]["customdata"])[0])))
 
         figure = cut_figure(
             self.search, cuts, split.threshold if isinstance(split, Cut) else None, self.visit.t
         )
-        chart(figure, key, on_select=clicked, selection_mode="points")
+        chart(figure, key, on_select=with_value(self.visit, key, clicked), selection_mode="points")
 
     def _group_field(self) -> None:
-        index, t, split = self.candidate.column, self.visit.t, self.candidate.split
+        index, t, split = self.candidate.column, self.visit.t, self._in_field
         column, values = self.search.tree.schema.columns[index], self.search.values(index)
         present = np.unique(values[~np.isnan(values)]).astype(int).tolist()
         if len(present) > MOST_CATEGORIES_REGROUPED:
@@ -220,6 +252,7 @@ class Trial:
             st.multiselect,
             t("steer.first_group"),
             key="first_group",
+            subject=(self._place, index),
             value=first,
             change=regroup,
             options=present,
@@ -262,6 +295,7 @@ class Trial:
             rows,
             height=260,
             picked=picked,
+            subject=self._place,
             on_pick=lambda row: self.vary(every.split(ranked[row])),
         )
         if len(every) > len(ranked):

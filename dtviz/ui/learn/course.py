@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from dtviz.ui.learn import fitting, splitting
 from dtviz.ui.learn.stage import Stage
 from dtviz.ui.state import PageState
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, later, say
+from dtviz.ui.widgets import bound, button, say
 
 PRACTICE = "practice"
 LESSONS: dict[str, dict[str, Callable[[Stage], None]]] = {
@@ -70,10 +71,8 @@ def lesson(visit: Visit) -> None:
         title = t(f"learn.{name}.title")
         say(t("learn.heading", title=title, step=steps.index(step) + 1, steps=len(steps)), "lead")
         if position:
-            st.button(t("learn.back"), key="back", on_click=later(visit, _go, visit, _ROUTE[position - 1]))
-        st.button(
-            t(f"learn.{onward}"), key="next", type="primary", on_click=later(visit, _go, visit, following)
-        )
+            button(visit, t("learn.back"), "back", partial(_step, visit, -1))
+        button(visit, t(f"learn.{onward}"), "next", partial(_step, visit, 1), type="primary")
     LESSONS[name][step](Stage(visit, name, step))
 
 
@@ -84,6 +83,10 @@ def _place(visit: Visit) -> tuple[str, str]:
     if own_table is not None and own_table != state.table_seen:
         state.table_seen, state.place = own_table, _ROUTE[-1]
     return state.place
+
+
+def _step(visit: Visit, steps: int) -> None:
+    _go(visit, _ROUTE[min(max(_ROUTE.index(_place(visit)) + steps, 0), len(_ROUTE) - 1)])
 
 
 def _go(visit: Visit, place: tuple[str, str]) -> None:

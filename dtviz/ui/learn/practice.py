@@ -1,8 +1,9 @@
 """Practice: the learner builds the tree of their own table, one node at a time."""
 
 import weakref
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -15,6 +16,7 @@ from dtviz.grow.recipe import ALGORITHM_NAMES
 from dtviz.project import Project
 from dtviz.tree.split import Split
 from dtviz.tree.style import Algorithm
+from dtviz.ui.inbox import queue
 from dtviz.ui.learn.exercise import (
     Progress,
     by_the_book,
@@ -27,7 +29,7 @@ from dtviz.ui.state import PageState
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, bound, later, say
+from dtviz.ui.widgets import alert, bound, button, say
 from dtviz.ui.working import arithmetic, candidate_table
 
 TREE_ROOM = (500, 270)
@@ -138,6 +140,16 @@ def _place(visit: Visit, book: Project) -> Place:
     return place
 
 
+def _version(visit: Visit) -> Hashable:
+    """Changes when the learner finishes a node or moves on."""
+    place = visit.state(PracticeState).place
+    return place.subject, len(place.progress.solved), place.sheet.outcome
+
+
+def _button(visit: Visit, label: str, key: str, action: Callable[[], None], **options: Any) -> None:
+    button(visit, label, key, action, subject=key, version=partial(_version, visit), **options)
+
+
 def _write(visit: Visit, **changes: Any) -> None:
     state = visit.state(PracticeState)
     state.place = replace(state.place, sheet=replace(state.place.sheet, **changes))
@@ -166,6 +178,7 @@ def _column_picker(visit: Visit, search: NodeSearch, sheet: Sheet) -> int:
         [Row([tree.schema.names[index], scores.get(index, "?")]) for index in columns],
         height=185,
         picked=columns.index(column),
+        version=partial(_version, visit),
         on_pick=lambda row: _write(visit, column=columns[row], option=0, typed={}, mark=None),
     )
     return column
@@ -191,12 +204,14 @@ def _worksheet(visit: Visit, book: Project, search: NodeSearch, column: int) -> 
 
     def submitted() -> None:
         typed = {q.key: st.session_state.get(f"{prefix}_{q.key}", "") for q in (*steps, last)}
-        later(visit, _check, visit, book, search, candidate, typed)()
+        _check(visit, book, search, candidate, typed)
 
     with st.form("practice_form", border=False):
         with st.container(key="practice_answer", horizontal=True, vertical_alignment="bottom"):
             box(last)
-            st.form_submit_button(t("practice.check"), key="check", type="primary", on_click=submitted)
+            st.form_submit_button(
+                t("practice.check"), key="check", type="primary", on_click=partial(queue, visit, submitted)
+            )
         _feedback(visit, search, candidate, sheet.mark)
         stuck = sheet.mark is not None and sheet.mark.verdict == "wrong"
         begun = any(sheet.typed.get(step.key) for step in steps)
@@ -207,9 +222,7 @@ def _worksheet(visit: Visit, book: Project, search: NodeSearch, column: int) -> 
                 ):
                     with cell:
                         box(step)
-    st.button(
-        t("practice.show"), key="show", type="tertiary", on_click=later(visit, _show, visit, book, search)
-    )
+    _button(visit, t("practice.show"), "show", partial(_show, visit, book, search), type="tertiary")
     training = search.training
     if notes := book.remember("caveats", (training, visit.language), lambda: caveats(training, t)):
         say(" ".join(notes), "quiet")
@@ -223,8 +236,9 @@ def _split_picker(visit: Visit, search: NodeSearch, splits: list[Split], total: 
         st.selectbox,
         t("practice.all_splits" if total == len(splits) else "practice.some_splits", count=len(splits)),
         key="practice_split",
+        subject=(search.node, splits[0].column),
         value=visit.state(PracticeState).place.sheet.option,
-        change=lambda option: _write(visit, option=option, typed={}, mark=None),
+        change=lambda option: _write(visit, column=splits[0].column, option=option, typed={}, mark=None),
         options=range(len(splits)),
         format_func=labels.__getitem__,
     )
@@ -268,12 +282,8 @@ def _solution(visit: Visit, book: Project, search: NodeSearch) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         column = search.tree.schema.names[candidate.column]
         alert("info" if shown else "success", t(f"practice.{sheet.outcome}", column=column))
-        st.button(
-            t("practice.next_node" if sheet.then.waiting(book) else "practice.finish"),
-            key="next_node",
-            type="primary",
-            on_click=later(visit, _go_on, visit, sheet.then),
-        )
+        label = t("practice.next_node" if sheet.then.waiting(book) else "practice.finish")
+        _button(visit, label, "next_node", partial(_go_on, visit, sheet.then), type="primary")
     arithmetic(visit, search, candidate, "practice_arithmetic")
 
 
@@ -284,5 +294,5 @@ def _finished(visit: Visit, book: Project, progress: Progress) -> None:
         return
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.success(t("practice.finished", unaided=progress.unaided, splits=len(progress.solved)))
-        st.button(t("practice.again"), key="again", on_click=later(visit, _go_on, visit, Progress()))
+        _button(visit, t("practice.again"), "again", partial(_go_on, visit, Progress()))
     TreeView(visit, progress.tree(book), "practice_result", room=(1000, 480)).show(selectable=False)

@@ -10,6 +10,7 @@ import streamlit as st
 from dtviz.project import Project
 from dtviz.tree.style import Algorithm
 from dtviz.tree.tree import Tree
+from dtviz.ui.inbox import Inbox
 from dtviz.ui.state import Choice, PageState
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
@@ -57,6 +58,7 @@ class Stage:
         if visit.actions is not outer.actions:  # it is new, or came along with a second window's copy
             visit = visits[lesson] = visit.copy()
         visit.language, visit.actions, visit.notices = outer.language, outer.actions, outer.notices
+        visit.states[Inbox] = outer.state(Inbox)
         self.visit: Visit = visit
         self.controls = visit.state(Controls)
         self._text = st.container(key="lesson_text")

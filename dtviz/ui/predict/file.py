@@ -16,7 +16,7 @@ from dtviz.i18n.numbers import percent
 from dtviz.ui.export_panels import download
 from dtviz.ui.state import PageState
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, bound, file_box, later, say
+from dtviz.ui.widgets import alert, bound, button, file_box, say
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_REMARKS, MOST_NAMED = 200, 60, 3, 25
 
@@ -81,11 +81,8 @@ def _ask(visit: Visit, scored: ScoredFile) -> bool:
         alert("warning", question.message(t))
         with st.container(horizontal=True):
             for answer in question.choices:
-                st.button(
-                    answer.label(t),
-                    key=f"score_{answer.code}",
-                    on_click=later(visit, _read_with, visit, answer.options),
-                )
+                read = partial(_read_with, visit, answer.options)
+                button(visit, answer.label(t), f"score_{answer.code}", read, subject=question.message(t))
     return bool(scored.questions)
 
 
@@ -126,5 +123,5 @@ def _remarks(visit: Visit, scored: ScoredFile) -> None:
         with (rest or st).container(horizontal=True, wrap=False, vertical_alignment="center"):
             alert("warning", remark)
             if (remedy := remedies.get(remark)) and remedy.code == "keep":
-                keep = later(visit, _read_with, visit, remedy.options)
-                st.button(remedy.label(t), key=f"score_keep_{index}", on_click=keep)
+                keep = partial(_read_with, visit, remedy.options)
+                button(visit, remedy.label(t), f"score_keep_{index}", keep, subject=remark)

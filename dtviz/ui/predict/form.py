@@ -16,7 +16,7 @@ from dtviz.explain.case import asked_columns, stand_in_columns
 from dtviz.ui.rows_view import show_rows
 from dtviz.ui.state import Choice, PageState
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, choice, later, literal, optional_number, say
+from dtviz.ui.widgets import bound, button, choice, literal, optional_number, say, with_value
 
 FIELDS_AT_FIRST, FIELDS_IN_VIEW, FORM_HEIGHT = 30, 7, 545
 MOST_OPTIONS = 2000  # beyond them, a category is typed
@@ -49,9 +49,7 @@ def case_form(visit: Visit) -> Entry:
     say(t("predict.describe"), "strong")
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         _row_picker(visit, entry)
-        st.button(
-            t("predict.clear"), key="clear_case", type="tertiary", on_click=later(visit, _pick, visit, None)
-        )
+        button(visit, t("predict.clear"), "clear_case", partial(_pick, visit, None), type="tertiary")
     asked = asked_columns(tree)
     others = asked[FIELDS_AT_FIRST:] + stand_in_columns(tree)
     scrolls = len(asked) + len(others) * state.more_fields.otherwise(False) > FIELDS_IN_VIEW
@@ -92,9 +90,9 @@ def _row_picker(visit: Visit, entry: Entry) -> None:
     if not popover.open:
         return
 
-    def clicked() -> None:
-        for row, _ in st.session_state[f"{key}_list"].selection.cells:
-            later(visit, _pick, visit, row)()
+    def clicked(event: Any) -> None:
+        for row, _ in event.selection.cells:
+            _pick(visit, row)
 
     with popover:
         bound(
@@ -113,7 +111,7 @@ def _row_picker(visit: Visit, entry: Entry) -> None:
         show_rows(
             listed.set_axis(range(1, len(listed) + 1)),
             key=f"{key}_list",
-            on_select=clicked,
+            on_select=with_value(visit, f"{key}_list", clicked),
             selection_mode="single-cell",
             width=640,
             height=320,
@@ -129,6 +127,7 @@ def _field(visit: Visit, entry: Entry, position: int) -> None:
         visit,
         label=literal(column.name),
         key=f"field_{position}",
+        subject=column.name,
         change=partial(_enter, visit, column),
         placeholder=visit.t("predict.unknown"),
     )

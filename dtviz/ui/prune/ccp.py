@@ -15,11 +15,12 @@ from dtviz.i18n.numbers import in_full, rounded
 from dtviz.prune.ccp import UNPRUNED
 from dtviz.prune.methods import CCP, COSTS, Cost
 from dtviz.ui.component import mount
+from dtviz.ui.inbox import abandonable
 from dtviz.ui.prune.state import PruneState
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, later, say
+from dtviz.ui.widgets import bound, button, say
 
 MOST_NODES_LISTED = 200
 
@@ -46,30 +47,37 @@ def alpha_slider(visit: Visit, curve: PruningCurve, key: str = "alpha") -> None:
 
     def release(stop: int) -> None:
         visit.state(PruneState).cost = cost
-        alpha = float(curve.alphas[min(max(stop, 0), len(curve.alphas) - 1)])
+        alpha = float(curve.alphas[stop])
         visit.propose(visit.project.changed(pruning=None if alpha == UNPRUNED else CCP(alpha, cost)))
 
     data = project.remember(
         "slider", (curve, visit.language), lambda: slider_data(curve, project.task == "regression", t)
     )
-    mount(visit, "alpha_view", key, data | {"stop": curve.stop_of(alpha_of(project))}, {"alpha": release})
+    mount(
+        visit,
+        "alpha_view",
+        key,
+        data | {"stop": curve.stop_of(alpha_of(project))},
+        {"alpha": release},
+        subject=curve.alphas.tobytes(),
+        version=lambda: (visit.project.changed(pruning=None).key, current_cost(visit)),
+    )
 
 
 def alpha_buttons(visit: Visit) -> None:
-    t, cost = visit.t, current_cost(visit)
+    t = visit.t
 
     def lowest() -> None:
-        fit = visit.project.fit
-        visit.propose(
-            visit.project.changed(
-                pruning=CCP(float(fit.sequence(cost).alphas[fit.validation(cost).lowest]), cost)
-            )
-        )
+        fit, cost = visit.project.fit, current_cost(visit)
+        alpha = float(fit.sequence(cost).alphas[fit.validation(cost).lowest])
+        visit.propose(visit.project.changed(pruning=CCP(alpha, cost)))
 
-    simplest = later(visit, visit.propose, visit.project.changed(pruning=CCP(None, cost)))
+    def simplest() -> None:
+        visit.propose(visit.project.changed(pruning=CCP(None, current_cost(visit))))
+
     with st.container(horizontal=True, gap="xsmall"):
-        st.button(t("ccp.lowest"), key="lowest", help=t("ccp.lowest_help"), on_click=later(visit, lowest))
-        st.button(t("ccp.simplest"), key="simplest", help=t("ccp.simplest_help"), on_click=simplest)
+        button(visit, t("ccp.lowest"), "lowest", abandonable(visit, lowest), help=t("ccp.lowest_help"))
+        button(visit, t("ccp.simplest"), "simplest", simplest, help=t("ccp.simplest_help"))
 
 
 def slider_data(curve: PruningCurve, regression: bool, t: Translator) -> dict[str, Any]:

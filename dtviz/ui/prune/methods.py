@@ -78,12 +78,10 @@ def method_settings(visit: Visit) -> None:
 
     def setting(widget: Any, name: str, value: Any, **options: Any) -> None:
         def change(new: Any) -> None:
-            assert method is not None
-            visit.propose(
-                visit.project.changed(
-                    pruning=replace(method, **{name: new / 100 if name == "fraction" else new})
-                )
-            )
+            now = visit.project.pruning
+            if now is not None and type(now) is type(method):
+                changed = replace(now, **{name: new / 100 if name == "fraction" else new})
+                visit.propose(visit.project.changed(pruning=changed))
 
         bound(
             visit,

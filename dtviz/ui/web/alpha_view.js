@@ -1,11 +1,15 @@
 // The alpha slider, and the error curve above it. The tree view follows through a window event.
 
+import { Component, mounted } from "./component.js";
+import { fill, html, svg } from "./dom.js";
+
 const PLOT = { left: 44, right: 14, top: 8, bottom: 36, height: 172 };
 
-class AlphaView {
+class AlphaView extends Component {
   #pressed = false;
 
   constructor() {
+    super();
     this.readout = html("p", { class: "readout", "data-role": "readout" });
     this.plot = svg("svg", { class: "plot", "data-role": "curve", height: PLOT.height, role: "img" });
     this.key = html("div", { class: "key" });
@@ -16,14 +20,14 @@ class AlphaView {
     this.slider.oninput = () => this.#show(Number(this.slider.value));
     this.slider.onchange = () => this.send("alpha", Number(this.slider.value));
     this.slider.onpointerdown = () => (this.#pressed = true);
-    this.slider.onpointerup = this.slider.onpointercancel = () => (this.#pressed = false);
+    this.slider.onpointerup = this.slider.onpointercancel = () => setTimeout(() => this.#release()); // after `change`
     this.plot.onclick = (event) => {
       const across = (event.clientX - this.plot.getBoundingClientRect().left - PLOT.left) / this.#width;
       this.slider.value = Math.round(across * this.slider.max);
       this.slider.oninput();
       this.slider.onchange();
     };
-    this.resizes = new ResizeObserver(() => this.#draw());
+    this.resizes = new ResizeObserver(() => this.#plot());
     this.resizes.observe(this.root);
   }
 
@@ -31,21 +35,30 @@ class AlphaView {
     return Math.max(this.root.clientWidth - PLOT.left - PLOT.right, 10);
   }
 
-  update(data) {
-    this.data = data;
+  destroy() {
+    this.resizes.disconnect();
+  }
+
+  draw() {
+    const { data } = this;
     this.slider.max = data.stops.length - 1;
-    if (!this.#pressed) this.slider.value = data.stop;
+    if (!this.#pressed && !this.ahead) this.slider.value = data.stop;
     this.slider.setAttribute("aria-label", data.texts.slider);
     this.plot.setAttribute("aria-label", data.texts.curve);
     const keys = data.curves.map(({ kind, name }) => html("span", {}, svg("svg", { width: 20, height: 8 }, svg("path", { class: kind, d: "M0 4h20" })), name));
     this.key.replaceChildren(html("b", {}, data.texts.curve), ...keys);
-    this.#draw();
+    this.#plot();
+  }
+
+  #release() {
+    this.#pressed = false;
+    this.draw();
   }
 
   #x = (stop) => PLOT.left + (this.#width * stop) / Math.max(this.data.stops.length - 1, 1);
   #y = (error) => PLOT.top + (PLOT.height - PLOT.top - PLOT.bottom) * (1 - error / this.data.ticks.at(-1)[0]);
 
-  #draw() {
+  #plot() {
     const { stops, curves, ticks, texts } = this.data;
     const points = (errors) => errors.map((error, stop) => `${this.#x(stop).toFixed(1)},${this.#y(error).toFixed(1)}`);
     const [floor, parts] = [this.#y(0), []];
@@ -80,12 +93,8 @@ class AlphaView {
     this.slider.setAttribute("aria-valuetext", `${stops[stop].caption} ${stops[stop].readout}`);
     this.cursor.setAttribute("transform", `translate(${this.#x(stop)})`);
     this.dots.forEach((dot, curve) => fill(dot, { cx: this.#x(stop), cy: this.#y(curves[curve].errors[stop]) }, []));
-    window.dispatchEvent(new CustomEvent("dtviz-alpha", { detail: stop }));
+    globalThis.dispatchEvent(new CustomEvent("dtviz-alpha", { detail: stop }));
   }
 }
 
-export default function (component) {
-  const view = instance(component, () => new AlphaView());
-  view.update(component.data);
-  return () => view.resizes.disconnect();
-}
+export default mounted(AlphaView);

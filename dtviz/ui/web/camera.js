@@ -3,7 +3,7 @@
 const VIEW_MARGIN = 8;
 const DRAG_PIXELS = 4; // a shorter move is a click
 
-class Camera {
+export class Camera {
   x = 0;
   y = 0;
   scale = 1;

@@ -2,7 +2,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 
-function fill(node, attributes, children) {
+export function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node[name] = value;
     else if (value !== null && value !== undefined && value !== false) node.setAttribute(name, value);
@@ -11,28 +11,17 @@ function fill(node, attributes, children) {
   return node;
 }
 
-const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
+export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) => fill(document.createElementNS(SVG, tag), attributes, children);
 
-// Streamlit calls a component again whenever its data changes, so each keeps one object on its element.
-function instance(component, create) {
-  const host = component.parentElement;
-  if (!host.dtviz?.root.isConnected) {
-    host.dtviz = create();
-    host.append(host.dtviz.root);
-  }
-  host.dtviz.send = (event, value) => component.setStateValue(event, { value, at: performance.now() });
-  return host.dtviz;
-}
-
-function iconButton(role, outline, onclick) {
+export function iconButton(role, outline, onclick) {
   const icon = svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: outline }));
   return html("button", { type: "button", "data-role": role, onclick }, icon);
 }
 
-function nameButton(button, text) {
+export function nameButton(button, text) {
   button.title = text;
   button.setAttribute("aria-label", text);
 }
 
-const parentPath = (path) => (path.includes(".") ? path.slice(0, path.lastIndexOf(".")) : path === "root" ? null : "root");
+export const parentPath = (path) => (path.includes(".") ? path.slice(0, path.lastIndexOf(".")) : path === "root" ? null : "root");

@@ -1,6 +1,8 @@
 // Shows the tree as it is at one stop of the alpha slider, with no trip to the server.
 
-function fade(view, stop) {
+import { parentPath, svg } from "./dom.js";
+
+export function fade(view, stop) {
   const questions = view.data.pruning.nodes;
   // The second stop, alpha 0, often cuts nothing; then the mark shows what goes at the third.
   const goesAt = (at) => Object.values(questions).some((own) => own.goneAt === at || own.folds[0]?.[0] === at);
@@ -32,7 +34,7 @@ function fade(view, stop) {
 }
 
 // Gives each question the answer that it shows once it is a leaf, and the mark of going next.
-function prepareFading(view) {
+export function prepareFading(view) {
   for (const [path, own] of Object.entries(view.data.pruning.nodes)) {
     const node = view.items.get(path).node;
     const box = node.querySelector(".box");
@@ -43,7 +45,7 @@ function prepareFading(view) {
 }
 
 // A text that can take the place of a node's title.
-function standIn(node, kind, text) {
+export function standIn(node, kind, text) {
   const copy = node.querySelector(".title").cloneNode();
   copy.setAttribute("class", kind);
   copy.textContent = text;

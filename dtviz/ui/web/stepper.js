@@ -1,10 +1,13 @@
 // Replays growth one split at a time. Nodes are only hidden, never moved, so they keep their places.
 
+import { html, iconButton, nameButton, parentPath } from "./dom.js";
+import { standIn } from "./fading.js";
+
 const STEP_MILLISECONDS = 1600;
 const PLAY = "M5 3l8 5-8 5z";
 const PAUSE = "M5.5 3v10M10.5 3v10";
 
-class Stepper {
+export class Stepper {
   made = Infinity; // splits shown
   #timer = null;
 

@@ -1,6 +1,12 @@
 // The tree view. The server sends the drawing; selection, camera, stepping and fading happen here.
 
-class TreeView {
+import { Camera } from "./camera.js";
+import { Component, mounted } from "./component.js";
+import { fill, html, iconButton, nameButton, parentPath, svg } from "./dom.js";
+import { fade, prepareFading } from "./fading.js";
+import { Stepper } from "./stepper.js";
+
+class TreeView extends Component {
   items = new Map(); // path -> { node, edge }
   selected = null;
   #anchor = null; // the node being folded, and where it was on screen
@@ -8,6 +14,7 @@ class TreeView {
   page = document.querySelector('[data-testid="stMainBlockContainer"]');
 
   constructor() {
+    super();
     this.world = svg("g");
     this.frame = svg("svg", { class: "frame", tabindex: 0, role: "tree" }, this.world);
     this.camera = new Camera(this.frame, this.world);
@@ -25,23 +32,22 @@ class TreeView {
     this.frame.onclick = (event) => this.#click(event);
     this.frame.onkeydown = (event) => this.#key(event);
     this.onAlpha = (event) => this.data.pruning && fade(this, event.detail);
-    window.addEventListener("dtviz-alpha", this.onAlpha);
+    globalThis.addEventListener("dtviz-alpha", this.onAlpha);
     this.resizes = new ResizeObserver(() => requestAnimationFrame(() => this.#resized()));
     for (const element of [this.frame, this.page]) this.resizes.observe(element);
   }
 
   destroy() {
-    window.removeEventListener("dtviz-alpha", this.onAlpha);
+    globalThis.removeEventListener("dtviz-alpha", this.onAlpha);
     this.resizes.disconnect();
     this.stepper.pause();
   }
 
-  update(data) {
-    const old = this.data ?? {};
-    this.data = data;
+  draw(old) {
+    const { data } = this;
     this.root.style.height = data.height ? `${data.height}px` : "";
     const redrawn = data.svg !== old.svg || JSON.stringify(data.pruning?.nodes) !== JSON.stringify(old.pruning?.nodes);
-    if (redrawn) this.#draw();
+    if (redrawn) this.#replaceDrawing();
     if (data.camera !== old.camera) this.stepper.made = Infinity;
     this.#label(); // the legend takes its room before the tree is fitted to the rest
     if (redrawn || data.camera !== old.camera) this.#place(data.camera !== old.camera);
@@ -51,12 +57,13 @@ class TreeView {
     }
     this.root.classList.toggle("lighting", data.lit.length > 0);
     this.frame.classList.toggle("marks-next", Boolean(data.pruning?.marksNext));
-    if (data.pruning) fade(this, data.pruning.stop);
-    const selectedByServer = data.selectedByServer && String(data.selectedByServer) !== String(old.selectedByServer);
-    if (selectedByServer) this.stepper.made = Infinity;
+    const slider = data.pruning?.marksNext && document.querySelector('[data-role="alpha"]');
+    if (data.pruning) fade(this, slider ? Number(slider.value) : data.pruning.stop);
+    const movedByServer = !this.ahead && data.selected !== this.selected;
+    if (movedByServer) this.stepper.made = Infinity;
     this.stepper.draw();
-    this.#highlight(selectedByServer ? data.selectedByServer[0] : this.selected);
-    if (selectedByServer) this.reveal(this.selected);
+    this.#highlight(movedByServer ? data.selected : this.selected);
+    if (movedByServer) this.reveal(this.selected);
     if (String(data.lit) !== String(old.lit) && data.lit.length) this.reveal(data.lit.at(-1));
   }
 
@@ -69,7 +76,7 @@ class TreeView {
   }
 
   choose(path) {
-    if (!this.data.selectedByServer || path === this.selected) return;
+    if (this.data.selected === null || path === this.selected) return;
     this.#highlight(path);
     this.send("select", path);
   }
@@ -86,7 +93,7 @@ class TreeView {
     if (!this.camera.moved) this.fit();
   }
 
-  #draw() {
+  #replaceDrawing() {
     this.world.innerHTML = this.data.svg; // the server has escaped every text in it
     const edges = new Map([...this.world.querySelectorAll(".edge")].map((edge) => [edge.dataset.to, edge]));
     const nodes = [...this.world.querySelectorAll(".node")];
@@ -140,7 +147,7 @@ class TreeView {
   }
 
   #highlight(path) {
-    this.selected = this.data.selectedByServer ? path : null;
+    this.selected = path;
     for (const [own, { node }] of this.items) {
       if (own === this.selected) node.setAttribute("aria-selected", "true");
       else node.removeAttribute("aria-selected");
@@ -157,7 +164,7 @@ class TreeView {
     if (!node?.classList.contains("question")) return;
     this.#anchor = { path, box: node.querySelector(".box").getBoundingClientRect() };
     this.stepper.made = Infinity;
-    this.send("fold", path);
+    this.send(node.querySelector(".fold") ? "unfold" : "fold", path);
   }
 
   #expand(expand) {
@@ -201,8 +208,4 @@ class TreeView {
   }
 }
 
-export default function (component) {
-  const view = instance(component, () => new TreeView());
-  view.update(component.data);
-  return () => view.destroy();
-}
+export default mounted(TreeView);

@@ -1,0 +1,81 @@
+// Carries the window's events to the server until they are acknowledged, and puts buttons in the same line.
+
+import { appliedIn, Component, mounted, outbox, post } from "./component.js";
+
+const RESEND_MILLISECONDS = 1000;
+const WATCH_MILLISECONDS = 30;
+const TICKET_CLASS = "st-key-ticket-";
+const DOWNLOAD = '[data-testid="stDownloadButton"] button';
+
+const serverIsIdle = () => document.querySelector('[data-testid="stApp"]').dataset.testScriptState === "notRunning";
+const classAfter = (prefix, element) => [...element.classList].find((name) => name.startsWith(prefix)).slice(prefix.length);
+
+// Streamlit sends a field's text when it loses the focus, which a tap on a button does not always take.
+function commitField() {
+  if (document.activeElement?.matches("input, textarea")) document.activeElement.blur();
+}
+
+class Outbox extends Component {
+  root = document.createElement("div");
+  #listening = new AbortController();
+  #downloads = new Set(); // the keys of the buttons that wait
+  #deliveries = 0;
+  #quietSince = 0;
+  #timer = null;
+
+  constructor() {
+    super();
+    outbox.deliver = () => this.#deliver();
+    document.addEventListener("click", (event) => this.#click(event), { capture: true, signal: this.#listening.signal });
+  }
+
+  destroy() {
+    this.#listening.abort();
+    clearTimeout(this.#timer);
+  }
+
+  draw() {
+    outbox.events = outbox.events.filter(({ number }) => number > appliedIn(this.data));
+    this.#watch();
+  }
+
+  #deliver() {
+    this.setStateValue("post", { window: outbox.window, events: [...outbox.events], delivery: ++this.#deliveries });
+    this.#quietSince = performance.now();
+    this.#watch();
+  }
+
+  // Sending again would cut a run short, so it waits until the server has nothing to do.
+  #watch() {
+    clearTimeout(this.#timer);
+    if (!outbox.events.length && !this.#downloads.size) return;
+    this.#timer = setTimeout(() => {
+      if (!serverIsIdle()) this.#quietSince = performance.now();
+      else if (!outbox.events.length) this.#download();
+      else if (performance.now() - this.#quietSince > RESEND_MILLISECONDS) this.#deliver();
+      this.#watch();
+    }, WATCH_MILLISECONDS);
+  }
+
+  #click(event) {
+    const button = event.target.closest?.("button");
+    const ticketed = button?.closest(`[class*="${TICKET_CLASS}"]`);
+    if (!ticketed && (!button?.matches(DOWNLOAD) || event === this.release)) return;
+    event.stopPropagation();
+    commitField();
+    if (ticketed) return void post(classAfter(TICKET_CLASS, ticketed), "press");
+    // A download holds the file of the run that drew it, so it waits for a run that knows all done so far.
+    this.#downloads.add(classAfter("st-key-", button.closest('[class*="st-key-"]')));
+    post(null, "catch_up");
+  }
+
+  #download() {
+    for (const key of this.#downloads) {
+      this.release = new MouseEvent("click", { bubbles: true });
+      document.querySelector(`.st-key-${key} ${DOWNLOAD}`)?.dispatchEvent(this.release);
+    }
+    this.#downloads.clear();
+  }
+}
+
+export default mounted(Outbox);
