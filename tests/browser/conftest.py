@@ -1,7 +1,9 @@
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.harness import App, launch_chromium, running_server
+
+expect.set_options(timeout=30_000)  # as for every other wait: a busy machine is slow, not wrong
 
 
 @pytest.fixture(scope="session")

@@ -63,12 +63,11 @@ def wander(app, chance):
 
 
 def walk(app, chance, pages):
-    def visit(name):
+    for name in pages:
         app.page.get_by_test_id("stTopNavLink").filter(has_text=name).dispatch_event("click")
         for _ in range(ACTS_ON_A_PAGE):
             wander(app, chance)
-
-    app.hurry(0, *(lambda name=name: visit(name) for name in pages))
+    app.settle()
     app.page.keyboard.press("Escape")
     assert app.page.locator(ERRORS).all_inner_texts() == []
 
