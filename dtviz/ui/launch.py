@@ -3,6 +3,8 @@
 import gc
 import ipaddress
 import os
+import signal
+import sys
 import threading
 from pathlib import Path
 
@@ -33,6 +35,8 @@ def serve(file: Path | None, target: str | None, host: str, port: int | None, br
         "logger.hideWelcomeMessage": "false",
     }
     flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    for stop in (signal.SIGINT, signal.SIGTERM):  # the server passes these on once it has shut down
+        signal.signal(stop, lambda *_: sys.exit(0))
     threading.Thread(target=_prepare, name="dtviz-prepare", daemon=True).start()
     streamlit_internals.run_command(["run", str(app_folder() / "app.py"), *flags])
 

@@ -162,6 +162,19 @@ def test_a_link_reopens_a_sample_with_its_settings(start, pruning):
     assert "key" not in query
 
 
+def test_a_link_made_by_the_first_release_still_opens(start):
+    link = (
+        "sample=credit&lang=zh&task=classification&pruning=ccp&algorithm=cart"
+        "&max_depth=5&class_weight=%5B%5B%22bad%22%2C5.0%5D%5D&test_share=0.25&seed=3"
+        "&target=20&columns=%5B1%2C3%5D&alpha=0.0123&cost=impurity&present=1"
+    )
+    app = start(**dict(parse_qsl(link)))
+    project = app.project
+    assert (project.features, project.pruning, project.seed) == (("duration", "purpose"), CCP(0.0123), 3)
+    assert (project.recipe.max_depth, project.recipe.class_weight) == (5, (("bad", 5.0),))
+    assert (app.visit.work.sample, app.visit.language, app.visit.presenting) == ("credit", "zh", True)
+
+
 def test_uploaded_data_gets_no_link(start):
     assert link_query(start().upload("a.csv", b"x,y\n1,a\n2,b\n").visit.work, "en") is None
 

@@ -1,6 +1,8 @@
 """The server as it is really started. These also fail when a private part of Streamlit that we use moves."""
 
 import ast
+import os
+import signal
 import socket
 import sys
 import time
@@ -92,6 +94,14 @@ def test_when_dtviz_opens_a_browser_it_accepts_only_local_names(serve, notes):
 def test_a_server_that_opens_no_browser_works_behind_a_proxy(serve, notes, line, env):
     with serve(line, **env) as server:
         assert accepts(server, "trees.test") and notes.read_text() == ""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_dtviz_is_no_failure(serve, stop):
+    with serve("dtviz open --port {port} --no-browser") as server:
+        os.kill(server.pid, stop)
+        ended = os.waitid(os.P_PID, server.pid, os.WEXITED | os.WNOWAIT)
+    assert (ended.si_code, ended.si_status) == (os.CLD_EXITED, 0)
 
 
 def test_the_owners_list_of_names_is_kept(serve):
