@@ -1,4 +1,4 @@
-"""Time `read_table` against `pandas.read_csv` on the same 1,000,000 x 20 CSV, in one run."""
+"""Time `read_table` against `pandas.read_csv` on the same 1,000,000 x 20 CSV, and on a small workbook."""
 
 import tempfile
 from functools import partial
@@ -40,3 +40,14 @@ def main() -> None:
             print(f"{ROWS:,} × {table.shape[1]} of {name}, {path.stat().st_size / 2**20:.0f} MB")
             theirs, ours = seconds(partial(pd.read_csv, path), 7), seconds(partial(read_table, path), 7)
         print(f"  pandas.read_csv {theirs:.2f} s, read_table {ours:.2f} s: {ours / theirs:.1f}×, target 3×")
+    small_workbook()
+
+
+def small_workbook() -> None:
+    """Show what the child process costs: nearly all of the difference from the same table as CSV."""
+    with tempfile.TemporaryDirectory() as folder:
+        text, workbook = Path(folder) / "table.csv", Path(folder) / "table.xlsx"
+        mixed_table(100).to_csv(text, index=False)
+        mixed_table(100).to_excel(workbook, index=False, engine="xlsxwriter")
+        as_text, as_workbook = (seconds(partial(read_table, path), 7) for path in (text, workbook))
+    print(f"100 × 20: CSV {as_text:.2f} s, xlsx {as_workbook:.2f} s: {as_workbook / as_text:.1f}×")

@@ -29,7 +29,7 @@ def pitfall(folder):
     "text",
     [
         *(f"company,sales / Acme,10 / Bolt,20 / {name}," for name in ("Page Ltd", "Source Bio", "注塑一厂")),
-        *(f"film,gross / Up,10 / Heat,20 / {name}," for name in ("Notes on Love", "End of Days", "#Alive")),
+        *(f"film,gross / Up,10 / Heat,20 / {name}," for name in ("Notes on Love", "End of Days", "Apollo 2")),
         "shop,sales / Shop 0,10 / Shop 1,20 / Shop 2,",
         "name,age / Ann,30 / Bob,40 / Max,35",
         "name,city,age / Ann,Rome,31 / Bob,Oslo,45 / Max,,27",
@@ -82,7 +82,7 @@ def test_summaries_that_add_up_are_left_out(text):
 
 
 @pytest.mark.parametrize("header", [",,score", ",score,"])
-@pytest.mark.parametrize("first", ["1,2,3", "0,1,2", "9,2,7", "1.5,2,3", "1,2,"])
+@pytest.mark.parametrize("first", ["1,2,3", "0,1,2", "9,2,7", "1.5,2,3", "1,2,", "a,b,3"])
 def test_a_mostly_unnamed_header_loses_no_row(header, first):
     for content in savings(f"{header} / {first} / 4,5,6 / 7,8,8"):
         frame = reading_of(content).frame

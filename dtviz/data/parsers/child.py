@@ -3,7 +3,6 @@
 The child is a new interpreter. Multiprocessing would import the user's script again, or need fork.
 """
 
-import os
 import pickle
 import subprocess
 import sys
@@ -20,7 +19,7 @@ from dtviz.errors import DtvizError
 
 POLL_SECONDS = 0.05
 SPARE_MEMORY = 256 * limits.MEGABYTE  # what a large child must leave to the rest of the machine
-_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+_START = "import sys; sys.path[:] = sys.argv[1:]; from dtviz.data.parsers.serve import serve; serve()"
 _PACKAGE_ROOT = str(Path(__file__).parents[3])
 
 
@@ -34,7 +33,7 @@ def parse_in_child(
     """
     paths = sys.path if _PACKAGE_ROOT in sys.path else [_PACKAGE_ROOT, *sys.path]
     child = subprocess.Popen(
-        [sys.executable, "-P", "-c", _START, *map(str, filter(None, paths))],
+        [sys.executable, "-P", "-S", "-c", _START, *map(str, filter(None, paths))],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -78,21 +77,3 @@ def _watch(child: subprocess.Popen[bytes], size: int, finished: Event) -> str | 
             child.kill()
             return "too_much_memory" if too_large else "too_slow"
     return None
-
-
-def serve() -> None:
-    """The child's side. It sends each item in a tuple, and last None or a refusal."""
-    output = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # so that nothing that a library prints is taken for a message
-    parser, arguments, damaged = pickle.load(sys.stdin.buffer)
-    refusal = None
-    try:
-        for item in parser(*arguments):
-            pickle.dump((item,), output)
-            output.flush()
-    except DtvizError as error:
-        refusal = error
-    except BaseException as error:  # a panic in Rust is no Exception
-        refusal = DtvizError("too_much_memory" if isinstance(error, MemoryError) else damaged)
-    pickle.dump(refusal, output)
-    output.close()

@@ -115,7 +115,7 @@ class _Finder:
                 break
             is_long = len(cell) > max(2 * np.median([len(other) for other in above]), LONGEST_VALUE)
             unseparated = self.body.widths is not None and self.body.widths[position] == 1
-            counts_rows = re.findall(r"\d+", cell) == [str(position - set_aside)]  # as in "(12 rows)"
+            counts_rows = re.search(rf"(?i)(?<!\d){position - set_aside} ?(rows?|records?|[笔条行])", cell)
             out_of_place = is_long and (unseparated or self.shapes[column] != "text")
             if _FOOTNOTE.match(cell) or counts_rows or out_of_place or self._follows_gap(position):
                 start = position

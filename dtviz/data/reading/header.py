@@ -102,7 +102,11 @@ class _Top:
             others = [other[column] for other in below if other[column]]
             if usual in VALUES:
                 lone_year = len(numbers) == 1 and _is_year(cell) and not any(map(_is_year, others))
-                named = shape != usual or lone_year or (counted and _is_year(cell))
+                named = (
+                    shape != usual
+                    or lone_year
+                    or (counted and _is_year(cell) and not all(map(_is_year, others)))
+                )
                 votes.append(1.0 if named else 0.0 if counted and shape == "number" else -1.0)
             else:
                 recurs = form_of(cell) in map(form_of, set(others))
@@ -148,10 +152,8 @@ def find_header(grid: Grid) -> tuple[int, bool | None]:
         return 0, True
     if best and top.is_unlike_names(best) and not top.is_data(best - 1):
         half_named = 2 * top.filled(best - 1) >= widest and not top.follows_gap(best)
-        wordless = all(shape_of(cell) != "text" for cell in rows[best])
-        if (half_named and sum(top.votes(best)) < 0) or (
-            (wordless or top.is_data(best)) and any(rows[best - 1][1:])
-        ):
+        indented = not rows[best - 1][0] or top.is_data(best)  # unlike a title
+        if (half_named and sum(top.votes(best)) < 0) or (indented and any(rows[best - 1][1:])):
             return best - 1, True  # a header that leaves many columns unnamed
     return best, False if top.is_data(best) else None if top.is_unlike_names(best) else True
 
