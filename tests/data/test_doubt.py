@@ -82,11 +82,15 @@ def test_summaries_that_add_up_are_left_out(text):
 
 
 @pytest.mark.parametrize("header", [",,score", ",score,"])
-@pytest.mark.parametrize("first", ["1,2,3", "0,1,2", "9,2,7", "1.5,2,3", "1,2,", "a,b,3"])
+@pytest.mark.parametrize("first", ["1,2,3", "0,1,2", "9,2,7", "1.5,2,3", "1,2,"])
 def test_a_mostly_unnamed_header_loses_no_row(header, first):
     for content in savings(f"{header} / {first} / 4,5,6 / 7,8,8"):
         frame = reading_of(content).frame
         assert (list(frame).index("score"), frame.shape) == (header.split(",").index("score"), (3, 3))
+
+
+def test_a_mostly_unnamed_header_above_words():
+    assert reading_of(lines(",,k / a,x,p / b,y,q / a,y,p")).frame["k"].tolist() == ["p", "q", "p"]
 
 
 def test_a_first_row_like_the_others_is_data_or_is_remarked_on():
