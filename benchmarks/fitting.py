@@ -1,5 +1,8 @@
 """Fitting, pruning and predicting against the peers: warm, from the DataFrame to the result."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -23,6 +26,16 @@ def report(work: str, ours: float, peer: str, theirs: float | None, target: floa
     )
 
 
+@contextmanager
+def one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def main() -> None:
     X, y = tables.classification(ROWS)
     trees = [
@@ -39,6 +52,15 @@ def main() -> None:
         report(
             work, own_time, "scikit-learn", seconds(partial(theirs(max_depth=depth).fit, *table), 2), target
         )
+
+    their_time = seconds(lambda: DecisionTreeClassifier().fit(X, y), 2)
+    one_blank = X.copy()
+    one_blank.iloc[0, 0] = None  # surrogates are put off only on complete data
+    with one_core():
+        for work, table in (("CART, 100,000 × 20, on one core", X), ("The same, with surrogates", one_blank)):
+            report(
+                work, seconds(partial(dtviz.CARTClassifier().fit, table, y)), "scikit-learn", their_time, 1
+            )
 
     own_time = seconds(lambda: dtviz.CARTClassifier().fit(X, y))
     report("CART, 100,000 × 20, full depth", own_time, "rpart", peers.rpart(X, y), 3)

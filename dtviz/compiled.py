@@ -19,12 +19,12 @@ CELLS_WORTH_THREADS = 200_000
 
 def _sources_digest() -> str:
     package = Path(__file__).parent
-    constants = [package / "tree" / "layout.py", package / "tree" / "style.py"]
-    files = [*constants, *sorted(package.glob("*/kernels/*.py"))]
+    files = [package / "tree" / "layout.py", *sorted(package.glob("*/kernels/*.py"))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]
 
 
 _DIGEST = _sources_digest()
+# Every use of Numba's undocumented parts is here: the last three options, and the name of a cache entry.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
@@ -33,6 +33,7 @@ _OPTIONS: dict[str, Any] = {
     # contend for the counts of shared arrays.
     "_nrt": False,
 }
+_INNER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -48,8 +49,7 @@ def kernel(function: Function) -> Function:
 
 def inner_kernel(function: Function) -> Function:
     """Compile a kernel that only other kernels call. Having no Python entry shortens the first start."""
-    options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
-    return cast(Function, njit(**options)(function))
+    return cast(Function, njit(**_INNER_OPTIONS)(function))
 
 
 def map_on_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:

@@ -1,6 +1,7 @@
 """Grow, then prune; with the inner cross-validation that chooses CCP's alpha."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from dtviz.compiled import CELLS_WORTH_THREADS
 from dtviz.data.dataset import Dataset
 from dtviz.data.folds import Fold, folds, hold_out, run_folds
 from dtviz.errors import DtvizError
+from dtviz.grow.blanks import with_blank_rules, with_surrogates_of
 from dtviz.grow.grower import grow
 from dtviz.grow.recipe import Edit, Recipe
 from dtviz.grow.setup import prepare, rows_that_count
@@ -19,6 +21,7 @@ from dtviz.prune.mep import judge_minimum_error
 from dtviz.prune.methods import CCP, MEP, PEP, REGRESSION_METHODS, REP, Cost, Pruning
 from dtviz.prune.pep import judge_pessimistic
 from dtviz.prune.rep import judge_reduced_error
+from dtviz.tree.routing import can_answer
 from dtviz.tree.tree import Tree
 
 ROWS_FOR_FEWER_FOLDS = 20_000  # ten folds below it; five are as steady above it, at half the cost
@@ -45,10 +48,19 @@ class Validation:
 
 
 class Fit:
-    """A tree grown on some rows, which can then be pruned in several ways without growing it again."""
+    """A tree grown on some rows, which can then be pruned in several ways without growing it again.
+
+    If all the rows that it will be `asked` about are given, and none needs a surrogate, it may be an outline.
+    """
 
     def __init__(
-        self, dataset: Dataset, recipe: Recipe, edits: tuple[Edit, ...], seed: int, kept_for_pruning: float
+        self,
+        dataset: Dataset,
+        recipe: Recipe,
+        edits: tuple[Edit, ...] = (),
+        seed: int = 0,
+        kept_for_pruning: float = 0.0,
+        asked: Sequence[Dataset] | None = None,
     ) -> None:
         self.recipe, self.edits, self.seed = recipe, edits, seed
         self.dataset, self.pruning_rows = dataset, None
@@ -56,9 +68,25 @@ class Fit:
             growing, pruning = hold_out(dataset, kept_for_pruning, seed)
             self.dataset, self.pruning_rows = dataset.take(growing), dataset.take(pruning)
         self.training = prepare(self.dataset, recipe, edited=bool(edits))
-        self.grown = grow(self.training, edits)
+        others = [*(asked or ()), *filter(None, [self.pruning_rows])]
+        self.grown = grow(
+            self.training, edits, outline=asked is not None and not any(o.has_blanks for o in others)
+        )
+        self._whole: Tree | None = None
+        if self.grown.is_outline and not all(
+            can_answer(self.grown, o.recoded(self.grown.schema).values) for o in others
+        ):
+            self.grown = self.completed(self.grown)
         self._sequences: dict[Cost, CcpSequence] = {}
         self._validations: dict[Cost, Validation] = {}
+
+    def completed(self, tree: Tree) -> Tree:
+        """Return the grown tree, or one pruned from it, with its surrogates."""
+        if not tree.is_outline:
+            return tree
+        if self._whole is None:
+            self._whole = grow(self.training, self.edits)
+        return with_surrogates_of(self._whole, tree, self.recipe.learner)
 
     def sequence(self, cost: Cost) -> CcpSequence:
         if cost not in self._sequences:
@@ -89,7 +117,12 @@ class Fit:
             return apply(grown, judge_pessimistic(grown))
         if isinstance(method, MEP):
             return apply(grown, judge_minimum_error(grown, method.m))
-        return prune_error_based(grown, self.training.dataset, method)
+        if grown.has_groups:  # a raised split meets categories that it never saw
+            grown = self.completed(grown)
+        pruned = prune_error_based(grown, self.training.dataset, method)
+        return replace(
+            pruned, tree=with_blank_rules(pruned.tree, self.recipe.learner, outline=grown.is_outline)
+        )
 
     def _validate(self, cost: Cost) -> Validation:
         alphas = self.sequence(cost).alphas
@@ -112,9 +145,14 @@ def kept_for_pruning(method: Pruning | None) -> float:
 
 
 def fit_tree(
-    dataset: Dataset, recipe: Recipe, method: Pruning | None, edits: tuple[Edit, ...] = (), seed: int = 0
+    dataset: Dataset,
+    recipe: Recipe,
+    method: Pruning | None,
+    edits: tuple[Edit, ...] = (),
+    seed: int = 0,
+    asked: Sequence[Dataset] | None = None,
 ) -> Tree:
-    fit = Fit(dataset, recipe, edits, seed, kept_for_pruning(method))
+    fit = Fit(dataset, recipe, edits, seed, kept_for_pruning(method), asked)
     return fit.grown if method is None else fit.prune(method).tree
 
 
@@ -127,5 +165,6 @@ def _fold_losses(
     class_weight: np.ndarray,
     fold: Fold,
 ) -> np.ndarray:
-    tree = fit_tree(dataset.take(fold[0]), recipe, None, edits)
-    return CcpSequence(tree, cost).losses(dataset.take(fold[1]).recoded(tree.schema), alphas, class_weight)
+    test = dataset.take(fold[1])
+    tree = fit_tree(dataset.take(fold[0]), recipe, None, edits, asked=[test])
+    return CcpSequence(tree, cost).losses(test.recoded(tree.schema), alphas, class_weight)

@@ -1,23 +1,28 @@
-"""The one value that the app, the command line and the estimators share."""
+"""The one value that the app, the command line and the estimators share.
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+A project grows its tree from its rows, or holds a stored one. Only `StoredProject.regrown` crosses over.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from secrets import token_hex
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from dtviz.data.dataset import Dataset, make_dataset
-from dtviz.data.encoding import encode, encode_target
+from dtviz.cache import CACHE, Digest
+from dtviz.data.dataset import Dataset, answered_rows, make_dataset
 from dtviz.data.folds import hold_out
 from dtviz.data.schema import Task
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.fit import Fit, fit_tree, kept_for_pruning
 from dtviz.grow.candidates import NodeSearch
-from dtviz.grow.recipe import Edit, Recipe, check_whole
+from dtviz.grow.learners import ALGORITHM_NAMES, Numbers, conventions
+from dtviz.grow.recipe import Edit, Recipe, check_choice, check_whole
 from dtviz.prune.decisions import Pruned
-from dtviz.prune.methods import CCP, EBP, Pruning
-from dtviz.tree.style import Algorithm
+from dtviz.prune.methods import METHODS, Pruning
 from dtviz.tree.tree import Tree
 
 Result = TypeVar("Result")
@@ -29,13 +34,13 @@ LARGEST_SEED = 2**32 - 1  # scikit-learn's folds take no larger
 
 
 @dataclass(frozen=True)
-class Project:
+class _Project(ABC):
     """A table, its column roles and all settings. A change makes a new project; the old one is the undo.
 
-    Results are worked out at first need and remembered by the table, so a new alpha grows nothing again.
+    Results are worked out at first need and kept in the cache, so a new alpha grows nothing again.
     """
 
-    table: Table | None  # None if the project was saved without its rows
+    table: Table | None
     target: str
     task: Task
     features: tuple[str, ...]
@@ -45,7 +50,6 @@ class Project:
     test_share: float = 0.0  # of the table's rows, held out to score the tree
     test_table: Table | None = None  # scores the tree in place of a hold-out
     seed: int = 0
-    stored: Tree | None = None  # the tree as it was saved, when it cannot be grown again from `table`
 
     def __post_init__(self) -> None:
         check_whole("random_state", self.seed, 0)
@@ -54,26 +58,33 @@ class Project:
         if not 0 <= self.test_share < 1:
             raise DtvizError("bad_share", name="test_share", value=repr(self.test_share))
 
-    def changed(self, **changes: Any) -> "Project":
-        """Return the project with other settings. Edits are dropped if they no longer mean the same."""
-        new = replace(self, **changes)
-        if new != self and new.table is not None:
-            new = replace(new, stored=None)
-        return new if "edits" in changes or new._edit_key == self._edit_key else replace(new, edits=())
+    @property
+    @abstractmethod
+    def tree(self) -> Tree:
+        """The finished tree. It answers for the project's own rows, but may be an outline."""
 
-    def with_recipe(self, **changes: Any) -> "Project":
-        return self.changed(recipe=replace(self.recipe, **changes))
+    @property
+    def complete_tree(self) -> Tree:
+        """The same, with its surrogates: for rows from elsewhere, and for exports."""
+        return self.tree
 
-    def with_preset(self, preset: Preset, algorithm: Algorithm | None = None) -> "Project":
-        """Apply Textbook or Practical, keeping the user's limits and class weights."""
-        algorithm = algorithm or self.recipe.algorithm
-        as_j48 = preset == "practical" and algorithm == "c45"
-        recipe = replace(self.recipe, algorithm=algorithm, convention="j48" if as_j48 else "textbook")
-        if preset == "textbook":
-            return self.changed(recipe=recipe, pruning=None, test_share=0.0)
-        # ID3's wide splits cost so many leaves that CCP often keeps none of them.
-        pruning = CCP() if algorithm == "cart" else EBP()
-        return self.changed(recipe=recipe, pruning=pruning, test_share=PRACTICAL_TEST_SHARE)
+    @property
+    @abstractmethod
+    def key(self) -> Hashable:
+        """All the settings that the tree and its scores depend on."""
+
+    @property
+    @abstractmethod
+    def held_share(self) -> float:
+        """The share of the table's rows that the tree did not learn from."""
+
+    @property
+    @abstractmethod
+    def _digest(self) -> Digest: ...
+
+    def remember(self, kind: str, key: Hashable, work: Callable[[], Result]) -> Result:
+        """Keep a result for this table. With `self.key` in the key, it holds until a setting changes."""
+        return CACHE.remember(self._digest, (kind, key), work)
 
     @property
     def preset(self) -> Preset:
@@ -81,21 +92,12 @@ class Project:
         return "practical" if self.test_share else "textbook"
 
     @property
-    def has_rows(self) -> bool:
-        """Whether the tree comes from rows that are here, so that its working can be shown."""
-        return self.table is not None and self.stored is None
-
-    @property
     def hand_edits(self) -> int:
         return sum(edit.by_hand for edit in self.edits)
 
-    def remember(self, kind: str, key: Hashable, work: Callable[[], Result]) -> Result:
-        """Keep a result with the table. With `self.key` in the key, it lasts until a setting changes."""
-        return work() if self.table is None else self.table.remember(kind, key, work)
-
     @property
-    def key(self) -> Hashable:
-        return self._growth_key, self.pruning, self.test_table, self.stored
+    def test_key(self) -> str | None:
+        return None if self.test_table is None else self.test_table.digest.text
 
     @property
     def dataset(self) -> Dataset:
@@ -117,32 +119,75 @@ class Project:
         """The rows that choose nothing, in the tree's codes. Their `rows` point into any `test_table`."""
         if self.table is None:
             return None
-        schema, table = self.fit.grown.schema if self.has_rows else self.tree.schema, self.test_table
-        if table is None:
-            held = self._divided[1]
-            return (
-                None
-                if held is None
-                else self.remember("test", (self._rows_key, schema), lambda: held.recoded(schema))
-            )
-        if self.target not in table.frame.columns:
-            raise DtvizError("columns_absent", columns=[self.target])
+        schema, table, held = self.tree.schema, self.test_table, self._divided[1]
+        if table is not None:
+            return self.remember("test", (self.test_key, schema), lambda: answered_rows(schema, table.frame))
+        if held is None:
+            return None
+        return self.remember("test", (self._rows_key, schema), lambda: held.recoded(schema))
 
-        def encoded() -> Dataset:
-            target = encode_target(schema, table.frame[self.target])
-            rows = np.flatnonzero(~np.isnan(target))
-            if not len(rows):
-                raise DtvizError("no_rows", target=self.target)
-            return Dataset(schema, encode(schema, table.frame), target, np.arange(len(target))).take(rows)
+    @property
+    def _divided(self) -> tuple[Dataset, Dataset | None]:
+        def divide() -> tuple[Dataset, Dataset | None]:
+            dataset = self.dataset
+            if not self.held_share:
+                return dataset, None
+            training, test = hold_out(dataset, self.held_share, self.seed)
+            return dataset.take(training).with_own_categories(), dataset.take(test) if len(test) else None
 
-        return table.remember("test", schema, encoded)
+        return self.remember("divided", self._rows_key, divide)
+
+    @property
+    def _roles(self) -> Hashable:
+        return self.target, self.task, self.features
+
+    @property
+    def _rows_key(self) -> Hashable:
+        return self._roles, self.held_share, self.seed if self.held_share else 0
+
+
+@dataclass(frozen=True)
+class GrownProject(_Project):
+    """Its tree comes from its rows, so the working can be shown and any setting can change."""
+
+    table: Table
+
+    def changed(self, **changes: Any) -> "GrownProject":
+        """Return the project with other settings. Edits are dropped if they no longer mean the same."""
+        new = replace(self, **changes)
+        return new if "edits" in changes or new.edit_key == self.edit_key else replace(new, edits=())
+
+    def with_recipe(self, **changes: Any) -> "GrownProject":
+        return self.changed(recipe=replace(self.recipe, **changes))
+
+    def with_preset(self, preset: Preset, algorithm: str | None = None) -> "GrownProject":
+        """Apply Textbook or Practical, keeping the user's limits and class weights."""
+        algorithm = algorithm or self.recipe.algorithm
+        check_choice("algorithm", algorithm, tuple(ALGORITHM_NAMES))
+        practical = preset == "practical"
+        learner = next(one for one in conventions(algorithm).values() if one.practical or not practical)
+        return self.changed(
+            recipe=self.recipe.by(learner),
+            pruning=METHODS[learner.pruner]() if practical else None,
+            test_share=PRACTICAL_TEST_SHARE if practical else 0.0,
+        )
+
+    @property
+    def key(self) -> Hashable:
+        return self._growth_key, self.pruning, self.test_key
+
+    @property
+    def held_share(self) -> float:
+        return self.test_share if self.test_table is None else 0.0
 
     @property
     def fit(self) -> Fit:
-        kept = kept_for_pruning(self.pruning)
-        return self.remember(
-            "fit", self._growth_key, lambda: Fit(self.training_rows, self.recipe, self.edits, self.seed, kept)
-        )
+        def grow() -> Fit:
+            training, held = self._divided
+            asked = None if self.test_table is not None else [] if held is None else [held]
+            return Fit(training, self.recipe, self.edits, self.seed, kept_for_pruning(self.pruning), asked)
+
+        return self.remember("fit", self._growth_key, grow)
 
     @property
     def pruned(self) -> Pruned | None:
@@ -153,68 +198,98 @@ class Project:
 
     @property
     def tree(self) -> Tree:
-        """The finished tree: grown, edited and pruned."""
-        if self.stored is not None:
-            return self.stored
         return self.fit.grown if (pruned := self.pruned) is None else pruned.tree
+
+    @property
+    def complete_tree(self) -> Tree:
+        tree = self.tree
+        return self.remember("complete", tree, lambda: self.fit.completed(tree)) if tree.is_outline else tree
 
     def search(self, node: int) -> NodeSearch:
         """The candidates at a node of `tree`, on the rows that it had when it was grown."""
-        if not self.has_rows:
-            raise DtvizError("needs_table")
-        fit, origin, kept = self.fit, int(self.tree.nodes["origin"][node]), not self.tree.is_leaf[node]
+        origin, kept = int(self.tree.nodes["origin"][node]), not self.tree.is_leaf[node]
         return self.remember(
             "search",
             (self._growth_key, origin, kept),
-            lambda: NodeSearch(fit.training, fit.grown, origin, kept=kept),
+            lambda: NodeSearch(self.fit.training, self.fit.grown, origin, kept=kept),
         )
 
-    def refit(self, positions: np.ndarray) -> Tree:
+    def refit(self, positions: np.ndarray, asked: Sequence[Dataset] | None = None) -> Tree:
         """Grow and prune by the same settings on some rows of `dataset`, learning nothing from the others."""
         rows = self.dataset.take(positions)
         # Edits name categories by code, so an edited tree keeps its codes.
         rows = rows.recoded(self.training_rows.schema) if self.edits else rows.with_own_categories()
-        return fit_tree(rows, self.recipe, self.pruning, self.edits, self.seed)
+        return fit_tree(rows, self.recipe, self.pruning, self.edits, self.seed, asked)
 
     @property
-    def _divided(self) -> tuple[Dataset, Dataset | None]:
-        def divide() -> tuple[Dataset, Dataset | None]:
-            dataset = self.dataset
-            if not self._held_share:
-                return dataset, None
-            training, test = hold_out(dataset, self._held_share, self.seed)
-            return dataset.take(training).with_own_categories(), dataset.take(test) if len(test) else None
-
-        return self.remember("divided", self._rows_key, divide)
-
-    @property
-    def _held_share(self) -> float:
-        return self.test_share if self.test_table is None else 0.0
-
-    @property
-    def _roles(self) -> Hashable:
-        return self.target, self.task, self.features
-
-    @property
-    def _rows_key(self) -> Hashable:
-        return self._roles, self._held_share, self.seed if self._held_share else 0
-
-    @property
-    def _growth_key(self) -> Hashable:
-        return self._rows_key, self.recipe, self.edits, self.seed, kept_for_pruning(self.pruning)
-
-    @property
-    def _edit_key(self) -> Hashable:
-        """Whatever gives an edit's path and codes their meaning. ID3's ranges depend on its very rows."""
+    def edit_key(self) -> Hashable:
+        """Whatever gives an edit's path and codes their meaning. Ranges depend on the very rows."""
+        learner = self.recipe.learner
         weights = self.recipe.class_weight if isinstance(self.recipe.class_weight, tuple) else ()
         left_out = frozenset(label for label, weight in weights if not weight)
         ranges = self.recipe.bins, kept_for_pruning(self.pruning), self.seed, left_out
-        return (
-            self.table,
-            self._rows_key,
-            self.recipe.style,
-            ranges if self.recipe.algorithm == "id3" else None,
-        )
+        return self._digest.text, self._rows_key, learner, learner.numbers is Numbers.RANGES and ranges
+
+    @property
+    def _digest(self) -> Digest:
+        return self.table.digest
+
+    @property
+    def _growth_key(self) -> Hashable:
+        growing = self.recipe, self.edits, self.seed, kept_for_pruning(self.pruning)
+        return self._rows_key, *growing, self.test_table is None
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredProject(_Project):
+    """Its tree is as it was saved: the file had no rows, or they now grow another tree.
+
+    The settings only say how that tree was made. A test file is all that can change.
+    """
+
+    stored: Tree
+    unseen_share: float = 0.0  # stays as it was, whether a test file comes or goes
+    _own_digest: Digest = field(default_factory=lambda: Digest(token_hex(), 0), compare=False, repr=False)
+
+    @classmethod
+    def of(cls, tree: Tree, **settings: Any) -> "StoredProject":
+        schema = tree.schema
+        return cls(None, schema.target, schema.task, schema.names, stored=tree, **settings)
+
+    def changed(self, *, test_table: Table | None) -> "StoredProject":
+        return replace(self, test_table=test_table)
+
+    def regrown(self) -> GrownProject:
+        """Give up the stored tree for the one that the rows grow by the same settings."""
+        if self.table is None:
+            raise DtvizError("needs_table")
+        return GrownProject(**{setting.name: getattr(self, setting.name) for setting in fields(_Project)})
+
+    @property
+    def tree(self) -> Tree:
+        return self.stored
+
+    @property
+    def key(self) -> Hashable:
+        return self._rows_key, self.stored, self.test_key
+
+    @property
+    def held_share(self) -> float:
+        return self.unseen_share
+
+    @property
+    def _digest(self) -> Digest:
+        return self._own_digest if self.table is None else self.table.digest
+
+
+Project = GrownProject | StoredProject
+
+
+def as_grown(project: Project) -> GrownProject:
+    """Refuse what needs the rows that the tree was grown on, unless they are here."""
+    if isinstance(project, StoredProject):
+        raise DtvizError("needs_table" if project.table is None else "tree_is_stored")
+    return project
 
 
 def default_preset(rows: int) -> Preset:

@@ -2,16 +2,17 @@
 
 from dtviz.errors import DtvizError
 from dtviz.grow.recipe import Edit
-from dtviz.project import Project
+from dtviz.grow.setup import Training
+from dtviz.project import GrownProject
+from dtviz.tree.builder import check_split
 from dtviz.tree.layout import Stop
-from dtviz.tree.split import Branches, Cut, Path, Split
-from dtviz.tree.tree import Tree
+from dtviz.tree.split import Groups, Path, Split
 
 
-def with_split(project: Project, node: int, split: Split, *, one_level: bool = False) -> Project:
+def with_split(project: GrownProject, node: int, split: Split, *, one_level: bool = False) -> GrownProject:
     """Force a split. Its children grow on, unless `one_level` or the node was made a leaf by hand."""
     search = project.search(node)
-    if not _fits(split, search.tree):
+    if not _fits(split, search.training):
         raise DtvizError("split_does_not_fit")
     if len(set(search.branch_of_rows(split).tolist()) - {-1}) < 2:
         raise DtvizError("split_needs_two_sides")
@@ -22,11 +23,11 @@ def with_split(project: Project, node: int, split: Split, *, one_level: bool = F
     return _replacing(project, node, edits)
 
 
-def with_leaf(project: Project, node: int) -> Project:
+def with_leaf(project: GrownProject, node: int) -> GrownProject:
     return _replacing(project, node, [Edit(_grown_path(project, node), None)])
 
 
-def with_one_more_level(project: Project, node: int) -> Project:
+def with_one_more_level(project: GrownProject, node: int) -> GrownProject:
     """Make the algorithm's best split here, and stop at its children."""
     best = project.search(node).best
     if best is None or best.split is None:
@@ -34,7 +35,7 @@ def with_one_more_level(project: Project, node: int) -> Project:
     return with_split(project, node, best.split, one_level=True)
 
 
-def with_rest_grown(project: Project, node: int) -> Project:
+def with_rest_grown(project: GrownProject, node: int) -> GrownProject:
     """Let the algorithm go on from every leaf made by hand at or under this node."""
     path = _grown_path(project, node)
     return _with_edits(
@@ -42,36 +43,31 @@ def with_rest_grown(project: Project, node: int) -> Project:
     )
 
 
-def bare_root(project: Project) -> Project:
+def bare_root(project: GrownProject) -> GrownProject:
     return project.changed(edits=(Edit((), None),))
 
 
-def without_edits(project: Project) -> Project:
+def without_edits(project: GrownProject) -> GrownProject:
     return project.changed(edits=())
 
 
-def edits_under(project: Project, node: int) -> list[Edit]:
+def edits_under(project: GrownProject, node: int) -> list[Edit]:
     """The hand edits strictly beneath a node, which a new split there would discard."""
     path = _grown_path(project, node)
     return [edit for edit in project.edits if edit.by_hand and edit.path != path and _within(edit.path, path)]
 
 
-def _fits(split: Split, tree: Tree) -> bool:
-    """Whether a split suits its column and the algorithm. The kernels take that on trust."""
-    if not 0 <= split.column < len(tree.schema.columns):
+def _fits(split: Split, training: Training) -> bool:
+    try:
+        check_split(split, training.dataset.schema)
+    except DtvizError:
         return False
-    column, two_way = tree.schema.columns[split.column], tree.style.algorithm == "cart"
-    if isinstance(split, Cut):
-        return column.ordered
-    if isinstance(split, Branches):
-        return not column.ordered and not two_way
-    codes = [code for group in split.groups for code in group]
-    distinct_and_known = len({code for code in codes if 0 <= code < column.n_codes}) == len(codes)
     # An empty side of two is left for the plainer refusal: all rows would go the same way.
-    return distinct_and_known and (len(split.groups) <= 2 or (all(split.groups) and not two_way))
+    has_empty_branch = isinstance(split, Groups) and len(split.groups) > 2 and not all(split.groups)
+    return training.can_make(split) and not has_empty_branch
 
 
-def _grown_path(project: Project, node: int) -> Path:
+def _grown_path(project: GrownProject, node: int) -> Path:
     return project.fit.grown.path(int(project.tree.nodes["origin"][node]))
 
 
@@ -79,7 +75,7 @@ def _within(path: Path, top: Path) -> bool:
     return path[: len(top)] == top
 
 
-def _replacing(project: Project, node: int, new: list[Edit]) -> Project:
+def _replacing(project: GrownProject, node: int, new: list[Edit]) -> GrownProject:
     """Put new edits in place of all at or under a node, and hold the splits above it where they are."""
     grown, path = project.fit.grown, _grown_path(project, node)
     held = {
@@ -90,6 +86,6 @@ def _replacing(project: Project, node: int, new: list[Edit]) -> Project:
     return _with_edits(project, [*held.values(), *new])
 
 
-def _with_edits(project: Project, edits: list[Edit]) -> Project:
+def _with_edits(project: GrownProject, edits: list[Edit]) -> GrownProject:
     needed = {edit.path[:depth] for edit in edits if edit.by_hand for depth in range(len(edit.path) + 1)}
     return project.changed(edits=tuple(sorted((e for e in edits if e.path in needed), key=lambda e: e.path)))

@@ -2,9 +2,11 @@
 
 import streamlit as st
 
+from dtviz.project import StoredProject
 from dtviz.ui.data import grid, roles, source
 from dtviz.ui.data.state import DataState
 from dtviz.ui.shell import open_page, page_file
+from dtviz.ui.sidebar import stored_notice
 from dtviz.ui.summary_bar import history_buttons
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, later, tabs
@@ -25,8 +27,8 @@ def show() -> None:
         source.paste_box(visit)
     with sample:
         source.sample_picker(visit)
-    if project.table is None:
-        st.info(t("data.without_table"))
+    if isinstance(project, StoredProject):
+        stored_notice(visit, project)
         st.page_link(page_file("grow"), label=t("data.see_tree"))
         return
     with st.container(border=True):

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dtviz.project import GrownProject
 from dtviz.ui.actions import guarded
 from dtviz.ui.prune import ccp, methods
 from dtviz.ui.prune.state import PruneState
@@ -13,7 +14,7 @@ from dtviz.ui.widgets import choice, say, tabs
 def show() -> None:
     visit = open_page()
     project, t, state = visit.project, visit.t, visit.state(PruneState)
-    if not project.has_rows:
+    if not isinstance(project, GrownProject):
         st.info(t("prune.without_rows"))
         return
     curve = ccp.current_curve(visit) if methods.uses_slider(project) else None

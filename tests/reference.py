@@ -1,13 +1,15 @@
 """Reading the trees that Weka, rpart and scikit-learn grew, and fitting ours by the same settings."""
 
 import json
+from pathlib import Path
 
 import pandas as pd
 
 import dtviz
 from tests.shared import REFERENCE
 
-CASES = sorted(path.stem for path in (REFERENCE / "cases").glob("*.json"))
+# Listed here, so that each is counted as skipped where the cases are absent.
+CASES = Path(__file__).with_name("reference-cases.txt").read_text("utf-8").split()
 
 
 def load_case(name):

@@ -7,9 +7,10 @@ import pytest
 
 REPOSITORY = Path(__file__).parents[1]
 TABLES = REPOSITORY / "tests" / "tables"
-REFERENCE = REPOSITORY.parent / "shared" / "reference"
+SHARED = REPOSITORY.parent / "shared"
+REFERENCE = SHARED / "reference"
 
-needs_reference = pytest.mark.skipif(
-    not REFERENCE.is_dir() and os.environ.get("CI") != "true",
-    reason="the trees grown by Weka, rpart and scikit-learn are not beside this checkout",
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir() and not os.environ.get("DTVIZ_REQUIRE_SHARED"),
+    reason="the peers' trees and the outside tables are not beside this checkout",
 )

@@ -43,10 +43,10 @@ class _Classifier(ClassifierMixin, TreeModel):
         return np.array(classes, dtype=object if isinstance(classes[0], str) else None)
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.classes_[decide(self._tree, self._encode(X))]
+        return self.classes_[self._answer(decide, X)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return predict(self._tree, self._encode(X))
+        return self._answer(predict, X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy on the rows that have a target."""
@@ -114,18 +114,23 @@ class CARTRegressor(RegressorMixin, TreeModel):
         )
 
     def predict(self, X: Any) -> np.ndarray:
-        return decide(self._tree, self._encode(X))
+        return self._answer(decide, X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R² on the rows that have a target."""
         return self._scored(r2_score, X, y, sample_weight)
 
 
+_ESTIMATORS: dict[tuple[str, str], type[TreeModel]] = {
+    (kind._algorithm, kind._task): kind
+    for kind in (ID3Classifier, C45Classifier, CARTClassifier, CARTRegressor)
+}
+
+
 def estimator_for(project: Project, *, named: bool = True) -> TreeModel:
     """Wrap a project in a fitted estimator whose parameters are the project's settings."""
     recipe = project.recipe
-    classifiers = {"id3": ID3Classifier, "c45": C45Classifier, "cart": CARTClassifier}
-    model: TreeModel = CARTRegressor() if project.task == "regression" else classifiers[recipe.algorithm]()
+    model = _ESTIMATORS[recipe.algorithm, project.task]()
     settings = {name: getattr(recipe, name) for name in model.get_params(deep=False) if hasattr(recipe, name)}
     if isinstance(settings.get("class_weight"), tuple):
         settings["class_weight"] = dict(settings["class_weight"])

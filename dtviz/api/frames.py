@@ -17,13 +17,13 @@ from dtviz.tree.tree import Tree
 def candidates_frame(search: NodeSearch) -> pd.DataFrame:
     lines = []
     for candidate in search.candidates:
-        scores = {name: getattr(candidate, name) for name in _score_names(search.tree)}
+        scores = {name: getattr(candidate, name) for name in search.figures.listed}
         if candidate.reason == Reason.BRANCH_TOO_SMALL:
             scores["score"] = np.nan  # it was never ranked
         lines.append(
             _line(search.tree, candidate.column, candidate.split, candidate.known, candidate.reason) | scores
         )
-    return _frame(search.tree, lines)
+    return _frame(search, lines)
 
 
 def alternatives_frame(search: NodeSearch, feature: str) -> pd.DataFrame:
@@ -38,7 +38,7 @@ def alternatives_frame(search: NodeSearch, feature: str) -> pd.DataFrame:
         | {name: values[index] for name, values in every.scores.items()}
         for index, reason in enumerate(every.reasons)
     ]
-    return _frame(tree, lines)
+    return _frame(search, lines)
 
 
 def decisions_frame(grown: Tree, decisions: Decisions) -> pd.DataFrame:
@@ -51,23 +51,26 @@ def decisions_frame(grown: Tree, decisions: Decisions) -> pd.DataFrame:
     return pd.DataFrame(columns | decisions.evidence)
 
 
-def _score_names(tree: Tree) -> tuple[str, ...]:
-    return (
-        ("score", "sse") if tree.schema.regression else ("score", "gain", "split_info", "gain_ratio", "gini")
-    )
-
-
 def _line(tree: Tree, column: int, split: Split | None, known: float, reason: Reason) -> dict[str, object]:
     return {
         "feature": tree.schema.names[column],
         "split": "" if split is None else split_label(tree, split, Translator()),
-        "threshold": split.threshold if isinstance(split, Cut) else np.nan,
+        "threshold": split.thresholds[0] if isinstance(split, Cut) else np.nan,
         "known": known,
         "chosen": reason in (Reason.CHOSEN, Reason.BY_HAND),
         "reason": reason.name.lower(),
     }
 
 
-def _frame(tree: Tree, lines: list[dict[str, object]]) -> pd.DataFrame:
-    names = ["feature", "split", "threshold", "known", "score", "chosen", "reason", *_score_names(tree)[1:]]
+def _frame(search: NodeSearch, lines: list[dict[str, object]]) -> pd.DataFrame:
+    names = [
+        "feature",
+        "split",
+        "threshold",
+        "known",
+        "score",
+        "chosen",
+        "reason",
+        *search.figures.listed[1:],
+    ]
     return pd.DataFrame(lines, columns=names).astype({"chosen": bool})

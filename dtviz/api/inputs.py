@@ -66,7 +66,7 @@ def as_table(X: Any, y: Any, task: Task) -> tuple[Table, str, tuple[str, ...]]:
     while name in frame.columns:
         name += "_"
     return (
-        Table(pd.concat([frame.reset_index(drop=True), target.rename(name)], axis=1)),
+        Table(pd.concat([frame.reset_index(drop=True), target.rename(name)], axis=1), shared=False),
         name,
         tuple(frame.columns),
     )

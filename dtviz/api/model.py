@@ -1,5 +1,6 @@
 """What every estimator shares: fitting through a Project, and the views of the fitted tree."""
 
+from collections.abc import Callable
 from dataclasses import fields, replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -20,14 +21,13 @@ from dtviz.errors import DtvizError
 from dtviz.explain.as_dict import tree_as_dict
 from dtviz.grow.recipe import Recipe, check_choice
 from dtviz.i18n import LANGUAGES, Translator
-from dtviz.project import Project
+from dtviz.project import GrownProject, Project, as_grown
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.methods import COSTS, Cost, Pruning
 from dtviz.tree.importance import impurity_importance
 from dtviz.tree.routing import decide
 from dtviz.tree.split import Path
-from dtviz.tree.style import Algorithm
-from dtviz.tree.tree import Tree
+from dtviz.tree.tree import SurrogatesPutOff, Tree
 
 _RECIPE_FIELDS = {field.name for field in fields(Recipe)}
 
@@ -37,7 +37,7 @@ class NotFitted(DtvizError, NotFittedError):
 
 
 class TreeModel(BaseEstimator):
-    _algorithm: ClassVar[Algorithm]
+    _algorithm: ClassVar[str]
     _task: ClassVar[Task]
 
     def _store(
@@ -84,7 +84,7 @@ class TreeModel(BaseEstimator):
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
         table, target, features = as_table(X, y, self._task)
-        project = Project(table, target, self._task, features, self._recipe(), self.pruning, seed=seed)
+        project = GrownProject(table, target, self._task, features, self._recipe(), self.pruning, seed=seed)
         return self._adopt(project, named=hasattr(X, "columns"))
 
     def _recipe(self) -> Recipe:
@@ -96,8 +96,8 @@ class TreeModel(BaseEstimator):
         return Recipe(self._algorithm, **settings)
 
     def _adopt(self, project: Project, *, named: bool) -> Self:
-        self.n_features_in_ = len(project.tree.schema.columns)  # this grows the tree
-        self.project_ = project
+        self._fitted = project.tree  # its own, whatever the cache lets go
+        self.project_, self.n_features_in_ = project, len(project.features)
         if named:
             self.feature_names_in_ = np.array(project.features, dtype=object)
         elif hasattr(self, "feature_names_in_"):
@@ -112,7 +112,19 @@ class TreeModel(BaseEstimator):
 
     @property
     def _tree(self) -> Tree:
-        return self._project.tree
+        _ = self._project  # refuses an estimator that is not fitted
+        return self._fitted
+
+    @property
+    def _complete_tree(self) -> Tree:
+        return self._project.complete_tree if self._tree.is_outline else self._tree
+
+    def _answer(self, how: Callable[[Tree, np.ndarray], np.ndarray], X: Any) -> np.ndarray:
+        values = self._encode(X)
+        try:
+            return how(self._tree, values)
+        except SurrogatesPutOff:
+            return how(self._complete_tree, values)
 
     def _encode(self, X: Any) -> np.ndarray:
         schema, frame = self._tree.schema, as_frame(X)
@@ -130,7 +142,7 @@ class TreeModel(BaseEstimator):
         return encode(schema, frame)
 
     def _scored(self, metric: Any, X: Any, y: Any, sample_weight: Any) -> float:
-        predicted, target = decide(self._tree, self._encode(X)), as_target(y)
+        predicted, target = self._answer(decide, X), as_target(y)
         if len(predicted) != len(target):
             raise DtvizError("lengths_differ", rows=len(predicted), targets=len(target))
         known = target.notna().to_numpy()
@@ -152,46 +164,49 @@ class TreeModel(BaseEstimator):
 
     def to_dict(self) -> dict[str, Any]:
         """The root, with its children nested in it."""
-        return tree_as_dict(self._tree)
+        return tree_as_dict(self._complete_tree)
 
     def candidates(self, path: Path = (), feature: str | None = None) -> pd.DataFrame:
         """Each column's best split at a node, ranked; or, given a feature, every split of it."""
         if not np.iterable(path) or not all(isinstance(branch, Integral) for branch in path):
             raise DtvizError("no_such_node", path=repr(path))
-        search = self._project.search(self._tree.node_at(tuple(path)))
+        search = as_grown(self._project).search(self._tree.node_at(tuple(path)))
         return candidates_frame(search) if feature is None else alternatives_frame(search, str(feature))
 
     def pruning_path(self, cost: Cost = "impurity") -> pd.DataFrame:
         """The cost-complexity sequence of the tree as it was grown."""
         check_choice("cost", cost, COSTS)
         project = self._project
-        sequence = project.fit.sequence(cost) if project.has_rows else CcpSequence(self._tree, cost)
+        sequence = (
+            project.fit.sequence(cost) if isinstance(project, GrownProject) else CcpSequence(self._tree, cost)
+        )
         return pd.DataFrame({"alpha": sequence.alphas, "leaves": sequence.leaves, "cost": sequence.costs})
 
     def pruning_decisions(self) -> pd.DataFrame:
         """The verdict at each node that the pruner judged, with the numbers that it compared."""
-        pruned = self._project.pruned
-        if pruned is None:
+        if self._project.pruning is None:
             return pd.DataFrame(columns=["path", "verdict", "as_leaf", "as_subtree"])
-        return decisions_frame(self._project.fit.grown, pruned.decisions)
+        project = as_grown(self._project)
+        assert project.pruned is not None
+        return decisions_frame(project.fit.grown, project.pruned.decisions)
 
     def to_rules(self, *, language: str = "en") -> str:
         """One rule for each leaf, and then where blanks go."""
-        from dtviz.explain.rules import Rules
+        from dtviz.explain.rules import RuleBook
 
-        return Rules.of(self._project).text(_translator(language))
+        return RuleBook.of(self._project).text(_translator(language))
 
     def to_python(self, *, language: str = "en") -> str:
         """The source of a module with `predict(row: dict)`, which needs only the standard library."""
         from dtviz.export.python import python_module
 
-        return python_module(self._tree, _translator(language))
+        return python_module(self._complete_tree, _translator(language))
 
     def to_sql(self, table: str = "data", dialect: str = "sqlite") -> str:
         """A SELECT over `table` whose last column is `prediction`."""
         from dtviz.export.sql import tree_sql
 
-        return tree_sql(self._tree, table, dialect)
+        return tree_sql(self._complete_tree, table, dialect)
 
     def to_dot(self, *, language: str = "en") -> str:
         return tree_dot(self._tree, _translator(language))

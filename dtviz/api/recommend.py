@@ -14,8 +14,8 @@ from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate.recommend import Recommendation, recommend_project
 from dtviz.explain.verdicts import recommendation_text
-from dtviz.grow.recipe import ALGORITHM_NAMES, check_choice
-from dtviz.project import Project
+from dtviz.grow.recipe import check_choice
+from dtviz.project import GrownProject
 
 
 def recommend(
@@ -46,8 +46,8 @@ def recommend(
         else CARTClassifier(class_weight=class_weight, **limits)
     )
     table, name, features = as_table(X, target, task)
-    found = recommend_project(Project(table, name, task, features, start._recipe(), seed=random_state))
-    fresh = replace(found.project, table=Table(table.frame))  # the old one remembers every tree that lost
+    found = recommend_project(GrownProject(table, name, task, features, start._recipe(), seed=random_state))
+    fresh = replace(found.project, table=Table(table.frame, shared=False))  # lets go of the trees that lost
     model = estimator_for(fresh, named=hasattr(X, "columns"))
     model.reason_, model.search_ = recommendation_text(found, t), _search_frame(found)
     return model
@@ -60,7 +60,7 @@ def _guessed_task(target: pd.Series) -> Task:
 def _search_frame(found: Recommendation) -> pd.DataFrame:
     lines = [
         (
-            ALGORITHM_NAMES[o.recipe.algorithm],
+            o.recipe.learner.name,
             o.pruning,
             o.leaves,
             o.error,

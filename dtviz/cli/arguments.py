@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from dtviz.errors import DtvizError
 from dtviz.export.kinds import DIALECTS, FORMATS
+from dtviz.grow.learners import ALGORITHM_NAMES, DEFAULT, LEARNERS
 from dtviz.i18n import LANGUAGES, Translator, language_of
 
 LOOPBACK = "127.0.0.1"
@@ -110,9 +111,9 @@ def _fit(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag("--with-table", action="store_true")
 
     flag = _Flags(parser, "growing", t)
-    flag("--algorithm", choices=["id3", "c45", "cart"], default="cart")
+    flag("--algorithm", choices=list(ALGORITHM_NAMES), default=DEFAULT.algorithm)
     flag("--preset", choices=["textbook", "practical"], default="textbook")
-    flag("--convention", choices=["textbook", "j48", "rpart"])
+    flag("--convention", choices=list(dict.fromkeys(learner.convention for learner in LEARNERS)))
     for name in ("max-depth", "min-samples-split", "min-samples-leaf", "bins", "seed"):
         flag(f"--{name}", type=int, metavar="N")
     for name in ("min-gain", "min-impurity", "test-share"):

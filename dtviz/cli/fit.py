@@ -14,13 +14,14 @@ from dtviz.data.reading import read
 from dtviz.data.roles import default_features, guess_task, is_constant
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
-from dtviz.explain.rules import Rules
+from dtviz.explain.rules import RuleBook
 from dtviz.explain.summary import score_sentence, size_sentence
 from dtviz.export.disk import read_file
 from dtviz.export.project_file import save_project
+from dtviz.grow.learners import algorithms_for
 from dtviz.grow.recipe import ClassWeight
 from dtviz.i18n import Translator
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.prune.methods import METHODS, Pruning
 
 RECIPE_FLAGS = (
@@ -47,7 +48,7 @@ def run(options: Namespace, t: Translator) -> None:
     used = {target, *(options.columns or frame.columns)} - set(options.exclude)
     refuse_unsettled([question for question in reading.questions if question.parameters["column"] in used])
     project = _project(Table(frame, name), options)
-    rules = Rules.of(project).text(t)
+    rules = RuleBook.of(project).text(t)
     if options.save is not None:
         save_project(project, options.save, with_table=options.with_table)
     # Remarks wait until nothing can be refused, so that a refusal stands alone.
@@ -57,10 +58,10 @@ def run(options: Namespace, t: Translator) -> None:
     remark([size_sentence(project.tree, t), score_sentence(project, t)])
 
 
-def _project(table: Table, options: Namespace) -> Project:
+def _project(table: Table, options: Namespace) -> GrownProject:
     frame, target = table.frame, options.target
     task: Any = options.task or (
-        guess_task(frame[target]) if options.algorithm == "cart" else "classification"
+        guess_task(frame[target]) if options.algorithm in algorithms_for("regression") else "classification"
     )
     if options.columns and target in options.columns:
         raise DtvizError("cli.target_as_column", target=target)
@@ -68,7 +69,7 @@ def _project(table: Table, options: Namespace) -> Project:
         raise DtvizError("cli.needs_flag", name="--class-weight", needed="--task classification")
     chosen = options.columns or default_features(frame, target)
     features = tuple(name for name in frame.columns if name in chosen and name not in options.exclude)
-    project = Project(table, target, task, features).with_preset(options.preset, options.algorithm)
+    project = GrownProject(table, target, task, features).with_preset(options.preset, options.algorithm)
     project = project.with_recipe(
         **_given(options, *RECIPE_FLAGS), class_weight=_weights(options.class_weight)
     )
@@ -111,7 +112,7 @@ def _weights(given: list[str] | None) -> ClassWeight:
         raise DtvizError("cli.class_weight", value=" ".join(given)) from None
 
 
-def _remarks(frame: pd.DataFrame, project: Project, options: Namespace, t: Translator) -> Iterator[str]:
+def _remarks(frame: pd.DataFrame, project: GrownProject, options: Namespace, t: Translator) -> Iterator[str]:
     target, classes = frame[project.target], project.tree.schema.class_labels
     for name in () if options.columns else frame.columns:
         if name not in (project.target, *project.features, *options.exclude):

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dtviz.data.encoding import encode_target, factorize, learn_column, to_branch_codes
+from dtviz.data.encoding import encode, encode_target, factorize, learn_column, to_branch_codes
 from dtviz.data.limits import MAX_CLASSES
 from dtviz.data.schema import Column, Schema, Task
 from dtviz.errors import DtvizError
@@ -74,6 +74,17 @@ def make_dataset(frame: pd.DataFrame, features: Sequence[str], target: pd.Series
     if len(classes) > MAX_CLASSES:
         raise DtvizError("too_many_classes", target=schema.target, classes=len(classes), limit=MAX_CLASSES)
     return Dataset(replace(schema, classes=classes), values, codes, rows)
+
+
+def answered_rows(schema: Schema, frame: pd.DataFrame) -> Dataset:
+    """Encode the rows of another table that have a target."""
+    if schema.target not in frame.columns:
+        raise DtvizError("columns_absent", columns=[schema.target])
+    target = encode_target(schema, frame[schema.target])
+    rows = np.flatnonzero(~np.isnan(target))
+    if not len(rows):
+        raise DtvizError("no_rows", target=schema.target)
+    return Dataset(schema, encode(schema, frame), target, np.arange(len(target))).take(rows)
 
 
 def _regression_target(schema: Schema, target: pd.Series) -> np.ndarray:

@@ -69,6 +69,10 @@ class Schema:
         return self.classes is None
 
     @property
+    def task(self) -> Task:
+        return "regression" if self.regression else "classification"
+
+    @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 

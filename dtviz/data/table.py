@@ -1,39 +1,38 @@
-"""A user's table, and a small memory of what has been worked out from it."""
+"""A user's table, as a value."""
 
-import threading
-from collections.abc import Callable, Hashable
+import hashlib
+import pickle
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from functools import cached_property
+from secrets import token_hex
+from types import SimpleNamespace
 
 import pandas as pd
 
-Result = TypeVar("Result")
+from dtviz.cache import Digest
 
 LARGE_CELLS = 1_000_000
-REMEMBERED, REMEMBERED_IF_LARGE = 12, 3  # results of each kind
-
-_ABSENT = object()
-_REORDERING = threading.Lock()  # never held during the work itself
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Tables compare by identity, and their frames are never changed: a corrected table is a new one."""
+    """Its frame is never changed: a corrected table is a new one. Tables compare by their digests."""
 
     frame: pd.DataFrame
     name: str = ""
-    _memory: dict[str, dict[Hashable, Any]] = field(default_factory=dict, repr=False, init=False)
+    # An estimator's table is not worth hashing: it equals no other, so each `fit` does its own work.
+    shared: bool = field(default=True, kw_only=True)
 
-    def remember(self, kind: str, key: Hashable, work: Callable[[], Result]) -> Result:
-        """Return the result of `work`, doing it only if `key` is not among the latest of its kind."""
-        results = self._memory.setdefault(kind, {})
-        with _REORDERING:
-            result = results.get(key, _ABSENT)
-        if result is _ABSENT:
-            result = work()
-        with _REORDERING:
-            results.pop(key, None)
-            results[key] = result
-            if len(results) > (REMEMBERED_IF_LARGE if self.frame.size >= LARGE_CELLS else REMEMBERED):
-                del results[next(iter(results))]
-        return cast(Result, result)
+    @cached_property
+    def digest(self) -> Digest:
+        if not self.shared:
+            return Digest(token_hex(), self.frame.size)
+        hasher = hashlib.sha256()
+        pickle.dump((self.name, self.frame), SimpleNamespace(write=hasher.update), protocol=5)
+        return Digest(hasher.hexdigest(), self.frame.size)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Table) and self.digest == other.digest)
+
+    def __hash__(self) -> int:
+        return hash(self.digest)

@@ -17,21 +17,10 @@ BARS = 30
 _PATTERNS = ("", "/", ".", "\\", "x", "-", "+", "|")  # so that colour is not the only sign of a class
 
 
-def cut_measure(search: NodeSearch) -> str:
-    """What picks among one column's cuts: C4.5 goes by gain there, not by ratio."""
-    return (
-        "sse"
-        if search.tree.schema.regression
-        else "gini"
-        if search.tree.style.algorithm == "cart"
-        else "gain"
-    )
-
-
 def cut_figure(search: NodeSearch, cuts: Alternatives, threshold: float | None, t: Translator) -> go.Figure:
     """The curve's points carry their cut's index as custom data."""
     assert cuts.thresholds is not None
-    column, measure = search.tree.schema.columns[cuts.column], cut_measure(search)
+    column, measure = search.tree.schema.columns[cuts.column], search.figures.plotted
 
     def axis(values: Any) -> Any:
         return (

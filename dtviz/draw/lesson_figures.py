@@ -12,6 +12,7 @@ from dtviz.draw.colours import class_colour
 from dtviz.explain.words import score_text
 from dtviz.grow.kernels.formulas import entropy, gini
 from dtviz.i18n import Translator
+from dtviz.tree.conditions import bounds_on
 from dtviz.tree.routing import decide, rows_at
 from dtviz.tree.tree import Tree
 
@@ -93,7 +94,7 @@ def depth_figure(training: Sequence[float], test: Sequence[float], depth: int, t
 def staircase_figure(tree: Tree, rows: Dataset, t: Translator, node: int = 0) -> go.Figure:
     """A tree on one numeric column: the rows as dots, and its answers as steps. A node's rows stand out."""
     values = rows.values[0]
-    cuts = sorted(tree.limit(inner) for inner in np.flatnonzero(~tree.is_leaf).tolist())
+    cuts = [bound.limit for bound in bounds_on(tree, 0)]
     edges = np.array([values.min(), *cuts, values.max()])
     heights = decide(tree, edges[None, 1:].copy())  # a value on a cut belongs to the step before it
     within = np.isin(np.arange(len(values)), rows_at(tree, rows, node)[0])

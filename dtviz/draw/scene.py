@@ -198,7 +198,7 @@ class Cards:
             low, high = self._means
             colour = scale_colour((tree.answers[node, 0] - low) / (high - low) if high > low else 0.5)
             return ((colour, 1.0),), colour
-        shares = (tree.statistics[node] / tree.rows[node]).tolist()
+        shares = tree.class_shares(node).tolist()
         bar = tuple((class_colour(label), share) for label, share in enumerate(shares) if share > 0)
         return bar, class_colour(int(tree.labels[node]))
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from dtviz.data.dataset import Dataset
 from dtviz.evaluate.headline import scored_rows
-from dtviz.project import Project
-from dtviz.tree.routing import decide
-from dtviz.tree.split import Branches, Cut
+from dtviz.project import GrownProject
+from dtviz.tree.routing import branches_of, decide
 from dtviz.tree.tree import Tree
 
 
@@ -24,12 +23,12 @@ class Disagreement:
     measured_on: str  # as in a Headline
 
 
-def parting(one: Project, other: Project) -> tuple[int, int] | None:
+def parting(one: GrownProject, other: GrownProject) -> tuple[int, int] | None:
     """The topmost node at which the trees divide the rows differently, as its number in each tree."""
     return one.remember("parting", (one.key, other.key), lambda: _parting(one, other))
 
 
-def _parting(one: Project, other: Project) -> tuple[int, int] | None:
+def _parting(one: GrownProject, other: GrownProject) -> tuple[int, int] | None:
     # Algorithms write one division in different ways (a cut or ranges; branches or groups, in any order),
     # so nodes are matched by the rows that they receive.
     rows, trees = one.training_rows, (one.tree, other.tree)
@@ -61,17 +60,11 @@ def _parting(one: Project, other: Project) -> tuple[int, int] | None:
 
 
 def _branches(tree: Tree, node: int, rows: Dataset, positions: np.ndarray) -> np.ndarray:
-    """The branch of each row that has a value; -1 if the split does not name its category."""
     split = tree.split(node)
-    values = rows.values[split.column, positions]
-    if isinstance(split, Cut):
-        return (values > tree.limit(node)).astype(np.intp)
-    if isinstance(split, Branches):
-        return np.nan_to_num(values, nan=-1).astype(np.intp)
-    return np.select([np.isin(values, group) for group in split.groups], range(len(split.groups)), -1)
+    return branches_of(split, rows.values[split.column, positions])
 
 
-def disagreement(one: Project, other: Project) -> Disagreement:
+def disagreement(one: GrownProject, other: GrownProject) -> Disagreement:
     """Among the test rows if there are any, else the training rows."""
 
     def work() -> Disagreement:

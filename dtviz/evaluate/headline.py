@@ -46,7 +46,7 @@ def score_tree(
             float(np.sqrt(np.mean((given - rows.target) ** 2))) for given in (answers, tree.answers[0, 0])
         ]
         return Headline(errors[0], errors[1], measured_on, len(rows), optimistic)
-    commonest = tree.statistics[0].argmax()
+    commonest = tree.class_shares(0).argmax()
     value, baseline = (float(np.mean(given == rows.target)) for given in (answers, commonest))
     if (tree.class_weight == 1).all():
         return Headline(value, baseline, measured_on, len(rows), optimistic)

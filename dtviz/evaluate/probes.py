@@ -14,7 +14,7 @@ from dtviz.evaluate.curves import some_of
 from dtviz.evaluate.effort import in_turn
 from dtviz.evaluate.trials import Division, Scheme, on_divisions, row_losses
 from dtviz.fit import fit_tree
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.tree.importance import impurity_importance
 from dtviz.tree.routing import decide
 from dtviz.tree.tree import Tree
@@ -49,15 +49,15 @@ class Regions:
     answers: np.ndarray  # a line for each step up
 
 
-def depth_errors(projects: Sequence[Project], scheme: Scheme) -> list[DepthErrors]:
+def depth_errors(projects: Sequence[GrownProject], scheme: Scheme) -> list[DepthErrors]:
     return _for_each(projects, "depths", scheme, partial(_depth_errors, scheme))
 
 
-def importances(projects: Sequence[Project], scheme: Scheme) -> list[Importance]:
+def importances(projects: Sequence[GrownProject], scheme: Scheme) -> list[Importance]:
     return _for_each(projects, "importance", scheme, partial(_importance, scheme))
 
 
-def regions(projects: Sequence[Project], across: str, up: str) -> list[Regions]:
+def regions(projects: Sequence[GrownProject], across: str, up: str) -> list[Regions]:
     """Each project's answers over two columns, having learnt from those two alone and without hand edits."""
     return _for_each(projects, "regions", (across, up), partial(_regions, across, up))
 
@@ -69,7 +69,7 @@ def leading_columns(trees: Sequence[Tree]) -> list[str]:
 
 
 def _for_each(
-    projects: Sequence[Project], stage: str, key: Hashable, work: Callable[[Project], Result]
+    projects: Sequence[GrownProject], stage: str, key: Hashable, work: Callable[[GrownProject], Result]
 ) -> list[Result]:
     keys = tuple(project.key for project in projects), projects[0].test_share, key
     return projects[0].remember(stage, keys, lambda: in_turn(work, projects, stage))
@@ -86,13 +86,13 @@ def _weight(rows: Dataset, weights: np.ndarray) -> float:
     return float(row_losses(np.full(len(rows), np.nan), rows, weights).sum())
 
 
-def _errors(project: Project, totals: np.ndarray) -> np.ndarray:
+def _errors(project: GrownProject, totals: np.ndarray) -> np.ndarray:
     """Turn summed losses, whose last is the rows' weight, into errors."""
     means = totals[:-1] / max(totals[-1], 1e-300)
     return np.sqrt(means) if project.task == "regression" else means
 
 
-def _depth_errors(scheme: Scheme, project: Project) -> DepthErrors:
+def _depth_errors(scheme: Scheme, project: GrownProject) -> DepthErrors:
     unlimited = replace(project, recipe=replace(project.recipe, max_depth=None), pruning=None)
     found = on_divisions(partial(_depth_losses, unlimited), project, scheme, "depths")
     deepest = max(depth for depth, _ in found)
@@ -102,8 +102,11 @@ def _depth_errors(scheme: Scheme, project: Project) -> DepthErrors:
     return DepthErrors(np.minimum(DEPTHS[:count], deepest), training, unseen)
 
 
-def _depth_losses(project: Project, division: Division) -> tuple[int, np.ndarray]:
-    tree, weights = project.refit(division.training), project.recipe.weights_for(project.dataset)
+def _depth_losses(project: GrownProject, division: Division) -> tuple[int, np.ndarray]:
+    tree, weights = (
+        project.refit(division.training, [division.test]),
+        project.recipe.weights_for(project.dataset),
+    )
     both = [rows.recoded(tree.schema) for rows in (project.dataset.take(division.training), division.test)]
     lines = np.empty((2, len(DEPTHS) + 1))
     for step, depth in enumerate(DEPTHS[: np.searchsorted(DEPTHS, tree.depth) + 1]):
@@ -113,13 +116,13 @@ def _depth_losses(project: Project, division: Division) -> tuple[int, np.ndarray
     return tree.depth, lines
 
 
-def _importance(scheme: Scheme, project: Project) -> Importance:
+def _importance(scheme: Scheme, project: GrownProject) -> Importance:
     totals = np.sum(on_divisions(partial(_shuffled_losses, project), project, scheme, "importance"), axis=0)
     errors = _errors(project, totals)
     return Importance(project.features, impurity_importance(project.tree), errors[:-1] - errors[-1])
 
 
-def _shuffled_losses(project: Project, division: Division) -> np.ndarray:
+def _shuffled_losses(project: GrownProject, division: Division) -> np.ndarray:
     """The loss with each column shuffled, then with none, then the rows' weight."""
     tree, weights = project.refit(division.training), project.recipe.weights_for(project.dataset)
     rows, random = division.test.recoded(tree.schema), np.random.default_rng(project.seed)
@@ -136,7 +139,7 @@ def _shuffled_losses(project: Project, division: Division) -> np.ndarray:
     return losses
 
 
-def _regions(across: str, up: str, project: Project) -> Regions:
+def _regions(across: str, up: str, project: GrownProject) -> Regions:
     rows = project.training_rows
     pair = [rows.schema.names.index(name) for name in (across, up)]
     schema = replace(rows.schema, columns=tuple(rows.schema.columns[column] for column in pair))

@@ -7,7 +7,7 @@ import numpy as np
 from dtviz.data.dataset import Dataset
 from dtviz.evaluate.headline import Headline, score_tree, scored_rows
 from dtviz.fit import Validation
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.prune.ccp import UNPRUNED
 from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS, Cost, Pruning
 
@@ -33,14 +33,14 @@ class PruningCurve:
         return 0 if alpha is None else int(np.searchsorted(self.alphas, alpha * (1 + 1e-9), side="right")) - 1
 
 
-def pruning_curve(project: Project, cost: Cost, *, validate: bool) -> PruningCurve:
+def pruning_curve(project: GrownProject, cost: Cost, *, validate: bool) -> PruningCurve:
     fit = project.fit
     sequence, validation = fit.sequence(cost), fit.validation(cost) if validate else None
     wanted = [validation.lowest, validation.simplest] if validation else []
     steps = _thinned(len(sequence.alphas), wanted)
     if (pruned := project.pruned) is not None and pruned.alpha is not None:
         steps = np.union1d(steps, [sequence.step_at(pruned.alpha)])
-    key = (sequence, steps.tobytes(), validation, project.test_table)
+    key = (sequence, steps.tobytes(), validation, project.test_key)
     return project.remember("curve", key, lambda: _curve(project, cost, steps, validation))
 
 
@@ -51,7 +51,9 @@ def _thinned(count: int, wanted: list[int]) -> np.ndarray:
     return np.union1d(count - from_the_end, np.array(wanted, int))
 
 
-def _curve(project: Project, cost: Cost, steps: np.ndarray, validation: Validation | None) -> PruningCurve:
+def _curve(
+    project: GrownProject, cost: Cost, steps: np.ndarray, validation: Validation | None
+) -> PruningCurve:
     fit = project.fit
     sequence, grown = fit.sequence(cost), fit.grown
     regression, alphas = grown.schema.regression, np.concatenate([[UNPRUNED], sequence.alphas[steps]])
@@ -82,7 +84,7 @@ class PrunerResult:
     test: Headline | None
 
 
-def all_pruners(project: Project) -> list[PrunerResult]:
+def all_pruners(project: GrownProject) -> list[PrunerResult]:
     """No pruning, then each method that the task allows. Only the current one has the user's settings."""
     names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
     current = project.pruning
@@ -98,6 +100,6 @@ def all_pruners(project: Project) -> list[PrunerResult]:
     return project.remember("pruners", project.key, lambda: [result(method) for method in (None, *methods)])
 
 
-def alpha_of(project: Project) -> float | None:
+def alpha_of(project: GrownProject) -> float | None:
     """The alpha in force, whether it was given or cross-validated."""
     return project.pruned.alpha if isinstance(project.pruning, CCP) and project.pruned is not None else None

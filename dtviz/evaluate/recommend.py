@@ -11,14 +11,16 @@ from dtviz.errors import DtvizError
 from dtviz.evaluate.effort import in_turn, is_heavy
 from dtviz.evaluate.trials import row_losses
 from dtviz.fit import Fit, fit_tree
+from dtviz.grow.learners import CART, J48
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n.numbers import rounded
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.methods import CCP, EBP, REP, Cost, Pruning
 from dtviz.tree.routing import decide
 from dtviz.tree.tree import Tree
 
+TRIED = (CART, J48)  # those that can do the task
 CONFIDENCES = (0.25, 0.1, 0.03)
 # "About as good": within half a standard error of the best, and never more than half a point behind.
 # The usual whole standard error gives away points on a small table.
@@ -39,7 +41,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Recommendation:
-    project: Project
+    project: GrownProject
     chosen: Option
     best: Option  # the lowest error, whatever its size
     guessing: Option  # the single leaf
@@ -51,27 +53,24 @@ class Recommendation:
         return self.guessing.error - self.chosen.error > 2 * self.chosen.standard_error
 
 
-def recommend_project(project: Project) -> Recommendation:
+def recommend_project(project: GrownProject) -> Recommendation:
     """Choose the algorithm and the pruning. The table, roles, limits, class weights and test rows stay."""
-    start = replace(project.with_preset("textbook", "cart"), test_share=project.test_share, edits=())
-    return project.remember("recommendation", start.key, lambda: _search(replace(start, stored=None)))
-
-
-def _search(start: Project) -> Recommendation:
-    rows = start.training_rows
-    parts = _parts(rows, start.recipe, start.seed)
-    recipes = [start.recipe]
-    if start.task == "classification":
-        recipes.append(replace(start.recipe, algorithm="c45", convention="j48"))
-    found = in_turn(lambda recipe: _options(start.changed(recipe=recipe), parts), recipes, "recommend")
-    options = [option for own in found for option in own]
+    start = replace(project, recipe=project.recipe.by(CART), pruning=None, edits=())
+    options = project.remember("recommendation", start.key, lambda: _search(start))
     best = min(options, key=lambda option: (option.error, option.leaves))
     guessing = next(o for o in options if isinstance(o.pruning, CCP) and o.leaves == 1)
     point = MOST_GIVEN_UP * (guessing.error if start.task == "regression" else 1.0)  # of R², or of accuracy
     bar = best.error * (1 + 1e-9) + min(STANDARD_ERRORS * best.standard_error, point)
     chosen = min((o for o in options if o.error <= bar), key=lambda option: (option.leaves, option.error))
     project = start.changed(recipe=chosen.recipe, pruning=chosen.pruning)
-    return Recommendation(project, chosen, best, guessing, tuple(options), len(rows))
+    return Recommendation(project, chosen, best, guessing, options, len(start.training_rows))
+
+
+def _search(start: GrownProject) -> tuple[Option, ...]:
+    parts = _parts(start.training_rows, start.recipe, start.seed)
+    recipes = [start.recipe.by(learner) for learner in TRIED if start.task in learner.figures]
+    found = in_turn(lambda recipe: _options(start.changed(recipe=recipe), parts), recipes, "recommend")
+    return tuple(option for own in found for option in own)
 
 
 def _parts(rows: Dataset, recipe: Recipe, seed: int) -> list[Fold]:
@@ -89,12 +88,12 @@ def _parts(rows: Dataset, recipe: Recipe, seed: int) -> list[Fold]:
     return parts
 
 
-def _options(project: Project, parts: list[Fold]) -> list[Option]:
-    """One grown tree, pruned in several ways. CART also tries every step of its cost-complexity sequence."""
+def _options(project: GrownProject, parts: list[Fold]) -> list[Option]:
+    """One grown tree, pruned in several ways. A learner that prunes by CCP also tries every step of it."""
     fit, regression = project.fit, project.task == "regression"
     cost: Cost = "impurity" if regression else "error"
     others: list[Pruning] = [REP()] if regression else [EBP(confidence) for confidence in CONFIDENCES]
-    steps = _steps(fit.sequence(cost)) if fit.recipe.algorithm == "cart" else {}
+    steps = _steps(fit.sequence(cost)) if fit.recipe.learner.pruner == CCP().name else {}
     tried = np.array(list(steps))
     tried[-1:] = np.inf  # the last step is the single leaf in every fold
     weights = fit.grown.unit_class_weight
@@ -105,7 +104,7 @@ def _options(project: Project, parts: list[Fold]) -> list[Option]:
     # Repeats score the same rows again, so they do not shrink the standard error.
     spreads = np.sqrt(np.maximum(squares - errors**2, 0.0) / min(scored, len(fit.dataset)))
     prunings = [*(CCP(alpha, cost) for alpha in steps), *others]
-    leaves = [*steps.values(), *(_pruned(fit, method).n_leaves for method in others)]
+    leaves = [*steps.values(), *(_pruned(fit, method, []).n_leaves for method in others)]
     return [
         Option(fit.recipe, *found)
         for found in zip(prunings, leaves, errors.tolist(), spreads.tolist(), strict=True)
@@ -121,9 +120,9 @@ def _steps(sequence: CcpSequence) -> dict[float, int]:
     return dict(zip(alphas, sequence.leaves.tolist(), strict=True))
 
 
-def _pruned(fit: Fit, method: Pruning) -> Tree:
+def _pruned(fit: Fit, method: Pruning, asked: list[Dataset]) -> Tree:
     if isinstance(method, REP):  # it grows on fewer rows, so it cannot share the grown tree
-        return fit_tree(fit.dataset, fit.recipe, method, seed=fit.seed)
+        return fit_tree(fit.dataset, fit.recipe, method, seed=fit.seed, asked=asked)
     return fit.prune(method).tree
 
 
@@ -138,10 +137,11 @@ def _fold_losses(
     fold: Fold,
 ) -> np.ndarray:
     """A line for each alpha, then for each other pruning: the summed loss, and its summed square."""
-    fit = Fit(dataset.take(fold[0]).with_own_categories(), recipe, (), seed, 0.0)
-    test = dataset.take(fold[1]).recoded(fit.grown.schema)
+    unseen = dataset.take(fold[1])
+    fit = Fit(dataset.take(fold[0]).with_own_categories(), recipe, seed=seed, asked=[unseen])
+    test = unseen.recoded(fit.grown.schema)
     lines = [fit.sequence(cost).losses(test, alphas, weights)] if len(alphas) else []
     for method in others:
-        losses = row_losses(decide(_pruned(fit, method), test.values), test, weights)
+        losses = row_losses(decide(_pruned(fit, method, [unseen]), test.values), test, weights)
         lines.append(np.array([[losses.sum(), losses @ losses]]))
     return np.concatenate(lines)

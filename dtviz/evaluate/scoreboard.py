@@ -11,7 +11,7 @@ from dtviz.evaluate.effort import in_turn
 from dtviz.evaluate.noise import LEVEL, p_value
 from dtviz.evaluate.trials import Outcome, Scheme, row_losses, tree_outcome
 from dtviz.evaluate.yardsticks import ENSEMBLES, Yardstick, yardstick_outcome
-from dtviz.project import Project
+from dtviz.project import GrownProject
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +59,13 @@ class Scoreboard:
         return next(name for name in ("cost", "accuracy", "rmse") if name in self.best.scores)
 
 
-def scoreboard(projects: Sequence[Project], scheme: Scheme, *, ensembles: bool = False) -> Scoreboard:
+def scoreboard(projects: Sequence[GrownProject], scheme: Scheme, *, ensembles: bool = False) -> Scoreboard:
     """Score projects that share their table, roles, class weights, test rows and seed."""
     key = tuple(project.key for project in projects), projects[0].test_share, scheme, ensembles
     return projects[0].remember("scoreboard", key, lambda: _scoreboard(projects, scheme, ensembles))
 
 
-def _scoreboard(projects: Sequence[Project], scheme: Scheme, ensembles: bool) -> Scoreboard:
+def _scoreboard(projects: Sequence[GrownProject], scheme: Scheme, ensembles: bool) -> Scoreboard:
     first = projects[0]
     weights = first.recipe.weights_for(first.dataset)
     heaviest = np.flatnonzero(weights == weights.max())

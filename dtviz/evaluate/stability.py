@@ -13,7 +13,7 @@ from dtviz.fit import Fit
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.grow.recipe import Recipe
-from dtviz.project import Project
+from dtviz.project import GrownProject
 
 RESAMPLES, RESAMPLES_IF_LARGE, LARGE_ROWS = 100, 20, 50_000
 
@@ -29,7 +29,7 @@ class Stability:
         return np.argsort(-self.shares, kind="stable").tolist()
 
 
-def root_stability(projects: Sequence[Project]) -> list[Stability]:
+def root_stability(projects: Sequence[GrownProject]) -> list[Stability]:
     """Bootstrap the training rows, alike for every project. Pruning and hand edits play no part."""
 
     first, recipes = projects[0], [project.recipe for project in projects]
@@ -47,7 +47,7 @@ def _stability(rows: Dataset, seed: int, recipe: Recipe) -> Stability:
 def _root_winners(rows: Dataset, recipe: Recipe, seed: int, resample: int) -> np.ndarray:
     """Columns that tie share the win: the earliest would take it every time, and look steadier than it is."""
     drawn = np.random.default_rng([seed, resample]).integers(len(rows), size=len(rows))
-    fit = Fit(rows.take(drawn), recipe, (), seed, 0.0)
+    fit = Fit(rows.take(drawn), recipe, seed=seed)
     found = NodeSearch(fit.training, fit.grown, 0).found
     winners = np.isin(found["reason"], (Reason.CHOSEN, Reason.TIE)) & (found["score"] > 0)
     return winners / max(winners.sum(), 1)

@@ -8,13 +8,12 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from dtviz.data.dataset import Dataset
-from dtviz.data.encoding import encode, encode_target
+from dtviz.data.dataset import Dataset, answered_rows
 from dtviz.data.folds import folds, hold_out, run_folds
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate.effort import is_heavy
-from dtviz.project import PRACTICAL_TEST_SHARE, Project
+from dtviz.project import PRACTICAL_TEST_SHARE, GrownProject, Project
 from dtviz.tree.routing import predict
 
 Result = TypeVar("Result")
@@ -82,15 +81,15 @@ def row_losses(answers: np.ndarray, rows: Dataset, class_weight: np.ndarray) -> 
     return weights * (answers != rows.target)
 
 
-def held_share(project: Project) -> float:
+def held_share(project: GrownProject) -> float:
     return project.test_share or PRACTICAL_TEST_SHARE
 
 
-def divisions(project: Project, scheme: Scheme) -> list[Division]:
+def divisions(project: GrownProject, scheme: Scheme) -> list[Division]:
     """The same for every project that has this table, roles, hold-out and seed."""
     dataset = project.dataset
     if scheme.method == "file":
-        source = _file_rows(project)
+        source = answered_rows(dataset.schema, tested_table(project, scheme).frame)
         return [Division(np.arange(len(dataset)), source, np.arange(len(source)))]
     if scheme.method == "holdout":
         parts = [hold_out(dataset, held_share(project), project.seed)]
@@ -110,40 +109,29 @@ def tested_table(project: Project, scheme: Scheme) -> Table:
 
 
 def on_divisions(
-    work: Callable[[Division], Result], project: Project, scheme: Scheme, stage: str
+    work: Callable[[Division], Result], project: GrownProject, scheme: Scheme, stage: str
 ) -> list[Result]:
     return run_folds(work, divisions(project, scheme), stage, heavy=is_heavy(project.dataset))
 
 
-def outcome_of(trial: Callable[[Division], Trial], project: Project, scheme: Scheme) -> Outcome:
+def outcome_of(trial: Callable[[Division], Trial], project: GrownProject, scheme: Scheme) -> Outcome:
     parts = divisions(project, scheme)
     trials = run_folds(trial, parts, "score", heavy=is_heavy(project.dataset))
     bare = replace(parts[0].source, values=parts[0].source.values[:0])
     return Outcome(trials, bare.take(np.concatenate([part.positions for part in parts])))
 
 
-def tree_outcome(project: Project, scheme: Scheme) -> Outcome:
+def tree_outcome(project: GrownProject, scheme: Scheme) -> Outcome:
     """Grow and prune afresh for each division, so that nothing is learnt from its test rows."""
     work = partial(outcome_of, partial(_tree_trial, project), project, scheme)
     return project.remember("outcome", (project.key, project.test_share, scheme), work)
 
 
-def _tree_trial(project: Project, division: Division) -> Trial:
-    start = perf_counter()
-    tree = project.refit(division.training)
+def _tree_trial(project: GrownProject, division: Division) -> Trial:
+    test, start = division.test, perf_counter()
+    tree = project.refit(division.training, [test])
     seconds = perf_counter() - start
-    lines = predict(tree, division.test.recoded(tree.schema).values)
+    lines = predict(tree, test.recoded(tree.schema).values)
     if tree.schema.regression:
         return Trial(lines[:, 0], None, seconds, tree.n_leaves, tree.depth)
     return Trial(tree.likeliest(lines), lines.astype(np.float32), seconds, tree.n_leaves, tree.depth)
-
-
-def _file_rows(project: Project) -> Dataset:
-    schema, frame = project.dataset.schema, tested_table(project, Scheme("file")).frame
-    if project.target not in frame.columns:
-        raise DtvizError("columns_absent", columns=[project.target])
-    target = encode_target(schema, frame[project.target])
-    answered = np.flatnonzero(~np.isnan(target))
-    if not len(answered):
-        raise DtvizError("no_rows", target=project.target)
-    return Dataset(schema, encode(schema, frame), target, np.arange(len(target))).take(answered)

@@ -8,7 +8,7 @@ import numpy as np
 
 from dtviz.data.dataset import Dataset
 from dtviz.evaluate.trials import Division, Outcome, Scheme, Trial, outcome_of
-from dtviz.project import Project
+from dtviz.project import GrownProject
 
 Yardstick = Literal["guess", "forest", "boosting"]
 ENSEMBLES: tuple[Yardstick, ...] = ("forest", "boosting")
@@ -18,9 +18,9 @@ MOST_ROWS_PER_FOREST_TREE = 20_000
 LARGEST_VALUE = 1e30  # the forest works in float32
 
 
-def yardstick_outcome(project: Project, scheme: Scheme, yardstick: Yardstick) -> Outcome:
+def yardstick_outcome(project: GrownProject, scheme: Scheme, yardstick: Yardstick) -> Outcome:
     roles = project.target, project.task, project.features, project.recipe.class_weight
-    rows = scheme, project.test_share, project.test_table, project.seed
+    rows = scheme, project.test_share, project.test_key, project.seed
     trial = partial(
         _trial, project.dataset, project.recipe.weights_for(project.dataset), yardstick, project.seed
     )

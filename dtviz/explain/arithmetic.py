@@ -7,16 +7,13 @@ D is the node, D₁, D₂, … are its branches, and D̃ its rows with a value.
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
 
 import numpy as np
 
 from dtviz.grow.candidates import Candidate, NodeSearch
-from dtviz.grow.kernels.formulas import entropy, gini
 from dtviz.i18n.numbers import in_full, rounded
-from dtviz.tree.layout import MEAN, ROWS, SQUARED_ERROR
-
-Family = Literal["entropy", "gini", "squared_error"]
+from dtviz.tree.kernels.measures import entropy, gini
+from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT, Criterion
 
 MOST_TERMS = 16  # beyond it, the remaining branches or rows are summed into one term
 LARGEST_DENOMINATOR = 100_000
@@ -60,16 +57,23 @@ def number(value: float) -> str:
     return rf"{mantissa} \cdot 10^{{{int(power)}}}" if power else text
 
 
-def worked(search: NodeSearch, candidate: Candidate) -> dict[Family, list[Step]]:
+def worked(search: NodeSearch, candidate: Candidate) -> dict[Criterion, list[Step]]:
     """The steps of each family of measures, the one that decides first."""
     if search.tree.schema.regression:
         return {"squared_error": _squared_error_steps(search, candidate)}
     weights = _Weights(search, candidate)
-    families: dict[Family, list[Step]] = {
+    families: dict[Criterion, list[Step]] = {
         "entropy": _entropy_steps(weights, candidate),
         "gini": _gini_steps(weights, candidate, search),
     }
     return dict(sorted(families.items(), key=lambda item: item[0] != search.tree.criterion))
+
+
+def deciding_steps(search: NodeSearch, candidate: Candidate) -> list[Step]:
+    """The steps that lead to the score by which the learner ranks, and no further."""
+    steps = worked(search, candidate)[search.tree.criterion]
+    codes, last = [step.code for step in steps], search.figures.last_step
+    return steps[: codes.index(last) + 1] if last in codes else steps
 
 
 class _Weights:
@@ -162,7 +166,7 @@ def _gini_steps(weights: _Weights, candidate: Candidate, search: NodeSearch) -> 
         *(step("gini_branches", name, line) for name, line in weights.branches[:MOST_TERMS]),
         Step("gini_after", rf"\mathrm{{Gini}}({weights.before}, A)", terms, candidate.gini, after),
     ]
-    if search.tree.style.algorithm != "cart":
+    if search.tree.criterion != "gini":
         return steps
     share, fall = weights.share_step(), f"{number(before.value)} - {number(candidate.gini)}"
     return [
@@ -203,7 +207,7 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
     result = steps(
         "sse_known" if has_blanks else "sse", KNOWN if has_blanks else "D", search.target[branch >= 0], known
     )
-    filled = [(index, line) for index, line in enumerate(candidate.branches) if line[ROWS]]
+    filled = [(index, line) for index, line in enumerate(candidate.branches) if line[WEIGHT]]
     for index, line in filled:
         result += steps("sse_branches", f"D_{{{index + 1}}}", search.target[branch == index], line)
     errors = [line[SQUARED_ERROR] for _, line in filled]

@@ -5,7 +5,7 @@ from typing import Any
 from dtviz.data.schema import as_moment
 from dtviz.explain.words import code_label
 from dtviz.i18n import Translator
-from dtviz.tree.layout import MEAN, SQUARED_ERROR
+from dtviz.tree.layout import SQUARED_ERROR, Comparison
 from dtviz.tree.split import Cut, Groups, Split
 from dtviz.tree.tree import Tree
 
@@ -23,8 +23,8 @@ def _node(tree: Tree, node: int) -> dict[str, Any]:
     described: dict[str, Any]
     if tree.schema.classes is None:
         described = {
-            "n": float(tree.rows[node]),
-            "mean": float(tree.answers[node, 0] if not tree.rows[node] else statistics[MEAN]),
+            "n": float(tree.weight[node]),
+            "mean": float(tree.answers[node, 0]),
             "sse": float(statistics[SQUARED_ERROR]),
         }
     else:
@@ -34,12 +34,12 @@ def _node(tree: Tree, node: int) -> dict[str, Any]:
             "counts": counts.tolist(),
             "label": tree.schema.classes[tree.labels[node]],
         }
-        if (tree.class_weight != 1).any():
-            described["rows"] = float(tree.rows[node])
+    if tree.row_counts is not None or (tree.class_weight != 1).any():
+        described["rows"] = float(tree.rows[node])
     if tree.is_leaf[node]:
         return described | {"stop": tree.stop(node).name.lower()}
     described |= _test(tree, tree.split(node))
-    if tree.style.algorithm == "cart":
+    if tree.nodes["asks_surrogates"][node]:
         described["surrogates"] = [
             _test(tree, s.split) | {"to": list(s.to), "agree": s.agreement} for s in tree.surrogates(node)
         ]
@@ -49,8 +49,11 @@ def _node(tree: Tree, node: int) -> dict[str, Any]:
 def _test(tree: Tree, split: Split) -> dict[str, Any]:
     column = tree.schema.columns[split.column]
     if isinstance(split, Cut):
-        threshold = as_moment(split.threshold).isoformat() if column.kind == "date" else split.threshold
-        return {"feature": column.name, "test": "lt" if tree.style.strict else "le", "threshold": threshold}
+        ends = [as_moment(end).isoformat() if column.kind == "date" else end for end in split.thresholds]
+        if ends[1:]:
+            return {"feature": column.name, "test": "intervals", "thresholds": ends}
+        test = "lt" if split.comparison == Comparison.UNDER else "le"
+        return {"feature": column.name, "test": test, "threshold": ends[0]}
     groups = split.groups if isinstance(split, Groups) else [(code,) for code in range(column.n_codes)]
     names = [[code_label(column, code, Translator()) for code in group] for group in groups]
     return {

@@ -11,12 +11,11 @@ import pandas as pd
 
 from dtviz.data.encoding import encode
 from dtviz.explain import words
-from dtviz.explain.rules import first_rules, stand_in_condition
+from dtviz.explain.rules import first_rules
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
-from dtviz.tree.conditions import Condition, OneOf, branch_condition, narrowed
+from dtviz.tree.conditions import Condition, OneOf, Range, Route, narrowed, route
 from dtviz.tree.routing import Arrivals, arrivals, predict
-from dtviz.tree.split import Cut, Groups, Split
 from dtviz.tree.tree import Tree
 
 MOST_VALUES, MOST_BLENDED = 6, 4  # named in one sentence
@@ -30,18 +29,7 @@ def asked_columns(tree: Tree) -> list[int]:
 
 def stand_in_columns(tree: Tree) -> list[int]:
     """The columns that only surrogates ask about."""
-    tree = tree.with_surrogates
-    inner = tree.nodes[~tree.is_leaf]
-    counts = inner["n_tests"]
-    tests = np.repeat(inner["first_test"] - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
-    return sorted(set(tree.tests["column"][tests].tolist()) - set(asked_columns(tree)))
-
-
-def can_place(split: Split, values: np.ndarray) -> bool:
-    value = values[split.column]
-    return (
-        any(value in group for group in split.groups) if isinstance(split, Groups) else not math.isnan(value)
-    )
+    return sorted(set(tree.asked_tests["column"].tolist()) - set(asked_columns(tree)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +54,7 @@ class Case:
 
     @cached_property
     def ends(self) -> dict[int, float]:
-        """The nodes that answer, with their shares of the case, largest first. Only C4.5 has several."""
+        """The nodes that answer, with their shares of the case, largest first. A blend has several."""
         ended: Arrivals = arrivals(self.tree, self._as_table, np.zeros(1, np.int32))
         order = np.argsort(-ended.shares, kind="stable")
         return dict(zip(ended.nodes[order].tolist(), ended.shares[order].tolist(), strict=True))
@@ -118,7 +106,7 @@ class Case:
             f"case.{'rule' if tree.is_leaf[end] else 'node'}_{kind}",
             rule=numbers[end],
             rows=row_count(tree.rows[end]),
-            agreeing=row_count(0 if tree.schema.regression else tree.statistics[end, self.label]),
+            agreeing=row_count(0 if tree.schema.regression else tree.counts[end, self.label]),
             answer=self.answer,
         )
 
@@ -126,12 +114,14 @@ class Case:
         """What is known of the case and led it here, in one sentence."""
         tree, met = self.tree, dict[int, Condition]()
         for node, branch in self._steps:
-            if can_place(split := tree.split(node), self.values):
+            way = route(tree, node)
+            if way.test_for(self.values) == 0:
+                side = way.tests[0][branch]
                 # The case's own category reads better than the whole group that it is in.
-                own = (
-                    None if isinstance(split, Cut) else OneOf(split.column, (int(self.values[split.column]),))
+                met = narrowed(
+                    met,
+                    side if isinstance(side, Range) else OneOf(way.column, (int(self.values[way.column]),)),
                 )
-                met = narrowed(met, own or branch_condition(split, branch))
         parts = [words.condition_text(tree, condition, t) for condition in met.values()]
         conditions = t("words.and").join(filter(None, [t("case.comma").join(parts[:-1]), *parts[-1:]]))
         key = "case.because" if met else "case.nothing_known" if len(tree) > 1 else "case.no_question"
@@ -142,36 +132,41 @@ class Case:
         return list(dict.fromkeys(self._unknowns(t)))
 
     def _unknowns(self, t: Translator) -> Iterator[str]:
-        tree = self.tree
-        if tree.style.blends:
-            passed = {node for end in self.ends for node in tree.lineage(end)[:-1]}
-            splits = [split for split in map(tree.split, sorted(passed)) if not can_place(split, self.values)]
-            subjects = list(dict.fromkeys(self._subject(split, t) for split in splits))
-            if len(subjects) > 2:
-                names = dict.fromkeys(tree.schema.names[split.column] for split in splits)
-                yield t("case.unknown.blended_many", columns=list(names))
-            else:
-                yield from (t("case.unknown.blended", subject=subject) for subject in subjects)
-            return
-        for node, branch in self._steps:
-            if can_place(split := tree.split(node), self.values):
-                continue
-            stand_in = next((s for s in tree.surrogates(node) if can_place(s.split, self.values)), None)
-            asked = stand_in and words.condition_text(
-                tree, stand_in_condition(stand_in, branch), t, MOST_VALUES
-            )
-            yield t(
-                "case.unknown.stand_in" if stand_in else "case.unknown.majority",
-                subject=self._subject(split, t),
-                stand_in=asked,
-                condition=words.condition_text(tree, branch_condition(split, branch), t, MOST_VALUES),
-            )
-        if not tree.is_leaf[end := next(iter(self.ends))]:
-            yield t("case.unknown.stopped", subject=self._subject(tree.split(end), t))
+        tree, blended = self.tree, list[Route]()
+        for node in sorted(
+            {node for end in self.ends for node in tree.lineage(end) if not tree.is_leaf[node]}
+        ):
+            way = route(tree, node)
+            test = way.test_for(self.values)
+            if test is None and way.blends:
+                blended.append(way)
+            elif test != 0:
+                yield self._unknown(node, way, test, t)
+        subjects = list(dict.fromkeys(self._subject(way, t) for way in blended))
+        if len(subjects) > 2:
+            names = dict.fromkeys(tree.schema.names[way.column] for way in blended)
+            yield t("case.unknown.blended_many", columns=list(names))
+        else:
+            yield from (t("case.unknown.blended", subject=subject) for subject in subjects)
 
-    def _subject(self, split: Split, t: Translator) -> str:
-        column, value = self.tree.schema.columns[split.column], self.values[split.column]
-        if isinstance(split, Cut) or math.isnan(value):
+    def _unknown(self, node: int, way: Route, test: int | None, t: Translator) -> str:
+        sides = () if test is None else way.tests[test]
+        holding = (branch for branch, side in enumerate(sides) if side.holds(self.values[side.column]))
+        branch = next(holding, way.default_branch)
+        if branch is None:
+            return t("case.unknown.stopped", subject=self._subject(way, t))
+        rows = self.tree.rows[self.tree.children(node)]
+        how = "stand_in" if sides else "majority" if rows[branch] == rows.max() else "set_branch"
+        return t(
+            f"case.unknown.{how}",
+            subject=self._subject(way, t),
+            stand_in=sides and words.condition_text(self.tree, sides[branch], t, MOST_VALUES),
+            condition=words.condition_text(self.tree, way.tests[0][branch], t, MOST_VALUES),
+        )
+
+    def _subject(self, way: Route, t: Translator) -> str:
+        column, value = self.tree.schema.columns[way.column], self.values[way.column]
+        if math.isnan(value):
             return t("case.subject.blank", column=column.name)
         return t("case.subject.new_here", column=column.name, value=words.code_label(column, int(value), t))
 

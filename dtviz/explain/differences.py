@@ -10,7 +10,7 @@ from dtviz.explain.words import score_text, split_label
 from dtviz.grow.candidates import Candidate
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.tree.layout import Stop
 from dtviz.tree.split import Cut, Groups
 
@@ -30,7 +30,7 @@ class Side:
     """One of two trees, at the node where they part."""
 
     name: str
-    project: Project
+    project: GrownProject
     node: int
 
     @cached_property
@@ -44,7 +44,7 @@ class Side:
     @property
     def measure(self) -> str:
         """What the algorithm ranks by."""
-        return "regression" if self.project.task == "regression" else self.project.recipe.algorithm
+        return self.project.search(self.node).figures.deciding
 
     def column(self, candidate: Candidate) -> str:
         return self.project.tree.schema.names[candidate.column]
@@ -52,7 +52,7 @@ class Side:
 
 def parting_text(one: Side, other: Side, t: Translator) -> str:
     """The tree that splits is told first, then why the other did not follow it."""
-    first, second = sorted((one, other), key=lambda side: (side.made is None, side.measure == "c45"))
+    first, second = sorted((one, other), key=lambda side: (side.made is None, side.measure == "gain_ratio"))
     assert first.made is not None
     if second.made is None:
         return joined([_took(first, first.made, t), _stopped(second, t)], t)
@@ -89,7 +89,7 @@ def _preferred(side: Side, made: Candidate, rival_column: int, t: Translator) ->
         key = rival.reason.name.lower()
     elif rival.reason != Reason.LOWER_SCORE:
         key = "no_gain"
-    elif side.measure == "c45" and rival.gain > made.gain:  # it lost to the ratio's divisor alone
+    elif side.measure == "gain_ratio" and rival.gain > made.gain:  # it lost to the ratio's divisor alone
         key = "branches" if _branches(rival) > _branches(made) else "even"
     else:
         key = side.measure

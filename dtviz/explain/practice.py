@@ -10,12 +10,11 @@ from typing import Literal
 import numpy as np
 
 from dtviz.explain.arithmetic import Step, worked
-from dtviz.explain.reasons import ranked_measure
 from dtviz.grow.candidates import Candidate, NodeSearch
-from dtviz.grow.kernels.formulas import entropy, gini
 from dtviz.grow.kernels.records import NOISE, TIE, Reason
 from dtviz.i18n import Translator
-from dtviz.tree.layout import ROWS
+from dtviz.tree.kernels.measures import entropy, gini
+from dtviz.tree.layout import WEIGHT
 
 Standing = Literal["best", "tie", "other_cut", "other_column"]
 Verdict = Literal["right", "right_so_far", "empty", "unreadable", "rough", "slip", "wrong"]
@@ -84,7 +83,7 @@ def read_number(text: str, *, large: bool = False) -> Typed | None:
 
 def questions(search: NodeSearch, candidate: Candidate) -> list[Question]:
     """The steps of the worked arithmetic, ending with the score that decides."""
-    measure, regression = ranked_measure(search), search.tree.schema.regression
+    measure, regression = search.ranked_by, search.tree.schema.regression
     last = {"gini": "gini_after", "sse": "sse_after", "score": "sse_fall" if regression else "gini_fall"}
     steps = next(iter(worked(search, candidate).values()))
     steps = steps[: [step.code for step in steps].index(last.get(measure, measure)) + 1]
@@ -139,7 +138,7 @@ def _slips(
     """What each of the usual slips would give for this question."""
     code, value = question.code, question.value
     if search.tree.schema.regression:
-        rows = candidate.branches[:, ROWS]
+        rows = candidate.branches[:, WEIGHT]
         if code in ("sse_branches", "sse_after"):
             yield "averaged", value / (rows.sum() if question.branch is None else rows[question.branch])
         if code == "sse_fall":
@@ -191,7 +190,7 @@ def standing(search: NodeSearch, candidate: Candidate) -> Standing:
     if best is None or (listed is not best and listed.reason != Reason.TIE):
         return "other_column"
     # C4.5 picks among one column's cuts by gain, even where another cut has the higher ratio.
-    measure = "gain" if search.tree.style.algorithm == "c45" else "score"
+    measure = search.figures.decrease
     noise = NOISE * (search.tree.impurity[search.node] if search.tree.schema.regression else 1.0)
     if not math.isclose(getattr(candidate, measure), getattr(listed, measure), rel_tol=TIE, abs_tol=noise):
         return "other_cut"

@@ -4,27 +4,11 @@ import numpy as np
 
 from dtviz.explain.words import score_text, split_label
 from dtviz.grow.candidates import Candidate, NodeSearch
-from dtviz.grow.kernels.records import J48_GAP, MOST_CATEGORIES_FOR_ALL_SUBSETS, Reason
+from dtviz.grow.kernels.records import MOST_CATEGORIES_FOR_ALL_SUBSETS, Reason
 from dtviz.grow.setup import Training
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, row_count
 from dtviz.tree.layout import Stop
-from dtviz.tree.tree import Tree
-
-
-def deciding_measure(tree: Tree) -> str:
-    """The name, in Candidate and in the catalogues, of the number that people read the winner by."""
-    return (
-        "sse"
-        if tree.schema.regression
-        else {"id3": "gain", "c45": "gain_ratio", "cart": "gini"}[tree.style.algorithm]
-    )
-
-
-def ranked_measure(search: NodeSearch) -> str:
-    """Where columns have blanks, the lowest Gini or error may lose: CART ranks by how far it falls."""
-    has_blanks = any(c.known < 1 - 1e-12 for c in search.candidates if c.split is not None)
-    return "score" if has_blanks and search.tree.style.algorithm == "cart" else deciding_measure(search.tree)
 
 
 def reason_text(reason: Reason, t: Translator) -> str:
@@ -44,7 +28,7 @@ def node_sentence(search: NodeSearch, t: Translator) -> str:
             if best
             else t("why.by_hand_alone", column=names[made.column])
         )
-    measure = ranked_measure(search)
+    measure = search.ranked_by
     facts = {
         "column": names[made.column],
         "measure": t(f"measure.{measure}.best"),
@@ -76,7 +60,7 @@ def stop_sentence(search: NodeSearch, t: Translator) -> str:
         depth=recipe.depth_limit,
         split=recipe.min_samples_split,
         leaf=recipe.least_leaf_rows,
-        gain=score_text(np.nan if best is None else best.score if recipe.algorithm == "cart" else best.gain),
+        gain=score_text(np.nan if best is None else getattr(best, search.figures.decrease)),
         least_gain=in_full(recipe.min_gain or 0),
         impurity=score_text(tree.impurity[node]),
         least_impurity=in_full(recipe.min_impurity or 0),
@@ -85,7 +69,7 @@ def stop_sentence(search: NodeSearch, t: Translator) -> str:
 
 def cost_sentence(search: NodeSearch, trial: Candidate, t: Translator) -> str:
     """What a split gives up against the algorithm's own choice."""
-    best, measure = search.best, ranked_measure(search)
+    best, measure = search.best, search.ranked_by
     own = {"measure": t(f"measure.{measure}.name"), "value": score_text(getattr(trial, measure))}
     if best is None or best.split is None:
         return t("why.cost_alone", **own)
@@ -103,17 +87,17 @@ def cost_sentence(search: NodeSearch, trial: Candidate, t: Translator) -> str:
 
 def caveats(training: Training, t: Translator) -> list[str]:
     """Where an algorithm goes beyond its original on this table, or cannot see all of it."""
-    dataset, recipe = training.dataset, training.recipe
+    dataset, recipe, learner = training.dataset, training.recipe, training.learner
     found: dict[str, list[str]] = {}
     for column, values in zip(dataset.schema.columns, dataset.values, strict=True):
         holds = {
             "ranges": column.edges is not None,
             "few_values": column.kind != "category" and bool(column.categories),
             "blank_branch": column.blank_branch,
-            "many_categories": recipe.algorithm == "cart"
+            "many_categories": learner.two_groups
             and len(training.class_weight) > 2
             and column.n_codes > MOST_CATEGORIES_FOR_ALL_SUBSETS,
-            "tiny_scale": recipe.convention == "j48" and column.ordered and _mostly_too_close(values),
+            "tiny_scale": column.ordered and _mostly_too_close(values, learner.scoring.least_gap),
         }
         for code in filter(holds.get, holds):
             found.setdefault(code, []).append(column.name)
@@ -124,8 +108,8 @@ def caveats(training: Training, t: Translator) -> list[str]:
     ]
 
 
-def _mostly_too_close(values: np.ndarray) -> bool:
+def _mostly_too_close(values: np.ndarray, least_gap: float) -> bool:
     """Judged on a few hundred rows, since any measurement has close neighbours in a large table."""
     some = values[:: max(len(values) // 300, 1)]
     gaps = np.diff(np.unique(some[~np.isnan(some)]))
-    return bool(len(gaps)) and float(np.mean(gaps <= J48_GAP)) >= 0.25
+    return bool(len(gaps)) and float(np.mean(gaps <= least_gap)) >= 0.25

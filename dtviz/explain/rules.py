@@ -12,9 +12,9 @@ from dtviz.explain import words
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
 from dtviz.project import Project
-from dtviz.tree.conditions import Condition, branch_condition, leaf_conditions
+from dtviz.tree.conditions import Condition, Route, Sides, leaf_conditions, route
+from dtviz.tree.layout import BY_SHARE, STAYS
 from dtviz.tree.routing import arrivals, chunks
-from dtviz.tree.split import Groups, Split, Surrogate
 from dtviz.tree.tree import Tree
 
 
@@ -28,19 +28,14 @@ def first_rules(tree: Tree) -> np.ndarray:
     return first
 
 
-def stand_in_condition(surrogate: Surrogate, branch: int) -> Condition:
-    """What a surrogate asks of the rows that it sends down a branch."""
-    return branch_condition(surrogate.split, surrogate.to.index(branch))
-
-
 @dataclass(frozen=True, eq=False)
-class Rules:
+class RuleBook:
     tree: Tree
     test: Dataset | None = None
 
     @classmethod
-    def of(cls, project: Project) -> "Rules":
-        return project.remember("rules", project.key, lambda: cls(project.tree, project.test_rows))
+    def of(cls, project: Project) -> "RuleBook":
+        return project.remember("rules", project.key, lambda: cls(project.complete_tree, project.test_rows))
 
     @cached_property
     def conditions(self) -> dict[int, list[Condition]]:
@@ -92,31 +87,59 @@ class Rules:
         return pd.DataFrame(columns | {"blanks": [self._blanks_taken(leaf, t) for leaf in leaves]})
 
     def blank_policy(self, t: Translator) -> str:
-        return t(f"rules.blanks.{self.tree.style.algorithm}")
+        """What happens to a blank, in general. A single leaf has nothing to say."""
+        return t(f"rules.blanks.{self._policy}") if len(self.tree) > 1 else ""
 
     def blank_notes(self, t: Translator) -> Iterator[str]:
-        """The algorithm's way with blanks and then, under CART, the stand-ins of each question."""
-        yield self.blank_policy(t)
+        """The policy and then, where questions differ, what each does with a blank."""
         tree = self.tree
-        if tree.style.algorithm != "cart":
+        yield from filter(None, [self.blank_policy(t)])
+        if self._policy in ("by_share", "own_branch"):
             return
         inner, leaves = np.flatnonzero(~tree.is_leaf), tree.total_at_leaves(1.0)
         for node in inner[np.argsort(self.numbers[inner], kind="stable")].tolist():
-            split, stays = tree.split(node), tree.fallback[node] < 0
-            side = 0 if stays else int(tree.fallback[node])
-            stand_ins = [
-                words.condition_text(tree, stand_in_condition(surrogate, side), t)
-                for surrogate in tree.surrogates(node)
-            ]
-            yield t(
-                f"rules.blanks.{'stand_ins_' if stand_ins else ''}{'stay' if stays else 'follow'}",
-                first=self.numbers[node],
-                last=self.numbers[node] + int(leaves[node]) - 1,
-                column=tree.schema.names[split.column],
-                condition=words.condition_text(tree, branch_condition(split, side), t),
-                stand_ins=t("rules.separator").join(stand_ins),
-                answer=words.answer_text(tree, node),
-            )
+            way = route(tree, node)
+            branch = self._blank_branch(way)
+            facts = {
+                "first": self.numbers[node],
+                "last": self.numbers[node] + int(leaves[node]) - 1,
+                "column": tree.schema.names[way.column],
+                "condition": words.condition_text(tree, way.tests[0][branch or 0], t),
+                "stand_ins": t("rules.separator").join(
+                    self._stand_in(sides, branch, t) for sides in way.tests[1:]
+                ),
+                "answer": words.answer_text(tree, node),
+            }
+            if self._policy == "surrogates":
+                keys = ["stand_ins_" * bool(way.tests[1:]) + ("stay" if branch is None else "follow")]
+            else:
+                keys = ["stand_ins"] * bool(way.tests[1:])
+                keys.append("follow" if branch is not None else "share" if way.blends else "answers")
+            yield from (t(f"rules.blanks.{key}", **facts) for key in keys)
+
+    @cached_property
+    def _policy(self) -> str:
+        inner = self.tree.nodes[~self.tree.is_leaf]
+        blanks, asks = inner["blanks"], inner["asks_surrogates"]
+        holds = {
+            "surrogates": asks & (blanks != BY_SHARE) & (inner["n_children"] == 2),
+            "by_share": ~asks & (blanks == BY_SHARE),
+            "own_branch": ~asks & (blanks == STAYS),
+        }
+        return next((policy for policy, nodes in holds.items() if nodes.all()), "mixed")
+
+    def _stand_in(self, sides: Sides, branch: int | None, t: Translator) -> str:
+        """Where all questions have two sides, one side says it all."""
+        named = [sides[branch or 0]] if self._policy == "surrogates" else sides
+        return " | ".join(words.condition_text(self.tree, side, t) for side in named)
+
+    def _blank_branch(self, way: Route) -> int | None:
+        """The one branch of a blank that no surrogate places. It may be a category of its own."""
+        column = self.tree.schema.columns[way.column]
+        own = (
+            b for b, side in enumerate(way.tests[0]) if column.blank_branch and side.holds(column.n_codes - 1)
+        )
+        return next(own, way.default_branch)
 
     def _condition(self, leaf: int, t: Translator, most_values: int | None = None) -> str:
         parts = (words.condition_text(self.tree, part, t, most_values) for part in self.conditions[leaf])
@@ -151,16 +174,12 @@ class Rules:
         """For each node and each column asked on the way, how much of a blank comes this way by default."""
         tree, shares = self.tree, [dict[int, float]()]
         for node in np.flatnonzero(~tree.is_leaf).tolist():
-            split = tree.split(node)
-            for branch, child in enumerate(tree.children(node)):
-                share = (
-                    tree.weight[child] / tree.weight[node]
-                    if tree.style.blends
-                    else branch == blank_branch(tree, node, split)
-                )
-                shares.append(
-                    shares[node] | {split.column: shares[node].get(split.column, 1.0) * float(share)}
-                )
+            way = route(tree, node)
+            taken = way.otherwise if (branch := self._blank_branch(way)) is None else {branch: 1.0}
+            so_far = shares[node].get(way.column, 1.0)
+            shares += [
+                shares[node] | {way.column: so_far * taken.get(b, 0.0)} for b in range(len(way.tests[0]))
+            ]
         return shares
 
     def _blanks_taken(self, leaf: int, t: Translator) -> str:
@@ -171,13 +190,3 @@ class Rules:
             if share
         ]
         return t.join(taken)
-
-
-def blank_branch(tree: Tree, node: int, split: Split) -> int:
-    """The branch of a blank that no surrogate places; -1 if the node answers or blends."""
-    column = tree.schema.columns[split.column]
-    if not column.blank_branch:
-        return int(tree.fallback[node])
-    if isinstance(split, Groups):
-        return next((side for side, group in enumerate(split.groups) if column.n_codes - 1 in group), -1)
-    return column.n_codes - 1

@@ -3,7 +3,7 @@
 from dtviz.evaluate.headline import Headline
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded
-from dtviz.project import Project
+from dtviz.project import GrownProject, Project
 
 
 def score_value(value: float, regression: bool) -> str:
@@ -42,7 +42,11 @@ def context_line(project: Project, score: Headline, t: Translator) -> str:
         parts.append(
             t("bar.cost", cost=in_full(round(score.cost, 1)), baseline=in_full(round(score.baseline_cost, 1)))
         )
-    if project.pruning is not None and project.has_rows and project.fit.grown.n_leaves > tree.n_leaves:
+    if (
+        project.pruning is not None
+        and isinstance(project, GrownProject)
+        and project.fit.grown.n_leaves > tree.n_leaves
+    ):
         parts.append(t("bar.pruned", method=project.pruning.name.upper(), leaves=project.fit.grown.n_leaves))
     if empty := int((tree.is_leaf & (tree.rows == 0)).sum()):
         parts.append(t("bar.empty", count=empty))

@@ -4,7 +4,6 @@ import math
 
 from dtviz.evaluate.headline import Headline, headline
 from dtviz.explain import words
-from dtviz.grow.recipe import ALGORITHM_NAMES
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded, row_count
 from dtviz.project import Project
@@ -43,10 +42,12 @@ def _from_leaves(tree: Tree) -> Headline:
     """The training score as the leaves recorded it, for a project without its table."""
     rows, leaves = float(tree.rows[0]), tree.is_leaf
     if tree.schema.regression:
-        value, baseline = math.sqrt(tree.error[leaves].sum() / rows), math.sqrt(tree.error[0] / rows)
+        value, baseline = (
+            math.sqrt(error / tree.weight[0]) for error in (tree.error[leaves].sum(), tree.error[0])
+        )
     else:
-        value = tree.statistics[leaves, tree.labels[leaves]].sum() / tree.rows[leaves].sum()
-        baseline = tree.statistics[0].max() / rows
+        value = tree.statistics[leaves, tree.labels[leaves]].sum() / tree.statistics[leaves].sum()
+        baseline = tree.class_shares(0).max()
     return Headline(float(value), float(baseline), "training", round(rows), optimistic=False)
 
 
@@ -58,8 +59,8 @@ def ranked_importance(tree: Tree) -> list[tuple[str, float]]:
 
 def settings_sentences(project: Project, t: Translator) -> list[str]:
     recipe, tree = project.recipe, project.tree
-    method = "regression" if tree.schema.regression else recipe.algorithm
-    lines = [t(f"summary.method.{method}", name=ALGORITHM_NAMES[recipe.algorithm], bins=recipe.bins)]
+    method = recipe.learner.figures[project.task].deciding
+    lines = [t(f"summary.method.{method}", name=recipe.learner.name, bins=recipe.bins)]
     lines.append(t(f"summary.convention.{recipe.convention}"))
     limits = {
         "max_depth": recipe.depth_limit,

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtviz.explain import words
-from dtviz.explain.reasons import ranked_measure
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count
-from dtviz.tree.layout import MEAN, ROWS, SQUARED_ERROR
+from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
 
 MOST_BRANCHES_LISTED = 40
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -19,13 +18,6 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 class TextTable:
     headings: list[str]
     rows: list[list[str]]
-
-
-def shown_measures(search: NodeSearch) -> list[str]:
-    """Gain, gain ratio and Gini together; and the score that ranks, where it is none of them."""
-    if search.tree.schema.regression:
-        return ["sse", "score"]
-    return ["gain", "gain_ratio", "gini", *(["score"] if ranked_measure(search) == "score" else [])]
 
 
 def split_note(search: NodeSearch, candidate: Candidate, t: Translator, most: int | None = 3) -> str:
@@ -41,13 +33,13 @@ def branch_table(search: NodeSearch, candidate: Candidate, t: Translator) -> Tex
     def cells(statistics: np.ndarray) -> list[str]:
         if tree.schema.regression:
             return [
-                row_count(statistics[ROWS]),
+                row_count(statistics[WEIGHT]),
                 words.target_text(tree, statistics[MEAN]),
                 words.score_text(statistics[SQUARED_ERROR]),
             ]
         return [*(row_count(statistics[label]) for label in present), row_count(statistics.sum())]
 
-    sizes = candidate.branches[:, ROWS] if tree.schema.regression else candidate.branches.sum(axis=1)
+    sizes = candidate.branches[:, WEIGHT] if tree.schema.regression else candidate.branches.sum(axis=1)
     filled = np.flatnonzero(sizes).tolist()
     rows = [
         [

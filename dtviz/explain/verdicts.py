@@ -3,12 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from dtviz.evaluate.recommend import Option, Recommendation
 from dtviz.evaluate.scoreboard import Entry, Scoreboard
 from dtviz.evaluate.stability import Stability
-from dtviz.grow.recipe import ALGORITHM_NAMES, Recipe
+from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, rounded
 from dtviz.project import Project
@@ -18,7 +17,7 @@ STEADY, SHAKY = 0.8, 0.5  # shares of the resamples that the usual winner takes
 
 
 def tree_name(recipe: Recipe, pruning: Pruning | None, t: Translator) -> str:
-    algorithm = ALGORITHM_NAMES[recipe.algorithm]
+    algorithm = recipe.learner.name
     if pruning is None:
         return t("compare.name.unpruned", algorithm=algorithm)
     return t("compare.name.pruned", algorithm=algorithm, method=pruning.name.upper())
@@ -29,7 +28,7 @@ def contender_names(projects: Sequence[Project], pinned: Sequence[bool], t: Tran
     algorithms = Counter(p.recipe.algorithm for p, held in zip(projects, pinned, strict=True) if not held)
     names = []
     for project, held in zip(projects, pinned, strict=True):
-        name = ALGORITHM_NAMES[project.recipe.algorithm]
+        name = project.recipe.learner.name
         if held:
             name = t("compare.name.edited" if project.hand_edits else "compare.name.pinned", algorithm=name)
         elif algorithms[project.recipe.algorithm] > 1:
@@ -66,7 +65,7 @@ def recommendation_text(recommendation: Recommendation, t: Translator) -> str:
         sentences.append(
             t("recommend.caution" if recommendation.beats_guessing else "recommend.weak", **facts)
         )
-    if replace(chosen.recipe, algorithm="cart", convention="textbook", bins=4, class_weight=None) != Recipe():
+    if chosen.recipe.has_limits:
         sentences.append(t("recommend.limits"))
     return joined(sentences, t)
 

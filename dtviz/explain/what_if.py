@@ -12,8 +12,7 @@ import numpy as np
 from dtviz.explain import words
 from dtviz.explain.case import Case
 from dtviz.i18n import Translator
-from dtviz.tree.conditions import Condition, OneOf, Range, branch_condition, narrowed
-from dtviz.tree.layout import CUT
+from dtviz.tree.conditions import Condition, OneOf, Range, bounds_on, branch_condition, narrowed, route
 from dtviz.tree.routing import predict
 from dtviz.tree.tree import Tree
 
@@ -95,21 +94,19 @@ def _trimmed(case: Case, changes: Changes) -> Changes:
 
 def _single_changes(case: Case) -> Iterator[Changes]:
     """Every category, and a value in every range between a column's cuts; the nearest first."""
-    tree = case.tree.with_surrogates if np.isnan(case.values).any() else case.tree
+    tree = case.tree
     passed = sorted({node for end in case.ends for node in tree.lineage(end) if not tree.is_leaf[node]})
-    spans = [(tree.nodes["first_test"][node], tree.nodes["n_tests"][node]) for node in passed]
-    on_path = [test for first, count in spans for test in range(first, first + count)]
+    ways = [route(tree, node) for node in passed]
     # A change matters only if some test on the present path asks about its column.
-    asked = [*(first for first, _ in spans), *on_path]
-    for position in dict.fromkeys(tree.tests["column"][asked].tolist()):
+    asked = [*(way.column for way in ways), *(sides[0].column for way in ways for sides in way.tests)]
+    for position in dict.fromkeys(asked):
         column, now = tree.schema.columns[position], case.values[position]
         if not column.ordered:
             codes = range(column.n_codes - column.blank_branch)
             yield from ({position: float(code)} for code in sorted(codes, key=lambda code: abs(code - now)))
             continue
-        own = tree.tests[(tree.tests["column"] == position) & (tree.tests["kind"] == CUT)]
-        cuts = np.unique(own["threshold"])
-        ends, here = [None, *cuts.tolist(), None], int(np.searchsorted(cuts, now))
+        cuts = bounds_on(tree, position)
+        ends, here = [None, *cuts, None], int(np.searchsorted([cut.threshold for cut in cuts], now))
         nearest = sorted(range(len(cuts) + 1), key=lambda span: abs(span - here))[:CUTS_TRIED]
         inside = (_inside(tree, Range(position, ends[span], ends[span + 1]), now) for span in nearest)
         values = [value for value in inside if value is not None]
@@ -141,13 +138,7 @@ def _toward_leaves(case: Case) -> Iterator[Changes]:
 
 
 def _holds(case: Case, condition: Condition) -> bool:
-    value = case.values[condition.column]
-    return value in condition.codes if isinstance(condition, OneOf) else _within(case.tree, condition, value)
-
-
-def _within(tree: Tree, span: Range, value: float) -> bool:
-    low = -math.inf if span.low is None else tree.style.limit(span.low)
-    return bool(low < value <= (math.inf if span.high is None else tree.style.limit(span.high)))
+    return condition.holds(case.values[condition.column])
 
 
 def _inside(tree: Tree, condition: Condition, now: float) -> float | None:
@@ -155,10 +146,11 @@ def _inside(tree: Tree, condition: Condition, now: float) -> float | None:
     if isinstance(condition, OneOf):
         return float(condition.codes[0]) if condition.codes else None
     column = tree.schema.columns[condition.column]
-    from_above = condition.low is None or (condition.high is not None and now > condition.high)
-    edge = condition.high if from_above else condition.low
-    if edge is None:
+    from_above = condition.low is None or (condition.high is not None and now > condition.high.threshold)
+    end = condition.high if from_above else condition.low
+    if end is None:
         return None
+    edge = end.threshold
     if column.kind == "date":
         steps = [Decimal(column.step)] if column.step else [Decimal(1), Decimal("1e-6")]
     else:
@@ -169,7 +161,7 @@ def _inside(tree: Tree, condition: Condition, now: float) -> float | None:
     for step in steps:
         below = (Decimal(repr(edge)) / step).to_integral_value(ROUND_FLOOR) * step
         for value in (float(below), float(below - step if from_above else below + step)):
-            if _within(tree, condition, value):
+            if condition.holds(value):
                 return value
     return None
 

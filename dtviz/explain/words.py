@@ -5,7 +5,15 @@ import math
 from dtviz.data.schema import Column
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, rounded, row_count
-from dtviz.tree.conditions import Condition, Range, branch_condition, conditions_at
+from dtviz.tree.conditions import (
+    Bound,
+    Condition,
+    Range,
+    branch_condition,
+    conditions_at,
+    last_condition,
+    range_ends,
+)
 from dtviz.tree.split import Branches, Cut, Split
 from dtviz.tree.tree import Tree
 
@@ -16,9 +24,16 @@ def code_label(column: Column, code: int, t: Translator) -> str:
         return t("words.blank")
     if column.edges is None:
         return column.labels[code]
-    if code in (0, len(column.edges)):
-        return f"> {column.show(column.edges[-1])}" if code else f"≤ {column.show(column.edges[0])}"
-    return f"({column.show(column.edges[code - 1])}, {column.show(column.edges[code])}]"
+    return _range_label(column, *range_ends(column, code))
+
+
+def _range_label(column: Column, low: Bound | None, high: Bound | None) -> str:
+    if low is not None and high is not None:
+        opening, closing = "(" if low.signs[0] == "≤" else "[", "]" if high.signs[0] == "≤" else ")"
+        return f"{opening}{column.show(low.threshold)}, {column.show(high.threshold)}{closing}"
+    end = low or high
+    assert end is not None
+    return f"{end.signs[high is None]} {column.show(end.threshold)}"
 
 
 def code_list(column: Column, codes: tuple[int, ...], t: Translator, most: int | None = None) -> str:
@@ -31,24 +46,18 @@ def code_list(column: Column, codes: tuple[int, ...], t: Translator, most: int |
     )
 
 
-def signs(tree: Tree) -> tuple[str, str]:
-    """How the tree's convention writes the two sides of a cut."""
-    return ("<", "≥") if tree.style.strict else ("≤", ">")
-
-
 def branch_label(tree: Tree, split: Split, branch: int, t: Translator, most: int | None = None) -> str:
-    """What is written on an edge: `≤ 2.45`, or the categories."""
+    """What is written on an edge: `≤ 2.45`, `(2, 5]`, or the categories."""
     column, condition = tree.schema.columns[split.column], branch_condition(split, branch)
     if isinstance(condition, Range):
-        assert isinstance(split, Cut)
-        return f"{signs(tree)[branch]} {column.show(split.threshold)}"
+        return _range_label(column, condition.low, condition.high)
     return code_list(column, condition.codes, t, most)
 
 
 def split_label(tree: Tree, split: Split, t: Translator, most: int | None = None) -> str:
     """A whole split without its column's name: `≤ 2.45`, `a, b | c`."""
     if isinstance(split, Cut):
-        return branch_label(tree, split, 0, t)
+        return " | ".join(branch_label(tree, split, branch, t) for branch in range(len(split.thresholds)))
     column = tree.schema.columns[split.column]
     if not isinstance(split, Branches):
         return " | ".join(code_list(column, group, t, most) for group in split.groups)
@@ -61,31 +70,29 @@ def condition_text(tree: Tree, condition: Condition, t: Translator, most: int | 
     """`30 < age ≤ 45`, `colour = red`, `colour is one of red, blue`."""
     column = tree.schema.columns[condition.column]
     if isinstance(condition, Range):
-        return _range_text(column, condition.low, condition.high, tree.style.strict)
+        return _range_text(column, condition.low, condition.high)
     if len(condition.codes) != 1:
         return t("words.one_of", column=column.name, values=code_list(column, condition.codes, t, most))
     code = condition.codes[0]
     if column.blank_branch and code == column.n_codes - 1:
         return t("words.is_blank", column=column.name)
     if column.edges is not None:
-        edges = (None, *column.edges, None)
-        return _range_text(column, edges[code], edges[code + 1], strict=False)
+        return _range_text(column, *range_ends(column, code))
     return f"{column.name} = {column.labels[code]}"
 
 
-def _range_text(column: Column, low: float | None, high: float | None, strict: bool) -> str:
-    if high is None:
-        assert low is not None
-        return f"{column.name} {'≥' if strict else '>'} {column.show(low)}"
-    upper = f"{column.name} {'<' if strict else '≤'} {column.show(high)}"
-    return upper if low is None else f"{column.show(low)} {'≤' if strict else '<'} {upper}"
+def _range_text(column: Column, low: Bound | None, high: Bound | None) -> str:
+    if low is None or high is None:
+        return f"{column.name} {_range_label(column, low, high)}"
+    sign = "<" if low.signs[0] == "≤" else "≤"
+    return f"{column.show(low.threshold)} {sign} {_range_text(column, None, high)}"
 
 
 def node_name(tree: Tree, node: int, t: Translator, most: int | None = 3) -> str:
     """A node by the last condition on the way to it."""
     if node == 0:
         return t("words.root")
-    return condition_text(tree, branch_condition(tree.split(tree.parent(node)), tree.branch(node)), t, most)
+    return condition_text(tree, last_condition(tree, node), t, most)
 
 
 def way_to(tree: Tree, node: int, t: Translator, most: int | None = None) -> str:
@@ -107,8 +114,8 @@ def answer_text(tree: Tree, node: int) -> str:
 
 
 def answer_share(tree: Tree, node: int) -> float:
-    """The share of a node's real rows that have the class it answers."""
-    return float(tree.statistics[node, tree.labels[node]] / tree.rows[node]) if tree.rows[node] else 0.0
+    """The share of a node's rows that have the class it answers."""
+    return float(tree.class_shares(node)[tree.labels[node]])
 
 
 def rows_text(rows: float, t: Translator) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 from dtviz.draw.dot import tree_dot
 from dtviz.draw.svg import tree_svg
 from dtviz.explain import summary
-from dtviz.explain.rules import Rules
+from dtviz.explain.rules import RuleBook
 from dtviz.export import pictures
 from dtviz.export.kinds import FORMATS
 from dtviz.export.python import python_module
@@ -24,10 +24,10 @@ def export(
     check_choice("format", kind, tuple(FORMATS))
     tree = project.tree
     content = {
-        "sql": lambda: tree_sql(tree, table, dialect),
-        "python": lambda: python_module(tree, t),
+        "sql": lambda: tree_sql(project.complete_tree, table, dialect),
+        "python": lambda: python_module(project.complete_tree, t),
         "script": lambda: rebuild_script(project, t),
-        "rules": lambda: Rules.of(project).text(t),
+        "rules": lambda: RuleBook.of(project).text(t),
         "svg": lambda: tree_svg(tree, t),
         "png": lambda: pictures.svg_as_png(tree_svg(tree, t)),
         "pdf": lambda: pictures.svg_as_pdf(tree_svg(tree, t)),
@@ -39,7 +39,7 @@ def export(
 
 
 def _workbook(project: Project, t: Translator) -> bytes:
-    rules, tree = Rules.of(project), project.tree
+    rules, tree = RuleBook.of(project), project.tree
     about = [summary.size_sentence(tree, t), summary.score_sentence(project, t)]
     importance = [t("sheet.column"), t("sheet.share")]
     sheets = {

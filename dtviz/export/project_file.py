@@ -18,15 +18,16 @@ from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.export.disk import FilePath, read_file, write_file
 from dtviz.export.fields import Damaged, Record, choice, index, number, require, take, typed
+from dtviz.export.migrations import VERSION, migrate
 from dtviz.export.project_kind import DOCUMENT, is_project
 from dtviz.export.tree_record import read_split, read_tree, split_record, tree_record
 from dtviz.grow.recipe import Edit, Recipe
-from dtviz.project import Project
+from dtviz.project import Project, StoredProject
 from dtviz.prune.methods import METHODS, Pruning
 from dtviz.tree.split import Groups
 from dtviz.tree.tree import Tree
 
-FORMAT, VERSION = "dtviz-project", 1
+FORMAT = "dtviz-project"
 LARGEST_DOCUMENT = 512 * limits.MEGABYTE
 # Spelled out, so that renaming a field in the code cannot change the format unnoticed.
 RECIPE_FIELDS = (
@@ -64,7 +65,7 @@ def project_bytes(project: Project, *, with_table: bool) -> bytes:
             for edit in project.edits
         ],
         **{key: _table_record(tables[key]) if key in tables else None for key in TABLES},
-        "tree": tree_record(project.tree),
+        "tree": tree_record(project.complete_tree),
     }
     text = json.dumps(document, ensure_ascii=False, default=_plain_value)
     parts = {DOCUMENT: text.encode("utf-8", "backslashreplace")}
@@ -96,6 +97,8 @@ def read_project(content: bytes, name: str, *, with_table: bool = True) -> Proje
     except Exception as error:  # zip, JSON and Parquet each fail in ways of their own
         if isinstance(error, DtvizError) and error.code in ("project.newer", "unpacked_too_large"):
             raise
+        if isinstance(error, DtvizError) and error.code == "unsound_tree":
+            raise DtvizError("project.bad_field", name=name, **error.parameters) from None
         raise DtvizError("project.damaged", name=name) from error
     return project if project.table is None else _regrown(project)
 
@@ -107,6 +110,7 @@ def _settings_record(project: Project) -> Record:
         "class_weight": project.recipe.class_weight,
         "pruning": method and {"method": method.name, **method.get_params()},
         "test_share": project.test_share,
+        "unseen_share": project.held_share,
         "seed": project.seed,
     }
 
@@ -151,28 +155,27 @@ def _document(archive: zipfile.ZipFile, name: str) -> Record:
     if version > VERSION:
         raise DtvizError("project.newer", name=name, version=version, known=VERSION)
     require(version >= 1, "version")
+    migrate(document, version)
     return document
 
 
-def _without_table(document: Record) -> Project:
+def _without_table(document: Record) -> StoredProject:
     settings = take(document, "settings", dict)
     weights = settings.get("class_weight")
     if isinstance(weights, list):
         require(all(isinstance(label, str | int | float) for label, _ in weights), "class_weight")
         weights = tuple((label, weight) for label, weight in weights)
     recipe = Recipe(**{field: settings[field] for field in RECIPE_FIELDS}, class_weight=weights)
-    tree = read_tree(document.get("tree"), take(document, "target", str), recipe.style)
-    return Project(
-        table=None,
-        target=tree.schema.target,
-        task="regression" if tree.schema.regression else "classification",
-        features=tree.schema.names,
+    tree = read_tree(document.get("tree"), take(document, "target", str))
+    require(tree.schema.task in recipe.learner.figures, "algorithm")
+    return StoredProject.of(
+        tree,
         recipe=recipe,
         pruning=_pruning(settings.get("pruning")),
         edits=tuple(_edit(record, tree) for record in take(document, "edits", list)),
         test_share=number(settings.get("test_share"), "test_share"),
+        unseen_share=number(settings.get("unseen_share"), "unseen_share", 0, settings["test_share"]),
         seed=take(settings, "seed", int),
-        stored=tree,
     )
 
 
@@ -187,8 +190,8 @@ def _pruning(record: Any) -> Pruning | None:
 
 def _edit(record: Any, tree: Tree) -> Edit:
     path = tuple(index(branch, 2**31, "path") for branch in take(record, "path", list))
-    split = None if record.get("split") is None else read_split(record["split"], tree.schema, tree.style)
-    if isinstance(split, Groups):  # ID3's ranges are found afresh, and may then be fewer
+    split = None if record.get("split") is None else read_split(record["split"], tree.schema)
+    if isinstance(split, Groups):  # ranges are found afresh, and may then be fewer
         require(len(split.groups) == 2 or tree.schema.columns[split.column].kind == "category", "groups")
     return Edit(path, split, take(record, "by_hand", bool))
 
@@ -224,18 +227,18 @@ def _check_table(project: Project) -> None:
     require(outline(ours) == outline(saved), "table")
 
 
-def _regrown(project: Project) -> Project:
+def _regrown(project: StoredProject) -> Project:
     """Let go of the saved tree if the rows give the same one, so that its working can be shown."""
-    fresh, saved = replace(project, stored=None), project.tree
+    fresh, saved = project.regrown(), project.tree
     try:
-        grown = read_tree(json.loads(json.dumps(tree_record(fresh.tree))), saved.schema.target, saved.style)
+        grown = read_tree(json.loads(json.dumps(tree_record(fresh.complete_tree))), saved.schema.target)
     except (DtvizError, Damaged):
         return project
     same = (
-        grown.schema == saved.schema
+        (grown.schema, grown.criterion, grown.tie) == (saved.schema, saved.criterion, saved.tie)
         and np.array_equal(grown.members, saved.members)
-        and all(np.array_equal(grown.nodes[f], saved.nodes[f]) for f in ("n_children", "n_tests"))
-        and all(np.array_equal(grown.tests[f], saved.tests[f]) for f in ("column", "limit", "flipped"))
+        and all(np.array_equal(grown.nodes[f], saved.nodes[f]) for f in ("n_children", "n_tests", "blanks"))
+        and all(np.array_equal(grown.tests[f], saved.tests[f]) for f in ("column", "limit", "below"))
         and np.allclose(grown.statistics, saved.statistics, rtol=1e-9, atol=0)
         and np.allclose(grown.answers, saved.answers, rtol=1e-12, atol=0)
     )

@@ -1,5 +1,6 @@
 """A tree as a Python module that needs only the standard library."""
 
+import math
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -7,20 +8,20 @@ from typing import Any
 from dtviz.data.schema import Column
 from dtviz.explain.rules import first_rules
 from dtviz.i18n import Translator
-from dtviz.tree.split import Cut, Groups, Split
+from dtviz.tree.conditions import OneOf, Range, Sides, route
 from dtviz.tree.tree import Tree
 
 
 def python_module(tree: Tree, t: Translator) -> str:
     """The tree is a flat table of nodes: Python cannot compile `if`s nested a hundred deep."""
-    tree, rules = tree.with_surrogates, first_rules(tree)
+    rules = first_rules(tree)
     nodes = [_node(tree, node, int(rules[node])) for node in range(len(tree))]
     asked = {test["column"] for node in nodes for test in node.get("tests", ())}
     columns = {column.name: _column(column) for column in tree.schema.columns if column.name in asked}
     constants = [
         f"TARGET = {tree.schema.target!r}",
         f"CLASSES = {tree.schema.classes!r}",
-        f"TIE = {tree.style.tie!r}",
+        f"TIE = {tree.tie!r}",
         _table("COLUMNS", columns),
         comment(t("code.nodes")),
         _table("NODES", dict(enumerate(nodes))),
@@ -60,23 +61,20 @@ def _node(tree: Tree, node: int, rule: int) -> dict[str, Any]:
     answer = {"answer": tree.answers[node].tolist()}
     if tree.is_leaf[node]:
         return {"rule": rule, **answer}
-    children = list(tree.children(node))
-    tests = [_test(tree, tree.split(node), children)]
-    tests += [_test(tree, s.split, [children[side] for side in s.to]) for s in tree.surrogates(node)]
-    if tree.style.blends:
-        shares = (tree.weight[children] / tree.weight[node]).tolist()
-        otherwise = {child: share for child, share in zip(children, shares, strict=True) if share > 0}
-    else:
-        otherwise = {children[tree.fallback[node]]: 1.0} if tree.fallback[node] >= 0 else {}
-    return {"tests": tests, "otherwise": otherwise, **answer}
+    children, way = tree.children(node), route(tree, node)
+    otherwise = {children[branch]: share for branch, share in way.otherwise.items()}
+    return {"tests": [_test(tree, sides, children) for sides in way.tests], "otherwise": otherwise, **answer}
 
 
-def _test(tree: Tree, split: Split, children: list[int]) -> dict[str, Any]:
-    column = tree.schema.columns[split.column]
-    if isinstance(split, Cut):
-        limit = float(tree.style.limit(split.threshold))
-        return {"column": column.name, "up_to": limit, "then": children[0], "else": children[1]}
+def _test(tree: Tree, sides: Sides, children: range) -> dict[str, Any]:
+    column, pairs = tree.schema.columns[sides[0].column], list(zip(sides, children, strict=True))
+    if column.ordered:
+        *lower, (_, highest) = sorted(
+            (side.high.limit if side.high else math.inf, child)
+            for side, child in pairs
+            if isinstance(side, Range)
+        )
+        return {"column": column.name, "up_to": dict(lower), "else": highest}
     keys = _keys(column)
-    groups = split.groups if isinstance(split, Groups) else [(code,) for code in range(column.n_codes)]
-    pairs = zip(groups, children, strict=False)
-    return {"column": column.name, "go": {keys[code]: child for group, child in pairs for code in group}}
+    go = {keys[code]: child for side, child in pairs if isinstance(side, OneOf) for code in side.codes}
+    return {"column": column.name, "go": go}

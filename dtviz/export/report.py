@@ -12,7 +12,7 @@ from dtviz.draw.text import printable
 from dtviz.errors import DtvizError
 from dtviz.evaluate.headline import scored_rows
 from dtviz.explain import summary, words
-from dtviz.explain.rules import Rules
+from dtviz.explain.rules import RuleBook
 from dtviz.export.pictures import legible_svg
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
@@ -32,7 +32,7 @@ def report_html(project: Project, t: Translator) -> str:
         "scores": _scores(project, t),
         "importance": _importance(tree, t),
         "settings": f"<ul>{settings}</ul>",
-        "rules": _rules(Rules.of(project), t),
+        "rules": _rules(RuleBook.of(project), t),
     }
     body = "\n".join(
         f'<section id="{name}">{_tag("h2", t(f"report.heading.{name}"))}{content}</section>'
@@ -103,7 +103,7 @@ def _importance(tree: Tree, t: Translator) -> str:
     return bars and f'{_tag("p", t("report.importance"), "note")}<table class="bars">{bars}</table>'
 
 
-def _rules(rules: Rules, t: Translator) -> str:
+def _rules(rules: RuleBook, t: Translator) -> str:
     tree, frame = rules.tree, rules.frame(t, MOST_RULES, MOST_VALUES).drop(columns="blanks")
 
     def written(name: str, value: object) -> object:

@@ -95,7 +95,7 @@ class ScoredFile:
         if (self.tree.class_weight != 1).any():
             yield t("scored.weighted")
         if without_rule := int(self._rules.isna().sum()):
-            yield t("scored.blended" if self.tree.style.blends else "scored.stopped", rows=without_rule)
+            yield t("scored.blended" if self.tree.blends else "scored.stopped", rows=without_rule)
 
     @cached_property
     def _features(self) -> pd.DataFrame:

@@ -9,17 +9,19 @@ import numpy as np
 from dtviz.data.schema import Column
 from dtviz.export.kinds import file_stem
 from dtviz.export.python import comment
+from dtviz.grow.learners import LEARNERS_SETTINGS
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
-from dtviz.project import Project
+from dtviz.project import GrownProject, Project, StoredProject
 from dtviz.prune.methods import CCP
 
-ESTIMATORS = {"id3": "ID3Classifier", "c45": "C45Classifier", "cart": "CARTClassifier"}
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".arff")
 
 
 def rebuild_script(project: Project, t: Translator) -> str:
-    if project.edits or (project.stored is not None and (project.table is not None or project.test_share)):
+    if project.edits or (
+        isinstance(project, StoredProject) and (project.table is not None or project.test_share)
+    ):
         # Estimators take no hand edits, only the table says which rows were held out, and a tree that is
         # kept beside its table is one that the table no longer gives.
         lines = [
@@ -28,8 +30,8 @@ def rebuild_script(project: Project, t: Translator) -> str:
             f"model = dtviz.load({file_stem(project) + '.dtviz'!r})",
         ]
         return "\n".join([*lines, "print(model.to_rules())\n"])
-    regression, held_out = project.task == "regression", _hold_out(project, t)
-    estimator = "CARTRegressor" if regression else ESTIMATORS[project.recipe.algorithm]
+    learner, held_out = project.recipe.learner, _hold_out(project, t)
+    kind = "Regressor" if project.task == "regression" else "Classifier"
     lines = [
         comment(t("code.script")),
         *(["import numpy as np", "import pandas as pd"] if held_out else []),
@@ -37,16 +39,15 @@ def rebuild_script(project: Project, t: Translator) -> str:
         *_reading(project),
         *held_out,
         "X, y = table[features], table[target]\n",
-        f"model = dtviz.{estimator}({_arguments(_settings(project))}).fit(X, y)",
+        f"model = dtviz.{learner.estimator}{kind}({_arguments(_settings(project))}).fit(X, y)",
         "print(model.to_rules())",
         *(["print(model.score(test[features], test[target]))"] if held_out else []),
     ]
     if (settings := _scikit_learn_settings(project)) is not None:
-        peer = "DecisionTreeRegressor" if regression else "DecisionTreeClassifier"
         lines += [
             "\n" + comment(t("code.scikit_learn")),
-            f"from sklearn.tree import {peer}\n",
-            f"equivalent = {peer}({_arguments(settings)}).fit(X, y)",
+            f"from sklearn.tree import {learner.twin}{kind}\n",
+            f"equivalent = {learner.twin}{kind}({_arguments(settings)}).fit(X, y)",
         ]
     return "\n".join(lines) + "\n"
 
@@ -103,7 +104,7 @@ def _hold_out(project: Project, t: Translator) -> list[str]:
 
 def _settings(project: Project) -> dict[str, Any]:
     usual, given = asdict(Recipe()), asdict(project.recipe)
-    unused = ("algorithm", "class_weight", "convention" if project.recipe.algorithm == "id3" else "bins")
+    unused = {"algorithm", "class_weight", *LEARNERS_SETTINGS} - {*project.recipe.learner.own_settings}
     settings = {name: value for name, value in given.items() if value != usual[name] and name not in unused}
     settings |= _class_weight(project)
     if project.pruning is not None:
@@ -120,10 +121,10 @@ def _class_weight(project: Project) -> dict[str, Any]:
 
 
 def _scikit_learn_settings(project: Project) -> dict[str, Any] | None:
-    """None unless scikit-learn follows the same rules: textbook CART on numbers without blanks."""
+    """None unless scikit-learn follows the same rules, on numbers without blanks."""
     recipe, method = project.recipe, project.pruning
     if (
-        (recipe.algorithm, recipe.convention) != ("cart", "textbook")
+        not recipe.learner.twin
         or _has_fractional_classes(project)
         or recipe.min_gain
         or recipe.min_impurity
@@ -135,7 +136,7 @@ def _scikit_learn_settings(project: Project) -> dict[str, Any] | None:
     shared = ("max_depth", "min_samples_split", "min_samples_leaf", "class_weight")
     settings = {name: value for name, value in _settings(project).items() if name in shared}
     if isinstance(method, CCP):
-        alpha = project.pruned.alpha if project.has_rows and project.pruned else method.alpha
+        alpha = project.pruned.alpha if isinstance(project, GrownProject) and project.pruned else method.alpha
         if alpha is None:
             return None
         # Just above the step, lest rounding fall short of it; and 0 would switch pruning off there.

@@ -10,13 +10,12 @@ from latex2mathml.converter import convert
 
 from dtviz.draw.svg import FONTS, tree_svg
 from dtviz.explain import words
-from dtviz.explain.arithmetic import worked
+from dtviz.explain.arithmetic import deciding_steps
 from dtviz.explain.reasons import caveats, node_sentence, reason_text
-from dtviz.explain.tables import branch_table, shown_measures, split_note
+from dtviz.explain.tables import branch_table, split_note
 from dtviz.grow.candidates import Candidate, NodeSearch
-from dtviz.grow.recipe import ALGORITHM_NAMES
 from dtviz.i18n import Translator
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.tree.tree import Tree
 
 MOST_NODES = 1000
@@ -25,7 +24,7 @@ MOST_WORKED_IN_FULL = 150  # candidates; in a larger tree, only each node's winn
 PICTURE_NODES = 63
 
 
-def worked_solution(project: Project, t: Translator) -> str:
+def worked_solution(project: GrownProject, t: Translator) -> str:
     tree, training = project.tree, project.fit.training
     title = t("solution.title", target=project.target)
     most = max(min(MOST_NODES, MOST_CELLS_SEARCHED // training.dataset.values.size), 3)
@@ -44,11 +43,11 @@ def worked_solution(project: Project, t: Translator) -> str:
     return "\n".join(parts)
 
 
-def _introduction(project: Project, most: int, t: Translator) -> Iterator[str]:
+def _introduction(project: GrownProject, most: int, t: Translator) -> Iterator[str]:
     tree, recipe = project.tree, project.recipe
     yield t(
         "solution.method",
-        algorithm=ALGORITHM_NAMES[recipe.algorithm],
+        algorithm=recipe.learner.name,
         convention=t(f"convention.{recipe.convention}"),
         rows=words.rows_text(tree.rows[0], t),
     )
@@ -69,7 +68,7 @@ def _depth_first(tree: Tree, most: int) -> Iterator[int]:
         stack += [child for child in reversed(tree.children(node)) if child < most]
 
 
-def _section(project: Project, node: int, in_full: bool, t: Translator) -> Iterator[str]:
+def _section(project: GrownProject, node: int, in_full: bool, t: Translator) -> Iterator[str]:
     tree, fit = project.tree, project.fit
     search = NodeSearch(fit.training, fit.grown, int(tree.nodes["origin"][node]), kept=not tree.is_leaf[node])
     yield _tag("h2", f"{words.way_to(tree, node, t, most=8)} ({words.node_summary(tree, node, t)})")
@@ -88,7 +87,7 @@ def _section(project: Project, node: int, in_full: bool, t: Translator) -> Itera
 
 
 def _comparison(search: NodeSearch, t: Translator) -> str:
-    measures = shown_measures(search)
+    measures = search.shown
     headings = [t("working.column"), t("solution.split"), *(t(f"measure.{m}.name") for m in measures), ""]
     rows = (
         [
@@ -104,12 +103,9 @@ def _comparison(search: NodeSearch, t: Translator) -> str:
 
 def _working(search: NodeSearch, candidate: Candidate, t: Translator) -> Iterator[str]:
     table = branch_table(search, candidate, t)
-    steps = next(iter(worked(search, candidate).values()))
-    if search.tree.style.algorithm == "id3":
-        steps = [step for step in steps if step.code not in ("split_info", "gain_ratio")]
     yield _tag("h3", search.tree.schema.names[candidate.column])
     yield _table(table.headings, table.rows)
-    for code, group in groupby(steps, lambda step: step.code):
+    for code, group in groupby(deciding_steps(search, candidate), lambda step: step.code):
         # One element for each term, since browsers do not break a formula across lines.
         lines = "<br>".join(" ".join(map(_mathml, step.pieces)) for step in group)
         yield f'<div class="step">{_tag("small", t(f"step.{code}"))}{lines}</div>'

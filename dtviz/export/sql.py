@@ -10,15 +10,14 @@ from sqlglot import exp
 from dtviz.errors import DtvizError
 from dtviz.explain.rules import first_rules
 from dtviz.export.kinds import DIALECTS
-from dtviz.export.sql_blend import all_placed, blended_probabilities
-from dtviz.export.sql_conditions import ALIAS, Conditions, double
+from dtviz.export.sql_blend import all_placed, blended_answers
+from dtviz.export.sql_conditions import ALIAS, BREAK, Conditions, double
 from dtviz.grow.recipe import check_choice
-from dtviz.tree.split import Cut, Split
+from dtviz.tree.conditions import route
 from dtviz.tree.tree import Tree
 
 MOST_NESTING = {"sqlite": 11}  # CASE within CASE; before version 3.46 its parser has a stack of 100
 MOST_NESTING_ELSEWHERE = 40
-BREAK = "\0"  # where a long condition goes on to a new line; no SQL text can hold this character
 
 
 def tree_sql(tree: Tree, table: str = "data", dialect: str = "sqlite") -> str:
@@ -30,7 +29,7 @@ def tree_sql(tree: Tree, table: str = "data", dialect: str = "sqlite") -> str:
         raise DtvizError("sql.null_character")
     conditions = Conditions(tree, dialect)
     source = ".".join(conditions.sql(exp.to_identifier(part)) for part in table.split("."))
-    if tree.style.blends and len(tree) > 1 and len(tree.schema.class_labels) > 1:
+    if _blends(tree):
         return _blending_select(conditions, f"{source} AS {ALIAS}")
     answer = _Case(conditions).text(1)
     if tree.schema.regression:
@@ -38,25 +37,31 @@ def tree_sql(tree: Tree, table: str = "data", dialect: str = "sqlite") -> str:
     return f"SELECT\n  {ALIAS}.*,\n  {answer} AS prediction\nFROM {source} AS {ALIAS}\n"
 
 
+def _blends(tree: Tree) -> bool:
+    return tree.blends and len(tree.schema.class_labels) != 1
+
+
 def _blending_select(conditions: Conditions, source: str) -> str:
-    """The readable CASE for complete rows, and the likeliest class of the blend for the others."""
+    """The readable CASE for complete rows, and the blend, or its likeliest class, for the others."""
     tree, dialect = conditions.tree, conditions.dialect
-    names = [f"dtviz_blend_{label + 1}" for label in range(len(tree.schema.class_labels))]
+    names = [f"dtviz_blend_{label + 1}" for label in range(tree.answers.shape[1])]
     complete = all_placed(conditions)
     sums = ",\n".join(
         f"    CASE WHEN {complete} THEN NULL ELSE\n      {terms}\n    END AS {name}"
-        for name, terms in zip(names, blended_probabilities(conditions), strict=True)
+        for name, terms in zip(names, blended_answers(conditions), strict=True)
     )
-    largest = exp.func("GREATEST", *map(exp.column, names), dialect=dialect).sql(dialect)
-    likeliest = "".join(
-        f"    WHEN {name} >= {largest} - {double(tree.style.tie)} THEN {conditions.constant(label)}\n"
-        for name, label in zip(names, tree.schema.classes or (), strict=True)
-    )
+    blend = f"    ELSE {names[0]}\n"
+    if tree.schema.classes is not None:
+        largest = exp.func("GREATEST", *map(exp.column, names), dialect=dialect).sql(dialect)
+        blend = "".join(
+            f"    WHEN {name} >= {largest} - {double(tree.tie)} THEN {conditions.constant(label)}\n"
+            for name, label in zip(names, tree.schema.classes, strict=True)
+        )
     # Without this, these planners copy each sum to every place that names it.
     fence = {"sqlite": "\n  LIMIT -1 OFFSET 0", "postgres": "\n  OFFSET 0"}.get(dialect, "")
     return (
         f"SELECT\n  {ALIAS}.*,\n  CASE\n    WHEN {names[0]} IS NULL THEN {_Case(conditions).text(2)}\n"
-        f"{likeliest}  END AS prediction\n"
+        f"{blend}  END AS prediction\n"
         f"FROM (\n  SELECT\n    {ALIAS}.*,\n{sums}\n  FROM {source}{fence}\n) AS {ALIAS}\n"
     )
 
@@ -72,7 +77,7 @@ class _Case:
         for node in np.flatnonzero(~self.tree.is_leaf)[::-1]:
             *others, deepest = np.sort(self.nesting[self.tree.children(node)])
             self.nesting[node] = max(deepest, max(others, default=0) + 1)
-        nesting = self.nesting[0] + self.tree.style.blends  # blending wraps it in one more CASE
+        nesting = self.nesting[0] + _blends(self.tree)  # blending wraps it in one more CASE
         if nesting > MOST_NESTING.get(conditions.dialect, MOST_NESTING_ELSEWHERE):
             raise DtvizError("sql.too_deep", engine=DIALECTS[conditions.dialect], depth=self.tree.depth)
 
@@ -92,11 +97,13 @@ class _Case:
     def _parts(self, node: int) -> list[tuple[int, int | str]]:
         """A node's lines, and the nodes that are to be written between them; each with its extra indent."""
         tree, children = self.tree, list(self.tree.children(node))
+        way = route(tree, node)
         # On a tie, prefer the branch that takes the blanks: ELSE then says so without a word.
         last = max(
-            children, key=lambda child: (self.nesting[child], tree.branch(child) == tree.fallback[node])
+            children, key=lambda child: (self.nesting[child], tree.branch(child) == way.default_branch)
         )
-        taken, unplaced = self._cart(node) if tree.style.algorithm == "cart" else self._direct(node)
+        # A row that would be blended never comes this way.
+        taken, unplaced = self.conditions.taken(way, by_default=way.default_branch), not way.otherwise
         parts: list[tuple[int, int | str]] = []
         for child, condition in zip(children, taken, strict=True):
             if child != last and tree.is_leaf[child]:
@@ -111,28 +118,6 @@ class _Case:
                 (0, f"WHEN NOT COALESCE({taken[tree.branch(last)]}, FALSE) THEN {self._answer(node)}")
             )
         return [*parts, (0, f"ELSE {self._rule(last)}" if tree.is_leaf[last] else last)]
-
-    def _direct(self, node: int) -> tuple[list[str], bool]:
-        """A condition for each branch, and whether a row can meet none. C4.5 blends such rows elsewhere."""
-        return self.conditions.sides(self.tree.split(node)), not self.tree.style.blends
-
-    def _cart(self, node: int) -> tuple[list[str], bool]:
-        conditions, split, fallback = self.conditions, self.tree.split(node), self.tree.fallback[node]
-        tests: list[tuple[Split, tuple[int, int]]] = [(split, (0, 1))]
-        tests += [(surrogate.split, surrogate.to) for surrogate in self.tree.surrogates(node)]
-        sides = [conditions.sides(test)[:: -1 if to[0] else 1] for test, to in tests]
-        taken = []
-        for branch in (0, 1):
-            # Each is NULL where its test has no answer, so COALESCE asks the next.
-            verdicts = [
-                own[branch]
-                if isinstance(test, Cut)
-                else f"CASE WHEN {own[branch]} THEN TRUE{BREAK}     WHEN {own[1 - branch]} THEN FALSE END"
-                for (test, _), own in zip(tests, sides, strict=True)
-            ]
-            verdicts += ["TRUE"] * int(branch == fallback)
-            taken.append(f"COALESCE({f',{BREAK}'.join(verdicts)})" if verdicts[1:] else sides[0][branch])
-        return taken, fallback < 0
 
     def _answer(self, node: int) -> str:
         classes = self.tree.schema.classes

@@ -1,6 +1,5 @@
 """A tree's tests as SQL conditions. Every name and value is quoted by SQLGlot, for its dialect."""
 
-import math
 import sqlite3
 import threading
 from collections.abc import Sequence
@@ -11,12 +10,15 @@ from sqlglot import exp
 
 from dtviz.data.schema import EPOCH, Column
 from dtviz.i18n.numbers import exact
-from dtviz.tree.split import Cut, Groups, Split
+from dtviz.tree.conditions import Bound, Condition, OneOf, Range, Route, Sides, range_ends
+from dtviz.tree.layout import Comparison
 from dtviz.tree.tree import Tree
 
 ALIAS = "t"
 TERMS_IN_A_ROW = 30  # engines nest a + b + c, and limit the nesting
 SAFE_DIGITS = 15  # engines read plain numbers as DECIMAL, which converts exactly up to this length
+
+BREAK = "\0"  # where a long condition goes on to a new line; no SQL text can hold this character
 
 _SQLITE, _SQLITE_LOCK = sqlite3.connect(":memory:", check_same_thread=False), threading.Lock()
 
@@ -51,30 +53,42 @@ class Conditions:
             self._written[key] = self.sql(exp.convert(value))
         return self._written[key]
 
-    def groups(self, split: Split) -> tuple[tuple[int, ...], ...]:
-        codes = range(self.tree.schema.columns[split.column].n_codes)
-        return split.groups if isinstance(split, Groups) else tuple((code,) for code in codes)
+    def holds(self, condition: Condition) -> str:
+        """A set of categories is false for one that it does not name."""
+        if isinstance(condition, OneOf):
+            return self.among(condition.column, condition.codes)
+        ends = ((condition.low, True), (condition.high, False))
+        return " AND ".join(self._beside(condition.column, end, above) for end, above in ends if end)
 
-    def sides(self, split: Split) -> list[str]:
-        """A condition for each branch. All are false for a category that the split does not know."""
-        if isinstance(split, Cut):
-            return [self.side_of(split.column, split.threshold, above) for above in (False, True)]
-        return [self.among(split.column, group) for group in self.groups(split)]
+    def taken(self, way: Route, *, by_default: int | None = None) -> list[str]:
+        """For each branch, whether a node's tests send the row there; or none has an answer, `by_default`."""
+        tests, taken = [(sides, [self.holds(side) for side in sides]) for sides in way.tests], []
+        for branch, alone in enumerate(tests[0][1]):
+            # Each is NULL where its test has no answer, so COALESCE asks the next.
+            verdicts = (
+                [_verdict(sides, written, branch) for sides, written in tests]
+                if tests[1:] or branch == by_default
+                else []
+            )
+            verdicts += ["TRUE"] * (branch == by_default)
+            taken.append(f"COALESCE({f',{BREAK}'.join(verdicts)})" if verdicts else alone)
+        return taken
 
-    def placed(self, split: Split) -> str:
-        """True if the split itself has a branch for the row."""
-        if isinstance(split, Cut):
-            return f"{self._cells[split.column]} IS NOT NULL"
-        return self.among(split.column, sorted(code for group in self.groups(split) for code in group))
+    def placed(self, way: Route) -> str:
+        """True if some test of a node has a branch for the row."""
+        tests = [self._placed(sides) for sides in way.tests]
+        return f"({' OR '.join(tests)})" if tests[1:] else tests[0]
+
+    def _placed(self, sides: Sides) -> str:
+        column = sides[0].column
+        if isinstance(sides[0], Range):
+            return f"{self._cells[column]} IS NOT NULL"
+        return self.among(
+            column, sorted(code for side in sides if isinstance(side, OneOf) for code in side.codes)
+        )
 
     def blank(self, column: int) -> str:
         return f"{self._cells[column]} IS NULL"
-
-    def side_of(self, column: int, threshold: float, above: bool) -> str:
-        style = self.tree.style
-        if style.strict and self.tree.schema.columns[column].kind == "number":
-            return f"{self._cells[column]} {'>=' if above else '<'} {self._number(threshold)}"
-        return self._beside(column, float(style.limit(threshold)), above)
 
     def among(self, position: int, codes: Sequence[int]) -> str:
         column, cell = self.tree.schema.columns[position], self._cells[position]
@@ -95,18 +109,18 @@ class Conditions:
 
     def _range(self, position: int, code: int) -> str:
         column = self.tree.schema.columns[position]
-        if column.edges is None:
-            ends = [math.nextafter(column.categories[code], -math.inf), column.categories[code]]
-        else:
-            ends = [None, *column.edges, None][code : code + 2]
-        sides = zip(ends, (True, False), strict=True)
-        return " AND ".join(self._beside(position, end, above) for end, above in sides if end is not None)
+        if column.edges is not None:
+            return self.holds(Range(position, *range_ends(column, code)))
+        value = column.categories[code]
+        return self.holds(Range(position, Bound(value, Comparison.UNDER), Bound(value)))
 
-    def _beside(self, position: int, limit: float, above: bool) -> str:
+    def _beside(self, position: int, bound: Bound, above: bool) -> str:
         column, cell = self.tree.schema.columns[position], self._cells[position]
         if column.kind == "date":
-            return f"{cell} {'>=' if above else '<'} {self._first_moment_above(limit, column.step)}"
-        return f"{cell} {'>' if above else '<='} {self._number(limit)}"
+            return f"{cell} {'>=' if above else '<'} {self._first_moment_above(bound.limit, column.step)}"
+        if bound.comparison == Comparison.UNDER:
+            return f"{cell} {'>=' if above else '<'} {self._number(bound.threshold)}"
+        return f"{cell} {'>' if above else '<='} {self._number(bound.limit)}"
 
     def _first_moment_above(self, limit: float, step: float) -> str:
         """The tree rounds dates down to their step, so all of the limit's day or second lies below."""
@@ -142,6 +156,13 @@ class Conditions:
         if self.dialect == "mysql" and any(isinstance(category, str) for category in column.categories):
             cell = exp.cast(cell, "binary")  # its text comparisons ignore case and accents
         return cell.sql(self.dialect)
+
+
+def _verdict(sides: Sides, written: list[str], branch: int) -> str:
+    if isinstance(sides[branch], Range):
+        return written[branch]
+    others = joined(written[:branch] + written[branch + 1 :], " OR ")
+    return f"CASE WHEN {written[branch]} THEN TRUE{BREAK}     WHEN {others} THEN FALSE END"
 
 
 def _sqlite_reads(text: str, value: float) -> bool:

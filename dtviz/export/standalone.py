@@ -48,7 +48,9 @@ def _totals(row: dict) -> list:
 def _child(test: dict, value: Any) -> Any:
     if "up_to" not in test:
         return test["go"].get(value)
-    return None if value is None else test["then"] if value <= test["up_to"] else test["else"]
+    if value is None:
+        return None
+    return next((child for limit, child in test["up_to"].items() if value <= limit), test["else"])
 
 
 def _encoded(column: dict, value: Any) -> Any:

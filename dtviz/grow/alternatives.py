@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtviz.grow.candidates import Candidate, NodeSearch, same_score, two_groups
-from dtviz.grow.kernels.records import J48_GAP, MOST_CATEGORIES_FOR_ALL_SUBSETS, Reason
+from dtviz.grow.kernels.categories import tries_all_subsets
+from dtviz.grow.kernels.records import Reason
 from dtviz.grow.kernels.search import least_rows_beside_cut
 from dtviz.grow.thresholds import place_thresholds
-from dtviz.tree.layout import MEAN
+from dtviz.tree.layout import EPSILON, MEAN, Comparison
+from dtviz.tree.routing import branches_of
 from dtviz.tree.split import Branches, Cut, Groups, Split
-from dtviz.tree.style import J48_EPSILON
 
 MOST_CATEGORIES_LISTED_IN_FULL = 8
 
@@ -25,13 +26,14 @@ class Alternatives:
     masks: np.ndarray | None  # for each grouping, which of `codes` it takes; None if groupings are prefixes
     scores: dict[str, np.ndarray]  # named as in Candidate
     reasons: np.ndarray
+    comparison: Comparison = Comparison.AT_MOST
 
     def __len__(self) -> int:
         return len(self.reasons)
 
     def split(self, index: int) -> Split:
         if self.thresholds is not None:
-            return Cut(self.column, float(self.thresholds[index]))
+            return Cut(self.column, (float(self.thresholds[index]),), self.comparison)
         if not len(self.codes):
             return Branches(self.column)
         sides = np.arange(len(self.codes)) <= index if self.masks is None else self.masks[index]
@@ -39,48 +41,41 @@ class Alternatives:
 
 
 def alternatives(search: NodeSearch, column: int) -> Alternatives:
-    best = next(c for c in search.candidates if c.column == column and c.reason != Reason.BY_HAND)
+    best = search.best_of(column)
     values = search.values(column)
     distinct, group = np.unique(values[~np.isnan(values)], return_inverse=True)
     if search.tree.schema.columns[column].ordered:
         return _cuts(search, best, distinct, group)
-    if search.tree.style.algorithm == "cart" and len(distinct) > 1:
+    if search.training.learner.two_groups and len(distinct) > 1:
         return _groupings(search, best, distinct.astype(np.intp), group)
     count = int(best.split is not None)
-    names = (
-        ("score", "sse")
-        if search.tree.schema.regression
-        else ("score", "gain", "split_info", "gain_ratio", "gini")
-    )
-    scores = {name: np.full(count, getattr(best, name)) for name in names}
+    scores = {name: np.full(count, getattr(best, name)) for name in search.figures.listed}
     return Alternatives(column, None, np.empty(0, int), None, scores, np.full(count, best.reason))
 
 
 def _cuts(search: NodeSearch, best: Candidate, distinct: np.ndarray, group: np.ndarray) -> Alternatives:
-    lower, upper, style = distinct[:-1], distinct[1:], search.tree.style
+    lower, upper, learner = distinct[:-1], distinct[1:], search.training.learner
     sums = _sums(search, best.column, group, len(distinct))
     scores, smaller = _score(search, best.column, np.cumsum(sums, axis=0)[:-1], sums.sum(axis=0), cut=True)
     thresholds = place_thresholds(search.training, best.column, lower, upper)
     known_rows = float(best.known * search.shares.sum())
-    least = least_rows_beside_cut(known_rows, len(search.training.class_weight), search.training.rules)
+    least = least_rows_beside_cut(known_rows, len(search.training.class_weight), search.training.settings)
     winner = None
     if isinstance(best.split, Cut):
-        winner = int(np.searchsorted(lower, style.limit(best.split.threshold), side="right")) - 1
-    by_gain = style.algorithm == "c45"
-    reasons = _reasons(
-        scores["gain" if by_gain else "score"], winner, Reason.LOWER_GAIN if by_gain else Reason.LOWER_SCORE
-    )
-    reasons[smaller < least - J48_EPSILON] = Reason.BRANCH_TOO_SMALL
-    if style.convention == "j48":
-        reasons[lower + J48_GAP >= upper] = Reason.TOO_CLOSE
+        winner = int(np.count_nonzero(branches_of(best.split, lower) == 0)) - 1
+    by_score = search.figures.plotted == search.figures.deciding
+    losing = Reason.LOWER_SCORE if by_score else Reason.LOWER_GAIN
+    reasons = _reasons(scores[search.figures.decrease], winner, losing)
+    reasons[smaller < least - EPSILON] = Reason.BRANCH_TOO_SMALL
+    reasons[lower + learner.scoring.least_gap >= upper] = Reason.TOO_CLOSE
     if winner is not None:
         reasons[winner] = best.reason
-    return Alternatives(best.column, thresholds, np.empty(0, int), None, scores, reasons)
+    return Alternatives(best.column, thresholds, np.empty(0, int), None, scores, reasons, learner.comparison)
 
 
 def _groupings(search: NodeSearch, best: Candidate, present: np.ndarray, group: np.ndarray) -> Alternatives:
     count = len(present)
-    tries_all = len(search.training.class_weight) > 2 and count <= MOST_CATEGORIES_FOR_ALL_SUBSETS
+    tries_all = tries_all_subsets(len(search.training.class_weight), count)
     codes = present if tries_all else search.searched_order(best.column)
     sums = _sums(search, best.column, group, count)[np.searchsorted(present, codes)]
     masks = None
@@ -95,7 +90,7 @@ def _groupings(search: NodeSearch, best: Candidate, present: np.ndarray, group: 
         taken = sides != sides[-1]  # no grouping takes the last category
         winner = int(taken.sum()) - 1 if masks is None else int((masks == taken).all(axis=1).argmax())
     reasons = _reasons(scores["score"], winner, Reason.LOWER_SCORE)
-    reasons[smaller < search.training.rules.min_leaf] = Reason.BRANCH_TOO_SMALL
+    reasons[smaller < search.training.settings.min_leaf] = Reason.BRANCH_TOO_SMALL
     if masks is not None and not tries_all:
         reasons[(np.diff(masks, axis=1) > 0).any(axis=1)] = Reason.SKIPPED
     if winner is not None:

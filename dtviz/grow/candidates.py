@@ -12,9 +12,9 @@ from dtviz.grow.kernels.growth import node_impurity
 from dtviz.grow.kernels.records import KNOWN, ROW_MASK, TIE, WORK, Reason, Scratch
 from dtviz.grow.setup import Training
 from dtviz.grow.thresholds import place_thresholds
-from dtviz.tree.layout import MEAN, ROWS, SQUARED_ERROR
-from dtviz.tree.routing import rows_at
-from dtviz.tree.split import Branches, Cut, Groups, Split
+from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
+from dtviz.tree.routing import branches_of, rows_at
+from dtviz.tree.split import Branches, Cut, Groups, Split, branch_count
 from dtviz.tree.tree import Tree
 
 IN_THE_RUNNING = (Reason.CHOSEN, Reason.NOT_SPLIT, Reason.OVERRULED, Reason.TIE, Reason.LOWER_SCORE)
@@ -35,7 +35,7 @@ class Candidate:
     gain_ratio: float = np.nan
     gini: float = np.nan
     sse: float = np.nan
-    penalty: float = 0.0  # J48's, on a numeric cut
+    penalty: float = 0.0  # on a numeric cut, for the number tried
     cuts: int = 0  # the admissible cuts that the penalty counts
 
 
@@ -43,7 +43,7 @@ class NodeSearch:
     """The search at one node of a grown tree. `kept` is False where pruning has made the node a leaf."""
 
     def __init__(self, training: Training, tree: Tree, node: int, *, kept: bool = True) -> None:
-        self.training, self.tree, self.node = training, tree, node
+        self.training, self.tree, self.node, self.figures = training, tree, node, training.figures
         self.made = tree.split(node) if kept and not tree.is_leaf[node] else None
         self.rows, self.shares = rows_at(tree, training.dataset, node)
         self.target = training.dataset.target[self.rows]
@@ -56,21 +56,20 @@ class NodeSearch:
             self._search()
 
     def _search(self) -> None:
-        sample, rules, order = self.training.sample, self.training.rules, self.training.sort(self.rows)
+        sample, settings, order = self.training.sample, self.training.settings, self.training.sort(self.rows)
         scratch = self._entered(order)
-        search.search_node(order, 0, len(self.rows), self.statistics, sample, rules, scratch, True)
-        impurity = node_impurity(self.statistics, sample.class_weight, rules, scratch.vectors[WORK])
+        search.search_node(order, 0, len(self.rows), self.statistics, sample, settings, scratch, True)
+        impurity = node_impurity(self.statistics, sample.class_weight, settings, scratch.vectors[WORK])
         self.average_gain = search.average_gain(scratch.found, sample.many_valued)
-        search.choose(scratch.found, sample.many_valued, rules, impurity)
+        search.choose(scratch.found, sample.many_valued, settings, impurity)
         self.found = scratch.found
         for column in np.flatnonzero(self.found["choice"] >= 0).tolist():
             choice = int(self.found["choice"][column])
             if sample.n_codes[column] < 0:
                 lower, upper = sample.values[column, order[column, choice : choice + 2] & ROW_MASK, None]
-                self._best_splits[column] = Cut(
-                    column, place_thresholds(self.training, column, lower, upper).item()
-                )
-            elif self.tree.style.algorithm != "cart":
+                threshold = place_thresholds(self.training, column, lower, upper).item()
+                self._best_splits[column] = self.training.cut(column, threshold)
+            elif not settings.two_groups:
                 self._best_splits[column] = Branches(column)
             else:
                 count = self._tally(order[column], column, scratch)
@@ -82,20 +81,20 @@ class NodeSearch:
     def _entered(self, order: np.ndarray) -> Scratch:
         scratch = self.training.scratch()
         search.enter_node(
-            order[-1], self.shares, self.statistics, self.training.sample, self.training.rules, scratch
+            order[-1], self.shares, self.statistics, self.training.sample, self.training.settings, scratch
         )
         return scratch
 
     def _tally(self, entries: np.ndarray, column: int, scratch: Scratch) -> int:
         known = entries[: np.count_nonzero(~np.isnan(self.values(column)))]
         count = categories.tally_categories(
-            known, self.training.sample.class_weight, self.training.rules, scratch
+            known, self.training.sample.class_weight, self.training.settings, scratch
         )
         scratch.vectors[KNOWN] = scratch.table[:count].sum(axis=0)
         return count
 
     def searched_order(self, column: int) -> np.ndarray:
-        """The codes of the categories present, in the order along which CART's search cuts."""
+        """The codes of the categories present, in the order along which the search cuts."""
         order = self.training.sort(self.rows)
         scratch = self._entered(order)
         count = self._tally(order[column], column, scratch)
@@ -108,7 +107,7 @@ class NodeSearch:
     @cached_property
     def candidates(self) -> list[Candidate]:
         """Each column's best split: the one made first, then by score, those out of the running last."""
-        listed = [self._best(column) for column in range(len(self.found))]
+        listed = [self.best_of(column) for column in range(len(self.found))]
         if self.made is not None and not any(c.reason in (Reason.CHOSEN, Reason.BY_HAND) for c in listed):
             listed.append(replace(self.measured(self.made), reason=Reason.BY_HAND))
 
@@ -126,13 +125,25 @@ class NodeSearch:
         winners = (Reason.CHOSEN, Reason.NOT_SPLIT, Reason.OVERRULED)
         return next((c for c in self.candidates if c.reason in winners), None)
 
-    def _best(self, column: int) -> Candidate:
+    @property
+    def ranked_by(self) -> str:
+        """The figure that explains the order of the candidates."""
+        has_blanks = any(c.known < 1 - 1e-12 for c in self.candidates if c.split is not None)
+        return self.figures.deciding_with_blanks if has_blanks else self.figures.deciding
+
+    @property
+    def shown(self) -> list[str]:
+        """The columns of the candidate table."""
+        return list(dict.fromkeys([*self.figures.shown, self.ranked_by]))
+
+    def best_of(self, column: int) -> Candidate:
+        """One column's best split."""
         found, split = self.found[column], self._best_splits[column]
         reason = Reason(found["reason"])
         if (
             split is None
             and reason == Reason.BRANCH_TOO_SMALL
-            and self.tree.style.algorithm != "cart"
+            and not self.training.learner.two_groups
             and self.training.sample.n_codes[column] >= 0
         ):
             return replace(self.measured(Branches(column)), reason=reason)
@@ -153,17 +164,7 @@ class NodeSearch:
 
     def branch_of_rows(self, split: Split) -> np.ndarray:
         """The branch that a split gives each of the node's rows; -1 for none."""
-        values = self.values(split.column)
-        blank = np.isnan(values)
-        if isinstance(split, Cut):
-            return np.where(blank, -1, values > self.tree.style.limit(split.threshold))
-        codes = np.where(blank, -1, values).astype(np.intp)
-        if isinstance(split, Branches):
-            return codes
-        branch_of = np.full(self.training.sample.n_codes[split.column] + 1, -1)
-        for branch, group in enumerate(split.groups):
-            branch_of[list(group)] = branch
-        return branch_of[codes]
+        return branches_of(split, self.values(split.column))
 
     def tally(self, branch: np.ndarray, count: int) -> np.ndarray:
         """Statistics, as in a Tree, of the rows in each of `count` branches."""
@@ -180,14 +181,13 @@ class NodeSearch:
 
     def measured(self, split: Split) -> Candidate:
         """Score any split of this node, as the search would."""
-        count = self.training.sample.n_codes[split.column] if isinstance(split, Branches) else 2
         branch = self.branch_of_rows(split)
-        table = self.tally(branch, len(split.groups) if isinstance(split, Groups) else int(count))
+        table = self.tally(branch, branch_count(split, int(self.training.sample.n_codes[split.column])))
         known = float(self.shares[branch >= 0].sum() / self.shares.sum())
         candidate = Candidate(split.column, split, Reason.LOWER_SCORE, table, known)
         if self.tree.schema.regression:
             centred = self.target - self.statistics[MEAN]
-            fall = self.falls(centred[branch == 0].sum(keepdims=True), table[:1, ROWS], branch >= 0)
+            fall = self.falls(centred[branch == 0].sum(keepdims=True), table[:1, WEIGHT], branch >= 0)
             return replace(
                 candidate, score=float(fall[0] / len(self.rows)), sse=float(table[:, SQUARED_ERROR].sum())
             )
@@ -212,20 +212,10 @@ class NodeSearch:
         class_weight = self.training.sample.class_weight
         weights, measures = np.ascontiguousarray(tables * class_weight), np.zeros(len(tables), MEASURES)
         if len(tables):
-            measure(weights, weights[0].sum(axis=0), float(self.statistics @ class_weight), measures)
-        penalty = self.found["penalty"][column] if penalised else 0.0
-        gain = np.where(measures["gain"] < 1e-14, 0.0, measures["gain"]) - penalty
-        ratio = np.divide(
-            gain, measures["split_info"], out=np.zeros(len(gain)), where=measures["split_info"] > 1e-12
-        )
-        score = {"id3": gain, "c45": ratio, "cart": measures["improvement"]}[self.tree.style.algorithm]
-        return {
-            "score": score,
-            "gain": gain,
-            "split_info": measures["split_info"],
-            "gain_ratio": ratio,
-            "gini": measures["gini"],
-        }
+            node = float(self.statistics @ class_weight), float(self.statistics.sum()), float(tables[0].sum())
+            penalty = float(self.found["penalty"][column]) if penalised else 0.0
+            measure(weights, weights[0].sum(axis=0), *node, penalty, self.training.learner.scoring, measures)
+        return {name: measures[name] for name in self.figures.listed}
 
 
 def two_groups(column: int, codes: np.ndarray, sides: np.ndarray) -> Groups:

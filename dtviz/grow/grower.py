@@ -9,49 +9,37 @@ import numpy as np
 
 from dtviz.compiled import CELLS_WORTH_THREADS, THREADS
 from dtviz.errors import DtvizError
+from dtviz.grow.blanks import with_blank_rules
+from dtviz.grow.learners import Learner
 from dtviz.grow.piece import Piece, Seed, grow_piece, node_limit
 from dtviz.grow.recipe import Edit
 from dtviz.grow.setup import Training
 from dtviz.grow.thresholds import place_thresholds
 from dtviz.progress import report
+from dtviz.tree.builder import checked
 from dtviz.tree.layout import CUT, Stop
-from dtviz.tree.split import Path
+from dtviz.tree.split import Path, limit_of
 from dtviz.tree.tree import Tree
 
 LARGEST_PIECE = 1 / 8  # of the rows; a larger node is split on its own, so that threads share its children
 MOST_SINGLE_SPLITS = 24  # levels; a chain of lopsided splits gains nothing from threads
-J48_COLLAPSE_SLACK = 1e-3
+CELLS_WORTH_OUTLINE = 200_000
 
 Step = Callable[[Seed], tuple[Piece, list[Seed]]]
 
 
-def grow(training: Training, edits: Sequence[Edit] = ()) -> Tree:
-    dataset = training.dataset
-    if (
-        training.rules.surrogates
-        and not edits
-        and dataset.values.size >= CELLS_WORTH_THREADS
-        and not dataset.has_blanks
-    ):
-        bare = replace(training, rules=training.rules._replace(surrogates=False))
-        return replace(_grow(bare, ()), regrow=_Regrowth(training))
-    return _grow(training, edits)
+def grow(training: Training, edits: Sequence[Edit] = (), *, outline: bool = False) -> Tree:
+    """With `outline`, a large tree is spared the search for surrogates if no training row needs them."""
+    dataset, learner = training.dataset, training.learner
+    outline = outline and dataset.values.size >= CELLS_WORTH_OUTLINE and not edits and not dataset.has_blanks
+    if outline:
+        training = replace(training, settings=training.settings._replace(surrogates=False))
+    tree = _undo_useless_splits(_joined(training, _pieces(training, edits)), learner)
+    tree.nodes["origin"] = np.arange(len(tree))
+    return checked(with_blank_rules(tree, learner, outline=outline))
 
 
-class _Regrowth:
-    """Grows a tree again with its surrogates, once for all the trees pruned from it."""
-
-    def __init__(self, training: Training) -> None:
-        self.training = training
-        self.tree: Tree | None = None
-
-    def __call__(self) -> Tree:
-        if self.tree is None:
-            self.tree = _grow(self.training, ())
-        return self.tree
-
-
-def _grow(training: Training, edits: Sequence[Edit]) -> Tree:
+def _pieces(training: Training, edits: Sequence[Edit]) -> dict[Path, Piece]:
     rows = len(training.dataset)
     edit_at = {edit.path: edit for edit in edits}
     above_edits = {path[:depth] for path in edit_at for depth in range(len(path))}
@@ -69,7 +57,7 @@ def _grow(training: Training, edits: Sequence[Edit]) -> Tree:
         ]
 
     root = Seed(
-        (), training.sort(np.arange(rows)), np.ones(rows if training.rules.fractional else 0), 0, rows
+        (), training.sort(np.arange(rows)), np.ones(rows if training.settings.fractional else 0), 0, rows
     )
     pieces: dict[Path, Piece] = {}
     nodes = 0
@@ -78,9 +66,7 @@ def _grow(training: Training, edits: Sequence[Edit]) -> Tree:
         nodes += len(piece.nodes) - 1
         if nodes > node_limit(training):
             raise DtvizError("tree_too_large", limit=node_limit(training))
-    tree = _undo_useless_splits(_joined(training, pieces))
-    tree.nodes["origin"] = np.arange(len(tree))
-    return tree
+    return pieces
 
 
 def _run(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
@@ -136,11 +122,8 @@ def _joined(training: Training, pieces: dict[Path, Piece]) -> Tree:
     unplaced = tests["kind"] == CUT
     unplaced[forced_tests] = False
     _place_thresholds(training, tests, np.flatnonzero(unplaced))
-    dataset = training.dataset
-    tree = Tree(
-        dataset.schema, training.recipe.style, nodes, tests, members, statistics, training.class_weight
-    )
-    return tree.rebuilt(nodes, statistics)
+    described = training.dataset.schema, training.figures.criterion, training.learner.tie
+    return Tree(*described, nodes, tests, members, statistics, training.class_weight).renumbered()
 
 
 def _concatenate(arrays: list[np.ndarray]) -> np.ndarray:
@@ -150,19 +133,21 @@ def _concatenate(arrays: list[np.ndarray]) -> np.ndarray:
 
 
 def _place_thresholds(training: Training, tests: np.ndarray, which: np.ndarray) -> None:
-    columns = tests["column"][which]
+    columns, comparison = tests["column"][which], training.learner.comparison
+    tests["comparison"][which] = comparison
     for column in np.unique(columns):
         own = which[columns == column]
         thresholds = place_thresholds(training, column, tests["limit"][own], tests["threshold"][own])
-        tests["threshold"][own], tests["limit"][own] = thresholds, training.recipe.style.limit(thresholds)
+        tests["threshold"][own], tests["limit"][own] = thresholds, limit_of(thresholds, comparison)
 
 
-def _undo_useless_splits(tree: Tree) -> Tree:
-    """J48 and rpart both take back a split whose leaves make no fewer training errors than the node."""
-    if tree.style.convention == "textbook":
+def _undo_useless_splits(tree: Tree, learner: Learner) -> Tree:
+    """Take back each split whose leaves make no fewer training errors than the node, if the learner does."""
+    if learner.least_saving is None:
         return tree
     # rpart judges children first, but undoing one changes no sum above it, so one pass does.
-    slack = J48_COLLAPSE_SLACK if tree.style.convention == "j48" else 1e-10 * tree.error
+    errors, share = learner.least_saving
+    slack = errors + share * tree.error
     return tree.collapsed(
         (tree.total_at_leaves(tree.error) >= tree.error - slack) & ~tree.protected, Stop.COLLAPSED
     )

@@ -19,7 +19,7 @@ from dtviz.grow.kernels.records import (
 from dtviz.grow.recipe import Edit
 from dtviz.grow.setup import NO_LIMIT, Training
 from dtviz.tree.layout import NODE, TEST, Stop
-from dtviz.tree.split import Branches, Cut, Groups, Path, Split, write_test
+from dtviz.tree.split import Branches, Groups, Path, Split, SplitWriter
 
 MOST_NODES = 2_000_000  # unless the table has so many rows that a two-way tree could have more
 
@@ -59,7 +59,7 @@ def grow_piece(
 ) -> tuple[Piece, list[Seed]]:
     """Grow the whole subtree or, with `one_split` or an edit, just the node. Then return its children too."""
     groups = edit.split.groups if edit is not None and isinstance(edit.split, Groups) else ()
-    sample, rules, scratch = training.sample, training.rules, training.scratch(len(groups))
+    sample, settings, scratch = training.sample, training.settings, training.scratch(len(groups))
     growth = _start(training, seed, len(scratch.keys))
     start, end = growth.spans[0]
     stop = describe(
@@ -68,7 +68,7 @@ def grow_piece(
         len(seed.path),
         growth.statistics[0],
         sample,
-        rules,
+        settings,
         scratch.vectors[WORK],
     )
     branches = 0
@@ -79,7 +79,7 @@ def grow_piece(
         growth.nodes["by_hand"][0] = True  # while it grows, even if the edit only holds a split in place
     growth.nodes["stop"][0], growth.counts[N_PENDING] = stop, stop == Stop.NONE
     one_split = one_split or edit is not None
-    while not grow_nodes(growth, sample, rules, scratch, branches, 1 if one_split else NO_LIMIT):
+    while not grow_nodes(growth, sample, settings, scratch, branches, 1 if one_split else NO_LIMIT):
         if growth.counts[N_NODES] > node_limit(training):
             raise DtvizError("tree_too_large", limit=node_limit(training))
         growth = _enlarged(growth)
@@ -98,7 +98,7 @@ def grow_piece(
 
 def _start(training: Training, seed: Seed, widest: int) -> Growth:
     order, shares, span = seed.order, seed.shares, (seed.start, seed.end)
-    if training.rules.fractional:  # children can outgrow their parent's span, so it cannot be shared
+    if training.settings.fractional:  # children can outgrow their parent's span, so it cannot be shared
         order, shares = order[:, seed.start : seed.end].copy(), shares[seed.start : seed.end].copy()
         span = (0, len(shares))
     room = widest + 1 + min(seed.size, 2048)
@@ -106,7 +106,7 @@ def _start(training: Training, seed: Seed, widest: int) -> Growth:
         order=order,
         shares=shares,
         nodes=np.zeros(room, NODE),
-        statistics=np.empty((room, 3 if training.rules.regression else len(training.class_weight))),
+        statistics=np.empty((room, 3 if training.settings.regression else len(training.class_weight))),
         spans=np.empty((room, 2), np.int64),
         pending=np.zeros(room, np.int64),
         tests=np.zeros(room + MOST_SURROGATES + 2, TEST),
@@ -114,14 +114,15 @@ def _start(training: Training, seed: Seed, widest: int) -> Growth:
         counts=np.zeros(NEEDED_ENTRIES + 1, np.int64),
     )
     growth.spans[0], growth.counts[N_NODES] = span, 1
-    growth.nodes["depth"][0], growth.nodes["fallback"][0] = len(seed.path), -1
+    growth.nodes["depth"][0] = len(seed.path)
     return growth
 
 
 def _force(training: Training, growth: Growth, split: Split) -> int:
     """Write an edit's test. Return its number of branches."""
-    limit = float(training.recipe.style.limit(split.threshold)) if isinstance(split, Cut) else 0.0
-    test, members = write_test(split, limit)
+    if not training.can_make(split):
+        raise DtvizError("split_does_not_fit")
+    test, members = SplitWriter().add(split).arrays()
     members = members[members[:, 0] < training.sample.n_codes[split.column]]  # a fold may have fewer ranges
     test["n_members"] = len(members)
     growth.tests[:1], growth.members[: len(members)] = test, members

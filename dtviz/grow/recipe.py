@@ -1,7 +1,7 @@
 """An algorithm as a value: whose rules apply, and the limits on growth."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, Literal
 
@@ -10,19 +10,16 @@ import numpy as np
 from dtviz.data.dataset import Dataset
 from dtviz.data.schema import as_text
 from dtviz.errors import DtvizError
+from dtviz.grow.learners import ALGORITHM_NAMES, DEFAULT, Learner, conventions
 from dtviz.tree.split import Path, Split
-from dtviz.tree.style import CONVENTIONS, Algorithm, Convention, Style
-
-ALGORITHM_NAMES: dict[Algorithm, str] = {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
-RPART_MAX_DEPTH = 30
 
 ClassWeight = Literal["balanced"] | tuple[tuple[Any, float], ...] | None
 
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    algorithm: Algorithm = "cart"
-    convention: Convention = "textbook"
+    algorithm: str = DEFAULT.algorithm
+    convention: str = DEFAULT.convention
     bins: int = 4
     max_depth: int | None = None
     min_samples_split: int = 2
@@ -32,8 +29,8 @@ class Recipe:
     class_weight: ClassWeight = None  # pairs of class and weight; a class not named weighs 1
 
     def __post_init__(self) -> None:
-        check_choice("algorithm", self.algorithm, tuple(CONVENTIONS))
-        check_choice("convention", self.convention, CONVENTIONS[self.algorithm])
+        check_choice("algorithm", self.algorithm, tuple(ALGORITHM_NAMES))
+        check_choice("convention", self.convention, tuple(conventions(self.algorithm)))
         check_whole("bins", self.bins, 2)
         check_whole("min_samples_split", self.min_samples_split, 2)
         for name, least in (("max_depth", 0), ("min_samples_leaf", 1)):
@@ -45,16 +42,25 @@ class Recipe:
         _check_class_weight(self.class_weight)
 
     @property
-    def style(self) -> Style:
-        return Style(self.algorithm, self.convention)
+    def learner(self) -> Learner:
+        return conventions(self.algorithm)[self.convention]
+
+    def by(self, learner: Learner) -> "Recipe":
+        """The same limits under another learner."""
+        return replace(self, algorithm=learner.algorithm, convention=learner.convention)
+
+    @property
+    def has_limits(self) -> bool:
+        """Whether the user has set any limit on growth."""
+        return replace(self.by(DEFAULT), bins=Recipe().bins, class_weight=None) != Recipe()
 
     @property
     def least_leaf_rows(self) -> int:
-        return self.min_samples_leaf or (2 if self.convention == "j48" else 1)
+        return self.min_samples_leaf or self.learner.min_samples_leaf
 
     @property
     def depth_limit(self) -> int | None:
-        return RPART_MAX_DEPTH if self.max_depth is None and self.convention == "rpart" else self.max_depth
+        return self.learner.max_depth if self.max_depth is None else self.max_depth
 
     def weights_for(self, dataset: Dataset) -> np.ndarray:
         """The weight of a row of each class."""

@@ -10,8 +10,19 @@ from dtviz.data.dataset import Dataset
 from dtviz.errors import DtvizError
 from dtviz.grow.kernels import records
 from dtviz.grow.kernels.entries import assign_ranks, make_sort_keys
-from dtviz.grow.kernels.records import BLANK_RANK, CLASS_SHIFT, FOUND, RANK_SHIFT, Rules, Sample, Scratch
-from dtviz.grow.recipe import ALGORITHM_NAMES, Recipe
+from dtviz.grow.kernels.records import (
+    BLANK_RANK,
+    CLASS_SHIFT,
+    FALL,
+    FOUND,
+    RANK_SHIFT,
+    Sample,
+    Scratch,
+    Settings,
+)
+from dtviz.grow.learners import Blanks, Figures, Learner, Numbers
+from dtviz.grow.recipe import Recipe
+from dtviz.tree.split import Cut, Split, branch_count
 from dtviz.tree.tree import scaled_class_weight
 
 MANY_VALUED_SHARE = 0.3  # of the table's rows
@@ -26,14 +37,33 @@ class Training:
     recipe: Recipe
     class_weight: np.ndarray
     sample: Sample
-    rules: Rules
+    settings: Settings
+
+    @property
+    def learner(self) -> Learner:
+        return self.recipe.learner
+
+    @property
+    def figures(self) -> Figures:
+        return self.learner.figures[self.dataset.schema.task]
+
+    def cut(self, column: int, threshold: float) -> Cut:
+        """A cut as this learner writes it."""
+        return Cut(column, (float(threshold),), self.learner.comparison)
+
+    def can_make(self, split: Split) -> bool:
+        """Whether the grower can follow a split made by hand. The kernels take that on trust."""
+        column = self.dataset.schema.columns[split.column]
+        if isinstance(split, Cut):
+            return column.ordered and len(split.thresholds) == 1
+        return not column.ordered and (not self.learner.two_groups or branch_count(split, 0) == 2)
 
     def sort(self, rows: np.ndarray) -> np.ndarray:
         """Return the `order` of a Growth for some rows."""
         values = self.dataset.values
         order = np.empty((len(values) + 1, len(rows)), np.int64)
         order[-1] = rows
-        if not self.rules.regression:
+        if not self.settings.regression:
             order[-1] |= self.dataset.target[rows].astype(np.int64) << CLASS_SHIFT
 
         def sort_column(column: int) -> None:
@@ -51,7 +81,7 @@ class Training:
             branch=np.empty(rows, np.int32),
             side=np.empty(rows, np.uint8),
             spare=np.empty(rows + 1, np.int64),
-            spare_shares=np.empty(rows if self.rules.fractional else 0),
+            spare_shares=np.empty(rows if self.settings.fractional else 0),
             table=np.empty((lines, width)),
             table_weight=np.empty(lines),
             table_rows=np.empty(lines),
@@ -65,26 +95,28 @@ class Training:
 
 
 def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Training:
-    if dataset.schema.regression and recipe.algorithm != "cart":
-        raise DtvizError(
-            "needs_classes", algorithm=ALGORITHM_NAMES[recipe.algorithm], target=dataset.schema.target
-        )
+    learner = recipe.learner
+    if dataset.schema.task not in learner.figures:
+        raise DtvizError("needs_classes", algorithm=learner.name, target=dataset.schema.target)
     class_weight = recipe.weights_for(dataset)
     dataset = rows_that_count(dataset, recipe, class_weight)
-    if recipe.algorithm == "id3":
+    if learner.numbers is Numbers.RANGES:
         dataset = binned(dataset, recipe.bins)
     unit_weight = class_weight
     if not dataset.schema.regression:
         rows_by_class = np.bincount(dataset.target.astype(np.intp), minlength=len(class_weight))
         unit_weight = scaled_class_weight(class_weight, rows_by_class)
-    rules = Rules(
-        algorithm={"id3": records.ID3, "c45": records.C45, "cart": records.CART}[recipe.algorithm],
-        peer=recipe.convention != "textbook",
+    settings = Settings(
+        scoring=learner.scoring,
+        two_groups=learner.two_groups,
+        blanks_follow=learner.blanks is Blanks.SURROGATES,
+        even_branch=learner.even_branch,
+        least_misrouted=learner.least_misrouted,
         regression=dataset.schema.regression,
         weighted=bool((unit_weight != 1).any()),
         # A grouping made by hand can leave a category out, which then counts as a blank.
-        fractional=recipe.style.blends and (edited or dataset.has_blanks),
-        surrogates=recipe.algorithm == "cart",
+        fractional=learner.blanks is Blanks.BY_SHARE and (edited or dataset.has_blanks),
+        surrogates=learner.blanks is Blanks.SURROGATES,
         max_depth=NO_LIMIT if recipe.depth_limit is None else min(int(recipe.depth_limit), NO_LIMIT),
         min_split=float(recipe.min_samples_split),
         min_leaf=float(min(recipe.least_leaf_rows, NO_LIMIT)),
@@ -93,21 +125,22 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
     )
     n_codes = np.array([-1 if column.ordered else column.n_codes for column in dataset.schema.columns])
     many_valued = n_codes >= MANY_VALUED_SHARE * len(dataset) - 1e-6
-    whole = recipe.algorithm == "c45" and not rules.fractional and not rules.weighted
+    cuts_by_entropy = learner.scoring.measure != FALL and (n_codes < 0).any()
+    whole = cuts_by_entropy and not settings.fractional and not settings.weighted
     counts = np.arange(len(dataset) + 1.0 if whole else 0.0)
     xlogx = counts * np.log2(np.maximum(counts, 1))
     sample = Sample(
         dataset.values, dataset.target, n_codes, many_valued & ~many_valued.all(), unit_weight, xlogx
     )
-    return Training(dataset, recipe, class_weight, sample, rules)
+    return Training(dataset, recipe, class_weight, sample, settings)
 
 
 def rows_that_count(dataset: Dataset, recipe: Recipe, class_weight: np.ndarray) -> Dataset:
-    """scikit-learn ignores rows of no weight, and rpart those with no value at all."""
+    """Leave out rows of no weight and, if the learner does, those with no value at all."""
     counts = np.ones(len(dataset), bool)
     if not class_weight.all():
         counts &= class_weight[dataset.target.astype(np.intp)] > 0
-    if recipe.convention == "rpart" and dataset.has_blanks:
+    if recipe.learner.drops_blank_rows and dataset.has_blanks:
         counts &= ~np.isnan(dataset.values).all(axis=0)
     if not counts.any():
         raise DtvizError("no_rows_count")

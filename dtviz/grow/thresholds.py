@@ -1,26 +1,28 @@
-"""Where a convention puts the threshold between two neighbouring values."""
+"""Where a learner puts the threshold between two neighbouring values."""
 
 import numpy as np
 
+from dtviz.grow.learners import Numbers
 from dtviz.grow.setup import Training
-from dtviz.tree.style import J48_EPSILON
+from dtviz.tree.layout import EPSILON, Comparison
+from dtviz.tree.split import limit_of
 
 
 def place_thresholds(training: Training, column: int, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
     """Return thresholds that read cleanly, since they are shown exactly as they are applied."""
-    style, step = training.recipe.style, training.dataset.schema.columns[column].step
-    middle = lower / 2 + upper / 2
-    if style.convention == "j48":
+    learner, step = training.learner, training.dataset.schema.columns[column].step
+    middle, strict = lower / 2 + upper / 2, learner.comparison == Comparison.UNDER
+    if learner.numbers is Numbers.SEEN_VALUE:
         seen = np.sort(training.dataset.values[column])
-        placed = seen[np.searchsorted(seen, middle + J48_EPSILON, side="right") - 1]
+        placed = seen[np.searchsorted(seen, middle + EPSILON, side="right") - 1]
     elif step:
-        placed = (np.ceil if style.strict else np.floor)(middle / step) * step
+        placed = (np.ceil if strict else np.floor)(middle / step) * step
     else:
         placed = _without_noise(middle, np.maximum(np.abs(lower), np.abs(upper)))
-    limit = style.limit(placed)
+    limit = limit_of(placed, learner.comparison)
     separates = (lower <= limit) & (limit < upper)
     # Between floats that are next to each other, rounding can land on the wrong one.
-    return np.where(separates, placed, upper if style.strict else lower) + 0.0
+    return np.where(separates, placed, upper if strict else lower) + 0.0
 
 
 def _without_noise(values: np.ndarray, size: np.ndarray) -> np.ndarray:

@@ -102,7 +102,5 @@ class CcpSequence:
         changes = np.zeros((count, 2))
         for chunk in chunks(len(rows)):
             ended = arrivals(tree, rows.values, chunk)
-            add_loss_changes(
-                parents, steps, answers, *ended, target, row_weight, tree.style.tie, *work, changes
-            )
+            add_loss_changes(parents, steps, answers, *ended, target, row_weight, tree.tie, *work, changes)
         return np.maximum(np.cumsum(changes, axis=0), 0.0)

@@ -1,28 +1,26 @@
 """Error-based pruning (Quinlan, 1993), as in C4.5 release 8 and J48."""
 
+from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
 
 from dtviz.data.dataset import Dataset
 from dtviz.prune.decisions import Decisions, Pruned
-from dtviz.prune.kernels.raising import Pruning, Work, prune_by_error
+from dtviz.prune.kernels.raising import TreeWithRows, Workspace, prune_by_error
 from dtviz.prune.methods import EBP
-from dtviz.tree.layout import GROUPS, Stop
+from dtviz.tree.layout import Stop
 from dtviz.tree.tree import Tree
 
 
 def prune_error_based(tree: Tree, training: Dataset, method: EBP) -> Pruned:
     """`training` holds the rows that the tree was grown on. Raising moves nodes, so this returns the tree."""
-    has_groups = bool((tree.tests["kind"] == GROUPS).any())
-    if has_groups:  # a raised split meets categories that it never saw
-        tree = tree.with_surrogates
-    blends = tree.style.blends and (training.has_blanks or has_groups)
+    blends = tree.blends and (training.has_blanks or tree.has_groups)
     z = NormalDist().inv_cdf(1 - method.confidence)
     room, logged = 4, -1
     while logged < 0:
         nodes, statistics, work = tree.nodes.copy(), tree.statistics.copy(), _work(tree, len(training), room)
-        pruning = Pruning(
+        subject = TreeWithRows(
             nodes=nodes,
             tests=tree.tests,
             members=tree.members,
@@ -36,16 +34,16 @@ def prune_error_based(tree: Tree, training: Dataset, method: EBP) -> Pruned:
             raises=bool(method.subtree_raising),
             blends=blends,
         )
-        logged, room = prune_by_error(pruning, work), room * 4
+        logged, room = prune_by_error(subject, work), room * 4
     nodes["stop"][(nodes["stop"] == Stop.EMPTY) & statistics.any(axis=1)] = Stop.PRUNED
     origins, verdicts, as_leaf, as_subtree, raised = work.log[:logged].T.copy()
     decisions = Decisions(origins.astype(int), verdicts.astype(int), as_leaf, as_subtree, {"raised": raised})
-    return Pruned(tree.rebuilt(nodes, statistics), decisions)
+    return Pruned(replace(tree, nodes=nodes, statistics=statistics, row_counts=None).renumbered(), decisions)
 
 
-def _work(tree: Tree, rows: int, room: int) -> Work:
+def _work(tree: Tree, rows: int, room: int) -> Workspace:
     places, widest = room * rows, int(tree.nodes["n_children"].max())
-    work = Work(
+    work = Workspace(
         rows=np.empty(places, np.int32),
         shares=np.empty(places),
         branches=np.empty(places, np.int32),
@@ -56,7 +54,7 @@ def _work(tree: Tree, rows: int, room: int) -> Work:
         estimates=np.empty(len(tree)),
         weights=np.empty(widest),
         cursors=np.empty(widest, np.int64),
-        live=np.empty(widest, np.int64),
+        receiving=np.empty(widest, np.int64),
         counts=np.empty(tree.statistics.shape[1]),
         log=np.empty((room * len(tree), 5)),
     )

@@ -7,7 +7,7 @@ from dtviz.tree.tree import Tree
 
 
 def judge_pessimistic(tree: Tree) -> Decisions:
-    leaves = tree.total_at_leaves(tree.rows > 0)
+    leaves = tree.total_at_leaves(tree.weight > 0)
     corrected = tree.total_at_leaves(tree.error) + leaves / 2
     spread = np.sqrt(np.maximum(corrected * (tree.weight - corrected), 0.0) / np.maximum(tree.weight, 1e-300))
     as_leaf, as_subtree = tree.error + 0.5, corrected + spread

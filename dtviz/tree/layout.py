@@ -1,8 +1,11 @@
 """The records that a tree's arrays are made of. Kernels compile these in."""
 
 from enum import IntEnum
+from typing import Literal
 
 import numpy as np
+
+Criterion = Literal["entropy", "gini", "squared_error"]
 
 NODE = np.dtype(
     [
@@ -10,38 +13,56 @@ NODE = np.dtype(
         ("first_child", "i4"),  # children are consecutive, and come after their parent
         ("n_children", "i4"),  # 0 at a leaf
         ("depth", "i4"),
-        ("first_test", "i4"),  # the split; its surrogates follow it, best first
+        ("first_test", "i4"),  # tests are asked in turn: the split's, then those of its surrogates
         ("n_tests", "i4"),
         ("origin", "i4"),  # this node's index in the tree as it was grown
+        ("blanks", "i4"),  # where a new row goes that no test places: a branch, or a code below
+        ("training_blanks", "i4"),  # the same for the rows that the tree grew on
+        ("asks_surrogates", "?"),  # even if none was found
         ("stop", "i1"),  # a Stop
-        ("fallback", "i1"),  # CART: where training sent rows that no test could place; -1 if they stayed
         ("by_hand", "?"),
     ],
     align=True,
 )
 
+STAYS = -1  # the node itself answers
+BY_SHARE = -2  # the row goes down every branch, in proportion to its weight
+PUT_OFF = -3  # not known, since the search for surrogates was put off
+
+# A cut into more than two ranges is a run of CUT tests, each of which leaves higher values to the next.
 TEST = np.dtype(
     [
-        ("limit", "f8"),  # CUT: the first outcome is value <= limit, whatever the convention writes
-        ("threshold", "f8"),  # CUT: the number as the convention writes it
+        ("limit", "f8"),  # CUT: the largest value that is below, however the comparison is written
+        ("threshold", "f8"),  # CUT: the number as it is written
         ("agreement", "f8"),  # surrogates: the share of rows sent the split's way
         ("column", "i4"),
-        ("first_member", "i4"),  # GROUPS: its lines of (code, outcome) in `members`, by ascending code
+        ("below", "i4"),  # CUT: the branch on each side; -1 gives no answer
+        ("above", "i4"),
+        ("first_member", "i4"),  # GROUPS: its lines of (code, branch) in `members`, by ascending code
         ("n_members", "i4"),
         ("kind", "i1"),
-        ("flipped", "i1"),  # a CUT surrogate whose first outcome leads to the second child
+        ("comparison", "i1"),  # CUT: a Comparison
     ],
     align=True,
 )
 
-# A node in brief, for routing. Any node but a CUT leads to itself, under an infinite limit.
+# A node in brief, for routing. Any node but a two-way CUT leads to itself, under an infinite limit.
 STEP = np.dtype([("limit", "f8"), ("column", "u4"), ("child", "u4")])
 
-CUT, GROUPS, BRANCHES = 0, 1, 2  # kinds of test; in BRANCHES the code is the outcome
+CUT, GROUPS, BRANCHES = 0, 1, 2  # kinds of test; in BRANCHES the code is the branch
 
-ROWS, MEAN, SQUARED_ERROR = 0, 1, 2  # a regression node's statistics; otherwise they are rows by class
+WEIGHT, MEAN, SQUARED_ERROR = 0, 1, 2  # a regression node's statistics; otherwise they are weights by class
 
-SMALLEST_SHARE = 1e-6  # C4.5 sends no part of a row down a branch with less of the weight than this
+EPSILON = 1e-6  # amounts of rows closer than this are equal
+SMALLEST_SHARE = 1e-6  # no part of a training row goes down a branch with less of the weight than this
+
+
+class Comparison(IntEnum):
+    """Which values lie below a threshold."""
+
+    AT_MOST = 0  # x ≤ t
+    UNDER = 1  # x < t
+    AT_MOST_NEARLY = 2  # x ≤ t + EPSILON, written x ≤ t
 
 
 class Stop(IntEnum):
@@ -58,5 +79,5 @@ class Stop(IntEnum):
     MIN_IMPURITY = 8
     EMPTY = 9
     BY_HAND = 10
-    COLLAPSED = 11  # J48 and rpart undo splits that leave as many training errors
+    COLLAPSED = 11  # the learner took back a split that left as many training errors
     PRUNED = 12

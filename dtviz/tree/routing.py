@@ -1,15 +1,17 @@
 """Where rows end up, and what the tree answers for them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from dtviz.compiled import map_on_threads
 from dtviz.data.dataset import Dataset
-from dtviz.tree.kernels.routing import BLOCK, descend
-from dtviz.tree.layout import SMALLEST_SHARE
-from dtviz.tree.tree import Tree
+from dtviz.tree.kernels.routing import BLOCK, descend, place
+from dtviz.tree.layout import BY_SHARE, SMALLEST_SHARE
+from dtviz.tree.split import Split, SplitWriter
+from dtviz.tree.tree import SurrogatesPutOff, Tree
 
 CHUNK = 16_384  # rows routed at once; bounds the memory of blending, where one row can reach many leaves
 
@@ -19,7 +21,7 @@ class Arrivals(NamedTuple):
 
     rows: np.ndarray
     nodes: np.ndarray
-    shares: np.ndarray  # 1, unless C4.5 divided the row
+    shares: np.ndarray  # 1, unless a node divided the row
 
 
 def chunks(count: int) -> Iterator[np.ndarray]:
@@ -29,17 +31,29 @@ def chunks(count: int) -> Iterator[np.ndarray]:
 
 def arrivals(tree: Tree, values: np.ndarray, rows: np.ndarray, *, training: bool = False) -> Arrivals:
     """Route some rows of encoded `values`, as prediction does or as growth did."""
-    at = np.zeros(len(rows), np.int32)
-    if tree.regrow is not None:
-        _descend(tree, np.full(len(tree), -1, np.int8), values, rows, at)
-        if tree.is_leaf[at].all():
-            return Arrivals(rows, at, np.ones(len(rows)))
-        tree = tree.with_surrogates
-    _descend(
-        tree, np.ascontiguousarray(tree.nodes["fallback"]) if training else tree.fallback, values, rows, at
-    )
-    ended = Arrivals(rows, at, np.ones(len(rows)))
-    return _blend(tree, values, ended, SMALLEST_SHARE if training else 0.0) if tree.style.blends else ended
+    ended = Arrivals(rows, np.zeros(len(rows), np.int32), np.ones(len(rows)))
+    _descend(tree, values, ended, training)
+    if tree.is_outline and not training and not tree.is_leaf[ended.nodes].all():
+        raise SurrogatesPutOff
+    return _blend(tree, values, ended, training) if tree.blends else ended
+
+
+def branches_of(split: Split, values: np.ndarray) -> np.ndarray:
+    """Return the branch that a split gives each value of its column; -1 for none."""
+    branches = np.empty(len(values), np.intp)
+    tests, members = SplitWriter().add(replace(split, column=0)).arrays()
+    place(tests, members, np.ascontiguousarray(values, np.float64)[None], branches)
+    return branches
+
+
+def can_answer(tree: Tree, values: np.ndarray) -> bool:
+    """False if the tree is an outline, and some of these rows need its surrogates."""
+    try:
+        for rows in chunks(values.shape[1] if tree.is_outline else 0):
+            arrivals(tree, values, rows)
+    except SurrogatesPutOff:
+        return False
+    return True
 
 
 def predict(tree: Tree, values: np.ndarray) -> np.ndarray:
@@ -60,12 +74,12 @@ def _answer(
     result = np.empty((values.shape[1], *by_node.shape[1:]), by_node.dtype)
 
     def answer(rows: np.ndarray) -> None:
-        ended, place = arrivals(tree, values, rows), slice(rows[0], rows[-1] + 1)
+        ended, span = arrivals(tree, values, rows), slice(rows[0], rows[-1] + 1)
         if len(ended.rows) == len(rows):
-            result[place] = by_node.take(ended.nodes, axis=0)
+            result[span] = by_node.take(ended.nodes, axis=0)
         else:
             lines = tree.answers[ended.nodes] * ended.shares[:, None]
-            result[place] = from_blend(np.add.reduceat(lines, np.searchsorted(ended.rows, rows)))
+            result[span] = from_blend(np.add.reduceat(lines, np.searchsorted(ended.rows, rows)))
 
     map_on_threads(answer, chunks(len(result)), values.size)
     return result
@@ -85,24 +99,25 @@ def rows_at(tree: Tree, training: Dataset, node: int) -> tuple[np.ndarray, np.nd
     return np.concatenate([rows for rows, _ in found]), np.concatenate([shares for _, shares in found])
 
 
-def _descend(tree: Tree, fallback: np.ndarray, values: np.ndarray, rows: np.ndarray, at: np.ndarray) -> None:
+def _descend(tree: Tree, values: np.ndarray, ended: Arrivals, training: bool) -> None:
     block = np.empty((3, BLOCK), np.uint32)
-    descend(tree.nodes, tree.steps, tree.tests, tree.members, fallback, values, rows, at, block)
+    descend(
+        tree.nodes, tree.steps, tree.tests, tree.members, training, values, ended.rows, ended.nodes, block
+    )
 
 
-def _blend(tree: Tree, values: np.ndarray, ended: Arrivals, smallest: float) -> Arrivals:
-    """Send the rows that are stuck at a blank down every branch, in proportion to its weight."""
-    done = []
-    while (stuck := ~tree.is_leaf[ended.nodes]).any():
+def _blend(tree: Tree, values: np.ndarray, ended: Arrivals, training: bool) -> Arrivals:
+    """Send the rows that wait to be divided down every branch, in proportion to its weight."""
+    done, rules = [], tree.nodes["training_blanks" if training else "blanks"]
+    while (stuck := ~tree.is_leaf[ended.nodes] & (rules[ended.nodes] == BY_SHARE)).any():
         done.append([part[~stuck] for part in ended])
         counts = tree.nodes["n_children"][ended.nodes[stuck]]
         rows, parents, shares = (np.repeat(part[stuck], counts) for part in ended)
         branches = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
         at = (tree.nodes["first_child"][parents] + branches).astype(np.int32)
-        proportions = tree.weight[at] / tree.weight[parents]
-        live = proportions > smallest
-        ended = Arrivals(rows[live], at[live], (shares * proportions)[live])
-        _descend(tree, tree.fallback, values, ended.rows, ended.nodes)
+        sent = tree.branch_share[at] > (SMALLEST_SHARE if training else 0.0)
+        ended = Arrivals(rows[sent], at[sent], (shares * tree.branch_share[at])[sent])
+        _descend(tree, values, ended, training)
     if not done:
         return ended
     rows, nodes, shares = (np.concatenate(parts) for parts in zip(*done, ended, strict=True))

@@ -1,20 +1,22 @@
 """Splits as small values, and their place in a tree's arrays."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from dtviz.tree.layout import BRANCHES, CUT, GROUPS, TEST
+from dtviz.tree.layout import BRANCHES, CUT, EPSILON, GROUPS, TEST, Comparison
 
 Path = tuple[int, ...]  # branches taken from the root; () is the root
 
 
 @dataclass(frozen=True, slots=True)
 class Cut:
-    """Values up to the threshold take the first branch (under rpart's convention, values below it)."""
+    """A branch for each range between ascending thresholds, the lowest first."""
 
     column: int  # position in Schema.columns
-    threshold: float
+    thresholds: tuple[float, ...]
+    comparison: Comparison = Comparison.AT_MOST
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,41 +39,87 @@ Split = Cut | Groups | Branches
 
 @dataclass(frozen=True, slots=True)
 class Surrogate:
-    """A stand-in for a CART split, asked when the split gives no side."""
+    """A stand-in for a split, asked when the split gives no branch."""
 
-    split: Split
-    to: tuple[int, int]  # the child for its first and its second outcome
+    split: Cut | Groups
+    to: tuple[int, ...]  # for each of its own branches, the node's
     agreement: float
 
 
-def read_test(test: np.void, members: np.ndarray) -> Split:
-    column = int(test["column"])
-    if test["kind"] == CUT:
-        return Cut(column, float(test["threshold"]))
-    if test["kind"] == BRANCHES:
-        return Branches(column)
-    codes, outcomes = members[test["first_member"] : test["first_member"] + test["n_members"]].T
-    count = max(int(outcomes.max()) + 1, 2)
-    return Groups(column, tuple(tuple(codes[outcomes == side].tolist()) for side in range(count)))
+def limit_of(threshold: np.ndarray | float, comparison: Comparison) -> np.ndarray:
+    """Return the largest value that lies below a threshold."""
+    if comparison == Comparison.UNDER:
+        return np.nextafter(threshold, -np.inf)
+    return np.add(threshold, EPSILON if comparison == Comparison.AT_MOST_NEARLY else 0.0)
 
 
-def read_surrogate(test: np.void, members: np.ndarray) -> Surrogate:
-    split, flipped = read_test(test, members), bool(test["flipped"])
-    if isinstance(split, Groups) and split.groups[1] and split.groups[1] < (split.groups[0] or (2**31,)):
-        split, flipped = Groups(split.column, split.groups[::-1]), True  # earliest category first
-    return Surrogate(split, (1, 0) if flipped else (0, 1), float(test["agreement"]))
-
-
-def write_test(split: Split, limit: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return one TEST record and its members. `limit` matters to a Cut alone."""
-    test, members = np.zeros(1, TEST), np.empty((0, 2), np.int32)
-    test["column"] = split.column
+def branch_count(split: Split, n_codes: int) -> int:
     if isinstance(split, Cut):
-        test["kind"], test["threshold"], test["limit"] = CUT, split.threshold, limit
-    elif isinstance(split, Groups):
-        pairs = sorted((code, side) for side, group in enumerate(split.groups) for code in group)
-        members = np.array(pairs, np.int32).reshape(-1, 2)
-        test["kind"], test["n_members"] = GROUPS, len(members)
-    else:
-        test["kind"] = BRANCHES
-    return test, members
+        return len(split.thresholds) + 1
+    return len(split.groups) if isinstance(split, Groups) else n_codes
+
+
+class SplitWriter:
+    """Collects splits into a tree's `tests` and `members`."""
+
+    def __init__(self) -> None:
+        self._tests: list[dict[str, float]] = []
+        self._members: list[tuple[int, int]] = []
+
+    def __len__(self) -> int:
+        return len(self._tests)
+
+    def add(self, split: Split, to: Sequence[int] | None = None, agreement: float = 0.0) -> "SplitWriter":
+        test: dict[str, float] = {"column": split.column, "agreement": agreement}
+        to = to or range(branch_count(split, 0))
+        if isinstance(split, Cut):
+            for position, threshold in enumerate(split.thresholds):
+                cut = {"kind": CUT, "threshold": threshold, "comparison": split.comparison}
+                limit = float(limit_of(threshold, split.comparison))
+                self._tests.append(test | cut | {"limit": limit, "below": to[position], "above": -1})
+            self._tests[-1]["above"] = to[-1]
+        elif isinstance(split, Groups):
+            members = sorted((code, to[side]) for side, group in enumerate(split.groups) for code in group)
+            span = {"first_member": len(self._members), "n_members": len(members)}
+            self._tests.append(test | span | {"kind": GROUPS})
+            self._members += members
+        else:
+            self._tests.append(test | {"kind": BRANCHES})
+        return self
+
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        records = [tuple(test.get(name, 0) for name in TEST.names or ()) for test in self._tests]
+        return np.array(records, TEST), np.array(self._members, np.int32).reshape(-1, 2)
+
+
+def read_splits(
+    tests: np.ndarray, members: np.ndarray, branches: int
+) -> Iterator[tuple[Split, tuple[int, ...], float]]:
+    """Yield the splits in one node's tests, each with the branches that it leads to and its agreement."""
+    thresholds: list[float] = []
+    to: list[int] = []
+    for test in tests:
+        column, agreement = int(test["column"]), float(test["agreement"])
+        if test["kind"] == BRANCHES:
+            yield Branches(column), (), agreement
+        elif test["kind"] == GROUPS:
+            codes, sides = members[test["first_member"] : test["first_member"] + test["n_members"]].T
+            groups = tuple(tuple(codes[sides == side].tolist()) for side in range(branches))
+            yield Groups(column, groups), tuple(range(branches)), agreement
+        else:
+            thresholds.append(float(test["threshold"]))
+            to.append(int(test["below"]))
+            if test["above"] >= 0:
+                cut = Cut(column, tuple(thresholds), Comparison(test["comparison"]))
+                yield cut, (*to, int(test["above"])), agreement
+                thresholds, to = [], []
+
+
+def as_surrogate(split: Split, to: tuple[int, ...], agreement: float) -> Surrogate:
+    """Groups are listed by their earliest category, whichever branch they lead to."""
+    assert not isinstance(split, Branches)
+    if isinstance(split, Groups):
+        groups = split.groups
+        to = tuple(sorted(to, key=lambda branch: groups[branch] or (np.inf,)))
+        split = Groups(split.column, tuple(groups[branch] for branch in to))
+    return Surrogate(split, to, agreement)

@@ -1,33 +1,50 @@
 """An immutable tree: flat arrays and a schema. Nodes are numbered level by level, the root being 0."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from itertools import islice
 
 import numpy as np
 
 from dtviz.data.schema import Schema
 from dtviz.errors import DtvizError
+from dtviz.tree.kernels.measures import impurities, likeliest_of_each
 from dtviz.tree.kernels.routing import add_upward, renumber
-from dtviz.tree.layout import CUT, MEAN, ROWS, SQUARED_ERROR, STEP, Stop
-from dtviz.tree.split import Path, Split, Surrogate, read_surrogate, read_test
-from dtviz.tree.style import Style
+from dtviz.tree.layout import (
+    BY_SHARE,
+    CUT,
+    GROUPS,
+    MEAN,
+    PUT_OFF,
+    SQUARED_ERROR,
+    STEP,
+    WEIGHT,
+    Criterion,
+    Stop,
+)
+from dtviz.tree.split import Path, Split, Surrogate, as_surrogate, read_splits
 
-Criterion = Literal["entropy", "gini", "squared_error"]
+
+class SurrogatesPutOff(LookupError):
+    """An outline was asked about a row that its splits cannot place. `Fit.completed` gives the whole tree."""
 
 
 @dataclass(frozen=True, eq=False)
 class Tree:
+    """It says all that routing, pruning, drawing and exporting need, and nothing of who grew it."""
+
     schema: Schema
-    style: Style
+    criterion: Criterion
+    tie: float  # class shares closer than this are a tie, which the first class wins
     nodes: np.ndarray  # NODE records
     tests: np.ndarray  # TEST records
-    members: np.ndarray  # lines of (code, outcome) for the GROUPS tests
-    statistics: np.ndarray  # for each node its real rows by class, or (rows, mean, squared error)
-    class_weight: np.ndarray  # by class, as the user gave it; (1,) for regression
-    # A large CART tree on complete data finds its surrogates at first need: this grows it again with them.
-    regrow: Callable[[], "Tree"] | None = field(default=None, repr=False)
+    members: np.ndarray  # lines of (code, branch) for the GROUPS tests
+    statistics: np.ndarray  # for each node its rows' weights by class, or (weight, mean, squared error)
+    class_weight: (
+        np.ndarray
+    )  # by class, as the user gave it, and not part of `statistics`; (1,) for regression
+    row_counts: np.ndarray | None = None  # see `counts`; None if every row weighs 1
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -93,55 +110,68 @@ class Tree:
 
     def split(self, node: int) -> Split:
         """The question of an internal node."""
-        return read_test(self.tests[self.nodes["first_test"][node]], self.members)
-
-    def limit(self, node: int) -> float:
-        """The largest value that takes the first branch of this node's Cut."""
-        return float(self.tests["limit"][self.nodes["first_test"][node]])
+        return next(self._splits(node))[0]
 
     def surrogates(self, node: int) -> list[Surrogate]:
-        tree = self.with_surrogates
-        first, count = tree.nodes["first_test"][node], tree.nodes["n_tests"][node]
-        return [read_surrogate(test, tree.members) for test in tree.tests[first + 1 : first + count]]
+        self.blanks(node)
+        return [as_surrogate(*found) for found in islice(self._splits(node), 1, None)]
 
-    @property
-    def with_surrogates(self) -> "Tree":
-        return self if self.regrow is None else self._completed
+    def _splits(self, node: int) -> Iterator[tuple[Split, tuple[int, ...], float]]:
+        first, count = self.nodes["first_test"][node], self.nodes["n_tests"][node]
+        return read_splits(self.tests[first : first + count], self.members, self.nodes["n_children"][node])
+
+    def blanks(self, node: int) -> int:
+        """Where a new row goes that none of the node's tests places: a branch, STAYS or BY_SHARE."""
+        if (rule := int(self.nodes["blanks"][node])) == PUT_OFF:
+            raise SurrogatesPutOff
+        return rule
 
     @cached_property
-    def _completed(self) -> "Tree":
-        assert self.regrow is not None
-        whole, nodes = self.regrow(), self.nodes.copy()
-        for name in ("first_test", "n_tests"):
-            nodes[name] = np.where(self.is_leaf, 0, whole.nodes[name][nodes["origin"]])
-        return replace(self, nodes=nodes, tests=whole.tests, members=whole.members, regrow=None)
+    def is_outline(self) -> bool:
+        """Whether the search for surrogates was put off."""
+        return bool((self.nodes["blanks"][~self.is_leaf] == PUT_OFF).any())
+
+    @cached_property
+    def blends(self) -> bool:
+        """Whether some node divides a row with a blank among its branches."""
+        return bool((self.nodes["blanks"][~self.is_leaf] == BY_SHARE).any())
+
+    @property
+    def asked_tests(self) -> np.ndarray:
+        """The tests of the internal nodes. Those of nodes that were pruned away stay in `tests`."""
+        first, counts = (self.nodes[name][~self.is_leaf] for name in ("first_test", "n_tests"))
+        return self.tests[np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())]
+
+    @property
+    def has_groups(self) -> bool:
+        """Whether a row without a blank can still meet a split that has no branch for it."""
+        return bool((self.tests["kind"] == GROUPS).any())
 
     @cached_property
     def steps(self) -> np.ndarray:
         steps = np.zeros(len(self), STEP)
         steps["limit"], steps["child"] = np.inf, np.arange(len(self))
-        inner = np.flatnonzero(~self.is_leaf)
-        cuts = inner[self.tests["kind"][self.nodes["first_test"][inner]] == CUT]
+        two_way = np.flatnonzero(self.nodes["n_children"] == 2)
+        cuts = two_way[self.tests["kind"][self.nodes["first_test"][two_way]] == CUT]
         tests = self.nodes["first_test"][cuts]
         steps["limit"][cuts], steps["column"][cuts] = self.tests["limit"][tests], self.tests["column"][tests]
         steps["child"][cuts] = self.nodes["first_child"][cuts]
         return steps
 
-    @cached_property
-    def fallback(self) -> np.ndarray:
-        """For each node, the branch of a new row that no test can place; -1 if the node answers or blends."""
-        branch = np.full(len(self), -1, np.int8)
-        if self.style.algorithm == "cart":
-            inner = np.flatnonzero(~self.is_leaf)
-            first = self.nodes["first_child"][inner]
-            lead = self.rows[first] - self.rows[first + 1]
-            branch[inner] = np.where((lead == 0) & (self.style.convention == "rpart"), -1, lead < 0)
-        return branch
+    @property
+    def counts(self) -> np.ndarray:
+        """For each node its real training rows by class, whatever they weigh. Regression has one column."""
+        if self.row_counts is not None:
+            return self.row_counts
+        return self.statistics[:, WEIGHT, None] if self.schema.regression else self.statistics
 
     @cached_property
     def rows(self) -> np.ndarray:
-        """Real training rows at each node, whatever the class weights."""
-        return self.statistics[:, ROWS] if self.schema.regression else self.statistics.sum(axis=1)
+        return self.counts.sum(axis=1)
+
+    def class_shares(self, node: int) -> np.ndarray:
+        """How a node's rows divide among the classes, by their own weights. Class weights play no part."""
+        return self.statistics[node] / (self.statistics[node].sum() or 1.0)
 
     @cached_property
     def unit_class_weight(self) -> np.ndarray:
@@ -157,13 +187,18 @@ class Tree:
 
     @cached_property
     def weight(self) -> np.ndarray:
-        return self.rows if self.schema.regression else self.class_weights.sum(axis=1)
+        return self.statistics[:, WEIGHT] if self.schema.regression else self.class_weights.sum(axis=1)
+
+    @cached_property
+    def branch_share(self) -> np.ndarray:
+        """Each node's share of its parent's weight, which is its share of a row that the parent divides."""
+        return np.concatenate([[1.0], self.weight[1:] / self.weight[self.nodes["parent"][1:]]])
 
     @cached_property
     def answers(self) -> np.ndarray:
         """A line for each node: its class probabilities, or its mean. An empty node gives its parent's."""
         speaker = np.arange(len(self))
-        while (empty := self.rows[speaker] == 0).any():
+        while (empty := self.weight[speaker] == 0).any():
             speaker[empty] = self.nodes["parent"][speaker[empty]]
         if self.schema.regression:
             return self.statistics[speaker, MEAN, None]
@@ -175,22 +210,18 @@ class Tree:
         return self.likeliest(self.answers)
 
     def likeliest(self, probabilities: np.ndarray) -> np.ndarray:
-        return (probabilities >= probabilities.max(axis=1, keepdims=True) - self.style.tie).argmax(axis=1)
-
-    @property
-    def criterion(self) -> Criterion:
-        if self.schema.regression:
-            return "squared_error"
-        return "gini" if self.style.algorithm == "cart" else "entropy"
+        labels = np.empty(len(probabilities), np.intp)
+        likeliest_of_each(np.ascontiguousarray(probabilities, np.float64), self.tie, labels)
+        return labels
 
     @cached_property
     def impurity(self) -> np.ndarray:
-        """Per row of each node: bits, Gini or mean squared error. An empty node has none."""
+        """Per unit of each node's weight: bits, Gini or mean squared error. An empty node has none."""
         if self.criterion == "squared_error":
-            return self.statistics[:, SQUARED_ERROR] / np.maximum(self.rows, 1)
-        shares = self.answers
-        terms = 1 - shares if self.criterion == "gini" else -np.log2(np.where(shares > 0, shares, 1))
-        return np.where(self.rows > 0, (shares * terms).sum(axis=1), 0.0) + 0.0
+            return self.statistics[:, SQUARED_ERROR] / np.where(self.weight > 0, self.weight, 1)
+        values = np.empty(len(self))
+        impurities(self.class_weights, self.criterion == "gini", values)
+        return values
 
     @cached_property
     def error(self) -> np.ndarray:
@@ -228,13 +259,18 @@ class Tree:
         nodes = self.nodes.copy()
         nodes["n_children"][which] = nodes["n_tests"][which] = 0
         nodes["stop"][which] = stop
-        return self.rebuilt(nodes, self.statistics)
+        return replace(self, nodes=nodes).renumbered()
 
-    def rebuilt(self, nodes: np.ndarray, statistics: np.ndarray) -> "Tree":
-        """Return the tree that is reached from `nodes[0]`, numbered afresh."""
-        ordered, source = np.empty_like(nodes), np.empty(len(nodes), np.int32)
-        count = renumber(nodes, ordered, source)
-        return replace(self, nodes=ordered[:count].copy(), statistics=statistics[source[:count]])
+    def renumbered(self) -> "Tree":
+        """Return the nodes that the root still reaches, level by level."""
+        ordered, source = np.empty_like(self.nodes), np.empty(len(self), np.int32)
+        source = source[: renumber(self.nodes, ordered, source)]
+        return replace(
+            self,
+            nodes=ordered[: len(source)].copy(),
+            statistics=self.statistics[source],
+            row_counts=None if self.row_counts is None else self.row_counts[source],
+        )
 
 
 def scaled_class_weight(class_weight: np.ndarray, rows_by_class: np.ndarray) -> np.ndarray:

@@ -58,7 +58,7 @@ class Draft:
             return from_file(self._content(), new_name, self._options())
         typed = from_file(self._content(), self.table.name, self._options())
         assert typed.source is not None
-        project = with_names(work.project, self.names())
+        project = with_names(work.grown, self.names())
         return replace(typed, project=with_frame(project, typed.source.reading.frame))
 
     def names(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ import streamlit as st
 
 from dtviz.draw.text import text_width
 from dtviz.errors import DtvizError
-from dtviz.explain.rules import Rules
+from dtviz.explain.rules import RuleBook
 from dtviz.export.formats import export
 from dtviz.export.kinds import DIALECTS, FORMATS, file_stem
 from dtviz.export.pictures import check_fonts, legible_svg
@@ -55,7 +55,7 @@ def download(
 
 def rules(visit: Visit) -> None:
     project, t = visit.project, visit.t
-    book, total = Rules.of(project), project.tree.n_leaves
+    book, total = RuleBook.of(project), project.tree.n_leaves
     _heading(visit, t("export.about.rules", count=total, target=project.target), "xlsx", "rules")
     frame = project.remember("rule table", (book, t), lambda: book.frame(t, MOST_RULES, MOST_VALUES))
     table = st.container()
@@ -131,7 +131,7 @@ def sql(visit: Visit) -> None:
             st.space("stretch")
             _button(visit, "sql", True, **options)
         _code(text, "sql", t, PREVIEW_HEIGHT - 50)
-        say(t("export.sql_blends" if visit.project.tree.style.blends else "export.sql_blanks"), "quiet")
+        say(t("export.sql_blends" if visit.project.tree.blends else "export.sql_blanks"), "quiet")
 
 
 def python(visit: Visit) -> None:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple, Self, TypedDict, TypeVar
+from typing import Any, NamedTuple, TypedDict, TypeVar
 
 from dtviz.ui.state import PageState
 from dtviz.ui.visit import Visit
@@ -48,9 +48,6 @@ class Inbox(PageState):
     offers: dict[str, _Offer] = field(default_factory=dict)  # by ticket
     table: int = 0
     refused_until: float = 0.0
-
-    def copy(self) -> Self:
-        return type(self)(dict(self.applied))  # the handlers would act on the first window's visit
 
 
 def offer(

@@ -66,8 +66,7 @@ def _work_from(query: dict[str, str], language: str) -> Work:
         return {name: query[name] if name in _WORDS else json.loads(query[name]) for name in names}
 
     work = from_sample(query["sample"], language)
-    project = work.project
-    assert project.table is not None
+    project = work.grown
     names = list(project.table.frame.columns)
     task: Any = query.get("task", project.task)
     check_choice("task", task, ("classification", "regression"))

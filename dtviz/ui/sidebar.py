@@ -9,10 +9,9 @@ import streamlit as st
 
 from dtviz.data.schema import as_text
 from dtviz.errors import DtvizError
-from dtviz.grow.recipe import ALGORITHM_NAMES
-from dtviz.project import Project
+from dtviz.grow.learners import ALGORITHM_NAMES, algorithms_for, conventions
+from dtviz.project import GrownProject, StoredProject
 from dtviz.prune.methods import CCP
-from dtviz.tree.style import CONVENTIONS, Algorithm
 from dtviz.ui import links
 from dtviz.ui.inbox import abandonable
 from dtviz.ui.state import PageState
@@ -25,14 +24,14 @@ FIRST_COST = 5.0
 
 @dataclass
 class SidebarState(PageState):
-    refused: Algorithm | None = None  # until the sidebar has said why
+    refused: str | None = None  # until the sidebar has said why
 
 
 def settings_sidebar(visit: Visit) -> None:
     project, t = visit.project, visit.t
     with st.sidebar:
-        if project.table is None:
-            say(t("settings.without_table"), "quiet")
+        if isinstance(project, StoredProject):
+            stored_notice(visit, project)
             return
         name = t(f"sample.{visit.work.sample}.name") if visit.work.sample else project.table.name
         say(t("settings.table", table=name, target=project.target), "quiet")
@@ -43,7 +42,7 @@ def settings_sidebar(visit: Visit) -> None:
             t("settings.preset"),
             key="preset",
             value=project.preset,
-            change=lambda preset: visit.propose(visit.project.with_preset(preset)),
+            change=lambda preset: visit.propose(visit.grown.with_preset(preset)),
             options=["textbook", "practical"],
             format_func=lambda preset: t(f"preset.{preset}"),
             required=True,
@@ -67,9 +66,25 @@ def settings_sidebar(visit: Visit) -> None:
                         content(visit)
 
 
-def with_algorithm(project: Project, algorithm: Algorithm) -> Project:
+def stored_notice(visit: Visit, project: StoredProject) -> None:
+    """Say why there are no settings, and offer the one step that gives up the saved tree."""
+    t = visit.t
+    say(t("settings.without_table" if project.table is None else "settings.stored"), "quiet")
+    if project.table is not None:
+        regrow = partial(visit.commit, project.regrown())
+        button(
+            visit,
+            t("settings.regrow"),
+            "regrow",
+            regrow,
+            subject=project.key,
+            version=lambda: visit.project.key,
+        )
+
+
+def with_algorithm(project: GrownProject, algorithm: str) -> GrownProject:
     """Follow the preset, but keep a pruner that the user picked. An alpha means nothing to another tree."""
-    if project.task == "regression" and algorithm != "cart":
+    if algorithm not in algorithms_for(project.task):
         raise DtvizError("needs_classes", algorithm=ALGORITHM_NAMES[algorithm], target=project.target)
     new = project.with_preset(project.preset, algorithm).changed(test_share=project.test_share)
     picked = project.pruning != project.with_preset(project.preset).pruning
@@ -77,11 +92,11 @@ def with_algorithm(project: Project, algorithm: Algorithm) -> Project:
 
 
 def _algorithm(visit: Visit) -> None:
-    project, t, state = visit.project, visit.t, visit.state(SidebarState)
+    project, t, state = visit.grown, visit.t, visit.state(SidebarState)
 
-    def change(algorithm: Algorithm) -> None:
+    def change(algorithm: str) -> None:
         try:
-            visit.propose(with_algorithm(visit.project, algorithm))
+            visit.propose(with_algorithm(visit.grown, algorithm))
         except DtvizError:
             state.refused = algorithm
 
@@ -103,17 +118,17 @@ def _algorithm(visit: Visit) -> None:
         st.warning(t("settings.needs_classes", algorithm=ALGORITHM_NAMES[refused]))
     else:
         say(
-            t(f"settings.about.{'regression' if project.task == 'regression' else project.recipe.algorithm}"),
+            t(f"settings.about.{project.recipe.learner.figures[project.task].deciding}"),
             "quiet",
         )
 
 
 def _recipe_change(visit: Visit, name: str) -> Callable[[Any], None]:
-    return lambda value: visit.propose(visit.project.with_recipe(**{name: value}))
+    return lambda value: visit.propose(visit.grown.with_recipe(**{name: value}))
 
 
 def _limit(visit: Visit, name: str, widget: Callable[..., Any] = optional_number, **options: Any) -> None:
-    t, value = visit.t, getattr(visit.project.recipe, name)
+    t, value = visit.t, getattr(visit.grown.recipe, name)
     options.setdefault("placeholder", t("settings.no_limit"))
     value = float(value) if value is not None and isinstance(options["step"], float) else value
     bound(
@@ -129,11 +144,11 @@ def _limit(visit: Visit, name: str, widget: Callable[..., Any] = optional_number
 
 
 def _more(visit: Visit) -> None:
-    project, t = visit.project, visit.t
+    project, t = visit.grown, visit.t
     recipe = project.recipe
-    if recipe.algorithm == "id3":
+    if "bins" in recipe.learner.own_settings:
         _limit(visit, "bins", st.number_input, min_value=2, step=1)
-    else:
+    if "convention" in recipe.learner.own_settings:
         bound(
             visit,
             st.selectbox,
@@ -141,7 +156,7 @@ def _more(visit: Visit) -> None:
             key="convention",
             value=recipe.convention,
             change=_recipe_change(visit, "convention"),
-            options=CONVENTIONS[recipe.algorithm],
+            options=list(conventions(recipe.algorithm)),
             format_func=lambda name: t(f"convention.{name}"),
             help=t("settings.convention_help"),
         )
@@ -155,7 +170,7 @@ def _more(visit: Visit) -> None:
         t("settings.test_share"),
         key="test_share",
         value=round(100 * project.test_share),
-        change=lambda share: visit.propose(visit.project.changed(test_share=share / 100)),
+        change=lambda share: visit.propose(visit.grown.changed(test_share=share / 100)),
         min_value=0,
         max_value=99,
         step=5,
@@ -167,7 +182,7 @@ def _more(visit: Visit) -> None:
         t("settings.seed"),
         key="seed",
         value=int(project.seed),
-        change=lambda seed: visit.propose(visit.project.changed(seed=seed)),
+        change=lambda seed: visit.propose(visit.grown.changed(seed=seed)),
         min_value=0,
         max_value=2**32 - 1,
         help=t("settings.seed_help"),
@@ -177,7 +192,7 @@ def _more(visit: Visit) -> None:
 
 
 def _costs(visit: Visit) -> None:
-    project, t = visit.project, visit.t
+    project, t = visit.grown, visit.t
     try:
         classes = project.dataset.schema.classes or ()
     except DtvizError:  # the page says why
@@ -196,7 +211,7 @@ def _costs(visit: Visit) -> None:
 
     def weigh(position: int, factor: float) -> None:
         named = ((classes[position], factor),) if position >= 0 else None
-        visit.propose(visit.project.with_recipe(class_weight="balanced" if position == balanced else named))
+        visit.propose(visit.grown.with_recipe(class_weight="balanced" if position == balanced else named))
 
     names = {none: t("settings.no_class"), **dict(enumerate(labels)), balanced: t("settings.balanced")}
     bound(
@@ -252,7 +267,7 @@ def _recommend(visit: Visit) -> None:
     from dtviz.evaluate.recommend import recommend_project
     from dtviz.explain.verdicts import recommendation_text
 
-    project = visit.project
-    recommendation = project.remember("recommend", project.key, lambda: recommend_project(project))
+    project = visit.grown
+    recommendation = recommend_project(project)
     visit.propose(recommendation.project)
     visit.tell("success", recommendation_text(recommendation, visit.t))

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from dtviz.errors import DtvizError
+from dtviz.project import StoredProject
 from dtviz.ui import links
 from dtviz.ui.launch import OPEN_FILE, OPEN_TARGET
 from dtviz.ui.visit import Visit
@@ -36,6 +37,9 @@ def _opened_file(path: str, target: str) -> Work:
         work = from_file(Path(path).read_bytes(), Path(path).name)
     except OSError as error:
         raise DtvizError("unreadable_file", path=Path(path).name, reason=error.strerror) from None
-    if not target or work.project.table is None:
+    project = work.project
+    if target in ("", project.target) or project.table is None:
         return work
-    return replace(work, project=with_target(work.project, target))
+    # Asking for another target is asking for another tree.
+    grown = project.regrown() if isinstance(project, StoredProject) else project
+    return replace(work, project=with_target(grown, target))

@@ -1,8 +1,7 @@
 """What a page remembers for a visit besides the project: choices, places and half-done work."""
 
-from copy import copy
-from dataclasses import dataclass, replace
-from typing import Generic, Self, TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -26,11 +25,6 @@ class PageState:
 
     The class is the key, so declare it under dtviz/ui: a file in pages/ makes its classes anew on every run.
     """
-
-    def copy(self) -> Self:
-        """For a second window. Choices and dicts change in place; other values are only ever replaced."""
-        changing = {name: value for name, value in vars(self).items() if isinstance(value, Choice | dict)}
-        return replace(self, **{name: copy(value) for name, value in changing.items()})
 
     def files(self) -> list[bytes]:
         """The uploads that it keeps, which count towards the visit's memory."""

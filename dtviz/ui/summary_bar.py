@@ -9,13 +9,14 @@ from dtviz.evaluate.headline import headline
 from dtviz.explain.reasons import caveats
 from dtviz.explain.score_line import context_line, score_value, size_line
 from dtviz.i18n.numbers import in_full
+from dtviz.project import GrownProject
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, button, say
 
 
 def summary_bar(visit: Visit) -> None:
     project, t = visit.project, visit.t
-    score = headline(project) if project.has_rows else None
+    score = headline(project) if project.table is not None else None
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
         with st.container(key="summary"):
             say(size_line(project, score, t), "lead")
@@ -36,8 +37,8 @@ def leave_presentation(visit: Visit) -> None:
 def history_buttons(visit: Visit) -> None:
     t = visit.t
     buttons = [("undo", visit.undo, bool(visit.past)), ("redo", visit.redo, bool(visit.future))]
-    if visit.project.edits and visit.project.has_rows:
-        buttons.append(("reset", lambda: visit.commit(steer.without_edits(visit.project)), True))
+    if visit.project.edits and isinstance(visit.project, GrownProject):
+        buttons.append(("reset", lambda: visit.commit(steer.without_edits(visit.grown)), True))
     for name, action, possible in buttons if any(possible for *_, possible in buttons) else ():
         tip = t(f"bar.{name}_help")
         button(visit, t(f"bar.{name}"), name, action, type="tertiary", help=tip, disabled=not possible)
@@ -46,7 +47,7 @@ def history_buttons(visit: Visit) -> None:
 def tree_notes(visit: Visit) -> None:
     """Say why the tree is a lone leaf, or where the algorithm goes beyond its original."""
     project, t = visit.project, visit.t
-    if not project.has_rows:
+    if not isinstance(project, GrownProject):
         return
     tree, training, source = project.tree, project.fit.training, visit.work.source
     asked = [question.parameters["column"] for question in source.reading.questions] if source else []
@@ -66,7 +67,11 @@ def tree_notes(visit: Visit) -> None:
 def _change_by_last_edit(visit: Visit) -> list[str]:
     project = visit.project
     before = visit.past[-1].project if visit.past else project
-    if before.edits == project.edits or before.changed(edits=project.edits) != project:
+    if (
+        not isinstance(before, GrownProject)
+        or before.edits == project.edits
+        or before.changed(edits=project.edits) != project
+    ):
         return []
     old, new = scores = headline(before), headline(project)
     values = [score_value(score.value, project.task == "regression") for score in scores]

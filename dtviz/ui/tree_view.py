@@ -286,6 +286,6 @@ def _pruning(
 def project_view(visit: Visit, tree: Tree, key: str, *, whatever_the_pruning: bool = False) -> TreeView:
     """A view of the visit's own tree, which keeps its folds and its selection through hand edits."""
     project = visit.project
-    settings = project.changed(edits=(), pruning=None if whatever_the_pruning else project.pruning)
+    settings = replace(project, edits=(), pruning=None if whatever_the_pruning else project.pruning)
     subject = id(project.table), settings.key, visit.presenting
     return TreeView(visit, tree, key, subject=subject, room=PRESENTING_ROOM if visit.presenting else ROOM)

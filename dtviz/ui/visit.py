@@ -5,14 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar, cast
 
-from dtviz.data.table import LARGE_CELLS, Table
+from dtviz.data.table import LARGE_CELLS
 from dtviz.i18n import Translator
-from dtviz.project import Project
+from dtviz.project import GrownProject, Project
 from dtviz.ui.draft import Draft
 from dtviz.ui.state import PageState
 from dtviz.ui.work import Work
 
 UNDO_STEPS = 50
+BYTES_PER_CELL = 24  # of a table alone: what is worked out from it is in the cache
 
 Tone = Literal["info", "success", "warning", "error"]
 Loss = Literal["edits", "cells", "undo"]
@@ -44,6 +45,11 @@ class Visit:
     @property
     def project(self) -> Project:
         return self.work.project
+
+    @property
+    def grown(self) -> GrownProject:
+        """The project, for whatever changes its settings or shows its working. A stored one is refused."""
+        return self.work.grown
 
     @property
     def t(self) -> Translator:
@@ -106,17 +112,6 @@ class Visit:
     def tell(self, tone: Tone, text: str) -> None:
         self.notices.append((tone, text))
 
-    def copy(self) -> "Visit":
-        """The same work, for a second window to go its own way with."""
-        return Visit(
-            self.work,
-            self.language,
-            self.presenting,
-            list(self.past),
-            list(self.future),
-            states={kind: state.copy() for kind, state in list(self.states.items())},
-        )
-
     def held(self) -> dict[int, int]:
         """The rough size in bytes of each large thing that this visit keeps, by identity."""
         # A page may keep a file of its own, such as one to score, and results several times its size.
@@ -128,11 +123,5 @@ class Visit:
                 sizes[id(work.source.content)] = len(work.source.content)
             for table in (work.project.table, work.project.test_table):
                 if table is not None:
-                    sizes[id(table)] = _weight(table)
+                    sizes[id(table)] = BYTES_PER_CELL * table.frame.size
         return sizes
-
-
-def _weight(table: Table) -> int:
-    """A table and what it remembers: encoded copies, trees and searches."""
-    cells = table.frame.size
-    return 1_000_000 + cells * (64 if cells >= LARGE_CELLS else 400)

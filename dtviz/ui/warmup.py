@@ -9,7 +9,7 @@ import streamlit as st
 
 from dtviz.evaluate.headline import headline
 from dtviz.i18n import Translator
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.prune.methods import CCP, EBP
 from dtviz.ui.work import from_sample
 
@@ -37,14 +37,14 @@ def compile_kernels() -> None:
     _prepare_pruning(_prepare_growing())
 
 
-def _prepare_growing() -> Project:
-    project = from_sample("tennis", "en").project
+def _prepare_growing() -> GrownProject:
+    project = from_sample("tennis", "en").grown
     headline(project)
     _ = project.search(0).candidates
     return project
 
 
-def _prepare_pruning(project: Project) -> None:
+def _prepare_pruning(project: GrownProject) -> None:
     for method in (CCP(0.0), EBP(), CCP()):
         _ = project.changed(pruning=method).tree
 

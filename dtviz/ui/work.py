@@ -13,7 +13,8 @@ from dtviz.data.samples import SAMPLES
 from dtviz.data.schema import Task
 from dtviz.data.table import Table
 from dtviz.export.project_kind import is_project
-from dtviz.project import Project, default_preset
+from dtviz.grow.learners import DEFAULT
+from dtviz.project import GrownProject, Project, as_grown, default_preset
 from dtviz.prune.methods import REGRESSION_METHODS
 
 
@@ -33,6 +34,10 @@ class Source:
 class Work:
     project: Project
     source: Source | None  # None for a project file
+
+    @property
+    def grown(self) -> GrownProject:
+        return as_grown(self.project)
 
     @property
     def sample(self) -> str | None:
@@ -81,7 +86,7 @@ def read_again(work: Work, options: ReadOptions) -> Work:
         reading=read(work.source.content, work.source.name, options),
         remedies=(),
     )
-    again = Work(with_frame(work.project, source.reading.frame), source)
+    again = Work(with_frame(work.grown, source.reading.frame), source)
     for advice in work.source.remedies:
         if advice.column in source.reading.frame.columns:
             again = with_remedy(again, advice)
@@ -89,18 +94,16 @@ def read_again(work: Work, options: ReadOptions) -> Work:
 
 
 def with_remedy(work: Work, advice: Advice) -> Work:
-    table = work.project.table
-    assert table is not None
+    table = work.grown.table
     frame, features = advice.apply(table.frame, work.project.features)
     if frame is table.frame:
-        return replace(work, project=work.project.changed(features=features))
+        return replace(work, project=work.grown.changed(features=features))
     source = work.source and replace(work.source, remedies=(*work.source.remedies, advice))
-    return Work(with_frame(work.project, frame), source)
+    return Work(with_frame(work.grown, frame), source)
 
 
-def with_frame(project: Project, frame: pd.DataFrame) -> Project:
+def with_frame(project: GrownProject, frame: pd.DataFrame) -> GrownProject:
     """Put another version of the table in place, keeping the roles and settings that still apply."""
-    assert project.table is not None
     old, table = project.table.frame, Table(frame, project.table.name)
     if project.target not in frame.columns:
         return _started(table, guess_target(frame))
@@ -117,9 +120,8 @@ def with_frame(project: Project, frame: pd.DataFrame) -> Project:
     return project if project.target in same else with_task(project, _task_of(frame, project.target))
 
 
-def with_names(project: Project, names: dict[str, str]) -> Project:
+def with_names(project: GrownProject, names: dict[str, str]) -> GrownProject:
     """Keep only the columns in `names`, each under its new name and in its old role."""
-    assert project.table is not None
     table, test = project.table, project.test_table
     target = names.get(project.target, project.target)
     if test is not None:
@@ -134,9 +136,8 @@ def with_names(project: Project, names: dict[str, str]) -> Project:
     )
 
 
-def with_target(project: Project, target: str, task: Task | None = None) -> Project:
+def with_target(project: GrownProject, target: str, task: Task | None = None) -> GrownProject:
     """Predict another column. The old target becomes a feature if it is fit to be one."""
-    assert project.table is not None
     frame, old = project.table.frame, project.target
     if target != old:
         returning = (old,) if old in default_features(frame, target) else ()
@@ -147,16 +148,16 @@ def with_target(project: Project, target: str, task: Task | None = None) -> Proj
     return with_task(project, task or _task_of(frame, target))
 
 
-def with_task(project: Project, task: Task) -> Project:
-    """Regression leaves only CART, and the pruners that need no classes."""
+def with_task(project: GrownProject, task: Task) -> GrownProject:
+    """Regression leaves only the learners and pruners that need no classes."""
     project = project.changed(task=task)
     if task == "classification":
         return project
     project = project.with_recipe(class_weight=None)
-    if project.recipe.algorithm != "cart" or (
+    if task not in project.recipe.learner.figures or (
         project.pruning and project.pruning.name not in REGRESSION_METHODS
     ):
-        return project.with_preset(project.preset, "cart")
+        return project.with_preset(project.preset, DEFAULT.algorithm)
     return project
 
 
@@ -172,12 +173,12 @@ def in_language(work: Work, language: str) -> Work:
     ):
         return work
     twin = from_sample(key, language)
-    assert project.table is not None and twin.project.table is not None
-    name = dict(zip(project.table.frame.columns, twin.project.table.frame.columns, strict=True))
+    project = work.grown
+    name = dict(zip(project.table.frame.columns, twin.grown.table.frame.columns, strict=True))
     features = tuple(name[feature] for feature in project.features)
     return replace(
         twin,
-        project=project.changed(table=twin.project.table, target=name[project.target], features=features),
+        project=project.changed(table=twin.grown.table, target=name[project.target], features=features),
     )
 
 
@@ -185,6 +186,8 @@ def _task_of(frame: pd.DataFrame, target: str) -> Task:
     return cast(Task, guess_task(frame[target]))
 
 
-def _started(table: Table, target: str) -> Project:
-    project = Project(table, target, _task_of(table.frame, target), default_features(table.frame, target))
+def _started(table: Table, target: str) -> GrownProject:
+    project = GrownProject(
+        table, target, _task_of(table.frame, target), default_features(table.frame, target)
+    )
     return project.with_preset(default_preset(len(table.frame)))

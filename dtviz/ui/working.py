@@ -6,8 +6,8 @@ from itertools import groupby
 import streamlit as st
 
 from dtviz.explain.arithmetic import Step, worked
-from dtviz.explain.reasons import ranked_measure, reason_text
-from dtviz.explain.tables import branch_table, shown_measures, split_note
+from dtviz.explain.reasons import reason_text
+from dtviz.explain.tables import branch_table, split_note
 from dtviz.explain.words import score_text
 from dtviz.grow.candidates import IN_THE_RUNNING, Candidate, NodeSearch
 from dtviz.grow.kernels.records import Reason
@@ -22,7 +22,7 @@ MOST_CANDIDATES_LISTED = 200
 def measure_headings(search: NodeSearch, decides: str, t: Translator) -> list[Heading]:
     return [
         Heading(t(f"measure.{name}.name"), t(f"measure.{name}.help"), name == decides)
-        for name in shown_measures(search)
+        for name in search.shown
     ]
 
 
@@ -42,7 +42,7 @@ def candidate_table(
         Row(
             cells=[
                 search.tree.schema.names[c.column],
-                *(score_text(getattr(c, name)) for name in shown_measures(search)),
+                *(score_text(getattr(c, name)) for name in search.shown),
             ],
             note=split_note(search, c, t),
             verdict=reason_text(c.reason, t),
@@ -52,7 +52,7 @@ def candidate_table(
         )
         for c in listed
     ]
-    headings = [Heading(t("working.column")), *measure_headings(search, ranked_measure(search), t)]
+    headings = [Heading(t("working.column")), *measure_headings(search, search.ranked_by, t)]
     subject = hash((visit.project.key, search.node))
     show_table(visit, key, headings, rows, height=height, picked=picked, on_pick=on_pick, subject=subject)
     if len(search.candidates) > len(listed):

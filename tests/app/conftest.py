@@ -5,6 +5,8 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
+from dtviz import project
+from dtviz.cache import Cache
 from dtviz.ui import session
 from dtviz.ui.inbox import Inbox
 from dtviz.ui.owner import COOKIE
@@ -110,9 +112,10 @@ def cookies(monkeypatch):
 
 
 @pytest.fixture
-def start(caplog, cookies):
+def start(caplog, cookies, monkeypatch):
     """Starts the app: `start("grow", sample="credit")`. The test fails on any unexpected error."""
     drivers = []
+    monkeypatch.setattr(project, "CACHE", Cache())  # earlier tests' visits keep the samples' results alive
 
     def make(page="data", **query):
         drivers.append(Driver(page, **query))

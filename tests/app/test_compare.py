@@ -7,8 +7,7 @@ import pytest
 from dtviz import steer
 from dtviz.data.samples import SAMPLES
 from dtviz.errors import DtvizError
-from dtviz.evaluate import contenders
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.ui.compare import field as compare_field
 
 WITH_ID = {"sample": "loan", "columns": "[0,1,2,3,4]"}
@@ -63,7 +62,7 @@ def test_regression_opens_with_three_prunings(start):
 
 def test_contenders_can_be_changed_added_and_removed_and_outlast_a_page_switch(start):
     app = start("compare", sample="iris").set("compare_tab", "scores")
-    app.set("style_0", "cart rpart").set("pruning_0", "pep").click("remove_1").click("add_tree").click(
+    app.set("learner_0", "cart rpart").set("pruning_0", "pep").click("remove_1").click("add_tree").click(
         "add_tree"
     )
     assert app.at.button(key="add_tree").disabled and app.at.button(key="pin").disabled
@@ -128,8 +127,6 @@ def test_users_text_reaches_no_chart_as_a_tag(start):
 
 
 def test_a_large_table_waits_for_a_click_and_then_does_nothing_twice(start, monkeypatch):
-    monkeypatch.setattr("dtviz.data.table.LARGE_CELLS", 100)
-    monkeypatch.setattr(contenders, "LARGE_CELLS", 100)
     monkeypatch.setattr(compare_field, "CELLS_FOR_FOLDS", 100)
     app = start("compare", sample="iris").click("add_tree").set("compare_tab", "scores")
     assert not components(app, "headings")
@@ -140,12 +137,12 @@ def test_a_large_table_waits_for_a_click_and_then_does_nothing_twice(start, monk
 
 
 def test_a_tree_that_is_too_large_leaves_the_others_to_compare(start, monkeypatch):
-    def tree(project, real=Project.tree):
+    def tree(project, real=GrownProject.tree):
         if project.recipe.algorithm == "id3":
             raise DtvizError("tree_too_large", limit=5)
         return real.fget(project)
 
-    monkeypatch.setattr(Project, "tree", property(tree))
+    monkeypatch.setattr(GrownProject, "tree", property(tree))
     app = start("compare", sample="iris")
     assert "ID3 is left out" in app.at.warning[0].value
     assert len(components(app, "svg")) == 2

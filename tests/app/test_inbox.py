@@ -61,7 +61,7 @@ def test_a_press_uses_the_threshold_that_arrives_with_it(start):
     app.widget("threshold_number_0.0").set_value(99.0)
     assert app.post(use).project is before and "same way" in app.at.error[0].value
     app.widget("threshold_number_0.0").set_value(5.0)
-    assert app.post(use).project.tree.split(0) == Cut(2, 5.0)
+    assert app.post(use).project.tree.split(0) == Cut(2, (5.0,))
 
 
 def test_nothing_offered_keeps_an_earlier_table_alive(start):

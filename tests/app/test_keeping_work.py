@@ -10,7 +10,6 @@ import streamlit as st
 from dtviz.draw import layout
 from dtviz.prune.methods import CCP, EBP
 from dtviz.ui import session, store
-from dtviz.ui.compare.state import CompareState
 from dtviz.ui.launch import OPEN_FILE
 from dtviz.ui.links import link_query
 from dtviz.ui.owner import COOKIE
@@ -220,12 +219,3 @@ def test_without_graphviz_the_cause_is_named_and_the_picker_still_works(start, m
     assert "Graphviz could not be loaded" in app.at.warning[0].value
     assert len(app.at.get("graphviz_chart")) == 1 and "“has a job” wins" in app.text
     assert not start("grow", sample="credit", pruning="none").at.error
-
-
-def test_a_second_window_changes_its_own_choices_only(start):
-    first = start("compare").set("compare_tab", "scores").visit
-    second = first.copy().state(CompareState)
-    assert second.tab.picked == "scores"
-    second.tab.pick("plots")
-    second.agreed["trees"] = 1
-    assert (first.state(CompareState).tab.picked, first.state(CompareState).agreed) == ("scores", {})

@@ -1,6 +1,7 @@
 import pytest
 
 from dtviz.data.samples import SAMPLES
+from dtviz.project import StoredProject
 from dtviz.ui.learn.course import LESSONS, CourseState
 from dtviz.ui.learn.exercise import by_the_book, splits_on_offer
 from dtviz.ui.learn.practice import PracticeState
@@ -105,6 +106,6 @@ def test_a_shortlist_of_cuts_holds_the_best():
 def test_practice_says_when_it_has_nothing_to_work_on(start):
     app = start().upload("same.csv", b"x,y\na,yes\nb,yes\na,yes\n").go("learn")
     assert "nothing to practise" in app.text
-    app.visit.commit(app.project.changed(table=None, stored=app.project.tree))
+    app.visit.commit(StoredProject.of(app.project.tree))
     app.at.run()
     assert "Practice needs a table" in app.text

@@ -97,7 +97,7 @@ def test_a_typed_threshold_is_priced_then_applied(start):
     assert "same way" in app.at.warning[0].value
     app.set("threshold_number_0.0", 4.0)
     assert "worse by" in app.text
-    assert app.click("use_split").project.tree.split(0) == Cut(2, 4.0)
+    assert app.click("use_split").project.tree.split(0) == Cut(2, (4.0,))
 
 
 def test_categories_can_be_regrouped(start):

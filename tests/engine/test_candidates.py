@@ -7,7 +7,7 @@ import pytest
 import dtviz
 from tests.engine.trees import KINDS, estimator, random_table, walk
 from tests.reference import CASES, estimator_for, load_case, load_rows
-from tests.shared import needs_reference
+from tests.shared import needs_shared
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -84,7 +84,7 @@ def peers_score(model, case, path):
     return (mass(values.index) - mass(values.index[first]) - mass(values.index[~first])) / len(rows)
 
 
-@needs_reference
+@needs_shared
 def test_where_a_peer_broke_a_tie_otherwise_its_split_scores_the_same_as_ours():
     compared = 0
     for case in (case for case in map(load_case, CASES) if case["ties"]):

@@ -5,6 +5,7 @@ import pytest
 from sklearn.base import clone
 
 import dtviz
+from dtviz.api.estimators import estimator_for
 from dtviz.data.folds import folds
 from dtviz.fit import Validation
 from dtviz.prune.ccp import UNPRUNED
@@ -92,7 +93,7 @@ def test_cross_validation_is_that_of_fitting_each_fold(kind, class_weight):
         fold = clone(model).set_params(pruning=None).fit(X.iloc[training], y.iloc[training])
         project = fold.project_
         for step, alpha in enumerate(tried):
-            fold.project_ = project.changed(pruning=dtviz.CCP(alpha))
+            fold = estimator_for(project.changed(pruning=dtviz.CCP(alpha)))
             predicted, truth = fold.predict(X.iloc[test]), y.iloc[test].to_numpy()
             losses[step, test] = (predicted - truth) ** 2 if "regression" in kind else predicted != truth
     losses *= np.asarray(weight)

@@ -95,8 +95,8 @@ def test_changing_the_array_after_fitting_changes_nothing():
     rows, y = np.arange(8.0)[:, None], np.array(Y, float)
     model = dtviz.CARTRegressor().fit(rows, y)
     rows[:], y[:] = 0, 0
-    model.project_.table._memory.clear()
     assert model.predict([[0], [7]]).tolist() == [0, 1]
+    assert model.project_.table.frame.values.tolist() == [[row, Y[row]] for row in range(8)]
 
 
 @pytest.mark.parametrize(

@@ -104,9 +104,10 @@ def test_threads_and_late_surrogates_give_the_plain_tree(kind, blanks, text, pru
     probe = X[:500].mask(np.random.default_rng(1).random((500, X.shape[1])) < 0.3)
     settings = {"max_depth": 4 if kind == "id3" else 9, "pruning": pruning}
     quick = estimator(kind, **settings).fit(X, y)
-    assert (quick.project_.fit.grown.regrow is not None) == (not blanks and kind != "j48")
+    assert quick.project_.fit.grown.is_outline == (not blanks and kind not in ("id3", "c45", "j48"))
     found = answers(quick, X), answers(quick, probe), quick.to_dict()
     monkeypatch.setattr(grower, "CELLS_WORTH_THREADS", np.inf)
+    monkeypatch.setattr(grower, "CELLS_WORTH_OUTLINE", np.inf)
     plain = estimator(kind, **settings).fit(X, y)
     np.testing.assert_array_equal(
         found[0], np.concatenate([answers(plain, X[:9000]), answers(plain, X[9000:])])

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from tests.reference import CASES, estimator_for, load_case, load_rows
-from tests.shared import needs_reference
+from tests.shared import REFERENCE, needs_shared
 
-pytestmark = needs_reference
+pytestmark = needs_shared
 
 
 def assert_same_test(ours, theirs, tolerance, where):
@@ -72,6 +72,7 @@ def assert_same_answers(model, case, expected, X):
 
 
 def test_all_the_cases_are_here():
+    assert sorted(path.stem for path in (REFERENCE / "cases").glob("*.json")) == CASES
     assert len(CASES) == 154
 
 

@@ -46,7 +46,7 @@ def splits_for(kind):
     """Splits that an algorithm can be given; the second leaves a category out."""
     splits = [Groups(C1, ((0, 4), (1, 2, 3))), Groups(C1, ((3,), (0, 1, 2)))]
     if kind != "id3":
-        splits.append(Cut(N1, 1.6))
+        splits.append(Cut(N1, (1.6,)))
     if kind in ("id3", "c45", "j48"):
         splits += [Branches(C2), Groups(C1, ((0,), (1, 2), (3, 4)))]
     return splits
@@ -59,7 +59,7 @@ def test_below_a_forced_split_the_algorithm_goes_on_as_usual(kind, seed):
     oracle = oracle_for(kind, X, y)
     forced = []
     if kind != "id3":
-        forced.append((Cut(N1, 1.6), {"feature": "n1", "threshold": 1.6}))
+        forced.append((Cut(N1, (1.6,)), {"feature": "n1", "threshold": 1.6}))
         forced.append((Groups(C1, ((0, 4), (1, 2))), {"feature": "c1", "groups": [["a", "e"], ["b", "c"]]}))
     if kind in ("id3", "c45"):
         forced.append((Branches(C2), oracle.tests(oracle.rows, "c2")[0]))
@@ -136,10 +136,10 @@ def test_a_split_made_by_hand_overrides_the_stopping_rules(kind):
 @pytest.mark.parametrize(
     ("kind", "split"),
     [
-        ("cart", Cut(N1, 99.0)),
-        ("cart", Cut(N1, np.nan)),
-        ("cart", Cut(C1, 1.5)),
-        ("cart", Cut(9, 1.5)),
+        ("cart", Cut(N1, (99.0,))),
+        ("cart", Cut(N1, (np.nan,))),
+        ("cart", Cut(C1, (1.5,))),
+        ("cart", Cut(9, (1.5,))),
         ("cart", Branches(C1)),
         ("cart", Groups(C1, ((0,), (1,), (2,)))),
         ("cart", Groups(N1, ((0,), (1,)))),
@@ -147,7 +147,7 @@ def test_a_split_made_by_hand_overrides_the_stopping_rules(kind):
         ("cart", Groups(C1, ((0,), (1, 99)))),
         ("c45", Groups(C2, ((0,), (), (), (), (), (), (1,)))),
         ("c45", Branches(N1)),
-        ("id3", Cut(N1, 1.5)),
+        ("id3", Cut(N1, (1.5,))),
     ],
 )
 def test_a_split_that_cannot_work_is_refused(kind, split):

@@ -43,7 +43,7 @@ def test_without_the_id_branches_and_groups_make_one_tree(loan):
 def test_thresholds_that_divide_the_rows_alike_are_no_difference(project_of):
     project = project_of(pd.DataFrame({"x": [1.0, 2, 3, 7, 8, 9], "y": list("aaabbb")}))
     j48 = project.with_recipe(algorithm="c45", convention="j48")
-    assert (project.tree.split(0).threshold, j48.tree.split(0).threshold) == (5, 3)
+    assert (project.tree.split(0).thresholds[0], j48.tree.split(0).thresholds[0]) == (5, 3)
     assert parting(project, j48) is None
     assert "divide it differently" in story(project, project.with_recipe(algorithm="id3"))
 

@@ -12,10 +12,10 @@ from dtviz.data.table import Table
 from dtviz.evaluate.recommend import recommend_project
 from dtviz.explain.verdicts import recommendation_text
 from dtviz.i18n import Translator
-from tests.shared import needs_reference
+from tests.shared import needs_shared
 
 
-@needs_reference
+@needs_shared
 def test_the_classic_tables_reach_the_peers_accuracy_with_few_leaves():
     mean = accuracy.report(accuracy.classic_tables())
     assert (round(mean["J48 right %"], 1), round(mean["J48 leaves"], 1)) == (80.4, 24.2)  # as Weka scores
@@ -38,7 +38,7 @@ def test_held_out_rows_choose_nothing(credit):
     assert found.options == again.options
     assert (found.rows, found.project.test_share) == (750, 0.25)
     assert found.project.recipe.class_weight == (("bad", 3),)
-    assert recommend_project(found.project) is found
+    assert recommend_project(found.project).options is found.options
 
 
 def test_every_option_has_the_size_that_its_settings_give(credit):

@@ -19,7 +19,7 @@ from dtviz.explain.verdicts import measured_on, score_verdicts
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import LANGUAGES, Translator
 from dtviz.progress import listening
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.prune.methods import CCP, EBP, MEP, PEP, REP
 
 SHALLOW = {"max_depth": 2, "min_samples_leaf": 20}  # no ties, so scikit-learn grows the same tree
@@ -163,8 +163,8 @@ def test_a_pinned_tree_keeps_its_edits_and_is_marked_optimistic(loan):
 
 
 def test_work_reports_progress_can_be_stopped_and_is_not_repeated(credit, monkeypatch):
-    fits, refit = [], Project.refit
-    monkeypatch.setattr(Project, "refit", lambda *arguments: fits.append(1) or refit(*arguments))
+    fits, refit = [], GrownProject.refit
+    monkeypatch.setattr(GrownProject, "refit", lambda *arguments: fits.append(1) or refit(*arguments))
 
     def stop(stage, done):
         raise InterruptedError

@@ -117,7 +117,7 @@ def test_a_leaf_says_what_stopped_it(recipe, expected):
 
 def test_a_trial_split_is_priced_against_the_best():
     search = project_of("iris").search(0)
-    trial = search.measured(Cut(2, 5.0))  # 50 + 49 + 9 flowers against 1 + 41
+    trial = search.measured(Cut(2, (5.0,)))  # 50 + 49 + 9 flowers against 1 + 41
     gini = 108 / 150 * (1 - (50**2 + 49**2 + 9**2) / 108**2) + 42 / 150 * (1 - (1 + 41**2) / 42**2)
     assert cost_sentence(search, trial, EN).startswith(f"Gini {gini:.3f}: worse by {gini - 1 / 3:.3f}")
 

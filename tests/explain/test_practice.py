@@ -8,7 +8,7 @@ from dtviz.data.table import Table
 from dtviz.explain.practice import mark, mark_sentence, questions, read_number, standing
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.tree.split import Cut
 
 TENNIS = SAMPLES["tennis"].load("en")
@@ -18,7 +18,7 @@ NUMBERS = pd.DataFrame({"x": [1, 2, 3, 4], "y": [1.0, 3.0, 10.0, 14.0]})
 
 def root(frame, algorithm, task="classification"):
     *features, target = frame.columns
-    return Project(Table(frame), target, task, tuple(features), Recipe(algorithm)).search(0)
+    return GrownProject(Table(frame), target, task, tuple(features), Recipe(algorithm)).search(0)
 
 
 def marked(search, **answers):
@@ -141,6 +141,6 @@ def test_regression_asks_for_the_squared_error():
 def test_ties_between_columns_and_between_cuts_are_accepted(algorithm):
     frame = pd.DataFrame({"x": [1, 2, 3, 4], "twin": [5, 6, 7, 8], "noise": [1, 1, 2, 2], "y": list("abba")})
     search = root(frame, algorithm)
-    cuts = [Cut(0, 1.5), Cut(0, 3.5), Cut(1, 5.5), Cut(0, 2.5), Cut(2, 1.5)]
+    cuts = [Cut(0, (1.5,)), Cut(0, (3.5,)), Cut(1, (5.5,)), Cut(0, (2.5,)), Cut(2, (1.5,))]
     standings = [standing(search, search.measured(cut)) for cut in cuts]
     assert standings == ["best", "tie", "tie", "other_cut", "other_column"]

@@ -9,9 +9,9 @@ import pytest
 import dtviz
 from dtviz import steer
 from dtviz.api.estimators import estimator_for as wrapped
-from dtviz.tree.split import Cut, Groups
+from dtviz.tree.split import Groups
 from tests.reference import CASES, estimator_for, load_case, load_rows
-from tests.shared import TABLES, needs_reference
+from tests.shared import TABLES, needs_shared
 
 ESTIMATORS = {
     "id3": dtviz.ID3Classifier,
@@ -77,7 +77,7 @@ def edited(model):
     """Force a grouping at the root, a cut below it where the algorithm has cuts, and a leaf."""
     project = steer.with_split(model.project_, 0, Groups(2, ((0, 3, 4), (1, 2, 5, 6))))
     if project.recipe.algorithm != "id3":
-        project = steer.with_split(project, 1, Cut(0, 0.123))
+        project = steer.with_split(project, 1, project.fit.training.cut(0, 0.123))
     project = steer.with_leaf(project, project.tree.children(1)[0])
     return wrapped(project)
 
@@ -114,17 +114,17 @@ GENERATED = [
 ]
 SMALL = [f"{table}:{kind}" for table in PITFALLS for kind in ("id3", "c45", "cart")]
 SMALL += ["tiny-target:regression", "huge-target:regression", "deep-tree:cart", "deep-tree:c45"]
-REFERENCE = [pytest.param(f"reference:{case}", marks=needs_reference) for case in CASES]
+REFERENCE = [pytest.param(f"reference:{case}", marks=needs_shared) for case in CASES]
 EVERY_MODEL = [*GENERATED, *SMALL, *REFERENCE]
 
 
 def records(frame):
     """Rows as dictionaries of plain Python values, with None for a blank."""
 
-    def in_full(cell):
+    def plain(cell):
         return None if pd.isna(cell) else cell.to_pydatetime() if isinstance(cell, pd.Timestamp) else cell
 
-    return [{name: in_full(cell) for name, cell in row.items()} for row in frame.to_dict("records")]
+    return [{name: plain(cell) for name, cell in row.items()} for row in frame.to_dict("records")]
 
 
 def sql_types(model, *, text, number, moment):

@@ -4,7 +4,6 @@ import json
 import os
 import random
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +12,16 @@ import pytest
 
 import dtviz
 from dtviz import DtvizError
+from dtviz.api.estimators import estimator_for
 from dtviz.data.table import Table
 from dtviz.evaluate.headline import headline
 from dtviz.export import project_file
 from dtviz.export.formats import export
 from dtviz.export.kinds import FORMATS
+from dtviz.export.migrations import VERSION
 from dtviz.export.project_file import project_bytes, read_project
 from dtviz.i18n import Translator
+from dtviz.project import GrownProject, StoredProject
 from dtviz.tree.routing import predict
 from tests.export.models import GENERATED, fitted
 
@@ -27,9 +29,11 @@ VERSION_1 = Path(__file__).with_name("version-1")
 
 
 def parts_of(name, with_table=False):
-    with zipfile.ZipFile(
-        io.BytesIO(project_bytes(fitted(name)[0].project_, with_table=with_table))
-    ) as archive:
+    return unpacked(fitted(name)[0].project_, with_table)
+
+
+def unpacked(project, with_table):
+    with zipfile.ZipFile(io.BytesIO(project_bytes(project, with_table=with_table))) as archive:
         parts = {member: archive.read(member) for member in archive.namelist()}
     return json.loads(parts.pop("project.json")), parts
 
@@ -54,7 +58,10 @@ def test_a_loaded_model_is_the_saved_one(name, with_table, tmp_path):
     assert loaded.predict(rows).tolist() == model.predict(rows).tolist()
     assert (loaded.to_rules(), loaded.to_sql()) == (model.to_rules(), model.to_sql())
     assert loaded.project_.edits == model.project_.edits
-    assert (loaded.project_.has_rows, loaded.project_.table is not None) == (with_table, with_table)
+    assert (isinstance(loaded.project_, GrownProject), loaded.project_.table is not None) == (
+        with_table,
+        with_table,
+    )
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in VERSION_1.glob("*.dtviz")))
@@ -71,7 +78,7 @@ def test_a_model_fitted_on_arrays_and_mixed_cells_comes_back(tmp_path):
     X = np.array([[1, "a"], [2, 3], [3, "a"], [4, None]], object)
     dtviz.save(dtviz.C45Classifier().fit(X, [True, False, True, False]), tmp_path / "a", with_table=True)
     loaded = dtviz.load(tmp_path / "a")
-    assert loaded.project_.has_rows and not hasattr(loaded, "feature_names_in_")
+    assert isinstance(loaded.project_, GrownProject) and not hasattr(loaded, "feature_names_in_")
     assert loaded.predict(X).tolist() == [True, False, True, False]
 
 
@@ -81,12 +88,26 @@ def test_the_hold_out_and_the_test_file_are_kept():
         assert headline(read_project(project_bytes(saved, with_table=True), "a.dtviz")) == headline(saved)
 
 
-def test_the_saved_tree_wins_when_the_rows_grow_another():
-    project = fitted("mixed:cart")[0].project_
-    stump = project.with_recipe(max_depth=1).tree
-    opened = read_project(project_bytes(replace(project, stored=stump), with_table=True), "a.dtviz")
-    assert (opened.tree.n_leaves, opened.has_rows, len(opened.table.frame)) == (2, False, 240)
-    assert opened.with_recipe(max_depth=2).tree.n_leaves == 4
+def test_a_saved_tree_that_the_rows_no_longer_grow_stays_until_the_user_gives_it_up():
+    table = Table(pd.DataFrame({"x": [1, 2, 3, 4], "y": list("aabb")}))
+    document, parts = unpacked(GrownProject(table, "y", "classification", ("x",)), with_table=True)
+    document["tree"]["nodes"][0]["split"]["thresholds"] = [2.25]
+    opened = read_project(packed(document, parts), "a.dtviz")
+    tested = opened.changed(test_table=Table(pd.DataFrame({"x": [2.4], "y": ["b"]})))
+    again = read_project(project_bytes(tested, with_table=True), "a.dtviz")
+    for project in (opened, tested, again, again.changed(test_table=None)):
+        assert isinstance(project, StoredProject) and project.tree.split(0).thresholds == (2.25,)
+    assert (headline(again).value, headline(again).measured_on) == (1, "file")
+    with pytest.raises(DtvizError, match="rows now grow another"):
+        estimator_for(opened).candidates()
+    assert again.regrown().tree.split(0).thresholds == (2.5,) and headline(again.regrown()).value == 0
+
+
+def test_rows_that_a_saved_tree_learnt_from_never_become_its_test_rows():
+    project = fitted("mixed:cart")[0].project_.changed(test_share=0.25)
+    document, parts = unpacked(project.changed(test_table=Table(project.table.frame[:50])), with_table=True)
+    document["settings"]["max_depth"] = 1
+    assert read_project(packed(document, parts), "a.dtviz").changed(test_table=None).test_rows is None
 
 
 @pytest.mark.parametrize("name", ["edited:j48", "tiny-target:regression"])
@@ -109,14 +130,16 @@ def test_every_export_works_without_the_table(name):
         (0, {"children": [-1, -2]}),
         (0, {"children": [1]}),
         (0, {"children": []}),
-        (0, {"split": {"column": 99, "kind": "cut", "threshold": 1}}),
-        (0, {"split": {"column": -1, "kind": "cut", "threshold": 1}}),
-        (0, {"split": {"column": 0, "kind": "cut", "threshold": float("nan")}}),
+        (0, {"split": {"column": 99, "kind": "cut", "thresholds": [1], "comparison": "under"}}),
+        (0, {"split": {"column": -1, "kind": "cut", "thresholds": [1], "comparison": "under"}}),
+        (0, {"split": {"column": 0, "kind": "cut", "thresholds": [float("nan")], "comparison": "under"}}),
         (0, {"split": {"column": 0, "kind": "branches"}}),
         (0, {"split": {"column": 2, "kind": "groups", "groups": [[0], [99]]}}),
         (0, {"split": {"column": 2, "kind": "groups", "groups": [[0], [1], [2]]}}),
-        (0, {"surrogates": [{"column": 2, "kind": "branches", "reversed": False, "agreement": 1}]}),
+        (0, {"surrogates": [{"column": 2, "kind": "branches", "to": [0, 1], "agreement": 1}]}),
         (0, {"training_blanks": 5}),
+        (0, {"blanks": 2}),
+        (0, {"blanks": -3}),
         (0, {"counts": [0, 0, 0]}),
         (-1, {"counts": [1]}),
         (-1, {"counts": [1, -1, 1]}),
@@ -170,7 +193,7 @@ def test_other_damage_and_newer_files_get_a_message(monkeypatch):
         with pytest.raises(DtvizError, match="is damaged"):
             read_project(content, "a.dtviz")
     with pytest.raises(DtvizError, match="newer dtviz"):
-        read_project(packed({"format": "dtviz-project", "version": 2}), "a.dtviz")
+        read_project(packed({"format": "dtviz-project", "version": VERSION + 1}), "a.dtviz")
     with pytest.raises(DtvizError, match="not a dtviz project"):
         read_project(b"a,b\n1,2\n", "a.csv")
     monkeypatch.setattr(project_file, "LARGEST_DOCUMENT", 1000)

@@ -9,7 +9,7 @@ import dtviz
 from dtviz.data.encoding import encode
 from dtviz.data.samples import SAMPLES
 from dtviz.explain.case import Case
-from dtviz.explain.rules import Rules
+from dtviz.explain.rules import RuleBook
 from dtviz.explain.what_if import alternatives
 from dtviz.i18n import Translator
 from tests.export.models import fitted
@@ -36,7 +36,7 @@ def test_conditions_are_merged_by_column():
         "Rule 3: if age > 45, then y = a (100% right on 1 training row)",
     ]
     assert "Rules 1–3: a blank “age” counts as age > 30." in model.to_rules()
-    assert Rules.of(model.project_).frame(t)["blanks"].tolist() == ["", "age", ""]
+    assert RuleBook.of(model.project_).frame(t)["blanks"].tolist() == ["", "age", ""]
 
 
 def test_rules_applied_as_written_give_their_own_counts():
@@ -45,7 +45,7 @@ def test_rules_applied_as_written_give_their_own_counts():
     project = dtviz.CARTClassifier(max_depth=3).fit(table[list("abcd")], table["kind"]).project_
     project = project.changed(test_share=0.4)
     test = table.iloc[project.test_rows.rows]
-    frame = Rules.of(project).frame(t)
+    frame = RuleBook.of(project).frame(t)
     for rule in frame.itertuples():
         for rows, count, rate in (
             (table.drop(test.index), rule.rows, rule.rate),

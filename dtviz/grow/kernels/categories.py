@@ -1,4 +1,4 @@
-"""Tallying a categorical column, and CART's search for the best two groups."""
+"""Tallying a categorical column, and the search for the best two groups."""
 
 import numpy as np
 
@@ -12,15 +12,15 @@ from dtviz.grow.kernels.records import (
     MOST_CATEGORIES_FOR_ALL_SUBSETS,
     TIE,
     WORK,
-    Rules,
     Scratch,
+    Settings,
 )
 
 Array = np.ndarray
 
 
 @kernel
-def tally_categories(entries: Array, class_weight: Array, rules: Rules, scratch: Scratch) -> int:
+def tally_categories(entries: Array, class_weight: Array, settings: Settings, scratch: Scratch) -> int:
     """Fill the scratch table with a line for each category present, in code order. Return their number."""
     table, count, start = scratch.table, 0, 0
     while start < len(entries):
@@ -29,8 +29,8 @@ def tally_categories(entries: Array, class_weight: Array, rules: Rules, scratch:
             table[count, label] = 0.0
         while end < len(entries) and rank_of(entries[end]) == code:
             entry = entries[end]
-            share = scratch.amount[row_of(entry)] if rules.fractional else 1.0
-            table[count, class_of(entry)] += scratch.amount[row_of(entry)] if rules.regression else share
+            share = scratch.amount[row_of(entry)] if settings.fractional else 1.0
+            table[count, class_of(entry)] += scratch.amount[row_of(entry)] if settings.regression else share
             rows += share
             end += 1
         weight = 0.0
@@ -38,12 +38,12 @@ def tally_categories(entries: Array, class_weight: Array, rules: Rules, scratch:
             table[count, label] *= class_weight[label]
             weight += table[count, label]
         scratch.table_code[count], scratch.table_rows[count] = code, rows
-        scratch.table_weight[count] = rows if rules.regression else weight
+        scratch.table_weight[count] = rows if settings.regression else weight
         count, start = count + 1, end
     return count
 
 
-@inner_kernel
+@kernel
 def tries_all_subsets(classes: int, categories: int) -> bool:
     return classes > 2 and categories <= MOST_CATEGORIES_FOR_ALL_SUBSETS
 

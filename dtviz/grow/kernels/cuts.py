@@ -8,9 +8,9 @@ import numpy as np
 
 from dtviz.compiled import inner_kernel
 from dtviz.grow.kernels.entries import class_of, rank_of, row_of
-from dtviz.grow.kernels.formulas import improvement, total, xlogx
-from dtviz.grow.kernels.records import J48_GAP, KNOWN, LEFT, MORE_WORK, NOISE, TIE, WORK, Rules
-from dtviz.tree.style import J48_EPSILON
+from dtviz.grow.kernels.formulas import improvement
+from dtviz.grow.kernels.records import KNOWN, LEFT, MORE_WORK, NOISE, TIE, WORK, Settings
+from dtviz.tree.kernels.measures import total, xlogx
 
 Array = np.ndarray
 
@@ -131,13 +131,13 @@ def scan_entropy(
     class_weight: Array,
     whole: Array,
     vectors: Array,
-    rules: Rules,
+    settings: Settings,
     known_rows: float,
     least: float,
     weight: float,
     best_left: Array,
 ) -> tuple[int, int]:
-    """C4.5: return the cut of largest gain, and how many were admissible. Fill in its class weights."""
+    """Return the cut of largest gain, and how many were admissible. Fill in its class weights."""
     known, left, left_terms, right_terms = vectors[KNOWN], vectors[LEFT], vectors[WORK], vectors[MORE_WORK]
     known_weight, terms = total(known), 0.0
     for label in range(len(known)):
@@ -146,12 +146,13 @@ def scan_entropy(
         terms += right_terms[label]
     before = _xlogx(known_weight, whole) - terms
     # Scores here are gain × the node's weight.
-    margin = J48_EPSILON * weight if rules.peer else 100 * NOISE * weight
+    scoring = settings.scoring
+    margin, tie = (scoring.margin or 100 * NOISE) * weight, 0.0 if scoring.margin else TIE
     best, cuts, bar, left_rows, left_weight = -1, 0, -np.inf, 0.0, 0.0
     for index in range(len(entries) - 1):
         entry, following = entries[index], entries[index + 1]
         code = class_of(entry)
-        share = shares[row_of(entry)] if rules.fractional else 1.0
+        share = shares[row_of(entry)] if settings.fractional else 1.0
         left_rows += share
         left_weight += share * class_weight[code]
         amount = left[code] + share * class_weight[code]
@@ -160,12 +161,12 @@ def scan_entropy(
         left[code], left_terms[code], right_terms[code] = amount, left_term, right_term
         if left_rows < least or known_rows - left_rows < least or rank_of(entry) == rank_of(following):
             continue
-        if rules.peer and not values[row_of(entry)] + J48_GAP < values[row_of(following)]:
+        if scoring.least_gap and not values[row_of(entry)] + scoring.least_gap < values[row_of(following)]:
             continue
         cuts += 1
         score = before + terms - _xlogx(left_weight, whole) - _xlogx(known_weight - left_weight, whole)
         if score > bar:
-            best, bar = index, score + margin + (0.0 if rules.peer else TIE * abs(score))
+            best, bar = index, score + margin + tie * abs(score)
             for label in range(len(known)):
                 best_left[label] = left[label]
     return best, cuts

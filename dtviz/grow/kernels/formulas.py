@@ -1,47 +1,17 @@
-"""Each formula once. The search and the tables on screen both call these."""
+"""The scores of a split, each written once. The search and the tables on screen both call these."""
 
 import numpy as np
 
 from dtviz.compiled import inner_kernel, kernel
+from dtviz.grow.kernels.records import GAIN, GAIN_RATIO, Scoring
+from dtviz.tree.kernels.measures import entropy, gini, total, xlogx
+from dtviz.tree.layout import EPSILON
 
 Array = np.ndarray
 
-MEASURES = np.dtype([("gain", "f8"), ("split_info", "f8"), ("gini", "f8"), ("improvement", "f8")])
+SMALLEST_GAIN = 1e-12  # anything less is rounding
 
-
-@inner_kernel
-def xlogx(x: float) -> float:
-    return x * np.log2(x) if x > 0.0 else 0.0
-
-
-@inner_kernel
-def total(vector: Array) -> float:
-    result = 0.0
-    for amount in vector:
-        result += amount
-    return result
-
-
-@kernel
-def entropy(weights: Array) -> float:
-    """Return -Σ p·log2(p). No weight, no entropy."""
-    whole = total(weights)
-    result = 0.0
-    for weight in weights:
-        if weight > 0.0:
-            result -= xlogx(weight / whole)
-    return result
-
-
-@kernel
-def gini(weights: Array) -> float:
-    """Return 1 - Σ p², as Σ p·(1 - p), which cannot round below 0."""
-    whole = total(weights)
-    result = 0.0
-    for weight in weights:
-        if weight > 0.0:
-            result += weight / whole * (1.0 - weight / whole)
-    return result
+MEASURES = np.dtype([(name, "f8") for name in ("score", "gain", "split_info", "gain_ratio", "gini")])
 
 
 @inner_kernel
@@ -69,24 +39,50 @@ def gain_and_split_info(table: Array, branches: int, known: Array, weight: float
     return max((known_weight * entropy(known) - after) / weight, 0.0), max(split_info, 0.0)
 
 
+@inner_kernel
+def net_gain(gain: float, penalty: float, known_rows: float, scoring: Scoring) -> float:
+    """Return the gain less any penalty. One too small for the learner to see is none."""
+    return (0.0 if gain < (scoring.margin / known_rows or SMALLEST_GAIN) else gain) - penalty
+
+
+@inner_kernel
+def gain_ratio(gain: float, split_info: float, rows: float) -> float:
+    return gain / split_info if split_info * rows >= EPSILON else 0.0
+
+
 @kernel
-def measure(tables: Array, known: Array, weight: float, measures: Array) -> None:
+def measure(
+    tables: Array,
+    known: Array,
+    weight: float,
+    rows: float,
+    known_rows: float,
+    penalty: float,
+    scoring: Scoring,
+    measures: Array,
+) -> None:
     """Work out every classification score for each table of class weights by branch.
 
-    `gini` is that of the branches, weighted; `improvement` is CART's score, per unit of the node's weight.
+    `gini` is that of the branches, weighted; its fall is per unit of the node's weight.
     """
     known_weight = total(known)
     for index in range(len(tables)):
         table, result = tables[index], measures[index]
         gain, split_info = gain_and_split_info(table, len(table), known, weight)
-        result.gain, result.split_info = gain, split_info
+        result.gain, result.split_info = net_gain(gain, penalty, known_rows, scoring), split_info
+        result.gain_ratio = gain_ratio(result.gain, split_info, rows)
         mass = 0.0
         for branch in range(len(table)):
             mass += total(table[branch]) * gini(table[branch])
         result.gini = mass / known_weight
-        result.improvement = max(known_weight * gini(known) - mass, 0.0) / weight
-        if len(table) == 2 and total(table[0]) > 0.0 and total(table[1]) > 0.0:
-            result.improvement = improvement(table[0], total(table[0]), known, known_weight) / weight
+        if scoring.measure == GAIN:
+            result.score = result.gain
+        elif scoring.measure == GAIN_RATIO:
+            result.score = result.gain_ratio
+        elif len(table) == 2 and total(table[0]) > 0.0 and total(table[1]) > 0.0:
+            result.score = improvement(table[0], total(table[0]), known, known_weight) / weight
+        else:
+            result.score = max(known_weight * gini(known) - mass, 0.0) / weight
 
 
 @kernel

@@ -5,11 +5,9 @@ import numpy as np
 from dtviz.compiled import inner_kernel, kernel
 from dtviz.grow.kernels.categories import mark_groups, tally_categories
 from dtviz.grow.kernels.entries import class_of, count_known, rank_of, row_of
-from dtviz.grow.kernels.formulas import entropy, gini
 from dtviz.grow.kernels.partition import partition, partition_in_two
 from dtviz.grow.kernels.records import (
-    C45,
-    CART,
+    FALL,
     MOST_SURROGATES,
     N_MEMBERS,
     N_NODES,
@@ -20,31 +18,37 @@ from dtviz.grow.kernels.records import (
     WORK,
     Growth,
     Reason,
-    Rules,
     Sample,
     Scratch,
+    Settings,
 )
 from dtviz.grow.kernels.search import choose, enter_node, leave_out_blanks, search_node
 from dtviz.grow.kernels.surrogates import add_surrogates, write_cut, write_groups
+from dtviz.tree.kernels.measures import entropy, gini
 from dtviz.tree.kernels.routing import first_outcome, outcome
-from dtviz.tree.layout import BRANCHES, CUT, MEAN, ROWS, SMALLEST_SHARE, SQUARED_ERROR, Stop
-from dtviz.tree.style import J48_EPSILON
+from dtviz.tree.layout import BRANCHES, CUT, EPSILON, MEAN, SMALLEST_SHARE, SQUARED_ERROR, WEIGHT, Stop
 
 Array = np.ndarray
 
 
 @kernel
-def node_impurity(statistics: Array, class_weight: Array, rules: Rules, work: Array) -> float:
-    if rules.regression:
-        return statistics[SQUARED_ERROR] / statistics[ROWS]
+def node_impurity(statistics: Array, class_weight: Array, settings: Settings, work: Array) -> float:
+    if settings.regression:
+        return statistics[SQUARED_ERROR] / statistics[WEIGHT]
     for label in range(len(work)):
         work[label] = statistics[label] * class_weight[label]
-    return gini(work) if rules.algorithm == CART else entropy(work)
+    return gini(work) if settings.scoring.measure == FALL else entropy(work)
 
 
 @kernel
 def describe(
-    entries: Array, shares: Array, depth: int, statistics: Array, sample: Sample, rules: Rules, work: Array
+    entries: Array,
+    shares: Array,
+    depth: int,
+    statistics: Array,
+    sample: Sample,
+    settings: Settings,
+    work: Array,
 ) -> int:
     """Fill in a node's statistics. Return the stopping rule that holds before any search, if one does."""
     for field in range(len(statistics)):
@@ -52,31 +56,38 @@ def describe(
     if not len(entries):
         return Stop.EMPTY.value
     rows = float(len(entries))
-    if rules.regression:
+    if settings.regression:
         origin, offsets, squares = sample.target[row_of(entries[0])], 0.0, 0.0
         for entry in entries:
             offsets += sample.target[row_of(entry)] - origin
         for entry in entries:
             squares += (sample.target[row_of(entry)] - origin - offsets / rows) ** 2
-        statistics[ROWS], statistics[MEAN], statistics[SQUARED_ERROR] = rows, origin + offsets / rows, squares
+        statistics[WEIGHT], statistics[MEAN], statistics[SQUARED_ERROR] = (
+            rows,
+            origin + offsets / rows,
+            squares,
+        )
         pure = squares == 0.0
     else:
         for index in range(len(entries)):
-            statistics[class_of(entries[index])] += shares[index] if rules.fractional else 1.0
+            statistics[class_of(entries[index])] += shares[index] if settings.fractional else 1.0
         rows, most = 0.0, 0.0
         for count in statistics:
             rows, most = rows + count, max(most, count)
-        pure = rows - most < J48_EPSILON
+        pure = rows - most < EPSILON
     if pure:
         return Stop.PURE.value
-    if depth >= rules.max_depth:
+    if depth >= settings.max_depth:
         return Stop.MAX_DEPTH.value
-    if rows < rules.min_split - J48_EPSILON:
+    if rows < settings.min_split - EPSILON:
         return Stop.MIN_SAMPLES_SPLIT.value
-    least_impurity = rules.min_impurity * (1 - TIE)
-    if least_impurity > 0.0 and node_impurity(statistics, sample.class_weight, rules, work) < least_impurity:
+    least_impurity = settings.min_impurity * (1 - TIE)
+    if (
+        least_impurity > 0.0
+        and node_impurity(statistics, sample.class_weight, settings, work) < least_impurity
+    ):
         return Stop.MIN_IMPURITY.value
-    if rows < 2 * rules.min_leaf - J48_EPSILON:
+    if rows < 2 * settings.min_leaf - EPSILON:
         return Stop.MIN_SAMPLES_LEAF.value
     return Stop.NONE.value
 
@@ -95,22 +106,22 @@ def _why_none_won(found: Array) -> int:
 
 @inner_kernel
 def _write_winner(
-    growth: Growth, start: int, end: int, column: int, sample: Sample, rules: Rules, scratch: Scratch
+    growth: Growth, start: int, end: int, column: int, sample: Sample, settings: Settings, scratch: Scratch
 ) -> int:
     """Append the winning column's test. Return its number of branches."""
     choice = scratch.found[column].choice
     if sample.n_codes[column] < 0:
-        write_cut(growth, sample.values, column, start + choice)
+        write_cut(growth, sample.values, column, start + choice, 0)
         return 2
-    if rules.algorithm != CART:
+    if not settings.two_groups:
         test = growth.tests[growth.counts[N_TESTS]]
         test.kind, test.column = BRANCHES, column
         growth.counts[N_TESTS] += 1
         return sample.n_codes[column]
     line = growth.order[column]
     known = start + count_known(line[start:end])
-    leave_out_blanks(line[known:end], sample.class_weight, rules, scratch.amount, scratch.vectors)
-    count = tally_categories(line[start:known], sample.class_weight, rules, scratch)
+    leave_out_blanks(line[known:end], sample.class_weight, settings, scratch.amount, scratch.vectors)
+    count = tally_categories(line[start:known], sample.class_weight, settings, scratch)
     mark_groups(count, choice, scratch)
     write_groups(growth, column, scratch.table_code, scratch.marks, count)
     return 2
@@ -118,7 +129,13 @@ def _write_winner(
 
 @inner_kernel
 def _assign_branches(
-    growth: Growth, index: int, branches: int, position: int, sample: Sample, rules: Rules, scratch: Scratch
+    growth: Growth,
+    index: int,
+    branches: int,
+    position: int,
+    sample: Sample,
+    settings: Settings,
+    scratch: Scratch,
 ) -> int:
     """Give each row its branch, and count each branch in `table_rows`. Return the rows left without one.
 
@@ -149,18 +166,18 @@ def _assign_branches(
                 unplaced += 1
             else:
                 sizes[branch] += 1.0
-    if rules.algorithm != CART:
+    if not settings.blanks_follow:
         return unplaced
     firsts, seconds = int(sizes[0]), int(sizes[1])
-    node.fallback = -1 if rules.peer and firsts == seconds else int(seconds > firsts)
-    if rules.surrogates:
-        add_surrogates(growth, start, end, column, firsts, seconds, sample, rules, scratch)
+    node.training_blanks = settings.even_branch if firsts == seconds else int(seconds > firsts)
+    if settings.surrogates:
+        add_surrogates(growth, start, end, column, firsts, seconds, sample, settings, scratch)
     for entry in entries[: len(entries) if unplaced else 0]:
         row = row_of(entry)
         if scratch.branch[row] < 0:
             count = growth.counts[N_TESTS] - node.first_test
             branch = first_outcome(tests, node.first_test, count, growth.members, sample.values, row)
-            branch = node.fallback if branch < 0 else branch
+            branch = node.training_blanks if branch < 0 else branch
             if branch >= 0:
                 scratch.branch[row] = scratch.side[row] = branch
                 sizes[branch] += 1.0
@@ -170,8 +187,8 @@ def _assign_branches(
 
 @inner_kernel
 def _share_blanks(entries: Array, branches: int, unplaced: int, class_weight: Array, scratch: Scratch) -> int:
-    """C4.5: list the branches that rows with a blank go down, with their shares. Return their number."""
-    weights, known, live = scratch.table_weight, 0.0, 0
+    """List the branches that rows with a blank go down, with their shares. Return their number."""
+    weights, known, receiving = scratch.table_weight, 0.0, 0
     for branch in range(branches):
         weights[branch] = 0.0
     for entry in entries:
@@ -181,25 +198,33 @@ def _share_blanks(entries: Array, branches: int, unplaced: int, class_weight: Ar
             known += weight
     for branch in range(branches):
         if weights[branch] > SMALLEST_SHARE * known:
-            scratch.sequence[live], scratch.keys[live] = branch, weights[branch] / known
+            scratch.sequence[receiving], scratch.keys[receiving] = branch, weights[branch] / known
             scratch.table_rows[branch] += unplaced
-            live += 1
-    return live
+            receiving += 1
+    return receiving
 
 
 @inner_kernel
 def _split(
-    growth: Growth, index: int, branches: int, position: int, sample: Sample, rules: Rules, scratch: Scratch
+    growth: Growth,
+    index: int,
+    branches: int,
+    position: int,
+    sample: Sample,
+    settings: Settings,
+    scratch: Scratch,
 ) -> bool:
     """Make the children of a node whose test is written. Return False if their rows need more room."""
     node, order, counts = growth.nodes[index], growth.order, growth.counts
     start, end, unsorted = growth.spans[index, 0], growth.spans[index, 1], len(scratch.found)
-    unplaced, live = _assign_branches(growth, index, branches, position, sample, rules, scratch), 0
+    unplaced, receiving = _assign_branches(growth, index, branches, position, sample, settings, scratch), 0
     if unplaced == end - start:  # a split made by hand, on rows that all lack its column
         node.stop = Stop.NO_COLUMN
         return True
-    if unplaced and rules.algorithm == C45:
-        live = _share_blanks(order[unsorted, start:end], branches, unplaced, sample.class_weight, scratch)
+    if unplaced and settings.fractional:
+        receiving = _share_blanks(
+            order[unsorted, start:end], branches, unplaced, sample.class_weight, scratch
+        )
     first = counts[N_NODES]
     spans, cursor = growth.spans[first : first + branches], start
     for branch in range(branches):
@@ -210,12 +235,12 @@ def _split(
         counts[NEEDED_ENTRIES] = cursor
         return False
     in_two = branches == 2 and not unplaced
-    if in_two and not rules.fractional:
+    if in_two and not settings.fractional:
         partition_in_two(order[unsorted, start:end], scratch.side, scratch.spare)
     else:
         for entry in order[unsorted, start : end if in_two else start]:
             scratch.branch[row_of(entry)] = scratch.side[row_of(entry)]
-        partition(order[unsorted], growth.shares, start, end, spans, live, scratch)
+        partition(order[unsorted], growth.shares, start, end, spans, receiving, scratch)
     node.first_child, node.n_children, node.n_tests = first, branches, counts[N_TESTS] - node.first_test
     counts[N_NODES] += branches
     any_open = False
@@ -227,11 +252,11 @@ def _split(
             node.depth + 1,
             growth.statistics[child],
             sample,
-            rules,
+            settings,
             scratch.vectors[WORK],
         )
         made = growth.nodes[child]
-        made.depth, made.stop, made.fallback = node.depth + 1, stop, -1
+        made.depth, made.stop = node.depth + 1, stop
         if stop == Stop.NONE:
             growth.pending[counts[N_PENDING]] = child
             counts[N_PENDING] += 1
@@ -241,13 +266,13 @@ def _split(
         if in_two:
             partition_in_two(order[column, start:end], scratch.side, scratch.spare)
         else:
-            partition(order[column], growth.shares[:0], start, end, spans, live, scratch)
+            partition(order[column], growth.shares[:0], start, end, spans, receiving, scratch)
     return True
 
 
 @kernel
 def grow_nodes(
-    growth: Growth, sample: Sample, rules: Rules, scratch: Scratch, forced_branches: int, most: int
+    growth: Growth, sample: Sample, settings: Settings, scratch: Scratch, forced_branches: int, most: int
 ) -> bool:
     """Decide up to `most` pending nodes. Return False, with nothing lost, if `growth` needs more room.
 
@@ -267,24 +292,33 @@ def grow_nodes(
         node, statistics = growth.nodes[index], growth.statistics[index]
         start, end, members = growth.spans[index, 0], growth.spans[index, 1], counts[N_MEMBERS]
         enter_node(
-            growth.order[unsorted, start:end], growth.shares[start:end], statistics, sample, rules, scratch
+            growth.order[unsorted, start:end], growth.shares[start:end], statistics, sample, settings, scratch
         )
         tests, branches, position = counts[N_TESTS], forced_branches, -1
         most -= 1
         if not forced_branches:
-            search_node(growth.order, start, end, statistics, sample, rules, scratch, rules.algorithm != CART)
-            impurity = node_impurity(statistics, sample.class_weight, rules, scratch.vectors[WORK])
-            column = choose(scratch.found, sample.many_valued, rules, impurity)
+            search_node(
+                growth.order,
+                start,
+                end,
+                statistics,
+                sample,
+                settings,
+                scratch,
+                settings.scoring.measure != FALL,
+            )
+            impurity = node_impurity(statistics, sample.class_weight, settings, scratch.vectors[WORK])
+            column = choose(scratch.found, sample.many_valued, settings, impurity)
             if column < 0:
                 node.stop = _why_none_won(scratch.found)
                 continue
-            if scratch.found[column].gain < rules.min_gain * (1 - TIE):
+            if scratch.found[column].gain < settings.min_gain * (1 - TIE):
                 node.stop = Stop.MIN_GAIN
                 continue
             node.first_test = tests
             position = scratch.found[column].choice if sample.n_codes[column] < 0 else -1
-            branches = _write_winner(growth, start, end, column, sample, rules, scratch)
-        if not _split(growth, index, branches, position, sample, rules, scratch):
+            branches = _write_winner(growth, start, end, column, sample, settings, scratch)
+        if not _split(growth, index, branches, position, sample, settings, scratch):
             counts[N_TESTS], counts[N_MEMBERS] = tests, members
             counts[N_PENDING] += 1
             return False

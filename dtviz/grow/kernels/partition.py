@@ -25,12 +25,12 @@ def partition_in_two(entries: Array, side: Array, spare: Array) -> None:
 
 @inner_kernel
 def partition(
-    line: Array, shares: Array, start: int, end: int, spans: Array, live: int, scratch: Scratch
+    line: Array, shares: Array, start: int, end: int, spans: Array, receiving: int, scratch: Scratch
 ) -> None:
     """Deal entries to the children's `spans`, with their shares if `shares` is not empty.
 
-    A row with no branch goes to each of the first `live` branches in `scratch.sequence`, weighted by
-    `scratch.keys`. With none live, it stays behind.
+    A row with no branch goes to each of the first `receiving` branches in `scratch.sequence`, weighted by
+    `scratch.keys`. With none, it stays behind.
     """
     cursor = scratch.marks
     for branch in range(len(spans)):
@@ -42,7 +42,7 @@ def partition(
     for index in range(end - start):
         entry = scratch.spare[index]
         own = scratch.branch[row_of(entry)]
-        for copy in range(1 if own >= 0 else live):
+        for copy in range(1 if own >= 0 else receiving):
             branch = own if own >= 0 else scratch.sequence[copy]
             line[cursor[branch]] = entry
             if len(shares):

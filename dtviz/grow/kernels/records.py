@@ -15,11 +15,10 @@ BLANK_RANK = (1 << 28) - 1  # blanks sort last
 
 TIE = 1e-9  # relative: a later candidate must beat the best so far by more than this
 NOISE = 1e-14  # of a node's scale: differences below it are rounding
-J48_GAP = 1e-5  # J48 does not cut between values closer than this
 MOST_CATEGORIES_FOR_ALL_SUBSETS = 14
 MOST_SURROGATES = 5
 
-ID3, C45, CART = 0, 1, 2
+GAIN, GAIN_RATIO, FALL = 0, 1, 2  # what ranks splits; the last is the fall in Gini or squared error
 
 
 class Reason(IntEnum):
@@ -66,15 +65,32 @@ class Sample(NamedTuple):
     xlogx: Array  # x·log2(x) for whole x, when every weight is whole; otherwise empty
 
 
-class Rules(NamedTuple):
+class Scoring(NamedTuple):
+    """How a learner scores candidates, and which it admits."""
+
+    measure: int
+    least_gain: float = -np.inf  # a candidate must lower impurity by this much,
+    least_gain_share: float = 0.0  # and by this share of the node's impurity besides
+    margin: float = 0.0  # scores closer than this are equal; without one, TIE is relative
+    least_gap: float = 0.0  # there is no cut between values closer than this
+    share_beside_cut: float = 0.0  # of the mean rows per class, needed on each side of a cut
+    penalises_cuts: bool = False  # by the logarithm of their number
+    needs_average_gain: bool = False
+    two_large_branches: bool = False  # the smallest leaf is asked of two branches, not of all
+
+
+class Settings(NamedTuple):
     """A Recipe in the form that kernels read."""
 
-    algorithm: int
-    peer: bool  # J48's or rpart's convention
+    scoring: Scoring
+    two_groups: bool  # or else a branch for each category
+    blanks_follow: bool  # a row with a blank follows a surrogate, or else the larger branch
+    even_branch: int  # where it goes if the branches are equal
+    least_misrouted: int  # by a surrogate on categories, or it is discarded
     regression: bool
     weighted: bool  # some class weight is not 1
     fractional: bool  # rows can be divided
-    surrogates: bool
+    surrogates: bool  # False while the search for them is put off
     max_depth: int
     min_split: float
     min_leaf: float

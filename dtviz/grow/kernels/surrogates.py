@@ -1,20 +1,20 @@
-"""CART's stand-ins for a split. `side` holds each row's child, or 2 if the split gives it none."""
+"""Stand-ins for a split. `side` holds each row's child, or 2 if the split gives it none."""
 
 import numpy as np
 
 from dtviz.compiled import inner_kernel
 from dtviz.grow.kernels.entries import count_known, rank_of, row_of
-from dtviz.grow.kernels.records import MOST_SURROGATES, N_MEMBERS, N_TESTS, Growth, Rules, Sample, Scratch
+from dtviz.grow.kernels.records import MOST_SURROGATES, N_MEMBERS, N_TESTS, Growth, Sample, Scratch, Settings
 from dtviz.tree.layout import CUT, GROUPS
 
 Array = np.ndarray
 
 
 @inner_kernel
-def write_cut(growth: Growth, values: Array, column: int, position: int) -> None:
+def write_cut(growth: Growth, values: Array, column: int, position: int, below: int) -> None:
     """Append a cut after an entry. It notes both neighbours; the grower places the threshold later."""
     test = growth.tests[growth.counts[N_TESTS]]
-    test.kind, test.column = CUT, column
+    test.kind, test.column, test.below, test.above = CUT, column, below, 1 - below
     test.limit = values[column, row_of(growth.order[column, position])]
     test.threshold = values[column, row_of(growth.order[column, position + 1])]
     growth.counts[N_TESTS] += 1
@@ -85,7 +85,7 @@ def add_surrogates(
     firsts: int,
     seconds: int,
     sample: Sample,
-    rules: Rules,
+    settings: Settings,
     scratch: Scratch,
 ) -> None:
     """Append the best surrogates of a split that sent `firsts` and `seconds` rows to its two children."""
@@ -107,8 +107,8 @@ def add_surrogates(
         else:
             choice = higher if known_firsts == known_seconds else int(known_seconds > known_firsts)
             agreeing, _ = _best_groups(entries, side, choice, scratch.table_code, scratch.marks)
-            if rules.peer and known_firsts + known_seconds - agreeing < 2:
-                agreeing = 0  # rpart loses a perfect or nearly perfect surrogate
+            if known_firsts + known_seconds - agreeing < settings.least_misrouted:
+                agreeing = 0
         found[column].cuts, found[column].choice = agreeing, choice
     for _ in range(MOST_SURROGATES):
         best = 0
@@ -120,8 +120,7 @@ def add_surrogates(
         test, choice = growth.tests[growth.counts[N_TESTS]], found[best].choice
         test.agreement, found[best].cuts = found[best].cuts / (firsts + seconds), 0
         if sample.n_codes[best] < 0:
-            test.flipped = choice & 1
-            write_cut(growth, sample.values, best, start + (choice >> 1))
+            write_cut(growth, sample.values, best, start + (choice >> 1), choice & 1)
         else:
             entries = order[best, start : start + count_known(order[best, start:end])]
             _, count = _best_groups(entries, side, choice, scratch.table_code, scratch.marks)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dtviz.compiled import inner_kernel, kernel
+from dtviz.tree.kernels.measures import likeliest
 
 Array = np.ndarray
 
@@ -58,13 +59,7 @@ def _loss(answer: Array, truth: float, row_weight: Array, tie: float) -> float:
         return (answer[0] - truth) ** 2
     if truth < 0:
         return 1.0
-    most = 0.0
-    for probability in answer:
-        most = max(most, probability)
-    label = 0
-    while answer[label] < most - tie:
-        label += 1
-    return 0.0 if label == truth else row_weight[int(truth)]
+    return 0.0 if likeliest(answer, tie) == truth else row_weight[int(truth)]
 
 
 @kernel

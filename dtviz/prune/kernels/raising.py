@@ -6,8 +6,7 @@ import numpy as np
 
 from dtviz.compiled import inner_kernel, kernel
 from dtviz.tree.kernels.routing import first_outcome
-from dtviz.tree.layout import SMALLEST_SHARE, Stop
-from dtviz.tree.style import J48_EPSILON
+from dtviz.tree.layout import BY_SHARE, EPSILON, SMALLEST_SHARE, Stop
 
 Array = np.ndarray
 
@@ -15,7 +14,7 @@ SLACK = 0.1  # estimated errors that a simpler tree is allowed on top
 KEEP, COLLAPSE, RAISE, PROTECTED = range(4)  # as in Verdict
 
 
-class Pruning(NamedTuple):
+class TreeWithRows(NamedTuple):
     """The tree being pruned in place, and its training rows."""
 
     nodes: Array
@@ -32,7 +31,7 @@ class Pruning(NamedTuple):
     blends: bool  # some rows are divided among branches
 
 
-class Work(NamedTuple):
+class Workspace(NamedTuple):
     rows: Array  # spans of this belong to nodes
     shares: Array
     branches: Array  # beside them
@@ -43,7 +42,7 @@ class Work(NamedTuple):
     estimates: Array  # by node: the estimated errors of its subtree
     weights: Array  # by branch
     cursors: Array
-    live: Array
+    receiving: Array
     counts: Array  # by class
     log: Array  # lines of origin, verdict, leaf, tree, raised
 
@@ -51,7 +50,7 @@ class Work(NamedTuple):
 @kernel
 def estimated_errors(weight: float, errors: float, confidence: float, z: float) -> float:
     """C4.5's upper bound U(N, e) on the errors of a leaf."""
-    if weight < J48_EPSILON:
+    if weight < EPSILON:
         return 0.0
     at_least_one = max(errors, 1.0)
     if at_least_one + 0.5 >= weight:
@@ -76,7 +75,7 @@ def _as_leaf(counts: Array, class_weight: Array, confidence: float, z: float) ->
 
 
 @inner_kernel
-def _distribute(index: int, spans: Array, tree: Pruning, work: Work) -> bool:
+def _distribute(index: int, spans: Array, tree: TreeWithRows, work: Workspace) -> bool:
     """Give a node's children their rows, in its own span unless rows are divided. False if out of room."""
     node, rows, shares = tree.nodes[index], work.rows, work.shares
     start, end, free = spans[index, 0], spans[index, 1], spans[index, 2]
@@ -86,28 +85,28 @@ def _distribute(index: int, spans: Array, tree: Pruning, work: Work) -> bool:
     for place in range(start, end):
         row = np.uint32(rows[place])
         branch = first_outcome(tree.tests, node.first_test, node.n_tests, tree.members, tree.values, row)
-        work.branches[place] = branch = node.fallback if branch < 0 else branch
+        work.branches[place] = branch = node.training_blanks if branch < 0 else branch
         if branch < 0:
             unplaced += 1
             continue
         work.cursors[branch] += 1
-        if tree.blends:
+        if tree.blends and node.training_blanks == BY_SHARE:
             weight = shares[place] * tree.class_weight[tree.classes[row]]
             work.weights[branch] += weight
             known += weight
-    live, cursor = 0, free
+    receiving, cursor = 0, free
     for branch in range(node.n_children):
         size = work.cursors[branch]
         if unplaced and work.weights[branch] > SMALLEST_SHARE * known:
-            work.live[live], live, size = branch, live + 1, size + unplaced
+            work.receiving[receiving], receiving, size = branch, receiving + 1, size + unplaced
         work.cursors[branch] = spans[node.first_child + branch, 0] = cursor
         spans[node.first_child + branch, 1] = cursor = cursor + size
     if cursor > len(rows):
         return False
     for place in range(start, end):
         own = work.branches[place]
-        for copy in range(1 if own >= 0 else live):
-            branch = own if own >= 0 else work.live[copy]
+        for copy in range(1 if own >= 0 else receiving):
+            branch = own if own >= 0 else work.receiving[copy]
             rows[work.cursors[branch]] = rows[place]
             shares[work.cursors[branch]] = shares[place] * (1.0 if own >= 0 else work.weights[branch] / known)
             work.cursors[branch] += 1
@@ -122,7 +121,7 @@ def _distribute(index: int, spans: Array, tree: Pruning, work: Work) -> bool:
 
 
 @inner_kernel
-def _if_raised(index: int, heaviest: int, tree: Pruning, work: Work) -> float:
+def _if_raised(index: int, heaviest: int, tree: TreeWithRows, work: Workspace) -> float:
     """Estimate the errors of a child's subtree given all the node's rows. NaN if out of room.
 
     Unless shares must be worked out afresh, the child's own rows are already counted, so only its
@@ -160,7 +159,7 @@ def _if_raised(index: int, heaviest: int, tree: Pruning, work: Work) -> float:
 
 
 @kernel
-def prune_by_error(tree: Pruning, work: Work) -> int:
+def prune_by_error(tree: TreeWithRows, work: Workspace) -> int:
     """Prune children first. Return the number of lines logged, or -1 if `work` is too small."""
     nodes, statistics = tree.nodes, tree.statistics
     work.stack[0], depth, logged = 0, 1, 0
@@ -187,15 +186,15 @@ def prune_by_error(tree: Pruning, work: Work) -> int:
         for child in children:
             as_tree += work.estimates[child]
             weight = _as_leaf(statistics[child], tree.class_weight, tree.confidence, tree.z)[1]
-            if weight > most - J48_EPSILON:  # the last one wins a tie
+            if weight > most - EPSILON:  # the last one wins a tie
                 heaviest, most = child, weight
         raised = _if_raised(index, heaviest, tree, work) if tree.raises else np.inf
         if np.isnan(raised) or logged == len(work.log):
             return -1
         verdict = KEEP
-        if as_leaf < min(as_tree, raised) + SLACK + J48_EPSILON:
+        if as_leaf < min(as_tree, raised) + SLACK + EPSILON:
             verdict = COLLAPSE
-        elif raised < as_tree + SLACK + J48_EPSILON:
+        elif raised < as_tree + SLACK + EPSILON:
             verdict = RAISE
         if verdict != KEEP and tree.protected[node.origin]:
             verdict = PROTECTED

@@ -13,12 +13,12 @@ CUTS_AT_A_TIME = 4
 
 @inner_kernel
 def outcome(tests: Array, index: int, members: Array, value: float) -> int:
-    """Return the child that one test picks for a value, or -1 if it gives no answer."""
+    """Return the branch that one test picks for a value, or -1 if it gives no answer."""
     test = tests[index]
     if np.isnan(value):
         return -1
     if test.kind == CUT:
-        return int(value > test.limit) ^ test.flipped
+        return test.above if value > test.limit else test.below
     if test.kind == BRANCHES:
         return int(value)
     low, high = np.int64(test.first_member), test.first_member + test.n_members
@@ -44,12 +44,19 @@ def first_outcome(tests: Array, first: int, count: int, members: Array, values: 
 
 
 @kernel
+def place(tests: Array, members: Array, values: Array, branches: Array) -> None:
+    """Give each row of `values` the branch that these tests pick for it, or -1."""
+    for row in range(len(branches)):
+        branches[row] = first_outcome(tests, 0, len(tests), members, values, np.uint32(row))
+
+
+@kernel
 def descend(
     nodes: Array,
     steps: Array,
     tests: Array,
     members: Array,
-    fallback: Array,
+    training: bool,
     values: Array,
     rows: Array,
     at: Array,
@@ -57,7 +64,7 @@ def descend(
 ) -> None:
     """Move each row down from its node in `at`, to a leaf or to a node that has no way for it.
 
-    A block of rows takes several plain cuts together, with no branch to mispredict, so that their
+    A block of rows takes several two-way cuts together, with no branch to mispredict, so that their
     memory reads overlap. Then the rows waiting at anything else are moved on, and finished ones leave.
     """
     indices, current, own_rows = block[0], block[1], block[2]
@@ -80,7 +87,8 @@ def descend(
                 goes_on = node.n_children > 0
                 if goes_on & ((step.child == here) | np.isnan(values[step.column, row])):
                     branch = first_outcome(tests, node.first_test, node.n_tests, members, values, row)
-                    branch = fallback[here] if branch < 0 else branch
+                    if branch < 0:
+                        branch = node.training_blanks if training else node.blanks
                     goes_on = branch >= 0
                     here = np.uint32(node.first_child + branch) if goes_on else here
                 at[index] = here

@@ -12,14 +12,12 @@ from dtviz.evaluate.contenders import (
     Contender,
     opening_contenders,
     pin,
-    projects_of,
     refusal,
 )
 from dtviz.explain.verdicts import contender_names
-from dtviz.grow.recipe import ALGORITHM_NAMES
-from dtviz.project import Project
+from dtviz.grow.learners import RPART, learners_for
+from dtviz.project import GrownProject, StoredProject
 from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS
-from dtviz.tree.style import CONVENTIONS, Style
 from dtviz.ui.compare.state import CompareState
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, bound, button, say
@@ -32,7 +30,7 @@ CELLS_FOR_TREES, CELLS_FOR_FOLDS = 4_000_000, 200_000
 class Field:
     """The contenders that could be grown."""
 
-    projects: list[Project]
+    projects: list[GrownProject]
     names: list[str]
 
     @property
@@ -41,11 +39,11 @@ class Field:
 
     def unpruned(self, *, keep_edits: bool) -> "Field":
         """For views that leave pruning out. Trees that differ in nothing else become one."""
-        growers: dict[Hashable, tuple[Project, str]] = {}
+        growers: dict[Hashable, tuple[GrownProject, str]] = {}
         for project, name in zip(self.projects, self.names, strict=True):
             bare = replace(project, pruning=None, edits=project.edits if keep_edits else ())
             growers.setdefault((bare.recipe, bare.edits), (bare, name))
-        algorithms = [ALGORITHM_NAMES[project.recipe.algorithm] for project, _ in growers.values()]
+        algorithms = [project.recipe.learner.name for project, _ in growers.values()]
         names = [
             algorithm if algorithms.count(algorithm) == 1 else name
             for algorithm, (_, name) in zip(algorithms, growers.values(), strict=True)
@@ -53,15 +51,20 @@ class Field:
         return Field([project for project, _ in growers.values()], names)
 
 
+def _current(visit: Visit) -> GrownProject:
+    """The rows and settings that the contenders grow by. A stored tree stays as it is."""
+    return visit.project.regrown() if isinstance(visit.project, StoredProject) else visit.project
+
+
 def contenders(visit: Visit) -> tuple[Contender, ...]:
     """They follow the preset until the user changes one."""
     chosen = visit.state(CompareState).contenders.get(visit.project.task)
-    return chosen or opening_contenders(visit.project)
+    return chosen or opening_contenders(_current(visit))
 
 
 def line_up(visit: Visit) -> Field | None:
-    t, current = visit.t, visit.project
-    pairs = zip(contenders(visit), projects_of(contenders(visit), current), strict=True)
+    t = visit.t
+    pairs = [(contender, contender.project(_current(visit))) for contender in contenders(visit)]
     present = [(contender.pinned is not None, project) for contender, project in pairs if project is not None]
     if len(present) < len(contenders(visit)):
         st.info(t("compare.pin_set_aside"))
@@ -110,7 +113,7 @@ def controls(visit: Visit) -> None:
                     disabled=len(chosen) < 2,
                 )
         with st.container(horizontal=True):
-            add = partial(_add, visit, Contender(Style("cart", "rpart"), CCP()))
+            add = partial(_add, visit, Contender(RPART, CCP()))
             button(visit, t("compare.add"), "add_tree", add, disabled=full)
             button(visit, t("compare.restore"), "restore_trees", partial(_keep, visit, ()))
     button(
@@ -120,13 +123,13 @@ def controls(visit: Visit) -> None:
         partial(_pin, visit),
         type="primary" if project.hand_edits else "secondary",  # no other contender has those edits
         help=t("compare.pin_full" if full else "compare.pin_help", most=MOST_CONTENDERS),
-        disabled=full or not project.has_rows or pin(project) in chosen,
+        disabled=full or isinstance(project, StoredProject) or pin(project) in chosen,
     )
 
 
 def _pin(visit: Visit) -> None:
-    if pin(visit.project) not in contenders(visit):
-        _add(visit, pin(visit.project))
+    if pin(visit.grown) not in contenders(visit):
+        _add(visit, pin(visit.grown))
 
 
 def _add(visit: Visit, contender: Contender) -> None:
@@ -145,29 +148,29 @@ def _keep(visit: Visit, chosen: tuple[Contender, ...]) -> None:
 def _editor(visit: Visit, place: int, contender: Contender) -> None:
     t, regression = visit.t, visit.project.task == "regression"
     if contender.pinned is not None:
-        say(contender_names([contender.pinned], [True], t)[0])
+        say(
+            t(
+                f"compare.name.{'edited' if contender.pinned.edits else 'pinned'}",
+                algorithm=contender.learner.name,
+            )
+        )
         return
 
     def change(**changes: Any) -> None:
         for now in contenders(visit)[place : place + 1]:
             _replace(visit, place, replace(now, **changes))
 
-    styles = {
-        f"{algorithm} {convention}": Style(algorithm, convention)
-        for algorithm in ALGORITHM_NAMES
-        for convention in CONVENTIONS[algorithm]
-        if algorithm == "cart" or not regression
-    }
+    learners = {f"{one.algorithm} {one.convention}": one for one in learners_for(visit.project.task)}
     bound(
         visit,
         st.selectbox,
         t("settings.algorithm"),
-        key=f"style_{place}",
-        value=f"{contender.style.algorithm} {contender.style.convention}",
-        change=lambda name: change(style=styles[name]),
-        options=list(styles),
+        key=f"learner_{place}",
+        value=f"{contender.learner.algorithm} {contender.learner.convention}",
+        change=lambda name: change(learner=learners[name]),
+        options=list(learners),
         format_func=lambda name: t(
-            f"compare.style.{styles[name].convention}", algorithm=ALGORITHM_NAMES[styles[name].algorithm]
+            f"compare.learner.{learners[name].convention}", algorithm=learners[name].name
         ),
         label_visibility="collapsed",
     )

@@ -10,7 +10,7 @@ from dtviz.errors import DtvizError
 from dtviz.evaluate.headline import headline
 from dtviz.explain.score_line import score_phrase
 from dtviz.i18n import Translator
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.tree.tree import Tree
 from dtviz.ui.compare.field import Field
 from dtviz.ui.tree_view import LEAST_TEXT, TreeView
@@ -58,7 +58,7 @@ def draw_trees(visit: Visit, field: Field, marks: dict[int, int]) -> None:
                 )
 
 
-def _draw(visit: Visit, project: Project, place: int, mark: int | None, room: Room, need: Room) -> None:
+def _draw(visit: Visit, project: GrownProject, place: int, mark: int | None, room: Room, need: Room) -> None:
     inner = round(room.width - FRAME_WIDTH), round(room.height - FRAME_HEIGHT)
     subject = project.table, project.key, inner, mark
     view = TreeView(visit, project.tree, f"contender_{place}", subject=subject, room=inner)
@@ -78,7 +78,7 @@ def _need(tree: Tree, mark: int, t: Translator) -> Room:
     return Room(max(layout.width * scale + FRAME_WIDTH, NARROWEST), layout.height * scale + FRAME_HEIGHT)
 
 
-def _caption(project: Project, t: Translator) -> str:
+def _caption(project: GrownProject, t: Translator) -> str:
     score = headline(project)
     parts = [
         t("bar.leaves", leaves=project.tree.n_leaves),

@@ -5,11 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from dtviz.data.dataset import answered_rows
 from dtviz.data.matching import read_for
 from dtviz.data.reading import ReadOptions
 from dtviz.data.table import Table
 from dtviz.evaluate.scoreboard import Entry, Scoreboard, scoreboard
-from dtviz.evaluate.trials import Scheme, divisions
+from dtviz.evaluate.trials import Scheme
 from dtviz.explain.verdicts import entry_name, measured_on, score_verdicts
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded
@@ -115,9 +116,10 @@ def _use_test_file(visit: Visit, content: bytes, name: str, options: ReadOptions
     if questions := [question for question in reading.questions if question.parameters["column"] in needed]:
         state.unsettled = UnsettledFile(content, name, questions[0])
         return
-    tested = project.changed(test_table=Table(reading.frame, name))
-    divisions(tested, Scheme("file"))  # a file that cannot score is refused before anything changes
-    visit.propose(tested)
+    answered_rows(
+        project.dataset.schema, reading.frame
+    )  # a file that cannot score is refused before anything changes
+    visit.propose(project.changed(test_table=Table(reading.frame, name)))
     for note in reading.notes:
         if note.warning:
             visit.tell("warning", note.message(visit.t))

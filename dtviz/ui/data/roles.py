@@ -32,16 +32,16 @@ def _frame(visit: Visit) -> pd.DataFrame:
 
 
 def role_pickers(visit: Visit) -> None:
-    project, t, frame = visit.project, visit.t, _frame(visit)
+    project, t, frame = visit.grown, visit.t, _frame(visit)
 
     def set_task(task: Task) -> None:
         if task == "regression" and kind_of(frame[project.target]) != "number":
             visit.state(DataState).task_refused = True
         else:
-            visit.propose(work.with_task(visit.project, task))
+            visit.propose(work.with_task(visit.grown, task))
 
     def set_features(names: list[str]) -> None:
-        visit.propose(visit.project.changed(features=tuple(name for name in frame.columns if name in names)))
+        visit.propose(visit.grown.changed(features=tuple(name for name in frame.columns if name in names)))
 
     others = [name for name in frame.columns if name != project.target]
     bound(
@@ -50,7 +50,7 @@ def role_pickers(visit: Visit) -> None:
         t("data.target"),
         key="target",
         value=project.target,
-        change=lambda name: visit.propose(work.with_target(visit.project, name)),
+        change=lambda name: visit.propose(work.with_target(visit.grown, name)),
         options=list(frame.columns),
         help=t("data.target_help"),
         width=260,
@@ -85,7 +85,7 @@ def role_pickers(visit: Visit) -> None:
 def obstacle(visit: Visit) -> str | None:
     """Why no tree can be grown from the roles as they stand, with the way out."""
     try:
-        rows = len(visit.project.dataset)
+        rows = len(visit.grown.dataset)
     except DtvizError as error:
         return error.message(visit.t)
     return visit.t("bar.one_row") if rows == 1 else None
@@ -93,7 +93,7 @@ def obstacle(visit: Visit) -> str | None:
 
 def findings(visit: Visit) -> None:
     """Questions, warnings and hints about the table, each with its one-click remedy; the gravest first."""
-    project, t, source, frame = visit.project, visit.t, visit.work.source, _frame(visit)
+    project, t, source, frame = visit.grown, visit.t, visit.work.source, _frame(visit)
     if (state := visit.state(DataState)).task_refused:
         state.task_refused = False
         alert("warning", t("data.needs_numbers", target=project.target))
@@ -160,7 +160,7 @@ def preview(visit: Visit) -> None:
 
 def column_list(visit: Visit) -> None:
     """Each column with its kind, blanks and distribution. Its use and kind can be changed in place."""
-    project, t, frame = visit.project, visit.t, _frame(visit)
+    project, t, frame = visit.grown, visit.t, _frame(visit)
     profiles = project.remember("profile", None, lambda: profile(frame))
     kinds = {kind: t(f"data.kind.{kind}") for kind in KINDS}
     rows = pd.DataFrame(
@@ -220,7 +220,7 @@ def column_list(visit: Visit) -> None:
 
 
 def set_use(visit: Visit, name: str, used: bool) -> None:
-    project = visit.project
+    project = visit.grown
     wanted = {*project.features, name} if used else set(project.features) - {name}
     visit.propose(
         project.changed(features=tuple(column for column in _frame(visit).columns if column in wanted))
@@ -234,4 +234,4 @@ def set_kind(visit: Visit, name: str, kind: str) -> None:
         return
     frame = frame.copy(deep=False)
     frame[name] = convert_column(frame[name], kind)
-    visit.propose(work.with_frame(visit.project, frame))
+    visit.propose(work.with_frame(visit.grown, frame))

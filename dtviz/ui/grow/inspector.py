@@ -8,6 +8,7 @@ from dtviz.explain import words
 from dtviz.explain.reasons import node_sentence
 from dtviz.grow.candidates import NodeSearch
 from dtviz.i18n.numbers import percent
+from dtviz.project import GrownProject
 from dtviz.tree.split import Path
 from dtviz.ui.grow import steering
 from dtviz.ui.grow.state import GrowState
@@ -26,9 +27,9 @@ def inspector(visit: Visit, view: TreeView) -> None:
     project, t, node = visit.project, visit.t, view.selected
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         _node_picker(visit, view)
-        if project.has_rows and not visit.presenting:
+        if isinstance(project, GrownProject) and not visit.presenting:
             steering.node_menu(visit, view)
-    if not project.has_rows:
+    if not isinstance(project, GrownProject):
         say(words.way_to(view.tree, node, t))
         say(t("inspector.without_rows"), "quiet")
         return
@@ -132,12 +133,12 @@ def _rows(visit: Visit, search: NodeSearch) -> None:
         key="node_rows",
         on_click="ignore",
     )
-    if tree.style.algorithm == "cart" and search.made is not None:
+    if tree.nodes["asks_surrogates"][search.node] and search.made is not None:
         _surrogates(visit, search)
 
 
 def _surrogates(visit: Visit, search: NodeSearch) -> None:
-    t, tree = visit.t, search.tree
+    t, tree = visit.t, visit.grown.fit.completed(search.tree)
     assert search.made is not None
     surrogates, first = tree.surrogates(search.node), words.branch_label(tree, search.made, 0, t, most=3)
     say(

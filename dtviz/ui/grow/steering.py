@@ -11,12 +11,12 @@ from dtviz.data.schema import DAY, EPOCH, as_moment
 from dtviz.draw.cut_figure import cut_figure
 from dtviz.errors import DtvizError
 from dtviz.explain import words
-from dtviz.explain.reasons import cost_sentence, deciding_measure, reason_text
-from dtviz.explain.tables import shown_measures
+from dtviz.explain.reasons import cost_sentence, reason_text
 from dtviz.grow.alternatives import Alternatives, alternatives
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.kernels.records import Reason
-from dtviz.project import Project
+from dtviz.project import GrownProject
+from dtviz.tree.conditions import Bound
 from dtviz.tree.layout import Stop
 from dtviz.tree.split import Cut, Groups, Path, Split
 from dtviz.ui.grow.state import GrowState, Tried
@@ -35,32 +35,32 @@ def edit_button(
     view: TreeView,
     label: str,
     key: str,
-    edit: Callable[[Project, int], Project],
+    edit: Callable[[GrownProject, int], GrownProject],
     **options: Any,
 ) -> None:
     """A button that edits the node it was drawn for, whatever is selected by then, if that is unchanged."""
     path = view.state.selected
 
     def apply() -> None:
-        project = visit.project
+        project = visit.grown
         node = project.tree.node_at(path)
         grown_path = project.fit.grown.path(int(project.tree.nodes["origin"][node]))
         visit.commit(edit(project, node))
-        view.follow(visit.project.tree, grown_path)
+        view.follow(visit.grown.tree, grown_path)
 
-    subject = hash((visit.project.key, path))
+    subject = hash((visit.grown.key, path))
     button(
         visit,
         label,
         key,
         apply,
         subject=subject,
-        version=lambda: _node_version(visit.project, path),
+        version=lambda: _node_version(visit.grown, path),
         **options,
     )
 
 
-def _node_version(project: Project, path: Path) -> Hashable:
+def _node_version(project: GrownProject, path: Path) -> Hashable:
     """The same for as long as the node has the same rows and asks the same question."""
     tree = project.tree
     if (node := tree.find(path)) is None:
@@ -71,7 +71,7 @@ def _node_version(project: Project, path: Path) -> Hashable:
 
 
 def node_menu(visit: Visit, view: TreeView) -> None:
-    project, t, node, tree = visit.project, visit.t, view.selected, view.tree
+    project, t, node, tree = visit.grown, visit.t, view.selected, view.tree
     # A new key closes the menu after an edit.
     menu = st.popover(t("steer.menu"), key=f"steer_menu_{hash(project.edits)}", on_change="rerun")
     if not menu.open:
@@ -81,7 +81,7 @@ def node_menu(visit: Visit, view: TreeView) -> None:
         or tree.stop(node) == Stop.BY_HAND
     )
     can_split = project.search(node).best is not None and tree.impurity[node] > 0
-    actions: dict[str, tuple[Callable[..., Project], bool]] = {
+    actions: dict[str, tuple[Callable[..., GrownProject], bool]] = {
         "leaf": (steer.with_leaf, not tree.is_leaf[node]),
         "one_level": (steer.with_one_more_level, bool(tree.is_leaf[node]) and can_split),
         "rest": (steer.with_rest_grown, stopped_below),
@@ -99,7 +99,7 @@ class Trial:
 
     def __init__(self, visit: Visit, view: TreeView, search: NodeSearch) -> None:
         self.visit, self.view, self.search = visit, view, search
-        self._place = hash((visit.project.key, search.node))
+        self._place = hash((visit.grown.key, search.node))
         self._state = visit.state(GrowState)
         self._drawn = self._tried(Tried(self._place))
         _, self.position, own = self._drawn
@@ -120,7 +120,7 @@ class Trial:
         visit, t, split = self.visit, self.visit.t, self.candidate.split
         if split is None or split == self.search.made or not self.splittable or self._one_sided:
             return
-        lost = len(steer.edits_under(visit.project, self.view.selected))
+        lost = len(steer.edits_under(visit.grown, self.view.selected))
         sentences = [
             cost_sentence(self.search, self.candidate, t),
             *[t("steer.replaces", count=lost)] * bool(lost),
@@ -132,7 +132,7 @@ class Trial:
     def explore(self) -> None:
         """Every cut or grouping of the column, any of which can be tried."""
         column = self.candidate.column
-        every = self.visit.project.remember(
+        every = self.visit.grown.remember(
             "alternatives", (self.search, column), lambda: alternatives(self.search, column)
         )
         if self.search.tree.schema.columns[column].ordered:
@@ -149,7 +149,7 @@ class Trial:
     def _split_of(self, tried: Tried) -> Split | None:
         return tried.variation or self.search.candidates[tried.position].split
 
-    def _use(self, project: Project, node: int) -> Project:
+    def _use(self, project: GrownProject, node: int) -> GrownProject:
         """What was picked or typed for this node before the press has been applied by now."""
         split = self._split_of(self._tried(self._drawn))
         if split is None:
@@ -169,7 +169,7 @@ class Trial:
         index, t, split = self.candidate.column, self.visit.t, self._in_field
         column = self.search.tree.schema.columns[index]
         assert cuts.thresholds is not None
-        threshold = split.threshold if isinstance(split, Cut) else float(cuts.thresholds[0])
+        threshold = split.thresholds[0] if isinstance(split, Cut) else float(cuts.thresholds[0])
         options: dict[str, Any] = {
             "key": f"threshold_{column.kind}_{column.step}",
             "subject": (self._place, index),
@@ -177,14 +177,17 @@ class Trial:
             "width": 170,
         }
         with st.container(horizontal=True, vertical_alignment="center"):
-            say(t("steer.threshold", column=column.name, sign=words.signs(self.search.tree)[0]), "quiet")
+            say(
+                t("steer.threshold", column=column.name, sign=Bound(threshold, cuts.comparison).signs[0]),
+                "quiet",
+            )
             if column.kind == "number":
                 bound(
                     self.visit,
                     st.number_input,
                     t("steer.threshold_label"),
                     value=threshold,
-                    change=lambda new: self.vary(Cut(index, float(new))),
+                    change=lambda new: self.vary(self.search.training.cut(index, float(new))),
                     format="%.15g",
                     step=_step_for(cuts.thresholds),
                     **options,
@@ -204,7 +207,9 @@ class Trial:
                 value=now.date(),
                 min_value=low.date(),
                 max_value=high.date(),
-                change=lambda day: self.vary(Cut(index, (day - EPOCH.date()).total_seconds())),
+                change=lambda day: self.vary(
+                    self.search.training.cut(index, (day - EPOCH.date()).total_seconds())
+                ),
                 **options,
             )
         else:
@@ -215,7 +220,9 @@ class Trial:
                 value=now,
                 min_value=low,
                 max_value=high,
-                change=lambda moment: self.vary(Cut(index, (moment - EPOCH).total_seconds())),
+                change=lambda moment: self.vary(
+                    self.search.training.cut(index, (moment - EPOCH).total_seconds())
+                ),
                 **options,
             )
 
@@ -228,7 +235,7 @@ class Trial:
                 self.vary(cuts.split(int(np.ravel(points[0]["customdata"])[0])))
 
         figure = cut_figure(
-            self.search, cuts, split.threshold if isinstance(split, Cut) else None, self.visit.t
+            self.search, cuts, split.thresholds[0] if isinstance(split, Cut) else None, self.visit.t
         )
         chart(figure, key, on_select=with_value(self.visit, key, clicked), selection_mode="points")
 
@@ -238,8 +245,8 @@ class Trial:
         present = np.unique(values[~np.isnan(values)]).astype(int).tolist()
         if len(present) > MOST_CATEGORIES_REGROUPED:
             return
-        # Under CART, a category that is absent here is left to the surrogates.
-        everything = present if self.search.tree.style.algorithm == "cart" else range(column.n_codes)
+        # Where there are surrogates, a category that is absent here is left to them.
+        everything = present if self.search.tree.nodes["asks_surrogates"][0] else range(column.n_codes)
 
         def regroup(first: list[int]) -> None:
             self.vary(
@@ -266,12 +273,12 @@ class Trial:
 
     def _groupings(self, every: Alternatives) -> None:
         t, search = self.visit.t, self.search
-        if search.tree.style.algorithm != "cart" or not len(every):
+        if not search.training.learner.two_groups or not len(every):
             return
         scores = every.scores["score"]
         ranked = np.argsort(-scores, kind="stable")[:MOST_GROUPINGS_LISTED].tolist()
         top = max(float(scores.max()), 1e-300)
-        measures = shown_measures(search)
+        measures = search.shown
         rows = [
             Row(
                 cells=[
@@ -287,7 +294,7 @@ class Trial:
         picked = next(
             (row for row, index in enumerate(ranked) if every.split(index) == self.candidate.split), None
         )
-        headings = [Heading(t("steer.grouping")), *measure_headings(search, deciding_measure(search.tree), t)]
+        headings = [Heading(t("steer.grouping")), *measure_headings(search, search.ranked_by, t)]
         show_table(
             self.visit,
             "groupings",

@@ -13,9 +13,8 @@ from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.recipe import Edit, Recipe
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full
-from dtviz.project import Project
+from dtviz.project import GrownProject, Project
 from dtviz.tree.split import Groups, Path, Split
-from dtviz.tree.style import Algorithm
 from dtviz.tree.tree import Tree
 from dtviz.ui.table_view import Heading, Row
 
@@ -25,10 +24,13 @@ MOST_BRANCHES_COUNTED = 200
 MOST_VALUES_LISTED = 16
 
 
-def by_the_book(project: Project, algorithm: Algorithm) -> Project:
+def by_the_book(project: Project, algorithm: str) -> GrownProject:
     """The user's table and columns as a textbook treats them: all rows, and no limits, costs or pruning."""
+    assert project.table is not None
     recipe = Recipe(algorithm, bins=project.recipe.bins)
-    return Project(project.table, project.target, project.task, project.features, recipe, seed=project.seed)
+    return GrownProject(
+        project.table, project.target, project.task, project.features, recipe, seed=project.seed
+    )
 
 
 @dataclass(frozen=True)
@@ -40,17 +42,17 @@ class Progress:
     moves: tuple[tuple[int, int], ...] = ()  # each solved node by its rows, and the column that split it
     unaided: int = 0
 
-    def project(self, book: Project) -> Project:
+    def project(self, book: GrownProject) -> GrownProject:
         return book.changed(edits=self.edits)
 
-    def waiting(self, book: Project) -> list[int]:
+    def waiting(self, book: GrownProject) -> list[int]:
         """The nodes that can be split next, from the top down."""
         tree = self.project(book).tree
         solved = {tree.node_at(path) for path in self.solved}
         reached = {0, *(child for node in solved for child in tree.children(node))}
         return sorted(node for node in reached - solved if not tree.is_leaf[node])
 
-    def tree(self, book: Project) -> Tree:
+    def tree(self, book: GrownProject) -> Tree:
         """The tree as far as the learner has built it."""
         project = self.project(book)
 
@@ -61,7 +63,7 @@ class Progress:
 
         return project.remember("practised", (project.key, self.solved), built)
 
-    def after(self, book: Project, node: int, split: Split, *, unaided: bool) -> "Progress":
+    def after(self, book: GrownProject, node: int, split: Split, *, unaided: bool) -> "Progress":
         project = self.project(book)
         search = project.search(node)
         own = search.divides_alike(split, search.made)
@@ -72,7 +74,7 @@ class Progress:
             self.unaided + unaided,
         )
 
-    def in_translation(self, twin: Project) -> "Progress":
+    def in_translation(self, twin: GrownProject) -> "Progress":
         """The same splits on a sample's twin in another language, whose categories sort differently."""
         progress = Progress()
         for rows, column in self.moves:
@@ -99,7 +101,7 @@ def splits_on_offer(search: NodeSearch, column: int) -> tuple[list[Split], int]:
     every = alternatives(search, column)
     if len(every) <= MOST_SPLITS_OFFERED:
         return [every.split(index) for index in range(len(every))], len(every)
-    ranks = every.scores["gain" if search.tree.style.algorithm == "c45" else "score"]
+    ranks = every.scores[search.figures.decrease]
     spread = np.linspace(0, len(every) - 1, SHORTLIST + 2)[1:-1].round().astype(int)
     best = int(ranks.argmax())
     spread[np.abs(spread - best).argmin()] = best  # in its neighbour's place, so that it does not stand out

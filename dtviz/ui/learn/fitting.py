@@ -7,7 +7,7 @@ from dtviz.evaluate.headline import headline, score_tree
 from dtviz.explain import words
 from dtviz.explain.score_line import score_value, size_line
 from dtviz.i18n.numbers import row_count
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.prune.methods import CCP
 from dtviz.ui.learn.stage import Stage
 from dtviz.ui.prune import ccp, methods
@@ -62,11 +62,11 @@ def overfitting_choose(stage: Stage) -> None:
     _pruning(stage, full, buttons=True)
 
 
-def _credit(stage: Stage) -> Project:
+def _credit(stage: Stage) -> GrownProject:
     return stage.sample("credit", "cart").with_preset("practical").changed(pruning=None)
 
 
-def _scores_by_depth(full: Project) -> tuple[list[float], list[float]]:
+def _scores_by_depth(full: GrownProject) -> tuple[list[float], list[float]]:
     """The share right on the training rows and on the test rows, from depth 1 down."""
     tree, test = full.tree, full.test_rows
     assert test is not None
@@ -77,7 +77,7 @@ def _scores_by_depth(full: Project) -> tuple[list[float], list[float]]:
     )
 
 
-def _pruning(stage: Stage, full: Project, *, buttons: bool) -> None:
+def _pruning(stage: Stage, full: GrownProject, *, buttons: bool) -> None:
     """The Prune page's tree and slider. They change the pruning of the lesson's own project."""
     visit = stage.visit
     view = stage.view(full.changed(pruning=visit.project.pruning), full.tree)
@@ -119,6 +119,6 @@ def staircase_read(stage: Stage) -> None:
         chart(staircase_figure(tree, project.training_rows, t, node), "lesson_staircase")
 
 
-def _computers(stage: Stage, depth: int) -> Project:
+def _computers(stage: Stage, depth: int) -> GrownProject:
     project = stage.sample("cpu", "cart")
     return project.changed(features=(project.features[MEMORY],)).with_recipe(max_depth=depth)

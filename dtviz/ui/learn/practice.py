@@ -10,12 +10,11 @@ import streamlit as st
 
 from dtviz.explain import words
 from dtviz.explain.practice import Mark, Question, mark, mark_sentence, questions, standing
-from dtviz.explain.reasons import caveats, node_sentence, ranked_measure
+from dtviz.explain.reasons import caveats, node_sentence
 from dtviz.grow.candidates import Candidate, NodeSearch
-from dtviz.grow.recipe import ALGORITHM_NAMES
-from dtviz.project import Project
+from dtviz.grow.learners import ALGORITHM_NAMES, algorithms_for
+from dtviz.project import GrownProject
 from dtviz.tree.split import Split
-from dtviz.tree.style import Algorithm
 from dtviz.ui.inbox import queue
 from dtviz.ui.learn.exercise import (
     Progress,
@@ -60,7 +59,7 @@ class Place:
 @dataclass
 class PracticeState(PageState):
     place: Place = field(default_factory=lambda: Place(None, None))
-    algorithms: tuple[Algorithm, Algorithm] | None = None  # the project's, and the one picked beside it
+    algorithms: tuple[str, str] | None = None  # the project's, and the one picked beside it
 
 
 def practice(visit: Visit) -> None:
@@ -94,16 +93,16 @@ def practice(visit: Visit) -> None:
         view.show(height=340, selectable=False, lit=[] if place.sheet.then else [view.selected])
 
 
-def _heading(visit: Visit) -> Project:
+def _heading(visit: Visit) -> GrownProject:
     """Name the table and offer the algorithms. The choice lasts until the project's own algorithm changes."""
     project, t = visit.project, visit.t
     assert project.table is not None
     own, state = project.recipe.algorithm, visit.state(PracticeState)
-    options = ["cart"] if project.task == "regression" else list(ALGORITHM_NAMES)
+    options = algorithms_for(project.task)
     beside, algorithm = state.algorithms or (own, own)
     book = by_the_book(project, algorithm if beside == own and algorithm in options else own)
 
-    def pick(new: Algorithm) -> None:
+    def pick(new: str) -> None:
         state.algorithms = own, new
 
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
@@ -125,9 +124,8 @@ def _heading(visit: Visit) -> Project:
     return book
 
 
-def _place(visit: Visit, book: Project) -> Place:
+def _place(visit: Visit, book: GrownProject) -> Place:
     table = book.table
-    assert table is not None
     columns = tuple(map(table.frame.columns.get_loc, (book.target, *book.features)))
     subject = visit.work.sample, columns, book.task, book.recipe
     place = visit.state(PracticeState).place
@@ -161,7 +159,7 @@ def _go_on(visit: Visit, progress: Progress) -> None:
 
 
 def _column_picker(visit: Visit, search: NodeSearch, sheet: Sheet) -> int:
-    t, tree, measure = visit.t, search.tree, ranked_measure(search)
+    t, tree, measure = visit.t, search.tree, search.ranked_by
     columns = usable_columns(search)
     column = columns[0] if sheet.column is None else sheet.column
     say(t("practice.pick", best=t(f"measure.{measure}.best")), "strong")
@@ -184,7 +182,7 @@ def _column_picker(visit: Visit, search: NodeSearch, sheet: Sheet) -> int:
     return column
 
 
-def _worksheet(visit: Visit, book: Project, search: NodeSearch, column: int) -> None:
+def _worksheet(visit: Visit, book: GrownProject, search: NodeSearch, column: int) -> None:
     t, place = visit.t, visit.state(PracticeState).place
     sheet = place.sheet
     splits, total = book.remember("on_offer", (search, column), lambda: splits_on_offer(search, column))
@@ -245,7 +243,7 @@ def _split_picker(visit: Visit, search: NodeSearch, splits: list[Split], total: 
 
 
 def _check(
-    visit: Visit, book: Project, search: NodeSearch, candidate: Candidate, typed: dict[str, str]
+    visit: Visit, book: GrownProject, search: NodeSearch, candidate: Candidate, typed: dict[str, str]
 ) -> None:
     place, result = visit.state(PracticeState).place, mark(search, candidate, typed)
     _write(visit, typed=typed, mark=result)
@@ -258,7 +256,7 @@ def _check(
         _write(visit, outcome=outcome, then=then)
 
 
-def _show(visit: Visit, book: Project, search: NodeSearch) -> None:
+def _show(visit: Visit, book: GrownProject, search: NodeSearch) -> None:
     assert search.made is not None
     then = visit.state(PracticeState).place.progress.after(book, search.node, search.made, unaided=False)
     _write(visit, outcome="shown", then=then)
@@ -274,7 +272,7 @@ def _feedback(visit: Visit, search: NodeSearch, candidate: Candidate, result: Ma
             alert("info" if result.verdict == "right_so_far" else "warning", mark_sentence(result, visit.t))
 
 
-def _solution(visit: Visit, book: Project, search: NodeSearch) -> None:
+def _solution(visit: Visit, book: GrownProject, search: NodeSearch) -> None:
     t, sheet = visit.t, visit.state(PracticeState).place.sheet
     assert sheet.then is not None
     shown = sheet.outcome == "shown"
@@ -287,7 +285,7 @@ def _solution(visit: Visit, book: Project, search: NodeSearch) -> None:
     arithmetic(visit, search, candidate, "practice_arithmetic")
 
 
-def _finished(visit: Visit, book: Project, progress: Progress) -> None:
+def _finished(visit: Visit, book: GrownProject, progress: Progress) -> None:
     t = visit.t
     if not progress.solved:
         st.info(t("practice.nothing_to_split"))

@@ -16,10 +16,9 @@ from dtviz.explain.tables import branch_table
 from dtviz.explain.words import score_text
 from dtviz.grow.alternatives import alternatives
 from dtviz.grow.candidates import Candidate, NodeSearch
-from dtviz.grow.recipe import ALGORITHM_NAMES
-from dtviz.project import Project
+from dtviz.grow.learners import ALGORITHM_NAMES
+from dtviz.project import GrownProject
 from dtviz.tree.split import Cut
-from dtviz.tree.style import Algorithm
 from dtviz.ui.learn.stage import WIDE_ROOM, Stage
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import Drawing
@@ -83,7 +82,7 @@ def _dots(stage: Stage, counts: list[int]) -> None:
     )
 
 
-def _impurity_steps(project: Project, counts: list[int]) -> list[Step]:
+def _impurity_steps(project: GrownProject, counts: list[int]) -> list[Step]:
     """Entropy and Gini of any counts: the first lines of the working for a split that holds just them."""
     search = project.search(0)
     group = replace(search.candidates[0], branches=np.array([counts], float))
@@ -192,13 +191,13 @@ def id_cure(stage: Stage) -> None:
     _wide_tree(stage, _with_id(stage, algorithm))
 
 
-def _with_id(stage: Stage, algorithm: Algorithm) -> Project:
+def _with_id(stage: Stage, algorithm: str) -> GrownProject:
     project = stage.sample("loan", algorithm)
     assert project.table is not None
     return project.changed(features=(project.table.frame.columns[ID], *project.features))
 
 
-def _wide_tree(stage: Stage, project: Project) -> None:
+def _wide_tree(stage: Stage, project: GrownProject) -> None:
     say(node_sentence(project.search(0), stage.t), "strong")
     stage.view(project, room=WIDE_ROOM).show(selectable=False)
 
@@ -220,7 +219,7 @@ def cut_move(stage: Stage) -> None:
             options=cuts.thresholds.tolist(),
             format_func=column.show,
         )
-        split = Cut(age, threshold)
+        split = Cut(age, (threshold,))
         best = search.divides_alike(split, _of_column(search, age).split)
         gini = score_text(search.measured(split).gini)
         say(t("learn.cut.best" if best else "learn.cut.score", gini=gini), "strong")
@@ -242,7 +241,9 @@ def cut_again(stage: Stage) -> None:
         if isinstance(search.made, Cut):
             cut = words.node_name(project.tree, project.tree.children(view.selected)[0], t)
             say(t("learn.cut.chosen", cut=cut, gini=score_text(search.candidates[0].gini)), "strong")
-            figure = cut_figure(search, alternatives(search, search.made.column), search.made.threshold, t)
+            figure = cut_figure(
+                search, alternatives(search, search.made.column), search.made.thresholds[0], t
+            )
             chart(figure.update_layout(height=360), "lesson_cuts")
         else:
             say(t("learn.cut.leaf"))

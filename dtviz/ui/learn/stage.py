@@ -7,8 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from dtviz.project import Project
-from dtviz.tree.style import Algorithm
+from dtviz.project import GrownProject
 from dtviz.tree.tree import Tree
 from dtviz.ui.inbox import Inbox
 from dtviz.ui.state import Choice, PageState
@@ -37,7 +36,7 @@ class Controls(PageState):
     column: Choice[int] = field(default_factory=Choice)
     candidate: Choice[int] = field(default_factory=Choice)
     use_id: Choice[bool] = field(default_factory=Choice)
-    algorithm: Choice[Algorithm] = field(default_factory=Choice)
+    algorithm: Choice[str] = field(default_factory=Choice)
     threshold: Choice[float] = field(default_factory=Choice)
     depth: Choice[int] = field(default_factory=Choice)
 
@@ -54,17 +53,15 @@ class Stage:
     def __init__(self, outer: Visit, lesson: str, step: str) -> None:
         self.name, self.t = f"{lesson}.{step}", outer.t
         visits = outer.state(Lessons).visits
-        visit = visits.get(lesson) or Visit(_sample("loan", outer.language), outer.language)
-        if visit.actions is not outer.actions:  # it is new, or came along with a second window's copy
-            visit = visits[lesson] = visit.copy()
+        visit = visits.setdefault(lesson, Visit(_sample("loan", outer.language), outer.language))
         visit.language, visit.actions, visit.notices = outer.language, outer.actions, outer.notices
         visit.states[Inbox] = outer.state(Inbox)
         self.visit: Visit = visit
         self.controls = visit.state(Controls)
         self._text = st.container(key="lesson_text")
 
-    def sample(self, key: str, algorithm: Algorithm) -> Project:
-        return _sample(key, self.visit.language).project.with_preset("textbook", algorithm)
+    def sample(self, key: str, algorithm: str) -> GrownProject:
+        return _sample(key, self.visit.language).grown.with_preset("textbook", algorithm)
 
     def tell(self, **facts: Any) -> None:
         """Write the step's text and its one thing to try, at the top, whenever the facts are known."""
@@ -81,7 +78,7 @@ class Stage:
     ) -> T:
         return choice(self.visit, widget, label, kept, key=f"lesson_{name}", default=default, **options)
 
-    def view(self, project: Project, tree: Tree | None = None, room: tuple[int, int] = ROOM) -> TreeView:
+    def view(self, project: GrownProject, tree: Tree | None = None, room: tuple[int, int] = ROOM) -> TreeView:
         """Make `project` the lesson's own, and view its tree."""
         self.visit.work = Work(project, None)
         subject = self.name, project.recipe, project.edits, len(project.features)

@@ -38,7 +38,7 @@ class Scoring(PageState):
 
 
 def file_panel(visit: Visit) -> None:
-    t, tree = visit.t, visit.project.tree
+    t, tree = visit.t, visit.project.complete_tree
     file_box(visit, t("predict.file.upload"), "score_upload", partial(_receive, visit))
     upload = visit.state(Scoring).upload
     if upload is None:

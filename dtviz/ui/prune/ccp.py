@@ -26,12 +26,12 @@ MOST_NODES_LISTED = 200
 
 
 def current_cost(visit: Visit) -> Cost:
-    pruning = visit.project.pruning
+    pruning = visit.grown.pruning
     return pruning.cost if isinstance(pruning, CCP) else visit.state(PruneState).cost
 
 
 def current_curve(visit: Visit) -> PruningCurve:
-    project = visit.project
+    project = visit.grown
     cheap = project.fit.dataset.values.size < LARGE_CELLS
     validate = (
         cheap
@@ -43,12 +43,12 @@ def current_curve(visit: Visit) -> PruningCurve:
 
 def alpha_slider(visit: Visit, curve: PruningCurve, key: str = "alpha") -> None:
     """The slider under its curve. Any tree view with `gone_at` on the page follows it as it moves."""
-    project, t, cost = visit.project, visit.t, current_cost(visit)
+    project, t, cost = visit.grown, visit.t, current_cost(visit)
 
     def release(stop: int) -> None:
         visit.state(PruneState).cost = cost
         alpha = float(curve.alphas[stop])
-        visit.propose(visit.project.changed(pruning=None if alpha == UNPRUNED else CCP(alpha, cost)))
+        visit.propose(visit.grown.changed(pruning=None if alpha == UNPRUNED else CCP(alpha, cost)))
 
     data = project.remember(
         "slider", (curve, visit.language), lambda: slider_data(curve, project.task == "regression", t)
@@ -60,7 +60,7 @@ def alpha_slider(visit: Visit, curve: PruningCurve, key: str = "alpha") -> None:
         data | {"stop": curve.stop_of(alpha_of(project))},
         {"alpha": release},
         subject=curve.alphas.tobytes(),
-        version=lambda: (visit.project.changed(pruning=None).key, current_cost(visit)),
+        version=lambda: (visit.grown.changed(pruning=None).key, current_cost(visit)),
     )
 
 
@@ -68,12 +68,12 @@ def alpha_buttons(visit: Visit) -> None:
     t = visit.t
 
     def lowest() -> None:
-        fit, cost = visit.project.fit, current_cost(visit)
+        fit, cost = visit.grown.fit, current_cost(visit)
         alpha = float(fit.sequence(cost).alphas[fit.validation(cost).lowest])
-        visit.propose(visit.project.changed(pruning=CCP(alpha, cost)))
+        visit.propose(visit.grown.changed(pruning=CCP(alpha, cost)))
 
     def simplest() -> None:
-        visit.propose(visit.project.changed(pruning=CCP(None, current_cost(visit))))
+        visit.propose(visit.grown.changed(pruning=CCP(None, current_cost(visit))))
 
     with st.container(horizontal=True, gap="xsmall"):
         button(visit, t("ccp.lowest"), "lowest", abandonable(visit, lowest), help=t("ccp.lowest_help"))
@@ -127,7 +127,7 @@ def _ticks(highest: float) -> list[float]:
 
 def links_table(visit: Visit, view: TreeView) -> None:
     """g(t) for every internal node of the tree as it now stands, weakest first."""
-    project, t, cost = visit.project, visit.t, current_cost(visit)
+    project, t, cost = visit.grown, visit.t, current_cost(visit)
     grown, sequence, alpha = project.fit.grown, project.fit.sequence(cost), alpha_of(project)
     links = project.remember(
         "links", (sequence, alpha), lambda: sequence.links(UNPRUNED if alpha is None else alpha)
@@ -161,7 +161,7 @@ def links_table(visit: Visit, view: TreeView) -> None:
 
 def cost_picker(visit: Visit) -> None:
     t, cost = visit.t, current_cost(visit)
-    if visit.project.task == "classification":
+    if visit.grown.task == "classification":
         bound(
             visit,
             st.radio,
@@ -178,7 +178,7 @@ def cost_picker(visit: Visit) -> None:
 
 def node_label(visit: Visit, node: int) -> str:
     """A question of the grown tree, by where it stands and what it asks."""
-    grown, t = visit.project.fit.grown, visit.t
+    grown, t = visit.grown.fit.grown, visit.t
     return t(
         "prune.node_label",
         place=words.node_name(grown, node, t, most=2),
@@ -195,5 +195,5 @@ def show_node(view: TreeView, grown_node: int) -> None:
 
 def _change_cost(visit: Visit, cost: Cost) -> None:
     visit.state(PruneState).cost = cost
-    if visit.project.pruning is not None:  # an alpha of one cost means nothing under the other
-        visit.propose(visit.project.changed(pruning=CCP(None, cost)))
+    if visit.grown.pruning is not None:  # an alpha of one cost means nothing under the other
+        visit.propose(visit.grown.changed(pruning=CCP(None, cost)))

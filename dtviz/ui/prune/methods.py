@@ -10,7 +10,7 @@ from dtviz.evaluate.headline import Headline
 from dtviz.evaluate.pruning_curve import NEVER, PruningCurve, all_pruners, alpha_of
 from dtviz.explain.score_line import score_value
 from dtviz.i18n.numbers import rounded
-from dtviz.project import Project
+from dtviz.project import GrownProject
 from dtviz.prune.decisions import Verdict
 from dtviz.prune.methods import CCP, EBP, MEP, METHODS, REGRESSION_METHODS, REP
 from dtviz.ui.prune.ccp import MOST_NODES_LISTED, node_label, show_node
@@ -20,13 +20,13 @@ from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, optional_number, say
 
 
-def uses_slider(project: Project) -> bool:
+def uses_slider(project: GrownProject) -> bool:
     """No pruning is the slider's first stop."""
     return project.pruning is None or isinstance(project.pruning, CCP)
 
 
 def method_picker(visit: Visit) -> None:
-    project, t = visit.project, visit.t
+    project, t = visit.grown, visit.t
     name = "ccp" if project.pruning is None else project.pruning.name
     names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
     bound(
@@ -35,7 +35,7 @@ def method_picker(visit: Visit) -> None:
         t("prune.method"),
         key="method",
         value=name,
-        change=lambda new: visit.propose(visit.project.changed(pruning=METHODS[new]())),
+        change=lambda new: visit.propose(visit.grown.changed(pruning=METHODS[new]())),
         options=names,
         format_func=str.upper,
         required=True,
@@ -46,7 +46,7 @@ def method_picker(visit: Visit) -> None:
 
 
 def pruning_view(visit: Visit, compact: bool) -> TreeView:
-    project = visit.project
+    project = visit.grown
     if compact:
         return project_view(visit, project.tree, "pruned_tree")
     return project_view(visit, project.fit.grown, "grown_tree", whatever_the_pruning=uses_slider(project))
@@ -54,7 +54,7 @@ def pruning_view(visit: Visit, compact: bool) -> TreeView:
 
 def show_pruned(visit: Visit, view: TreeView, curve: PruningCurve | None) -> None:
     """Draw the view's tree with whatever the pruner cuts away faded."""
-    project = visit.project
+    project = visit.grown
     grown, tree = project.fit.grown, project.tree
     if curve is not None:
         view.show(
@@ -74,14 +74,14 @@ def show_pruned(visit: Visit, view: TreeView, curve: PruningCurve | None) -> Non
 
 
 def method_settings(visit: Visit) -> None:
-    method, t = visit.project.pruning, visit.t
+    method, t = visit.grown.pruning, visit.t
 
     def setting(widget: Any, name: str, value: Any, **options: Any) -> None:
         def change(new: Any) -> None:
-            now = visit.project.pruning
+            now = visit.grown.pruning
             if now is not None and type(now) is type(method):
                 changed = replace(now, **{name: new / 100 if name == "fraction" else new})
-                visit.propose(visit.project.changed(pruning=changed))
+                visit.propose(visit.grown.changed(pruning=changed))
 
         bound(
             visit,
@@ -129,7 +129,7 @@ def method_settings(visit: Visit) -> None:
 
 def verdicts_table(visit: Visit, view: TreeView) -> None:
     """For each node judged, the two numbers compared and the verdict; top nodes first."""
-    project, t = visit.project, visit.t
+    project, t = visit.grown, visit.t
     assert project.pruning is not None and project.pruned is not None
     name, decisions = project.pruning.name, project.pruned.decisions
     listed = np.argsort(decisions.nodes, kind="stable")[: 2 * MOST_NODES_LISTED].tolist()
@@ -172,7 +172,7 @@ def verdicts_table(visit: Visit, view: TreeView) -> None:
 
 
 def side_by_side(visit: Visit) -> None:
-    project, t = visit.project, visit.t
+    project, t = visit.grown, visit.t
     results, regression = all_pruners(project), project.task == "regression"
 
     def error(score: Headline | None) -> str:
@@ -181,7 +181,7 @@ def side_by_side(visit: Visit) -> None:
         )
 
     def use(row: int) -> None:
-        visit.propose(visit.project.changed(pruning=results[row].method))
+        visit.propose(visit.grown.changed(pruning=results[row].method))
 
     rows = [
         Row(

@@ -1,0 +1,31 @@
+"""Writing a learner's rule for blanks into the nodes of its tree."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dtviz.grow.learners import Blanks, Learner
+from dtviz.tree.layout import BY_SHARE, PUT_OFF, STAYS
+from dtviz.tree.tree import Tree
+
+
+def with_blank_rules(tree: Tree, learner: Learner, *, outline: bool) -> Tree:
+    """Whatever changes the nodes' rows must call this again, since the larger branch may be another."""
+    nodes = tree.nodes.copy()
+    if learner.blanks is Blanks.SURROGATES:
+        inner = np.flatnonzero(~tree.is_leaf)
+        lead = tree.rows[nodes["first_child"][inner]] - tree.rows[nodes["first_child"][inner] + 1]
+        nodes["asks_surrogates"] = True
+        nodes["blanks"][inner] = PUT_OFF if outline else np.where(lead == 0, learner.even_branch, lead < 0)
+    else:
+        nodes["blanks"] = nodes["training_blanks"] = BY_SHARE if learner.blanks is Blanks.BY_SHARE else STAYS
+    return replace(tree, nodes=nodes)
+
+
+def with_surrogates_of(whole: Tree, outline: Tree, learner: Learner) -> Tree:
+    """Give an outline, pruned or not, the surrogates of the same tree grown with them."""
+    nodes = outline.nodes.copy()
+    for name in ("first_test", "n_tests"):
+        nodes[name] = np.where(outline.is_leaf, 0, whole.nodes[name][nodes["origin"]])
+    grafted = replace(outline, nodes=nodes, tests=whole.tests, members=whole.members)
+    return with_blank_rules(grafted, learner, outline=False)

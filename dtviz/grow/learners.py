@@ -1,0 +1,178 @@
+"""The learners, as rows of one table. The rest of the code asks a row for what it needs, never for its name.
+
+The command lists these before it loads the engine, so nothing here imports a kernel.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from dtviz.grow.kernels.records import FALL, GAIN, GAIN_RATIO, Scoring
+from dtviz.tree.layout import EPSILON, STAYS, Comparison, Criterion
+
+
+class Numbers(Enum):
+    """How a column of numbers or dates is divided."""
+
+    RANGES = auto()  # once, before growing; the ranges then act as categories
+    MIDPOINT = auto()  # in two, halfway between neighbours
+    SEEN_VALUE = auto()  # in two, at the largest training value up to that midpoint
+
+
+class Blanks(Enum):
+    OWN_BRANCH = auto()  # a blank is one more category; where there is no branch for it, the node answers
+    BY_SHARE = auto()
+    SURROGATES = auto()  # and failing those, the larger branch
+
+
+@dataclass(frozen=True)
+class Figures:
+    """What a learner's candidates show for one task. Each name is a field of Candidate, and has its texts."""
+
+    criterion: Criterion
+    listed: tuple[str, ...]  # all that the task has
+    shown: tuple[str, ...]  # the columns of the candidate table
+    deciding: str  # the one that people read the winner by
+    deciding_with_blanks: str  # where columns have blanks, the lowest Gini or error may lose
+    decrease: str  # of impurity: `min_gain` is held against it, and it picks among a column's cuts
+    plotted: str  # along a column's cuts
+    last_step: str  # of the arithmetic that decides
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    algorithm: str
+    convention: str
+    name: str  # as people write it
+    figures: Mapping[str, Figures]  # for each task that it can do
+    scoring: Scoring
+    numbers: Numbers
+    two_groups: bool  # of categories; or else a branch for each
+    blanks: Blanks
+    pruner: str  # under the Practical preset
+    practical: bool = True  # whether that preset takes this row for its algorithm
+    comparison: Comparison = Comparison.AT_MOST
+    tie: float = 1e-12  # between class shares
+    min_samples_leaf: int = 1
+    max_depth: int | None = None
+    even_branch: int = 0  # of a row that no surrogate places, if the branches are equal
+    least_misrouted: int = 0  # rows, by a surrogate on categories, or it is discarded
+    drops_blank_rows: bool = False  # those with no value at all
+    # A split is taken back unless it saves more training errors than this many, plus this share of them.
+    least_saving: tuple[float, float] | None = None
+    twin: str = ""  # the stem of scikit-learn's estimators that grow the same tree on complete numbers
+
+    @property
+    def estimator(self) -> str:
+        """The stem of its estimators' names."""
+        return self.name.replace(".", "")
+
+    @property
+    def own_settings(self) -> tuple[str, ...]:
+        """Those of LEARNERS_SETTINGS that mean something to it."""
+        has = {"convention": len(conventions(self.algorithm)) > 1, "bins": self.numbers is Numbers.RANGES}
+        return tuple(filter(has.get, has))
+
+
+_BY_GAIN = Figures(
+    criterion="entropy",
+    listed=("score", "gain", "split_info", "gain_ratio", "gini"),
+    shown=("gain", "gain_ratio", "gini"),
+    deciding="gain",
+    deciding_with_blanks="gain",
+    decrease="gain",
+    plotted="gain",
+    last_step="gain",
+)
+_BY_RATIO = replace(
+    _BY_GAIN, deciding="gain_ratio", deciding_with_blanks="gain_ratio", last_step="gain_ratio"
+)
+_BY_GINI = Figures("gini", _BY_GAIN.listed, _BY_GAIN.shown, "gini", "score", "score", "gini", "gini_fall")
+_BY_ERROR = Figures(
+    "squared_error", ("score", "sse"), ("sse", "score"), "sse", "score", "score", "sse", "sse_fall"
+)
+
+ID3 = Learner(
+    "id3",
+    "textbook",
+    "ID3",
+    {"classification": _BY_GAIN},
+    Scoring(GAIN, least_gain=1e-6),
+    Numbers.RANGES,
+    two_groups=False,
+    blanks=Blanks.OWN_BRANCH,
+    pruner="ebp",  # its wide splits cost so many leaves that CCP often keeps none of them
+)
+C45 = Learner(
+    "c45",
+    "textbook",
+    "C4.5",
+    {"classification": _BY_RATIO},
+    Scoring(GAIN_RATIO, least_gain=1e-12),
+    Numbers.MIDPOINT,
+    two_groups=False,
+    blanks=Blanks.BY_SHARE,
+    pruner="ebp",
+    practical=False,
+)
+J48 = replace(
+    C45,
+    convention="j48",
+    scoring=Scoring(
+        GAIN_RATIO,
+        margin=EPSILON,
+        least_gap=1e-5,
+        share_beside_cut=0.1,
+        penalises_cuts=True,
+        needs_average_gain=True,
+        two_large_branches=True,
+    ),
+    numbers=Numbers.SEEN_VALUE,
+    practical=True,
+    comparison=Comparison.AT_MOST_NEARLY,
+    tie=EPSILON,
+    min_samples_leaf=2,
+    least_saving=(1e-3, 0.0),
+)
+CART = Learner(
+    "cart",
+    "textbook",
+    "CART",
+    {"classification": _BY_GINI, "regression": _BY_ERROR},
+    Scoring(FALL),  # it splits even for nothing, as scikit-learn does
+    Numbers.MIDPOINT,
+    two_groups=True,
+    blanks=Blanks.SURROGATES,
+    pruner="ccp",
+    twin="DecisionTree",
+)
+RPART = replace(
+    CART,
+    convention="rpart",
+    scoring=Scoring(FALL, least_gain=0.0, least_gain_share=1e-10),
+    practical=False,
+    comparison=Comparison.UNDER,
+    max_depth=30,
+    even_branch=STAYS,
+    least_misrouted=2,
+    drops_blank_rows=True,
+    least_saving=(0.0, 1e-10),
+    twin="",
+)
+
+LEARNERS = (ID3, C45, J48, CART, RPART)  # an algorithm's first row is its default
+DEFAULT = CART
+ALGORITHM_NAMES = {learner.algorithm: learner.name for learner in LEARNERS}
+LEARNERS_SETTINGS = ("convention", "bins")  # those of a Recipe that only some learners have
+
+
+def conventions(algorithm: str) -> dict[str, Learner]:
+    return {learner.convention: learner for learner in LEARNERS if learner.algorithm == algorithm}
+
+
+def learners_for(task: str) -> list[Learner]:
+    return [learner for learner in LEARNERS if task in learner.figures]
+
+
+def algorithms_for(task: str) -> list[str]:
+    return list(dict.fromkeys(learner.algorithm for learner in learners_for(task)))
