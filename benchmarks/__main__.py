@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-USUAL = ("fitting", "scale", "reading", "accuracy")
+USUAL = ("fitting", "scale", "reading", "accuracy", "rates")
 OTHERS = ("limits", "browser", "classroom")
 
 for name in sys.argv[1:] or USUAL:

@@ -1,4 +1,4 @@
-"""Times rpart, YDF and J48 in processes of their own. Each reports its fit alone."""
+"""Runs rpart, ctree, YDF and J48 in processes of their own. A time is that of the fit alone."""
 
 import os
 import re
@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 WEKA = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
@@ -20,6 +21,17 @@ control <- rpart::rpart.control(
   minsplit = 2, minbucket = 1, cp = 0, xval = 0, maxcompete = 0, maxsurrogate = as.integer(arguments[2]))
 fit <- function() system.time(rpart::rpart(y ~ ., table, method = "class", control = control))[["elapsed"]]
 cat("seconds:", min(fit(), fit()))
+"""
+_CTREE = """
+file <- commandArgs(TRUE)[1]
+table <- read.csv(file, stringsAsFactors = TRUE, na.strings = "")
+table <- table[sapply(table, nlevels) <= 15]  # it tries every grouping
+set.seed(0)
+results <- lapply(split(seq_len(nrow(table)), table$fold), function(test) {
+  tree <- partykit::ctree(y ~ ., table[-test, names(table) != "fold"])
+  data.frame(row = test, leaves = partykit::width(tree), predict(tree, table[test, ], type = "prob"))
+})
+write.csv(do.call(rbind, results), file, row.names = FALSE)
 """
 _YDF = """
 import sys, time, timeit, pandas, ydf
@@ -34,6 +46,20 @@ def rpart(X: pd.DataFrame, y: pd.Series) -> float | None:
     if not shutil.which("Rscript") or not _succeeds(["Rscript", "-e", "library(rpart)"]):
         return None
     return _run(X, y, ["Rscript", "-e", _RPART, "{}", "5" if X.isna().any(axis=None) else "0"], "seconds:")
+
+
+def ctree(X: pd.DataFrame, y: pd.Series, tests: list[np.ndarray]) -> pd.DataFrame | None:
+    """For each row, the leaves of the tree that did not see it, and then its chance of each class."""
+    if not shutil.which("Rscript") or not _succeeds(["Rscript", "-e", "library(partykit)"]):
+        return None
+    fold = pd.concat([pd.Series(number, test) for number, test in enumerate(tests)])
+    table = X.set_axis([f"x{column}" for column in range(X.shape[1])], axis=1)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "table.csv")
+        codes = pd.Series(pd.factorize(y, sort=True)[0]).map("c{:03}".format)
+        table.assign(fold=fold, y=codes).to_csv(file, index=False)
+        subprocess.run(["Rscript", "-e", _CTREE, str(file)], capture_output=True, check=True)
+        return pd.read_csv(file, index_col="row").sort_index()
 
 
 def ydf(X: pd.DataFrame, y: pd.Series) -> float | None:

@@ -20,11 +20,16 @@ from dtviz.prune.ebp import prune_error_based
 from dtviz.prune.mep import judge_minimum_error
 from dtviz.prune.methods import CCP, MEP, PEP, REGRESSION_METHODS, REP, Cost, Pruning
 from dtviz.prune.pep import judge_pessimistic
+from dtviz.prune.ranking import Ranking, RankScores, scores_by_size
 from dtviz.prune.rep import judge_reduced_error
+from dtviz.prune.size import within_leaves
 from dtviz.tree.routing import can_answer
 from dtviz.tree.tree import Tree
 
 ROWS_FOR_FEWER_FOLDS = 20_000  # ten folds below it; five are as steady above it, at half the cost
+# For rates: the smallest leaves tried, as shares of the rows, and the fewest rows that can be believed.
+LEAF_SHARES, BELIEVABLE_ROWS = (0.01, 0.02, 0.04), 20
+RANKING_FOLDS, ROWS_FOR_NO_REPEATS, ROWS_FOR_ONE_FOLD, MOST_ROWS_IN_FOLD = 5, 2_000, 50_000, 150_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +56,7 @@ class Fit:
     """A tree grown on some rows, which can then be pruned in several ways without growing it again.
 
     If all the rows that it will be `asked` about are given, and none needs a surrogate, it may be an outline.
+    A `ranking` sets the smallest leaf, and chooses alpha in place of the cross-validation by errors.
     """
 
     def __init__(
@@ -61,7 +67,11 @@ class Fit:
         seed: int = 0,
         kept_for_pruning: float = 0.0,
         asked: Sequence[Dataset] | None = None,
+        ranking: Ranking | None = None,
     ) -> None:
+        self.ranking = ranking
+        if ranking is not None:
+            recipe = replace(recipe, min_samples_leaf=ranking.min_samples_leaf)
         self.recipe, self.edits, self.seed = recipe, edits, seed
         self.dataset, self.pruning_rows = dataset, None
         if kept_for_pruning:
@@ -101,14 +111,18 @@ class Fit:
     def is_validated(self, cost: Cost) -> bool:
         return cost in self._validations
 
+    def best_alpha(self, cost: Cost) -> float:
+        sequence = self.sequence(cost)
+        step = self.validation(cost).simplest if self.ranking is None else self.ranking.best_step(sequence)
+        return float(sequence.alphas[step])
+
     def prune(self, method: Pruning) -> Pruned:
         grown = self.grown
         if grown.schema.regression and method.name not in REGRESSION_METHODS:
             raise DtvizError("pruner_needs_classes", method=method.name.upper())
         if isinstance(method, CCP):
-            sequence, alpha = self.sequence(method.cost), method.alpha
-            return sequence.prune(
-                float(sequence.alphas[self.validation(method.cost).simplest] if alpha is None else alpha)
+            return self.sequence(method.cost).prune(
+                self.best_alpha(method.cost) if method.alpha is None else float(method.alpha)
             )
         if isinstance(method, REP):
             assert self.pruning_rows is not None
@@ -151,9 +165,41 @@ def fit_tree(
     edits: tuple[Edit, ...] = (),
     seed: int = 0,
     asked: Sequence[Dataset] | None = None,
+    max_leaves: int | None = None,
 ) -> Tree:
-    fit = Fit(dataset, recipe, edits, seed, kept_for_pruning(method), asked)
-    return fit.grown if method is None else fit.prune(method).tree
+    ranking = best_ranking(rankings(dataset, recipe, seed))
+    fit = Fit(dataset, recipe, edits, seed, kept_for_pruning(method), asked, ranking)
+    return within_leaves(fit.grown if method is None else fit.prune(method).tree, max_leaves)
+
+
+def rankings(dataset: Dataset, recipe: Recipe, seed: int) -> list[Ranking]:
+    """Score each smallest leaf across folds, if the goal is rates. The user's own is the only one tried."""
+    if recipe.goal != "rates":
+        return []
+    dataset = rows_that_count(dataset, recipe, recipe.weights_for(dataset))
+    rows = len(dataset)
+    fewest = min(BELIEVABLE_ROWS, max(rows // 8, 5))
+    tried = sorted({recipe.min_samples_leaf or max(round(share * rows), fewest) for share in LEAF_SHARES})
+    if rows >= ROWS_FOR_ONE_FOLD:
+        parts = [hold_out(dataset, max(1 / RANKING_FOLDS, 1 - MOST_ROWS_IN_FOLD / rows), seed)]
+    else:
+        seeds = [(seed + repeat) % 2**32 for repeat in range(1 + (rows < ROWS_FOR_NO_REPEATS))]
+        parts = [part for own in seeds for part in folds(dataset, RANKING_FOLDS, own)]
+    work = partial(_fold_scores, dataset, recipe, tried)
+    results = run_folds(work, parts, "alpha", heavy=dataset.values.size >= CELLS_WORTH_THREADS / 4)
+    return [Ranking.of(leaf, [fold[place] for fold in results], rows) for place, leaf in enumerate(tried)]
+
+
+def best_ranking(tried: list[Ranking]) -> Ranking | None:
+    """The largest leaves win a tie."""
+    return max(reversed(tried), key=lambda ranking: ranking.best_merit, default=None)
+
+
+def _fold_scores(dataset: Dataset, recipe: Recipe, tried: list[int], fold: Fold) -> list[RankScores]:
+    training, test = dataset.take(fold[0]), dataset.take(fold[1])
+    scaled = (max(round(leaf * len(training) / len(dataset)), 1) for leaf in tried)
+    fits = (Fit(training, replace(recipe, min_samples_leaf=leaf), asked=[test]) for leaf in scaled)
+    return [scores_by_size(fit.sequence("impurity"), test.recoded(fit.grown.schema)) for fit in fits]
 
 
 def _fold_losses(
@@ -166,5 +212,5 @@ def _fold_losses(
     fold: Fold,
 ) -> np.ndarray:
     test = dataset.take(fold[1])
-    tree = fit_tree(dataset.take(fold[0]), recipe, None, edits, asked=[test])
+    tree = Fit(dataset.take(fold[0]), recipe, edits, asked=[test]).grown
     return CcpSequence(tree, cost).losses(test.recoded(tree.schema), alphas, class_weight)

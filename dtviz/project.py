@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from secrets import token_hex
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -17,12 +17,15 @@ from dtviz.data.folds import hold_out
 from dtviz.data.schema import Task
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
-from dtviz.fit import Fit, fit_tree, kept_for_pruning
+from dtviz.fit import Fit, best_ranking, fit_tree, kept_for_pruning, rankings
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.learners import ALGORITHM_NAMES, Numbers, conventions
-from dtviz.grow.recipe import Edit, Recipe, check_choice, check_whole
+from dtviz.grow.recipe import Edit, Goal, Recipe, check_choice, check_whole
 from dtviz.prune.decisions import Pruned
-from dtviz.prune.methods import METHODS, Pruning
+from dtviz.prune.methods import CCP, METHODS, Pruning
+from dtviz.prune.ranking import Ranking
+from dtviz.prune.size import within_leaves
+from dtviz.tree.names import Names, names_by_leaf
 from dtviz.tree.tree import Tree
 
 Result = TypeVar("Result")
@@ -50,9 +53,17 @@ class _Project(ABC):
     test_share: float = 0.0  # of the table's rows, held out to score the tree
     test_table: Table | None = None  # scores the tree in place of a hold-out
     seed: int = 0
+    max_leaves: int | None = None  # applies after any pruning
+    held_alpha: float | None = (
+        None  # cross-validation's choice before the hand edits, which must not change it
+    )
+    outcome: str | None = None  # the class that matters, if the user chose one
+    names: Names = ()  # of segments
 
     def __post_init__(self) -> None:
         check_whole("random_state", self.seed, 0)
+        if self.max_leaves is not None:
+            check_whole("max_leaves", self.max_leaves, 1)
         if self.seed > LARGEST_SEED:
             raise DtvizError("bad_seed", value=repr(self.seed), most=LARGEST_SEED)
         if not 0 <= self.test_share < 1:
@@ -90,6 +101,27 @@ class _Project(ABC):
     def preset(self) -> Preset:
         """The preset that the settings started from: only Practical holds rows out."""
         return "practical" if self.test_share else "textbook"
+
+    def labelled(self, **labels: Any) -> Self:
+        """Set the `outcome` or the `names`, which change no tree."""
+        return replace(self, **labels)
+
+    @property
+    def outcome_index(self) -> int | None:
+        """The class whose rate every node shows: the chosen one, or the rarer of two."""
+        labels = self.tree.schema.class_labels
+        if self.outcome in labels:
+            return labels.index(self.outcome)
+        return self.tree.rarest_class if len(labels) == 2 else None
+
+    @property
+    def segment_names(self) -> dict[int, str]:
+        """By leaf of `tree`."""
+        return (
+            self.remember("names", (self.key, self.names), lambda: names_by_leaf(self.names, self.tree))
+            if self.names
+            else {}
+        )
 
     @property
     def hand_edits(self) -> int:
@@ -155,26 +187,42 @@ class GrownProject(_Project):
     def changed(self, **changes: Any) -> "GrownProject":
         """Return the project with other settings. Edits are dropped if they no longer mean the same."""
         new = replace(self, **changes)
-        return new if "edits" in changes or new.edit_key == self.edit_key else replace(new, edits=())
+        if "edits" not in changes and new.edit_key != self.edit_key:
+            new = replace(new, edits=())
+        same_tree = (new.recipe, new.features, new.pruning) == (self.recipe, self.features, self.pruning)
+        return new if new.edits and same_tree else replace(new, held_alpha=None)
 
     def with_recipe(self, **changes: Any) -> "GrownProject":
         return self.changed(recipe=replace(self.recipe, **changes))
 
-    def with_preset(self, preset: Preset, algorithm: str | None = None) -> "GrownProject":
-        """Apply Textbook or Practical, keeping the user's limits and class weights."""
+    def with_preset(
+        self, preset: Preset, algorithm: str | None = None, goal: Goal | None = None
+    ) -> "GrownProject":
+        """Apply a preset, keeping the user's limits and class weights. Only Practical has a goal."""
         algorithm = algorithm or self.recipe.algorithm
         check_choice("algorithm", algorithm, tuple(ALGORITHM_NAMES))
-        practical = preset == "practical"
-        learner = next(one for one in conventions(algorithm).values() if one.practical or not practical)
+        learners, pruning = list(conventions(algorithm).values()), None
+        goal = "answers" if preset == "textbook" else goal or self.recipe.goal
+        if goal == "rates":
+            pruning = METHODS["ccp"]()
+        elif preset == "practical":
+            learners = [learner for learner in learners if learner.practical]
+            pruning = METHODS[learners[0].pruner]()
         return self.changed(
-            recipe=self.recipe.by(learner),
-            pruning=METHODS[learner.pruner]() if practical else None,
-            test_share=PRACTICAL_TEST_SHARE if practical else 0.0,
+            recipe=replace(self.recipe.by(learners[0]), goal=goal),
+            pruning=pruning,
+            max_leaves=None,
+            test_share=PRACTICAL_TEST_SHARE if preset == "practical" else 0.0,
         )
+
+    def with_goal(self, goal: Goal, algorithm: str | None = None) -> "GrownProject":
+        """Size the tree for a goal, as Practical does, but keep the hold-out as it is."""
+        practical = self.with_preset("practical", algorithm, goal)
+        return self.changed(recipe=practical.recipe, pruning=practical.pruning, max_leaves=None)
 
     @property
     def key(self) -> Hashable:
-        return self._growth_key, self.pruning, self.test_key
+        return self._growth_key, self._method, self.max_leaves, self.test_key
 
     @property
     def held_share(self) -> float:
@@ -185,20 +233,38 @@ class GrownProject(_Project):
         def grow() -> Fit:
             training, held = self._divided
             asked = None if self.test_table is not None else [] if held is None else [held]
-            return Fit(training, self.recipe, self.edits, self.seed, kept_for_pruning(self.pruning), asked)
+            kept, ranking = kept_for_pruning(self.pruning), best_ranking(self.rankings)
+            return Fit(training, self.recipe, self.edits, self.seed, kept, asked, ranking)
 
         return self.remember("fit", self._growth_key, grow)
 
     @property
+    def rankings(self) -> list[Ranking]:
+        """What sizes the tree, if the goal is rates. Hand edits play no part."""
+        if self.recipe.goal != "rates":
+            return []
+        key = self._rows_key, self.recipe, self.seed
+        return self.remember("rankings", key, lambda: rankings(self.training_rows, self.recipe, self.seed))
+
+    @property
+    def _method(self) -> Pruning | None:
+        if isinstance(self.pruning, CCP) and self.pruning.alpha is None:
+            return replace(self.pruning, alpha=self.held_alpha)
+        return self.pruning
+
+    @property
     def pruned(self) -> Pruned | None:
-        method = self.pruning
+        method = self._method
         if method is None:
             return None
         return self.remember("pruned", (self._growth_key, method), lambda: self.fit.prune(method))
 
     @property
     def tree(self) -> Tree:
-        return self.fit.grown if (pruned := self.pruned) is None else pruned.tree
+        tree = self.fit.grown if (pruned := self.pruned) is None else pruned.tree
+        if self.max_leaves is None:
+            return tree
+        return self.remember("within", (tree, self.max_leaves), lambda: within_leaves(tree, self.max_leaves))
 
     @property
     def complete_tree(self) -> Tree:
@@ -219,7 +285,7 @@ class GrownProject(_Project):
         rows = self.dataset.take(positions)
         # Edits name categories by code, so an edited tree keeps its codes.
         rows = rows.recoded(self.training_rows.schema) if self.edits else rows.with_own_categories()
-        return fit_tree(rows, self.recipe, self.pruning, self.edits, self.seed, asked)
+        return fit_tree(rows, self.recipe, self._method, self.edits, self.seed, asked, self.max_leaves)
 
     @property
     def edit_key(self) -> Hashable:
@@ -244,7 +310,7 @@ class GrownProject(_Project):
 class StoredProject(_Project):
     """Its tree is as it was saved: the file had no rows, or they now grow another tree.
 
-    The settings only say how that tree was made. A test file is all that can change.
+    The settings only say how that tree was made. A test file and the labels are all that can change.
     """
 
     stored: Tree

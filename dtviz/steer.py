@@ -1,12 +1,17 @@
 """Changing a tree by hand. Each function takes a node of `project.tree` and returns a new project."""
 
+import numpy as np
+
 from dtviz.errors import DtvizError
 from dtviz.grow.recipe import Edit
 from dtviz.grow.setup import Training
 from dtviz.project import GrownProject
+from dtviz.prune.ranking import MOST_LEAVES
+from dtviz.prune.size import Sizes
 from dtviz.tree.builder import check_split
 from dtviz.tree.layout import Stop
 from dtviz.tree.split import Groups, Path, Split
+from dtviz.tree.tree import Tree
 
 
 def with_split(project: GrownProject, node: int, split: Split, *, one_level: bool = False) -> GrownProject:
@@ -19,7 +24,10 @@ def with_split(project: GrownProject, node: int, split: Split, *, one_level: boo
     path = search.tree.path(search.node)
     edits = [Edit(path, split)]
     if one_level or search.tree.stop(search.node) == Stop.BY_HAND:
-        edits += [Edit((*path, branch), None) for branch in range(len(search.measured(split).branches))]
+        edits += [
+            Edit((*path, branch), None, by_hand=False)
+            for branch in range(len(search.measured(split).branches))
+        ]
     return _replacing(project, node, edits)
 
 
@@ -39,12 +47,18 @@ def with_rest_grown(project: GrownProject, node: int) -> GrownProject:
     """Let the algorithm go on from every leaf made by hand at or under this node."""
     path = _grown_path(project, node)
     return _with_edits(
-        project, [e for e in project.edits if e.split is not None or not _within(e.path, path)]
+        project, [e for e in project.edits if e.split is not None or not _within(e.path, path)], path
     )
 
 
+def is_stopped(project: GrownProject, node: int) -> bool:
+    """Whether an edit keeps the algorithm from going on at or under this node."""
+    path = _grown_path(project, node)
+    return any(edit.split is None and _within(edit.path, path) for edit in project.edits)
+
+
 def bare_root(project: GrownProject) -> GrownProject:
-    return project.changed(edits=(Edit((), None),))
+    return _with_edits(project, [Edit((), None)], ())
 
 
 def without_edits(project: GrownProject) -> GrownProject:
@@ -83,9 +97,38 @@ def _replacing(project: GrownProject, node: int, new: list[Edit]) -> GrownProjec
         for depth, above in enumerate(grown.lineage(grown.node_at(path))[:-1])
     }
     held |= {edit.path: edit for edit in project.edits if not _within(edit.path, path)}
-    return _with_edits(project, [*held.values(), *new])
+    return _with_edits(project, [*held.values(), *new], path)
 
 
-def _with_edits(project: GrownProject, edits: list[Edit]) -> GrownProject:
-    needed = {edit.path[:depth] for edit in edits if edit.by_hand for depth in range(len(edit.path) + 1)}
-    return project.changed(edits=tuple(sorted((e for e in edits if e.path in needed), key=lambda e: e.path)))
+def _with_edits(project: GrownProject, edits: list[Edit], path: Path) -> GrownProject:
+    """Apply edits that differ from the old ones only at and under `path`, and leave the rest as it is."""
+    by_hand = {edit.path for edit in edits if edit.by_hand}
+    needed = {own[:depth] for own in by_hand for depth in range(len(own) + 1)}
+    kept = (e for e in edits if e.path in needed or (e.split is None and e.path[:-1] in by_hand))
+    chosen = project.pruned.alpha if project.pruned and getattr(project.pruning, "alpha", 0) is None else None
+    new = project.changed(edits=tuple(sorted(kept, key=lambda e: e.path)), held_alpha=chosen)
+    if project.max_leaves is None or not path:
+        return new
+    # Leaves that the edit frees or takes must not go to other branches, or come from them.
+    most, outside = project.max_leaves + MOST_LEAVES, splits_outside(project, path)
+    sizes = Sizes(new.changed(max_leaves=None).tree, most)
+    fitting = (
+        n
+        for n in sizes.leaves[::-1].tolist()
+        if _splits_outside(new.fit.grown, sizes.subtree(n), path) == outside
+    )
+    return new.changed(max_leaves=next(fitting, project.max_leaves))
+
+
+def splits_outside(project: GrownProject, path: Path) -> bytes:
+    """A value that stays the same for as long as the tree does, apart from what is at and under a path."""
+    return _splits_outside(project.fit.grown, project.tree, path)
+
+
+def _splits_outside(grown: Tree, tree: Tree, path: Path) -> bytes:
+    """For each node of the grown tree that is not at or under a path, whether the pruned tree splits it."""
+    splits, elsewhere = np.zeros(len(grown), bool), np.ones(len(grown), bool)
+    splits[tree.nodes["origin"][~tree.is_leaf]] = True
+    if (top := grown.find(path)) is not None:
+        elsewhere[top] = False
+    return splits[grown.least_above(elsewhere)].tobytes()

@@ -32,7 +32,7 @@ def test_only_the_migration_asks_for_a_learner_by_name():
 def test_every_learner_has_its_texts():
     needed = {f"{area}.{one.convention}" for one in LEARNERS for area in ("convention", "summary.convention")}
     for figures in (figures for learner in LEARNERS for figures in learner.figures.values()):
-        needed |= {f"measure.{name}.name" for name in (*figures.shown, figures.deciding_with_blanks)}
+        needed |= {f"measure.{name}.name" for name in (*figures.shown, figures.deciding_if_adjusted)}
         needed |= {
             f"{area}.{figures.deciding}" for area in ("summary.method", "differ.took", "differ.preferred")
         }

@@ -29,11 +29,21 @@ class _Classifier(ClassifierMixin, TreeModel):
         class_weight: ClassWeight = None,
         pruning: Pruning | None = None,
         random_state: Any = 0,
+        max_leaves: int | None = None,
+        goal: str = "answers",
     ) -> None:
         self.convention = convention
         self.class_weight = class_weight
         self._store(
-            max_depth, min_samples_split, min_samples_leaf, min_gain, min_impurity, pruning, random_state
+            max_depth,
+            min_samples_split,
+            min_samples_leaf,
+            min_gain,
+            min_impurity,
+            pruning,
+            random_state,
+            max_leaves,
+            goal,
         )
 
     @property
@@ -70,11 +80,21 @@ class ID3Classifier(_Classifier):
         class_weight: ClassWeight = None,
         pruning: Pruning | None = None,
         random_state: Any = 0,
+        max_leaves: int | None = None,
+        goal: str = "answers",
     ) -> None:
         self.bins = bins
         self.class_weight = class_weight
         self._store(
-            max_depth, min_samples_split, min_samples_leaf, min_gain, min_impurity, pruning, random_state
+            max_depth,
+            min_samples_split,
+            min_samples_leaf,
+            min_gain,
+            min_impurity,
+            pruning,
+            random_state,
+            max_leaves,
+            goal,
         )
 
 
@@ -107,10 +127,20 @@ class CARTRegressor(RegressorMixin, TreeModel):
         min_impurity: float | None = None,
         pruning: Pruning | None = None,
         random_state: Any = 0,
+        max_leaves: int | None = None,
+        goal: str = "answers",
     ) -> None:
         self.convention = convention
         self._store(
-            max_depth, min_samples_split, min_samples_leaf, min_gain, min_impurity, pruning, random_state
+            max_depth,
+            min_samples_split,
+            min_samples_leaf,
+            min_gain,
+            min_impurity,
+            pruning,
+            random_state,
+            max_leaves,
+            goal,
         )
 
     def predict(self, X: Any) -> np.ndarray:
@@ -134,5 +164,7 @@ def estimator_for(project: Project, *, named: bool = True) -> TreeModel:
     settings = {name: getattr(recipe, name) for name in model.get_params(deep=False) if hasattr(recipe, name)}
     if isinstance(settings.get("class_weight"), tuple):
         settings["class_weight"] = dict(settings["class_weight"])
-    model.set_params(**settings, pruning=project.pruning, random_state=project.seed)
+    model.set_params(
+        **settings, pruning=project.pruning, random_state=project.seed, max_leaves=project.max_leaves
+    )
     return model._adopt(project, named=named)

@@ -9,7 +9,9 @@ import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
-from dtviz.data.schema import Task
+from dtviz.data.dataset import Dataset
+from dtviz.data.encoding import encode_target
+from dtviz.data.schema import Schema, Task
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 
@@ -70,3 +72,36 @@ def as_table(X: Any, y: Any, task: Task) -> tuple[Table, str, tuple[str, ...]]:
         name,
         tuple(frame.columns),
     )
+
+
+def as_answered_rows(
+    schema: Schema, values: np.ndarray, y: Any, sample_weight: Any
+) -> tuple[Dataset, np.ndarray | None]:
+    """Join encoded rows with their true answers and any weights, dropping the rows without an answer."""
+    target = encode_target(schema, as_target(y))
+    if values.shape[1] != len(target):
+        raise DtvizError("lengths_differ", rows=values.shape[1], targets=len(target))
+    known = np.flatnonzero(~np.isnan(target))
+    if not len(known):
+        raise DtvizError("no_rows", target=schema.target)
+    rows = Dataset(schema, values, target, np.arange(len(target))).take(known)
+    return rows, None if sample_weight is None else _as_weights(sample_weight, len(target))[known]
+
+
+def _as_weights(given: Any, rows: int) -> np.ndarray:
+    with as_refusal():
+        weights = np.asarray(given, float)
+    if weights.shape != (rows,):
+        raise DtvizError("weights_shape", rows=rows)
+    if (wrong := ~np.isfinite(weights) | (weights < 0)).any():
+        raise DtvizError("bad_weight", row=int(wrong.argmax()) + 1, value=str(weights[wrong][0]))
+    return weights
+
+
+def class_index(schema: Schema, label: Any) -> int:
+    if schema.regression:
+        raise DtvizError("outcome_needs_classes", target=schema.target)
+    index = encode_target(schema, pd.Series([label]))[0]
+    if not index >= 0:
+        raise DtvizError("unknown_class", value=str(label), classes=schema.class_labels)
+    return int(index)

@@ -12,20 +12,22 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 
 from dtviz.api.frames import alternatives_frame, candidates_frame, decisions_frame
-from dtviz.api.inputs import as_frame, as_refusal, as_table, as_target
+from dtviz.api.inputs import as_answered_rows, as_frame, as_refusal, as_table, as_target, class_index
 from dtviz.data.encoding import encode, encode_target
 from dtviz.data.schema import Task
 from dtviz.draw.dot import tree_dot
 from dtviz.draw.svg import tree_svg
 from dtviz.errors import DtvizError
+from dtviz.evaluate.segments import segments, tally
 from dtviz.explain.as_dict import tree_as_dict
+from dtviz.explain.segments import segments_frame
 from dtviz.grow.recipe import Recipe, check_choice
 from dtviz.i18n import LANGUAGES, Translator
 from dtviz.project import GrownProject, Project, as_grown
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.methods import COSTS, Cost, Pruning
 from dtviz.tree.importance import impurity_importance
-from dtviz.tree.routing import decide
+from dtviz.tree.routing import can_answer, decide
 from dtviz.tree.split import Path
 from dtviz.tree.tree import SurrogatesPutOff, Tree
 
@@ -49,6 +51,8 @@ class TreeModel(BaseEstimator):
         min_impurity: float | None,
         pruning: Pruning | None,
         random_state: Any,
+        max_leaves: int | None,
+        goal: str,
     ) -> None:
         """Keep the shared parameters. Each estimator lists its own, as scikit-learn reads its signature."""
         self.max_depth = max_depth
@@ -58,6 +62,8 @@ class TreeModel(BaseEstimator):
         self.min_impurity = min_impurity
         self.pruning = pruning
         self.random_state = random_state
+        self.max_leaves = max_leaves
+        self.goal = goal
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -84,7 +90,16 @@ class TreeModel(BaseEstimator):
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
         table, target, features = as_table(X, y, self._task)
-        project = GrownProject(table, target, self._task, features, self._recipe(), self.pruning, seed=seed)
+        project = GrownProject(
+            table,
+            target,
+            self._task,
+            features,
+            self._recipe(),
+            self.pruning,
+            seed=seed,
+            max_leaves=self.max_leaves,
+        )
         return self._adopt(project, named=hasattr(X, "columns"))
 
     def _recipe(self) -> Recipe:
@@ -190,6 +205,19 @@ class TreeModel(BaseEstimator):
         assert project.pruned is not None
         return decisions_frame(project.fit.grown, project.pruned.decisions)
 
+    def segments(
+        self, X: Any = None, y: Any = None, *, outcome: Any = None, sample_weight: Any = None
+    ) -> pd.DataFrame:
+        """A line for each leaf, by training rate or mean. It counts the rows given, or the training rows."""
+        project, schema = self._project, self._tree.schema
+        found = segments(project, None if outcome is None else class_index(schema, outcome))
+        counted = found.training
+        if not (X is None and y is None and sample_weight is None):
+            rows, weights = as_answered_rows(schema, self._encode(X), y, sample_weight)
+            tree = self._tree if can_answer(self._tree, rows.values) else self._complete_tree
+            counted = tally(tree, found.leaves, found.outcome, rows, weights)
+        return segments_frame(found, counted, project.segment_names, Translator())
+
     def to_rules(self, *, language: str = "en") -> str:
         """One rule for each leaf, and then where blanks go."""
         from dtviz.explain.rules import RuleBook
@@ -206,7 +234,7 @@ class TreeModel(BaseEstimator):
         """A SELECT over `table` whose last column is `prediction`."""
         from dtviz.export.sql import tree_sql
 
-        return tree_sql(self._complete_tree, table, dialect)
+        return tree_sql(self._complete_tree, table, dialect, self._project.segment_names)
 
     def to_dot(self, *, language: str = "en") -> str:
         return tree_dot(self._tree, _translator(language))

@@ -113,8 +113,9 @@ def _fit(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag = _Flags(parser, "growing", t)
     flag("--algorithm", choices=list(ALGORITHM_NAMES), default=DEFAULT.algorithm)
     flag("--preset", choices=["textbook", "practical"], default="textbook")
+    flag("--goal", choices=["answers", "rates"])
     flag("--convention", choices=list(dict.fromkeys(learner.convention for learner in LEARNERS)))
-    for name in ("max-depth", "min-samples-split", "min-samples-leaf", "bins", "seed"):
+    for name in ("max-depth", "max-leaves", "min-samples-split", "min-samples-leaf", "bins", "seed"):
         flag(f"--{name}", type=int, metavar="N")
     for name in ("min-gain", "min-impurity", "test-share"):
         flag(f"--{name}", type=float, metavar="X")

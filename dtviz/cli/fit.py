@@ -14,7 +14,10 @@ from dtviz.data.reading import read
 from dtviz.data.roles import default_features, guess_task, is_constant
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
+from dtviz.evaluate.segments import segments
+from dtviz.explain.reasons import held_back_note
 from dtviz.explain.rules import RuleBook
+from dtviz.explain.segments import finding, measured_on, sizing_text
 from dtviz.explain.summary import score_sentence, size_sentence
 from dtviz.export.disk import read_file
 from dtviz.export.project_file import save_project
@@ -22,7 +25,7 @@ from dtviz.grow.learners import algorithms_for
 from dtviz.grow.recipe import ClassWeight
 from dtviz.i18n import Translator
 from dtviz.project import GrownProject
-from dtviz.prune.methods import METHODS, Pruning
+from dtviz.prune.methods import CCP, METHODS, Pruning
 
 RECIPE_FLAGS = (
     "convention",
@@ -56,6 +59,18 @@ def run(options: Namespace, t: Translator) -> None:
     remark(_remarks(frame, project, options, t))
     print(rules, end="", flush=True)
     remark([size_sentence(project.tree, t), score_sentence(project, t)])
+    if project.recipe.goal == "rates":
+        remark(_findings(project, t))
+
+
+def _findings(project: GrownProject, t: Translator) -> Iterator[str]:
+    if project.pruning == CCP() and project.max_leaves is None:
+        yield sizing_text(project, t)
+    if len(project.tree) > 1:
+        yield t(
+            "cli.finding", finding=finding(segments(project), t), measured=measured_on(segments(project), t)
+        )
+    yield from filter(None, [held_back_note(project.tree, t)])
 
 
 def _project(table: Table, options: Namespace) -> GrownProject:
@@ -70,11 +85,13 @@ def _project(table: Table, options: Namespace) -> GrownProject:
     chosen = options.columns or default_features(frame, target)
     features = tuple(name for name in frame.columns if name in chosen and name not in options.exclude)
     project = GrownProject(table, target, task, features).with_preset(options.preset, options.algorithm)
+    if options.goal == "rates":
+        project = project.with_goal("rates")
     project = project.with_recipe(
         **_given(options, *RECIPE_FLAGS), class_weight=_weights(options.class_weight)
     )
     project = project.changed(
-        pruning=_pruning(options, project.pruning), **_given(options, "test_share", "seed")
+        pruning=_pruning(options, project.pruning), **_given(options, "test_share", "seed", "max_leaves")
     )
     if isinstance(project.recipe.class_weight, tuple):
         classes = project.dataset.schema.class_labels

@@ -14,8 +14,11 @@ from dtviz.i18n import Translator
 def run(options: Namespace, t: Translator) -> None:
     output = options.output
     check_not_input(output, options.project, options.file)
-    tree = open_project(options.project, with_table=False).tree
-    scored = score_file(tree, read_file(options.file), Path(options.file).name, read_options(options))
+    project = open_project(options.project, with_table=False)
+    tree = project.complete_tree
+    scored = score_file(
+        tree, read_file(options.file), Path(options.file).name, read_options(options), project.segment_names
+    )
     refuse_unsettled(scored.questions)
     as_workbook = output is not None and output.lower().endswith(".xlsx")
     deliver(scored.xlsx(t) if as_workbook else scored.csv(for_excel=output is not None), output)

@@ -55,7 +55,14 @@ class Recommendation:
 
 def recommend_project(project: GrownProject) -> Recommendation:
     """Choose the algorithm and the pruning. The table, roles, limits, class weights and test rows stay."""
-    start = replace(project, recipe=project.recipe.by(CART), pruning=None, edits=())
+    start = replace(
+        project,
+        recipe=replace(project.recipe.by(CART), goal="answers"),
+        pruning=None,
+        edits=(),
+        max_leaves=None,
+        held_alpha=None,
+    )
     options = project.remember("recommendation", start.key, lambda: _search(start))
     best = min(options, key=lambda option: (option.error, option.leaves))
     guessing = next(o for o in options if isinstance(o.pruning, CCP) and o.leaves == 1)
@@ -64,6 +71,11 @@ def recommend_project(project: GrownProject) -> Recommendation:
     chosen = min((o for o in options if o.error <= bar), key=lambda option: (option.leaves, option.error))
     project = start.changed(recipe=chosen.recipe, pruning=chosen.pruning)
     return Recommendation(project, chosen, best, guessing, options, len(start.training_rows))
+
+
+def recommend_for_rates(project: GrownProject) -> GrownProject:
+    """CART, sized by how well it ranks: two-way splits find the most for each leaf."""
+    return project.with_goal("rates", CART.algorithm).changed(edits=())
 
 
 def _search(start: GrownProject) -> tuple[Option, ...]:

@@ -7,10 +7,12 @@ D is the node, D₁, D₂, … are its branches, and D̃ its rows with a value.
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import takewhile
 
 import numpy as np
 
 from dtviz.grow.candidates import Candidate, NodeSearch
+from dtviz.grow.kernels.formulas import extra_tries
 from dtviz.i18n.numbers import in_full, rounded
 from dtviz.tree.kernels.measures import entropy, gini
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT, Criterion
@@ -63,7 +65,7 @@ def worked(search: NodeSearch, candidate: Candidate) -> dict[Criterion, list[Ste
         return {"squared_error": _squared_error_steps(search, candidate)}
     weights = _Weights(search, candidate)
     families: dict[Criterion, list[Step]] = {
-        "entropy": _entropy_steps(weights, candidate),
+        "entropy": _entropy_steps(weights, candidate, search),
         "gini": _gini_steps(weights, candidate, search),
     }
     return dict(sorted(families.items(), key=lambda item: item[0] != search.tree.criterion))
@@ -72,8 +74,7 @@ def worked(search: NodeSearch, candidate: Candidate) -> dict[Criterion, list[Ste
 def deciding_steps(search: NodeSearch, candidate: Candidate) -> list[Step]:
     """The steps that lead to the score by which the learner ranks, and no further."""
     steps = worked(search, candidate)[search.tree.criterion]
-    codes, last = [step.code for step in steps], search.figures.last_step
-    return steps[: codes.index(last) + 1] if last in codes else steps
+    return list(takewhile(lambda step: step.code not in search.figures.idle_steps, steps))
 
 
 class _Weights:
@@ -86,7 +87,6 @@ class _Weights:
         self.known = table.sum(axis=0)
         self.has_blanks = candidate.known < 1 - 1e-12
         self.before = KNOWN if self.has_blanks else "D"
-        self.rows = float(search.statistics.sum())
 
     def share_step(self) -> list[Step]:
         known, whole = self.known.sum(), self.node.sum()
@@ -103,7 +103,7 @@ class _Weights:
         return _summed(terms, parts), math.fsum(parts)
 
 
-def _entropy_steps(weights: _Weights, candidate: Candidate) -> list[Step]:
+def _entropy_steps(weights: _Weights, candidate: Candidate, search: NodeSearch) -> list[Step]:
     def step(code: str, name: str, line: np.ndarray) -> Step:
         return Step(code, f"H({name})", _information(line), entropy(np.ascontiguousarray(line)))
 
@@ -112,7 +112,8 @@ def _entropy_steps(weights: _Weights, candidate: Candidate) -> list[Step]:
     terms, after = weights.weighted([entropy(np.ascontiguousarray(line)) for _, line in weights.branches])
     share = weights.share_step()
     fall = f"{number(before.value)} - {number(after)}"
-    raw_gain = candidate.gain + candidate.penalty
+    in_bits = search.tree.criterion == "entropy"
+    raw_gain = candidate.gain + candidate.penalty * in_bits
     steps = [
         before,
         *branches,
@@ -122,9 +123,8 @@ def _entropy_steps(weights: _Weights, candidate: Candidate) -> list[Step]:
             "gain", r"\mathrm{Gain}", (rf"{share[0].terms[0]} \times ({fall})" if share else fall,), raw_gain
         ),
     ]
-    if candidate.penalty:
-        penalty = rf"- \frac{{\log_2 {candidate.cuts}}}{{{number(weights.rows)}}}"
-        steps.append(Step("penalty", r"\mathrm{Gain}'", (number(raw_gain), penalty), candidate.gain))
+    if in_bits:
+        steps += _penalty_steps(search, candidate, r"\mathrm{Gain}", candidate.gain)
     blank = [weights.node.sum() - weights.known.sum()] * weights.has_blanks
     parts = np.array([*(line.sum() for _, line in weights.branches), *blank])
     steps.append(Step("split_info", r"\mathrm{SplitInfo}", _information(parts), candidate.split_info))
@@ -176,9 +176,27 @@ def _gini_steps(weights: _Weights, candidate: Candidate, search: NodeSearch) -> 
             "gini_fall",
             r"\Delta",
             (rf"{share[0].terms[0]} \times ({fall})" if share else fall,),
-            candidate.score,
+            candidate.score + candidate.penalty,
         ),
+        *_penalty_steps(search, candidate, r"\Delta", candidate.score),
     ]
+
+
+def _penalty_steps(search: NodeSearch, candidate: Candidate, symbol: str, net: float) -> list[Step]:
+    """Take off J48's penalty on cuts, or the allowance for chance."""
+    if not candidate.penalty:
+        return []
+    rows, ordered = (
+        number(search.tree.rows[search.node]),
+        search.tree.schema.columns[candidate.column].ordered,
+    )
+    code, less = "penalty", rf"\frac{{\log_2 {candidate.cuts}}}{{{rows}}}"
+    if not (ordered and search.training.learner.scoring.penalises_cuts):
+        tries = rf"\frac{{\log_2 {candidate.cuts}}}{{2}}" if ordered else f"({candidate.cuts} - 2)"
+        luck = candidate.penalty / extra_tries(candidate.cuts, ordered) * search.tree.rows[search.node]
+        code = "chance_cuts" if ordered else "chance_categories"
+        less = rf"{tries} \times \frac{{{number(luck)}}}{{{rows}}}"
+    return [Step(code, f"{symbol}'", (number(net + candidate.penalty), f"- {less}"), net)]
 
 
 def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]:
@@ -218,7 +236,12 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
         _summed([number(error) for error in errors], errors),
         candidate.sse,
     )
-    return [*result, after, Step("sse_fall", r"\Delta", (fall,), candidate.score)]
+    return [
+        *result,
+        after,
+        Step("sse_fall", r"\Delta", (fall,), candidate.score + candidate.penalty),
+        *_penalty_steps(search, candidate, r"\Delta", candidate.score),
+    ]
 
 
 def _fraction(part: float, whole: float) -> str:

@@ -11,7 +11,6 @@ import pandas as pd
 
 from dtviz.data.encoding import encode
 from dtviz.explain import words
-from dtviz.explain.rules import first_rules
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
 from dtviz.tree.conditions import Condition, OneOf, Range, Route, narrowed, route
@@ -86,7 +85,7 @@ class Case:
 
     def evidence(self, t: Translator) -> str:
         """Which rule answers, and the training rows behind it."""
-        tree, numbers, end = self.tree, first_rules(self.tree), next(iter(self.ends))
+        tree, numbers, end = self.tree, self.tree.first_rules, next(iter(self.ends))
         if len(self.ends) > 1:
             parts = [
                 t("case.part", rule=numbers[node], share=percent(share), answer=words.answer_text(tree, node))

@@ -9,15 +9,19 @@ from dtviz.grow.setup import Training
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, row_count
 from dtviz.tree.layout import Stop
+from dtviz.tree.tree import Tree
+
+MANY_CATEGORIES = 8  # fewer are held back only in a close race
 
 
 def reason_text(reason: Reason, t: Translator) -> str:
     return t(f"reason.{reason.name.lower()}")
 
 
-def node_sentence(search: NodeSearch, t: Translator) -> str:
+def node_sentence(search: NodeSearch, t: Translator, cut_by: Stop = Stop.PRUNED) -> str:
+    """`cut_by` is what made the node a leaf, if it was split as the tree grew."""
     if search.made is None:
-        return stop_sentence(search, t)
+        return stop_sentence(search, t, cut_by)
     made, best, names = search.candidates[0], search.best, search.tree.schema.names
     if search.tree.nodes["by_hand"][search.node] or made.reason == Reason.BY_HAND:
         if made.reason != Reason.BY_HAND:
@@ -37,6 +41,14 @@ def node_sentence(search: NodeSearch, t: Translator) -> str:
     tied = [names[c.column] for c in search.candidates if c.reason == Reason.TIE]
     if tied:
         return t("why.tie", **facts, others=tied[:3] + ["…"] * (len(tied) > 3))
+    if held := [
+        c
+        for c in search.candidates
+        if c.reason == Reason.BY_CHANCE and c.score + c.penalty > made.score + made.penalty
+    ]:
+        lucky = max(held, key=lambda candidate: candidate.score + candidate.penalty)
+        kind = "cuts" if search.tree.schema.columns[lucky.column].ordered else "categories"
+        return t(f"why.held_back_{kind}", **facts, other=names[lucky.column], count=lucky.cuts)
     barred = [c for c in search.candidates if c.reason == Reason.BELOW_AVERAGE_GAIN and c.score > made.score]
     if barred:
         return t(
@@ -48,9 +60,9 @@ def node_sentence(search: NodeSearch, t: Translator) -> str:
     return t("why.no_gain" if made.score <= 0 else "why.wins", **facts)
 
 
-def stop_sentence(search: NodeSearch, t: Translator) -> str:
+def stop_sentence(search: NodeSearch, t: Translator, cut_by: Stop) -> str:
     tree, node, recipe = search.tree, search.node, search.training.recipe
-    stop = tree.stop(node) if tree.is_leaf[node] else Stop.PRUNED
+    stop = tree.stop(node) if tree.is_leaf[node] else cut_by
     if stop == Stop.PURE and tree.schema.regression:
         return t("stop.pure_number")
     best = search.best
@@ -83,6 +95,15 @@ def cost_sentence(search: NodeSearch, trial: Candidate, t: Translator) -> str:
         else "cost_barred"
     )
     return t(f"why.{kind}", **own, split=split, best=score_text(getattr(best, measure)), gap=score_text(gap))
+
+
+def held_back_note(tree: Tree, t: Translator) -> str:
+    """Name the columns of categories that would have won a question but for the allowance for chance."""
+    positions = tree.nodes["held_back"][~tree.is_leaf if len(tree) > 1 else slice(None)]
+    columns = [tree.schema.columns[position - 1] for position in set(positions.tolist()) - {0}]
+    many = sorted((c for c in columns if c.n_codes >= MANY_CATEGORIES), key=lambda column: -column.n_codes)
+    parts = [t("caveat.held_back_column", column=column.name, count=column.n_codes) for column in many[:3]]
+    return t("caveat.held_back", columns=parts + ["…"] * (len(many) > 3)) if many else ""
 
 
 def caveats(training: Training, t: Translator) -> list[str]:

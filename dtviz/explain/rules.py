@@ -1,7 +1,7 @@
 """A tree as numbered rules, one for each leaf from left to right, with where blanks go."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -18,33 +18,24 @@ from dtviz.tree.routing import arrivals, chunks
 from dtviz.tree.tree import Tree
 
 
-def first_rules(tree: Tree) -> np.ndarray:
-    """For each node, the number of the first rule at or under it. Rules count from 1."""
-    leaves, first = tree.total_at_leaves(1.0).astype(np.int64), np.ones(len(tree), np.int64)
-    before = np.cumsum(leaves) - leaves
-    for level in tree.levels[1:]:
-        parents = tree.nodes["parent"][level]
-        first[level] = first[parents] + before[level] - before[tree.nodes["first_child"][parents]]
-    return first
-
-
 @dataclass(frozen=True, eq=False)
 class RuleBook:
     tree: Tree
     test: Dataset | None = None
+    names: Mapping[int, str] = field(default_factory=dict)  # of segments, by leaf
 
     @classmethod
     def of(cls, project: Project) -> "RuleBook":
-        return project.remember("rules", project.key, lambda: cls(project.complete_tree, project.test_rows))
+        return project.remember(
+            "rules",
+            (project.key, project.names),
+            lambda: cls(project.complete_tree, project.test_rows, project.segment_names),
+        )
 
     @cached_property
     def conditions(self) -> dict[int, list[Condition]]:
         """By leaf, in the order of the rules."""
         return leaf_conditions(self.tree)
-
-    @cached_property
-    def numbers(self) -> np.ndarray:
-        return first_rules(self.tree)
 
     @cached_property
     def tested(self) -> tuple[np.ndarray, np.ndarray]:
@@ -71,7 +62,8 @@ class RuleBook:
         leaves = leaves[np.sort(np.argsort(-tree.rows[leaves], kind="stable")[:most])]
         regression = tree.schema.regression
         columns = {
-            "rule": self.numbers[leaves],
+            "rule": self.tree.first_rules[leaves],
+            **({"name": [self.names.get(leaf, "") for leaf in leaves]} if self.names else {}),
             "conditions": [self._condition(leaf, t, most_values) for leaf in leaves],
             "answer": tree.answers[leaves, 0] if regression else [words.answer_text(tree, n) for n in leaves],
             "rows": tree.rows[leaves],
@@ -97,12 +89,12 @@ class RuleBook:
         if self._policy in ("by_share", "own_branch"):
             return
         inner, leaves = np.flatnonzero(~tree.is_leaf), tree.total_at_leaves(1.0)
-        for node in inner[np.argsort(self.numbers[inner], kind="stable")].tolist():
+        for node in inner[np.argsort(self.tree.first_rules[inner], kind="stable")].tolist():
             way = route(tree, node)
             branch = self._blank_branch(way)
             facts = {
-                "first": self.numbers[node],
-                "last": self.numbers[node] + int(leaves[node]) - 1,
+                "first": self.tree.first_rules[node],
+                "last": self.tree.first_rules[node] + int(leaves[node]) - 1,
                 "column": tree.schema.names[way.column],
                 "condition": words.condition_text(tree, way.tests[0][branch or 0], t),
                 "stand_ins": t("rules.separator").join(
@@ -146,7 +138,7 @@ class RuleBook:
         return t("words.and").join(parts) or t("words.root")
 
     def _line(self, leaf: int, t: Translator) -> str:
-        tree = self.tree
+        tree, number = self.tree, self.tree.first_rules[leaf]
         kind = "number" if tree.schema.regression else "class"
         rows, rate = (
             row_count(tree.rows[leaf]),
@@ -161,7 +153,7 @@ class RuleBook:
             )
         line = t(
             "rules.rule" if leaf else "rules.only_rule",
-            number=self.numbers[leaf],
+            number=t("rules.named", number=number, name=self.names[leaf]) if leaf in self.names else number,
             conditions=self._condition(leaf, t),
             target=tree.schema.target,
             answer=words.answer_text(tree, leaf),

@@ -6,7 +6,7 @@ from dtviz.evaluate.headline import Headline, headline
 from dtviz.explain import words
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded, row_count
-from dtviz.project import Project
+from dtviz.project import GrownProject, Project
 from dtviz.prune.methods import CCP, EBP, MEP, REP
 from dtviz.tree.importance import impurity_importance
 from dtviz.tree.tree import Tree
@@ -58,14 +58,17 @@ def ranked_importance(tree: Tree) -> list[tuple[str, float]]:
 
 
 def settings_sentences(project: Project, t: Translator) -> list[str]:
-    recipe, tree = project.recipe, project.tree
+    recipe, tree = project.fit.recipe if isinstance(project, GrownProject) else project.recipe, project.tree
     method = recipe.learner.figures[project.task].deciding
     lines = [t(f"summary.method.{method}", name=recipe.learner.name, bins=recipe.bins)]
     lines.append(t(f"summary.convention.{recipe.convention}"))
+    if recipe.goal == "rates":
+        lines.append(t("summary.rates"))
     limits = {
         "max_depth": recipe.depth_limit,
         "min_samples_split": recipe.min_samples_split if recipe.min_samples_split > 2 else None,
         "min_samples_leaf": recipe.least_leaf_rows if recipe.least_leaf_rows > 1 else None,
+        "max_leaves": project.max_leaves,
         "min_gain": recipe.min_gain,
         "min_impurity": recipe.min_impurity,
     }
@@ -88,7 +91,7 @@ def _pruning_sentence(project: Project, t: Translator) -> str:
         case None:
             return t("summary.pruning.none")
         case CCP(alpha=None):
-            return t("summary.pruning.ccp_validated")
+            return t(f"summary.pruning.ccp_for_{project.recipe.goal}")
         case CCP(alpha=alpha, cost=cost) if alpha is not None:
             return t(f"summary.pruning.ccp_{cost}", alpha=words.score_text(alpha))
         case REP(fraction=fraction):

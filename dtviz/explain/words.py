@@ -4,7 +4,7 @@ import math
 
 from dtviz.data.schema import Column
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import percent, rounded, row_count
+from dtviz.i18n.numbers import percent, readable, rounded, row_count
 from dtviz.tree.conditions import (
     Bound,
     Condition,
@@ -104,6 +104,16 @@ def way_to(tree: Tree, node: int, t: Translator, most: int | None = None) -> str
 def target_text(tree: Tree, value: float) -> str:
     """A predicted number, with enough digits to tell this tree's leaves apart."""
     return rounded(value, 4, scale=10 * math.sqrt(tree.impurity[0]))
+
+
+def amount_text(tree: Tree, value: float) -> str:
+    """The same as people read it, with thousands separators."""
+    return readable(value, 4, scale=10 * math.sqrt(tree.impurity[0]))
+
+
+def rate_text(rate: float) -> str:
+    """Small rates get a decimal: 2.4% and 1.5% are far apart."""
+    return percent(rate, 1 if 0 < rate < 0.0995 else 0)
 
 
 def answer_text(tree: Tree, node: int) -> str:

@@ -4,14 +4,16 @@ import pandas as pd
 
 from dtviz.draw.dot import tree_dot
 from dtviz.draw.svg import tree_svg
+from dtviz.evaluate.segments import segments
 from dtviz.explain import summary
 from dtviz.explain.rules import RuleBook
+from dtviz.explain.segments import segments_frame
 from dtviz.export import pictures
 from dtviz.export.kinds import FORMATS
 from dtviz.export.python import python_module
 from dtviz.export.report import report_html
 from dtviz.export.script import rebuild_script
-from dtviz.export.sheets import xlsx_bytes
+from dtviz.export.sheets import csv_bytes, xlsx_bytes
 from dtviz.export.sql import tree_sql
 from dtviz.grow.recipe import check_choice
 from dtviz.i18n import Translator
@@ -24,10 +26,11 @@ def export(
     check_choice("format", kind, tuple(FORMATS))
     tree = project.tree
     content = {
-        "sql": lambda: tree_sql(project.complete_tree, table, dialect),
+        "sql": lambda: tree_sql(project.complete_tree, table, dialect, project.segment_names),
         "python": lambda: python_module(project.complete_tree, t),
         "script": lambda: rebuild_script(project, t),
         "rules": lambda: RuleBook.of(project).text(t),
+        "segments": lambda: _segments_csv(project, t),
         "svg": lambda: tree_svg(tree, t),
         "png": lambda: pictures.svg_as_png(tree_svg(tree, t)),
         "pdf": lambda: pictures.svg_as_pdf(tree_svg(tree, t)),
@@ -36,6 +39,11 @@ def export(
         "html": lambda: report_html(project, t),
     }[kind]()
     return content if isinstance(content, bytes) else str(content).encode("utf-8", "replace")
+
+
+def _segments_csv(project: Project, t: Translator) -> bytes:
+    found = segments(project)
+    return csv_bytes(segments_frame(found, found.training, project.segment_names, t), for_excel=False)
 
 
 def _workbook(project: Project, t: Translator) -> bytes:

@@ -19,6 +19,7 @@ FORMATS = {
     "python": Format("_tree.py", "text/x-python"),
     "script": Format("_rebuild.py", "text/x-python"),
     "rules": Format("_rules.txt", "text/plain"),
+    "segments": Format("_segments.csv", "text/csv"),
     "svg": Format(".svg", "image/svg+xml"),
     "png": Format(".png", "image/png", is_text=False),
     "pdf": Format(".pdf", "application/pdf", is_text=False),

@@ -24,6 +24,7 @@ from dtviz.export.tree_record import read_split, read_tree, split_record, tree_r
 from dtviz.grow.recipe import Edit, Recipe
 from dtviz.project import Project, StoredProject
 from dtviz.prune.methods import METHODS, Pruning
+from dtviz.tree.names import SegmentKey
 from dtviz.tree.split import Groups
 from dtviz.tree.tree import Tree
 
@@ -39,6 +40,7 @@ RECIPE_FIELDS = (
     "min_samples_leaf",
     "min_gain",
     "min_impurity",
+    "goal",
 )
 TABLES = ("table", "test_table")
 
@@ -59,6 +61,8 @@ def project_bytes(project: Project, *, with_table: bool) -> bytes:
         "format": FORMAT,
         "version": VERSION,
         "target": project.target,
+        "outcome": project.outcome,
+        "names": [{"conditions": key, "name": name} for key, name in project.names],
         "settings": _settings_record(project),
         "edits": [
             {"path": edit.path, "split": edit.split and split_record(edit.split), "by_hand": edit.by_hand}
@@ -112,6 +116,8 @@ def _settings_record(project: Project) -> Record:
         "test_share": project.test_share,
         "unseen_share": project.held_share,
         "seed": project.seed,
+        "max_leaves": project.max_leaves,
+        "held_alpha": project.held_alpha,
     }
 
 
@@ -176,7 +182,20 @@ def _without_table(document: Record) -> StoredProject:
         test_share=number(settings.get("test_share"), "test_share"),
         unseen_share=number(settings.get("unseen_share"), "unseen_share", 0, settings["test_share"]),
         seed=take(settings, "seed", int),
+        max_leaves=settings.get("max_leaves"),
+        held_alpha=None
+        if settings.get("held_alpha") is None
+        else number(settings["held_alpha"], "held_alpha", 0),
+        outcome=None if document.get("outcome") is None else take(document, "outcome", str),
+        names=tuple(_name(record) for record in take(document, "names", list, [])),
     )
+
+
+def _name(record: Any) -> tuple[SegmentKey, str]:
+    conditions = (typed(condition, list, "conditions") for condition in take(record, "conditions", list))
+    key = tuple(tuple(typed(text, str, "conditions") for text in condition) for condition in conditions)
+    require(all(key), "conditions")
+    return key, take(record, "name", str)
 
 
 def _pruning(record: Any) -> Pruning | None:

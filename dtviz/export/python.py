@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from dtviz.data.schema import Column
-from dtviz.explain.rules import first_rules
 from dtviz.i18n import Translator
 from dtviz.tree.conditions import OneOf, Range, Sides, route
 from dtviz.tree.tree import Tree
@@ -14,7 +13,7 @@ from dtviz.tree.tree import Tree
 
 def python_module(tree: Tree, t: Translator) -> str:
     """The tree is a flat table of nodes: Python cannot compile `if`s nested a hundred deep."""
-    rules = first_rules(tree)
+    rules = tree.first_rules
     nodes = [_node(tree, node, int(rules[node])) for node in range(len(tree))]
     asked = {test["column"] for node in nodes for test in node.get("tests", ())}
     columns = {column.name: _column(column) for column in tree.schema.columns if column.name in asked}

@@ -11,8 +11,10 @@ from dtviz.draw.svg import tree_svg
 from dtviz.draw.text import printable
 from dtviz.errors import DtvizError
 from dtviz.evaluate.headline import scored_rows
+from dtviz.evaluate.segments import segments
 from dtviz.explain import summary, words
 from dtviz.explain.rules import RuleBook
+from dtviz.explain.segments import finding, gains_table, measured_on
 from dtviz.export.pictures import legible_svg
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
@@ -28,6 +30,7 @@ def report_html(project: Project, t: Translator) -> str:
     tree, title = project.tree, t("draw.title", target=project.target)
     settings = "".join(_tag("li", line) for line in summary.settings_sentences(project, t))
     sections = {
+        "segments": _segments(project, t),
         "tree": _picture(tree, t),
         "scores": _scores(project, t),
         "importance": _importance(tree, t),
@@ -45,7 +48,7 @@ def report_html(project: Project, t: Translator) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
         f"{_tag('title', title)}<style>{style}</style></head>\n<body>{_tag('h1', title)}"
-        f"{_tag('p', summary.size_sentence(tree, t))}{_tag('p', summary.score_sentence(project, t))}\n"
+        f"{_tag('p', summary.size_sentence(tree, t))}\n"
         f"{body}\n{_tag('footer', t('report.footer'))}</body></html>\n"
     )
 
@@ -61,6 +64,20 @@ def _table(headings: Iterable[str], rows: Iterable[Iterable[object]], kind: str)
     return f'<table class="{kind}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
+def _segments(project: Project, t: Translator) -> str:
+    found = segments(project)
+    table = gains_table(found, project.segment_names, t, MOST_RULES)
+    notes = [measured_on(found, t), *[t("segments.mark_help")] * bool((found.too_few | found.crossed).any())]
+    notes += [t("segments.top_listed", count=len(table.rows), total=len(found))] * (
+        len(table.rows) < len(found)
+    )
+    return (
+        _tag("p", finding(found, t), "finding")
+        + _table(table.headings, table.rows, "segments")
+        + "".join(_tag("p", note, "note") for note in notes)
+    )
+
+
 def _picture(tree: Tree, t: Translator) -> str:
     try:
         top, whole = legible_svg(tree, t), tree_svg(tree, t, most_nodes=MOST_NODES)
@@ -71,13 +88,14 @@ def _picture(tree: Tree, t: Translator) -> str:
 
 
 def _scores(project: Project, t: Translator) -> str:
-    """Which classes are taken for which. A regression tree's score is all in the opening sentence."""
+    """The score, and which classes are taken for which."""
     tree, labels = project.tree, project.tree.schema.class_labels
+    score = _tag("p", summary.score_sentence(project, t))
     if project.table is None:
-        return _tag("p", t("report.no_table"))
+        return score + _tag("p", t("report.no_table"))
     if not 2 <= len(labels) <= MOST_CLASSES:
-        return ""
-    rows, measured_on = scored_rows(project)
+        return score
+    rows, kind = scored_rows(project)
     known = rows.target >= 0
     counts = np.zeros((len(labels), len(labels)), int)
     np.add.at(counts, (rows.target[known].astype(np.intp), decide(tree, rows.values)[known]), 1)
@@ -90,7 +108,7 @@ def _scores(project: Project, t: Translator) -> str:
         [label, *(f"{count:,}" for count in line), percent(line[k] / line.sum()) if line.any() else "–"]
         for k, (label, line) in enumerate(zip(labels, counts, strict=True))
     )
-    return _tag("p", t(f"report.confusion.{measured_on}"), "note") + _table(headings, lines, "counts")
+    return score + _tag("p", t(f"report.confusion.{kind}"), "note") + _table(headings, lines, "counts")
 
 
 def _importance(tree: Tree, t: Translator) -> str:
@@ -105,6 +123,12 @@ def _importance(tree: Tree, t: Translator) -> str:
 
 def _rules(rules: RuleBook, t: Translator) -> str:
     tree, frame = rules.tree, rules.frame(t, MOST_RULES, MOST_VALUES).drop(columns="blanks")
+    if "name" in frame:
+        names = frame.pop("name")
+        frame["conditions"] = [
+            t("segments.named", name=name, conditions=way) if name else way
+            for name, way in zip(names, frame["conditions"], strict=True)
+        ]
 
     def written(name: str, value: object) -> object:
         if not isinstance(value, float):

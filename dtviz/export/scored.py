@@ -1,7 +1,7 @@
 """Predicting every row of a file, and handing it back with the answers beside its own columns."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +18,6 @@ from dtviz.data.roles import kind_of
 from dtviz.errors import DtvizError
 from dtviz.evaluate.headline import Headline, score_tree
 from dtviz.explain.case import asked_columns
-from dtviz.explain.rules import first_rules
 from dtviz.export.sheets import csv_bytes, xlsx_bytes
 from dtviz.i18n import Translator
 from dtviz.tree.routing import arrivals, chunks, predict
@@ -34,6 +33,7 @@ class ScoredFile:
     tree: Tree
     reading: Reading  # with the tree's kinds for the tree's columns
     as_written: pd.DataFrame  # every cell as text, so that 007, ? and $1,200 come back unchanged
+    names: Mapping[int, str] = field(default_factory=dict)  # of segments, by leaf
 
     @property
     def questions(self) -> list[Question]:
@@ -54,7 +54,11 @@ class ScoredFile:
             columns = [("prediction", np.array(schema.class_labels, object)[self.tree.likeliest(lines)])]
             columns += [(f"probability_{label}", lines[:, k]) for k, label in enumerate(schema.class_labels)]
         named: dict[str, Any] = {}
-        for name, values in [*columns, ("rule", self._rules)]:
+        columns.append(("rule", self._rules))
+        if self.names:
+            by_rule = {self.tree.first_rules[leaf]: name for leaf, name in self.names.items()}
+            columns.append(("segment", self._rules.astype(object).map(by_rule)))
+        for name, values in columns:
             while name in self.as_written.columns or name in named:
                 name += "_new"
             named[name] = values
@@ -121,7 +125,7 @@ class ScoredFile:
     @cached_property
     def _rules(self) -> pd.Series:
         """Each row's rule; blank if the row ended above the leaves, or at several."""
-        by_node = np.where(self.tree.is_leaf, first_rules(self.tree), 0)
+        by_node = np.where(self.tree.is_leaf, self.tree.first_rules, 0)
         rules = np.zeros(len(self.as_written), np.int64)
         for rows in chunks(len(rules)):
             ended = arrivals(self.tree, self._values, rows)
@@ -129,7 +133,9 @@ class ScoredFile:
         return pd.Series(rules, dtype="Int64").mask(rules == 0)
 
 
-def score_file(tree: Tree, content: bytes, name: str, options: ReadOptions) -> ScoredFile:
+def score_file(
+    tree: Tree, content: bytes, name: str, options: ReadOptions, segments: Mapping[int, str] | None = None
+) -> ScoredFile:
     """Match the file's columns to the tree's by name. Only those that the tree asks about must be there."""
     schema = tree.schema
     reading = read_for(schema, content, name, options)
@@ -139,7 +145,10 @@ def score_file(tree: Tree, content: bytes, name: str, options: ReadOptions) -> S
     header_row = reading.options.header_row
     as_written = read(content, name, replace(options, header_row=header_row, as_written=True)).frame
     return ScoredFile(
-        tree, replace(reading, frame=_aligned(reading.frame, reading)), _aligned(as_written, reading)
+        tree,
+        replace(reading, frame=_aligned(reading.frame, reading)),
+        _aligned(as_written, reading),
+        segments or {},
     )
 
 

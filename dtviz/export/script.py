@@ -107,8 +107,9 @@ def _settings(project: Project) -> dict[str, Any]:
     unused = {"algorithm", "class_weight", *LEARNERS_SETTINGS} - {*project.recipe.learner.own_settings}
     settings = {name: value for name, value in given.items() if value != usual[name] and name not in unused}
     settings |= _class_weight(project)
-    if project.pruning is not None:
-        settings["pruning"] = project.pruning
+    settings |= {
+        name: value for name in ("pruning", "max_leaves") if (value := getattr(project, name)) is not None
+    }
     return settings | ({"random_state": project.seed} if project.seed else {})
 
 
@@ -126,6 +127,8 @@ def _scikit_learn_settings(project: Project) -> dict[str, Any] | None:
     if (
         not recipe.learner.twin
         or _has_fractional_classes(project)
+        or recipe.goal == "rates"
+        or project.max_leaves
         or recipe.min_gain
         or recipe.min_impurity
         or any(column.kind != "number" for column in project.tree.schema.columns)

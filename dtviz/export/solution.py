@@ -76,7 +76,7 @@ def _section(project: GrownProject, node: int, in_full: bool, t: Translator) -> 
         yield _tag("p", t("inspector.raised", rows=words.rows_text(search.tree.rows[search.node], t)))
     if tree.is_leaf[node]:
         answer = _tag("b", t("solution.answer", answer=words.answer_text(tree, node)))
-        yield f"<p>{escape(node_sentence(search, t))} {answer}</p>"
+        yield f"<p>{escape(node_sentence(search, t, tree.stop(node)))} {answer}</p>"
         return
     splits = [candidate for candidate in search.candidates if candidate.split is not None]
     for candidate in sorted(splits, key=lambda one: one.column) if in_full else splits[:1]:

@@ -4,11 +4,12 @@ SQLGlot writes the names, values and functions. The CASE around them is the same
 laid out here as text: a syntax tree would be walked by recursion.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 from sqlglot import exp
 
 from dtviz.errors import DtvizError
-from dtviz.explain.rules import first_rules
 from dtviz.export.kinds import DIALECTS
 from dtviz.export.sql_blend import all_placed, blended_answers
 from dtviz.export.sql_conditions import ALIAS, BREAK, Conditions, double
@@ -20,28 +21,33 @@ MOST_NESTING = {"sqlite": 11}  # CASE within CASE; before version 3.46 its parse
 MOST_NESTING_ELSEWHERE = 40
 
 
-def tree_sql(tree: Tree, table: str = "data", dialect: str = "sqlite") -> str:
+def tree_sql(
+    tree: Tree, table: str = "data", dialect: str = "sqlite", names: Mapping[int, str] | None = None
+) -> str:
+    """If some leaves have `names`, a `segment` column comes before the prediction."""
+    names = names or {}
     check_choice("dialect", dialect, tuple(DIALECTS))
     if not isinstance(table, str) or not all(table.split(".")):
         raise DtvizError("sql.bad_table", value=table)
     texts = (text for column in tree.schema.columns for text in (column.name, *column.labels))
-    if BREAK in "".join((table, *texts, *tree.schema.class_labels)):
+    if BREAK in "".join((table, *texts, *tree.schema.class_labels, *names.values())):
         raise DtvizError("sql.null_character")
     conditions = Conditions(tree, dialect)
     source = ".".join(conditions.sql(exp.to_identifier(part)) for part in table.split("."))
     if _blends(tree):
-        return _blending_select(conditions, f"{source} AS {ALIAS}")
+        return _blending_select(conditions, f"{source} AS {ALIAS}", names)
     answer = _Case(conditions).text(1)
     if tree.schema.regression:
         answer = f"CAST({answer} AS {conditions.sql(exp.DataType.build('double'))})"
-    return f"SELECT\n  {ALIAS}.*,\n  {answer} AS prediction\nFROM {source} AS {ALIAS}\n"
+    segment = f"  {_Case(conditions, names).text(1)} AS segment,\n" if names else ""
+    return f"SELECT\n  {ALIAS}.*,\n{segment}  {answer} AS prediction\nFROM {source} AS {ALIAS}\n"
 
 
 def _blends(tree: Tree) -> bool:
     return tree.blends and len(tree.schema.class_labels) != 1
 
 
-def _blending_select(conditions: Conditions, source: str) -> str:
+def _blending_select(conditions: Conditions, source: str, segments: Mapping[int, str]) -> str:
     """The readable CASE for complete rows, and the blend, or its likeliest class, for the others."""
     tree, dialect = conditions.tree, conditions.dialect
     names = [f"dtviz_blend_{label + 1}" for label in range(tree.answers.shape[1])]
@@ -59,8 +65,11 @@ def _blending_select(conditions: Conditions, source: str) -> str:
         )
     # Without this, these planners copy each sum to every place that names it.
     fence = {"sqlite": "\n  LIMIT -1 OFFSET 0", "postgres": "\n  OFFSET 0"}.get(dialect, "")
+    named = segments and _Case(conditions, segments).text(1)
+    segment = f"  CASE WHEN {names[0]} IS NULL THEN {named} END AS segment,\n" if segments else ""
     return (
-        f"SELECT\n  {ALIAS}.*,\n  CASE\n    WHEN {names[0]} IS NULL THEN {_Case(conditions).text(2)}\n"
+        f"SELECT\n  {ALIAS}.*,\n{segment}"
+        f"  CASE\n    WHEN {names[0]} IS NULL THEN {_Case(conditions).text(2)}\n"
         f"{blend}  END AS prediction\n"
         f"FROM (\n  SELECT\n    {ALIAS}.*,\n{sums}\n  FROM {source}{fence}\n) AS {ALIAS}\n"
     )
@@ -68,11 +77,14 @@ def _blending_select(conditions: Conditions, source: str) -> str:
 
 class _Case:
     """Writes the tree as a CASE. The branch that would nest deepest continues its parent's list of WHENs,
-    so nesting grows with the logarithm of the leaves, however deep the tree."""
+    so nesting grows with the logarithm of the leaves, however deep the tree.
 
-    def __init__(self, conditions: Conditions) -> None:
-        self.conditions, self.tree = conditions, conditions.tree
-        self.rules = first_rules(self.tree)
+    With `names`, it gives the name of a row's leaf in place of the answer.
+    """
+
+    def __init__(self, conditions: Conditions, names: Mapping[int, str] | None = None) -> None:
+        self.conditions, self.tree, self.names = conditions, conditions.tree, names
+        self.rules = self.tree.first_rules
         self.nesting = np.zeros(len(self.tree), int)
         for node in np.flatnonzero(~self.tree.is_leaf)[::-1]:
             *others, deepest = np.sort(self.nesting[self.tree.children(node)])
@@ -121,6 +133,8 @@ class _Case:
 
     def _answer(self, node: int) -> str:
         classes = self.tree.schema.classes
+        if self.names is not None:
+            return self.conditions.constant(self.names.get(node))
         if classes is None:
             return double(self.tree.answers[node, 0])
         return self.conditions.constant(classes[self.tree.labels[node]])

@@ -56,7 +56,7 @@ def alternatives(search: NodeSearch, column: int) -> Alternatives:
 def _cuts(search: NodeSearch, best: Candidate, distinct: np.ndarray, group: np.ndarray) -> Alternatives:
     lower, upper, learner = distinct[:-1], distinct[1:], search.training.learner
     sums = _sums(search, best.column, group, len(distinct))
-    scores, smaller = _score(search, best.column, np.cumsum(sums, axis=0)[:-1], sums.sum(axis=0), cut=True)
+    scores, smaller = _score(search, best.column, np.cumsum(sums, axis=0)[:-1], sums.sum(axis=0))
     thresholds = place_thresholds(search.training, best.column, lower, upper)
     known_rows = float(best.known * search.shares.sum())
     least = least_rows_beside_cut(known_rows, len(search.training.class_weight), search.training.settings)
@@ -83,7 +83,7 @@ def _groupings(search: NodeSearch, best: Candidate, present: np.ndarray, group: 
         steps = np.arange(1, 2 ** (count - 1))
         masks = (steps ^ steps >> 1)[:, None] >> np.arange(count) & 1
     lefts = np.cumsum(sums, axis=0)[:-1] if masks is None else masks @ sums
-    scores, smaller = _score(search, best.column, lefts, sums.sum(axis=0), cut=False)
+    scores, smaller = _score(search, best.column, lefts, sums.sum(axis=0))
     winner = None
     if isinstance(best.split, Groups):
         sides = np.isin(codes, best.split.groups[0])
@@ -112,18 +112,18 @@ def _sums(search: NodeSearch, column: int, group: np.ndarray, count: int) -> np.
 
 
 def _score(
-    search: NodeSearch, column: int, lefts: np.ndarray, both: np.ndarray, *, cut: bool
+    search: NodeSearch, column: int, lefts: np.ndarray, both: np.ndarray
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Return the scores of two-way splits, and the rows in the smaller branch of each."""
     rights = both - lefts
     if not search.tree.schema.regression:
         tables = np.stack([lefts, np.maximum(rights, 0.0)], axis=1)
-        return search.scores(tables, column, cut), tables.sum(axis=2).min(axis=1)
+        return search.scores(tables, column), tables.sum(axis=2).min(axis=1)
     known = ~np.isnan(search.values(column))
     falls = search.falls(lefts[:, 1], lefts[:, 0], known)
     before = search.tally(np.where(known, 0, -1), 1)[0, 2]
     scores = {
-        "score": falls / max(len(known), 1),
+        "score": falls / max(len(known), 1) - search.found["penalty"][column],
         "sse": np.where(falls < before * (1 - 1e-13), before - falls, 0.0),
     }
     return scores, np.minimum(lefts[:, 0], rights[:, 0])

@@ -14,7 +14,7 @@ from dtviz.grow.setup import Training
 from dtviz.grow.thresholds import place_thresholds
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
 from dtviz.tree.routing import branches_of, rows_at
-from dtviz.tree.split import Branches, Cut, Groups, Split, branch_count
+from dtviz.tree.split import Branches, Groups, Split, branch_count
 from dtviz.tree.tree import Tree
 
 IN_THE_RUNNING = (Reason.CHOSEN, Reason.NOT_SPLIT, Reason.OVERRULED, Reason.TIE, Reason.LOWER_SCORE)
@@ -35,8 +35,8 @@ class Candidate:
     gain_ratio: float = np.nan
     gini: float = np.nan
     sse: float = np.nan
-    penalty: float = 0.0  # on a numeric cut, for the number tried
-    cuts: int = 0  # the admissible cuts that the penalty counts
+    penalty: float = 0.0  # for the cuts or categories tried; it is already off the score
+    cuts: int = 0  # the cuts or categories that it counts
 
 
 class NodeSearch:
@@ -128,8 +128,8 @@ class NodeSearch:
     @property
     def ranked_by(self) -> str:
         """The figure that explains the order of the candidates."""
-        has_blanks = any(c.known < 1 - 1e-12 for c in self.candidates if c.split is not None)
-        return self.figures.deciding_with_blanks if has_blanks else self.figures.deciding
+        adjusted = any(c.known < 1 - 1e-12 or c.penalty for c in self.candidates if c.split is not None)
+        return self.figures.deciding_if_adjusted if adjusted else self.figures.deciding
 
     @property
     def shown(self) -> list[str]:
@@ -184,19 +184,19 @@ class NodeSearch:
         branch = self.branch_of_rows(split)
         table = self.tally(branch, branch_count(split, int(self.training.sample.n_codes[split.column])))
         known = float(self.shares[branch >= 0].sum() / self.shares.sum())
-        candidate = Candidate(split.column, split, Reason.LOWER_SCORE, table, known)
+        penalty, cuts = self.found[["penalty", "cuts"]][split.column].tolist()
+        candidate = Candidate(
+            split.column, split, Reason.LOWER_SCORE, table, known, penalty=penalty, cuts=cuts
+        )
         if self.tree.schema.regression:
             centred = self.target - self.statistics[MEAN]
             fall = self.falls(centred[branch == 0].sum(keepdims=True), table[:1, WEIGHT], branch >= 0)
-            return replace(
-                candidate, score=float(fall[0] / len(self.rows)), sse=float(table[:, SQUARED_ERROR].sum())
-            )
+            score = float(fall[0] / len(self.rows)) - penalty
+            return replace(candidate, score=score, sse=float(table[:, SQUARED_ERROR].sum()))
         scores: dict[str, Any] = {
-            name: float(value[0])
-            for name, value in self.scores(table[None], split.column, isinstance(split, Cut)).items()
+            name: float(line[0]) for name, line in self.scores(table[None], split.column).items()
         }
-        found = self.found[split.column]
-        return replace(candidate, **scores, penalty=float(found["penalty"]), cuts=int(found["cuts"]))
+        return replace(candidate, **scores)
 
     def falls(self, left_sums: np.ndarray, left_rows: np.ndarray, known: np.ndarray) -> np.ndarray:
         """Regression: the fall in squared error for first branches with these centred sums and rows."""
@@ -207,13 +207,13 @@ class NodeSearch:
         )
         return out
 
-    def scores(self, tables: np.ndarray, column: int, penalised: bool) -> dict[str, np.ndarray]:
+    def scores(self, tables: np.ndarray, column: int) -> dict[str, np.ndarray]:
         """Classification: the scores of several tables of rows by branch and class, over the same rows."""
         class_weight = self.training.sample.class_weight
         weights, measures = np.ascontiguousarray(tables * class_weight), np.zeros(len(tables), MEASURES)
         if len(tables):
             node = float(self.statistics @ class_weight), float(self.statistics.sum()), float(tables[0].sum())
-            penalty = float(self.found["penalty"][column]) if penalised else 0.0
+            penalty = float(self.found["penalty"][column])
             measure(weights, weights[0].sum(axis=0), *node, penalty, self.training.learner.scoring, measures)
         return {name: measures[name] for name in self.figures.listed}
 

@@ -6,9 +6,12 @@ The command lists these before it loads the engine, so nothing here imports a ke
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 
 from dtviz.grow.kernels.records import FALL, GAIN, GAIN_RATIO, Scoring
 from dtviz.tree.layout import EPSILON, STAYS, Comparison, Criterion
+
+READABLE_DEPTH = 6  # conditions, that a segment can be told by
 
 
 class Numbers(Enum):
@@ -33,10 +36,10 @@ class Figures:
     listed: tuple[str, ...]  # all that the task has
     shown: tuple[str, ...]  # the columns of the candidate table
     deciding: str  # the one that people read the winner by
-    deciding_with_blanks: str  # where columns have blanks, the lowest Gini or error may lose
+    deciding_if_adjusted: str  # with blanks or an allowance for chance, the lowest Gini or error may lose
     decrease: str  # of impurity: `min_gain` is held against it, and it picks among a column's cuts
     plotted: str  # along a column's cuts
-    last_step: str  # of the arithmetic that decides
+    idle_steps: tuple[str, ...] = ()  # of the arithmetic, which play no part in the choice
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +70,14 @@ class Learner:
         """The stem of its estimators' names."""
         return self.name.replace(".", "")
 
+    @cached_property
+    def for_rates(self) -> "Learner":
+        """Every leaf must be large enough, and every split beat chance; none goes for changing no label."""
+        scoring = self.scoring._replace(
+            allows_for_chance=True, two_large_branches=False, least_gain=max(self.scoring.least_gain, 1e-300)
+        )
+        return replace(self, scoring=scoring, least_saving=None, max_depth=READABLE_DEPTH)
+
     @property
     def own_settings(self) -> tuple[str, ...]:
         """Those of LEARNERS_SETTINGS that mean something to it."""
@@ -79,18 +90,14 @@ _BY_GAIN = Figures(
     listed=("score", "gain", "split_info", "gain_ratio", "gini"),
     shown=("gain", "gain_ratio", "gini"),
     deciding="gain",
-    deciding_with_blanks="gain",
+    deciding_if_adjusted="gain",
     decrease="gain",
     plotted="gain",
-    last_step="gain",
+    idle_steps=("split_info", "gain_ratio"),
 )
-_BY_RATIO = replace(
-    _BY_GAIN, deciding="gain_ratio", deciding_with_blanks="gain_ratio", last_step="gain_ratio"
-)
-_BY_GINI = Figures("gini", _BY_GAIN.listed, _BY_GAIN.shown, "gini", "score", "score", "gini", "gini_fall")
-_BY_ERROR = Figures(
-    "squared_error", ("score", "sse"), ("sse", "score"), "sse", "score", "score", "sse", "sse_fall"
-)
+_BY_RATIO = replace(_BY_GAIN, deciding="gain_ratio", deciding_if_adjusted="gain_ratio", idle_steps=())
+_BY_GINI = Figures("gini", _BY_GAIN.listed, _BY_GAIN.shown, "gini", "score", "score", "gini")
+_BY_ERROR = Figures("squared_error", ("score", "sse"), ("sse", "score"), "sse", "score", "score", "sse")
 
 ID3 = Learner(
     "id3",

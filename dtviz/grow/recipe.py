@@ -13,6 +13,8 @@ from dtviz.errors import DtvizError
 from dtviz.grow.learners import ALGORITHM_NAMES, DEFAULT, Learner, conventions
 from dtviz.tree.split import Path, Split
 
+Goal = Literal["answers", "rates"]  # the fewest mistakes, or groups that differ
+GOALS: tuple[Goal, ...] = ("answers", "rates")
 ClassWeight = Literal["balanced"] | tuple[tuple[Any, float], ...] | None
 
 
@@ -27,10 +29,12 @@ class Recipe:
     min_gain: float | None = None
     min_impurity: float | None = None
     class_weight: ClassWeight = None  # pairs of class and weight; a class not named weighs 1
+    goal: Goal = "answers"
 
     def __post_init__(self) -> None:
         check_choice("algorithm", self.algorithm, tuple(ALGORITHM_NAMES))
         check_choice("convention", self.convention, tuple(conventions(self.algorithm)))
+        check_choice("goal", self.goal, GOALS)
         check_whole("bins", self.bins, 2)
         check_whole("min_samples_split", self.min_samples_split, 2)
         for name, least in (("max_depth", 0), ("min_samples_leaf", 1)):
@@ -43,7 +47,8 @@ class Recipe:
 
     @property
     def learner(self) -> Learner:
-        return conventions(self.algorithm)[self.convention]
+        learner = conventions(self.algorithm)[self.convention]
+        return learner.for_rates if self.goal == "rates" else learner
 
     def by(self, learner: Learner) -> "Recipe":
         """The same limits under another learner."""
@@ -52,7 +57,7 @@ class Recipe:
     @property
     def has_limits(self) -> bool:
         """Whether the user has set any limit on growth."""
-        return replace(self.by(DEFAULT), bins=Recipe().bins, class_weight=None) != Recipe()
+        return replace(self.by(DEFAULT), bins=Recipe().bins, class_weight=None, goal="answers") != Recipe()
 
     @property
     def least_leaf_rows(self) -> int:
@@ -84,7 +89,7 @@ class Edit:
 
     path: Path
     split: Split | None  # None makes a leaf
-    by_hand: bool = True  # False for a split that is only held in place because an edit lies beneath it
+    by_hand: bool = True  # False if it only serves another edit: a split held above it, or a leaf just below
 
 
 def _check_class_weight(value: object) -> None:

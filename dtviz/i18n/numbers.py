@@ -29,6 +29,12 @@ def rounded(value: float, digits: int = 4, scale: float | None = None) -> str:
     return in_full(round(float(value), max(digits - 1 - math.floor(math.log10(size)), 0)))
 
 
+def readable(value: float, digits: int = 4, scale: float | None = None) -> str:
+    """As `rounded`, with thousands separators."""
+    text = rounded(value, digits, scale)
+    return text if "e" in text or not math.isfinite(value) else format(Decimal(text), ",f")
+
+
 def row_count(rows: float) -> str:
     """Write a number of rows, which C4.5 can make fractional."""
     if abs(rows - round(rows)) < 1e-6 or rows >= 1000:

@@ -12,15 +12,15 @@ from dtviz.tree.tree import Tree
 
 def judge_reduced_error(tree: Tree, held_out: Dataset) -> Decisions:
     """`held_out` is in the tree's codes. A row that ends at an internal node counts against its subtree."""
-    ending = _sums_ending_at_each_node(tree, held_out)
+    ending = sums_by_node(tree, held_out)
     passing = tree.total_below(ending)
     decisions = judge_children_first(tree, _errors(tree, passing), _errors(tree, ending), np.ones(len(tree)))
     rows = passing[:, 0] if tree.schema.regression else passing.sum(axis=1)
     return replace(decisions, evidence={"rows": rows[decisions.nodes]})
 
 
-def _sums_ending_at_each_node(tree: Tree, held_out: Dataset) -> np.ndarray:
-    """Rows by class; for regression the rows, and the sum and squared sum of the centred target."""
+def sums_by_node(tree: Tree, held_out: Dataset) -> np.ndarray:
+    """The rows that end at each node, by class; for regression their number, centred sum and squared sum."""
     sums = np.zeros_like(tree.statistics)
     for rows in chunks(len(held_out)):
         ended = arrivals(tree, held_out.values, rows)
@@ -28,13 +28,17 @@ def _sums_ending_at_each_node(tree: Tree, held_out: Dataset) -> np.ndarray:
         if tree.schema.regression:
             np.add.at(sums, ended.nodes, (target - tree.answers[0, 0])[:, None] ** np.arange(3))
         else:
-            np.add.at(sums, (ended.nodes, target.astype(np.intp)), ended.shares)
+            np.add.at(sums, (ended.nodes, target.astype(np.intp)), ended.shares * (target >= 0))
     return sums
+
+
+def squared_errors(tree: Tree, nodes: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    mean = tree.answers[nodes, 0] - tree.answers[0, 0]
+    return np.maximum(sums[:, 2] - 2 * mean * sums[:, 1] + mean**2 * sums[:, 0], 0.0)
 
 
 def _errors(tree: Tree, sums: np.ndarray) -> np.ndarray:
     if tree.schema.regression:
-        mean = tree.answers[:, 0] - tree.answers[0, 0]
-        return np.maximum(sums[:, 2] - 2 * mean * sums[:, 1] + mean**2 * sums[:, 0], 0.0)
+        return squared_errors(tree, np.arange(len(tree)), sums)
     wrong = np.arange(sums.shape[1]) != tree.labels[:, None]
     return (sums * tree.unit_class_weight * wrong).sum(axis=1)

@@ -18,6 +18,10 @@ NODE = np.dtype(
         ("origin", "i4"),  # this node's index in the tree as it was grown
         ("blanks", "i4"),  # where a new row goes that no test places: a branch, or a code below
         ("training_blanks", "i4"),  # the same for the rows that the tree grew on
+        (
+            "held_back",
+            "i4",
+        ),  # 1 + a column of categories that lost here only by the allowance for chance; or 0
         ("asks_surrogates", "?"),  # even if none was found
         ("stop", "i1"),  # a Stop
         ("by_hand", "?"),
@@ -81,3 +85,5 @@ class Stop(IntEnum):
     BY_HAND = 10
     COLLAPSED = 11  # the learner took back a split that left as many training errors
     PRUNED = 12
+    MAX_LEAVES = 13
+    BY_CHANCE = 14  # no split gains more than chance would

@@ -33,8 +33,6 @@ def arrivals(tree: Tree, values: np.ndarray, rows: np.ndarray, *, training: bool
     """Route some rows of encoded `values`, as prediction does or as growth did."""
     ended = Arrivals(rows, np.zeros(len(rows), np.int32), np.ones(len(rows)))
     _descend(tree, values, ended, training)
-    if tree.is_outline and not training and not tree.is_leaf[ended.nodes].all():
-        raise SurrogatesPutOff
     return _blend(tree, values, ended, training) if tree.blends else ended
 
 
@@ -44,6 +42,22 @@ def branches_of(split: Split, values: np.ndarray) -> np.ndarray:
     tests, members = SplitWriter().add(replace(split, column=0)).arrays()
     place(tests, members, np.ascontiguousarray(values, np.float64)[None], branches)
     return branches
+
+
+def single_leaves(tree: Tree, values: np.ndarray, *, training: bool = False) -> tuple[np.ndarray, int]:
+    """Return a leaf with training rows for each row, and how many had to follow the heaviest branch."""
+    count, parents = values.shape[1], tree.nodes["parent"]
+    by_weight = np.lexsort((-tree.weight, parents))  # siblings stay together, the heaviest first
+    ended = Arrivals(np.arange(count, dtype=np.int32), np.zeros(count, np.int32), np.empty(0))
+    leaves, forced = np.empty(count, np.int32), np.zeros(count, bool)
+    while len(ended.rows):
+        _descend(tree, values, ended, training)
+        leaves[ended.rows] = at = np.where(tree.weight[ended.nodes] > 0, ended.nodes, parents[ended.nodes])
+        stuck = ~tree.is_leaf[at]
+        forced[ended.rows[stuck]] = True
+        onward = by_weight[tree.nodes["first_child"][at[stuck]]].astype(np.int32)
+        ended = Arrivals(ended.rows[stuck], onward, ended.shares)
+    return leaves, int(forced.sum())
 
 
 def can_answer(tree: Tree, values: np.ndarray) -> bool:
@@ -104,6 +118,8 @@ def _descend(tree: Tree, values: np.ndarray, ended: Arrivals, training: bool) ->
     descend(
         tree.nodes, tree.steps, tree.tests, tree.members, training, values, ended.rows, ended.nodes, block
     )
+    if tree.is_outline and not training and not tree.is_leaf[ended.nodes].all():
+        raise SurrogatesPutOff
 
 
 def _blend(tree: Tree, values: np.ndarray, ended: Arrivals, training: bool) -> Arrivals:

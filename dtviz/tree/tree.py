@@ -169,6 +169,11 @@ class Tree:
     def rows(self) -> np.ndarray:
         return self.counts.sum(axis=1)
 
+    @property
+    def rarest_class(self) -> int:
+        """Among those that the training rows have; the first on a tie."""
+        return int(np.where(self.statistics[0] > 0, self.statistics[0], np.inf).argmin())
+
     def class_shares(self, node: int) -> np.ndarray:
         """How a node's rows divide among the classes, by their own weights. Class weights play no part."""
         return self.statistics[node] / (self.statistics[node].sum() or 1.0)
@@ -238,6 +243,16 @@ class Tree:
 
     def total_at_leaves(self, amounts: np.ndarray | float) -> np.ndarray:
         return self.total_below(np.where(self.is_leaf, amounts, 0.0))
+
+    @cached_property
+    def first_rules(self) -> np.ndarray:
+        """For each node, the number of the first leaf at or under it, from left to right and from 1."""
+        leaves, first = self.total_at_leaves(1.0).astype(np.int64), np.ones(len(self), np.int64)
+        before = np.cumsum(leaves) - leaves
+        for level in self.levels[1:]:
+            parents = self.nodes["parent"][level]
+            first[level] = first[parents] + before[level] - before[self.nodes["first_child"][parents]]
+        return first
 
     def least_above(self, amounts: np.ndarray) -> np.ndarray:
         """For each node, the least of its own amount and those of its ancestors."""

@@ -123,7 +123,16 @@ def test_the_target_is_a_named_column_or_the_last_usable_one():
 def test_samples_load_with_their_texts_and_no_false_alarm(key, language):
     sample, t = SAMPLES[key], Translator(language)
     frame, target = sample.load(language), sample.target(language)
-    rows = {"loan": 15, "tv": 7, "tennis": 14, "iris": 150, "penguins": 344, "credit": 1000, "cpu": 209}
+    rows = {
+        "loan": 15,
+        "tv": 7,
+        "tennis": 14,
+        "iris": 150,
+        "penguins": 344,
+        "credit": 1000,
+        "churn": 5000,
+        "cpu": 209,
+    }
     assert (len(frame), guess_task(frame[target])) == (rows[key], sample.task)
     assert sample.features(language) == default_features(frame, target)
     assert list(advice_on(frame, target)) == [("id_left_out", "ID")] * (key == "loan")

@@ -50,6 +50,7 @@ SAMPLES = {
         Sample("iris"),
         Sample("penguins", target_position=0),
         Sample("credit"),
+        Sample("churn"),
         Sample("cpu", task="regression"),
     )
 }

@@ -32,6 +32,14 @@ def count_known(entries: Array) -> int:
     return count
 
 
+@inner_kernel
+def count_values(entries: Array) -> int:
+    count = 1
+    for index in range(1, len(entries)):
+        count += rank_of(entries[index]) != rank_of(entries[index - 1])
+    return count
+
+
 @kernel
 def make_sort_keys(values: Array, tags: Array, coded: bool, entries: Array) -> None:
     """Write words that sort as the values do: the rank's place holds a coarse version of each value.

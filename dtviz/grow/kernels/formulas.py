@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtviz.compiled import inner_kernel, kernel
-from dtviz.grow.kernels.records import GAIN, GAIN_RATIO, Scoring
+from dtviz.grow.kernels.records import FALL, GAIN, GAIN_RATIO, Scoring
 from dtviz.tree.kernels.measures import entropy, gini, total, xlogx
 from dtviz.tree.layout import EPSILON
 
@@ -45,6 +45,15 @@ def net_gain(gain: float, penalty: float, known_rows: float, scoring: Scoring) -
     return (0.0 if gain < (scoring.margin / known_rows or SMALLEST_GAIN) else gain) - penalty
 
 
+@kernel
+def extra_tries(count: int, ordered: bool) -> float:
+    """Return how many times over the best of `count` cuts, or a split of as many categories, gains by luck.
+
+    The unit is what one split fixed beforehand gains on noise, which every column gets alike.
+    """
+    return np.log2(count) / 2 if ordered else count - 2.0
+
+
 @inner_kernel
 def gain_ratio(gain: float, split_info: float, rows: float) -> float:
     return gain / split_info if split_info * rows >= EPSILON else 0.0
@@ -63,13 +72,14 @@ def measure(
 ) -> None:
     """Work out every classification score for each table of class weights by branch.
 
-    `gini` is that of the branches, weighted; its fall is per unit of the node's weight.
+    `gini` is that of the branches, weighted; its fall is per unit of the node's weight. The `penalty`
+    comes off whatever the learner ranks by.
     """
-    known_weight = total(known)
+    known_weight, bits = total(known), 0.0 if scoring.measure == FALL else penalty
     for index in range(len(tables)):
         table, result = tables[index], measures[index]
         gain, split_info = gain_and_split_info(table, len(table), known, weight)
-        result.gain, result.split_info = net_gain(gain, penalty, known_rows, scoring), split_info
+        result.gain, result.split_info = net_gain(gain, bits, known_rows, scoring), split_info
         result.gain_ratio = gain_ratio(result.gain, split_info, rows)
         mass = 0.0
         for branch in range(len(table)):
@@ -80,9 +90,9 @@ def measure(
         elif scoring.measure == GAIN_RATIO:
             result.score = result.gain_ratio
         elif len(table) == 2 and total(table[0]) > 0.0 and total(table[1]) > 0.0:
-            result.score = improvement(table[0], total(table[0]), known, known_weight) / weight
+            result.score = improvement(table[0], total(table[0]), known, known_weight) / weight - penalty
         else:
-            result.score = max(known_weight * gini(known) - mass, 0.0) / weight
+            result.score = max(known_weight * gini(known) - mass, 0.0) / weight - penalty
 
 
 @kernel

@@ -22,7 +22,7 @@ from dtviz.grow.kernels.records import (
     Scratch,
     Settings,
 )
-from dtviz.grow.kernels.search import choose, enter_node, leave_out_blanks, search_node
+from dtviz.grow.kernels.search import choose, enter_node, held_back, leave_out_blanks, search_node
 from dtviz.grow.kernels.surrogates import add_surrogates, write_cut, write_groups
 from dtviz.tree.kernels.measures import entropy, gini
 from dtviz.tree.kernels.routing import first_outcome, outcome
@@ -97,10 +97,12 @@ def _why_none_won(found: Array) -> int:
     stop = Stop.NO_COLUMN.value
     for column in range(len(found)):
         reason = found[column].reason
+        if reason == Reason.BY_CHANCE:
+            return Stop.BY_CHANCE.value
         if reason == Reason.BRANCH_TOO_SMALL:
-            stop = Stop.MIN_SAMPLES_LEAF.value
+            stop = Stop.MIN_SAMPLES_LEAF.value if stop == Stop.NO_COLUMN else stop
         elif reason != Reason.ONE_VALUE and reason != Reason.MANY_VALUES:
-            return Stop.NO_GAIN.value
+            stop = Stop.NO_GAIN.value
     return stop
 
 
@@ -309,6 +311,7 @@ def grow_nodes(
             )
             impurity = node_impurity(statistics, sample.class_weight, settings, scratch.vectors[WORK])
             column = choose(scratch.found, sample.many_valued, settings, impurity)
+            node.held_back = 1 + held_back(scratch.found, sample.n_codes)
             if column < 0:
                 node.stop = _why_none_won(scratch.found)
                 continue

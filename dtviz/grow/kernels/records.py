@@ -39,16 +39,17 @@ class Reason(IntEnum):
     SKIPPED = 12  # a grouping that the ordered search need not try
     LOWER_GAIN = 13  # a cut of C4.5's, which picks among cuts by gain rather than ratio
     TOO_CLOSE = 14  # a cut between values that J48 takes for equal
+    BY_CHANCE = 15  # it loses, or gains nothing, once what it could gain by chance is taken off
 
 
 # The best split of one column at one node.
 FOUND = np.dtype(
     [
         ("score", "f8"),  # gain, gain ratio, or CART's improvement per unit of the node's weight
-        ("gain", "f8"),  # the decrease of impurity, less J48's penalty
+        ("gain", "f8"),  # the decrease of impurity, less the penalty
         ("penalty", "f8"),
         ("choice", "i8"),  # which cut or grouping: see the search that fills it; -1 if there is none
-        ("cuts", "i8"),  # how many cuts were admissible
+        ("cuts", "i8"),  # how many cuts or categories the penalty counts
         ("reason", "i8"),  # LOWER_SCORE while the column is in the running
     ]
 )
@@ -76,6 +77,7 @@ class Scoring(NamedTuple):
     share_beside_cut: float = 0.0  # of the mean rows per class, needed on each side of a cut
     penalises_cuts: bool = False  # by the logarithm of their number
     needs_average_gain: bool = False
+    allows_for_chance: bool = False  # a column is charged what its many cuts or categories gain by luck
     two_large_branches: bool = False  # the smallest leaf is asked of two branches, not of all
 
 

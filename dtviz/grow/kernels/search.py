@@ -11,8 +11,8 @@ from dtviz.grow.kernels.cuts import (
     scan_two_classes,
     scan_weighted_classes,
 )
-from dtviz.grow.kernels.entries import class_of, count_known, rank_of, row_of
-from dtviz.grow.kernels.formulas import gain_and_split_info, gain_ratio, net_gain
+from dtviz.grow.kernels.entries import class_of, count_known, count_values, rank_of, row_of
+from dtviz.grow.kernels.formulas import extra_tries, gain_and_split_info, gain_ratio, net_gain
 from dtviz.grow.kernels.records import (
     FALL,
     GAIN_RATIO,
@@ -26,7 +26,7 @@ from dtviz.grow.kernels.records import (
     Scratch,
     Settings,
 )
-from dtviz.tree.kernels.measures import total
+from dtviz.tree.kernels.measures import gini, total
 from dtviz.tree.layout import EPSILON, MEAN, SQUARED_ERROR
 
 Array = np.ndarray
@@ -79,6 +79,21 @@ def least_rows_beside_cut(known_rows: float, classes: int, settings: Settings) -
 
 
 @kernel
+def gain_by_luck(statistics: Array, weights: Array, rows: float, settings: Settings) -> float:
+    """What one split, fixed beforehand, is expected to gain on noise; 0 unless that is allowed for."""
+    if not settings.scoring.allows_for_chance:
+        return 0.0
+    if settings.regression:
+        return statistics[SQUARED_ERROR] / rows / rows
+    if settings.scoring.measure == FALL:
+        return gini(weights) / rows
+    classes = 0
+    for weight in weights:
+        classes += weight > 0.0
+    return (classes - 1) / (2 * np.log(2.0) * rows)
+
+
+@kernel
 def search_node(
     order: Array,
     start: int,
@@ -99,6 +114,7 @@ def search_node(
     weight = rows if settings.regression else total(vectors[TOTAL])
     noise = NOISE * (statistics[SQUARED_ERROR] if settings.regression else weight)
     least, bar = int(settings.min_leaf), -1.0
+    luck = gain_by_luck(statistics, vectors[TOTAL], rows, settings)
     for column in range(len(scratch.found)):
         found = scratch.found[column]
         found.score = found.gain = found.penalty = 0.0
@@ -111,6 +127,10 @@ def search_node(
             order[column, start + count : end], class_weight, settings, scratch.amount, vectors
         )
         found.reason = Reason.BRANCH_TOO_SMALL
+        if luck:
+            ordered = sample.n_codes[column] < 0
+            found.cuts = count_values(entries) - ordered
+            found.penalty = extra_tries(found.cuts, ordered) * luck
         if settings.scoring.measure != FALL:
             _search_by_entropy(entries, column, rows, rows - blank_rows, weight, sample, settings, scratch)
             continue
@@ -127,8 +147,8 @@ def search_node(
             choice, score = scan_classes(entries, known, vectors[LEFT], least, bar, noise)
         if choice >= 0:
             found.choice, found.reason = choice, Reason.LOWER_SCORE
-            found.score = found.gain = score / weight
-            if not every:
+            found.score = found.gain = score / weight - found.penalty
+            if not every and not luck:
                 bar = score
 
 
@@ -155,7 +175,7 @@ def _search_by_entropy(
         found.choice = 0
     else:
         least = least_rows_beside_cut(known_rows, len(known), settings) - EPSILON
-        found.choice, found.cuts = scan_entropy(
+        found.choice, cuts = scan_entropy(
             entries,
             sample.values[column],
             scratch.amount,
@@ -173,7 +193,7 @@ def _search_by_entropy(
         for label in range(len(known)):
             table[1, label] = max(known[label] - table[0, label], 0.0)
         if scoring.penalises_cuts:
-            found.penalty = np.log2(found.cuts) / rows
+            found.cuts, found.penalty = cuts, np.log2(cuts) / rows
     gain, split_info = gain_and_split_info(table, branches, known, weight)
     found.gain = net_gain(gain, found.penalty, known_rows, scoring)
     found.score = gain_ratio(found.gain, split_info, rows) if scoring.measure == GAIN_RATIO else found.gain
@@ -211,7 +231,8 @@ def choose(found: Array, many_valued: Array, settings: Settings, impurity: float
         elif candidate.gain < average - AVERAGE_GAIN_SLACK:
             candidate.reason = Reason.BELOW_AVERAGE_GAIN
         elif candidate.gain < least_gain or candidate.score <= least_score:
-            candidate.reason = Reason.NO_GAIN
+            lucky = scoring.allows_for_chance and candidate.gain + candidate.penalty >= least_gain
+            candidate.reason = Reason.BY_CHANCE if lucky else Reason.NO_GAIN
         elif candidate.score > bar:
             winner, bar = column, candidate.score * (1.0 + tie) + noise
     if winner >= 0:
@@ -220,4 +241,27 @@ def choose(found: Array, many_valued: Array, settings: Settings, impurity: float
             if found[column].reason == Reason.LOWER_SCORE and found[column].score >= tied:
                 found[column].reason = Reason.TIE
         found[winner].reason = Reason.CHOSEN
+        for column in range(len(found) if scoring.allows_for_chance else 0):
+            if found[column].reason == Reason.LOWER_SCORE and _gross(found, column) > _gross(found, winner):
+                found[column].reason = Reason.BY_CHANCE
     return winner
+
+
+@inner_kernel
+def _gross(found: Array, column: int) -> float:
+    """A column's score before its penalty."""
+    return found[column].score * (found[column].gain + found[column].penalty) / found[column].gain
+
+
+@inner_kernel
+def held_back(found: Array, n_codes: Array) -> int:
+    """Return the column of categories that would have gained most but for chance, or -1."""
+    best, most = -1, 0.0
+    for column in range(len(found)):
+        candidate = found[column]
+        if (
+            candidate.reason in (Reason.CHOSEN.value, Reason.BY_CHANCE.value)
+            and candidate.gain + candidate.penalty > most
+        ):
+            best, most = column, candidate.gain + candidate.penalty
+    return best if best >= 0 and found[best].reason == Reason.BY_CHANCE and n_codes[best] >= 0 else -1

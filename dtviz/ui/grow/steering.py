@@ -17,7 +17,6 @@ from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.project import GrownProject
 from dtviz.tree.conditions import Bound
-from dtviz.tree.layout import Stop
 from dtviz.tree.split import Cut, Groups, Path, Split
 from dtviz.ui.grow.state import GrowState, Tried
 from dtviz.ui.table_view import Heading, Row, show_table
@@ -76,15 +75,11 @@ def node_menu(visit: Visit, view: TreeView) -> None:
     menu = st.popover(t("steer.menu"), key=f"steer_menu_{hash(project.edits)}", on_change="rerun")
     if not menu.open:
         return
-    stopped_below = (
-        any(edit.split is None for edit in steer.edits_under(project, node))
-        or tree.stop(node) == Stop.BY_HAND
-    )
     can_split = project.search(node).best is not None and tree.impurity[node] > 0
     actions: dict[str, tuple[Callable[..., GrownProject], bool]] = {
         "leaf": (steer.with_leaf, not tree.is_leaf[node]),
         "one_level": (steer.with_one_more_level, bool(tree.is_leaf[node]) and can_split),
-        "rest": (steer.with_rest_grown, stopped_below),
+        "rest": (steer.with_rest_grown, steer.is_stopped(project, node)),
         "bare": (lambda project, _: steer.bare_root(project), len(tree) > 1),
     }
     with menu:

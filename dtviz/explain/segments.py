@@ -1,0 +1,185 @@
+"""What a tree's segments come to, in sentences and as a table."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from dtviz.evaluate.portrait import Trait
+from dtviz.evaluate.segments import Segments, Tally
+from dtviz.explain import words
+from dtviz.explain.tables import TextTable
+from dtviz.i18n import Translator
+from dtviz.i18n.numbers import percent, readable, row_count
+from dtviz.project import GrownProject
+from dtviz.tree.conditions import conditions_at
+from dtviz.tree.tree import Tree
+
+USUAL_BUDGET = 0.1  # of the rows
+MOST_VALUES = 6  # categories named in a sentence
+
+
+def outcome_text(found: Segments, t: Translator) -> str:
+    """`churn = yes`, or the name of the number."""
+    schema = found.tree.schema
+    if found.outcome is None:
+        return schema.target
+    return t("segments.outcome", target=schema.target, label=schema.class_labels[found.outcome])
+
+
+def value_text(found: Segments, value: float) -> str:
+    """A rate or a mean; a dash if the rows give none."""
+    if np.isnan(value):
+        return "–"
+    return words.amount_text(found.tree, value) if found.outcome is None else words.rate_text(value)
+
+
+def finding(found: Segments, t: Translator, count: int | None = None, *, brief: bool = False) -> str:
+    """What the top segments hold, on unseen rows if any have the outcome. `brief` leaves out their number."""
+    rows, facts = found.judged, {"outcome": outcome_text(found, t)}
+    if len(found) == 1 or not np.ptp(found.training.value[found.training.weight > 0]):
+        kind = "number" if found.outcome is None else "class"
+        return t(f"segments.alike_{kind}", value=value_text(found, found.training.overall), **facts)
+    count = count or found.within(USUAL_BUDGET)
+    share, mean = rows.cumulative_rows[count - 1], rows.top(count)
+    if not share:
+        return t("segments.unreached", count=count)
+    facts |= {"count": f"{count:,}", "rows": percent(share)}
+    kind = ("number" if found.outcome is None else "class") + "_brief" * brief
+    hits = "" if found.outcome is None else percent(rows.cumulative_total[count - 1])
+    means = {"mean": value_text(found, mean), "everyone": value_text(found, rows.overall)}
+    return t(f"segments.finding_{kind}", hits=hits, **means, **facts)
+
+
+def measured_on(found: Segments, t: Translator) -> str:
+    """Which rows the finding is from, and how many of them had no single leaf."""
+    rows = found.judged
+    kind = "unseen" if rows is found.unseen else "training" if found.unseen is None else "no_unseen_hits"
+    sentences = [t(f"segments.measured.{kind}", rows=row_count(rows.rows.sum()))]
+    if forced := found.training.forced + (found.unseen.forced if found.unseen else 0):
+        sentences.append(t("segments.forced", rows=forced))
+    return t("compare.between_sentences").join(sentences)
+
+
+def sizing_text(project: GrownProject, t: Translator) -> str:
+    """Why a tree for rates has its size."""
+    tree, ranking = project.tree, project.fit.ranking
+    assert ranking is not None
+    rows = row_count(tree.rows[0])
+    if tree.n_leaves == 1:
+        return t("segments.nothing_found", rows=rows)
+    measure, score = "r2" if ranking.auc is None else "auc", float(ranking.score(tree.n_leaves))
+    facts = {"leaves": tree.n_leaves, "least": ranking.min_samples_leaf, "score": f"{score:.2f}"}
+    return t(f"segments.sized_by_{measure}", name=project.recipe.learner.name, rows=rows, **facts)
+
+
+def portrait(found: Segments, rank: int, traits: list[Trait], t: Translator) -> str:
+    """Who is in a segment, in one sentence; then what else sets them apart."""
+    tree, own, leaf = found.tree, found.training, int(found.leaves[rank])
+    who = t(
+        f"segments.who_{'number' if found.outcome is None else 'class'}",
+        rows=row_count(own.rows[rank]),
+        conditions=t("words.and").join(
+            words.condition_text(tree, one, t, MOST_VALUES) for one in conditions_at(tree, leaf)
+        ),
+        outcome=outcome_text(found, t),
+        value=value_text(found, own.value[rank]),
+        everyone=value_text(found, own.overall),
+    )
+    parts = t("rules.separator").join(_trait_text(tree, trait, t) for trait in traits)
+    return t("compare.between_sentences").join([who, *[t("segments.also", traits=parts)] * bool(traits)])
+
+
+def _trait_text(tree: Tree, trait: Trait, t: Translator) -> str:
+    column = tree.schema.columns[trait.column]
+    if trait.code is not None:
+        value = words.code_label(column, trait.code, t)
+        return t(
+            "segments.trait_share",
+            column=column.name,
+            value=value,
+            here=percent(trait.here),
+            everyone=percent(trait.everyone),
+        )
+    pair = (trait.here, trait.everyone)
+    here, everyone = (
+        column.show(mean)[:10] if column.kind == "date" else readable(mean, 3, 10 * abs(pair[0] - pair[1]))
+        for mean in pair
+    )
+    return t("segments.trait_mean", column=column.name, here=here, everyone=everyone)
+
+
+def doubt(found: Segments, rank: int, t: Translator) -> str:
+    """Why a segment is marked; nothing if it is not."""
+    if found.unseen is None or not (found.too_few[rank] or found.crossed[rank]):
+        return ""
+    rows = found.unseen
+    return t(
+        "segments.too_few" if found.too_few[rank] else "segments.crossed",
+        rows=row_count(rows.rows[rank]),
+        value=value_text(found, rows.value[rank]),
+        everyone=value_text(found, rows.overall),
+    )
+
+
+def segments_frame(found: Segments, rows: Tally, names: Mapping[int, str], t: Translator) -> pd.DataFrame:
+    """The table of `model.segments`, whose headings are public."""
+    tree, leaves, (low, high) = found.tree, found.leaves.tolist(), rows.interval
+    columns = {
+        "rule": tree.first_rules[leaves],
+        **({"name": [names.get(leaf, "") for leaf in leaves]} if names else {}),
+        "conditions": [words.way_to(tree, leaf, t) for leaf in leaves],
+        "rows": _whole_if_possible(rows.rows),
+    }
+    if rows.hits is not None:
+        columns |= {"hits": _whole_if_possible(rows.hits), "rate": rows.value, "low": low, "high": high}
+        columns |= {"lift": rows.lift, "cumulative_rows": rows.cumulative_rows}
+        return pd.DataFrame(columns | {"cumulative_hits": rows.cumulative_total})
+    lower, median, upper = np.full((3, len(leaves)), np.nan) if rows.quartiles is None else rows.quartiles.T
+    columns |= {"mean": rows.value, "low": low, "high": high, "median": median, "q1": lower, "q3": upper}
+    return pd.DataFrame(columns | {"lift": rows.lift, "cumulative_rows": rows.cumulative_rows})
+
+
+def gains_table(found: Segments, names: Mapping[int, str], t: Translator, most: int) -> TextTable:
+    """The top segments in words: in training, on unseen rows, and added up on the rows that judge them."""
+    own, judged, unseen = found.training, found.judged, found.unseen
+    kind = "mean" if found.outcome is None else "rate"
+
+    def line(rank: int) -> dict[str, str]:
+        leaf = int(found.leaves[rank])
+        way = words.way_to(found.tree, leaf, t, 2 * MOST_VALUES)
+        cells = {
+            "rank": str(rank + 1),
+            "who": t("segments.named", name=names[leaf], conditions=way) if leaf in names else way,
+            "rows": row_count(own.rows[rank]),
+            kind: value_text(found, own.value[rank]),
+        }
+        if unseen is not None:
+            cells["unseen"] = unseen_text(found, rank) + " !" * bool(doubt(found, rank, t))
+        cells["lift"] = lift_text(own.lift[rank])
+        cells["cumulative_rows"] = percent(judged.cumulative_rows[rank])
+        if found.outcome is None:
+            return cells | {"cumulative_mean": value_text(found, judged.top(rank + 1))}
+        return cells | {"cumulative_hits": percent(np.nan_to_num(judged.cumulative_total[rank]))}
+
+    lines = [line(rank) for rank in range(min(len(found), most))]
+    return TextTable(
+        [t(f"segments.column.{name}") for name in lines[0]], [list(one.values()) for one in lines]
+    )
+
+
+def unseen_text(found: Segments, rank: int) -> str:
+    """`41% (33%–50%)`."""
+    assert found.unseen is not None
+    value, low, high = (
+        value_text(found, line[rank]) for line in (found.unseen.value, *found.unseen.interval)
+    )
+    return value if np.isnan(found.unseen.interval[0][rank]) else f"{value} ({low}–{high})"
+
+
+def lift_text(lift: float) -> str:
+    return "–" if np.isnan(lift) else f"{lift:,.1f}×"
+
+
+def _whole_if_possible(counts: np.ndarray) -> np.ndarray:
+    return counts.astype(np.int64) if (counts == np.rint(counts)).all() else counts

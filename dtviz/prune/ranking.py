@@ -1,0 +1,136 @@
+"""Sizing a tree for rates: how well subtrees of each size rank rows that they did not learn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dtviz.data.dataset import Dataset
+from dtviz.prune.ccp import CcpSequence
+from dtviz.prune.decisions import EQUAL
+from dtviz.prune.rep import squared_errors, sums_by_node
+from dtviz.tree.tree import Tree
+
+MOST_LEAVES = 20  # that can be read at a glance
+MOST_SCORED = 40  # leaves; the curve goes on past the limit, to show what it gives up
+FEWEST_IN_CLASS = 10  # rows; a rarer class would add only noise to the mean AUC
+# A split by chance leaves the AUC as it was, but lowers R²; for classes, that is the R² of their indicators.
+R2_BESIDE_AUC = 0.5
+PRICE_IN_AUC, PRICE_IN_R2 = 0.0002, 0.002  # of a leaf
+# What it takes to believe that anything was found: standard errors of AUC above ½, or rows × R².
+LEAST_STANDARD_ERRORS, LEAST_ROWS_EXPLAINED = 3.25, 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class RankScores:
+    """Sums over some rows, with a line for each of several subtrees. Those of folds add up."""
+
+    squared_error: np.ndarray
+    wins: np.ndarray  # by class: the pairs of a row of it and one of another that are ranked rightly
+    pairs: np.ndarray
+    rows: np.ndarray  # by class; one number for regression
+    root_error: float
+
+    def __add__(self, other: "RankScores") -> "RankScores":
+        return RankScores(
+            *(ours + theirs for ours, theirs in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
+    @property
+    def classes(self) -> np.ndarray:
+        """Those that count towards the AUC: none for regression, and otherwise two or more."""
+        paired = self.pairs > 0
+        return paired & (self.rows >= min([FEWEST_IN_CLASS, *np.sort(self.rows[paired])[-2:]]))
+
+    @property
+    def r2(self) -> np.ndarray:
+        return 1 - self.squared_error / self.root_error if self.root_error else 0 * self.squared_error
+
+    @property
+    def auc(self) -> np.ndarray | None:
+        """The mean of each class against the rest."""
+        used = self.classes
+        return (self.wins[:, used] / self.pairs[used]).mean(axis=1) if used.any() else None
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The scores across folds of the trees with one smallest leaf. Item i is for at most i + 1 leaves."""
+
+    min_samples_leaf: int
+    r2: np.ndarray
+    auc: np.ndarray | None  # None for regression
+    chance: float  # the score that chance alone could reach
+
+    @classmethod
+    def of(cls, min_samples_leaf: int, folds: Sequence[RankScores], table_rows: int) -> "Ranking":
+        if not folds:
+            return cls(min_samples_leaf, np.zeros(MOST_SCORED), None, np.inf)
+        scores = sum(folds[1:], folds[0])
+        count = min(scores.rows.sum(), table_rows)  # repeats score the same rows again
+        if scores.auc is None:
+            return cls(min_samples_leaf, scores.r2, None, LEAST_ROWS_EXPLAINED / count)
+        rows = scores.rows[scores.classes] * count / scores.rows.sum()
+        variances = (count + 1) / (12 * rows * (count - rows))  # Mann and Whitney's, where there is no link
+        spread = np.sqrt(variances.mean() / max(len(rows) - 1, 1))
+        return cls(min_samples_leaf, scores.r2, scores.auc, 0.5 + LEAST_STANDARD_ERRORS * spread)
+
+    def score(self, leaves: np.ndarray | int) -> np.ndarray:
+        """AUC or R²; NaN for a tree larger than any that was scored."""
+        scores = np.append(self.r2 if self.auc is None else self.auc, np.nan)
+        return scores[np.minimum(leaves, len(scores)) - 1]
+
+    def merit(self, leaves: np.ndarray) -> np.ndarray:
+        """What picks among sizes. One that is too large, or no better than chance, has none."""
+        known = np.minimum(leaves, MOST_SCORED)
+        r2 = self.r2[known - 1]
+        merit = r2 - PRICE_IN_R2 * known
+        if self.auc is not None:
+            merit = self.auc[known - 1] + R2_BESIDE_AUC * r2 - PRICE_IN_AUC * known
+        return np.where((leaves <= MOST_LEAVES) & (self.score(known) > self.chance), merit, -np.inf)
+
+    @property
+    def best_merit(self) -> float:
+        return float(self.merit(np.arange(1, MOST_LEAVES + 1)).max())
+
+    def best_step(self, sequence: CcpSequence) -> int:
+        """The smallest tree on a tie, and so the last step if nothing was found."""
+        return len(sequence.leaves) - 1 - int(self.merit(sequence.leaves)[::-1].argmax())
+
+
+def scores_by_size(sequence: CcpSequence, unseen: Dataset) -> RankScores:
+    """Score the largest step of a sequence within 1, 2, … MOST_SCORED leaves."""
+    steps = np.searchsorted(-sequence.leaves, -np.arange(1, MOST_SCORED + 1))
+    return rank_scores(sequence, unseen, sequence.alphas[np.minimum(steps, len(sequence.alphas) - 1)])
+
+
+def rank_scores(sequence: CcpSequence, rows: Dataset, alphas: np.ndarray) -> RankScores:
+    """Score the tree at each alpha on rows in its codes."""
+    tree, (distinct, places) = sequence.tree, np.unique(alphas, return_inverse=True)
+    ending = sums_by_node(tree, rows)
+    passing = tree.total_below(ending)
+    found = []
+    for alpha in distinct:
+        is_leaf = sequence.node_alpha <= max(alpha, alpha * (1 + EQUAL))
+        sums = np.where(is_leaf[:, None], passing, ending)
+        nodes = np.flatnonzero(np.append(True, ~is_leaf[tree.nodes["parent"][1:]]) & sums.any(axis=1))
+        found.append(_scores(tree, nodes, sums[nodes]))
+    errors, wins = (np.array(part)[places] for part in zip(*found, strict=True))
+    counts = np.array([len(rows)]) if tree.schema.regression else passing[0]
+    root_error = _scores(tree, np.zeros(1, int), passing[:1])[0]
+    return RankScores(errors, wins, counts * (counts.sum() - counts), counts, root_error)
+
+
+def _scores(tree: Tree, nodes: np.ndarray, sums: np.ndarray) -> tuple[float, np.ndarray]:
+    """The squared error and the wins of rows that end at these nodes. A tie is half a win."""
+    if tree.schema.regression:
+        return float(squared_errors(tree, nodes, sums).sum()), np.zeros(1)
+    weights = tree.answers[nodes] / np.where(tree.class_weight > 0, tree.class_weight, 1)
+    rates, rows = weights / weights.sum(axis=1, keepdims=True), sums.sum(axis=1, keepdims=True)
+    order = np.argsort(rates, axis=0)
+    ordered, hits, others = (np.take_along_axis(part, order, 0) for part in (rates, sums, rows - sums))
+    through, steps = np.cumsum(others, axis=0), np.diff(ordered, axis=0) > EQUAL
+    edge = np.ones((1, rates.shape[1]), bool)
+    below = np.maximum.accumulate(np.where(np.vstack([edge, steps]), through - others, 0), axis=0)
+    up_to = np.minimum.accumulate(np.where(np.vstack([steps, edge]), through, np.inf)[::-1], axis=0)[::-1]
+    return float((sums * (1 - 2 * rates) + rows * rates**2).sum()), (hits * (below + up_to) / 2).sum(axis=0)
