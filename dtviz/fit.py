@@ -145,13 +145,14 @@ class Fit:
         tried = np.append(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]), np.inf)
         class_weight = self.grown.unit_class_weight
         parts = folds(dataset, 10 if len(dataset) < ROWS_FOR_FEWER_FOLDS else 5, self.seed)
-        work = partial(_fold_losses, dataset, self.recipe, self.edits, cost, tried, class_weight)
+        # The standard error needs errors to the fourth power, so they are measured in a unit near their size.
+        unit = 2.0 ** np.frexp(np.ptp(dataset.target))[1] if dataset.schema.regression else 1.0
+        work = partial(_fold_losses, dataset, self.recipe, self.edits, cost, tried, class_weight, unit)
         results = run_folds(work, parts, "alpha", heavy=dataset.values.size >= CELLS_WORTH_THREADS / 4)
         losses, squares = sum(results, np.zeros((len(alphas), 2))).T
         rows = len(dataset)
-        return Validation(
-            losses / rows, np.sqrt(np.maximum(squares - losses**2 / rows, 0.0)) / rows, len(parts)
-        )
+        spread = np.sqrt(np.maximum(squares - losses**2 / rows, 0.0))
+        return Validation(losses / rows * unit**2, spread / rows * unit**2, len(parts))
 
 
 def kept_for_pruning(method: Pruning | None) -> float:
@@ -209,8 +210,12 @@ def _fold_losses(
     cost: Cost,
     alphas: np.ndarray,
     class_weight: np.ndarray,
+    unit: float,
     fold: Fold,
 ) -> np.ndarray:
     test = dataset.take(fold[1])
     tree = Fit(dataset.take(fold[0]), recipe, edits, asked=[test]).grown
+    if tree.schema.regression:
+        tree = replace(tree, statistics=tree.statistics / [1, unit, unit] / [1, 1, unit])
+        test, alphas = replace(test, target=test.target / unit), alphas / unit / unit
     return CcpSequence(tree, cost).losses(test.recoded(tree.schema), alphas, class_weight)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from dtviz.cli.arguments import chosen_language, parse
+from dtviz.cli.waiting import showing_progress
 from dtviz.errors import DtvizError
 from dtviz.i18n import Translator
 
@@ -22,7 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = parse(arguments, t)
         # Each command loads only what it needs: the engine takes seconds to import.
-        import_module(f"dtviz.cli.{options.command}").run(options, t)
+        with showing_progress(t):
+            import_module(f"dtviz.cli.{options.command}").run(options, t)
         sys.stdout.flush()
     except DtvizError as error:
         print("dtviz:", *error.message(t).splitlines(), file=sys.stderr)

@@ -8,14 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from dtviz.compiled import CELLS_WORTH_THREADS, THREADS
-from dtviz.errors import DtvizError
 from dtviz.grow.blanks import with_blank_rules
+from dtviz.grow.budget import Budget
 from dtviz.grow.learners import Learner
-from dtviz.grow.piece import Piece, Seed, grow_piece, node_limit
+from dtviz.grow.piece import Piece, Seed, grow_piece
 from dtviz.grow.recipe import Edit
 from dtviz.grow.setup import Training
 from dtviz.grow.thresholds import place_thresholds
-from dtviz.progress import report
 from dtviz.tree.builder import checked
 from dtviz.tree.layout import CUT, Stop
 from dtviz.tree.split import Path, limit_of
@@ -24,6 +23,7 @@ from dtviz.tree.tree import Tree
 LARGEST_PIECE = 1 / 8  # of the rows; a larger node is split on its own, so that threads share its children
 MOST_SINGLE_SPLITS = 24  # levels; a chain of lopsided splits gains nothing from threads
 CELLS_WORTH_OUTLINE = 200_000
+SECONDS_BETWEEN_REPORTS = 0.25
 
 Step = Callable[[Seed], tuple[Piece, list[Seed]]]
 
@@ -40,15 +40,15 @@ def grow(training: Training, edits: Sequence[Edit] = (), *, outline: bool = Fals
 
 
 def _pieces(training: Training, edits: Sequence[Edit]) -> dict[Path, Piece]:
-    rows = len(training.dataset)
+    rows, budget = len(training.dataset), Budget(training)
     edit_at = {edit.path: edit for edit in edits}
     above_edits = {path[:depth] for path in edit_at for depth in range(len(path))}
     threaded = training.dataset.values.size >= CELLS_WORTH_THREADS
 
     def step(seed: Seed) -> tuple[Piece, list[Seed]]:
-        large = threaded and seed.size > LARGEST_PIECE * rows and len(seed.path) < MOST_SINGLE_SPLITS
+        large = threaded and seed.rows > LARGEST_PIECE * rows and len(seed.path) < MOST_SINGLE_SPLITS
         piece, children = grow_piece(
-            training, seed, edit_at.get(seed.path), large or seed.path in above_edits
+            training, seed, edit_at.get(seed.path), large or seed.path in above_edits, budget
         )
         is_open = (piece.nodes["stop"][1:] == Stop.NONE).tolist()
         edited = [piece.forced and child.path in edit_at for child in children]
@@ -56,17 +56,9 @@ def _pieces(training: Training, edits: Sequence[Edit]) -> dict[Path, Piece]:
             child for child, *wanted in zip(children, is_open, edited, strict=False) if any(wanted)
         ]
 
-    root = Seed(
-        (), training.sort(np.arange(rows)), np.ones(rows if training.settings.fractional else 0), 0, rows
-    )
-    pieces: dict[Path, Piece] = {}
-    nodes = 0
-    for path, piece in (_run_on_threads if threaded else _run)(step, root):
-        pieces[path] = piece
-        nodes += len(piece.nodes) - 1
-        if nodes > node_limit(training):
-            raise DtvizError("tree_too_large", limit=node_limit(training))
-    return pieces
+    shares = np.ones(rows if training.settings.fractional else 0)
+    root = Seed((), training.sort(np.arange(rows)), shares, 0, rows, rows)
+    return dict(_run_on_threads(step, root, budget) if threaded else _run(step, root))
 
 
 def _run(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
@@ -78,23 +70,25 @@ def _run(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
         yield seed.path, piece
 
 
-def _run_on_threads(step: Step, root: Seed) -> Iterator[tuple[Path, Piece]]:
-    pool, rows_left = ThreadPoolExecutor(THREADS), root.size
+def _run_on_threads(step: Step, root: Seed, budget: Budget) -> Iterator[tuple[Path, Piece]]:
+    pool = ThreadPoolExecutor(THREADS)
     running: dict[Future[tuple[Piece, list[Seed]]], Seed] = {}
-    waiting = [(-root.size, root.path, root)]  # largest first keeps the threads level
+    # Largest first keeps the threads level. But seeds of divided rows each hold a copy, so few may wait.
+    sign = 1 if len(root.shares) else -1
+    waiting = [(0.0, root.path, root)]
     try:
         while waiting or running:
             while waiting and len(running) < THREADS:
                 seed = heapq.heappop(waiting)[-1]
                 running[pool.submit(step, seed)] = seed
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            for future in wait(running, SECONDS_BETWEEN_REPORTS, FIRST_COMPLETED).done:
                 seed, (piece, children) = running.pop(future), future.result()
                 for child in children:
-                    heapq.heappush(waiting, (-child.size, child.path, child))
-                rows_left += sum(child.size for child in children) - seed.size
+                    heapq.heappush(waiting, (sign * child.rows, child.path, child))
                 yield seed.path, piece
-            report("grow", max(1 - rows_left / root.size, 0.0))
+            budget.report()
     finally:
+        budget.abandoned = True
         pool.shutdown(wait=False, cancel_futures=True)
 
 

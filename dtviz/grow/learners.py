@@ -60,6 +60,8 @@ class Learner:
     max_depth: int | None = None
     even_branch: int = 0  # of a row that no surrogate places, if the branches are equal
     least_misrouted: int = 0  # rows, by a surrogate on categories, or it is discarded
+    # A column is no candidate where its known rows have one target: cutting them only peels rows off.
+    needs_mixed_rows: bool = False
     drops_blank_rows: bool = False  # those with no value at all
     # A split is taken back unless it saves more training errors than this many, plus this share of them.
     least_saving: tuple[float, float] | None = None
@@ -151,6 +153,7 @@ CART = Learner(
     two_groups=True,
     blanks=Blanks.SURROGATES,
     pruner="ccp",
+    needs_mixed_rows=True,
     twin="DecisionTree",
 )
 RPART = replace(
@@ -162,6 +165,7 @@ RPART = replace(
     max_depth=30,
     even_branch=STAYS,
     least_misrouted=2,
+    needs_mixed_rows=False,
     drops_blank_rows=True,
     least_saving=(0.0, 1e-10),
     twin="",

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtviz.errors import DtvizError
+from dtviz.grow.budget import Budget
 from dtviz.grow.kernels.growth import describe, grow_nodes
 from dtviz.grow.kernels.records import (
     MOST_SURROGATES,
+    N_COPIES,
     N_MEMBERS,
     N_NODES,
     N_PENDING,
@@ -18,10 +20,8 @@ from dtviz.grow.kernels.records import (
 )
 from dtviz.grow.recipe import Edit
 from dtviz.grow.setup import NO_LIMIT, Training
-from dtviz.tree.layout import NODE, TEST, Stop
+from dtviz.tree.layout import NODE, TEST, WEIGHT, Stop
 from dtviz.tree.split import Branches, Groups, Path, Split, SplitWriter
-
-MOST_NODES = 2_000_000  # unless the table has so many rows that a two-way tree could have more
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Seed:
     shares: np.ndarray
     start: int
     end: int
+    rows: float  # fewer than the entries, if rows were divided
 
     @property
     def size(self) -> int:
@@ -50,12 +51,8 @@ class Piece:
     forced: bool  # whether the first test came from an edit, and so has its threshold
 
 
-def node_limit(training: Training) -> int:
-    return max(MOST_NODES, 2 * len(training.dataset))
-
-
 def grow_piece(
-    training: Training, seed: Seed, edit: Edit | None, one_split: bool
+    training: Training, seed: Seed, edit: Edit | None, one_split: bool, budget: Budget
 ) -> tuple[Piece, list[Seed]]:
     """Grow the whole subtree or, with `one_split` or an edit, just the node. Then return its children too."""
     groups = edit.split.groups if edit is not None and isinstance(edit.split, Groups) else ()
@@ -79,21 +76,41 @@ def grow_piece(
         growth.nodes["by_hand"][0] = True  # while it grows, even if the edit only holds a split in place
     growth.nodes["stop"][0], growth.counts[N_PENDING] = stop, stop == Stop.NONE
     one_split = one_split or edit is not None
-    while not grow_nodes(growth, sample, settings, scratch, branches, 1 if one_split else NO_LIMIT):
-        if growth.counts[N_NODES] > node_limit(training):
-            raise DtvizError("tree_too_large", limit=node_limit(training))
-        growth = _enlarged(growth)
-    nodes, tests, members = growth.counts[[N_NODES, N_TESTS, N_MEMBERS]]
+    counts, spent = growth.counts, (1, 0, 0.0)
+    while not budget.abandoned:
+        fits = grow_nodes(growth, sample, settings, scratch, branches, 1 if one_split else NO_LIMIT)
+        waiting = _rows(training, growth.statistics[growth.pending[: counts[N_PENDING]]]).sum()
+        before, spent = spent, (int(counts[N_NODES]), int(counts[N_COPIES]), seed.rows - float(waiting))
+        budget.spend(spent[0] - before[0], spent[1] - before[1], spent[2] - before[2])
+        if not fits:
+            growth = _enlarged(growth, budget, len(scratch.keys))
+        elif one_split or not counts[N_PENDING]:
+            break
+        else:
+            budget.report()
+    nodes, tests, members = counts[[N_NODES, N_TESTS, N_MEMBERS]]
     growth.nodes["by_hand"][0] &= edit is not None and edit.by_hand
+    # Copies, or each small piece would keep room for the widest split alive.
     piece = Piece(
-        growth.nodes[:nodes],
-        growth.statistics[:nodes],
-        growth.tests[:tests],
-        growth.members[:members],
+        growth.nodes[:nodes].copy(),
+        growth.statistics[:nodes].copy(),
+        growth.tests[:tests].copy(),
+        growth.members[:members].copy(),
         branches > 0,
     )
-    spans = growth.spans[1:nodes].tolist() if one_split else []
-    return piece, [Seed((*seed.path, b), growth.order, growth.shares, *span) for b, span in enumerate(spans)]
+    if not one_split:
+        return piece, []
+    children = zip(
+        growth.spans[1:nodes].tolist(), _rows(training, piece.statistics[1:]).tolist(), strict=True
+    )
+    return piece, [
+        Seed((*seed.path, branch), growth.order, growth.shares, start, end, rows)
+        for branch, ((start, end), rows) in enumerate(children)
+    ]
+
+
+def _rows(training: Training, statistics: np.ndarray) -> np.ndarray:
+    return statistics[:, WEIGHT] if training.settings.regression else statistics.sum(axis=1)
 
 
 def _start(training: Training, seed: Seed, widest: int) -> Growth:
@@ -132,15 +149,22 @@ def _force(training: Training, growth: Growth, split: Split) -> int:
     return int(members[:, 1].max(initial=1)) + 1 if isinstance(split, Groups) else 2
 
 
-def _enlarged(growth: Growth) -> Growth:
+def _enlarged(growth: Growth, budget: Budget, widest: int) -> Growth:
     if growth.counts[NEEDED_ENTRIES] > growth.order.shape[1]:
+        budget.check_held(int(growth.counts[NEEDED_ENTRIES]))
         extra = int(growth.counts[NEEDED_ENTRIES] * 1.25) - growth.order.shape[1]
         return growth._replace(
             order=np.pad(growth.order, ((0, 0), (0, extra))), shares=np.pad(growth.shares, (0, extra))
         )
+    counts, most_nodes = growth.counts, budget.most_nodes + widest + 1
     doubled = {}
-    for name in ("nodes", "statistics", "spans", "pending", "tests", "members"):
-        old = getattr(growth, name)
-        doubled[name] = np.zeros((2 * len(old), *old.shape[1:]), old.dtype)
-        doubled[name][: len(old)] = old
+    for names, needed, most in (
+        (("nodes", "statistics", "spans", "pending"), counts[N_NODES] + widest, most_nodes),
+        (("tests",), counts[N_TESTS] + MOST_SURROGATES + 1, NO_LIMIT),
+        (("members",), counts[N_MEMBERS] + (MOST_SURROGATES + 1) * widest, NO_LIMIT),
+    ):
+        for name in names:
+            if needed > len(old := getattr(growth, name)):
+                doubled[name] = np.zeros((min(2 * len(old), most), *old.shape[1:]), old.dtype)
+                doubled[name][: len(old)] = old
     return growth._replace(**doubled)

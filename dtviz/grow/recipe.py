@@ -15,6 +15,7 @@ from dtviz.tree.split import Path, Split
 
 Goal = Literal["answers", "rates"]  # the fewest mistakes, or groups that differ
 GOALS: tuple[Goal, ...] = ("answers", "rates")
+LEAST_WEIGHT, MOST_WEIGHT = 1e-100, 1e100  # beyond them, products of weights overflow or vanish
 ClassWeight = Literal["balanced"] | tuple[tuple[Any, float], ...] | None
 
 
@@ -77,6 +78,9 @@ class Recipe:
             return len(dataset) / (np.count_nonzero(rows) * np.maximum(rows, 1))
         classes = {label: label for label in dataset.schema.classes or ()}  # 1 names the class True
         given = {as_text(classes.get(label, label)): float(weight) for label, weight in self.class_weight}
+        for weight in given.values():
+            if weight and not LEAST_WEIGHT <= weight <= MOST_WEIGHT:
+                raise DtvizError("extreme_weight", value=weight, least=LEAST_WEIGHT, most=MOST_WEIGHT)
         # As in scikit-learn, a surplus class is no mistake if all are named: a fold may lack one.
         if (unknown := given.keys() - set(labels)) and set(labels) - given.keys():
             raise DtvizError("unknown_class", value=min(unknown), classes=labels)

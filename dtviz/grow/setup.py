@@ -112,6 +112,7 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
         blanks_follow=learner.blanks is Blanks.SURROGATES,
         even_branch=learner.even_branch,
         least_misrouted=learner.least_misrouted,
+        needs_mixed_rows=learner.needs_mixed_rows,
         regression=dataset.schema.regression,
         weighted=bool((unit_weight != 1).any()),
         # A grouping made by hand can leave a category out, which then counts as a blank.

@@ -16,7 +16,7 @@ from dtviz.tree.tree import Tree
 def prune_error_based(tree: Tree, training: Dataset, method: EBP) -> Pruned:
     """`training` holds the rows that the tree was grown on. Raising moves nodes, so this returns the tree."""
     blends = tree.blends and (training.has_blanks or tree.has_groups)
-    z = NormalDist().inv_cdf(1 - method.confidence)
+    z = -NormalDist().inv_cdf(method.confidence)  # 1 - confidence could round to 1
     room, logged = 4, -1
     while logged < 0:
         nodes, statistics, work = tree.nodes.copy(), tree.statistics.copy(), _work(tree, len(training), room)

@@ -8,12 +8,13 @@ import numpy as np
 
 from dtviz.compiled import map_on_threads
 from dtviz.data.dataset import Dataset
-from dtviz.tree.kernels.routing import BLOCK, descend, place
-from dtviz.tree.layout import BY_SHARE, SMALLEST_SHARE
+from dtviz.progress import report
+from dtviz.tree.kernels.routing import BLOCK, descend, place, spread
 from dtviz.tree.split import Split, SplitWriter
 from dtviz.tree.tree import SurrogatesPutOff, Tree
 
-CHUNK = 16_384  # rows routed at once; bounds the memory of blending, where one row can reach many leaves
+CHUNK = 16_384  # rows routed at once
+BATCH_CELLS = 2_000_000  # arrivals times classes, held at once: a blended row can reach every leaf
 
 
 class Arrivals(NamedTuple):
@@ -30,10 +31,14 @@ def chunks(count: int) -> Iterator[np.ndarray]:
 
 
 def arrivals(tree: Tree, values: np.ndarray, rows: np.ndarray, *, training: bool = False) -> Arrivals:
-    """Route some rows of encoded `values`, as prediction does or as growth did."""
-    ended = Arrivals(rows, np.zeros(len(rows), np.int32), np.ones(len(rows)))
-    _descend(tree, values, ended, training)
-    return _blend(tree, values, ended, training) if tree.blends else ended
+    """Route a few rows of encoded `values`, as prediction does or as growth did."""
+    return Arrivals(*map(np.concatenate, zip(*_batches(tree, values, rows, training), strict=True)))
+
+
+def all_arrivals(tree: Tree, values: np.ndarray, *, training: bool = False) -> Iterator[Arrivals]:
+    """Route every row, in batches of bounded size. A row's arrivals are all in one batch."""
+    for rows in chunks(values.shape[1]):
+        yield from _batches(tree, values, rows, training)
 
 
 def branches_of(split: Split, values: np.ndarray) -> np.ndarray:
@@ -88,14 +93,20 @@ def _answer(
     result = np.empty((values.shape[1], *by_node.shape[1:]), by_node.dtype)
 
     def answer(rows: np.ndarray) -> None:
-        ended, span = arrivals(tree, values, rows), slice(rows[0], rows[-1] + 1)
-        if len(ended.rows) == len(rows):
-            result[span] = by_node.take(ended.nodes, axis=0)
-        else:
-            lines = tree.answers[ended.nodes] * ended.shares[:, None]
-            result[span] = from_blend(np.add.reduceat(lines, np.searchsorted(ended.rows, rows)))
+        for batch, ended in enumerate(_batches(tree, values, rows, False)):
+            first, end = ended.rows[0], ended.rows[-1] + 1
+            if len(ended.rows) == end - first:
+                result[first:end] = by_node.take(ended.nodes, axis=0)
+            else:
+                lines = tree.answers.take(ended.nodes, axis=0) * ended.shares[:, None]
+                starts = np.searchsorted(ended.rows, np.arange(first, end, dtype=np.int32))
+                result[first:end] = from_blend(np.add.reduceat(lines, starts))
+            if batch:
+                report("blend", end / len(result))
 
-    map_on_threads(answer, chunks(len(result)), values.size)
+    # Blending can take long, and only the caller's thread can report.
+    is_slow = tree.blends and len(tree) * CHUNK > BATCH_CELLS and np.isnan(values).any()
+    map_on_threads(answer, chunks(len(result)), 0 if is_slow else values.size)
     return result
 
 
@@ -107,8 +118,7 @@ def rows_at(tree: Tree, training: Dataset, node: int) -> tuple[np.ndarray, np.nd
     way = tree.collapsed(off_the_way)
     end = way.node_at(tree.path(node))
     found = []
-    for rows in chunks(len(training)):
-        ended = arrivals(way, training.values, rows, training=True)
+    for ended in all_arrivals(way, training.values, training=True):
         found.append((ended.rows[ended.nodes == end], ended.shares[ended.nodes == end]))
     return np.concatenate([rows for rows, _ in found]), np.concatenate([shares for _, shares in found])
 
@@ -122,20 +132,18 @@ def _descend(tree: Tree, values: np.ndarray, ended: Arrivals, training: bool) ->
         raise SurrogatesPutOff
 
 
-def _blend(tree: Tree, values: np.ndarray, ended: Arrivals, training: bool) -> Arrivals:
-    """Send the rows that wait to be divided down every branch, in proportion to its weight."""
-    done, rules = [], tree.nodes["training_blanks" if training else "blanks"]
-    while (stuck := ~tree.is_leaf[ended.nodes] & (rules[ended.nodes] == BY_SHARE)).any():
-        done.append([part[~stuck] for part in ended])
-        counts = tree.nodes["n_children"][ended.nodes[stuck]]
-        rows, parents, shares = (np.repeat(part[stuck], counts) for part in ended)
-        branches = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
-        at = (tree.nodes["first_child"][parents] + branches).astype(np.int32)
-        sent = tree.branch_share[at] > (SMALLEST_SHARE if training else 0.0)
-        ended = Arrivals(rows[sent], at[sent], (shares * tree.branch_share[at])[sent])
-        _descend(tree, values, ended, training)
-    if not done:
-        return ended
-    rows, nodes, shares = (np.concatenate(parts) for parts in zip(*done, ended, strict=True))
-    order = np.argsort(rows, kind="stable")
-    return Arrivals(rows[order], nodes[order], shares[order])
+def _batches(tree: Tree, values: np.ndarray, rows: np.ndarray, training: bool) -> Iterator[Arrivals]:
+    stopped = Arrivals(rows, np.zeros(len(rows), np.int32), np.ones(len(rows)))
+    _descend(tree, values, stopped, training)
+    if not tree.blends or tree.is_leaf[stopped.nodes].all():
+        yield stopped
+        return
+    room = max(min(BATCH_CELLS // tree.answers.shape[1], len(rows) * len(tree)), len(tree))
+    stack, at = (np.empty(len(tree), np.int32), np.empty(len(tree))), stopped.nodes
+    while len(rows):
+        ended = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
+        done, count = spread(
+            tree.nodes, tree.tests, tree.members, tree.branch_share, training, values, rows, at, ended, stack
+        )
+        yield Arrivals(*(part[:count] for part in ended))
+        rows, at = rows[done:], at[done:]

@@ -123,6 +123,8 @@ class Oracle:
     def candidate(self, rows, feature):
         """Return a column's (score, gain, test), or None."""
         options = []
+        if self.algorithm == "cart" and len({row["y"] for row in rows if row[feature] is not None}) < 2:
+            return None
         for test in self.tests(rows, feature):
             parts = [part for part in sides(test, rows) if part]
             large = sum(size(part) >= self.min_samples_leaf - 1e-6 for part in parts)

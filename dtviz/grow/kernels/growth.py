@@ -9,6 +9,7 @@ from dtviz.grow.kernels.partition import partition, partition_in_two
 from dtviz.grow.kernels.records import (
     FALL,
     MOST_SURROGATES,
+    N_COPIES,
     N_MEMBERS,
     N_NODES,
     N_PENDING,
@@ -24,11 +25,13 @@ from dtviz.grow.kernels.records import (
 )
 from dtviz.grow.kernels.search import choose, enter_node, held_back, leave_out_blanks, search_node
 from dtviz.grow.kernels.surrogates import add_surrogates, write_cut, write_groups
-from dtviz.tree.kernels.measures import entropy, gini
+from dtviz.tree.kernels.measures import entropy, gini, total
 from dtviz.tree.kernels.routing import first_outcome, outcome
 from dtviz.tree.layout import BRANCHES, CUT, EPSILON, MEAN, SMALLEST_SHARE, SQUARED_ERROR, WEIGHT, Stop
 
 Array = np.ndarray
+
+CELLS_AT_A_TIME = 10_000_000  # searched in one call, so that the caller can show progress, or stop
 
 
 @kernel
@@ -101,7 +104,7 @@ def _why_none_won(found: Array) -> int:
             return Stop.BY_CHANCE.value
         if reason == Reason.BRANCH_TOO_SMALL:
             stop = Stop.MIN_SAMPLES_LEAF.value if stop == Stop.NO_COLUMN else stop
-        elif reason != Reason.ONE_VALUE and reason != Reason.MANY_VALUES:
+        elif reason not in (Reason.ONE_VALUE.value, Reason.ONE_TARGET.value, Reason.MANY_VALUES.value):
             stop = Stop.NO_GAIN.value
     return stop
 
@@ -281,8 +284,8 @@ def grow_nodes(
     With `forced_branches`, the first test is already written and is the root's split.
     """
     counts, unsorted = growth.counts, len(scratch.found)
-    widest = len(scratch.keys)
-    while counts[N_PENDING] and most:
+    widest, cells = len(scratch.keys), 0
+    while counts[N_PENDING] and most and cells < CELLS_AT_A_TIME:
         if (
             counts[N_NODES] + widest > len(growth.nodes)
             or counts[N_TESTS] + MOST_SURROGATES >= len(growth.tests)
@@ -298,6 +301,9 @@ def grow_nodes(
         )
         tests, branches, position = counts[N_TESTS], forced_branches, -1
         most -= 1
+        cells += (end - start) * unsorted
+        if settings.fractional:
+            counts[N_COPIES] += int(end - start - total(statistics))
         if not forced_branches:
             search_node(
                 growth.order,

@@ -40,6 +40,7 @@ class Reason(IntEnum):
     LOWER_GAIN = 13  # a cut of C4.5's, which picks among cuts by gain rather than ratio
     TOO_CLOSE = 14  # a cut between values that J48 takes for equal
     BY_CHANCE = 15  # it loses, or gains nothing, once what it could gain by chance is taken off
+    ONE_TARGET = 16  # the rows that have the column all have the same target
 
 
 # The best split of one column at one node.
@@ -89,6 +90,7 @@ class Settings(NamedTuple):
     blanks_follow: bool  # a row with a blank follows a surrogate, or else the larger branch
     even_branch: int  # where it goes if the branches are equal
     least_misrouted: int  # by a surrogate on categories, or it is discarded
+    needs_mixed_rows: bool  # among those that have a column, or it is no candidate
     regression: bool
     weighted: bool  # some class weight is not 1
     fractional: bool  # rows can be divided
@@ -136,4 +138,5 @@ class Growth(NamedTuple):
     counts: Array
 
 
-N_NODES, N_PENDING, N_TESTS, N_MEMBERS, NEEDED_ENTRIES = range(5)  # places in Growth.counts
+# Places in Growth.counts. N_COPIES is the entries searched, less the rows that they add up to.
+N_NODES, N_PENDING, N_TESTS, N_MEMBERS, N_COPIES, NEEDED_ENTRIES = range(6)

@@ -93,6 +93,14 @@ def gain_by_luck(statistics: Array, weights: Array, rows: float, settings: Setti
     return (classes - 1) / (2 * np.log(2.0) * rows)
 
 
+@inner_kernel
+def _have_one_target(entries: Array, target: Array) -> bool:
+    same = 1
+    while same < len(entries) and target[row_of(entries[same])] == target[row_of(entries[0])]:
+        same += 1
+    return same == len(entries)
+
+
 @kernel
 def search_node(
     order: Array,
@@ -122,6 +130,9 @@ def search_node(
         count = count_known(order[column, start:end])
         entries = order[column, start : start + count]
         if count < 2 or rank_of(entries[0]) == rank_of(entries[count - 1]):
+            continue
+        if settings.needs_mixed_rows and count < end - start and _have_one_target(entries, sample.target):
+            found.reason = Reason.ONE_TARGET
             continue
         blank_rows = leave_out_blanks(
             order[column, start + count : end], class_weight, settings, scratch.amount, vectors

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtviz.compiled import inner_kernel, kernel
-from dtviz.tree.layout import BRANCHES, CUT
+from dtviz.tree.layout import BRANCHES, BY_SHARE, CUT, SMALLEST_SHARE
 
 Array = np.ndarray
 
@@ -95,6 +95,53 @@ def descend(
                 indices[kept], current[kept], own_rows[kept] = index, here, row
                 kept += np.uint32(goes_on)
             count = int(kept)
+
+
+@kernel
+def spread(
+    nodes: Array,
+    tests: Array,
+    members: Array,
+    branch_share: Array,
+    training: bool,
+    values: Array,
+    rows: Array,
+    at: Array,
+    ended: tuple[Array, Array, Array],
+    stack: tuple[Array, Array],
+) -> tuple[int, int]:
+    """Follow rows on from their nodes in `at`, down every branch of each node that divides them.
+
+    Write (row, node, share) to `ended` until it is full. Return how many rows are whole, and their entries.
+    """
+    (ended_rows, ended_nodes, ended_shares), (stacked_nodes, stacked_shares) = ended, stack
+    least, count = SMALLEST_SHARE if training else 0.0, 0
+    for index in range(len(rows)):
+        row, before, top = np.uint32(rows[index]), count, 1
+        stacked_nodes[0], stacked_shares[0] = at[index], 1.0
+        while top:
+            top -= 1
+            here, share = stacked_nodes[top], stacked_shares[top]
+            node = nodes[here]
+            if node.n_children:
+                branch = first_outcome(tests, node.first_test, node.n_tests, members, values, row)
+                if branch < 0:
+                    branch = node.training_blanks if training else node.blanks
+                if branch >= 0:
+                    stacked_nodes[top] = node.first_child + branch
+                    top += 1
+                    continue
+                if branch == BY_SHARE:
+                    for child in range(node.first_child + node.n_children - 1, node.first_child - 1, -1):
+                        if branch_share[child] > least:
+                            stacked_nodes[top], stacked_shares[top] = child, share * branch_share[child]
+                            top += 1
+                    continue
+            if count == len(ended_rows):
+                return index, before
+            ended_rows[count], ended_nodes[count], ended_shares[count] = row, here, share
+            count += 1
+    return len(rows), count
 
 
 @kernel
