@@ -59,6 +59,7 @@ class _Project(ABC):
     )
     outcome: str | None = None  # the class that matters, if the user chose one
     names: Names = ()  # of segments
+    copies_together: bool = True  # False if its tree was saved when hold-outs and folds still parted them
 
     def __post_init__(self) -> None:
         check_whole("random_state", self.seed, 0)
@@ -136,10 +137,13 @@ class _Project(ABC):
         """All the rows that have a target."""
         if self.table is None:
             raise DtvizError("needs_table")
-        frame = self.table.frame
-        return self.remember(
-            "dataset", self._roles, lambda: make_dataset(frame, self.features, frame[self.target], self.task)
-        )
+        frame, conventions = self.table.frame, self.table.conventions
+
+        def encode() -> Dataset:
+            dataset = make_dataset(frame, self.features, frame[self.target], self.task, conventions)
+            return replace(dataset, copies_together=self.copies_together)
+
+        return self.remember("dataset", self._roles, encode)
 
     @property
     def training_rows(self) -> Dataset:
@@ -171,7 +175,7 @@ class _Project(ABC):
 
     @property
     def _roles(self) -> Hashable:
-        return self.target, self.task, self.features
+        return self.target, self.task, self.features, self.copies_together
 
     @property
     def _rows_key(self) -> Hashable:

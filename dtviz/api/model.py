@@ -1,5 +1,6 @@
 """What every estimator shares: fitting through a Project, and the views of the fitted tree."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import fields, replace
 from numbers import Integral
@@ -14,6 +15,7 @@ from sklearn.utils import check_random_state
 from dtviz.api.frames import alternatives_frame, candidates_frame, decisions_frame
 from dtviz.api.inputs import as_answered_rows, as_frame, as_refusal, as_table, as_target, class_index
 from dtviz.data.encoding import encode, encode_target
+from dtviz.data.matching import unseen_classes
 from dtviz.data.schema import Task
 from dtviz.draw.dot import tree_dot
 from dtviz.draw.svg import tree_svg
@@ -163,6 +165,9 @@ class TreeModel(BaseEstimator):
         known = target.notna().to_numpy()
         weight = None if sample_weight is None else np.asarray(sample_weight)[known]
         truth = encode_target(self._tree.schema, target)
+        schema = self._tree.schema
+        if not schema.regression and 2 * (truth < 0).sum() > known.sum():  # a fold may lack a rare class
+            warnings.warn(unseen_classes(schema, target)[0].message(Translator()), stacklevel=3)
         with as_refusal():
             return float(metric(truth[known], predicted[known], sample_weight=weight))
 

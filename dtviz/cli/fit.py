@@ -50,7 +50,7 @@ def run(options: Namespace, t: Translator) -> None:
     check_columns(frame, [target, *(options.columns or ()), *options.exclude, *options.categorical])
     used = {target, *(options.columns or frame.columns)} - set(options.exclude)
     refuse_unsettled([question for question in reading.questions if question.parameters["column"] in used])
-    project = _project(Table(frame, name), options)
+    project = _project(Table(frame, name, reading.conventions), options)
     rules = RuleBook.of(project).text(t)
     if options.save is not None:
         save_project(project, options.save, with_table=options.with_table)
@@ -137,7 +137,7 @@ def _remarks(frame: pd.DataFrame, project: GrownProject, options: Namespace, t: 
             why = "empty" if not cells.count() else "constant" if is_constant(cells) else "id"
             yield t(f"advice.{why}_left_out", column=name)
     for advice in advise(frame, project.target, project.task, project.features):
-        if advice.code in ("gives_away", "case_variants", "rare_classes"):
+        if advice.code in ("gives_away", "case_variants", "rare_classes", "copied_rows"):
             yield advice.message(t)
     if blanks := int(target.isna().sum()):
         yield t("advice.no_target", column=project.target, count=blanks)

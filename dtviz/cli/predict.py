@@ -1,5 +1,6 @@
 """`dtviz predict`: a file's rows with the tree's answers."""
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -21,7 +22,12 @@ def run(options: Namespace, t: Translator) -> None:
     )
     refuse_unsettled(scored.questions)
     as_workbook = output is not None and output.lower().endswith(".xlsx")
-    deliver(scored.xlsx(t) if as_workbook else scored.csv(for_excel=output is not None), output)
+    if as_workbook:
+        deliver(scored.xlsx(t), output)
+    else:
+        on_screen = output is None and sys.stdout.isatty()
+        deliver(scored.csv(for_excel=output is not None, rounded=on_screen), output)
+        remark(filter(None, [scored.csv_remark(t)]))
     remark(scored.remarks(t))
     if scored.score is not None:
         remark([headline_sentence(tree, scored.score, t)])

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from dtviz.data.copies import originals
 from dtviz.data.leakage import gives_away
 from dtviz.data.limits import MAX_CLASSES
 from dtviz.data.reading.convert import spelling
@@ -30,6 +32,8 @@ _REMEDIES = {
     "case_variants": "merge",
     "no_target": "drop_blank",
     "rare_classes": "drop_rare",
+    "copied_rows": "drop_copies",
+    "copied_rows_apart": "drop_copies",
 }
 
 
@@ -67,11 +71,19 @@ class Advice:
                 frame = frame[column.notna()].reset_index(drop=True)
             case "drop_rare":
                 frame = frame[~column.isin(_rare_classes(column))].reset_index(drop=True)
+            case "drop_copies":
+                frame = frame[~frame.duplicated([*features, self.column])].reset_index(drop=True)
         return frame, tuple(features)
 
 
-def advise(frame: pd.DataFrame, target: str, task: str, features: Sequence[str]) -> list[Advice]:
+def advise(
+    frame: pd.DataFrame, target: str, task: str, features: Sequence[str], copies_together: bool = True
+) -> list[Advice]:
     advice = list(_about_target(frame[target], target, task))
+    if copies := _copies(frame, target, features):
+        advice.append(
+            Advice("copied_rows" if copies_together else "copied_rows_apart", target, {"count": copies})
+        )
     sample = frame.sample(LEAK_SAMPLE, random_state=0) if len(frame) > LEAK_SAMPLE else frame
     sample = sample[sample[target].notna()]
     for name in frame.columns:
@@ -104,6 +116,17 @@ def _about_target(column: pd.Series, name: str, task: str) -> Iterator[Advice]:
     if task == "classification" and (rare := _rare_classes(column)):
         found = {"classes": first_few([spelling(label) for label in rare]), "limit": RARE_ROWS}
         yield Advice("rare_classes", name, found | {"count": int(column.isin(rare).sum())})
+
+
+def _copies(frame: pd.DataFrame, target: str, features: Sequence[str]) -> int:
+    known = frame[target].notna().to_numpy()
+    answers, *columns = (_codes(frame[name])[known] for name in (target, *features))
+    firsts = originals(columns, answers) if columns else None
+    return 0 if firsts is None else len(firsts) - len(np.unique(firsts))
+
+
+def _codes(column: pd.Series) -> np.ndarray:
+    return column.to_numpy(float, na_value=np.nan) if kind_of(column) == "number" else pd.factorize(column)[0]
 
 
 def _too_many_categories(column: pd.Series) -> int | None:

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from dtviz.data import copies
+from dtviz.data.conventions import Conventions
 from dtviz.data.encoding import encode, encode_target, factorize, learn_column, to_branch_codes
 from dtviz.data.limits import MAX_CLASSES
 from dtviz.data.schema import Column, Schema, Task
@@ -21,6 +23,7 @@ class Dataset:
     values: np.ndarray  # one line for each column; see Column
     target: np.ndarray  # float64: the number, or the class's index
     rows: np.ndarray  # each row's position in the table it came from
+    copies_together: bool = True  # whether hold-outs and folds keep copied rows on one side
 
     def __len__(self) -> int:
         return len(self.target)
@@ -29,10 +32,14 @@ class Dataset:
     def has_blanks(self) -> bool:
         return bool(len(self) and np.isnan(self.values.min()))
 
+    @cached_property
+    def originals(self) -> np.ndarray | None:
+        """The position of each row's first copy, if there are copies to be kept together."""
+        return copies.originals(self.values, self.target) if self.copies_together else None
+
     def take(self, positions: np.ndarray) -> "Dataset":
-        return Dataset(
-            self.schema, self.values.take(positions, 1), self.target[positions], self.rows[positions]
-        )
+        values, target, rows = self.values.take(positions, 1), self.target[positions], self.rows[positions]
+        return replace(self, values=values, target=target, rows=rows)
 
     def with_own_categories(self) -> "Dataset":
         """Forget the categories that only other rows have, so that a tree learns nothing from those rows."""
@@ -51,10 +58,16 @@ class Dataset:
         values = np.empty_like(self.values)
         for index, (old, new) in enumerate(zip(self.schema.columns, schema.columns, strict=True)):
             values[index] = _recode(self.values[index], old, new)
-        return Dataset(schema, values, self.target, self.rows)
+        return replace(self, schema=schema, values=values)
 
 
-def make_dataset(frame: pd.DataFrame, features: Sequence[str], target: pd.Series, task: Task) -> Dataset:
+def make_dataset(
+    frame: pd.DataFrame,
+    features: Sequence[str],
+    target: pd.Series,
+    task: Task,
+    conventions: Conventions | None = None,
+) -> Dataset:
     """Encode a table, dropping the rows without a target."""
     if not len(features):
         raise DtvizError("no_features")
@@ -67,7 +80,12 @@ def make_dataset(frame: pd.DataFrame, features: Sequence[str], target: pd.Series
     for index, name in enumerate(features):
         column, values[index] = learn_column(name, frame[name])
         columns.append(column)
-    schema = Schema(tuple(columns), str(target.name), None)
+    schema = Schema(
+        tuple(columns),
+        str(target.name),
+        None,
+        conventions and conventions.about({*features, str(target.name)}),
+    )
     if task == "regression":
         return Dataset(schema, values, _regression_target(schema, target), rows)
     classes, codes = factorize(target, numeric_order=True)

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from dtviz.data.schema import DAY, Column, Kind, Schema, as_text
+from dtviz.data.schema import DATE_RANGE, DAY, Column, Kind, Schema, as_text
 from dtviz.errors import DtvizError
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _DATES = {"date", "datetime", "datetime64"}
+_FIRST_DAY, _LAST_DAY = np.datetime64("0001-01-01"), np.datetime64("9999-12-31")
 _ZONE = r"(:[0-9]{2}(?:\.[0-9]+)?) ?(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)$"
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 
@@ -22,7 +23,7 @@ def learn_column(name: str, cells: pd.Series) -> tuple[Column, np.ndarray]:
     if kind == "category":
         categories, codes = factorize(cells, numeric_order=False)
         return Column(name, kind, categories), codes
-    values = _numbers(name, cells) if kind == "number" else _seconds(name, cells)
+    values = _numbers(name, cells) if kind == "number" else _seconds(name, cells, to_show=True)
     if np.isinf(values).any():
         raise DtvizError("infinite_value", column=name, row=int(np.isinf(values).argmax()) + 1)
     if kind == "number":
@@ -141,15 +142,19 @@ def _numbers(name: str, cells: pd.Series) -> np.ndarray:
     return cells.to_numpy(np.float64, na_value=np.nan)
 
 
-def _seconds(name: str, cells: pd.Series) -> np.ndarray:
-    """A time counts as its clock time, whatever its zone."""
+def _seconds(name: str, cells: pd.Series, *, to_show: bool = False) -> np.ndarray:
+    """A time counts as its clock time, whatever its zone. Only the years 1 to 9999 can be shown."""
     if isinstance(cells.dtype, pd.ArrowDtype) or not types.is_datetime64_any_dtype(cells):
         # Only year-first text is taken here: the file reader is what settles day against month.
         texts = cells.astype(object).astype("str").str.replace(_ZONE, r"\1", regex=True)
         dates = pd.to_datetime(texts, errors="coerce", format="ISO8601")
         cells = _checked("not_a_date", name, cells, dates)
-    moments = cells.dt.tz_localize(None).to_numpy("datetime64[us]")
-    return np.where(np.isnat(moments), np.nan, moments.astype(np.int64) / 1e6)
+    moments = cells.dt.tz_localize(None).to_numpy()
+    days = moments.astype("datetime64[D]")
+    if to_show and (outside := (days < _FIRST_DAY) | (days > _LAST_DAY)).any():
+        raise DtvizError("year_out_of_range", column=name, row=int(outside.argmax()) + 1)
+    seconds = np.minimum(moments.astype("datetime64[us]").astype(np.int64) / 1e6, DATE_RANGE[1])
+    return np.where(np.isnat(moments), np.nan, seconds)
 
 
 def _checked(code: str, name: str, cells: pd.Series, converted: pd.Series) -> pd.Series:

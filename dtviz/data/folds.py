@@ -1,7 +1,8 @@
-"""Seeded hold-outs and folds, stratified as far as the classes allow."""
+"""Seeded hold-outs and folds, stratified as far as the classes allow. Copied rows stay together."""
 
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -21,6 +22,8 @@ warnings.filterwarnings("ignore", r".*adjusting the input task iterator", UserWa
 
 def folds(dataset: Dataset, count: int, seed: int) -> list[Fold]:
     """Return `count` folds, or one for each row if there are fewer. A single row has none."""
+    if dataset.originals is not None:
+        return [_with_copies(dataset, fold) for fold in folds(_without_copies(dataset), count, seed)]
     from sklearn.model_selection import KFold, StratifiedKFold  # slow to import, so off the first screen
 
     count = min(count, len(dataset))
@@ -33,6 +36,8 @@ def folds(dataset: Dataset, count: int, seed: int) -> list[Fold]:
 
 def hold_out(dataset: Dataset, share: float, seed: int) -> Fold:
     """Set a share of the rows aside. Every class keeps at least one row for training."""
+    if dataset.originals is not None:
+        return _with_copies(dataset, hold_out(_without_copies(dataset), share, seed))
     shuffled = np.random.default_rng(seed).permutation(len(dataset))
     strata = np.zeros(len(dataset), np.intp) if dataset.schema.regression else dataset.target.astype(np.intp)
     by_class = shuffled[np.argsort(strata[shuffled], kind="stable")]
@@ -44,6 +49,18 @@ def hold_out(dataset: Dataset, share: float, seed: int) -> Fold:
     for end, count in zip(ends, taken, strict=True):
         held[by_class[end - count : end]] = True
     return np.flatnonzero(~held), np.flatnonzero(held)
+
+
+def _without_copies(dataset: Dataset) -> Dataset:
+    assert dataset.originals is not None
+    return replace(dataset.take(np.unique(dataset.originals)), copies_together=False)
+
+
+def _with_copies(dataset: Dataset, fold: Fold) -> Fold:
+    """Send each copy after its original: a tree that was tested on it would only show its memory."""
+    assert dataset.originals is not None
+    is_test = np.isin(dataset.originals, np.unique(dataset.originals)[fold[1]])
+    return np.flatnonzero(~is_test), np.flatnonzero(is_test)
 
 
 def run_folds(work: Callable[[Job], Result], jobs: Sequence[Job], stage: str, *, heavy: bool) -> list[Result]:

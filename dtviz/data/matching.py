@@ -9,25 +9,25 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from dtviz.data.encoding import encode_target
 from dtviz.data.reading import ColumnForm, Conventions, Note, Reading, ReadOptions, read
 from dtviz.data.reading.report import first_few
 from dtviz.data.reading.text import clean
 from dtviz.data.reading.variants import folded
-from dtviz.data.schema import Schema
+from dtviz.data.schema import Schema, as_text
 from dtviz.errors import DtvizError
 
 
-def read_for(
-    schema: Schema, content: bytes, name: str, options: ReadOptions, conventions: Conventions | None = None
-) -> Reading:
+def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) -> Reading:
     """The schema's columns get their kinds, and its own spelling of their names and categories.
 
-    `conventions` are those of the training file. They settle values with two readings, and say which
+    The conventions of the training file settle values with two readings, and say which
     column is which in a file that has no names.
     """
     kinds: dict[str, str] = {column.name: column.kind for column in schema.columns}
     counted = all(isinstance(c, int | float) and not isinstance(c, bool) for c in schema.classes or ())
     kinds[schema.target] = "number" if counted else "category"
+    conventions = schema.conventions
     earlier = conventions or _numbered(kinds)
     ways = {
         form.name: way for form in (earlier.columns if earlier else ()) if (way := _way(form)) is not None
@@ -71,7 +71,17 @@ def read_for(
     for column in reading.frame.columns:
         if kinds.get(column) == "category":
             reading = _respelt(reading, column, labels[column])
-    return reading
+    if schema.regression or schema.target not in reading.frame:
+        return reading
+    return replace(reading, notes=(*unseen_classes(schema, reading.frame[schema.target]), *reading.notes))
+
+
+def unseen_classes(schema: Schema, answers: pd.Series) -> list[Note]:
+    """Name the true answers that the tree can never give."""
+    unseen = answers[encode_target(schema, answers) < 0]
+    classes = first_few([as_text(label) for label in unseen.unique()])
+    found = {"column": schema.target, "classes": classes, "known": first_few(schema.class_labels)}
+    return [Note("unseen_classes", found | {"count": len(unseen)}, True)] if classes else []
 
 
 def _way(form: ColumnForm) -> bool | None:

@@ -1,12 +1,13 @@
 """What a tree knows about its table: names, kinds and categories, but no rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
+from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.i18n.numbers import exact
 
 Kind = Literal["number", "date", "category"]
@@ -14,6 +15,7 @@ Task = Literal["classification", "regression"]
 
 DAY = 86_400.0  # dates are held as seconds since EPOCH
 EPOCH = datetime(1970, 1, 1)
+DATE_RANGE = (-62_135_596_800.0, 253_402_300_799.0)  # the years 1 to 9999, in seconds
 
 
 def as_text(value: Any) -> str:
@@ -63,6 +65,8 @@ class Schema:
     columns: tuple[Column, ...]
     target: str
     classes: tuple[Any, ...] | None  # None for regression
+    # How the training file was written, if there was one. It changes no answer for a given value.
+    conventions: Conventions | None = field(default=None, compare=False)
 
     @property
     def regression(self) -> bool:
@@ -75,6 +79,9 @@ class Schema:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    def form_of(self, name: str) -> ColumnForm:
+        return (self.conventions and self.conventions.form_of(name)) or ColumnForm(name, 0)
 
     @cached_property
     def class_labels(self) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ def _from_version_1(document: Record) -> None:
     """Version 1 left a tree's criterion, comparisons and rule for blanks to its algorithm's name."""
     settings, tree = take(document, "settings", dict), take(document, "tree", dict)
     algorithm, convention, nodes = settings["algorithm"], settings["convention"], take(tree, "nodes", list)
-    settings["goal"] = "answers"
+    settings["goal"], settings["copies_together"] = "answers", False
     settings["unseen_share"] = settings["test_share"] if document.get("test_table") is None else 0.0
     by_classes = "gini" if algorithm == "cart" else "entropy"
     tree["criterion"] = "squared_error" if tree.get("classes") is None else by_classes

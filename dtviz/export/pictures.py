@@ -43,7 +43,11 @@ def svg_as_pdf(svg: str) -> bytes:
     if (scale := LONGEST_PAGE / max(width, height)) < 1:
         size = f'width="{width * scale:.0f}" height="{height * scale:.0f}"'
         svg = svg.replace(f'width="{width:.0f}" height="{height:.0f}"', size, 1)
-    return vl_convert.svg_to_pdf(svg)
+    try:
+        return vl_convert.svg_to_pdf(svg)
+    except (RuntimeError, ValueError):  # a font of coloured pictures has no outlines to embed
+        unfit = [character for character in sorted(_characters(svg)) if not _can_embed(character)]
+        raise DtvizError("picture.no_pdf_font", characters=" ".join(unfit[:8]) or "…") from None
 
 
 def check_fonts(svg: str) -> None:
@@ -72,9 +76,20 @@ def _can_draw(character: str) -> bool:
     return _drawn(character) != _drawn(IN_NO_FONT)
 
 
+def _can_embed(character: str) -> bool:
+    try:
+        return bool(vl_convert.svg_to_pdf(_specimen(character)))
+    except (RuntimeError, ValueError):
+        return False
+
+
 @lru_cache(maxsize=2)
 def _drawn(character: str) -> bytes:
-    return vl_convert.svg_to_png(
+    return vl_convert.svg_to_png(_specimen(character))
+
+
+def _specimen(character: str) -> str:
+    return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24" font-family="{FONTS}">'
         f'<text y="18" font-size="16">{escape(character)}</text></svg>'
     )

@@ -16,6 +16,7 @@ from dtviz.data import limits
 from dtviz.data.schema import Schema, as_text
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
+from dtviz.export.conventions_record import conventions_record, read_conventions
 from dtviz.export.disk import FilePath, read_file, write_file
 from dtviz.export.fields import Damaged, Record, choice, index, number, require, take, typed
 from dtviz.export.migrations import VERSION, migrate
@@ -81,11 +82,22 @@ def project_bytes(project: Project, *, with_table: bool) -> bytes:
     # What could not be opened again must not pass for saved.
     if packed.tell() > limits.MAX_FILE_BYTES or len(parts[DOCUMENT]) > LARGEST_DOCUMENT:
         raise DtvizError("project.too_large")
+    try:
+        _as_stored(packed.getvalue(), ".dtviz", with_table)
+    except DtvizError as refusal:
+        if refusal.code == "unpacked_too_large":
+            raise DtvizError("project.too_large") from None
+        raise DtvizError("project.unreadable", field=refusal.parameters.get("field", "table")) from refusal
     return packed.getvalue()
 
 
 def read_project(content: bytes, name: str, *, with_table: bool = True) -> Project:
     """Open a saved project. `with_table=False` skips its rows, and with them the work of growing it again."""
+    project = _as_stored(content, name, with_table)
+    return project if project.table is None else _regrown(project)
+
+
+def _as_stored(content: bytes, name: str, with_table: bool) -> StoredProject:
     if not is_project(content, name):
         raise DtvizError("project.not_one", name=name)
     try:
@@ -104,7 +116,7 @@ def read_project(content: bytes, name: str, *, with_table: bool = True) -> Proje
         if isinstance(error, DtvizError) and error.code == "unsound_tree":
             raise DtvizError("project.bad_field", name=name, **error.parameters) from None
         raise DtvizError("project.damaged", name=name) from error
-    return project if project.table is None else _regrown(project)
+    return project
 
 
 def _settings_record(project: Project) -> Record:
@@ -118,12 +130,17 @@ def _settings_record(project: Project) -> Record:
         "seed": project.seed,
         "max_leaves": project.max_leaves,
         "held_alpha": project.held_alpha,
+        "copies_together": project.copies_together,
     }
 
 
 def _table_record(table: Table) -> Record:
     """Parquet forgets that a column of numbers holds categories, so the document says it."""
-    return {"name": table.name, "categorical": list(table.frame.select_dtypes("category").columns)}
+    return {
+        "name": table.name,
+        "categorical": list(table.frame.select_dtypes("category").columns),
+        "conventions": conventions_record(table.conventions),
+    }
 
 
 def _plain_value(value: Any) -> Any:
@@ -186,6 +203,7 @@ def _without_table(document: Record) -> StoredProject:
         held_alpha=None
         if settings.get("held_alpha") is None
         else number(settings["held_alpha"], "held_alpha", 0),
+        copies_together=take(settings, "copies_together", bool, False),
         outcome=None if document.get("outcome") is None else take(document, "outcome", str),
         names=tuple(_name(record) for record in take(document, "names", list, [])),
     )
@@ -227,7 +245,7 @@ def _table(archive: zipfile.ZipFile, document: Record, key: str) -> Table | None
     frame = cells.to_pandas(integer_object_nulls=True).reset_index(drop=True)
     require(frame.columns.is_unique and all(isinstance(name, str) for name in frame.columns), key)
     frame = frame.astype(dict.fromkeys(take(document[key], "categorical", list), "category"))
-    return Table(frame, take(document[key], "name", str))
+    return Table(frame, take(document[key], "name", str), read_conventions(document[key].get("conventions")))
 
 
 def _check_table(project: Project) -> None:

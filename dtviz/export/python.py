@@ -5,6 +5,7 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
+from dtviz.data.conventions import ColumnForm
 from dtviz.data.schema import Column
 from dtviz.i18n import Translator
 from dtviz.tree.conditions import OneOf, Range, Sides, route
@@ -16,7 +17,11 @@ def python_module(tree: Tree, t: Translator) -> str:
     rules = tree.first_rules
     nodes = [_node(tree, node, int(rules[node])) for node in range(len(tree))]
     asked = {test["column"] for node in nodes for test in node.get("tests", ())}
-    columns = {column.name: _column(column) for column in tree.schema.columns if column.name in asked}
+    columns = {
+        column.name: _column(column, tree.schema.form_of(column.name))
+        for column in tree.schema.columns
+        if column.name in asked
+    }
     constants = [
         f"TARGET = {tree.schema.target!r}",
         f"CLASSES = {tree.schema.classes!r}",
@@ -39,8 +44,10 @@ def _table(name: str, entries: dict[Any, Any]) -> str:
     return f"{name} = {{\n" + "".join(f"    {key!r}: {value!r},\n" for key, value in entries.items()) + "}"
 
 
-def _column(column: Column) -> dict[str, Any]:
+def _column(column: Column, form: ColumnForm) -> dict[str, Any]:
     described: dict[str, Any] = {"kind": column.kind}
+    written = {"decimal": form.decimal, "sign": form.sign, "unit": form.unit, "day_first": form.day_first}
+    described |= {name: way for name, way in written.items() if way is not None}
     if column.kind == "date":
         described["step"] = column.step
     if column.edges is not None:

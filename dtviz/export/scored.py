@@ -1,6 +1,7 @@
 """Predicting every row of a file, and handing it back with the answers beside its own columns."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,21 +12,20 @@ import pandas as pd
 from dtviz.data.dataset import Dataset
 from dtviz.data.encoding import encode, encode_target, unseen_categories
 from dtviz.data.matching import read_for
+from dtviz.data.parsers.spelling import Formatted
 from dtviz.data.reading import Question, Reading, ReadOptions, read
-from dtviz.data.reading.report import first_few
-from dtviz.data.reading.text import MISSING_TEXT
-from dtviz.data.roles import kind_of
+from dtviz.data.reading.report import first_few, shortened
+from dtviz.data.reading.stored import stored_cells
 from dtviz.errors import DtvizError
 from dtviz.evaluate.headline import Headline, score_tree
 from dtviz.explain.case import asked_columns
-from dtviz.export.sheets import csv_bytes, xlsx_bytes
+from dtviz.export.cells import shown, typed
+from dtviz.export.sheets import csv_bytes, guarded_cells, xlsx_bytes
 from dtviz.i18n import Translator
-from dtviz.tree.routing import arrivals, chunks, predict
+from dtviz.tree.routing import all_arrivals, predict
 from dtviz.tree.tree import Tree
 
-# Texts that a spreadsheet shows unchanged when they are stored as numbers or dates.
-_PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]{0,10})(?:\.[0-9]+)?"
-_PLAIN_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?: [0-9]{2}:[0-9]{2}:[0-9]{2})?"
+SHOWN_DIGITS = 4  # of a predicted number, where people read it
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,8 @@ class ScoredFile:
     reading: Reading  # with the tree's kinds for the tree's columns
     as_written: pd.DataFrame  # every cell as text, so that 007, ? and $1,200 come back unchanged
     names: Mapping[int, str] = field(default_factory=dict)  # of segments, by leaf
+    content: bytes = b""  # the file, whose types and number formats are read again for a download
+    chosen: np.ndarray | None = None  # marks the rows to hand back, if not all of them
 
     @property
     def questions(self) -> list[Question]:
@@ -41,8 +43,14 @@ class ScoredFile:
         needed = (*self.tree.schema.names, self.tree.schema.target)
         return [question for question in self.reading.questions if question.parameters["column"] in needed]
 
+    def only(self, mask: np.ndarray) -> "ScoredFile":
+        """Have `frame`, `csv` and `xlsx` give just the marked rows. All else is of the whole file."""
+        part = copy(self)  # with what has been worked out so far
+        object.__setattr__(part, "chosen", np.asarray(mask, bool))
+        return part
+
     def frame(self, most: int | None = None) -> pd.DataFrame:
-        return pd.concat([self.as_written.iloc[:most], self.answers.iloc[:most]], axis=1)
+        return self._joined(self.as_written, self.answers).iloc[:most]
 
     @cached_property
     def answers(self) -> pd.DataFrame:
@@ -68,12 +76,36 @@ class ScoredFile:
         """How many rows got each class, the commonest first; nothing for regression."""
         return [] if self.tree.schema.regression else list(self.answers.iloc[:, 0].value_counts().items())
 
-    def csv(self, *, for_excel: bool = True) -> bytes:
-        return csv_bytes(self.frame(), for_excel=for_excel)
+    def csv(self, *, for_excel: bool = True, rounded: bool = False) -> bytes:
+        """`rounded` shortens the answers, for someone who reads them on a screen."""
+        cells, answers = self.as_written, self.answers
+        if self.reading.sheets and self._stored is not None:
+            cells = self._stored.map(shown).astype("str").fillna(cells)
+        return csv_bytes(
+            self._joined(cells, answers.round(self._decimals) if rounded else answers), for_excel=for_excel
+        )
+
+    def csv_remark(self, t: Translator) -> str | None:
+        """Tell of the apostrophes that keep the CSV's texts from running as formulas."""
+        cells = self._guarded
+        return t("scored.apostrophes", count=len(cells), example=shortened(cells[0])) if cells else None
 
     def xlsx(self, t: Translator) -> bytes:
-        frame = pd.DataFrame({name: _typed(cells) for name, cells in self.frame().items()})
-        return xlsx_bytes({t("sheet.predictions"): frame})
+        schema, cells = self.tree.schema, self._stored
+        if cells is None:
+            numbers = {column.name for column in schema.columns if column.kind == "number"}
+            numbers |= {schema.target} if schema.regression else set()
+            cells = pd.DataFrame(
+                {name: typed(own, are_numbers=name in numbers) for name, own in self.as_written.items()}
+            )
+        answers = self.answers.copy(deep=False)
+        prediction, *shares = answers.columns[: 1 + len(schema.class_labels)]
+        if schema.regression:
+            look = self._number_format
+            answers[prediction] = [Formatted(value, look) for value in answers[prediction]]
+        else:
+            answers[prediction] = typed(answers[prediction], are_numbers=False)
+        return xlsx_bytes({t("sheet.predictions"): self._joined(cells, answers)}, shares)
 
     @cached_property
     def score(self) -> Headline | None:
@@ -83,7 +115,7 @@ class ScoredFile:
             return None
         truth = encode_target(schema, frame[schema.target])
         known = np.flatnonzero(~np.isnan(truth))
-        rows = Dataset(schema, self._values, truth, np.arange(len(truth))).take(known)
+        rows = Dataset(schema, self.values, truth, np.arange(len(truth))).take(known)
         return score_tree(self.tree, rows, "file", optimistic=False) if len(known) else None
 
     def remarks(self, t: Translator) -> Iterator[str]:
@@ -101,6 +133,36 @@ class ScoredFile:
         if without_rule := int(self._rules.isna().sum()):
             yield t("scored.blended" if self.tree.blends else "scored.stopped", rows=without_rule)
 
+    def _joined(self, cells: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
+        frame = pd.concat([cells, answers], axis=1)
+        return frame if self.chosen is None else frame[self.chosen].reset_index(drop=True)
+
+    @cached_property
+    def _guarded(self) -> list[str]:
+        return guarded_cells(pd.concat([self.as_written, self.answers], axis=1))
+
+    @cached_property
+    def _stored(self) -> pd.DataFrame | None:
+        cells = stored_cells(self.content, self.reading)
+        return (
+            None if cells is None else _aligned(cells, self.reading).set_axis(self.as_written.columns, axis=1)
+        )
+
+    @property
+    def _decimals(self) -> int:
+        """Enough to show the typical answer, and to tell the tree's answers apart."""
+        if not self.tree.schema.regression:
+            return SHOWN_DIGITS
+        answers = self.tree.answers[self.tree.is_leaf]
+        size = min(np.median(np.abs(answers)) or 1.0, 10 * np.ptp(answers) or np.inf)
+        return max(SHOWN_DIGITS - 1 - int(np.floor(np.log10(size))), 0)
+
+    @property
+    def _number_format(self) -> str:
+        is_share = self.tree.schema.form_of(self.tree.schema.target).sign == "%"
+        decimals = self._decimals - 2 * is_share
+        return "0.000E+00" if decimals > 15 else f"#,##0.{'0' * decimals}".rstrip(".") + "%" * is_share
+
     @cached_property
     def _features(self) -> pd.DataFrame:
         schema = self.tree.schema
@@ -115,20 +177,20 @@ class ScoredFile:
         return unseen_categories(self.tree.schema, self._features)
 
     @cached_property
-    def _values(self) -> np.ndarray:
+    def values(self) -> np.ndarray:
+        """The rows in the tree's codes, with a line for each column."""
         return encode(self.tree.schema, self._features)
 
     @cached_property
     def _lines(self) -> np.ndarray:
-        return predict(self.tree, self._values)
+        return predict(self.tree, self.values)
 
     @cached_property
     def _rules(self) -> pd.Series:
         """Each row's rule; blank if the row ended above the leaves, or at several."""
         by_node = np.where(self.tree.is_leaf, self.tree.first_rules, 0)
         rules = np.zeros(len(self.as_written), np.int64)
-        for rows in chunks(len(rules)):
-            ended = arrivals(self.tree, self._values, rows)
+        for ended in all_arrivals(self.tree, self.values):
             rules[ended.rows] = by_node[ended.nodes] * (ended.shares > 1 - 1e-12)
         return pd.Series(rules, dtype="Int64").mask(rules == 0)
 
@@ -144,11 +206,14 @@ def score_file(
         raise DtvizError("columns_absent", columns=absent)
     header_row = reading.options.header_row
     as_written = read(content, name, replace(options, header_row=header_row, as_written=True)).frame
+    if not reading.conventions.has_header:  # the names are ours, so they must be those in the rules
+        as_written = as_written.set_axis(names, axis=1)
     return ScoredFile(
         tree,
         replace(reading, frame=_aligned(reading.frame, reading)),
         _aligned(as_written, reading),
         segments or {},
+        content,
     )
 
 
@@ -160,22 +225,3 @@ def _aligned(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     if set_aside or not len(rows) < len(span) < 2 * len(rows) - 1:  # more gaps than that are mere spacing
         return frame
     return frame.set_axis(rows).reindex(span).reset_index(drop=True)
-
-
-def _typed(cells: pd.Series) -> pd.Series:
-    if kind_of(cells) != "category":
-        return cells
-    text = cells.dropna().astype("str")
-    numbers = text.str.fullmatch(_PLAIN_NUMBER)
-    if numbers.all():
-        return cells.astype(object).astype(float)
-    others = text[~numbers & ~text.isin(MISSING_TEXT)]
-    if numbers.sum() > len(others) and not others.str.fullmatch("[0-9]+").any():  # 007 makes them all codes
-        # A ? or $1,200 stays, and the numbers around it are still numbers.
-        typed = cells.astype(object)
-        typed[numbers.index[numbers]] = text[numbers].astype(float)
-        return typed
-    if text.str.fullmatch(_PLAIN_DATE).all():
-        dates = pd.to_datetime(cells.astype(object), format="ISO8601", errors="coerce")
-        return dates if dates.count() == len(text) else cells
-    return cells

@@ -2,19 +2,29 @@
 
 import io
 from collections.abc import Collection, Mapping
-from datetime import datetime
+from datetime import date, datetime, time, timedelta
+from functools import cache
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
+from dtviz.data.parsers.spelling import Formatted, spelt
 from dtviz.data.roles import kind_of
 from dtviz.errors import DtvizError
 
 MOST_ROWS, LONGEST_CELL = 1_048_575, 32_767  # Excel's limits; one more row is the header
 WIDEST_COLUMN = 80
+_TIME_FORMATS = {
+    date: "yyyy-mm-dd",
+    datetime: "yyyy-mm-dd hh:mm:ss",
+    time: "hh:mm:ss",
+    timedelta: "[h]:mm:ss",
+}
 _FORMULA_START = r"[=+\-@\t\r＝＋－＠]"
-_SIGNED_NUMBER = r"[+\-][$€£¥]?[0-9.,' ]*(?:[eE][+\-]?[0-9]+)?[%$€£¥]?"  # or a sign alone: neither can run
+_SIGNED_NUMBER = r"[+\-][$€£¥￥]?[0-9.,' ]*(?:[eE][+\-]?[0-9]+)?[%$€£¥]?"  # or a sign alone: neither can run
 
 
 def csv_bytes(frame: pd.DataFrame, *, for_excel: bool) -> bytes:
@@ -30,22 +40,49 @@ def xlsx_bytes(sheets: Mapping[str, pd.DataFrame], shares: Collection[str] = ())
     if any(len(frame) > MOST_ROWS for frame in sheets.values()):
         raise DtvizError("sheet.too_long", limit=MOST_ROWS)
     content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
-        for name, frame in sheets.items():
-            _write_sheet(book, name, frame, shares)
+    options = {"constant_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}
+    try:
+        # The writer leaves its scratch files behind when it fails.
+        with (
+            TemporaryDirectory(prefix="dtviz-", ignore_cleanup_errors=True) as scratch,
+            xlsxwriter.Workbook(content, options | {"tmpdir": scratch}) as book,
+        ):
+            for name, frame in sheets.items():
+                _write_sheet(book, name, frame, shares)
+    except (OSError, FileCreateError) as error:
+        raise DtvizError("sheet.no_room", reason=str(error)) from None
     return content.getvalue()
 
 
-def _guarded(cells: pd.Series) -> pd.Series:
+def guarded_cells(frame: pd.DataFrame) -> list[str]:
+    """The cells and names that `csv_bytes` puts an apostrophe before."""
+    texts = [pd.Series(frame.columns), *(cells for _, cells in frame.items() if kind_of(cells) == "category")]
+    return [cell for cells in texts for cell in cells[_like_formulas(cells)]]
+
+
+def _like_formulas(cells: pd.Series) -> pd.Series:
     text = cells.astype("str")
-    risky = text.str.match(_FORMULA_START) & ~text.str.fullmatch(_SIGNED_NUMBER)
+    return text.str.match(_FORMULA_START) & ~text.str.fullmatch(_SIGNED_NUMBER)
+
+
+def _guarded(cells: pd.Series) -> pd.Series:
+    risky, text = _like_formulas(cells), cells.astype("str")
     return text.mask(risky, "'" + text) if risky.any() else cells
+
+
+def _width(cell: Any) -> int:
+    if isinstance(cell, Formatted):  # too narrow a column shows a number as ####
+        return len(f"{cell.value:,.0f}" if isinstance(cell.value, float) else str(cell.value)) + len(
+            str(cell.number_format)[:12]
+        )
+    return len(str(cell).encode("gb18030", "replace"))
 
 
 def _write_sheet(book: Any, name: str, frame: pd.DataFrame, shares: Collection[str]) -> None:
     sheet, bold = book.add_worksheet(name), book.add_format({"bold": True, "bottom": 1})
+    style = cache(lambda number_format: book.add_format({"num_format": number_format, "valign": "top"}))
     for column, (heading, cells) in enumerate(frame.items()):
-        width = max(len(str(cell).encode("gb18030", "replace")) for cell in [heading, *cells.iloc[:200]])
+        width = max(map(_width, [heading, *cells.iloc[:200]]))
         look: dict[str, Any] = {"text_wrap": width > WIDEST_COLUMN, "valign": "top"}
         if kind_of(cells) == "date":
             whole_days = (cells.dropna() == cells.dropna().dt.normalize()).all()
@@ -56,12 +93,14 @@ def _write_sheet(book: Any, name: str, frame: pd.DataFrame, shares: Collection[s
         sheet.write_string(0, column, str(heading), bold)
     for row, cells in enumerate(frame.itertuples(index=False, name=None), 1):
         for column, cell in enumerate(cells):
-            if isinstance(cell, str):  # `write` would take some texts for formulas or links
-                sheet.write_string(row, column, cell[:LONGEST_CELL])
-            elif isinstance(cell, datetime) and cell.year < 1901:  # before Excel's calendar
-                sheet.write_string(row, column, cell.isoformat(" "))
-            elif not pd.isna(cell):
-                sheet.write(row, column, cell)
+            value, given = (cell.value, cell.number_format) if isinstance(cell, Formatted) else (cell, None)
+            if isinstance(value, date) and value.year < 1900:  # before Excel's calendar; NaT has no year
+                value, given = spelt(value), None
+            if isinstance(value, str):  # `write` would take some texts for formulas or links
+                sheet.write_string(row, column, value[:LONGEST_CELL], given and style(given))
+            elif not pd.isna(value):
+                given = given or _TIME_FORMATS.get(type(value))
+                sheet.write(row, column, value, given and style(given))
     sheet.freeze_panes(1, 0)
     if frame.shape[1] > 1:
         sheet.autofilter(0, 0, len(frame), frame.shape[1] - 1)

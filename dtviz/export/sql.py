@@ -13,16 +13,23 @@ from dtviz.errors import DtvizError
 from dtviz.export.kinds import DIALECTS
 from dtviz.export.sql_blend import all_placed, blended_answers
 from dtviz.export.sql_conditions import ALIAS, BREAK, Conditions, double
+from dtviz.export.sql_needs import needs_comment
 from dtviz.grow.recipe import check_choice
+from dtviz.i18n import Translator
 from dtviz.tree.conditions import route
 from dtviz.tree.tree import Tree
 
 MOST_NESTING = {"sqlite": 11}  # CASE within CASE; before version 3.46 its parser has a stack of 100
 MOST_NESTING_ELSEWHERE = 40
+_ENGLISH = Translator()
 
 
 def tree_sql(
-    tree: Tree, table: str = "data", dialect: str = "sqlite", names: Mapping[int, str] | None = None
+    tree: Tree,
+    table: str = "data",
+    dialect: str = "sqlite",
+    names: Mapping[int, str] | None = None,
+    t: Translator = _ENGLISH,
 ) -> str:
     """If some leaves have `names`, a `segment` column comes before the prediction."""
     names = names or {}
@@ -34,20 +41,21 @@ def tree_sql(
         raise DtvizError("sql.null_character")
     conditions = Conditions(tree, dialect)
     source = ".".join(conditions.sql(exp.to_identifier(part)) for part in table.split("."))
+    select = f"SELECT\n{needs_comment(tree, dialect, t)}  {ALIAS}.*,\n"
     if _blends(tree):
-        return _blending_select(conditions, f"{source} AS {ALIAS}", names)
+        return select + _blending_rest(conditions, f"{source} AS {ALIAS}", names)
     answer = _Case(conditions).text(1)
     if tree.schema.regression:
         answer = f"CAST({answer} AS {conditions.sql(exp.DataType.build('double'))})"
     segment = f"  {_Case(conditions, names).text(1)} AS segment,\n" if names else ""
-    return f"SELECT\n  {ALIAS}.*,\n{segment}  {answer} AS prediction\nFROM {source} AS {ALIAS}\n"
+    return f"{select}{segment}  {answer} AS prediction\nFROM {source} AS {ALIAS}\n"
 
 
 def _blends(tree: Tree) -> bool:
     return tree.blends and len(tree.schema.class_labels) != 1
 
 
-def _blending_select(conditions: Conditions, source: str, segments: Mapping[int, str]) -> str:
+def _blending_rest(conditions: Conditions, source: str, segments: Mapping[int, str]) -> str:
     """The readable CASE for complete rows, and the blend, or its likeliest class, for the others."""
     tree, dialect = conditions.tree, conditions.dialect
     names = [f"dtviz_blend_{label + 1}" for label in range(tree.answers.shape[1])]
@@ -68,8 +76,7 @@ def _blending_select(conditions: Conditions, source: str, segments: Mapping[int,
     named = segments and _Case(conditions, segments).text(1)
     segment = f"  CASE WHEN {names[0]} IS NULL THEN {named} END AS segment,\n" if segments else ""
     return (
-        f"SELECT\n  {ALIAS}.*,\n{segment}"
-        f"  CASE\n    WHEN {names[0]} IS NULL THEN {_Case(conditions).text(2)}\n"
+        f"{segment}  CASE\n    WHEN {names[0]} IS NULL THEN {_Case(conditions).text(2)}\n"
         f"{blend}  END AS prediction\n"
         f"FROM (\n  SELECT\n    {ALIAS}.*,\n{sums}\n  FROM {source}{fence}\n) AS {ALIAS}\n"
     )

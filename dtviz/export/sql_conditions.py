@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Sequence
-from datetime import time, timedelta
+from datetime import datetime, time, timedelta
 from typing import Any
 
 from sqlglot import exp
@@ -20,7 +20,14 @@ SAFE_DIGITS = 15  # engines read plain numbers as DECIMAL, which converts exactl
 
 BREAK = "\0"  # where a long condition goes on to a new line; no SQL text can hold this character
 
+_TRUTH = {"true": ("true", "1"), "false": ("false", "0")}
 _SQLITE, _SQLITE_LOCK = sqlite3.connect(":memory:", check_same_thread=False), threading.Lock()
+
+
+def holds_truth(column: Column) -> bool:
+    """Whether its categories are the words TRUE and FALSE, which a database may have stored as booleans."""
+    words = {category.lower() for category in column.categories if isinstance(category, str)}
+    return 0 < len(words) == len(column.categories) and words <= _TRUTH.keys()
 
 
 def joined(terms: Sequence[str], operator: str) -> str:
@@ -102,7 +109,10 @@ class Conditions:
             return "FALSE"
         if column.edges is None and column.kind != "date":
             write = self.constant if column.kind == "category" else self._number
-            values = [write(column.categories[code]) for code in codes]
+            named = [column.categories[code] for code in codes]
+            if holds_truth(column):
+                named = [text for word in named for text in _TRUTH[word.lower()]]
+            values = [write(value) for value in named]
             return f"{cell} IN ({', '.join(values)})" if values[1:] else f"{cell} = {values[0]}"
         ranges = [self._range(position, code) for code in codes]
         return f"({joined(ranges, ' OR ')})" if ranges[1:] else ranges[0]
@@ -130,7 +140,7 @@ class Conditions:
             micros = round(limit * 1e6) - 64
             while micros / 1e6 <= limit:
                 micros += 1
-        moment = EPOCH + timedelta(microseconds=micros)
+        moment = EPOCH + min(timedelta(microseconds=micros), datetime.max - EPOCH)
         text = moment.date().isoformat() if moment.time() == time() else moment.isoformat(" ")
         if self.dialect == "sqlite":  # compared as text, where a value may leave out its trailing zeros
             return self.constant(text.rstrip("0") if moment.microsecond else text.removesuffix(":00"))
@@ -153,7 +163,9 @@ class Conditions:
         cell: exp.Expr = exp.column(name, ALIAS if self.dialect == "sqlite" else None)
         if self.dialect == "sqlite" and column.kind == "date":
             cell = exp.func("REPLACE", cell, exp.Literal.string("T"), exp.Literal.string(" "))
-        if self.dialect == "mysql" and any(isinstance(category, str) for category in column.categories):
+        if holds_truth(column):  # stored as a boolean, as 1 and 0 or as words, it reads alike as text
+            cell = exp.Lower(this=exp.cast(cell, "text"))
+        elif self.dialect == "mysql" and any(isinstance(category, str) for category in column.categories):
             cell = exp.cast(cell, "binary")  # its text comparisons ignore case and accents
         return cell.sql(self.dialect)
 

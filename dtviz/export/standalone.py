@@ -1,7 +1,9 @@
 """The code of the exported Python module. `python.py` puts a tree in place of the marked constants."""
 
 import re
+import unicodedata
 from bisect import bisect_left
+from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -65,7 +67,7 @@ def _encoded(column: dict, value: Any) -> Any:
     if _is_blank(value):
         return None
     value = value.total_seconds() if isinstance(value, timedelta) else value
-    value = _seconds(value, column["step"]) if column["kind"] == "date" else float(value)
+    value = _seconds(value, column) if column["kind"] == "date" else _number(value, column)
     if "edges" in column:
         return bisect_left(column["edges"], value)
     return value if "values" not in column or value in known else None
@@ -86,11 +88,58 @@ def _common_spelling(text: str) -> str:
 
 
 def _is_blank(value: Any) -> bool:
-    marks = ("", "?", "-", "na", "n/a", "nan", "nat", "null", "<na>")
+    marks = ("", "?", "-", "na", "n/a", "nan", "nat", "null", "<na>", "none", "--", ".", "#n/a")
     return value is None or str(value).strip().lower() in marks
 
 
-def _seconds(value: Any, step: float) -> float:
-    moment = value if isinstance(value, datetime) else datetime.fromisoformat(str(value).strip())
-    seconds = (moment.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds()
+def _number(value: Any, column: dict) -> float:
+    """Text is read as the training file wrote it: 10% is 0.1, and ($1,200.50) is -1200.5."""
+    if not isinstance(value, str):
+        return float(value)
+    text = _plain(value).replace("−", "-")
+    unit = re.sub(r"(?<=\w\w)s$", "", _plain(column.get("unit", "")))
+    text = re.sub(f"{re.escape(unit)}s?$", "", text) if unit else text
+    currency = r"[A-Z]{0,2}[$¥]|[€£₹₩₽₺₫฿₪]|[美欧港日]?元|USD|EUR|GBP|CNY|RMB"
+    text = text.replace(_plain(column["sign"]), "") if column.get("sign", "%") != "%" else text
+    text = re.sub(rf"{currency}|[\s'’]", "", text)
+    found = re.fullmatch(r"([-+(]?)([0-9.,]*[0-9]\.?)(?:[eE]([-+]?[0-9]+))?([万亿%]?)([-)]?)(%?)", text)
+    if not found:
+        return 0.0 if text == "-" else float(value)  # accountants write $ - for nothing
+    sign, digits, exponent, scale, trail, percent = found.groups("")
+    # The other decimal mark counts where the training file's makes no sense.
+    marks = [(".", ","), (",", ".")]
+    for point, mark in marks[::-1] if column.get("decimal") == "," else marks:
+        grouped = f"[1-9][0-9]?[0-9]?([{mark}][0-9]{{2,3}})*[{mark}][0-9]{{3}}"
+        if re.fullmatch(f"({grouped}|[0-9]*)([{point}][0-9]*)?", digits):
+            power = int(exponent or 0) + {"": 0, "%": -2, "万": 4, "亿": 8}[scale or percent]
+            size = float(f"{digits.replace(mark, '').replace(point, '.')}e{power}")
+            return -size if sign == "-" or trail else size
+    raise ValueError(f"Not a number: {value!r}")
+
+
+def _seconds(value: Any, column: dict) -> float:
+    moment = value if isinstance(value, datetime) else _moment(_plain(str(value)), column.get("day_first"))
+    seconds, step = (moment.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds(), column["step"]
     return seconds // step * step if step else seconds
+
+
+def _moment(text: str, day_first: Any) -> datetime:
+    """A date such as 01/04/2024 is read in the training file's order, and refused if that is not known."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    days = ["%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%d%b%Y"]
+    if day_first is not None:
+        orders = ["%d %m", "%m %d"] if day_first else ["%m %d", "%d %m"]
+        days += [f"{order} {year}" for order in orders for year in ("%Y", "%y")]
+    words = re.sub(
+        r"[-/,:年月日\s]+|\.(?![0-9]{3,6}$)|(?<!:[0-9]{2})\.|(?<=[0-9])(T|st|nd|rd|th)", " ", text
+    ).strip()
+    clocks = ("", " %H %M", " %H %M %S", " %H %M %S.%f", " %I %M %p", " %I %M %S %p")
+    for form in [*(day + clock for clock in clocks for day in days), "%Y %m", "%b %Y", "%B %Y"]:
+        with suppress(ValueError):
+            return datetime.strptime(words, form)
+    raise ValueError(f"Not a date that can be read in one way; write it as 2024-03-31: {text!r}")
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip()

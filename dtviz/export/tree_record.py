@@ -9,7 +9,8 @@ from typing import Any, get_args
 import numpy as np
 
 from dtviz.data import limits
-from dtviz.data.schema import DAY, Column, Schema
+from dtviz.data.schema import DATE_RANGE, DAY, Column, Schema
+from dtviz.export.conventions_record import conventions_record, read_conventions
 from dtviz.export.fields import Damaged, Record, choice, index, labels, number, require, take, typed
 from dtviz.tree.builder import Node, build, check_split
 from dtviz.tree.layout import BY_SHARE, STAYS, Comparison, Criterion, Stop
@@ -17,7 +18,6 @@ from dtviz.tree.split import Branches, Cut, Groups, Split, Surrogate
 from dtviz.tree.tree import Tree
 
 MOST_ROWS, LARGEST_MEAN = 1e15, 1e101
-DATE_RANGE = (-62_135_596_800.0, 253_402_300_799.0)  # the years 1 to 9999, in seconds
 _STOPS = {stop.name.lower(): stop for stop in Stop}
 _COMPARISONS = {comparison.name.lower(): comparison for comparison in Comparison}
 _BLANKS = {"stays": STAYS, "by_share": BY_SHARE}
@@ -31,6 +31,7 @@ def tree_record(tree: Tree) -> Record:
         "tie": tree.tie,
         "columns": [_column_record(column) for column in schema.columns],
         "classes": schema.classes,
+        "conventions": conventions_record(schema.conventions),
         "class_weights": None if schema.regression else tree.class_weight.tolist(),
         "nodes": [_node_record(tree, node) for node in range(len(tree))],
     }
@@ -155,11 +156,12 @@ def _read_schema(record: Any, target: str) -> Schema:
     columns = tuple(_read_column(column) for column in take(record, "columns", list))
     names = {target, *(column.name for column in columns)}
     require(columns and len(names) == len(columns) + 1, "columns")
+    conventions = read_conventions(record.get("conventions"))
     if record.get("classes") is None:
-        return Schema(columns, target, None)
+        return Schema(columns, target, None, conventions)
     classes = labels(record["classes"], "classes")
     require(1 <= len(classes) <= limits.MAX_CLASSES, "classes")
-    return Schema(columns, target, classes)
+    return Schema(columns, target, classes, conventions)
 
 
 def _read_column(record: Any) -> Column:

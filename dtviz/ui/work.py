@@ -59,13 +59,13 @@ def from_file(content: bytes, name: str, options: ReadOptions | None = None) -> 
     options = options or ReadOptions()
     source = Source(content, name, options, read(content, name, options))
     frame = source.reading.frame
-    return Work(_started(Table(frame, name), guess_target(frame)), source)
+    return Work(_started(Table(frame, name, source.reading.conventions), guess_target(frame)), source)
 
 
 def from_sample(key: str, language: str) -> Work:
     sample = SAMPLES[key]
     source, target = _sample_source(key, language), sample.target(language)
-    project = _started(Table(source.reading.frame, source.name), target)
+    project = _started(Table(source.reading.frame, source.name, source.reading.conventions), target)
     project = with_task(project, cast(Task, sample.task))
     return Work(project.changed(features=sample.features(language)), source)
 
@@ -86,7 +86,8 @@ def read_again(work: Work, options: ReadOptions) -> Work:
         reading=read(work.source.content, work.source.name, options),
         remedies=(),
     )
-    again = Work(with_frame(work.grown, source.reading.frame), source)
+    table = replace(work.grown.table, conventions=source.reading.conventions)
+    again = Work(with_frame(replace(work.grown, table=table), source.reading.frame), source)
     for advice in work.source.remedies:
         if advice.column in source.reading.frame.columns:
             again = with_remedy(again, advice)
@@ -104,7 +105,7 @@ def with_remedy(work: Work, advice: Advice) -> Work:
 
 def with_frame(project: GrownProject, frame: pd.DataFrame) -> GrownProject:
     """Put another version of the table in place, keeping the roles and settings that still apply."""
-    old, table = project.table.frame, Table(frame, project.table.name)
+    old, table = project.table.frame, project.table.with_frame(frame)
     if project.target not in frame.columns:
         return _started(table, guess_target(frame))
     same = [
@@ -129,7 +130,7 @@ def with_names(project: GrownProject, names: dict[str, str]) -> GrownProject:
         displaced = [name for name in test.frame if name in moved.values() and name not in moved]
         test = Table(test.frame.drop(columns=displaced).rename(columns=moved), test.name) if moved else test
     return project.changed(
-        table=Table(table.frame[list(names)].rename(columns=names), table.name),
+        table=table.with_names(names),
         target=target,
         features=tuple(names[name] for name in project.features if names.get(name, target) != target),
         test_table=test,

@@ -1,7 +1,6 @@
 """A file to score is read as the training file was."""
 
 import json
-from dataclasses import asdict
 
 import pandas as pd
 import pytest
@@ -11,6 +10,7 @@ from dtviz.data.reading import ColumnForm, Conventions, ReadOptions
 from dtviz.data.roles import kind_of
 from dtviz.data.schema import Column, Schema
 from dtviz.errors import DtvizError
+from dtviz.export.conventions_record import conventions_record, read_conventions
 from dtviz.i18n import LANGUAGES, Translator
 from tests.data.tables import reading_of, values_of, warnings_of
 from tests.shared import TABLES
@@ -25,9 +25,9 @@ def read_after(training, new, target="y", remembered=True, **options):
         Column(name, kind_of(cells), tuple(cells.unique()) if kind_of(cells) == "category" else ())
         for name, cells in earlier.frame.drop(columns=target).items()
     )
-    schema = Schema(columns, target, tuple(earlier.frame[target].unique()))
     conventions = earlier.conventions if remembered else None
-    reading = read_for(schema, new.encode(), "new", ReadOptions(**options), conventions)
+    schema = Schema(columns, target, tuple(earlier.frame[target].unique()), conventions)
+    reading = read_for(schema, new.encode(), "new", ReadOptions(**options))
     assert all(note.message(Translator(language)) for note in reading.notes for language in LANGUAGES)
     return reading
 
@@ -42,7 +42,7 @@ def test_conventions_say_how_each_column_was_written_and_survive_json():
         ColumnForm("y", 5),
     )
     assert conventions == Conventions(True, 6, forms)
-    assert {Conventions.from_dict(json.loads(json.dumps(asdict(conventions))))} == {conventions}
+    assert {read_conventions(json.loads(json.dumps(conventions_record(conventions))))} == {conventions}
 
 
 @pytest.mark.parametrize(

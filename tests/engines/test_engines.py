@@ -3,13 +3,37 @@
 import json
 import os
 
+import pandas as pd
 import pytest
 
-from tests.export.models import EVERY_MODEL, assert_same_answers, fitted, quoted, records, sql_types
+import dtviz
+from dtviz.api.estimators import estimator_for
+from dtviz.project import StoredProject
+from tests.engine.test_hand_built import ROWS, hand_built
+from tests.export import models
+from tests.export.models import assert_same_answers, quoted, records, sql_types
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("DTVIZ_ENGINES") != "1", reason="needs PostgreSQL and PySpark: run make test-engines"
 )
+
+EVERY_MODEL = [*models.EVERY_MODEL, "by hand:classes", "by hand:regression", "truth:words", "truth:booleans"]
+
+
+def fitted(name):
+    source, _, kind = name.partition(":")
+    if source == "by hand":
+        return estimator_for(StoredProject.of(hand_built(kind == "regression"))), ROWS
+    if source == "truth":  # as a file writes it
+        model = dtviz.ID3Classifier().fit(pd.DataFrame({"flag": ["TRUE", "FALSE", None]}), list("abc"))
+        return model, pd.DataFrame(
+            {"flag": ["TRUE", "False", None] if kind == "words" else [True, False, None]}
+        )
+    return models.fitted(name)
+
+
+def types_for(name, model, **types):
+    return {"flag": "BOOLEAN"} if name == "truth:booleans" else sql_types(model, **types)
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +75,7 @@ def spark(tmp_path_factory):
 @pytest.mark.parametrize("name", EVERY_MODEL)
 def test_postgresql_gives_the_models_answers(name, postgres):
     model, rows = fitted(name)
-    types = sql_types(model, text="TEXT", number="DOUBLE PRECISION", moment="TIMESTAMP")
+    types = types_for(name, model, text="TEXT", number="DOUBLE PRECISION", moment="TIMESTAMP")
     columns = ", ".join(f"{quoted(name)} {types[name]}" for name in rows.columns)
     with postgres.transaction(force_rollback=True), postgres.cursor() as cursor:
         cursor.execute(f"CREATE TABLE data (place INT, {columns})")
@@ -65,7 +89,7 @@ def test_postgresql_gives_the_models_answers(name, postgres):
 @pytest.mark.parametrize("name", EVERY_MODEL)
 def test_spark_gives_the_models_answers(name, spark, tmp_path):
     model, rows = fitted(name)
-    types = sql_types(model, text="STRING", number="DOUBLE", moment="TIMESTAMP")
+    types = types_for(name, model, text="STRING", number="DOUBLE", moment="TIMESTAMP")
     lines = (json.dumps({"place": place, **row}, default=str) for place, row in enumerate(records(rows)))
     (tmp_path / "rows.json").write_text("\n".join(lines))
     columns = ", ".join(f"`{name}` {kind}" for name, kind in types.items())
@@ -78,7 +102,7 @@ def test_spark_gives_the_models_answers(name, spark, tmp_path):
 @pytest.mark.parametrize("name", EVERY_MODEL)
 def test_mysql_gives_the_models_answers(name, mysql):
     model, rows = fitted(name)
-    types = sql_types(model, text="VARCHAR(100)", number="DOUBLE", moment="DATETIME(6)")
+    types = types_for(name, model, text="VARCHAR(100)", number="DOUBLE", moment="DATETIME(6)")
     mysql.execute("DROP TABLE IF EXISTS data")
     mysql.execute(f"CREATE TABLE data (place INT, {', '.join(f'`{name}` {types[name]}' for name in rows)})")
     cells = [[place, *row.values()] for place, row in enumerate(records(rows))]

@@ -1,6 +1,7 @@
 """Measuring a packed workbook before it is unpacked, since a small file can stand for a huge sheet."""
 
 import io
+import posixpath
 import re
 import zipfile
 from xml.etree import ElementTree
@@ -34,13 +35,13 @@ def check_sheet_extent(content: bytes, sheet: str) -> None:
     """Refuse an xlsx sheet whose filled cells span too much, sooner than the watch on memory would."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
-        entry = archive.getinfo(_part_of(archive, sheet))
+        entry = archive.getinfo(sheet_part(archive, sheet))
     except (zipfile.BadZipFile, KeyError, ElementTree.ParseError):  # another format, or an unusual layout
         return
     with archive.open(entry) as part:
         chunk = part.read(limits.MEGABYTE)
         if stated := _DIMENSION.search(chunk):
-            rows, columns = int(stated[2]), _column_number(stated[1])
+            rows, columns = int(stated[2]), column_number(stated[1])
             if _fits(rows, columns):
                 return
             if entry.file_size >= LEAST_CELL_BYTES * rows * columns:  # large enough to be that full
@@ -50,23 +51,36 @@ def check_sheet_extent(content: bytes, sheet: str) -> None:
         while chunk:
             if cells := _FILLED_CELL.findall(chunk):
                 rows = max(rows, int(cells[-1][1]))
-                columns = max(columns, *map(_column_number, {letters for letters, _ in cells}))
+                columns = max(columns, *map(column_number, {letters for letters, _ in cells}))
                 limits.check_shape(rows - limits.SPARE_ROWS, columns)
             more = part.read(limits.MEGABYTE)
             chunk = more and chunk[-200:] + more
 
 
-def _part_of(archive: zipfile.ZipFile, sheet: str) -> str:
-    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+def sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
+    book = _related(archive, "")["officeDocument"]
+    sheets = ElementTree.fromstring(archive.read(book)).iterfind(".//{*}sheet")
     links = {s.get("name"): value for s in sheets for key, value in s.items() if key.endswith("}id")}
-    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = {relation.get("Id"): relation.get("Target", "") for relation in relations}[links[sheet]]
-    return "xl/" + target.removeprefix("/").removeprefix("xl/")
+    return _related(archive, book)[links[sheet]]
+
+
+def styles_part(archive: zipfile.ZipFile) -> str:
+    return _related(archive, _related(archive, "")["officeDocument"])["styles"]
+
+
+def _related(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
+    """The parts that one links to, by the link's id and by its type."""
+    folder, name = posixpath.split(part)
+    return {
+        key: posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
+        for link in ElementTree.fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")))
+        for key in (link.get("Id", ""), posixpath.basename(link.get("Type", "")))
+    }
 
 
 def _fits(rows: int, columns: int) -> bool:
     return columns <= limits.MAX_COLUMNS and rows <= limits.MAX_ROWS and rows * columns <= limits.MAX_CELLS
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))

@@ -8,10 +8,12 @@ from itertools import islice
 from typing import Any
 
 from dtviz.data import limits
+from dtviz.data.parsers.number_formats import number_formats
 from dtviz.data.parsers.packed import check_sheet_extent, why_unreadable
-from dtviz.data.parsers.spelling import spelt
+from dtviz.data.parsers.spelling import Formatted, spelt
 from dtviz.errors import DtvizError
 
+BATCH_CELLS = 20_000
 _ABOUT_THE_DATA = re.compile(
     r"(?i)notes?|read ?me|about|info|cover|contents|instructions|meta ?data|legend|codebook"
     r"|(data )?dictionary|.{0,4}说明|封面|目录|备注"
@@ -52,6 +54,40 @@ def parse_sheet(content: bytes, wanted: str | int | None) -> Iterator[Any]:
     yield from _batches(sheet)
 
 
+def stored_rows(content: bytes, name: str, positions: list[int]) -> Iterator[dict[int, list[Any]]]:
+    """Yield batches of the filled rows by number, with some columns' values as stored; None for no value."""
+    import python_calamine as calamine
+
+    sheet = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name(name)
+    formats, batch = number_formats(content, name), {}
+    reached, looks = 0, dict[int, str | int]()
+    for number, row in _filled_rows(sheet):
+        while reached < number:
+            reached, looks = next(formats, (number, {}))
+        first = sheet.end[1] + 1 - len(row) if sheet.end else 0
+        batch[number] = [
+            _stored(row[i], looks.get(first + i) if reached == number else None) for i in positions
+        ]
+        if len(batch) * len(positions) > BATCH_CELLS:
+            yield batch
+            batch = {}
+    yield batch
+
+
+def _stored(value: Any, number_format: str | int | None) -> Any:
+    if value == "":
+        return None
+    value = _as_duration(value) if type(value) is str else value
+    return Formatted(value, number_format) if number_format else value
+
+
+def _as_duration(text: str) -> str | timedelta:
+    if not (found := _ODS_DURATION.fullmatch(text)):
+        return text
+    seconds = 3600 * int(found[2]) + 60 * int(found[3]) + float(found[4])
+    return timedelta(seconds=-seconds if found[1] else seconds)
+
+
 def _named(sheet: str | int, names: tuple[str, ...]) -> str:
     if isinstance(sheet, int) and 0 <= sheet < len(names):
         return names[sheet]
@@ -79,9 +115,8 @@ def _batches(sheet: Any) -> Iterator[tuple[dict[int, list[str]], int, set[int], 
     for number, row in _filled_rows(sheet):
         cells = rows[number] = []
         for column, value in enumerate(row):
-            if type(value) is str and value.endswith("S") and (found := _ODS_DURATION.fullmatch(value)):
-                seconds = 3600 * int(found[2]) + 60 * int(found[3]) + float(found[4])
-                value = timedelta(seconds=-seconds if found[1] else seconds)
+            if type(value) is str and value.endswith("S"):
+                value = _as_duration(value)
             if type(value) is timedelta:
                 durations.add(column)
             elif type(value) is float and not value.is_integer():

@@ -1,9 +1,18 @@
 """Stored values as text."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
 LARGEST_EXACT = 2**53
+
+
+@dataclass(frozen=True, slots=True)
+class Formatted:
+    """A workbook's value with its number format."""
+
+    value: Any
+    number_format: str | int  # its code, or the number of one of Excel's own, which follow the user's locale
 
 
 def spelt(value: Any) -> str:

@@ -4,7 +4,7 @@ Every format becomes a `Grid` of text cells. One path then finds the header, set
 are not data and gives each column its kind, so a table reads the same whatever it was saved as.
 """
 
-from dtviz.data.reading.conventions import ColumnForm, Conventions
+from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.data.reading.convert import convert_column, unreadable_cells
 from dtviz.data.reading.files import read, read_cells, read_table
 from dtviz.data.reading.options import ENCODINGS, SEPARATORS, ReadOptions

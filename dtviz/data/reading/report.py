@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtviz.data.reading.conventions import Conventions
+from dtviz.data.conventions import Conventions
 from dtviz.data.reading.options import ReadOptions
 from dtviz.i18n import Translator
 

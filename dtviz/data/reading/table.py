@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from dtviz.data import limits
-from dtviz.data.reading.conventions import ColumnForm, Conventions
+from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.data.reading.extra_rows import extra_rows
 from dtviz.data.reading.grid import Grid, is_blank
 from dtviz.data.reading.header import find_header, names_above, unique_names

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
+from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.data.reading import numbers
 from dtviz.data.reading.columns import ExaminedColumn, declared_text, examine
-from dtviz.data.reading.conventions import ColumnForm, Conventions
 from dtviz.data.reading.grid import Grid, in_parallel
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.remarks import notes_about, question_about

@@ -106,7 +106,7 @@ def findings(visit: Visit) -> None:
                 [(c.label(t), later(visit, read_with, visit, c.options)) for c in question.choices],
             )
         )
-    roles = project.target, project.task, project.features
+    roles = project.target, project.task, project.features, project.copies_together
     for advice in project.remember("advice", roles, lambda: advise(frame, *roles)):
         label, remedy = (
             advice.remedy_label(t),

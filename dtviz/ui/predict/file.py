@@ -96,6 +96,8 @@ def _results(visit: Visit, name: str, scored: ScoredFile) -> None:
                 t("predict.file.xlsx"), "scored_xlsx", partial(scored.xlsx, t), f"{stem}.xlsx", XLSX, True
             )
         download(t("predict.file.csv"), "scored_csv", scored.csv, f"{stem}.csv", "text/csv", not fits)
+    if apostrophes := scored.csv_remark(t):
+        say(apostrophes, "quiet")
     if counts := scored.class_counts():
         parts = [
             t("predict.file.count", label=label, rows=n, share=percent(n / rows)) for label, n in counts[:8]

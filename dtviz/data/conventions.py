@@ -1,7 +1,8 @@
 """How a file was written, so that another can be read, or an export written, in the same way."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,8 +19,6 @@ class ColumnForm:
 
 @dataclass(frozen=True, slots=True)
 class Conventions:
-    """`dataclasses.asdict` makes this fit for JSON, and `from_dict` brings it back."""
-
     has_header: bool
     width: int  # the file's columns, counting empty ones
     columns: tuple[ColumnForm, ...]
@@ -27,7 +26,12 @@ class Conventions:
     def form_of(self, name: str) -> ColumnForm | None:
         return next((form for form in self.columns if form.name == name), None)
 
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> Self:
-        columns = tuple(ColumnForm(**form) for form in stored["columns"])
-        return cls(stored["has_header"], stored["width"], columns)
+    def about(self, names: Collection[str]) -> Self:
+        """Forget the other columns, whose names a tree has no reason to carry. Made-up names can stay."""
+        forms = tuple(form for form in self.columns if form.name in names or not self.has_header)
+        return replace(self, columns=forms)
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """Keep only the columns in `names`, each under its new name."""
+        forms = tuple(replace(form, name=names[form.name]) for form in self.columns if form.name in names)
+        return replace(self, columns=forms)

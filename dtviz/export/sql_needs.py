@@ -1,0 +1,35 @@
+"""The comment in which a query says what each of its columns must hold."""
+
+import re
+
+from dtviz.data.reading.report import shortened
+from dtviz.data.schema import Column, Schema
+from dtviz.export.sql_conditions import holds_truth
+from dtviz.i18n import Translator
+from dtviz.tree.tree import Tree
+
+# Users' text must not end the comment, open another, or pass for a statement's end or a driver's parameter.
+_UNSAFE = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\$)(?=\{)|[\\;\x00-\x1f]")
+
+
+def needs_comment(tree: Tree, dialect: str, t: Translator) -> str:
+    columns = [tree.schema.columns[position] for position in sorted(set(tree.asked_tests["column"].tolist()))]
+    lines = "".join(f"     {_UNSAFE.sub(' ', _need(tree.schema, one, dialect, t))}\n" for one in columns)
+    return f"  /* {t('sql.needs.heading')}\n{lines}  */\n" if columns else ""
+
+
+def _need(schema: Schema, column: Column, dialect: str, t: Translator) -> str:
+    form = schema.form_of(column.name)
+    mark = form.sign or form.unit
+    if column.kind == "number":
+        need = "share" if mark == "%" else "bare" if mark else "number"
+    elif column.kind == "date":
+        need = "date_text" if dialect == "sqlite" else "date"
+    elif holds_truth(column):
+        need = "truth"
+    else:
+        by_type: dict[type, str] = {bool: "boolean", int: "code", float: "code"}
+        need = by_type.get(type(next(iter(column.categories), "")), "text")
+    return t(
+        f"sql.needs.{need}", column=column.name, mark=mark, example=shortened("".join(column.labels[:1]))
+    )
