@@ -100,20 +100,12 @@ class _Project(ABC):
 
     @property
     def preset(self) -> Preset:
-        """The preset that the settings started from: only Practical holds rows out."""
-        return "practical" if self.test_share else "textbook"
+        """The preset that the settings started from: only Practical holds rows out, or aims at rates."""
+        return "practical" if self.test_share or self.recipe.goal == "rates" else "textbook"
 
     def labelled(self, **labels: Any) -> Self:
         """Set the `outcome` or the `names`, which change no tree."""
         return replace(self, **labels)
-
-    @property
-    def outcome_index(self) -> int | None:
-        """The class whose rate every node shows: the chosen one, or the rarer of two."""
-        labels = self.tree.schema.class_labels
-        if self.outcome in labels:
-            return labels.index(self.outcome)
-        return self.tree.rarest_class if len(labels) == 2 else None
 
     @property
     def segment_names(self) -> dict[int, str]:
@@ -198,6 +190,10 @@ class GrownProject(_Project):
 
     def with_recipe(self, **changes: Any) -> "GrownProject":
         return self.changed(recipe=replace(self.recipe, **changes))
+
+    def pruned_by(self, pruning: Pruning | None) -> "GrownProject":
+        """Let a pruner alone set the size."""
+        return self.changed(pruning=pruning, max_leaves=None)
 
     def with_preset(
         self, preset: Preset, algorithm: str | None = None, goal: Goal | None = None

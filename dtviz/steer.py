@@ -1,4 +1,4 @@
-"""Changing a tree by hand. Each function takes a node of `project.tree` and returns a new project."""
+"""Changing a tree by hand. A node is one of `project.tree`, and a change returns a new project."""
 
 import numpy as np
 
@@ -59,6 +59,23 @@ def is_stopped(project: GrownProject, node: int) -> bool:
 
 def bare_root(project: GrownProject) -> GrownProject:
     return _with_edits(project, [Edit((), None)], ())
+
+
+def with_next_size(project: GrownProject, step: int) -> GrownProject:
+    """Go one size up or down among the best subtrees of the tree as grown. This replaces the pruner."""
+    grown, now = project.pruned_by(None), project.tree.n_filled_leaves
+    # The next size that saves anything may lie some splits away, and a split may be wide.
+    most = now + MOST_LEAVES + 2 * int(grown.tree.nodes["n_children"].max()) if step > 0 else now
+    sizes = Sizes(grown.tree, most).leaves
+    beyond = sizes[sizes > now] if step > 0 else sizes[sizes < now][::-1]
+    return grown.changed(max_leaves=int(beyond[0])) if len(beyond) else grown if step > 0 else project
+
+
+def can_resize(project: GrownProject, step: int) -> bool:
+    tree = project.tree
+    if step > 0:
+        return tree.n_filled_leaves < project.fit.grown.n_filled_leaves
+    return bool((~tree.is_leaf & ~tree.protected).any())
 
 
 def without_edits(project: GrownProject) -> GrownProject:

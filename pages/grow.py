@@ -15,7 +15,7 @@ def show() -> None:
     view = project_view(visit, visit.project.tree, "tree")
     left, right = st.container(key="beside").columns([3, 2])
     with left:
-        summary_bar(visit)
+        summary_bar(visit, sizing=True)
         with st.container(key="notes"):
             tree_notes(visit)
         view.show(steps=True)

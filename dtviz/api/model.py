@@ -18,6 +18,7 @@ from dtviz.data.encoding import encode, encode_target
 from dtviz.data.matching import unseen_classes
 from dtviz.data.schema import Task
 from dtviz.draw.dot import tree_dot
+from dtviz.draw.scene import Focus
 from dtviz.draw.svg import tree_svg
 from dtviz.errors import DtvizError
 from dtviz.evaluate.segments import segments, tally
@@ -242,10 +243,10 @@ class TreeModel(BaseEstimator):
         return tree_sql(self._complete_tree, table, dialect, self._project.segment_names)
 
     def to_dot(self, *, language: str = "en") -> str:
-        return tree_dot(self._tree, _translator(language))
+        return tree_dot(self._tree, _translator(language), Focus.of(self._project))
 
     def to_svg(self, *, language: str = "en") -> str:
-        return tree_svg(self._tree, _translator(language))
+        return tree_svg(self._tree, _translator(language), Focus.of(self._project))
 
 
 def _translator(language: str) -> Translator:

@@ -21,6 +21,7 @@ _CLASS_COLOURS = (
     "#aa4499",
 )
 SCALE = ("#2f7fc1", "#b9c2c9", "#e08214")  # a regression tree's low, middle and high means
+REST = "#cbd3db"  # the rows without the outcome
 
 
 def class_colour(index: int) -> str:
@@ -37,6 +38,32 @@ def scale_colour(position: float) -> str:
 
 def mean_range(tree: Tree) -> tuple[float, float]:
     return float(tree.answers.min()), float(tree.answers.max())
+
+
+def mean_colour(tree: Tree, mean: float) -> str:
+    """The middle of the scale is everyone's mean."""
+    return scale_colour(0.5 + _departure(mean, tree.answers[0, 0], *mean_range(tree)) / 2)
+
+
+def rate_colour(tree: Tree, outcome: int, rate: float) -> str:
+    """Grey at everyone's rate; the outcome's colour at the highest, and another class's at the lowest."""
+    weights = tree.statistics[tree.rows > 0]
+    rates = weights[:, outcome] / weights.sum(axis=1)
+    away = _departure(rate, rates[0], rates.min(), rates.max())
+    far = (
+        class_colour(outcome)
+        if away > 0
+        else class_colour(1 - outcome)
+        if weights.shape[1] == 2
+        else SCALE[1]
+    )
+    return _hex(np.array(_channels(SCALE[1])) * (1 - abs(away)) + np.array(_channels(far)) * abs(away))
+
+
+def _departure(value: float, usual: float, lowest: float, highest: float) -> float:
+    """From -1 at the lowest, through 0 at the usual, to 1 at the highest."""
+    reach = highest - usual if value > usual else usual - lowest
+    return float(np.clip((value - usual) / reach, -1, 1)) if reach > 0 else 0.0
 
 
 def tint(colour: str, strength: float = 0.25) -> str:

@@ -10,9 +10,11 @@ from dtviz.i18n import Translator
 from dtviz.tree.tree import Tree
 
 
-def tree_dot(tree: Tree, t: Translator, *, most_nodes: int | None = None) -> str:
+def tree_dot(
+    tree: Tree, t: Translator, focus: scene.Focus = scene.NO_FOCUS, *, most_nodes: int | None = None
+) -> str:
     """The whole tree, without its empty branches, unless `most_nodes` folds it."""
-    cards = scene.Cards(tree, t).scene(scene.top_levels(tree, most_nodes or len(tree)))
+    cards = scene.Cards(tree, t, focus).scene(scene.top_levels(tree, most_nodes or len(tree)))
     font = {"fontname": "Helvetica", "fontsize": "12"}
     graph = graphviz.Digraph(
         "tree",

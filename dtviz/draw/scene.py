@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from dtviz.draw.colours import class_colour, mean_range, scale_colour
+from dtviz.draw.colours import class_colour, mean_colour, mean_range, rate_colour
 from dtviz.draw.text import text_width, wrap, wrap_list
 from dtviz.explain import words
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
+from dtviz.project import Project
 from dtviz.tree.split import Groups, Path
 from dtviz.tree.tree import Tree
 
@@ -26,12 +27,28 @@ TINY_ROWS, TINY_SHARE = 5, 0.02  # a leaf with fewer rows, and less of the table
 
 
 @dataclass(frozen=True)
+class Focus:
+    """What a picture's nodes put first."""
+
+    outcome: str | None = None  # the class that the user chose
+    rates: bool = False  # a leaf leads with its rate, since its likeliest class says little
+
+    @classmethod
+    def of(cls, project: Project) -> "Focus":
+        return cls(project.outcome, project.recipe.goal == "rates")
+
+
+NO_FOCUS = Focus()
+
+
+@dataclass(frozen=True)
 class Card:
     node: int
     parent: int
     path: Path
     edge: tuple[str, ...]  # lines that name the branch leading here
     title: tuple[str, ...]  # the question, or a leaf's answer
+    answer: str  # what a question would say as a leaf
     details: tuple[str, ...]
     bar: tuple[tuple[str, float], ...]  # colours and their shares of the width
     colour: str
@@ -109,10 +126,11 @@ def top_levels(tree: Tree, most_nodes: int) -> set[int]:
 class Cards:
     """Makes the cards of one tree."""
 
-    def __init__(self, tree: Tree, t: Translator, *, impurity: bool = False) -> None:
+    def __init__(self, tree: Tree, t: Translator, focus: Focus = NO_FOCUS, *, impurity: bool = False) -> None:
         self.tree, self.t, self.impurity = tree, t, impurity
         self._below = tree.total_below(tree.rows > 0) - 1
-        self._means = mean_range(tree)
+        self._outcome = tree.outcome_index(focus.outcome)
+        self._by_rate = focus.rates and self._outcome is not None
         self._made: dict[tuple[int, bool], Card] = {}
 
     def scene(self, opened: Collection[int]) -> list[Card]:
@@ -135,20 +153,26 @@ class Cards:
     def _make(self, node: int, path: Path, is_open: bool) -> Card:
         tree, t = self.tree, self.t
         is_leaf, rows = bool(tree.is_leaf[node]), float(tree.rows[node])
-        title = words.answer_text(tree, node) if is_leaf else tree.schema.names[tree.split(node).column]
+        answer = self._answer(node)
+        title = answer if is_leaf else tree.schema.names[tree.split(node).column]
         by_hand, tiny = (
             bool(tree.nodes["by_hand"][node]),
             is_leaf and rows < min(TINY_ROWS, TINY_SHARE * tree.rows[0]),
         )
         hidden = 0 if is_open or is_leaf else int(self._below[node])
         bar, colour = self._colours(node)
-        hint = [words.node_name(tree, node, t, most=40), title, words.node_summary(tree, node, t)]
+        hint = [
+            words.node_name(tree, node, t, most=40),
+            title,
+            words.node_summary(tree, node, t, self._outcome),
+        ]
         return Card(
             node=node,
             parent=tree.parent(node),
             path=path,
             edge=self._edge(node, path[-1]) if node else (),
             title=wrap(("✎ " if by_hand else "") + title, TITLE_SIZE, WRAP_WIDTH, 3),
+            answer=answer,
             details=self._details(node, tiny, is_open),
             bar=bar,
             colour=colour,
@@ -159,6 +183,16 @@ class Cards:
             hidden=hidden,
             fold=t("draw.fold", count=hidden) if hidden else "",
             hint="\n".join([*hint, t("draw.by_hand")] if by_hand else hint),
+        )
+
+    def _answer(self, node: int) -> str:
+        tree = self.tree
+        if tree.schema.regression:
+            return words.amount_text(tree, tree.answers[node, 0])
+        return (
+            words.share_text(tree, node, self._outcome, self.t)
+            if self._by_rate
+            else words.answer_text(tree, node)
         )
 
     def _edge(self, node: int, branch: int) -> tuple[str, ...]:
@@ -174,14 +208,14 @@ class Cards:
 
     def _details(self, node: int, tiny: bool, is_open: bool) -> tuple[str, ...]:
         tree, t = self.tree, self.t
-        if not tree.is_leaf[node]:
-            summary = words.node_summary(tree, node, t)
-            parts = [summary] if text_width(summary, SMALL_SIZE) <= WRAP_WIDTH else summary.rsplit(" · ", 1)
-        elif tree.schema.regression:
+        if tree.is_leaf[node] and (tree.schema.regression or self._by_rate):
             parts = [words.rows_text(tree.rows[node], t)]
-        else:
+        elif tree.is_leaf[node] and self._outcome is None:
             share = percent(words.answer_share(tree, node))
             parts = [t("draw.share_and_rows", share=share, rows=row_count(tree.rows[node]))]
+        else:
+            summary = words.node_summary(tree, node, t, self._outcome)
+            parts = [summary] if text_width(summary, SMALL_SIZE) <= WRAP_WIDTH else summary.rsplit(" · ", 1)
         if self.impurity:
             parts.append(t(f"draw.{tree.criterion}", value=words.score_text(tree.impurity[node])))
         if tiny:
@@ -195,11 +229,12 @@ class Cards:
     def _colours(self, node: int) -> tuple[tuple[tuple[str, float], ...], str]:
         tree = self.tree
         if tree.schema.regression:
-            low, high = self._means
-            colour = scale_colour((tree.answers[node, 0] - low) / (high - low) if high > low else 0.5)
+            colour = mean_colour(tree, tree.answers[node, 0])
             return ((colour, 1.0),), colour
         shares = tree.class_shares(node).tolist()
         bar = tuple((class_colour(label), share) for label, share in enumerate(shares) if share > 0)
+        if self._by_rate and self._outcome is not None:
+            return bar, rate_colour(tree, self._outcome, shares[self._outcome])
         return bar, class_colour(int(tree.labels[node]))
 
 
@@ -211,6 +246,5 @@ def legend(tree: Tree) -> list[tuple[str, str]]:
     """Pairs of colour and meaning."""
     if not tree.schema.regression:
         return [(class_colour(index), label) for index, label in enumerate(tree.schema.class_labels)]
-    low, high = mean_range(tree)
-    places = (0.0, 0.5, 1.0) if high > low else (0.5,)
-    return [(scale_colour(place), words.target_text(tree, low + place * (high - low))) for place in places]
+    means = sorted({*mean_range(tree), float(tree.answers[0, 0])})
+    return [(mean_colour(tree, mean), words.amount_text(tree, mean)) for mean in means]

@@ -4,7 +4,7 @@ from html import escape
 
 from dtviz.draw import scene
 from dtviz.draw.layout import Layout, lay_out
-from dtviz.draw.scene import BAR, FOLD, LINE, PADDING, SMALL_SIZE, TITLE_SIZE, Card
+from dtviz.draw.scene import BAR, FOLD, LINE, NO_FOCUS, PADDING, SMALL_SIZE, TITLE_SIZE, Card, Focus
 from dtviz.draw.text import printable, text_width, wrap
 from dtviz.i18n import Translator
 from dtviz.tree.tree import Tree
@@ -17,9 +17,11 @@ FONTS = (
 INK, PAPER, EDGE = "#1f2933", "#ffffff", "#a9b4bf"
 
 
-def tree_svg(tree: Tree, t: Translator, *, most_nodes: int = scene.MOST_NODES_DRAWN) -> str:
+def tree_svg(
+    tree: Tree, t: Translator, focus: Focus = NO_FOCUS, *, most_nodes: int = scene.MOST_NODES_DRAWN
+) -> str:
     """A picture that stands alone, with its legend. A larger tree ends in folds, and says so."""
-    cards = scene.Cards(tree, t).scene(scene.top_levels(tree, most_nodes))
+    cards = scene.Cards(tree, t, focus).scene(scene.top_levels(tree, most_nodes))
     layout = lay_out(cards)
     inner = max(layout.width, 360.0)
     caption, top = _caption(tree, cards, inner, t)
@@ -27,7 +29,7 @@ def tree_svg(tree: Tree, t: Translator, *, most_nodes: int = scene.MOST_NODES_DR
     size, title = f'width="{width}" height="{height}"', t("draw.title", target=tree.schema.target)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {width} {height}"'
-        f' font-family="{FONTS}" role="img"><title>{_text(title)}</title>'
+        f' font-family="{FONTS}" role="img"><title>{xml_text(title)}</title>'
         f'<rect {size} fill="{PAPER}"/><g transform="translate({MARGIN} {MARGIN})">{caption}'
         f'<g transform="translate({(inner - layout.width) / 2:.1f} {top})">{drawing(cards, layout)}</g>'
         "</g></svg>\n"
@@ -57,7 +59,7 @@ def drawing(cards: list[Card], layout: Layout) -> str:
 def _node(card: Card, x: float, y: float) -> str:
     top = card.edge_height
     bar_top = top + (LINE + 1) * len(card.title) + 7
-    hint = "\n".join(map(_text, card.hint.splitlines()))
+    hint = "\n".join(map(xml_text, card.hint.splitlines()))
     parts = [
         f"<title>{hint}</title>",
         *_lines(card.edge, 12, LINE, 'class="branch"'),
@@ -99,34 +101,36 @@ def _fold(card: Card) -> str:
     width, top = text_width(card.fold, SMALL_SIZE) + 12, card.edge_height + card.box_height + 3
     return (
         f'<g class="fold"><rect x="{-width / 2:.1f}" y="{top}" width="{width:.1f}" height="{FOLD - 3}"'
-        f' rx="9" fill="#e4eaf0"/><text y="{top + 13.5}">{_text(card.fold)}</text></g>'
+        f' rx="9" fill="#e4eaf0"/><text y="{top + 13.5}">{xml_text(card.fold)}</text></g>'
     )
 
 
 def _caption(tree: Tree, cards: list[Card], width: float, t: Translator) -> tuple[str, float]:
     """Return the target's name and the legend, and their height."""
     name = wrap(tree.schema.target, TITLE_SIZE, width, 1)[0]
-    parts = [f'<text y="12" font-size="{TITLE_SIZE}" font-weight="bold">{_text(name)}</text>']
+    parts = [f'<text y="12" font-size="{TITLE_SIZE}" font-weight="bold">{xml_text(name)}</text>']
     x, y = text_width(name, TITLE_SIZE) * 1.05 + 14, 12.0
     for colour, label in scene.legend(tree):
         label = wrap(label, SMALL_SIZE, 300, 1)[0]
         if x + 15 + text_width(label, SMALL_SIZE) > width:
             x, y = 0.0, y + 18
         parts.append(f'<rect x="{x:.1f}" y="{y - 10}" width="11" height="11" fill="{colour}"/>')
-        parts.append(f'<text x="{x + 15:.1f}" y="{y}">{_text(label)}</text>')
+        parts.append(f'<text x="{x + 15:.1f}" y="{y}">{xml_text(label)}</text>')
         x += text_width(label, SMALL_SIZE) + 28
     if any(card.hidden for card in cards):
         y += 18
-        parts.append(f'<text y="{y}">{_text(t("draw.cut_short", drawn=len(cards), total=len(tree)))}</text>')
+        parts.append(
+            f'<text y="{y}">{xml_text(t("draw.cut_short", drawn=len(cards), total=len(tree)))}</text>'
+        )
     return f'<g font-size="{SMALL_SIZE}" fill="{INK}">{"".join(parts)}</g>', y + 16
 
 
 def _lines(lines: tuple[str, ...], first: float, step: float, attributes: str) -> list[str]:
     return [
-        f'<text {attributes} y="{first + step * index}">{_text(line)}</text>'
+        f'<text {attributes} y="{first + step * index}">{xml_text(line)}</text>'
         for index, line in enumerate(lines)
     ]
 
 
-def _text(text: str) -> str:
+def xml_text(text: str) -> str:
     return escape(printable(text), quote=False)

@@ -27,6 +27,17 @@ def _character_width(character: str) -> float:
     return 0.9 if character in _BROAD else 0.68 if character.isupper() else 0.57
 
 
+def shortened(text: str, size: float, width: float) -> str:
+    """Leave out the middle of a text that is too wide, since names often differ only at the end."""
+    text = printable(text if len(text) <= 400 else text[:200] + text[-200:])
+    kept, whole = len(text), text_width(text, size)
+    while kept > 2 and whole > width:
+        kept = min(kept - 1, int(kept * width / whole) + 1)
+        text = text[: (kept + 1) // 2] + "…" + text[len(text) - kept // 2 :]
+        whole = text_width(text, size)
+    return text
+
+
 def wrap_list(items: list[str], separator: str, size: float, width: float) -> list[str]:
     """Break a list into lines between its items, and within an item only if it is too long for a line."""
     lines: list[str] = []

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtviz.data.dataset import Dataset
+from dtviz.project import GrownProject, Project
+from dtviz.tree.conditions import conditions_at
+from dtviz.tree.routing import single_leaves
 
 MOST_TRAITS = 3
 # A trait must be large enough to matter, and too large for chance among many columns and categories.
@@ -20,6 +23,19 @@ class Trait:
     here: float
     everyone: float
     deviations: float  # how far apart they are, in everyone's standard deviations
+
+
+def segment_traits(project: Project, leaf: int) -> list[Trait]:
+    """Among the training rows; there are none to compare beside a stored tree."""
+    if not isinstance(project, GrownProject):
+        return []
+
+    def work() -> list[Trait]:
+        tree, rows = project.tree, project.fit.dataset
+        inside = single_leaves(tree, rows.recoded(tree.schema).values, training=True)[0] == leaf
+        return traits(rows, inside, {condition.column for condition in conditions_at(tree, leaf)})
+
+    return project.remember("traits", (project.key, leaf), work)
 
 
 def traits(rows: Dataset, inside: np.ndarray, asked: set[int]) -> list[Trait]:

@@ -1,6 +1,7 @@
 """The stops of the alpha slider, each a real subtree, with its size and errors."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from dtviz.fit import Validation
 from dtviz.project import GrownProject
 from dtviz.prune.ccp import UNPRUNED
 from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS, Cost, Pruning
+from dtviz.prune.ranking import rank_scores
+
+Measure = Literal["error", "cost", "rmse", "auc", "mean_auc", "r2"]  # cost is an error rate weighted by class
 
 MOST_STOPS = 500  # more than a slider has pixels; a longer sequence is thinned where its trees are largest
 NEVER = 2**30
@@ -17,17 +21,23 @@ NEVER = 2**30
 
 @dataclass(frozen=True, eq=False)
 class PruningCurve:
-    """Errors are the weighted share misclassified, or the RMSE. Stop 0 is the unpruned tree."""
+    """Stop 0 is the unpruned tree."""
 
+    measure: Measure  # of the curves
     alphas: np.ndarray
     leaves: np.ndarray
     training: np.ndarray
     validated: np.ndarray | None
     spread: np.ndarray | None  # one standard error
-    scores: np.ndarray  # as in Headline, on the same rows
+    scores: np.ndarray  # on the rows of the Headline: as there or, for rates, by the measure
     measured_on: str
     rows: int
     gone_at: np.ndarray  # for each node of the grown tree, the stop from which it is a leaf
+
+    @property
+    def of_rates(self) -> bool:
+        """Whether higher is better."""
+        return self.measure in ("auc", "mean_auc", "r2")
 
     def stop_of(self, alpha: float | None) -> int:
         return 0 if alpha is None else int(np.searchsorted(self.alphas, alpha * (1 + 1e-9), side="right")) - 1
@@ -35,7 +45,10 @@ class PruningCurve:
 
 def pruning_curve(project: GrownProject, cost: Cost, *, validate: bool) -> PruningCurve:
     fit = project.fit
-    sequence, validation = fit.sequence(cost), fit.validation(cost) if validate else None
+    sequence, validation = (
+        fit.sequence(cost),
+        fit.validation(cost) if validate and fit.ranking is None else None,
+    )
     wanted = [validation.lowest, validation.simplest] if validation else []
     steps = _thinned(len(sequence.alphas), wanted)
     if (pruned := project.pruned) is not None and pruned.alpha is not None:
@@ -62,7 +75,18 @@ def _curve(
         mean = sequence.losses(rows, alphas, class_weight)[:, 0] / len(rows)
         return np.sqrt(mean) if regression else mean
 
+    def ranking(rows: Dataset) -> np.ndarray:
+        found = rank_scores(sequence, rows, alphas)
+        return found.r2 if regression else np.full(len(alphas), 0.5) if found.auc is None else found.auc
+
     rows, measured_on = scored_rows(project)
+    gone_at = np.where(np.isinf(sequence.node_alpha), NEVER, np.searchsorted(alphas, sequence.node_alpha))
+    leaves = np.concatenate([[grown.n_leaves], sequence.leaves[steps]])
+    rest = measured_on, len(rows), gone_at
+    if fit.ranking is not None:
+        curves = ranking(fit.training.dataset), fit.ranking.score(leaves), None, ranking(rows)
+        of_classes: Measure = "auc" if len(grown.schema.class_labels) <= 2 else "mean_auc"
+        return PruningCurve("r2" if regression else of_classes, alphas, leaves, *curves, *rest)
     scores = error(rows, None) if regression else 1 - error(rows, None)
     validated = spread = None
     if validation is not None and validation.folds:
@@ -70,10 +94,9 @@ def _curve(
         validated, spread = validation.error[stops], validation.standard_error[stops]
         if regression:
             validated, spread = np.sqrt(validated), np.sqrt(validated + spread) - np.sqrt(validated)
-    gone_at = np.where(np.isinf(sequence.node_alpha), NEVER, np.searchsorted(alphas, sequence.node_alpha))
-    leaves = np.concatenate([[grown.n_leaves], sequence.leaves[steps]])
     training = error(fit.training.dataset, grown.unit_class_weight)
-    return PruningCurve(alphas, leaves, training, validated, spread, scores, measured_on, len(rows), gone_at)
+    measure: Measure = "rmse" if regression else "cost" if (grown.unit_class_weight != 1).any() else "error"
+    return PruningCurve(measure, alphas, leaves, training, validated, spread, scores, *rest)
 
 
 @dataclass(frozen=True)

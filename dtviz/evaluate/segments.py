@@ -63,9 +63,17 @@ class Tally:
         reach = np.sqrt(pull * value * (1 - value) + pull**2 / 4) / (1 + pull)
         return np.clip(middle - reach, 0.0, value), np.clip(middle + reach, value, 1.0)
 
-    def top(self, count: int) -> float:
-        """The rate or mean of the first segments together."""
-        return float(_ratio(self.total[:count].sum(), self.weight[:count].sum()))
+    @property
+    def cumulative_value(self) -> np.ndarray:
+        """The rate or mean of each segment together with those before it."""
+        return _ratio(np.cumsum(self.total), np.cumsum(self.weight))
+
+    @property
+    def auc(self) -> float | None:
+        """How often a row with the outcome is in an earlier segment than one without; a tie counts half."""
+        others = self.weight - self.total
+        pairs = self.total.sum() * others.sum()
+        return float(others @ (np.cumsum(self.total) - self.total / 2) / pairs) if pairs else None
 
     @property
     def cumulative_rows(self) -> np.ndarray:
@@ -120,6 +128,10 @@ class Segments:
         sides = [np.sign(rows.value - rows.overall) for rows in (self.training, self.unseen or self.training)]
         return (sides[0] * sides[1] < 0) & ~self.too_few
 
+    @property
+    def has_doubts(self) -> bool:
+        return bool((self.too_few | self.crossed).any())
+
     def within(self, budget: float) -> int:
         """How many of the top segments come nearest to a share of the rows; at least one, and never all."""
         shares = self.judged.cumulative_rows[: max(len(self) - 1, 1)]
@@ -130,7 +142,8 @@ def segments(project: Project, outcome: int | None = None) -> Segments:
     """With over two classes and none chosen, the outcome is the rarest."""
     tree = project.tree
     if outcome is None and not tree.schema.regression:
-        outcome = tree.rarest_class if project.outcome_index is None else project.outcome_index
+        chosen = tree.outcome_index(project.outcome)
+        outcome = tree.rarest_class if chosen is None else chosen
 
     def work() -> Segments:
         return Segments.of(tree, outcome, learnt_from(project), project.test_rows)

@@ -41,7 +41,7 @@ def finding(found: Segments, t: Translator, count: int | None = None, *, brief: 
         kind = "number" if found.outcome is None else "class"
         return t(f"segments.alike_{kind}", value=value_text(found, found.training.overall), **facts)
     count = count or found.within(USUAL_BUDGET)
-    share, mean = rows.cumulative_rows[count - 1], rows.top(count)
+    share, mean = rows.cumulative_rows[count - 1], rows.cumulative_value[count - 1]
     if not share:
         return t("segments.unreached", count=count)
     facts |= {"count": f"{count:,}", "rows": percent(share)}
@@ -78,6 +78,8 @@ def portrait(found: Segments, rank: int, traits: list[Trait], t: Translator) -> 
     tree, own, leaf = found.tree, found.training, int(found.leaves[rank])
     who = t(
         f"segments.who_{'number' if found.outcome is None else 'class'}",
+        number=rank + 1,
+        rule=tree.first_rules[leaf],
         rows=row_count(own.rows[rank]),
         conditions=t("words.and").join(
             words.condition_text(tree, one, t, MOST_VALUES) for one in conditions_at(tree, leaf)
@@ -93,7 +95,7 @@ def portrait(found: Segments, rank: int, traits: list[Trait], t: Translator) -> 
 def _trait_text(tree: Tree, trait: Trait, t: Translator) -> str:
     column = tree.schema.columns[trait.column]
     if trait.code is not None:
-        value = words.code_label(column, trait.code, t)
+        value = column.labels[trait.code]
         return t(
             "segments.trait_share",
             column=column.name,
@@ -149,8 +151,8 @@ def gains_table(found: Segments, names: Mapping[int, str], t: Translator, most: 
         leaf = int(found.leaves[rank])
         way = words.way_to(found.tree, leaf, t, 2 * MOST_VALUES)
         cells = {
-            "rank": str(rank + 1),
-            "who": t("segments.named", name=names[leaf], conditions=way) if leaf in names else way,
+            "who": f"{rank + 1}. "
+            + (t("segments.named", name=names[leaf], conditions=way) if leaf in names else way),
             "rows": row_count(own.rows[rank]),
             kind: value_text(found, own.value[rank]),
         }
@@ -159,7 +161,7 @@ def gains_table(found: Segments, names: Mapping[int, str], t: Translator, most: 
         cells["lift"] = lift_text(own.lift[rank])
         cells["cumulative_rows"] = percent(judged.cumulative_rows[rank])
         if found.outcome is None:
-            return cells | {"cumulative_mean": value_text(found, judged.top(rank + 1))}
+            return cells | {"cumulative_mean": value_text(found, judged.cumulative_value[rank])}
         return cells | {"cumulative_hits": percent(np.nan_to_num(judged.cumulative_total[rank]))}
 
     lines = [line(rank) for rank in range(min(len(found), most))]
@@ -175,6 +177,12 @@ def unseen_text(found: Segments, rank: int) -> str:
         value_text(found, line[rank]) for line in (found.unseen.value, *found.unseen.interval)
     )
     return value if np.isnan(found.unseen.interval[0][rank]) else f"{value} ({low}–{high})"
+
+
+def unseen_sentence(found: Segments, rank: int, t: Translator) -> str:
+    if found.unseen is None or not found.unseen.rows[rank]:
+        return ""
+    return t("segments.on_unseen", rows=row_count(found.unseen.rows[rank]), value=unseen_text(found, rank))
 
 
 def lift_text(lift: float) -> str:

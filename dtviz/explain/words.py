@@ -132,19 +132,22 @@ def rows_text(rows: float, t: Translator) -> str:
     return t("words.rows", rows=row_count(rows))
 
 
-def node_summary(tree: Tree, node: int, t: Translator) -> str:
+def share_text(tree: Tree, node: int, outcome: int | None, t: Translator) -> str:
+    """`62% bad`: the outcome's share or, without one, that of the class which the node answers."""
+    label = tree.labels[node] if outcome is None else outcome
+    return t(
+        "words.share", share=rate_text(tree.class_shares(node)[label]), label=tree.schema.class_labels[label]
+    )
+
+
+def node_summary(tree: Tree, node: int, t: Translator, outcome: int | None = None) -> str:
     """`62% bad · 168 rows`, or `mean 12.5 · 40 rows`."""
     rows = row_count(tree.rows[node])
     if tree.schema.regression:
-        return t("words.mean_summary", mean=answer_text(tree, node), rows=rows)
+        return t("words.mean_summary", mean=amount_text(tree, tree.answers[node, 0]), rows=rows)
     if not tree.rows[node]:
         return rows_text(0, t)
-    return t(
-        "words.class_summary",
-        share=percent(answer_share(tree, node)),
-        label=answer_text(tree, node),
-        rows=rows,
-    )
+    return t("draw.share_and_rows", share=share_text(tree, node, outcome, t), rows=rows)
 
 
 def score_text(value: float) -> str:

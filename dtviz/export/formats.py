@@ -3,6 +3,7 @@
 import pandas as pd
 
 from dtviz.draw.dot import tree_dot
+from dtviz.draw.scene import Focus
 from dtviz.draw.svg import tree_svg
 from dtviz.evaluate.segments import segments
 from dtviz.explain import summary
@@ -24,17 +25,17 @@ def export(
     project: Project, kind: str, t: Translator, *, table: str = "data", dialect: str = "sqlite"
 ) -> bytes:
     check_choice("format", kind, tuple(FORMATS))
-    tree = project.tree
+    tree, focus = project.tree, Focus.of(project)
     content = {
         "sql": lambda: tree_sql(project.complete_tree, table, dialect, project.segment_names),
         "python": lambda: python_module(project.complete_tree, t),
         "script": lambda: rebuild_script(project, t),
         "rules": lambda: RuleBook.of(project).text(t),
         "segments": lambda: _segments_csv(project, t),
-        "svg": lambda: tree_svg(tree, t),
-        "png": lambda: pictures.svg_as_png(tree_svg(tree, t)),
-        "pdf": lambda: pictures.svg_as_pdf(tree_svg(tree, t)),
-        "dot": lambda: tree_dot(tree, t),
+        "svg": lambda: tree_svg(tree, t, focus),
+        "png": lambda: pictures.svg_as_png(tree_svg(tree, t, focus)),
+        "pdf": lambda: pictures.svg_as_pdf(tree_svg(tree, t, focus)),
+        "dot": lambda: tree_dot(tree, t, focus),
         "xlsx": lambda: _workbook(project, t),
         "html": lambda: report_html(project, t),
     }[kind]()

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import vl_convert
 
+from dtviz.draw.scene import Focus
 from dtviz.draw.svg import FONTS, tree_svg
 from dtviz.errors import DtvizError
 from dtviz.i18n import Translator
@@ -23,10 +24,10 @@ NODE_BUDGETS = (63, 47, 31, 23, 19, 15, 11, 7)
 LEGIBLE_WIDTH = 1100  # pixels; any wider, and the text is too small on a page
 
 
-def legible_svg(tree: Tree, t: Translator) -> str:
+def legible_svg(tree: Tree, t: Translator, focus: Focus) -> str:
     """As many of the top levels as can be read at the width of a page."""
     for most_nodes in NODE_BUDGETS:
-        svg = tree_svg(tree, t, most_nodes=most_nodes)
+        svg = tree_svg(tree, t, focus, most_nodes=most_nodes)
         if float(ElementTree.fromstring(svg).attrib["width"]) <= LEGIBLE_WIDTH:
             break
     return svg

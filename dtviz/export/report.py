@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from dtviz.draw.scene import Focus
 from dtviz.draw.svg import tree_svg
 from dtviz.draw.text import printable
 from dtviz.errors import DtvizError
@@ -31,7 +32,7 @@ def report_html(project: Project, t: Translator) -> str:
     settings = "".join(_tag("li", line) for line in summary.settings_sentences(project, t))
     sections = {
         "segments": _segments(project, t),
-        "tree": _picture(tree, t),
+        "tree": _picture(tree, Focus.of(project), t),
         "scores": _scores(project, t),
         "importance": _importance(tree, t),
         "settings": f"<ul>{settings}</ul>",
@@ -67,7 +68,7 @@ def _table(headings: Iterable[str], rows: Iterable[Iterable[object]], kind: str)
 def _segments(project: Project, t: Translator) -> str:
     found = segments(project)
     table = gains_table(found, project.segment_names, t, MOST_RULES)
-    notes = [measured_on(found, t), *[t("segments.mark_help")] * bool((found.too_few | found.crossed).any())]
+    notes = [measured_on(found, t), *[t("segments.mark_help")] * found.has_doubts]
     notes += [t("segments.top_listed", count=len(table.rows), total=len(found))] * (
         len(table.rows) < len(found)
     )
@@ -78,9 +79,9 @@ def _segments(project: Project, t: Translator) -> str:
     )
 
 
-def _picture(tree: Tree, t: Translator) -> str:
+def _picture(tree: Tree, focus: Focus, t: Translator) -> str:
     try:
-        top, whole = legible_svg(tree, t), tree_svg(tree, t, most_nodes=MOST_NODES)
+        top, whole = legible_svg(tree, t, focus), tree_svg(tree, t, focus, most_nodes=MOST_NODES)
     except DtvizError as error:  # without Graphviz, the rest is still worth having
         return _tag("p", error.message(t))
     more = f"<details>{_tag('summary', t('report.more_of_tree'))}<div>{whole}</div></details>"

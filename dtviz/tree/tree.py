@@ -59,6 +59,10 @@ class Tree:
         return int(self.is_leaf.sum())
 
     @property
+    def n_filled_leaves(self) -> int:
+        return int((self.is_leaf & (self.rows > 0)).sum())
+
+    @property
     def depth(self) -> int:
         return int(self.nodes["depth"][-1])
 
@@ -173,6 +177,11 @@ class Tree:
     def rarest_class(self) -> int:
         """Among those that the training rows have; the first on a tie."""
         return int(np.where(self.statistics[0] > 0, self.statistics[0], np.inf).argmin())
+
+    def outcome_index(self, chosen: str | None) -> int | None:
+        """The class whose rate every node shows: the chosen one, or the rarer of two."""
+        labels = self.schema.class_labels
+        return labels.index(chosen) if chosen in labels else self.rarest_class if len(labels) == 2 else None
 
     def class_shares(self, node: int) -> np.ndarray:
         """How a node's rows divide among the classes, by their own weights. Class weights play no part."""

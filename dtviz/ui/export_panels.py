@@ -9,6 +9,7 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
+from dtviz.draw.scene import Focus
 from dtviz.draw.text import text_width
 from dtviz.errors import DtvizError
 from dtviz.explain.rules import RuleBook
@@ -93,7 +94,7 @@ def pictures(visit: Visit) -> None:
     if refusal is not None:
         alert("warning", refusal)
     if "svg" in kinds:
-        preview = legible_svg(project.tree, t)
+        preview = legible_svg(project.tree, t, Focus.of(project))
         if preview != _made(visit, "svg"):
             say(t("export.picture_preview"), "quiet")
         st.image(preview)
@@ -174,7 +175,7 @@ def _button(visit: Visit, kind: str, primary: bool, **options: str) -> None:
 def _made(visit: Visit, kind: str, **options: str) -> str:
     project, t = visit.project, visit.t
     with st.spinner(t("export.working")):
-        key = project.key, kind, t, *options.values()
+        key = project.key, project.outcome, project.names, kind, t, *options.values()
         return project.remember("export", key, lambda: export(project, kind, t, **options).decode())
 
 

@@ -11,7 +11,8 @@ from dtviz.grow.recipe import Recipe, check_choice
 from dtviz.prune.methods import METHODS
 from dtviz.ui.work import Work, from_sample, with_target
 
-_WORDS = ("algorithm", "convention", "cost")  # the other settings are written as JSON
+_WORDS = ("algorithm", "convention", "cost", "goal")  # the other settings are written as JSON
+_OPTIONAL = ("max_leaves", "outcome")
 
 
 def link_query(work: Work, language: str, *, presenting: bool = False) -> str | None:
@@ -29,6 +30,7 @@ def link_query(work: Work, language: str, *, presenting: bool = False) -> str | 
         name: value for name, value in asdict(project.recipe).items() if value != getattr(Recipe(), name)
     }
     settings |= {"test_share": project.test_share, "seed": project.seed}
+    settings |= {name: value for name in _OPTIONAL if (value := getattr(project, name)) is not None}
     if (project.target, project.features) != (sample.target(language), sample.features(language)):
         settings |= {
             "target": names.index(project.target),
@@ -81,9 +83,12 @@ def _work_from(query: dict[str, str], language: str) -> Work:
         method = None if query["pruning"] == "none" else METHODS[query["pruning"]]
         project = project.changed(recipe=Recipe(**recipe), pruning=method and method(**given(method)))
     else:  # a link typed by hand: what it leaves out follows the sample's preset
-        project = project.with_preset(project.preset, recipe.get("algorithm")).with_recipe(**recipe)
+        goal = recipe.get("goal", SAMPLES[query["sample"]].link_goal)
+        preset = "practical" if goal == "rates" else project.preset
+        project = project.with_preset(preset, recipe.get("algorithm"), goal).with_recipe(**recipe)
     project = project.changed(
         test_share=float(query.get("test_share", project.test_share)), seed=int(query.get("seed", 0))
     )
-    hash(project.key)  # a list where a number belongs fails here, not on a page
+    project = project.changed(**{name: json.loads(query[name]) for name in _OPTIONAL if name in query})
+    hash((project.key, project.outcome))  # a list where a number belongs fails here, not on a page
     return replace(work, project=project)

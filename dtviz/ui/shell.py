@@ -21,7 +21,7 @@ from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, later
 from dtviz.ui.work import in_language
 
-PAGES = ("data", "grow", "prune", "compare", "predict", "export", "learn")
+PAGES = ("data", "grow", "prune", "segments", "compare", "predict", "export", "learn")
 PRESENTABLE = ("grow", "prune")
 QUIET_SECONDS = 0.3  # work shorter than this shows no progress bar
 

@@ -1,6 +1,7 @@
 """The settings that every page shares: algorithm, preset, limits, costs and the hold-out."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,14 +11,17 @@ import streamlit as st
 from dtviz.data.schema import as_text
 from dtviz.errors import DtvizError
 from dtviz.grow.learners import ALGORITHM_NAMES, algorithms_for, conventions
-from dtviz.project import GrownProject, StoredProject
+from dtviz.project import GrownProject, Preset, StoredProject
 from dtviz.prune.methods import CCP
 from dtviz.ui import links
 from dtviz.ui.inbox import abandonable
+from dtviz.ui.recommendation import recommend_button
 from dtviz.ui.state import PageState
+from dtviz.ui.tree_controls import outcome_picker
 from dtviz.ui.tree_view import Drawing
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, button, choice, optional_number, say
+from dtviz.ui.work import usual_goal, with_costs
 
 FIRST_COST = 5.0
 
@@ -36,28 +40,16 @@ def settings_sidebar(visit: Visit) -> None:
         name = t(f"sample.{visit.work.sample}.name") if visit.work.sample else project.table.name
         say(t("settings.table", table=name, target=project.target), "quiet")
         _algorithm(visit)
-        bound(
+        _preset(visit)
+        _outcome(visit)
+        _limit(
             visit,
-            st.segmented_control,
-            t("settings.preset"),
-            key="preset",
-            value=project.preset,
-            change=lambda preset: visit.propose(visit.grown.with_preset(preset)),
-            options=["textbook", "practical"],
-            format_func=lambda preset: t(f"preset.{preset}"),
-            required=True,
-            width="stretch",
-            help=t("settings.preset_help"),
+            "max_depth",
+            min_value=0,
+            step=1,
+            placeholder=str(project.recipe.learner.max_depth or t("settings.no_limit")),
         )
-        _limit(visit, "max_depth", min_value=0, step=1)
-        button(
-            visit,
-            t("settings.recommend"),
-            "recommend",
-            abandonable(visit, partial(_recommend, visit)),
-            width="stretch",
-            help=t("settings.recommend_help"),
-        )
+        recommend_button(visit)
         for section, content in (("more", _more), ("costs", _costs), ("share", _share)):
             if section != "costs" or project.task == "classification":
                 expander = st.expander(t(f"settings.{section}"), key=f"settings_{section}", on_change="rerun")
@@ -87,7 +79,7 @@ def with_algorithm(project: GrownProject, algorithm: str) -> GrownProject:
     if algorithm not in algorithms_for(project.task):
         raise DtvizError("needs_classes", algorithm=ALGORITHM_NAMES[algorithm], target=project.target)
     new = project.with_preset(project.preset, algorithm).changed(test_share=project.test_share)
-    picked = project.pruning != project.with_preset(project.preset).pruning
+    picked = project.max_leaves is None and project.pruning != project.with_preset(project.preset).pruning
     return new.changed(pruning=project.pruning) if picked and not isinstance(project.pruning, CCP) else new
 
 
@@ -123,6 +115,36 @@ def _algorithm(visit: Visit) -> None:
         )
 
 
+def _preset(visit: Visit) -> None:
+    """One is lit only if choosing it would change nothing."""
+    project, t = visit.grown, visit.t
+
+    def applied(project: GrownProject, preset: Preset) -> GrownProject:
+        return project.with_preset(preset, goal=usual_goal(project))
+
+    bound(
+        visit,
+        st.segmented_control,
+        t("settings.preset"),
+        key="preset",
+        value=project.preset if applied(project, project.preset) == project else None,
+        change=lambda preset: visit.propose(applied(visit.grown, preset or visit.grown.preset)),
+        options=["textbook", "practical"],
+        format_func=lambda preset: t(f"preset.{preset}"),
+        required=True,
+        width="stretch",
+        help=t("settings.preset_help"),
+    )
+
+
+def _outcome(visit: Visit) -> None:
+    """A textbook's tree needs none, so the student is spared the control."""
+    project = visit.grown
+    if project.preset == "practical" or project.outcome is not None:
+        with suppress(DtvizError):  # the page says why
+            outcome_picker(visit, project.tree.outcome_index(project.outcome))
+
+
 def _recipe_change(visit: Visit, name: str) -> Callable[[Any], None]:
     return lambda value: visit.propose(visit.grown.with_recipe(**{name: value}))
 
@@ -146,6 +168,17 @@ def _limit(visit: Visit, name: str, widget: Callable[..., Any] = optional_number
 def _more(visit: Visit) -> None:
     project, t = visit.grown, visit.t
     recipe = project.recipe
+    bound(
+        visit,
+        st.selectbox,
+        t("settings.goal"),
+        key="goal",
+        value=recipe.goal,
+        change=lambda goal: visit.propose(visit.grown.with_goal(goal)),
+        options=["rates", "answers"],
+        format_func=lambda goal: t(f"goal.{goal}"),
+        help=t("settings.goal_help"),
+    )
     if "bins" in recipe.learner.own_settings:
         _limit(visit, "bins", st.number_input, min_value=2, step=1)
     if "convention" in recipe.learner.own_settings:
@@ -161,7 +194,8 @@ def _more(visit: Visit) -> None:
             help=t("settings.convention_help"),
         )
     _limit(visit, "min_samples_split", st.number_input, min_value=2, step=1)
-    _limit(visit, "min_samples_leaf", min_value=1, step=1, placeholder=str(recipe.least_leaf_rows))
+    least = t("settings.chosen_for_you") if recipe.goal == "rates" else str(recipe.least_leaf_rows)
+    _limit(visit, "min_samples_leaf", min_value=1, step=1, placeholder=least)
     for name in ("min_gain", "min_impurity"):
         _limit(visit, name, min_value=0.0, step=0.01, format="%g")
     bound(
@@ -211,7 +245,8 @@ def _costs(visit: Visit) -> None:
 
     def weigh(position: int, factor: float) -> None:
         named = ((classes[position], factor),) if position >= 0 else None
-        visit.propose(visit.grown.with_recipe(class_weight="balanced" if position == balanced else named))
+        weighed = with_costs(visit.grown, "balanced" if position == balanced else named)
+        visit.propose(weighed.labelled(outcome=labels[position]) if named else weighed)
 
     names = {none: t("settings.no_class"), **dict(enumerate(labels)), balanced: t("settings.balanced")}
     bound(
@@ -261,13 +296,3 @@ def _present(visit: Visit) -> None:
     visit.presenting = True
     if not (st.context.url or "").endswith(("/grow", "/prune")):
         st.switch_page("pages/grow.py")
-
-
-def _recommend(visit: Visit) -> None:
-    from dtviz.evaluate.recommend import recommend_project
-    from dtviz.explain.verdicts import recommendation_text
-
-    project = visit.grown
-    recommendation = recommend_project(project)
-    visit.propose(recommendation.project)
-    visit.tell("success", recommendation_text(recommendation, visit.t))

@@ -1,31 +1,36 @@
 """The line above a tree: its size and score, with undo and redo."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from dtviz import steer
 from dtviz.evaluate.headline import headline
-from dtviz.explain.reasons import caveats
-from dtviz.explain.score_line import context_line, score_value, size_line
-from dtviz.i18n.numbers import in_full
+from dtviz.explain.reasons import caveats, held_back_note
+from dtviz.explain.score_line import context_line, edit_effect, size_line
+from dtviz.explain.segments import sizing_text
 from dtviz.project import GrownProject
+from dtviz.prune.methods import CCP
+from dtviz.ui.tree_controls import leaves_control
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, button, say
 
 
-def summary_bar(visit: Visit) -> None:
+def summary_bar(visit: Visit, *, sizing: bool = False) -> None:
     project, t = visit.project, visit.t
     score = headline(project) if project.table is not None else None
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
-        with st.container(key="summary"):
-            say(size_line(project, score, t), "lead")
-            if score is not None:
-                say(" · ".join([*_change_by_last_edit(visit), context_line(project, score, t)]), "quiet")
-        if visit.presenting:
-            leave_presentation(visit)
-        else:
+    with st.container(key="summary"):
+        say(size_line(project, score, t), "lead")
+        with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+            context = [] if score is None else [*_change_by_last_edit(visit), context_line(project, score, t)]
+            say(" · ".join(context), "quiet")
+            if visit.presenting:
+                leave_presentation(visit)
+                return
             history_buttons(visit)
+            if sizing:
+                leaves_control(visit)
 
 
 def leave_presentation(visit: Visit) -> None:
@@ -53,15 +58,26 @@ def tree_notes(visit: Visit) -> None:
     asked = [question.parameters["column"] for question in source.reading.questions] if source else []
     if unsettled := [name for name in asked if name in (*project.features, project.target)]:
         alert("warning", t("bar.open_question", columns=unsettled))
-    if len(project.dataset) == 1:
-        st.info(t("bar.one_row"))
-    elif tree.impurity[0] == 0:
-        st.info(t("bar.one_value"))
-    elif len(tree) == 1 and len(project.fit.grown) > 1:
-        st.info(t("bar.all_pruned"))
+    lone_leaf_note(visit)
     notes = project.remember("caveats", (training, visit.language), lambda: caveats(training, t))
+    notes = list(filter(None, [held_back_note(tree, t), *notes]))
     if notes and not visit.presenting:
         say(" ".join(notes), "quiet")
+
+
+def lone_leaf_note(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+    if not isinstance(project, GrownProject) or len(project.tree) > 1:
+        return
+    left_to_choose = isinstance(project.pruning, CCP) and project.pruning.alpha is None and not project.edits
+    if len(project.dataset) == 1:
+        st.info(t("bar.one_row"))
+    elif project.tree.impurity[0] == 0:
+        st.info(t("bar.one_value"))
+    elif left_to_choose and project.recipe.goal == "rates":
+        st.info(sizing_text(project, t))
+    elif len(project.fit.grown) > 1 and project.pruning is not None:
+        st.info(t("bar.none_better" if left_to_choose else "bar.all_pruned"))
 
 
 def _change_by_last_edit(visit: Visit) -> list[str]:
@@ -70,13 +86,8 @@ def _change_by_last_edit(visit: Visit) -> list[str]:
     if (
         not isinstance(before, GrownProject)
         or before.edits == project.edits
-        or before.changed(edits=project.edits) != project
+        or replace(before, edits=project.edits, held_alpha=project.held_alpha, max_leaves=project.max_leaves)
+        != project
     ):
         return []
-    old, new = scores = headline(before), headline(project)
-    values = [score_value(score.value, project.task == "regression") for score in scores]
-    change = visit.t("bar.changed", before=values[0], after=values[1])
-    if old.cost is None or new.cost is None:
-        return [change]
-    costs = [in_full(round(cost, 1)) for cost in (old.cost, new.cost)]
-    return [change, visit.t("bar.cost_changed", before=costs[0], after=costs[1])]
+    return edit_effect(before, project, visit.t)

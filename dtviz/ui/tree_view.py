@@ -13,10 +13,12 @@ from dtviz.draw.dot import tree_dot
 from dtviz.draw.layout import lay_out
 from dtviz.draw.scene import (
     MOST_NODES_DRAWN,
+    NO_FOCUS,
     SMALL_SIZE,
     TITLE_SIZE,
     Card,
     Cards,
+    Focus,
     legend,
     parse_path,
     path_text,
@@ -25,7 +27,6 @@ from dtviz.draw.scene import (
 from dtviz.draw.svg import drawing
 from dtviz.draw.text import wrap
 from dtviz.errors import DtvizError
-from dtviz.explain import words
 from dtviz.i18n import Translator
 from dtviz.tree.split import Path
 from dtviz.tree.tree import Tree
@@ -81,7 +82,14 @@ class TreeView:
     """One view of one tree. `subject` names the tree; it defaults to the tree's own identity."""
 
     def __init__(
-        self, visit: Visit, tree: Tree, key: str, *, subject: Hashable = None, room: tuple[int, int] = ROOM
+        self,
+        visit: Visit,
+        tree: Tree,
+        key: str,
+        *,
+        subject: Hashable = None,
+        room: tuple[int, int] = ROOM,
+        focus: Focus = NO_FOCUS,
     ) -> None:
         self.visit, self.tree, self.key, self.room = visit, tree, key, room
         subject = hash((id(tree), len(tree)) if subject is None else subject)
@@ -91,7 +99,9 @@ class TreeView:
         self.select(self.selected)
         impurity = visit.state(Drawing).impurity.otherwise(False)
         self.cards: Cards = visit.project.remember(
-            "cards", (tree, visit.language, impurity), lambda: Cards(tree, visit.t, impurity=impurity)
+            "cards",
+            (tree, visit.language, focus, impurity),
+            lambda: Cards(tree, visit.t, focus, impurity=impurity),
         )
         self._lasting: np.ndarray | None = None
         edited = np.flatnonzero(tree.protected)  # edits stay in sight
@@ -275,7 +285,7 @@ def _pruning(
                 "goneAt": int(gone_at[card.node]),
                 "colour": card.colour,
                 "raised": card.node in raised,
-                "answer": wrap(words.answer_text(tree, card.node), TITLE_SIZE, card.box_width - 12, 1)[0],
+                "answer": wrap(card.answer, TITLE_SIZE, card.box_width - 12, 1)[0],
                 "folds": [
                     (at, t("draw.fold", count=n)) for at, n in zip(stops.tolist(), left.tolist(), strict=True)
                 ],
@@ -286,6 +296,13 @@ def _pruning(
 def project_view(visit: Visit, tree: Tree, key: str, *, whatever_the_pruning: bool = False) -> TreeView:
     """A view of the visit's own tree, which keeps its folds and its selection through hand edits."""
     project = visit.project
-    settings = replace(project, edits=(), pruning=None if whatever_the_pruning else project.pruning)
+    settings = replace(
+        project,
+        edits=(),
+        held_alpha=None,
+        max_leaves=None,
+        pruning=None if whatever_the_pruning else project.pruning,
+    )
     subject = id(project.table), settings.key, visit.presenting
-    return TreeView(visit, tree, key, subject=subject, room=PRESENTING_ROOM if visit.presenting else ROOM)
+    room = PRESENTING_ROOM if visit.presenting else ROOM
+    return TreeView(visit, tree, key, subject=subject, room=room, focus=Focus.of(project))

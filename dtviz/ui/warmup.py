@@ -47,6 +47,7 @@ def _prepare_growing() -> GrownProject:
 def _prepare_pruning(project: GrownProject) -> None:
     for method in (CCP(0.0), EBP(), CCP()):
         _ = project.changed(pruning=method).tree
+    _ = project.changed(max_leaves=2).tree
 
 
 def _warm_up() -> None:

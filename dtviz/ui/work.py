@@ -14,8 +14,10 @@ from dtviz.data.schema import Task
 from dtviz.data.table import Table
 from dtviz.export.project_kind import is_project
 from dtviz.grow.learners import DEFAULT
+from dtviz.grow.recipe import ClassWeight, Goal
 from dtviz.project import GrownProject, Project, as_grown, default_preset
-from dtviz.prune.methods import REGRESSION_METHODS
+from dtviz.prune.methods import CCP, REGRESSION_METHODS
+from dtviz.tree.names import with_columns_renamed
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,6 +136,7 @@ def with_names(project: GrownProject, names: dict[str, str]) -> GrownProject:
         target=target,
         features=tuple(names[name] for name in project.features if names.get(name, target) != target),
         test_table=test,
+        names=with_columns_renamed(project.names, names),
     )
 
 
@@ -145,7 +148,8 @@ def with_target(project: GrownProject, target: str, task: Task | None = None) ->
         features = tuple(
             name for name in frame.columns if name != target and name in project.features + returning
         )
-        project = project.changed(target=target, features=features).with_recipe(class_weight=None)
+        project = project.changed(target=target, features=features, outcome=None, names=(), max_leaves=None)
+        project = with_costs(project, None)
     return with_task(project, task or _task_of(frame, target))
 
 
@@ -162,6 +166,25 @@ def with_task(project: GrownProject, task: Task) -> GrownProject:
     return project
 
 
+def with_costs(project: GrownProject, weights: ClassWeight) -> GrownProject:
+    """A cost asks for answers, and rates come back when it goes. An alpha is chosen again."""
+    before, new = project.recipe.class_weight, project.with_recipe(class_weight=weights)
+    if isinstance(new.pruning, CCP) and new.pruning.alpha is not None:
+        new = new.changed(pruning=CCP(None, new.pruning.cost))
+    if weights and not before and new.recipe.goal == "rates":
+        return new.with_goal("answers")
+    if before and not weights and new == new.with_goal("answers"):
+        return new.with_goal(_first_goal(new.table))
+    return new
+
+
+def usual_goal(project: GrownProject) -> Goal:
+    """The goal that Practical and the search for a good tree aim at."""
+    if project.preset == "practical" or project.recipe.class_weight:
+        return project.recipe.goal
+    return _first_goal(project.table)
+
+
 def in_language(work: Work, language: str) -> Work:
     """Swap a translated sample for its twin, unless something in the project names its categories."""
     project, key = work.project, work.sample
@@ -171,6 +194,8 @@ def in_language(work: Work, language: str) -> Work:
         or project.edits
         or project.recipe.class_weight
         or project.test_table
+        or project.outcome is not None
+        or project.names
     ):
         return work
     twin = from_sample(key, language)
@@ -191,4 +216,8 @@ def _started(table: Table, target: str) -> GrownProject:
     project = GrownProject(
         table, target, _task_of(table.frame, target), default_features(table.frame, target)
     )
-    return project.with_preset(default_preset(len(table.frame)))
+    return project.with_preset(default_preset(len(table.frame)), goal=_first_goal(table))
+
+
+def _first_goal(table: Table) -> Goal:
+    return "rates" if default_preset(len(table.frame)) == "practical" else "answers"

@@ -34,7 +34,7 @@ def inspector(visit: Visit, view: TreeView) -> None:
         say(t("inspector.without_rows"), "quiet")
         return
     search = project.search(node)
-    say(node_sentence(search, t))
+    say(node_sentence(search, t, view.tree.stop(node)))
     if int(view.tree.nodes["origin"][node]) != node and search.tree.path(search.node) != view.tree.path(node):
         say(t("inspector.raised", rows=words.rows_text(search.tree.rows[search.node], t)), "quiet")
     if not len(search.rows):

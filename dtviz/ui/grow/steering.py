@@ -46,6 +46,10 @@ def edit_button(
         grown_path = project.fit.grown.path(int(project.tree.nodes["origin"][node]))
         visit.commit(edit(project, node))
         view.follow(visit.grown.tree, grown_path)
+        if len(visit.grown.tree) > 1 and steer.splits_outside(project, grown_path) != steer.splits_outside(
+            visit.grown, grown_path
+        ):
+            visit.tell("info", visit.t("steer.others_changed"))
 
     subject = hash((visit.grown.key, path))
     button(

@@ -9,7 +9,7 @@ import streamlit as st
 from dtviz.data.table import LARGE_CELLS
 from dtviz.evaluate.pruning_curve import PruningCurve, alpha_of, pruning_curve
 from dtviz.explain import words
-from dtviz.explain.score_line import score_phrase
+from dtviz.explain.score_line import ranking_phrase, score_phrase
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, rounded
 from dtviz.prune.ccp import UNPRUNED
@@ -48,19 +48,24 @@ def alpha_slider(visit: Visit, curve: PruningCurve, key: str = "alpha") -> None:
     def release(stop: int) -> None:
         visit.state(PruneState).cost = cost
         alpha = float(curve.alphas[stop])
-        visit.propose(visit.grown.changed(pruning=None if alpha == UNPRUNED else CCP(alpha, cost)))
+        visit.propose(visit.grown.pruned_by(None if alpha == UNPRUNED else CCP(alpha, cost)))
 
-    data = project.remember(
-        "slider", (curve, visit.language), lambda: slider_data(curve, project.task == "regression", t)
-    )
+    data = project.remember("slider", (curve, visit.language), lambda: slider_data(curve, t))
+    place: dict[str, Any] = {"stop": curve.stop_of(alpha_of(project)), "between": None}
+    if project.max_leaves is not None:
+        leaves = project.tree.n_leaves
+        place = {
+            "stop": int(np.abs(curve.leaves - leaves).argmin()),
+            "between": t("ccp.sized_by_hand", leaves=leaves),
+        }
     mount(
         visit,
         "alpha_view",
         key,
-        data | {"stop": curve.stop_of(alpha_of(project))},
+        data | place,
         {"alpha": release},
         subject=curve.alphas.tobytes(),
-        version=lambda: (visit.grown.changed(pruning=None).key, current_cost(visit)),
+        version=lambda: (visit.grown.pruned_by(None).key, current_cost(visit)),
     )
 
 
@@ -70,22 +75,28 @@ def alpha_buttons(visit: Visit) -> None:
     def lowest() -> None:
         fit, cost = visit.grown.fit, current_cost(visit)
         alpha = float(fit.sequence(cost).alphas[fit.validation(cost).lowest])
-        visit.propose(visit.grown.changed(pruning=CCP(alpha, cost)))
+        visit.propose(visit.grown.pruned_by(CCP(alpha, cost)))
 
     def simplest() -> None:
-        visit.propose(visit.grown.changed(pruning=CCP(None, current_cost(visit))))
+        visit.propose(visit.grown.pruned_by(CCP(None, current_cost(visit))))
 
+    if visit.grown.recipe.goal == "rates":
+        button(visit, t("ccp.best_size"), "simplest", simplest, help=t("ccp.best_size_help"))
+        return
     with st.container(horizontal=True, gap="xsmall"):
         button(visit, t("ccp.lowest"), "lowest", abandonable(visit, lowest), help=t("ccp.lowest_help"))
         button(visit, t("ccp.simplest"), "simplest", simplest, help=t("ccp.simplest_help"))
 
 
-def slider_data(curve: PruningCurve, regression: bool, t: Translator) -> dict[str, Any]:
+def slider_data(curve: PruningCurve, t: Translator) -> dict[str, Any]:
     stops = []
     for alpha, leaves, score in zip(
         curve.alphas.tolist(), curve.leaves.tolist(), curve.scores.tolist(), strict=True
     ):
-        phrase = score_phrase(score, curve.measured_on, curve.rows, regression, t)
+        if curve.of_rates:
+            phrase = ranking_phrase(score, curve.measure, curve.measured_on, curve.rows, t)
+        else:
+            phrase = score_phrase(score, curve.measured_on, curve.rows, curve.measure == "rmse", t)
         stops.append(
             {
                 "alpha": "–" if alpha == UNPRUNED else rounded(alpha, 2),
@@ -96,33 +107,32 @@ def slider_data(curve: PruningCurve, regression: bool, t: Translator) -> dict[st
                 else t("ccp.caption", alpha=rounded(alpha, 4)),
             }
         )
-    curves = [{"kind": "training", "name": t("ccp.training"), "errors": curve.training.tolist()}]
-    highest = float(curve.training.max())
-    if curve.validated is not None and curve.spread is not None:
+    curves = [{"kind": "training", "name": t("ccp.training"), "values": curve.training.tolist()}]
+    shown = [curve.training]
+    if curve.validated is not None:
+        spread = curve.spread
         curves.append(
             {
                 "kind": "validated",
-                "name": t("ccp.validated"),
-                "errors": curve.validated.tolist(),
-                "spread": curve.spread.tolist(),
+                "name": t("ccp.validated_alone" if spread is None else "ccp.validated"),
+                "values": [None if math.isnan(value) else value for value in curve.validated.tolist()],
+                "spread": None if spread is None else spread.tolist(),
             }
         )
-        highest = max(highest, float((curve.validated + curve.spread).max()))
+        shown.append(curve.validated if spread is None else curve.validated + spread)
+    least = 0.5 if "auc" in curve.measure else 0.0  # what chance alone gives
     ticks = [
-        (tick, in_full(tick) if regression else f"{in_full(100 * tick)}%") for tick in _ticks(highest or 1.0)
+        (tick, f"{in_full(100 * tick)}%" if curve.measure in ("error", "cost") else in_full(tick))
+        for tick in (least + _ticks(float(np.nanmax(shown)) - least or 0.5)).tolist()
     ]
-    texts = {
-        "slider": t("ccp.slider"),
-        "curve": t("ccp.rmse" if regression else "ccp.error"),
-        "leaves": t("ccp.leaves"),
-    }
+    texts = {"slider": t("ccp.slider"), "curve": t(f"ccp.measure.{curve.measure}"), "leaves": t("ccp.leaves")}
     return {"stops": stops, "curves": curves, "ticks": ticks, "texts": texts}
 
 
-def _ticks(highest: float) -> list[float]:
+def _ticks(highest: float) -> np.ndarray:
     power = 10.0 ** math.floor(math.log10(highest / 4))
     step = next(power * factor for factor in (1, 2, 5, 10) if highest / (power * factor) <= 5)
-    return (step * np.arange(math.ceil(highest / step - 1e-9) + 1)).tolist()
+    return step * np.arange(math.ceil(highest / step - 1e-9) + 1)
 
 
 def links_table(visit: Visit, view: TreeView) -> None:
@@ -196,4 +206,4 @@ def show_node(view: TreeView, grown_node: int) -> None:
 def _change_cost(visit: Visit, cost: Cost) -> None:
     visit.state(PruneState).cost = cost
     if visit.grown.pruning is not None:  # an alpha of one cost means nothing under the other
-        visit.propose(visit.grown.changed(pruning=CCP(None, cost)))
+        visit.propose(visit.grown.pruned_by(CCP(None, cost)))

@@ -7,6 +7,7 @@ const PLOT = { left: 44, right: 14, top: 8, bottom: 36, height: 172 };
 
 class AlphaView extends Component {
   #pressed = false;
+  #moved = false; // by the user, since the server last drew it
 
   constructor() {
     super();
@@ -17,7 +18,10 @@ class AlphaView extends Component {
     this.caption = html("div", { class: "caption" });
     this.root = html("div", { class: "dtviz-alpha" }, this.readout, this.key, this.plot, this.slider, this.caption);
     this.slider.style.cssText = `margin-left:${PLOT.left - 8}px;width:calc(100% - ${PLOT.left + PLOT.right - 16}px)`;
-    this.slider.oninput = () => this.#show(Number(this.slider.value));
+    this.slider.oninput = () => {
+      this.#moved = true;
+      this.#show(Number(this.slider.value));
+    };
     this.slider.onchange = () => this.send("alpha", Number(this.slider.value));
     this.slider.onpointerdown = () => (this.#pressed = true);
     this.slider.onpointerup = this.slider.onpointercancel = () => setTimeout(() => this.#release()); // after `change`
@@ -42,7 +46,7 @@ class AlphaView extends Component {
   draw() {
     const { data } = this;
     this.slider.max = data.stops.length - 1;
-    if (!this.#pressed && !this.ahead) this.slider.value = data.stop;
+    if (!this.#pressed && !this.ahead) [this.slider.value, this.#moved] = [data.stop, false];
     this.slider.setAttribute("aria-label", data.texts.slider);
     this.plot.setAttribute("aria-label", data.texts.curve);
     const keys = data.curves.map(({ kind, name }) => html("span", {}, svg("svg", { width: 20, height: 8 }, svg("path", { class: kind, d: "M0 4h20" })), name));
@@ -56,15 +60,19 @@ class AlphaView extends Component {
   }
 
   #x = (stop) => PLOT.left + (this.#width * stop) / Math.max(this.data.stops.length - 1, 1);
-  #y = (error) => PLOT.top + (PLOT.height - PLOT.top - PLOT.bottom) * (1 - error / this.data.ticks.at(-1)[0]);
+
+  #y(value) {
+    const [low, high] = [this.data.ticks[0][0], this.data.ticks.at(-1)[0]];
+    return PLOT.top + (PLOT.height - PLOT.top - PLOT.bottom) * Math.min((high - value) / (high - low), 1);
+  }
 
   #plot() {
     const { stops, curves, ticks, texts } = this.data;
-    const points = (errors) => errors.map((error, stop) => `${this.#x(stop).toFixed(1)},${this.#y(error).toFixed(1)}`);
-    const [floor, parts] = [this.#y(0), []];
-    for (const [error, text] of ticks) {
-      parts.push(svg("path", { class: "grid", d: `M${PLOT.left} ${this.#y(error)}h${this.#width}` }));
-      parts.push(svg("text", { x: PLOT.left - 5, y: this.#y(error) + 4, "text-anchor": "end" }, text));
+    const points = (values) => values.flatMap((value, stop) => value === null ? [] : [`${this.#x(stop).toFixed(1)},${this.#y(value).toFixed(1)}`]);
+    const [floor, parts] = [this.#y(ticks[0][0]), []];
+    for (const [value, text] of ticks) {
+      parts.push(svg("path", { class: "grid", d: `M${PLOT.left} ${this.#y(value)}h${this.#width}` }));
+      parts.push(svg("text", { x: PLOT.left - 5, y: this.#y(value) + 4, "text-anchor": "end" }, text));
     }
     const count = Math.min(stops.length, Math.max(2, Math.floor(this.#width / 75)));
     for (let mark = 0; mark < count; mark++) {
@@ -73,12 +81,12 @@ class AlphaView extends Component {
       parts.push(svg("text", { ...place, y: floor + 15 }, stops[stop].leaves), svg("text", { ...place, y: floor + 30 }, stops[stop].alpha));
     }
     parts.push(svg("text", { x: 0, y: floor + 15, class: "axis" }, texts.leaves), svg("text", { x: 0, y: floor + 30, class: "axis" }, "α"));
-    for (const { kind, errors, spread } of curves) {
+    for (const { kind, values, spread } of curves) {
       if (spread) {
-        const edge = (sign) => points(errors.map((error, stop) => Math.max(error + sign * spread[stop], 0)));
+        const edge = (sign) => points(values.map((value, stop) => value + sign * spread[stop]));
         parts.push(svg("polygon", { class: "band", points: [...edge(1), ...edge(-1).reverse()].join(" ") }));
       }
-      parts.push(svg("polyline", { class: kind, points: points(errors).join(" ") }));
+      parts.push(svg("polyline", { class: kind, points: points(values).join(" ") }));
     }
     this.cursor = svg("path", { class: "cursor", d: `M0 ${PLOT.top}V${floor}` });
     this.dots = curves.map(({ kind }) => svg("circle", { class: `dot ${kind}`, r: 4 }));
@@ -88,11 +96,15 @@ class AlphaView extends Component {
 
   #show(stop) {
     const { stops, curves } = this.data;
-    this.readout.textContent = stops[stop].readout;
-    this.caption.textContent = stops[stop].caption;
+    const between = !this.#moved && this.data.between; // the tree's size was set elsewhere, and may be no stop's
+    this.readout.textContent = between || stops[stop].readout;
+    this.caption.textContent = between ? "" : stops[stop].caption;
     this.slider.setAttribute("aria-valuetext", `${stops[stop].caption} ${stops[stop].readout}`);
     this.cursor.setAttribute("transform", `translate(${this.#x(stop)})`);
-    this.dots.forEach((dot, curve) => fill(dot, { cx: this.#x(stop), cy: this.#y(curves[curve].errors[stop]) }, []));
+    this.dots.forEach((dot, curve) => {
+      const value = curves[curve].values[stop];
+      fill(dot, { cx: this.#x(stop), cy: this.#y(value), r: value === null || between ? 0 : 4 }, []);
+    });
     globalThis.dispatchEvent(new CustomEvent("dtviz-alpha", { detail: stop }));
   }
 }

@@ -1,0 +1,138 @@
+"""The top of the Segments page: the finding, the budget, and what can be taken away."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+from dtviz.data.reading import ReadOptions
+from dtviz.draw.segment_table import MOST_SEGMENTS
+from dtviz.errors import DtvizError
+from dtviz.evaluate.segments import Segments, segments
+from dtviz.explain.segments import finding, measured_on
+from dtviz.export import pictures
+from dtviz.export.formats import export
+from dtviz.export.kinds import FORMATS, XLSX, file_stem
+from dtviz.export.scored import ScoredFile, score_file
+from dtviz.export.segment_rows import top_rows
+from dtviz.i18n.numbers import percent
+from dtviz.project import Project
+from dtviz.ui.component import mount
+from dtviz.ui.export_panels import download
+from dtviz.ui.predict.file import Scoring
+from dtviz.ui.segments.flow import drawn_table
+from dtviz.ui.segments.state import SegmentsState, subject_of
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import literal, say
+from dtviz.ui.work import Source
+
+MOST_ROWS_IN_WORKBOOK = 100_000  # of the whole file; a workbook of more takes minutes to write
+
+
+def finding_bar(visit: Visit, found: Segments) -> None:
+    project, t = visit.project, visit.t
+    taken = min(visit.state(SegmentsState).taken_of(project, found), MOST_SEGMENTS)
+    with st.container(key="finding", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        with st.container(key="budget_place"):
+            _budget(visit, found, taken)
+        if len(found) == 1:
+            return
+        if project.table is not None:
+            own = partial(_own_rows, project, visit.work.source)
+            _rows_button(
+                visit,
+                t("segments.download"),
+                "segment_rows",
+                own,
+                len(project.table.frame),
+                file_stem(project),
+                taken,
+            )
+        with st.popover(t("segments.take_away"), key="take_away"):
+            _more(visit, found, taken)
+
+
+def _budget(visit: Visit, found: Segments, taken: int) -> None:
+    project, t, state = visit.project, visit.t, visit.state(SegmentsState)
+    subject, shares = subject_of(project, found), found.judged.cumulative_rows[:MOST_SEGMENTS].tolist()
+
+    def stops() -> list[dict[str, str]]:
+        return [
+            {"finding": finding(found, t, count), "budget": t("segments.budget", share=percent(share))}
+            for count, share in enumerate(shares, 1)
+        ]
+
+    def take(count: int) -> None:
+        state.taken, state.budget = (subject, count), shares[count - 1]
+
+    data = {
+        "stops": project.remember("budget", (found, t), stops),
+        "taken": taken,
+        "note": measured_on(found, t),
+    }
+    mount(
+        visit,
+        "budget_view",
+        "budget",
+        data,
+        {"take": take},
+        subject=subject,
+        version=lambda: subject_of(visit.project, segments(visit.project)),
+    )
+
+
+def _own_rows(project: Project, source: Source | None) -> ScoredFile:
+    """From the file as it was given. A project file has only its table."""
+    if source is not None:
+        return score_file(project.complete_tree, source.content, source.name, source.options)
+    assert project.table is not None
+    options = ReadOptions(header_row=1, encoding="utf_8", separator=",", decimal=".")
+    return score_file(project.complete_tree, project.table.frame.to_csv(index=False).encode(), "", options)
+
+
+def _rows_button(
+    visit: Visit, label: str, key: str, scored: Callable[[], ScoredFile], rows: int, stem: str, taken: int
+) -> None:
+    project, t, as_workbook = visit.project, visit.t, rows <= MOST_ROWS_IN_WORKBOOK
+
+    def make() -> bytes:
+        chosen = top_rows(project, scored(), taken)
+        return chosen.xlsx(t) if as_workbook else chosen.csv()
+
+    name = f"{stem}_top_segments.{'xlsx' if as_workbook else 'csv'}"
+    download(label, key, make, name, XLSX if as_workbook else "text/csv", key == "segment_rows")
+
+
+def _more(visit: Visit, found: Segments, taken: int) -> None:
+    project, t, stem = visit.project, visit.t, file_stem(visit.project)
+    if len(found) <= MOST_SEGMENTS:
+        _picture_button(
+            drawn_table(visit, found).picture(taken), f"{stem}_segments", t("segments.get.picture")
+        )
+    for kind in ("html", "segments"):
+        details = FORMATS[kind]
+        download(
+            t(f"segments.get.{kind}"),
+            f"get_{kind}",
+            partial(export, project, kind, t),
+            stem + details.ending,
+            details.media_type,
+        )
+    upload = visit.state(Scoring).upload
+    if upload is None or upload.scored is None or upload.scored.questions:
+        say(t("segments.score_first"), "quiet")
+        return
+    scored = partial(score_file, project.complete_tree, upload.content, upload.name, upload.options)
+    label, rows = literal(t("segments.get.scored", name=upload.name)), len(upload.scored.as_written)
+    _rows_button(visit, label, "scored_segment_rows", scored, rows, PurePath(upload.name).stem, taken)
+
+
+def _picture_button(svg: str, stem: str, label: str) -> None:
+    """A PNG goes into any slide or mail. Where the server lacks a font for it, the SVG uses the viewer's."""
+    try:
+        pictures.check_fonts(svg)
+        kind, make = "png", partial(pictures.svg_as_png, svg)
+    except DtvizError:
+        kind, make = "svg", partial(str.encode, svg)
+    download(label, "segments_picture", make, f"{stem}.{kind}", FORMATS[kind].media_type)

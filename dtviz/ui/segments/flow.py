@@ -1,0 +1,85 @@
+"""The flow with its table, and under it the segment that was clicked."""
+
+import streamlit as st
+
+from dtviz.draw.segment_table import HEAD, MOST_SEGMENTS, SegmentTable
+from dtviz.evaluate.portrait import segment_traits
+from dtviz.evaluate.segments import Segments, segments
+from dtviz.explain.segments import doubt, portrait, unseen_sentence
+from dtviz.explain.verdicts import joined
+from dtviz.tree.names import LONGEST_NAME, with_name
+from dtviz.ui.component import mount
+from dtviz.ui.segments.state import SegmentsState, subject_of
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import bound, say
+
+
+def drawn_table(visit: Visit, found: Segments) -> SegmentTable:
+    project, t = visit.project, visit.t
+    return project.remember(
+        "flow", (found, project.names, t), lambda: SegmentTable(found, project.segment_names, t)
+    )
+
+
+def flow_panel(visit: Visit, found: Segments) -> None:
+    project, t, state = visit.project, visit.t, visit.state(SegmentsState)
+    if len(found) > MOST_SEGMENTS:
+        st.info(t("segments.too_many", count=len(found), most=MOST_SEGMENTS))
+        return
+    table, subject, rank = (
+        drawn_table(visit, found),
+        subject_of(project, found),
+        state.selected_of(project, found),
+    )
+
+    def select(number: int) -> None:
+        state.selected = subject, number - 1
+
+    data = {
+        **project.remember("flow drawing", table, lambda: {"head": table.head, "body": table.body()}),
+        "width": table.width,
+        "heights": (HEAD, table.height),
+        "label": t("page.segments"),
+        "taken": state.taken_of(project, found),
+        "selected": None if rank is None else rank + 1,
+    }
+    mount(
+        visit,
+        "flow_view",
+        "flow",
+        data,
+        {"select": select},
+        subject=subject,
+        version=lambda: subject_of(visit.project, segments(visit.project)),
+    )
+    with st.container(key="segment", horizontal=True, wrap=False, vertical_alignment="center"):
+        if rank is not None and len(found) > 1:
+            _segment(visit, found, rank)
+        elif len(found) > 1:
+            say(joined([t("segments.click"), *[t("segments.mark_help")] * found.has_doubts], t), "quiet")
+
+
+def _segment(visit: Visit, found: Segments, rank: int) -> None:
+    project, t, leaf = visit.project, visit.t, int(found.leaves[rank])
+
+    def name(new: str) -> None:
+        visit.commit(visit.project.labelled(names=with_name(visit.project.names, found.tree, leaf, new)))
+
+    sentences = [
+        portrait(found, rank, segment_traits(project, leaf), t),
+        doubt(found, rank, t) or unseen_sentence(found, rank, t),
+    ]
+    say(joined(list(filter(None, sentences)), t), "small")
+    bound(
+        visit,
+        st.text_input,
+        t("segments.name"),
+        key="segment_name",
+        subject=(subject_of(project, found), rank),
+        value=project.segment_names.get(leaf, ""),
+        change=name,
+        placeholder=t("segments.name"),
+        max_chars=LONGEST_NAME,
+        label_visibility="collapsed",
+        width=190,
+    )
