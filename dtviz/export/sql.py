@@ -44,11 +44,16 @@ def tree_sql(
     select = f"SELECT\n{needs_comment(tree, dialect, t)}  {ALIAS}.*,\n"
     if _blends(tree):
         return select + _blending_rest(conditions, f"{source} AS {ALIAS}", names)
-    answer = _Case(conditions).text(1)
-    if tree.schema.regression:
-        answer = f"CAST({answer} AS {conditions.sql(exp.DataType.build('double'))})"
+    answer = _as_answer(conditions, _Case(conditions).text(1))
     segment = f"  {_Case(conditions, names).text(1)} AS segment,\n" if names else ""
     return f"{select}{segment}  {answer} AS prediction\nFROM {source} AS {ALIAS}\n"
+
+
+def _as_answer(conditions: Conditions, case: str) -> str:
+    """PostgreSQL would give a number as a DECIMAL."""
+    if not conditions.tree.schema.regression:
+        return case
+    return f"CAST({case} AS {conditions.sql(exp.DataType.build('double'))})"
 
 
 def _blends(tree: Tree) -> bool:
@@ -75,9 +80,9 @@ def _blending_rest(conditions: Conditions, source: str, segments: Mapping[int, s
     fence = {"sqlite": "\n  LIMIT -1 OFFSET 0", "postgres": "\n  OFFSET 0"}.get(dialect, "")
     named = segments and _Case(conditions, segments).text(1)
     segment = f"  CASE WHEN {names[0]} IS NULL THEN {named} END AS segment,\n" if segments else ""
+    case = f"CASE\n    WHEN {names[0]} IS NULL THEN {_Case(conditions).text(2)}\n{blend}  END"
     return (
-        f"{segment}  CASE\n    WHEN {names[0]} IS NULL THEN {_Case(conditions).text(2)}\n"
-        f"{blend}  END AS prediction\n"
+        f"{segment}  {_as_answer(conditions, case)} AS prediction\n"
         f"FROM (\n  SELECT\n    {ALIAS}.*,\n{sums}\n  FROM {source}{fence}\n) AS {ALIAS}\n"
     )
 

@@ -151,6 +151,42 @@ def test_a_workbooks_cells_keep_value_type_and_format(fit, predict, top, left):
     assert list(predict(content.getvalue())[0][0].values())[1 : 1 + len(STORED)] == [c[2] for c in STORED]
 
 
+def test_an_ods_files_cells_keep_value_type_and_format(fit, predict):
+    fit(SMALL)
+    parts = {
+        "number": '<number:number number:decimal-places="0" number:min-integer-digits="6"/>',
+        "percentage": '<number:number number:decimal-places="0"/><number:text>%</number:text>',
+        "currency": "<number:currency-symbol>$</number:currency-symbol>"
+        '<number:number number:decimal-places="2" number:grouping="true"/>',
+    }
+    styles = "".join(
+        f'<number:{kind}-style style:name="N{kind}">{inside}</number:{kind}-style>'
+        f'<style:style style:name="{kind}" style:data-style-name="N{kind}"/>'
+        for kind, inside in parts.items()
+    )
+    text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
+    number = '<table:table-cell office:value-type="float" office:value="{}" {}/>'.format
+    row = number(1, "") + number(123, "") + number(0.46, 'table:style-name="percentage"')
+    row += number(1200.5, 'table:style-name="currency"') + text("1.10")
+    spaces = " ".join(f'xmlns:{name}="urn:{name}"' for name in ("office", "table", "text", "style", "number"))
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:automatic-styles>{styles}</office:automatic-styles>"
+            '<office:body><office:spreadsheet><table:table table:name="cases"><table:table-column/>'
+            '<table:table-column table:default-cell-style-name="number"/>'
+            f"<table:table-row>{''.join(map(text, 'xabcd'))}</table:table-row>"
+            f'<table:table-row table:number-rows-repeated="2">{row}</table:table-row>'
+            "</table:table></office:spreadsheet></office:body></office:document-content>",
+        )
+    predict(content.getvalue(), "--output p.xlsx")
+    expected = [(123, "000000"), (0.46, "0%"), (1200.5, r"\$#,##0.00"), ("1.10", "General")]
+    assert [cells[1:5] for cells in cells_in()] == [expected] * 2
+    assert list(predict(content.getvalue())[0][1].values())[1:5] == ["000123", "46%", "$1,200.50", "1.10"]
+
+
 def test_a_parquet_files_cells_keep_their_types(fit, predict):
     fit(SMALL)
     cells = {"x": 1, "code": "12", "share": 0.25, "flag": True, "day": date(2024, 3, 1), "key": 2**62}

@@ -1,20 +1,27 @@
-"""The number formats of an xlsx sheet's cells, which calamine does not give."""
+"""The number formats of a sheet's cells, which calamine does not give."""
 
 import io
 import zipfile
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
+from dtviz.data.parsers.ods_formats import ods_formats
 from dtviz.data.parsers.packed import column_number, sheet_part, styles_part
 
 
 def number_formats(content: bytes, sheet: str) -> Iterator[tuple[int, dict[int, str | int]]]:
-    """Yield each row's number, with its formats by column from 0. Other kinds of workbook yield nothing."""
+    """Yield each row's number, with its formats by column from 0. An xls file yields nothing."""
+    if not content.startswith(b"PK"):
+        return iter(())
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    return (ods_formats if "content.xml" in archive.namelist() else _xlsx_formats)(archive, sheet)
+
+
+def _xlsx_formats(archive: zipfile.ZipFile, sheet: str) -> Iterator[tuple[int, dict[int, str | int]]]:
     try:
-        archive = zipfile.ZipFile(io.BytesIO(content))
         styles = ElementTree.fromstring(archive.read(styles_part(archive)))
         part = archive.open(sheet_part(archive, sheet))
-    except (zipfile.BadZipFile, KeyError, ElementTree.ParseError):
+    except (KeyError, ElementTree.ParseError):  # it has no styles, or is binary
         return
     codes = {one.get("numFmtId"): one.get("formatCode") for one in styles.iterfind("{*}numFmts/{*}numFmt")}
     ids = (style.get("numFmtId", "0") for style in styles.iterfind("{*}cellXfs/{*}xf"))
