@@ -276,3 +276,9 @@ def test_parquet_times_and_durations_are_read_as_the_estimators_read_them():
 
 def test_the_scores_of_clevercsv_are_where_we_look_for_them():
     assert delimited.likeliest_separator("a;b,c;d\n1;2,5;3\n4;5;6\n", [",", ";"]) == ";"
+
+
+def test_accents_in_utf8_are_not_taken_for_japanese():
+    name = "Gaë Gümé-Liçlôdâ"
+    text = "hours,pay\n" + "".join(f"{20 + row},{name if row < 21 else 'high'}\n" for row in range(40))
+    assert reading_of(text.encode()).frame["pay"][0] == name
