@@ -1,0 +1,138 @@
+"""The first tree of a real table, its size and outcome, and the Segments page."""
+
+import json
+import re
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtviz.evaluate.segments import segments
+from dtviz.tree.routing import single_leaves
+from dtviz.ui.links import link_query, work_from
+from tests.shared import REPOSITORY
+
+CREDIT = (REPOSITORY / "dtviz/data/samples/credit.csv").read_bytes()
+TABS = ("flow", "curve", "table", "importance")
+
+
+def table_of(target, seed=0):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame({"x": rng.normal(size=400).round(2), "kind": rng.choice(list("abc"), 400)})
+    return frame.assign(y=target(frame, rng)).to_csv(index=False).encode()
+
+
+def sent(app, key):
+    return next(
+        json.loads(c.proto.json) for c in app.at.get("bidi_component") if c.proto.id.endswith(f"-{key}")
+    )
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c45", "cart"])
+def test_a_first_tree_leads_with_what_it_found_on_unseen_rows(start, algorithm):
+    app = start().upload("credit.csv", CREDIT).go("grow").set("algorithm", algorithm)
+    project = app.project
+    assert project.recipe.goal == "rates" and 1 < project.tree.n_filled_leaves <= 20
+    assert re.search(r"the top \d+% of rows hold \d+% of all “class = bad”", app.text)
+    assert "on 250 test rows" in app.text and "always guessing" not in app.text
+
+
+def test_a_link_opens_the_tree_that_it_always_did_or_the_one_it_was_made_from(start):
+    assert start("grow", sample="credit").project.tree.n_leaves == 5
+    app = start("grow", sample="churn").click("fewer_leaves").set("outcome", 0)
+    again = work_from(dict(parse_qsl(link_query(app.visit.work, "en"))), "en").project
+    assert again == app.project and (again.recipe.goal, again.outcome) == ("rates", "no")
+
+
+def test_the_leaves_control_steps_and_the_slider_takes_over(start):
+    app = start("grow", sample="churn")
+    first = app.project.tree.n_leaves
+    assert app.click("fewer_leaves").click("fewer_leaves").project.tree.n_leaves == first - 2
+    assert app.click("more_leaves").project.tree.n_leaves == first - 1
+    assert f"{first - 1} leaves, set with the Leaves control" in app.go("prune").text
+    app.send("alpha", "alpha", len(sent(app, "alpha")["stops"]) - 2)
+    assert app.project.max_leaves is None and 1 < app.project.tree.n_leaves < 4
+    assert app.click("simplest").project.tree.n_leaves == first
+
+
+def test_every_node_shows_the_chosen_outcome_and_the_tree_stays(start):
+    app = start("grow", sample="credit", goal="rates")
+    tree = app.project.tree
+    assert "30% bad" in app.text and "% good" not in sent(app, "tree")["svg"]
+    app.set("outcome", list(tree.schema.class_labels).index("good"))
+    assert "70% good" in app.text and "% bad" not in sent(app, "tree")["svg"]
+    assert (
+        app.project.tree is tree
+        and "“class = good”" in sent(app.go("segments"), "budget")["stops"][0]["finding"]
+    )
+
+
+def test_a_cost_asks_for_answers_and_rates_return_without_it(start):
+    app = start("grow", sample="credit", goal="rates")
+    first = app.project.tree.n_leaves
+    app.unfold("settings_costs").set("focus", 0)
+    assert app.project.recipe.goal == "answers" and "total cost" in app.text
+    assert "Error, weighted by cost" in app.go("prune").text
+    app.click("recommend").unfold("settings_costs").set("focus", -1)
+    assert app.project.tree.n_leaves > 1 and "none did clearly better" not in app.go("grow").text
+    app.click("undo").click("undo").unfold("settings_costs").set("focus", -1)
+    assert (app.project.recipe.goal, app.project.tree.n_leaves) == ("rates", first)
+
+
+def test_a_warning_about_a_found_tree_stays_with_it(start):
+    app = start("grow", sample="credit").unfold("settings_costs").set("focus", 0)
+    app.unfold("settings_costs").set("factor", 7.0).click("recommend")
+    for page in ("prune", "grow"):
+        assert "do not rely on it" in app.go(page).at.sidebar.warning[0].value
+    assert not app.set("algorithm", "id3").at.sidebar.warning
+
+
+def test_no_preset_is_lit_over_a_tree_that_it_would_change(start):
+    app = start("grow", sample="credit").unfold("settings_more").set("test_share", 0)
+    assert app.widget("preset").value is None
+    assert app.set("preset", "textbook").project.pruning is None
+    assert app.widget("preset").value == "textbook"
+
+
+def test_the_budget_takes_whole_segments_and_says_how_much(start):
+    app = start("segments", sample="churn").send("budget", "take", 3)
+    project, data = app.project, sent(app, "budget")
+    test = project.table.frame.iloc[project.test_rows.rows]
+    taken = np.isin(single_leaves(project.tree, project.test_rows.values)[0], segments(project).leaves[:3])
+    churned = (test["churn"] == "yes").to_numpy()
+    expected = f"3 segments hold {taken.mean():.0%} of the rows and {taken[churned].mean():.0%} of all"
+    assert data["taken"] == sent(app, "flow")["taken"] == 3
+    assert data["stops"][2]["finding"].startswith(expected)
+
+
+def test_a_name_stays_with_its_conditions_through_a_change_of_size(start):
+    app = start("segments", sample="churn").send("flow", "select", 1)
+    assert "Segment 1 (rule" in app.text
+    app.set("segment_name", "<b>callers</b>").click("fewer_leaves")
+    assert "&lt;b&gt;callers&lt;/b&gt;" in sent(app, "flow")["body"]
+    assert list(app.project.segment_names.values()) == ["<b>callers</b>"]
+
+
+def test_noise_says_that_nothing_was_found(start):
+    app = start().upload("noise.csv", table_of(lambda frame, rng: rng.choice(["p", "q"], len(frame))))
+    assert all("Nothing was found" in app.go(page).text for page in ("grow", "segments"))
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        lambda frame, rng: "same",
+        lambda frame, rng: [f"class {rank // 4}" for rank in frame["x"].rank(method="first").astype(int) - 1],
+        lambda frame, rng: np.where(frame["x"] > 2.4, "rare", "usual"),
+        lambda frame, rng: frame["x"] * 1000 + rng.normal(size=len(frame)),
+    ],
+    ids=["one class", "100 classes", "a handful of hits", "a number"],
+)
+def test_odd_tables_never_show_nan(start, target):
+    app = start().upload("odd.csv", table_of(target))
+    for preset in ("practical", "textbook"):
+        app.go("grow").set("preset", preset).go("segments")
+        for tab in TABS:
+            assert not re.search(r"\bnan\b", app.set("segments_tab", tab).text, re.IGNORECASE)
+            assert not app.at.error
