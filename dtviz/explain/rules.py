@@ -14,7 +14,7 @@ from dtviz.i18n.numbers import percent, row_count
 from dtviz.project import Project
 from dtviz.tree.conditions import Condition, Route, Sides, leaf_conditions, route
 from dtviz.tree.layout import BY_SHARE, STAYS
-from dtviz.tree.routing import arrivals, chunks
+from dtviz.tree.routing import all_arrivals
 from dtviz.tree.tree import Tree
 
 
@@ -42,8 +42,7 @@ class RuleBook:
         """For each node, the test rows that end there, and the share that it gets right or their mean."""
         assert self.test is not None
         tree, rows, total = self.tree, np.zeros(len(self.tree)), np.zeros(len(self.tree))
-        for chunk in chunks(len(self.test)):
-            ended = arrivals(tree, self.test.values, chunk)
+        for ended in all_arrivals(tree, self.test.values):
             truth = self.test.target[ended.rows]
             amounts = truth if tree.schema.regression else truth == tree.labels[ended.nodes]
             rows += np.bincount(ended.nodes, ended.shares, len(tree))

@@ -27,7 +27,7 @@ def export(
     check_choice("format", kind, tuple(FORMATS))
     tree, focus = project.tree, Focus.of(project)
     content = {
-        "sql": lambda: tree_sql(project.complete_tree, table, dialect, project.segment_names),
+        "sql": lambda: tree_sql(project.complete_tree, table, dialect, project.segment_names, t),
         "python": lambda: python_module(project.complete_tree, t),
         "script": lambda: rebuild_script(project, t),
         "rules": lambda: RuleBook.of(project).text(t),

@@ -84,10 +84,19 @@ def _hold_out(project: Project, t: Translator) -> list[str]:
     test = project.test_rows
     if test is None or project.test_table is not None:
         return []
-    lines = [
-        "\n" + comment(t("code.hold_out")),
-        f"shuffled = table.iloc[np.random.default_rng({project.seed}).permutation(len(table))]",
-    ]
+    lines, source, originals = ["\n" + comment(t("code.hold_out"))], "table", project.dataset.originals
+    if originals is not None:  # copies follow their original
+        source, test = (
+            "distinct",
+            test.take(np.flatnonzero(np.isin(test.rows, project.dataset.rows[originals]))),
+        )
+        lines += [
+            "groups = table.groupby([*features, target], dropna=False).ngroup()",
+            "distinct = table[~groups.duplicated()]",
+        ]
+    lines.append(
+        f"shuffled = {source}.iloc[np.random.default_rng({project.seed}).permutation(len({source}))]"
+    )
     if test.schema.classes is None:
         lines.append(f"test = shuffled.tail({len(test)})")
     else:
@@ -99,6 +108,8 @@ def _hold_out(project: Project, t: Translator) -> list[str]:
             else "labels = shuffled[target].astype(str)",
             "test = pd.concat(shuffled[labels == label].tail(rows) for label, rows in held_out.items())",
         ]
+    if originals is not None:
+        lines.append("test = table[groups.isin(groups[test.index])]")
     return [*lines, "table = table.drop(test.index)"]
 
 

@@ -8,7 +8,7 @@ from dtviz.data.dataset import Dataset
 from dtviz.prune.decisions import EQUAL, Decisions, Pruned, apply, judged
 from dtviz.prune.kernels.links import add_loss_changes, weakest_links
 from dtviz.prune.methods import Cost
-from dtviz.tree.routing import arrivals, chunks
+from dtviz.tree.routing import all_arrivals
 from dtviz.tree.tree import Tree
 
 UNPRUNED = -1.0  # stands for an alpha before the first: alpha 0 already removes splits that gain nothing
@@ -100,7 +100,6 @@ class CcpSequence:
         parents, count = np.ascontiguousarray(tree.nodes["parent"]), len(alphas)
         work = np.zeros((count + 1, answers.shape[1])), np.empty(count, np.int64), np.zeros(count, bool)
         changes = np.zeros((count, 2))
-        for chunk in chunks(len(rows)):
-            ended = arrivals(tree, rows.values, chunk)
+        for ended in all_arrivals(tree, rows.values):
             add_loss_changes(parents, steps, answers, *ended, target, row_weight, tree.tie, *work, changes)
         return np.maximum(np.cumsum(changes, axis=0), 0.0)

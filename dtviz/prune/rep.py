@@ -6,7 +6,7 @@ import numpy as np
 
 from dtviz.data.dataset import Dataset
 from dtviz.prune.decisions import Decisions, judge_children_first
-from dtviz.tree.routing import arrivals, chunks
+from dtviz.tree.routing import all_arrivals
 from dtviz.tree.tree import Tree
 
 
@@ -22,8 +22,7 @@ def judge_reduced_error(tree: Tree, held_out: Dataset) -> Decisions:
 def sums_by_node(tree: Tree, held_out: Dataset) -> np.ndarray:
     """The rows that end at each node, by class; for regression their number, centred sum and squared sum."""
     sums = np.zeros_like(tree.statistics)
-    for rows in chunks(len(held_out)):
-        ended = arrivals(tree, held_out.values, rows)
+    for ended in all_arrivals(tree, held_out.values):
         target = held_out.target[ended.rows]
         if tree.schema.regression:
             np.add.at(sums, ended.nodes, (target - tree.answers[0, 0])[:, None] ** np.arange(3))

@@ -11,6 +11,8 @@ from dtviz.data.samples import SAMPLES
 from dtviz.data.table import Table
 from dtviz.evaluate.headline import headline
 from dtviz.export.project_file import project_bytes, read_project
+from dtviz.export.script import rebuild_script
+from dtviz.i18n import Translator
 from dtviz.project import GrownProject
 from tests.shared import TABLES
 
@@ -59,6 +61,13 @@ def test_a_saved_project_keeps_its_hold_out(together):
     assert (
         isinstance(opened, GrownProject) and opened.test_rows.rows.tolist() == project.test_rows.rows.tolist()
     )
+
+
+def test_the_script_holds_out_the_same_rows(monkeypatch):
+    monkeypatch.chdir(TABLES / "duplicate-leak")
+    project, names = project_of(LEAKY, test_share=0.25).changed(table=Table(LEAKY, "train.csv")), {}
+    exec(rebuild_script(project, Translator()), names)
+    assert names["test"].index.tolist() == project.test_rows.rows.tolist()
 
 
 def natural_tables():
