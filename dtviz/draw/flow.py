@@ -15,7 +15,7 @@ from dtviz.i18n import Translator
 SIZE, LINE, QUIET_INK = 12.0, 12.5, "#5c6773"
 LEAST_GAP, MOST_GAP = 21.5, 46.0  # between leaves: room for a label, and for a line of the table
 LEAST_THICKNESS, MOST_THICKNESS, THINNEST = 50.0, 170.0, 1.5  # of all the rows; of one ribbon
-BEND, LEAST_LEVEL, MOST_LEVEL, LEAST_LAST_LEVEL = 26.0, 104.0, 210.0, 230.0  # widths
+BEND, LEAST_LEVEL, MOST_LEVEL, LEAST_LAST_LEVEL = 26.0, 104.0, 210.0, 260.0  # widths
 MOST_CATEGORIES_NAMED = 12
 
 
@@ -139,7 +139,7 @@ class Flow:
         ribbon, (start, end) = self.ribbons[node], self._across(node)
         x, y = start + BEND, ribbon.top - 3.5
         name = shortened(name, SIZE, (end - x) / 3)
-        width = end - x + (-text_width(name, SIZE) - 14 if name else 6)
+        width = end - x + (-text_width(name, SIZE) - 14 if name else -4 if self.tree.is_leaf[node] else 6)
         lines = max(int((ribbon.room - 5) // LINE), 1)
         fits = self.tree.is_leaf[node] and text_width(" ".join(self._texts(node)), SIZE) < width - 3
         stack = [self._one_line(node, width)] if lines == 1 or fits else self._stack(node, width, lines)
@@ -152,7 +152,7 @@ class Flow:
 
     def _one_line(self, node: int, width: float) -> str:
         column = self._texts(node)[0]
-        answer = self._answer(node, max(width - text_width(column, SIZE) - 6, width / 2), 1)[0]
+        answer = self._answer(node, max(width - text_width(column, SIZE) - 6, width * 0.7), 1)[0]
         return f"{_quiet(shortened(column, SIZE, width - text_width(answer, SIZE) - 6))} {_strong(answer)}"
 
     def _stack(self, node: int, width: float, lines: int) -> list[str]:

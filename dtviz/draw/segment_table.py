@@ -51,7 +51,16 @@ class SegmentTable:
         parts, x = [], 0.0
         for colour, label in self._legend():
             parts += [
-                element("rect", x=x, y=4, width=11, height=11, rx=2, fill=colour),
+                element(
+                    "rect",
+                    x=x,
+                    y=4,
+                    width=11,
+                    height=11,
+                    rx=2,
+                    fill=colour,
+                    class_="rest" if colour == REST else None,
+                ),
                 text(label, x + 15, 14),
             ]
             x += text_width(label, SIZE) + 28

@@ -1,5 +1,6 @@
 """The first tree of a real table, its size and outcome, and the Segments page."""
 
+import io
 import json
 import re
 from urllib.parse import parse_qsl
@@ -9,8 +10,12 @@ import pandas as pd
 import pytest
 
 from dtviz.evaluate.segments import segments
+from dtviz.export.project_file import project_bytes
+from dtviz.export.segment_rows import top_rows
 from dtviz.tree.routing import single_leaves
 from dtviz.ui.links import link_query, work_from
+from dtviz.ui.segments.finding import own_rows
+from dtviz.ui.work import from_file
 from tests.shared import REPOSITORY
 
 CREDIT = (REPOSITORY / "dtviz/data/samples/credit.csv").read_bytes()
@@ -136,3 +141,22 @@ def test_odd_tables_never_show_nan(start, target):
         for tab in TABS:
             assert not re.search(r"\bnan\b", app.set("segments_tab", tab).text, re.IGNORECASE)
             assert not app.at.error
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_the_rows_to_take_away_are_those_counted_however_the_file_was_written(saved):
+    rng = np.random.default_rng(1)
+    share, day = (
+        rng.integers(0, 1000, 600) / 10,
+        pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 360, 600), "D"),
+    )
+    written = {"share": [f"{one}%".replace(".", ",") for one in share], "day": day.strftime("%d/%m/%Y")}
+    frame = pd.DataFrame(written | {"y": np.where((share > 70.5) & (day.month > 6), "hit", "miss")})
+    work = from_file(frame.to_csv(index=False, sep=";").encode(), "a.csv")
+    if saved:
+        work = from_file(project_bytes(work.project, with_table=True), "a.dtviz")
+    found = segments(work.project)
+    chosen = top_rows(work.project, own_rows(work.project, work.source), 1)
+    rows = pd.read_csv(io.BytesIO(chosen.csv()), sep=None, engine="python")
+    assert len(rows) == found.training.rows[0] + found.unseen.rows[0]
+    assert (rows["y"] == "hit").mean() > 0.9

@@ -35,7 +35,9 @@ def test_upload_drag_the_budget_and_take_the_rows_and_the_picture(app, tmp_path)
     app.page.mouse.up()
     app.settle()
 
-    rows = pd.read_excel(downloaded(app, "segment_rows").open("rb"), dtype={"customer_id": str})
+    rows = pd.read_excel(
+        downloaded(app, "segment_rows").open("rb"), dtype={"customer_id": str}, engine="calamine"
+    )
     assert sorted(rows["segment"].astype(int).unique()) == list(range(1, count + 1))
     originals = table.set_index("customer_id").loc[rows["customer_id"]]
     assert rows["total_day_minutes"].tolist() == originals["total_day_minutes"].tolist()

@@ -39,7 +39,7 @@ def finding_bar(visit: Visit, found: Segments) -> None:
         if len(found) == 1:
             return
         if project.table is not None:
-            own = partial(_own_rows, project, visit.work.source)
+            own = partial(own_rows, project, visit.work.source)
             _rows_button(
                 visit,
                 t("segments.download"),
@@ -82,9 +82,9 @@ def _budget(visit: Visit, found: Segments, taken: int) -> None:
     )
 
 
-def _own_rows(project: Project, source: Source | None) -> ScoredFile:
-    """From the file as it was given. A project file has only its table."""
-    if source is not None:
+def own_rows(project: Project, source: Source | None) -> ScoredFile:
+    """From the file as it was given, unless there is none or its cells were mended since."""
+    if source is not None and not source.remedies:
         return score_file(project.complete_tree, source.content, source.name, source.options)
     assert project.table is not None
     options = ReadOptions(header_row=1, encoding="utf_8", separator=",", decimal=".")
