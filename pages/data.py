@@ -1,15 +1,18 @@
 """Data: bring a table, say what to predict, and see how it was read."""
 
+from functools import partial
+
 import streamlit as st
 
 from dtviz.project import StoredProject
 from dtviz.ui.data import grid, roles, source
 from dtviz.ui.data.state import DataState
+from dtviz.ui.inbox import abandonable
 from dtviz.ui.shell import open_page, page_file
 from dtviz.ui.sidebar import stored_notice
 from dtviz.ui.summary_bar import history_buttons
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, later, tabs
+from dtviz.ui.widgets import alert, button, tabs
 
 
 def grow(visit: Visit) -> None:
@@ -42,13 +45,8 @@ def show() -> None:
             roles.role_pickers(visit)
             st.space("stretch")
             possible = obstacle is None or visit.has_unused_cells
-            st.button(
-                t("data.grow"),
-                key="grow",
-                type="primary",
-                disabled=not possible,
-                on_click=later(visit, grow, visit),
-            )
+            go = abandonable(visit, partial(grow, visit))
+            button(visit, t("data.grow"), "grow", go, type="primary", disabled=not possible)
         if obstacle is not None:
             alert("error", obstacle)
         roles.findings(visit)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from dtviz.project import GrownProject
 from dtviz.ui.actions import guarded
-from dtviz.ui.prune import ccp, methods
+from dtviz.ui.prune import ccp, evidence, methods
 from dtviz.ui.prune.state import PruneState
 from dtviz.ui.shell import open_page
 from dtviz.ui.summary_bar import summary_bar
@@ -48,9 +48,9 @@ def show() -> None:
         if tabs(visit, state.tab, "prune_tab", labels) == "methods":
             methods.side_by_side(visit)
         elif curve is None:
-            methods.verdicts_table(visit, view)
+            evidence.verdicts_table(visit, view)
         else:
-            ccp.links_table(visit, view)
+            evidence.links_table(visit, view)
 
 
 show()

@@ -14,10 +14,10 @@ from dtviz.evaluate.stability import Stability
 from dtviz.i18n import Translator
 
 # Not the first classes' colours, so that a model is not taken for a class. Dashes tell them apart too.
-MODEL_COLOURS = ("#7b68c8", "#2aa198", "#d1495b", "#999933", "#7d8b99", "#a5673f")
-DASHES = ("solid", "dash", "dashdot", "longdash", "dot", "longdashdot")
+MODEL_COLOURS = ("#7b68c8", "#2aa198", "#d1495b", "#999933", "#7d8b99", "#a5673f", "#c46bb0")
+DASHES = ("solid", "dash", "dashdot", "longdash", "dot", "longdashdot", "2px,6px")
 NEUTRAL = "#8a8a8a"
-HEIGHT, MOST_BARS, LONGEST_LABEL = 360, 10, 28
+HEIGHT, MOST_BARS, LONGEST_LABEL, LONGEST_NAME = 360, 10, 28, 70
 
 
 def literal(text: str, longest: int = LONGEST_LABEL) -> str:
@@ -66,7 +66,7 @@ def _curves(
     figure = blank_figure(across, up)
     for place, (curve, name) in enumerate(zip(curves, names, strict=True)):
         line = {"color": MODEL_COLOURS[place], "dash": DASHES[place]}
-        figure.add_scatter(x=curve.x, y=curve.y, name=literal(name), mode="lines", line=line)
+        figure.add_scatter(x=curve.x, y=curve.y, name=literal(name, LONGEST_NAME), mode="lines", line=line)
     faint = {"color": NEUTRAL, "dash": "dot", "width": 1}
     figure.add_scatter(x=(0, 1), y=chance, name=t("compare.axis.chance"), mode="lines", line=faint)
     return figure.update_xaxes(tickformat=".0%", range=(0, 1.01))
@@ -82,7 +82,7 @@ def depth_figure(
             figure.add_scatter(
                 x=found.depths,
                 y=values,
-                name=t(f"compare.axis.{rows}", name=literal(name)),
+                name=t(f"compare.axis.{rows}", name=literal(name, LONGEST_NAME)),
                 mode="lines+markers" if rows == "unseen" else "lines",
                 line={"color": MODEL_COLOURS[place], "dash": dash},
                 marker={"symbol": place},
@@ -126,7 +126,7 @@ def _bars(
         figure.add_bar(
             x=line[shown],
             y=list(range(len(shown))),
-            name=literal(name),
+            name=literal(name, LONGEST_NAME),
             orientation="h",
             marker_color=MODEL_COLOURS[place],
             hoverinfo="x+name",

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dtviz.evaluate.auc import usable_parts
 from dtviz.evaluate.trials import Outcome
 
-MOST_POINTS, CURVE_POINTS = 1500, 200
+MOST_POINTS, CURVE_POINTS = 1500, 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +43,22 @@ def commonest_mistake(matrix: np.ndarray) -> tuple[int, int]:
 
 
 def roc_and_lift(outcome: Outcome, label: int) -> tuple[Curve, Curve] | None:
-    """For one class against the rest. None if the rows are all, or none, of that class.
+    """For one class against the rest. None if no fold has rows both of it and of another class.
 
+    The folds' curves are averaged, so the area under the result is the scoreboard's AUC.
     Lift says, for each share of the rows taken likeliest first, how many times commoner the class is there.
     """
     from sklearn.metrics import roc_curve
 
-    has = outcome.tested.target == label
-    if has.all() or not has.any():
+    has, chance = outcome.tested.target == label, outcome.chance_of(label)
+    folds = [roc_curve(has[part], chance[part])[:2] for part in usable_parts(outcome, label)]
+    if not folds:
         return None
-    false_alarms, found, _ = roc_curve(has, outcome.chance_of(label))
+    corners = np.concatenate([x for x, _ in folds])
+    beside = np.unique([corners - 1e-10, corners + 1e-10])  # a curve may rise straight up at a corner
+    beside = beside[(beside > 0) & (beside < 1)]
+    heights = np.mean([np.interp(beside, x, y) for x, y in folds], axis=0)
+    false_alarms, found = (np.concatenate([[0.0], line, [1.0]]) for line in (beside, heights))
     kept = np.unique(np.linspace(0, len(found) - 1, CURVE_POINTS).round().astype(int))
     taken, shares = false_alarms * (1 - has.mean()) + found * has.mean(), np.linspace(0.02, 1, 50)
     return Curve(false_alarms[kept], found[kept]), Curve(shares, np.interp(shares, taken, found) / shares)

@@ -93,7 +93,9 @@ def _errors(project: GrownProject, totals: np.ndarray) -> np.ndarray:
 
 
 def _depth_errors(scheme: Scheme, project: GrownProject) -> DepthErrors:
-    unlimited = replace(project, recipe=replace(project.recipe, max_depth=None), pruning=None)
+    unlimited = replace(
+        project, recipe=replace(project.recipe, max_depth=None), pruning=None, max_leaves=None
+    )
     found = on_divisions(partial(_depth_losses, unlimited), project, scheme, "depths")
     deepest = max(depth for depth, _ in found)
     count = min(int(np.searchsorted(DEPTHS, deepest)) + 1, len(DEPTHS))
@@ -144,7 +146,7 @@ def _regions(across: str, up: str, project: GrownProject) -> Regions:
     pair = [rows.schema.names.index(name) for name in (across, up)]
     schema = replace(rows.schema, columns=tuple(rows.schema.columns[column] for column in pair))
     rows = replace(rows, schema=schema, values=rows.values[pair])
-    tree = fit_tree(rows, project.recipe, project.pruning, seed=project.seed)
+    tree = fit_tree(rows, project.recipe, project.pruning, seed=project.seed, max_leaves=project.max_leaves)
     axes = _axis(rows, 0), _axis(rows, 1)
     cells = np.array([line.ravel() for line in np.meshgrid(*axes)])
     grid = Dataset(schema, cells, np.zeros(cells.shape[1]), np.arange(cells.shape[1]))

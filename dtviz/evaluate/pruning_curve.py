@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 
 from dtviz.data.dataset import Dataset
-from dtviz.evaluate.headline import Headline, score_tree, scored_rows
+from dtviz.evaluate.headline import scored_rows
 from dtviz.fit import Validation
 from dtviz.project import GrownProject
 from dtviz.prune.ccp import UNPRUNED
-from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS, Cost, Pruning
+from dtviz.prune.methods import CCP, Cost
 from dtviz.prune.ranking import rank_scores
 
 Measure = Literal["error", "cost", "rmse", "auc", "mean_auc", "r2"]  # cost is an error rate weighted by class
@@ -97,30 +97,6 @@ def _curve(
     training = error(fit.training.dataset, grown.unit_class_weight)
     measure: Measure = "rmse" if regression else "cost" if (grown.unit_class_weight != 1).any() else "error"
     return PruningCurve(measure, alphas, leaves, training, validated, spread, scores, *rest)
-
-
-@dataclass(frozen=True)
-class PrunerResult:
-    method: Pruning | None
-    leaves: int
-    training: Headline
-    test: Headline | None
-
-
-def all_pruners(project: GrownProject) -> list[PrunerResult]:
-    """No pruning, then each method that the task allows. Only the current one has the user's settings."""
-    names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
-    current = project.pruning
-    methods = [current if current is not None and current.name == name else METHODS[name]() for name in names]
-
-    def result(method: Pruning | None) -> PrunerResult:
-        other = project.changed(pruning=method)
-        tree, test = other.tree, other.test_rows
-        training = score_tree(tree, other.training_rows.recoded(tree.schema), "training", False)
-        tested = None if test is None else score_tree(tree, test, "test", False)
-        return PrunerResult(method, tree.n_leaves, training, tested)
-
-    return project.remember("pruners", project.key, lambda: [result(method) for method in (None, *methods)])
 
 
 def alpha_of(project: GrownProject) -> float | None:

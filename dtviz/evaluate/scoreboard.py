@@ -7,11 +7,12 @@ from functools import partial
 
 import numpy as np
 
+from dtviz.evaluate.auc import area_under_roc, ranking_losses, ranks_classes
 from dtviz.evaluate.effort import in_turn
 from dtviz.evaluate.noise import LEVEL, p_value
 from dtviz.evaluate.trials import Outcome, Scheme, row_losses, tree_outcome
 from dtviz.evaluate.yardsticks import ENSEMBLES, Yardstick, yardstick_outcome
-from dtviz.project import GrownProject
+from dtviz.project import GrownProject, Project, StoredProject
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,7 @@ class Entry:
     model: int | Yardstick  # a number is a contender's position
     outcome: Outcome
     scores: dict[str, float]  # NaN where a score has no meaning
-    loss: float  # what ranks the lines: errors weighted by class, or squared errors; per row
+    loss: float  # what ranks the lines: 1 - AUC, or the mean of the weighted or squared errors
     optimistic: bool  # edited by someone who had seen these rows
 
 
@@ -44,7 +45,8 @@ class Scoreboard:
     entries: list[Entry]  # the contenders in order, then guessing, then any ensembles
     best: Entry  # among the trees
     gaps: list[Gap]
-    focus: int | None  # the class that matters, if one weighs more than the rest
+    focus: int | None  # the class that matters: the outcome, or one that weighs more than the rest
+    by_area: bool
 
     @property
     def rows(self) -> int:
@@ -56,43 +58,63 @@ class Scoreboard:
 
     @property
     def ranked_by(self) -> str:
+        return "auc" if self.by_area else self.error_measure
+
+    @property
+    def error_measure(self) -> str:
         return next(name for name in ("cost", "accuracy", "rmse") if name in self.best.scores)
 
 
-def scoreboard(projects: Sequence[GrownProject], scheme: Scheme, *, ensembles: bool = False) -> Scoreboard:
-    """Score projects that share their table, roles, class weights, test rows and seed."""
-    key = tuple(project.key for project in projects), projects[0].test_share, scheme, ensembles
-    return projects[0].remember("scoreboard", key, lambda: _scoreboard(projects, scheme, ensembles))
-
-
-def _scoreboard(projects: Sequence[GrownProject], scheme: Scheme, ensembles: bool) -> Scoreboard:
+def scoreboard(
+    projects: Sequence[GrownProject],
+    scheme: Scheme,
+    *,
+    ensembles: bool = False,
+    stored: StoredProject | None = None,
+) -> Scoreboard:
+    """Score projects that share their table, roles, goal, class weights, test rows and seed."""
     first = projects[0]
+    trees: list[Project] = [*projects, *([stored] if stored else [])]
+    key = tuple(project.key for project in trees), first.test_share, first.outcome, scheme, ensembles
+    return first.remember("scoreboard", key, lambda: _scoreboard(first, trees, scheme, ensembles))
+
+
+def _scoreboard(
+    first: GrownProject, projects: Sequence[Project], scheme: Scheme, ensembles: bool
+) -> Scoreboard:
     weights = first.recipe.weights_for(first.dataset)
     heaviest = np.flatnonzero(weights == weights.max())
     focus = int(heaviest[0]) if len(heaviest) == 1 < len(weights) else None
+    if ranks_classes(first) and (chosen := first.tree.outcome_index(first.outcome)) is not None:
+        focus = chosen
+
+    def by_area(scores: dict[str, float]) -> bool:
+        return ranks_classes(first) and not np.isnan(scores["auc"])  # NaN for all lines, or for none
 
     def entry(model: int | Yardstick) -> Entry:
         if isinstance(model, int):
             outcome, edited = tree_outcome(projects[model], scheme), projects[model].hand_edits > 0
         else:
             outcome, edited = yardstick_outcome(first, scheme, model), False
-        return Entry(model, outcome, measure(outcome, weights, focus), float(losses(outcome).mean()), edited)
+        scores = measure(outcome, weights, focus)
+        loss = (
+            1 - scores["auc"]
+            if by_area(scores)
+            else row_losses(outcome.answers, outcome.tested, weights).mean()
+        )
+        return Entry(model, outcome, scores, float(loss), edited)
 
-    def losses(outcome: Outcome) -> np.ndarray:
-        return row_losses(outcome.answers, outcome.tested, weights)
+    def losses(line: Entry) -> np.ndarray:
+        if by_area(line.scores):
+            return ranking_losses(line.outcome, range(len(weights)) if focus is None else [focus])
+        return row_losses(line.outcome.answers, line.outcome.tested, weights)
 
     models: list[int | Yardstick] = [*range(len(projects)), "guess", *(ENSEMBLES if ensembles else ())]
     entries = in_turn(entry, models, "score")
     best = min(entries[: len(projects)], key=lambda entry: (entry.loss, entry.scores["leaves"]))
-    test = partial(
-        p_value, losses(best.outcome), parts=best.outcome.parts, squared=first.task == "regression"
-    )
-    gaps = [
-        Gap(other, other.loss < best.loss, test(losses(other.outcome)))
-        for other in entries
-        if other is not best
-    ]
-    return Scoreboard(scheme, entries, best, gaps, focus)
+    test = partial(p_value, losses(best), parts=best.outcome.parts, squared=first.task == "regression")
+    gaps = [Gap(other, other.loss < best.loss, test(losses(other))) for other in entries if other is not best]
+    return Scoreboard(scheme, entries, best, gaps, focus, by_area(best.scores))
 
 
 def measure(outcome: Outcome, weights: np.ndarray, focus: int | None) -> dict[str, float]:
@@ -145,16 +167,3 @@ def _spread(values: np.ndarray, parts: list[slice]) -> float:
     if len(parts) > 1:
         return float(np.std([values[part].mean() for part in parts], ddof=1))
     return float(values.std() / np.sqrt(len(values)))
-
-
-def area_under_roc(outcome: Outcome, labels: Sequence[int]) -> float:
-    """Each class against the rest, within each fold: each fold's tree has its own scale of chances."""
-    from sklearn.metrics import roc_auc_score
-
-    by_class = []
-    for label in labels:
-        has, chance = outcome.tested.target == label, outcome.chance_of(label)
-        usable = [part for part in outcome.parts if 0 < has[part].mean() < 1]
-        if usable:
-            by_class.append(np.mean([roc_auc_score(has[part], chance[part]) for part in usable]))
-    return float(np.mean(by_class)) if by_class else np.nan

@@ -13,8 +13,9 @@ from dtviz.data.folds import folds, hold_out, run_folds
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate.effort import is_heavy
-from dtviz.project import PRACTICAL_TEST_SHARE, GrownProject, Project
+from dtviz.project import PRACTICAL_TEST_SHARE, GrownProject, Project, StoredProject
 from dtviz.tree.routing import predict
+from dtviz.tree.tree import Tree
 
 Result = TypeVar("Result")
 Method = Literal["folds", "holdout", "file"]
@@ -121,16 +122,36 @@ def outcome_of(trial: Callable[[Division], Trial], project: GrownProject, scheme
     return Outcome(trials, bare.take(np.concatenate([part.positions for part in parts])))
 
 
-def tree_outcome(project: GrownProject, scheme: Scheme) -> Outcome:
-    """Grow and prune afresh for each division, so that nothing is learnt from its test rows."""
-    work = partial(outcome_of, partial(_tree_trial, project), project, scheme)
+def can_score(project: StoredProject, scheme: Scheme) -> bool:
+    """A stored tree cannot be grown again, so only rows that it never saw will do."""
+    regrown = project.regrown()
+    unseen = scheme.method == "file" or (
+        scheme.method == "holdout" and project.held_share == held_share(regrown)
+    )
+    return unseen and project.tree.schema.class_labels == regrown.dataset.schema.class_labels
+
+
+def tree_outcome(project: Project, scheme: Scheme) -> Outcome:
+    """Grow and prune afresh for each division, so that nothing is learnt from its test rows.
+
+    A stored tree answers as it is: ask `can_score` first.
+    """
+
+    def work() -> Outcome:
+        if isinstance(project, StoredProject):
+            return outcome_of(lambda part: answered(project.tree, part.test), project.regrown(), scheme)
+        return outcome_of(partial(_tree_trial, project), project, scheme)
+
     return project.remember("outcome", (project.key, project.test_share, scheme), work)
 
 
 def _tree_trial(project: GrownProject, division: Division) -> Trial:
     test, start = division.test, perf_counter()
     tree = project.refit(division.training, [test])
-    seconds = perf_counter() - start
+    return answered(tree, test, perf_counter() - start)
+
+
+def answered(tree: Tree, test: Dataset, seconds: float = np.nan) -> Trial:
     lines = predict(tree, test.recoded(tree.schema).values)
     if tree.schema.regression:
         return Trial(lines[:, 0], None, seconds, tree.n_leaves, tree.depth)

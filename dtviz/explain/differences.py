@@ -20,6 +20,7 @@ _OWN_WORDS = (
     Reason.BRANCH_TOO_SMALL,
     Reason.PENALTY,
     Reason.MANY_VALUES,
+    Reason.BY_CHANCE,
 )
 _STOPS = {Stop.PRUNED: "pruned", Stop.BY_HAND: "by_hand", Stop.COLLAPSED: "collapsed"}
 _LIMITS = (Stop.MAX_DEPTH, Stop.MIN_SAMPLES_SPLIT, Stop.MIN_SAMPLES_LEAF, Stop.MIN_GAIN, Stop.MIN_IMPURITY)

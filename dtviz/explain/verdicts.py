@@ -1,7 +1,6 @@
 """What a recommendation, a scoreboard or a test of stability comes to, in sentences."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 
 from dtviz.evaluate.recommend import Option, Recommendation
@@ -10,8 +9,8 @@ from dtviz.evaluate.stability import Stability
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, rounded
-from dtviz.project import Project
-from dtviz.prune.methods import Pruning
+from dtviz.project import Project, StoredProject
+from dtviz.prune.methods import CCP, Pruning
 
 STEADY, SHAKY = 0.8, 0.5  # shares of the resamples that the usual winner takes
 
@@ -23,18 +22,37 @@ def tree_name(recipe: Recipe, pruning: Pruning | None, t: Translator) -> str:
     return t("compare.name.pruned", algorithm=algorithm, method=pruning.name.upper())
 
 
-def contender_names(projects: Sequence[Project], pinned: Sequence[bool], t: Translator) -> list[str]:
-    """The shortest names that tell the trees apart."""
-    algorithms = Counter(p.recipe.algorithm for p, held in zip(projects, pinned, strict=True) if not held)
+def contender_names(projects: Sequence[Project], own: int | None, t: Translator) -> list[str]:
+    """Each tree by its algorithm and what gave it its size. `own` is the place of the user's."""
     names = []
-    for project, held in zip(projects, pinned, strict=True):
-        name = project.recipe.learner.name
-        if held:
-            name = t("compare.name.edited" if project.hand_edits else "compare.name.pinned", algorithm=name)
-        elif algorithms[project.recipe.algorithm] > 1:
-            name = tree_name(project.recipe, project.pruning, t)
-        names.append(name)
-    return [f"{name} ({place})" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
+    for place, project in enumerate(projects):
+        recipe, traits = project.recipe, _traits(project, t)
+        if any(
+            p.recipe.algorithm == recipe.algorithm and p.recipe.convention != recipe.convention
+            for p in projects
+        ):
+            traits.insert(0, t(f"compare.convention.{recipe.convention}"))
+        key = "compare.name.own" if place == own else "compare.name.other"
+        names.append(t(key, algorithm=recipe.learner.name, traits=traits))
+    return [f"{name} {place}" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
+
+
+def _traits(project: Project, t: Translator) -> list[str]:
+    if isinstance(project, StoredProject):
+        return [t("compare.trait.stored")]
+    pruning, traits = project.pruning, []
+    if project.recipe.goal == "rates" and pruning == CCP():
+        traits.append(t("compare.trait.rates"))
+    elif isinstance(pruning, CCP) and pruning.alpha is not None:
+        traits.append(t("compare.trait.alpha", alpha=rounded(pruning.alpha, 2)))
+    elif pruning is not None:
+        traits.append(t("compare.trait.pruned", method=pruning.name.upper()))
+    if project.max_leaves is not None:
+        traits.append(t("compare.trait.size", leaves=project.max_leaves))
+    return [
+        *(traits or [t("compare.trait.unpruned")]),
+        *([t("compare.trait.edited")] if project.hand_edits else []),
+    ]
 
 
 def recommendation_text(recommendation: Recommendation, t: Translator) -> str:
@@ -81,7 +99,9 @@ def listed(names: Sequence[str], t: Translator) -> str:
 def entry_name(entry: Entry, board: Scoreboard, names: Sequence[str], t: Translator) -> str:
     if isinstance(entry.model, int):
         return names[entry.model]
-    return t(f"compare.guess.{board.ranked_by}" if entry.model == "guess" else f"compare.name.{entry.model}")
+    return t(
+        f"compare.guess.{board.error_measure}" if entry.model == "guess" else f"compare.name.{entry.model}"
+    )
 
 
 def measured_on(board: Scoreboard, t: Translator) -> str:
@@ -96,7 +116,7 @@ def score_verdicts(board: Scoreboard, names: Sequence[str], t: Translator) -> li
 
     def score(entry: Entry) -> str:
         value = entry.scores[board.ranked_by]
-        shown = percent(value, 1) if board.ranked_by == "accuracy" else rounded(value, 3)
+        shown = {"accuracy": percent(value, 1), "auc": f"{value:.3f}"}.get(board.ranked_by, rounded(value, 3))
         return t(f"compare.score.{board.ranked_by}", value=shown)
 
     best = {"best": name(board.best), "score": score(board.best)}

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import partial
 
 import streamlit as st
 
@@ -18,7 +19,7 @@ from dtviz.ui.launch import app_folder
 from dtviz.ui.session import STORE, current_visit, keep_in_address
 from dtviz.ui.sidebar import settings_sidebar
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, later
+from dtviz.ui.widgets import PAGE, alert, bound, button
 from dtviz.ui.work import in_language
 
 PAGES = ("data", "grow", "prune", "segments", "compare", "predict", "export", "learn")
@@ -37,10 +38,9 @@ def run_app() -> None:
     st.set_page_config(page_title="dtviz", page_icon=web_file("icon.svg"), layout="wide")
     pages = [st.Page(page_file(name), title=t(f"page.{name}"), url_path=name) for name in PAGES]
     page = st.navigation(pages, position="top")
+    st.session_state[PAGE] = page.url_path
     keep_in_address(visit)
     chrome = st.container(key="chrome")
-    with chrome:
-        _language_switch(visit)
     banners, bar = st.container(key="banners"), st.container(key="progress").empty()
     token = _visit.set(visit)
     try:
@@ -51,8 +51,11 @@ def run_app() -> None:
                 run_actions(visit)
             if visit.held().keys() - held:
                 STORE.trim()
+            if visit.t != t:  # the pages' names are already drawn
+                st.rerun()
             st.html(f"<style>{_styles(visit, page.url_path)}</style>")
             with chrome:
+                _language_switch(visit)
                 keep_tabs_together(visit)
             with banners:
                 _banners(visit)
@@ -103,18 +106,20 @@ def _progress_bar(draw: Callable[[float, str], object], t: Translator) -> progre
 
 
 def _language_switch(visit: Visit) -> None:
-    def switch() -> None:
-        visit.language = st.session_state["language"]
+    def switch(language: str) -> None:
+        visit.language = language
         if not visit.has_unused_cells:
             visit.work = in_language(visit.work, visit.language)
 
-    st.session_state["language"] = visit.language
-    st.segmented_control(
+    bound(
+        visit,
+        st.segmented_control,
         visit.t("shell.language"),
-        list(LANGUAGES),
+        options=list(LANGUAGES),
         format_func=LANGUAGES.__getitem__,
         key="language",
-        on_change=switch,
+        value=visit.language,
+        change=switch,
         required=True,
         label_visibility="collapsed",
     )
@@ -131,13 +136,9 @@ def _banners(visit: Visit) -> None:
             st.warning(
                 " ".join(t(f"shell.discard.{loss}", count=visit.project.hand_edits) for loss in losses)
             )
-            st.button(t("shell.discard_yes"), key="discard", on_click=later(visit, visit.answer, True))
-            st.button(
-                t(f"shell.keep.{losses[0]}"),
-                key="keep_edits",
-                type="primary",
-                on_click=later(visit, visit.answer, False),
-            )
+            yes, no = partial(visit.answer, True), partial(visit.answer, False)
+            button(visit, t("shell.discard_yes"), "discard", yes, version=lambda: id(visit.proposal))
+            button(visit, t(f"shell.keep.{losses[0]}"), "keep_edits", no, type="primary")
 
 
 def _styles(visit: Visit, page: str) -> str:

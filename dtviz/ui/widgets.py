@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 import streamlit as st
 
+from dtviz.errors import DtvizError
 from dtviz.ui.inbox import Version, offer, queue
 from dtviz.ui.state import Choice, PageState
 from dtviz.ui.visit import Tone, Visit
@@ -15,6 +16,7 @@ from dtviz.ui.visit import Tone, Visit
 T = TypeVar("T")
 
 EDITIONS = 64  # of one widget, before its first key comes round again
+PAGE = "open page"  # in the session's state; to Streamlit, a widget on another page is another widget
 
 # Whatever Streamlit's Markdown would act on, including its emoji, links, formulas and arrows.
 _ACTIVE = re.compile(
@@ -46,11 +48,6 @@ def say(text: str, look: str = "") -> None:
 
 def alert(tone: Tone, text: str) -> None:
     getattr(st, tone)(literal(text))
-
-
-def later(visit: Visit, action: Callable[..., object], *arguments: Any) -> Callable[[], None]:
-    """Make a callback whose action a newer click may abandon. It runs where errors and progress can show."""
-    return lambda: visit.actions.append(lambda: action(*arguments))
 
 
 def with_value(
@@ -109,15 +106,33 @@ def bound(
     """
     spell = options.get("format_func", str)  # the browser knows an option by its text
     texts = [spell(one) for one in (value if isinstance(value, list) else [value]) if one is not None]
-    key = _current_key(key, value, (subject, visit.language), texts)
+    drawn = _draw(key, value, (subject, visit.language, st.session_state.get(PAGE)), texts)
+    key += " " * drawn.edition
     name = getattr(widget, "__name__", "")
+    if name in ("number_input", "optional_number"):  # Streamlit's own check speaks only English
+        change = _within(label, options.pop("min_value", None), options.pop("max_value", None), change)
     if name in ("selectbox", "radio"):
         options["index"] = None if value is None else list(options["options"]).index(value)
     elif hasattr(st, name):
         options["default" if name in ("segmented_control", "multiselect") else "value"] = value
-    elif value is not None:  # a field that can be emptied has to start empty
+    elif value is not None and not (drawn.used and key in st.session_state):
+        # A field that can be emptied has to start empty. Once in use, filling it would undo newer clicks.
         st.session_state[key] = value
     widget(label, key=key, on_change=with_value(visit, key, change, value), **options)
+
+
+def _within(
+    label: str, least: float | None, most: float | None, change: Callable[[Any], object]
+) -> Callable[[Any], object]:
+    """A refused number changes nothing, so the field is drawn again with its old one."""
+
+    def checked(new: float | None) -> object:
+        if new is not None and ((least is not None and new < least) or (most is not None and new > most)):
+            case = "at_least" if most is None else "at_most" if least is None else "between"
+            raise DtvizError(f"range.{case}", label=label, value=new, least=least, most=most)
+        return change(new)
+
+    return checked
 
 
 class _Drawn(NamedTuple):
@@ -125,16 +140,18 @@ class _Drawn(NamedTuple):
     subject: Hashable
     value: Any
     texts: list[str]
+    used: bool = False  # the user has changed this edition
 
 
-def _current_key(key: str, value: Any, subject: Hashable, texts: list[str]) -> str:
+def _draw(key: str, value: Any, subject: Hashable, texts: list[str]) -> _Drawn:
     """Editions differ by trailing spaces, which Streamlit leaves out of a widget's CSS class."""
     last: _Drawn = st.session_state.get(f"drawn {key}", _Drawn(0, subject, value, texts))
     held = st.session_state.get(key + " " * last.edition, value)
     outdated = held != value or subject != last.subject or (value == last.value and texts != last.texts)
     edition = (last.edition + outdated) % EDITIONS
-    st.session_state[f"drawn {key}"] = _Drawn(edition, subject, value, texts)
-    return key + " " * edition
+    used = not outdated and (last.used or value != last.value)
+    drawn = st.session_state[f"drawn {key}"] = _Drawn(edition, subject, value, texts, used)
+    return drawn
 
 
 def choice(

@@ -1,4 +1,6 @@
 import json
+import re
+from dataclasses import fields
 
 import numpy as np
 import pandas as pd
@@ -7,7 +9,9 @@ import pytest
 from dtviz import steer
 from dtviz.data.samples import SAMPLES
 from dtviz.errors import DtvizError
-from dtviz.project import GrownProject
+from dtviz.evaluate.headline import headline
+from dtviz.export.sheets import xlsx_bytes
+from dtviz.project import GrownProject, StoredProject
 from dtviz.ui.compare import field as compare_field
 
 WITH_ID = {"sample": "loan", "columns": "[0,1,2,3,4]"}
@@ -49,39 +53,79 @@ def test_every_view_shows_its_content(start, sample, language):
         assert app.at.get("bidi_component" if view in ("trees", "scores") else "plotly_chart"), view
 
 
+def answering(app):
+    """Aim at answers, whatever the app's first tree aims at."""
+    app.visit.commit(app.project.with_goal("answers"))
+    app.at.run()
+    return app
+
+
 def test_regression_opens_with_three_prunings(start):
-    app = start("compare", sample="cpu").set("compare_tab", "scores")
+    app = answering(start("compare", sample="cpu")).set("compare_tab", "scores")
     assert list(board(app)) == [
-        "Unpruned CART",
-        "CART pruned by CCP",
-        "CART pruned by REP",
+        "CART (unpruned)",
+        "Your CART (pruned by CCP)",
+        "CART (pruned by REP)",
         "Always the average",
     ]
     assert "clearly beats always" in app.text
 
 
 def test_contenders_can_be_changed_added_and_removed_and_outlast_a_page_switch(start):
-    app = start("compare", sample="iris").set("compare_tab", "scores")
-    app.set("learner_0", "cart rpart").set("pruning_0", "pep").click("remove_1").click("add_tree").click(
-        "add_tree"
-    )
-    assert app.at.button(key="add_tree").disabled and app.at.button(key="pin").disabled
-    assert list(board(app.go("grow").go("compare")))[:2] == ["CART pruned by PEP", "CART pruned by CCP (2)"]
-    assert list(board(app.click("restore_trees")))[:3] == ["ID3", "C4.5", "CART"]
+    app = start("compare").set("compare_tab", "scores")
+    app.set("learner_0", "cart rpart").set("pruning_0", "pep").click("remove_1")
+    assert app.click("add_tree").click("add_tree").at.button(key="add_tree").disabled
+    assert list(board(app.go("grow").go("compare")))[:3] == [
+        "CART (rpart, pruned by PEP)",
+        "Your CART (textbook, unpruned)",
+        "CART (rpart, pruned by CCP) 3",
+    ]
+    names = list(board(app.click("restore_trees")))[:3]
+    assert names == ["ID3 (unpruned)", "C4.5 (unpruned)", "Your CART (unpruned)"]
 
 
-def test_a_pinned_tree_keeps_its_hand_edits_and_is_marked(start):
+def test_the_users_tree_is_there_with_its_edits_and_does_not_follow_to_another_table(start):
     app = start("compare")
     app.visit.commit(steer.with_split(app.project, 0, app.project.search(0).candidates[2].split))
     app.at.run()
-    app.click("pin")
-    app.visit.undo()
-    app.at.run()
     assert "because that was chosen by hand" in app.text
-    assert "optimistic" in board(app.set("compare_tab", "scores"))["Your edited CART tree"]["note"]
-    app.visit.commit(app.project.changed(features=app.project.features[1:]))
+    edited = board(app.set("compare_tab", "scores"))["Your CART (unpruned, edited by hand)"]
+    assert "optimistic" in edited["note"]
+    assert app.click("use_tree_0").project.hand_edits == 1  # it asks first
+    app.click("keep_edits").go("data").set("sample", "tennis").click("discard").go("compare")
+    assert [name for name in board(app) if "Your" in name] == ["Your CART (unpruned)"]
+
+
+def test_use_this_tree_makes_a_contender_the_users_own(start):
+    app = start("compare", sample="credit")
+    app.visit.commit(app.project.with_goal("rates").changed(pruning=None, max_leaves=3))
     app.at.run()
-    assert "set aside" in app.text and len(board(app)) == 4
+    assert "Your CART (at most 3 leaves)" in app.text and "3 leaves · AUC 0." in app.text
+    project = app.click("use_tree_1").project
+    assert (project.recipe.algorithm, project.recipe.goal, project.max_leaves) == ("c45", "rates", None)
+    assert "Your C4.5 (sized for rates)" in app.text and len(components(app, "svg")) == 3
+    assert app.click("undo").project.max_leaves == 3
+
+
+def test_a_stored_tree_is_scored_only_on_rows_that_it_never_saw(start):
+    app = start("compare", sample="iris")
+    grown = app.project
+    settings = {one.name: getattr(grown, one.name) for one in fields(grown)}
+    app.visit.commit(StoredProject(**settings, stored=grown.complete_tree, unseen_share=grown.test_share))
+    app.at.run()
+    assert "Your CART (as saved)" in app.text and len(components(app, "svg")) == 4
+    scored = board(app.set("compare_tab", "scores"))["Your CART (as saved)"]
+    assert scored["cells"][1].startswith(f"{headline(grown).value:.1%}")
+    assert "Your CART (as saved)" not in board(app.set("compare_method", "folds"))
+    assert "saved tree is left out" in app.text
+    assert isinstance(app.click("use_tree_0").project, GrownProject)
+
+
+def test_a_test_workbooks_sheet_can_be_picked(start):
+    app = start("compare").set("compare_tab", "scores").set("compare_method", "file")
+    sheets = {"Summary": pd.DataFrame({"a": [1], "b": [2]}), "Cases": app.project.table.frame}
+    app.upload("book.xlsx", xlsx_bytes(sheets))
+    assert len(app.click("test_sheet_1").project.test_table.frame) == 15
 
 
 def test_the_class_that_matters_adds_a_total_cost(start):
@@ -144,5 +188,5 @@ def test_a_tree_that_is_too_large_leaves_the_others_to_compare(start, monkeypatc
 
     monkeypatch.setattr(GrownProject, "tree", property(tree))
     app = start("compare", sample="iris")
-    assert "ID3 is left out" in app.at.warning[0].value
+    assert re.match(r"ID3 \(.*\) is left out", app.at.warning[0].value)
     assert len(components(app, "svg")) == 2

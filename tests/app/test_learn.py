@@ -65,8 +65,10 @@ def test_practice_goes_node_by_node_and_keeps_its_place_in_the_other_language(st
     assert app.project.recipe.algorithm == "cart"
 
 
-def test_a_table_just_brought_opens_on_practice_and_a_tie_is_followed(start):
-    app = start("learn").click("next").go("data").upload("tied.csv", TIED).go("learn")
+def test_a_table_just_brought_opens_on_the_lessons_and_a_tie_is_followed(start):
+    app = start().upload("tied.csv", TIED).go("learn")
+    assert app.widget("topic").value == "mixed"
+    app.set("topic", "practice")
     pick_column(app, 1)
     assert "ties for best" in answer(app, "0").text
     tree = (
@@ -90,7 +92,7 @@ def test_practice_takes_numbers_blanks_and_regression(start, sample, algorithm):
 def test_regression_shows_sums_but_not_the_squared_error(start):
     app = start().upload("n.csv", b"x,y\n1,1.5\n2,3.5\n3,10.5\n4,14.5\n")
     app.visit.commit(app.project.changed(task="regression", features=("x",)))
-    app.go("learn").set("practice_split", 1)
+    app.go("learn").set("topic", "practice").set("practice_split", 1)
     assert '"2", "25", "320.5"' in app.text  # 10.5 + 14.5, and 110.25 + 210.25
     assert "Right!" in answer(app, "10").text
 
@@ -104,8 +106,18 @@ def test_a_shortlist_of_cuts_holds_the_best():
 
 
 def test_practice_says_when_it_has_nothing_to_work_on(start):
-    app = start().upload("same.csv", b"x,y\na,yes\nb,yes\na,yes\n").go("learn")
+    app = start().upload("same.csv", b"x,y\na,yes\nb,yes\na,yes\n").go("learn").set("topic", "practice")
     assert "nothing to practise" in app.text
     app.visit.commit(StoredProject.of(app.project.tree))
     app.at.run()
     assert "Practice needs a table" in app.text
+
+
+def test_practice_is_kept_for_each_algorithm_and_each_sample(start):
+    app = start("learn", sample="tennis").set("topic", "practice").click("show").click("next_node")
+    work = app.visit.work
+    assert "Now at" not in app.set("practice_algorithm", "id3").text
+    assert "Now at" in app.set("practice_algorithm", "cart").text
+    assert "all 150 rows" in app.set("practice_table", "iris").text and "Now at" not in app.text
+    assert "Now at petal" in app.click("show").click("next_node").text
+    assert "Now at outlook" in app.set("practice_table", "own").text and app.visit.work is work

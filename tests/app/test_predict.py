@@ -1,8 +1,11 @@
 import json
 
+import pandas as pd
 import pytest
 
+from dtviz.explain.case import asked_columns
 from dtviz.export.project_file import project_bytes
+from dtviz.export.sheets import xlsx_bytes
 from tests.shared import TABLES
 
 
@@ -76,3 +79,38 @@ def test_a_row_left_out_of_a_scored_file_can_be_kept(start):
     app = start("predict").set("predict_tab", "file").upload("new.csv", content)
     assert "3 rows of new.csv predicted" in app.text
     assert "4 rows of new.csv predicted" in app.click("score_keep_0").text
+
+
+def test_hidden_fields_do_not_answer_for_emptied_ones(start):
+    app = start("predict", sample="penguins")
+    assert "filled in" in app.widget("more_fields").label
+    for position in asked_columns(app.project.tree):
+        key = f"field_{position}"
+        app.set(key, "" if app.widget(key).type == "text_input" else None)
+    assert "since" not in app.text and "filled in" not in app.widget("more_fields").label
+
+
+def test_odd_numbers_are_remarked_on(start):
+    app = start("predict", sample="credit")
+    key = field(app, "duration")
+    assert "46% was read as 0.46" in app.set(key, "46%").text
+    for typed in ("-5", "9999"):
+        assert (
+            f"from 4 to 72 in the table, so the tree has seen nothing like {typed}"
+            in app.set(key, typed).text
+        )
+    assert not app.set(key, "46").at.warning
+    assert "is not a number" in app.set(key, "long").text and app.widget(key).value == "46"
+
+
+def test_what_if_for_a_number_says_what_it_quotes(start):
+    assert "largest moves, up and down" in start("predict", sample="cpu").text
+
+
+def test_a_sheet_can_be_picked_when_the_first_fails_and_a_file_removed(start):
+    app = start("predict").set("predict_tab", "file")
+    sheets = {"Summary": pd.DataFrame({"a": range(9), "b": range(9)}), "Cases": app.project.table.frame}
+    assert "lacks columns" in app.upload("book.xlsx", xlsx_bytes(sheets)).text
+    assert "15 rows of book.xlsx predicted" in app.set("score_sheet", "Cases").text
+    assert "lacks columns" in app.go("data").set("sample", "iris").go("predict").text
+    assert "The file needs these columns" in app.click("score_remove").text and not app.at.error

@@ -23,13 +23,20 @@ def test_three_trees_and_their_parting_are_in_view_at_once(app, query):
 def test_a_click_on_a_confusion_cell_lists_its_rows(app):
     app.open("compare?sample=credit").press("compare_tab", "Plots")
     for place, cell, said in (
-        (2, 2, "CART answers “bad”"),
-        (0, 3, "ID3 answers “good”"),
-        (2, 2, "CART answers “bad”"),
+        (2, 2, "answers “bad”"),
+        (0, 3, "answers “good”"),
+        (2, 2, "answers “bad”"),
     ):
         count = app.widget(f"confusion_{place}").locator(".textpoint").nth(cell)
         box, rows = count.bounding_box(), count.text_content()
         app.page.mouse.move(box["x"] - 25, box["y"])  # off the number, but within its cell
         app.page.wait_for_timeout(200)
         app.page.mouse.click(box["x"] - 25, box["y"])
-        assert f"{said} for {rows} rows whose true class is “good”" in app.settle().text("cell")
+        name = (
+            app.widget(f"confusion_{place}")
+            .locator("xpath=ancestor::*[@data-testid='stColumn']")
+            .locator(".say")
+        )
+        assert f"{name.inner_text()} {said} for {rows} rows whose true class is “good”" in app.settle().text(
+            "cell"
+        )

@@ -11,7 +11,9 @@ from dtviz import steer
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate import noise
-from dtviz.evaluate.contenders import opening_contenders, pin
+from dtviz.evaluate.auc import ranking_losses
+from dtviz.evaluate.contenders import opening_contenders
+from dtviz.evaluate.curves import roc_and_lift
 from dtviz.evaluate.headline import headline
 from dtviz.evaluate.scoreboard import scoreboard
 from dtviz.evaluate.trials import Scheme
@@ -152,14 +154,34 @@ def test_verdicts_tell_noise_from_a_real_gap(amounts, project_of):
     assert verdicts[3].startswith("Gradient boosting is clearly better")
 
 
-def test_a_pinned_tree_keeps_its_edits_and_is_marked_optimistic(loan):
-    edited = steer.with_leaf(loan, 0)
-    pinned = pin(edited).project(loan.with_preset("textbook", "id3"))
-    assert pinned.tree.n_leaves == 1
-    board = scoreboard([loan, pinned], Scheme())
+def test_under_the_rates_goal_trees_are_ranked_by_their_auc(credit):
+    board = scoreboard(opening(credit.with_goal("rates")), Scheme())
+    assert board.best.scores["auc"] == max(entry.scores["auc"] for entry in board.entries)
+    trees, guessing = score_verdicts(board, "abc", Translator())
+    assert f"an AUC of {board.best.scores['auc']:.3f}" in trees
+    assert "clearly beats always giving the same answer (an AUC of 0.500)" in guessing
+
+
+def test_ranking_losses_have_delongs_variance(credit):
+    outcome = scoreboard([credit.with_recipe(**SHALLOW)], Scheme("holdout")).best.outcome
+    has, chance = outcome.tested.target == 0, outcome.chance_of(0)
+    wins = (np.sign(chance[has][:, None] - chance[~has]) + 1) / 2  # every pair
+    losses = ranking_losses(outcome, [0])
+    assert losses.mean() == pytest.approx(1 - wins.mean())
+    delong = wins.mean(axis=1).var() / has.sum() + wins.mean(axis=0).var() / (~has).sum()
+    assert losses.var() / len(losses) == pytest.approx(delong, rel=1e-5)
+
+
+def test_the_area_under_the_drawn_curve_is_the_auc_in_the_table(credit):
+    for entry in scoreboard(opening(credit.with_preset("practical")), Scheme()).entries:
+        roc, _ = roc_and_lift(entry.outcome, 0)
+        assert np.trapezoid(roc.y, roc.x) == pytest.approx(entry.scores["auc"], abs=2e-4)
+
+
+def test_an_edited_tree_is_marked_optimistic(loan):
+    board = scoreboard([loan, steer.with_leaf(loan, 0)], Scheme())
     assert [entry.optimistic for entry in board.entries] == [False, True, False]
     assert "mine: the scores are optimistic" in score_verdicts(board, ["theirs", "mine"], Translator())[-1]
-    assert pin(edited).project(loan.changed(features=loan.features[1:])) is None
 
 
 def test_work_reports_progress_can_be_stopped_and_is_not_repeated(credit, monkeypatch):

@@ -1,4 +1,4 @@
-"""Which trees the Compare page holds: changing them, pinning one, and asking before long work."""
+"""Which trees the Compare page holds: changing them, choosing one, and asking before long work."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -11,14 +11,14 @@ from dtviz.evaluate.contenders import (
     MOST_CONTENDERS,
     Contender,
     opening_contenders,
-    pin,
     refusal,
 )
 from dtviz.explain.verdicts import contender_names
 from dtviz.grow.learners import RPART, learners_for
-from dtviz.project import GrownProject, StoredProject
+from dtviz.project import GrownProject, Project, StoredProject
 from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS
 from dtviz.ui.compare.state import CompareState
+from dtviz.ui.summary_bar import history_buttons
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, bound, button, say
 
@@ -28,20 +28,30 @@ CELLS_FOR_TREES, CELLS_FOR_FOLDS = 4_000_000, 200_000
 
 @dataclass(frozen=True)
 class Field:
-    """The contenders that could be grown."""
+    """The trees that could be grown, the user's among them. If theirs is stored, it comes after them."""
 
     projects: list[GrownProject]
     names: list[str]
+    stored: StoredProject | None = None
+    stored_name: str = ""
+
+    @property
+    def all_projects(self) -> list[Project]:
+        return [*self.projects, *([self.stored] if self.stored else [])]
+
+    @property
+    def all_names(self) -> list[str]:
+        return [*self.names, *([self.stored_name] if self.stored else [])]
 
     @property
     def key(self) -> int:
-        return hash(tuple((project.table, project.key) for project in self.projects))
+        return hash(tuple((project.table, project.key) for project in self.all_projects))
 
     def unpruned(self, *, keep_edits: bool) -> "Field":
         """For views that leave pruning out. Trees that differ in nothing else become one."""
         growers: dict[Hashable, tuple[GrownProject, str]] = {}
         for project, name in zip(self.projects, self.names, strict=True):
-            bare = replace(project, pruning=None, edits=project.edits if keep_edits else ())
+            bare = replace(project, pruning=None, max_leaves=None, edits=project.edits if keep_edits else ())
             growers.setdefault((bare.recipe, bare.edits), (bare, name))
         algorithms = [project.recipe.learner.name for project, _ in growers.values()]
         names = [
@@ -62,23 +72,47 @@ def contenders(visit: Visit) -> tuple[Contender, ...]:
     return chosen or opening_contenders(_current(visit))
 
 
+def _rivals_and_own(visit: Visit) -> tuple[list[GrownProject], int | None]:
+    """The user's tree takes the place of a contender that is the same, so that choosing one moves nothing."""
+    own, projects = visit.project, [one.project(_current(visit)) for one in contenders(visit)]
+    if isinstance(own, StoredProject):
+        return projects, None
+    place = [*(project.key for project in projects), own.key].index(own.key)
+    projects[place : place + 1] = [own]
+    return projects, place
+
+
 def line_up(visit: Visit) -> Field | None:
-    t = visit.t
-    pairs = [(contender, contender.project(_current(visit))) for contender in contenders(visit)]
-    present = [(contender.pinned is not None, project) for contender, project in pairs if project is not None]
-    if len(present) < len(contenders(visit)):
-        st.info(t("compare.pin_set_aside"))
-    projects = [project for _, project in present]
-    field = Field(projects, contender_names(projects, [pinned for pinned, _ in present], t))
-    if not present or not wanted(visit, "trees", field.key):
+    t, (projects, own) = visit.t, _rivals_and_own(visit)
+    stored = visit.project if isinstance(visit.project, StoredProject) else None
+    if stored is None:
+        names, stored_name = contender_names(projects, own, t), ""
+    else:
+        *names, stored_name = contender_names([*projects, stored], len(projects), t)
+    if not wanted(visit, "trees", Field(projects, names).key):
         return None
-    grown = []
-    for project, name in zip(field.projects, field.names, strict=True):
+    field = Field([], [], stored, stored_name)
+    for project, name in zip(projects, names, strict=True):
         if (error := refusal(project)) is None:
-            grown.append((project, name))
+            field.projects.append(project)
+            field.names.append(name)
         else:
             alert("warning", t("compare.left_out", name=name, reason=error.message(t)))
-    return Field([project for project, _ in grown], [name for _, name in grown]) if grown else None
+    return field if field.projects else None
+
+
+def use_button(visit: Visit, project: Project, place: int, label: str) -> None:
+    """Makes a contender the tree of every page."""
+    if not isinstance(project, GrownProject) or project is visit.project:
+        return
+    chosen = Contender(project.recipe.learner, project.pruning)
+    button(
+        visit,
+        label,
+        f"use_tree_{place}",
+        lambda: visit.propose(chosen.project(_current(visit))),
+        subject=chosen,
+    )
 
 
 def wanted(visit: Visit, work: str, key: Hashable) -> bool:
@@ -97,7 +131,7 @@ def wanted(visit: Visit, work: str, key: Hashable) -> bool:
 
 
 def controls(visit: Visit) -> None:
-    t, project, chosen = visit.t, visit.project, contenders(visit)
+    t, chosen = visit.t, contenders(visit)
     full = len(chosen) >= MOST_CONTENDERS
     with st.popover(t("compare.change"), key="change_trees"), st.container(width=560):
         say(t("compare.change_hint"), "quiet")
@@ -116,20 +150,7 @@ def controls(visit: Visit) -> None:
             add = partial(_add, visit, Contender(RPART, CCP()))
             button(visit, t("compare.add"), "add_tree", add, disabled=full)
             button(visit, t("compare.restore"), "restore_trees", partial(_keep, visit, ()))
-    button(
-        visit,
-        t("compare.pin"),
-        "pin",
-        partial(_pin, visit),
-        type="primary" if project.hand_edits else "secondary",  # no other contender has those edits
-        help=t("compare.pin_full" if full else "compare.pin_help", most=MOST_CONTENDERS),
-        disabled=full or isinstance(project, StoredProject) or pin(project) in chosen,
-    )
-
-
-def _pin(visit: Visit) -> None:
-    if pin(visit.grown) not in contenders(visit):
-        _add(visit, pin(visit.grown))
+    history_buttons(visit)
 
 
 def _add(visit: Visit, contender: Contender) -> None:
@@ -147,14 +168,6 @@ def _keep(visit: Visit, chosen: tuple[Contender, ...]) -> None:
 
 def _editor(visit: Visit, place: int, contender: Contender) -> None:
     t, regression = visit.t, visit.project.task == "regression"
-    if contender.pinned is not None:
-        say(
-            t(
-                f"compare.name.{'edited' if contender.pinned.edits else 'pinned'}",
-                algorithm=contender.learner.name,
-            )
-        )
-        return
 
     def change(**changes: Any) -> None:
         for now in contenders(visit)[place : place + 1]:

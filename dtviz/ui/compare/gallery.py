@@ -1,5 +1,6 @@
-"""Drawing up to four trees on one screen, each with the room that its top needs."""
+"""Drawing the trees on one screen, each with the room that its top needs."""
 
+import math
 from dataclasses import dataclass
 
 import streamlit as st
@@ -7,12 +8,13 @@ import streamlit as st
 from dtviz.draw.layout import lay_out
 from dtviz.draw.scene import SMALL_SIZE, Cards
 from dtviz.errors import DtvizError
-from dtviz.evaluate.headline import headline
-from dtviz.explain.score_line import score_phrase
+from dtviz.evaluate.auc import ranks_classes, tree_area
+from dtviz.evaluate.headline import headline, scored_rows
+from dtviz.explain.score_line import ranking_phrase, score_phrase
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.tree.tree import Tree
-from dtviz.ui.compare.field import Field
+from dtviz.ui.compare.field import Field, use_button
 from dtviz.ui.tree_view import LEAST_TEXT, TreeView
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import say
@@ -20,7 +22,7 @@ from dtviz.ui.widgets import say
 # Pixels at 1366 × 768. The frame is a view's margins, legend and tools.
 PAGE_WIDTH, GAP, FRAME_WIDTH, FRAME_HEIGHT = 1048, 15, 20, 82
 NARROWEST, WIDEST = 200, 620
-TALL, SHORT, TALLEST = 380, 240, 520
+TALL, SHORT, TALLEST = 380, 220, 500
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,15 @@ class Room:
 
 def draw_trees(visit: Visit, field: Field, marks: dict[int, int]) -> None:
     """In one row if they fit, else in two columns. `marks` has the node to ring, by the tree's place."""
-    places = list(range(len(field.projects)))
+    places = list(range(len(field.all_projects)))
     needs = visit.project.remember(
         "needs",
         (field.key, visit.language, *marks.items()),
-        lambda: [_need(field.projects[place].tree, marks.get(place, 0), visit.t) for place in places],
+        lambda: [_need(field.all_projects[place].tree, marks.get(place, 0), visit.t) for place in places],
     )
     stacks = [[place] for place in places]
     if len(places) > 2 and sum(min(need.width, WIDEST) + GAP for need in needs) > PAGE_WIDTH + GAP:
-        stacks = [[0, 1], [2]] if len(places) == 3 else [[0, 2], [1, 3]]
+        stacks = [[0, 1], [2]] if len(places) == 3 else [places[::2], places[1::2]]
     least = [min(max(needs[place].width for place in stack), WIDEST) for stack in stacks]
     spare = (PAGE_WIDTH - GAP * (len(stacks) - 1) - sum(least)) / len(stacks)
     widths = [width + spare for width in least]
@@ -47,18 +49,31 @@ def draw_trees(visit: Visit, field: Field, marks: dict[int, int]) -> None:
     tallest = min(max(need.height for need in needs), TALLEST)
     for stack, width, column in zip(stacks, widths, st.columns(widths), strict=True):
         for place in stack:
-            height = max(tallest, SHORT if stack[1:] else 2 * SHORT + 35 if stacked else TALL)
+            height = max(tallest, SHORT if stack[1:] else 2 * SHORT + 45 if stacked else TALL)
             with column:
-                with st.container(horizontal=stacked, vertical_alignment="center", gap="xsmall"):
-                    with st.container(width="content"):
-                        say(field.names[place], "lead")
-                    say(_caption(field.projects[place], visit.t), "quiet")
+                _heading(visit, field, place)
                 _draw(
-                    visit, field.projects[place], place, marks.get(place), Room(width, height), needs[place]
+                    visit,
+                    field.all_projects[place],
+                    place,
+                    marks.get(place),
+                    Room(width, height),
+                    needs[place],
                 )
 
 
-def _draw(visit: Visit, project: GrownProject, place: int, mark: int | None, room: Room, need: Room) -> None:
+def _heading(visit: Visit, field: Field, place: int) -> None:
+    project, t = field.all_projects[place], visit.t
+    with st.container(
+        key=f"contender_heading_{place}", horizontal=True, vertical_alignment="center", gap="xsmall"
+    ):
+        with st.container(gap=None):
+            say(field.all_names[place], "strong")
+            say(_caption(project, t), "quiet")
+        use_button(visit, project, place, t("compare.use"))
+
+
+def _draw(visit: Visit, project: Project, place: int, mark: int | None, room: Room, need: Room) -> None:
     inner = round(room.width - FRAME_WIDTH), round(room.height - FRAME_HEIGHT)
     subject = project.table, project.key, inner, mark
     view = TreeView(visit, project.tree, f"contender_{place}", subject=subject, room=inner)
@@ -78,10 +93,17 @@ def _need(tree: Tree, mark: int, t: Translator) -> Room:
     return Room(max(layout.width * scale + FRAME_WIDTH, NARROWEST), layout.height * scale + FRAME_HEIGHT)
 
 
-def _caption(project: GrownProject, t: Translator) -> str:
+def _caption(project: Project, t: Translator) -> str:
     score = headline(project)
     parts = [
         t("bar.leaves", leaves=project.tree.n_leaves),
         score_phrase(score.value, score.measured_on, score.rows, project.task == "regression", t),
     ]
+    if ranks_classes(project):
+        area = project.remember(
+            "area", (project.key, project.outcome), lambda: tree_area(project, scored_rows(project)[0])
+        )
+        if not math.isnan(area):
+            measure = "mean_auc" if project.tree.outcome_index(project.outcome) is None else "auc"
+            parts[1] = ranking_phrase(area, measure, score.measured_on, score.rows, t)
     return " · ".join([*parts, t("bar.optimistic")] if score.optimistic else parts)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from dtviz.draw import answer_figures, compare_figures
 from dtviz.evaluate import curves, probes
+from dtviz.evaluate.auc import area_under_roc
 from dtviz.evaluate.scoreboard import Scoreboard
 from dtviz.evaluate.stability import root_stability
 from dtviz.evaluate.trials import tested_table
@@ -34,6 +35,7 @@ def plots_panel(visit: Visit, field: Field) -> None:
     labels = {name: t(f"compare.plot.{name}.name") for name in (*scored, "regions")}
     plot = tabs(visit, visit.state(CompareState).plot, "compare_plot", labels)
     say(t(f"compare.plot.{plot}.about"))
+    field = _without_stored(visit, field)
     if plot == "regions":
         _regions(visit, field)
     elif (board := current_board(visit, field)) is not None:
@@ -49,13 +51,19 @@ def stability_panel(visit: Visit, field: Field) -> None:
     t = visit.t
     if not wanted(visit, "stability", field.key):
         return
-    growers = field.unpruned(keep_edits=False)
+    growers = _without_stored(visit, field).unpruned(keep_edits=False)
     found = root_stability(growers.projects)
     say(t("compare.stability.title"), "lead")
     say(t("compare.stability.about", count=found[0].resamples), "quiet")
     for name, stability in zip(growers.names, found, strict=True):
         say(stability_text(name, stability, t))
     chart(compare_figures.stability_figure(found, growers.names, t), "stability_chart")
+
+
+def _without_stored(visit: Visit, field: Field) -> Field:
+    if field.stored is not None:
+        say(visit.t("compare.stored_absent"), "quiet")
+    return Field(field.projects, field.names)
 
 
 def _pick(
@@ -106,7 +114,6 @@ def _roc(visit: Visit, field: Field, board: Scoreboard) -> None:
     kept = visit.state(CompareState).roc_class
     label = _pick(visit, t("compare.pick_class"), kept, "compare_class", labels, board.focus or 0)
     entries = [entry for entry in board.entries if entry.model != "guess"]
-    names = [entry_name(entry, board, field.names, t) for entry in entries]
     found = visit.project.remember(
         "roc", (board, label), lambda: [curves.roc_and_lift(entry.outcome, label) for entry in entries]
     )
@@ -114,9 +121,14 @@ def _roc(visit: Visit, field: Field, board: Scoreboard) -> None:
     if not pairs:
         say(t("compare.no_curve", label=labels[label]))
         return
+    names = [entry_name(entry, board, field.names, t) for entry in entries]
+    with_areas = [
+        t("compare.with_area", name=name, area=area_under_roc(entry.outcome, [label]))
+        for name, entry in zip(names, entries, strict=True)
+    ]
     left, right = st.columns(2)
     with left:
-        chart(compare_figures.roc_figure([roc for roc, _ in pairs], names, t), "roc_chart")
+        chart(compare_figures.roc_figure([roc for roc, _ in pairs], with_areas, t), "roc_chart")
     with right:
         chart(compare_figures.lift_figure([lift for _, lift in pairs], names, t), "lift_chart")
 
@@ -135,14 +147,14 @@ def _depths(visit: Visit, field: Field, board: Scoreboard) -> None:
     if wanted(visit, "depths", (field.key, board.scheme)):
         growers = field.unpruned(keep_edits=True)
         found = probes.depth_errors(growers.projects, board.scheme)
-        chart(compare_figures.depth_figure(found, growers.names, board.ranked_by, visit.t), "depth_chart")
+        chart(compare_figures.depth_figure(found, growers.names, board.error_measure, visit.t), "depth_chart")
 
 
 def _importance(visit: Visit, field: Field, board: Scoreboard) -> None:
     if not wanted(visit, "importance", (field.key, board.scheme)):
         return
     t, found = visit.t, probes.importances(field.projects, board.scheme)
-    figures = compare_figures.importance_figures(found, field.names, board.ranked_by, t)
+    figures = compare_figures.importance_figures(found, field.names, board.error_measure, t)
     for name, figure, column in zip(("impurity", "permutation"), figures, st.columns(2), strict=True):
         with column:
             say(t(f"compare.plot.importance.{name}"), "strong")

@@ -25,6 +25,14 @@ class UnsettledFile(NamedTuple):
     question: Question
 
 
+class Workbook(NamedTuple):
+    """A test file that waits for a choice of sheet."""
+
+    content: bytes
+    name: str
+    sheets: tuple[str, ...]
+
+
 @dataclass
 class CompareState(PageState):
     tab: Choice[str] = field(default_factory=Choice)
@@ -35,6 +43,7 @@ class CompareState(PageState):
     folds: Choice[int] = field(default_factory=Choice)
     ensembles: Choice[bool] = field(default_factory=Choice)
     unsettled: UnsettledFile | None = None
+    workbook: Workbook | None = None
     plot: Choice[str] = field(default_factory=Choice)
     matrix: Choice[int] = field(default_factory=Choice)
     cell: MatrixCell | None = None
@@ -43,4 +52,4 @@ class CompareState(PageState):
     up: Choice[str] = field(default_factory=Choice)
 
     def files(self) -> list[bytes]:
-        return [self.unsettled.content] if self.unsettled else []
+        return [file.content for file in (self.unsettled, self.workbook) if file]

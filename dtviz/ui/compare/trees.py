@@ -21,7 +21,8 @@ from dtviz.ui.working import candidate_table
 def trees_panel(visit: Visit, field: Field) -> None:
     t = visit.t
     if len(field.projects) < 2:
-        say(t("compare.only_one"))
+        if field.stored is None:
+            say(t("compare.only_one"))
         draw_trees(visit, field, {})
         return
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
@@ -44,15 +45,15 @@ def trees_panel(visit: Visit, field: Field) -> None:
 
 
 def _pair_picker(visit: Visit, field: Field) -> tuple[int, int]:
-    """At first, the earliest pair that differs; or the earliest with a hand-edited tree."""
+    """At first, the earliest pair that differs; or the user's tree and another from the same recipe."""
     projects, names = field.projects, field.names
     pairs = {f"{one} {other}": (one, other) for one, other in combinations(range(len(names)), 2)}
 
     def dullness(name: str) -> tuple[bool, bool]:
         one, other = (projects[place] for place in pairs[name])
-        return not (other.hand_edits and one.recipe == other.recipe), parting(one, other) is None
+        return parting(one, other) is None, not (other is visit.project and one.recipe == other.recipe)
 
-    default = visit.project.remember("pair", field.key, lambda: min(pairs, key=dullness))
+    default = visit.project.remember("pair", (field.key, visit.project.key), lambda: min(pairs, key=dullness))
     labels = {name: visit.t("compare.versus", one=names[a], other=names[b]) for name, (a, b) in pairs.items()}
     chosen = choice(
         visit,
@@ -63,7 +64,7 @@ def _pair_picker(visit: Visit, field: Field) -> tuple[int, int]:
         default=default,
         options=list(pairs),
         format_func=labels.get,
-        width=int(np.clip(60 + 8 * max(map(len, labels.values())), 190, 380)),
+        width=int(np.clip(60 + 7 * max(len(text.encode()) for text in labels.values()), 190, 430)),
     )
     return pairs[chosen]
 

@@ -3,6 +3,7 @@
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,7 @@ from dtviz.ui.component import web_file
 from dtviz.ui.data.state import DataState
 from dtviz.ui.draft import MOST_COLUMNS, MOST_ROWS, Draft, fits, new_draft
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, bound, later, say
+from dtviz.ui.widgets import alert, bound, button, say
 
 MISTYPED_IN_VIEW = 3
 
@@ -35,9 +36,7 @@ def grid_editor(visit: Visit) -> None:
         visit.draft = new_draft(table)
     draft = visit.draft
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        st.button(
-            t("data.use_table"), key="use_grid", type="primary", on_click=later(visit, use_cells, visit)
-        )
+        button(visit, t("data.use_table"), "use_grid", partial(use_cells, visit), type="primary")
         _discard_button(visit)
         bound(
             visit,
@@ -78,12 +77,7 @@ def unused_cells(visit: Visit, page: str) -> None:
     assert visit.draft is not None
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(visit.t("data.unused_cells"))
-        st.button(
-            visit.t("data.use_cells"),
-            key="use_cells",
-            type="primary",
-            on_click=later(visit, use_cells, visit),
-        )
+        button(visit, visit.t("data.use_cells"), "use_cells", partial(use_cells, visit), type="primary")
         _discard_button(visit)
     _mistyped_cells(visit, visit.draft)
 
@@ -109,11 +103,9 @@ def _start_again(visit: Visit, *, blank: bool) -> None:
 
 
 def _discard_button(visit: Visit) -> None:
-    st.button(
-        visit.t("data.discard_cells"),
-        key="discard_cells",
-        disabled=not visit.has_unused_cells,
-        on_click=later(visit, setattr, visit, "draft", None),
+    discard = partial(setattr, visit, "draft", None)
+    button(
+        visit, visit.t("data.discard_cells"), "discard_cells", discard, disabled=not visit.has_unused_cells
     )
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from dtviz.data.advice import advise
+from dtviz.data.advice import Advice, advise
 from dtviz.data.profile import profile
 from dtviz.data.reading import convert_column
 from dtviz.data.reading.options import KINDS
@@ -16,9 +17,10 @@ from dtviz.errors import DtvizError
 from dtviz.ui import work
 from dtviz.ui.data.source import read_with
 from dtviz.ui.data.state import DataState
+from dtviz.ui.inbox import queue
 from dtviz.ui.rows_view import show_rows
 from dtviz.ui.visit import Tone, Visit
-from dtviz.ui.widgets import alert, bound, later, literal, say
+from dtviz.ui.widgets import alert, bound, button, literal, say
 
 PREVIEW_ROWS = 200
 NOTES_IN_VIEW = 3
@@ -103,23 +105,20 @@ def findings(visit: Visit) -> None:
             (
                 "warning",
                 question.message(t),
-                [(c.label(t), later(visit, read_with, visit, c.options)) for c in question.choices],
+                [(c.label(t), partial(read_with, visit, c.options)) for c in question.choices],
             )
         )
     roles = project.target, project.task, project.features, project.copies_together
     for advice in project.remember("advice", roles, lambda: advise(frame, *roles)):
-        label, remedy = (
-            advice.remedy_label(t),
-            later(visit, lambda one: visit.propose(work.with_remedy(visit.work, one)), advice),
-        )
+        label, remedy = advice.remedy_label(t), partial(_follow, visit, advice)
         found.append(
             ("warning" if advice.warning else "info", advice.message(t), [(label, remedy)] if label else [])
         )
     # These come last, since the reader has already dealt with what they report.
     for note in source.reading.notes if source else ():
         if note.warning or note.remedy:
-            remedies = (
-                [(note.remedy.label(t), later(visit, read_with, visit, note.remedy.options))]
+            remedies: list[Remedy] = (
+                [(note.remedy.label(t), partial(read_with, visit, note.remedy.options))]
                 if note.remedy
                 else []
             )
@@ -132,7 +131,14 @@ def findings(visit: Visit) -> None:
         with (rest or st).container(horizontal=True, wrap=False, vertical_alignment="center"):
             alert(tone, text)
             for number, (label, action) in enumerate(remedies):
-                st.button(literal(label), key=f"remedy_{index}_{number}", on_click=action)
+                key = f"remedy_{index}_{number}"
+                button(
+                    visit, literal(label), key, action, subject=text, version=lambda: id(visit.project.table)
+                )
+
+
+def _follow(visit: Visit, advice: Advice) -> None:
+    visit.propose(work.with_remedy(visit.work, advice))
 
 
 def how_it_was_read(visit: Visit) -> None:
@@ -182,15 +188,10 @@ def column_list(visit: Visit) -> None:
         for row, changes in st.session_state[key]["edited_rows"].items():
             name = profiles[int(row)].name
             if "use" in changes and name != project.target:
-                later(visit, set_use, visit, name, changes["use"])()
+                queue(visit, partial(set_use, visit, name, changes["use"]))
             if "kind" in changes:
-                later(
-                    visit,
-                    set_kind,
-                    visit,
-                    name,
-                    next(kind for kind in kinds if kinds[kind] == changes["kind"]),
-                )()
+                kind = next(kind for kind in kinds if kinds[kind] == changes["kind"])
+                queue(visit, partial(set_kind, visit, name, kind))
 
     config = st.column_config
     columns = {

@@ -1,5 +1,6 @@
 """Getting a table into the app: uploading, pasting, a sample, and how a file is read."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -7,10 +8,13 @@ from typing import Any
 import streamlit as st
 
 from dtviz.data.reading import ENCODINGS, SEPARATORS, ReadOptions
+from dtviz.data.reading.workbook import read_workbook
 from dtviz.data.samples import SAMPLES
+from dtviz.errors import DtvizError
 from dtviz.ui import work
+from dtviz.ui.inbox import queue
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, file_box, later, optional_number, say
+from dtviz.ui.widgets import bound, file_box, optional_number, say
 
 
 def upload_box(visit: Visit) -> None:
@@ -22,6 +26,14 @@ def open_file(visit: Visit, content: bytes, name: str, options: ReadOptions | No
         visit.propose(work.from_file(content, name, options))
 
 
+def sheet_names(content: bytes) -> tuple[str, ...]:
+    """Those of a workbook, whatever its sheets hold. Any other file has none."""
+    if content.startswith((b"PK", b"\xd0\xcf")):  # a zip archive, or Excel's older container
+        with suppress(DtvizError):  # reading it says why
+            return read_workbook(content, None)[2]
+    return ()
+
+
 def paste_box(visit: Visit) -> None:
     t, source = visit.t, visit.work.source
 
@@ -29,7 +41,9 @@ def paste_box(visit: Visit) -> None:
         return st.session_state.get("pasted", "").encode("utf-8", "replace")
 
     def use() -> None:
-        later(visit, open_file, visit, content(), t("data.pasted_name"), ReadOptions(encoding="utf_8"))()
+        queue(
+            visit, partial(open_file, visit, content(), t("data.pasted_name"), ReadOptions(encoding="utf_8"))
+        )
 
     if source is not None and source.content == content():  # text that was refused stays, to be corrected
         st.session_state["pasted"] = ""

@@ -39,7 +39,6 @@ _ROUTE = [*((lesson, step) for lesson, steps in LESSONS.items() for step in step
 @dataclass
 class CourseState(PageState):
     place: tuple[str, str] = _ROUTE[0]  # the lesson and its step
-    table_seen: int | None = None  # names the user's own table when Learn was last open
 
 
 def contents(visit: Visit) -> str:
@@ -77,12 +76,7 @@ def lesson(visit: Visit) -> None:
 
 
 def _place(visit: Visit) -> tuple[str, str]:
-    """Whoever has just brought a table of their own lands on practice; anyone else, where they left off."""
-    source, state = visit.work.source, visit.state(CourseState)
-    own_table = hash(source.content) if source is not None and source.sample is None else None
-    if own_table is not None and own_table != state.table_seen:
-        state.table_seen, state.place = own_table, _ROUTE[-1]
-    return state.place
+    return visit.state(CourseState).place
 
 
 def _step(visit: Visit, steps: int) -> None:

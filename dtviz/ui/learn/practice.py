@@ -8,12 +8,13 @@ from typing import Any
 
 import streamlit as st
 
+from dtviz.data.samples import SAMPLES
 from dtviz.explain import words
 from dtviz.explain.practice import Mark, Question, mark, mark_sentence, questions, standing
 from dtviz.explain.reasons import caveats, node_sentence
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.learners import ALGORITHM_NAMES, algorithms_for
-from dtviz.project import GrownProject
+from dtviz.project import GrownProject, Project
 from dtviz.tree.split import Split
 from dtviz.ui.inbox import queue
 from dtviz.ui.learn.exercise import (
@@ -24,15 +25,18 @@ from dtviz.ui.learn.exercise import (
     splits_on_offer,
     usable_columns,
 )
-from dtviz.ui.state import PageState
+from dtviz.ui.state import Choice, PageState
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, bound, button, say
+from dtviz.ui.widgets import alert, bound, button, choice, say
+from dtviz.ui.work import Work, from_sample
 from dtviz.ui.working import arithmetic, candidate_table
 
 TREE_ROOM = (500, 270)
 FIELDS_IN_A_ROW = 3
+MOST_SET_ASIDE = 30
+OWN_TABLE = "own"
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Place:
-    subject: Hashable  # when this changes, practice starts afresh
+    subject: Hashable  # the table, columns and algorithm practised on
     table: weakref.ref[Any] | None
     progress: Progress = field(default_factory=Progress)
     sheet: Sheet = field(default_factory=Sheet)
@@ -59,16 +63,19 @@ class Place:
 @dataclass
 class PracticeState(PageState):
     place: Place = field(default_factory=lambda: Place(None, None))
+    set_aside: dict[Hashable, Place] = field(default_factory=dict)  # by subject, to come back to
+    sample: Choice[str] = field(default_factory=Choice)
+    opened: tuple[tuple[str, str], Work] | None = None  # a sample's key and language, and that sample
     algorithms: tuple[str, str] | None = None  # the project's, and the one picked beside it
 
 
 def practice(visit: Visit) -> None:
-    t = visit.t
-    if visit.project.table is None:
+    t, work = visit.t, _table_picker(visit)
+    if work.project.table is None:
         st.info(t("practice.without_table"))
         return
-    book = _heading(visit)
-    place = _place(visit, book)
+    book = _heading(visit, work.project)
+    place = _place(visit, work, book)
     waiting = place.progress.waiting(book)
     if not waiting:
         _finished(visit, book, place.progress)
@@ -93,9 +100,29 @@ def practice(visit: Visit) -> None:
         view.show(height=340, selectable=False, lit=[] if place.sheet.then else [view.selected])
 
 
-def _heading(visit: Visit) -> GrownProject:
+def _table_picker(visit: Visit) -> Work:
+    """A sample is practised on beside the user's work, which stays as it is."""
+    t, state = visit.t, visit.state(PracticeState)
+    key = choice(
+        visit,
+        st.sidebar.selectbox,
+        t("practice.table"),
+        state.sample,
+        key="practice_table",
+        default=OWN_TABLE,
+        options=[OWN_TABLE, *SAMPLES],
+        format_func=lambda name: t(f"sample.{name}.name" if name in SAMPLES else "practice.own_table"),
+    )
+    if key == OWN_TABLE:
+        return visit.work
+    if state.opened is None or state.opened[0] != (key, visit.language):
+        state.opened = (key, visit.language), from_sample(key, visit.language)
+    return state.opened[1]
+
+
+def _heading(visit: Visit, project: Project) -> GrownProject:
     """Name the table and offer the algorithms. The choice lasts until the project's own algorithm changes."""
-    project, t = visit.project, visit.t
+    t = visit.t
     assert project.table is not None
     own, state = project.recipe.algorithm, visit.state(PracticeState)
     options = algorithms_for(project.task)
@@ -124,17 +151,18 @@ def _heading(visit: Visit) -> GrownProject:
     return book
 
 
-def _place(visit: Visit, book: GrownProject) -> Place:
-    table = book.table
+def _place(visit: Visit, work: Work, book: GrownProject) -> Place:
+    table, state = book.table, visit.state(PracticeState)
     columns = tuple(map(table.frame.columns.get_loc, (book.target, *book.features)))
-    subject = visit.work.sample, columns, book.task, book.recipe
-    place = visit.state(PracticeState).place
-    same_table = place.table is not None and place.table() is table
-    if place.subject != subject or (not same_table and not visit.work.sample):
-        place = Place(subject, weakref.ref(table))
-    elif not same_table:
-        place = Place(subject, weakref.ref(table), (place.sheet.then or place.progress).in_translation(book))
-    visit.state(PracticeState).place = place
+    subject = work.sample, columns, book.task, book.recipe
+    place = state.place
+    if place.subject != subject:
+        state.set_aside = dict([*state.set_aside.items(), (place.subject, place)][-MOST_SET_ASIDE:])
+        place = state.set_aside.pop(subject, Place(subject, weakref.ref(table)))
+    if place.table is None or place.table() is not table:
+        progress = (place.sheet.then or place.progress).in_translation(book) if work.sample else Progress()
+        place = Place(subject, weakref.ref(table), progress)
+    state.place = place
     return place
 
 

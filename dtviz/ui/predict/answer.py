@@ -5,11 +5,11 @@ import streamlit as st
 from dtviz.explain.case import Case
 from dtviz.explain.what_if import alternatives
 from dtviz.i18n.numbers import percent
-from dtviz.ui.predict.form import Entry
+from dtviz.ui.predict.form import Entry, remarks
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import say
+from dtviz.ui.widgets import alert, say
 
 MOST_CLASSES, MOST_UNKNOWNS = 5, 3
 MOST_PATHS = 8  # of a blend; with more, only their upper part lights up
@@ -19,6 +19,8 @@ ROOM = (490, 560)  # of the drawing, at 1366 × 768
 def answer_panel(visit: Visit, case: Case, entry: Entry) -> None:
     t, schema = visit.t, case.tree.schema
     weighted = (case.tree.class_weight != 1).any()
+    for remark in remarks(visit, entry):
+        alert("warning", remark)
     with st.container(border=True):
         say(t("predict.answer", target=schema.target, answer=case.answer), "lead")
         if not schema.regression:
@@ -45,6 +47,8 @@ def answer_panel(visit: Visit, case: Case, entry: Entry) -> None:
             say(" ".join(unknowns[MOST_UNKNOWNS:]), "quiet")
     say(t("predict.what_if"), "strong")
     ways = [alternative.sentence(t) for alternative in alternatives(case)]
+    if ways and schema.regression:
+        say(t("what_if.largest"), "quiet")
     for sentence in ways or [t("what_if.no_number" if schema.regression else "what_if.no_class")]:
         say(sentence)
 

@@ -13,6 +13,8 @@ from dtviz.export.kinds import XLSX
 from dtviz.export.scored import ScoredFile, score_file
 from dtviz.export.sheets import MOST_ROWS
 from dtviz.i18n.numbers import percent
+from dtviz.ui.actions import guarded
+from dtviz.ui.data.source import sheet_names
 from dtviz.ui.export_panels import download
 from dtviz.ui.state import PageState
 from dtviz.ui.visit import Visit
@@ -26,6 +28,7 @@ class Upload:
     content: bytes
     name: str
     options: ReadOptions
+    sheets: tuple[str, ...]
     scored: ScoredFile | None = None  # by the latest tree
 
 
@@ -47,15 +50,44 @@ def file_panel(visit: Visit) -> None:
             say(t("predict.file.needs", columns=names[:MOST_NAMED] + ["…"] * (len(names) > MOST_NAMED)))
         say(t("predict.file.about", target=tree.schema.target), "quiet")
         return
-    if upload.scored is None or upload.scored.tree is not tree:
-        with st.spinner(t("predict.file.working")):
-            upload.scored = score_file(tree, upload.content, upload.name, upload.options)
-    if not _ask(visit, upload.scored):
+    segments = visit.project.segment_names
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    with guarded(visit):
+        if upload.scored is None or upload.scored.tree is not tree or upload.scored.names != segments:
+            upload.scored = None
+            with st.spinner(t("predict.file.working")):
+                upload.scored = score_file(tree, upload.content, upload.name, upload.options, segments)
+    with bar:  # a file that cannot be scored needs them most
+        _file_controls(visit, upload)
+    if upload.scored is not None and not _ask(visit, upload.scored):
         _results(visit, upload.name, upload.scored)
 
 
+def _file_controls(visit: Visit, upload: Upload) -> None:
+    t = visit.t
+    if len(upload.sheets) > 1:
+        bound(
+            visit,
+            st.selectbox,
+            t("predict.file.sheet"),
+            key="score_sheet",
+            value=upload.scored.reading.options.sheet if upload.scored else upload.options.sheet,
+            change=lambda sheet: _read_with(visit, ReadOptions(sheet=sheet)),
+            options=upload.sheets,
+            placeholder=t("predict.file.pick_sheet"),
+            width=260,
+        )
+    button(
+        visit,
+        t("predict.file.remove"),
+        "score_remove",
+        partial(setattr, visit.state(Scoring), "upload", None),
+    )
+    say(upload.name, "quiet")
+
+
 def _receive(visit: Visit, content: bytes, name: str) -> None:
-    visit.state(Scoring).upload = Upload(content, name, ReadOptions())
+    visit.state(Scoring).upload = Upload(content, name, ReadOptions(), sheet_names(content))
 
 
 def _read_with(visit: Visit, options: ReadOptions) -> None:
@@ -65,18 +97,7 @@ def _read_with(visit: Visit, options: ReadOptions) -> None:
 
 def _ask(visit: Visit, scored: ScoredFile) -> bool:
     """Let the user settle how the file is read. Return whether a question is still open."""
-    t, reading = visit.t, scored.reading
-    if len(reading.sheets) > 1:
-        bound(
-            visit,
-            st.selectbox,
-            t("predict.file.sheet"),
-            key="score_sheet",
-            value=reading.options.sheet,
-            change=lambda sheet: _read_with(visit, ReadOptions(sheet=sheet)),
-            options=reading.sheets,
-            width=260,
-        )
+    t = visit.t
     for question in scored.questions[:1]:
         alert("warning", question.message(t))
         with st.container(horizontal=True):
@@ -108,7 +129,9 @@ def _results(visit: Visit, name: str, scored: ScoredFile) -> None:
     _remarks(visit, scored)
     preview, added = scored.frame(PREVIEW_ROWS), list(scored.answers.columns)
     shown = [*added, *scored.as_written.columns[:PREVIEW_COLUMNS]]
-    shares = dict.fromkeys(added[1:-1], st.column_config.NumberColumn(format="percent"))
+    shares = dict.fromkeys(
+        added[1:][: len(scored.tree.schema.class_labels)], st.column_config.NumberColumn(format="percent")
+    )
     st.dataframe(
         preview[shown], hide_index=True, column_config=shares, placeholder="", row_height=28, height=340
     )

@@ -1,18 +1,21 @@
 """The form that describes one case. It starts from a row of the table, and any field may be emptied."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 import streamlit as st
 
 from dtviz.data.reading import convert_column
 from dtviz.data.reading.convert import spelling
+from dtviz.data.reading.numbers import signs_in
 from dtviz.data.schema import Column, as_text
 from dtviz.errors import DtvizError
 from dtviz.explain.case import asked_columns, stand_in_columns
+from dtviz.tree.tree import Tree
 from dtviz.ui.rows_view import show_rows
 from dtviz.ui.state import Choice, PageState
 from dtviz.ui.visit import Visit
@@ -31,6 +34,7 @@ class Entry:
     cells: dict[str, Any]
     row: int | None = None  # its position in the table, until a field is changed
     truth: str | None = None
+    typed: dict[str, str] = field(default_factory=dict)  # as the user wrote them
 
 
 @dataclass
@@ -42,7 +46,7 @@ class PredictState(PageState):
 
 def case_form(visit: Visit) -> Entry:
     project, t = visit.project, visit.t
-    tree, state = project.tree, visit.state(PredictState)
+    tree, state = project.complete_tree, visit.state(PredictState)
     if state.entry.subject != _subject(visit):
         _pick(visit, None if project.table is None else 0)
     entry = state.entry
@@ -51,17 +55,25 @@ def case_form(visit: Visit) -> Entry:
         _row_picker(visit, entry)
         button(visit, t("predict.clear"), "clear_case", partial(_pick, visit, None), type="tertiary")
     asked = asked_columns(tree)
-    others = asked[FIELDS_AT_FIRST:] + stand_in_columns(tree)
+    others = _further_columns(tree)
+    filled = sum(entry.cells.get(tree.schema.names[position]) is not None for position in others)
     scrolls = len(asked) + len(others) * state.more_fields.otherwise(False) > FIELDS_IN_VIEW
     with st.container(height=FORM_HEIGHT if scrolls else "content", border=False):
         for position in asked[:FIELDS_AT_FIRST]:
             _field(visit, entry, position)
-        label, tip = t("predict.more_fields", count=len(others)), t("predict.more_fields_help")
+        label = t(
+            "predict.more_filled" if filled else "predict.more_fields", count=len(others), filled=filled
+        )
+        tip = t("predict.more_fields_help")
         more = partial(choice, visit, st.toggle, label, state.more_fields, key="more_fields", help=tip)
         if others and more(default=False):
             for position in others:
                 _field(visit, entry, position)
     return entry
+
+
+def _further_columns(tree: Tree) -> list[int]:
+    return asked_columns(tree)[FIELDS_AT_FIRST:] + stand_in_columns(tree)
 
 
 def _subject(visit: Visit) -> Hashable:
@@ -134,7 +146,8 @@ def _field(visit: Visit, entry: Entry, position: int) -> None:
     if column.kind == "date":
         ask(st.text_input, value=spelling(cell), help=visit.t("predict.date_help"))
     elif column.kind == "number" and not column.categories:
-        ask(optional_number, value=None if cell is None else float(cell), step=1.0, format="%g")
+        # A number field would drop the % of 46% unseen.
+        ask(st.text_input, value="" if cell is None else entry.typed.get(column.name, spelling(cell)))
     elif len(column.labels) > MOST_OPTIONS:
         ask(st.text_input, value="" if cell is None else as_text(cell))
     else:
@@ -144,13 +157,34 @@ def _field(visit: Visit, entry: Entry, position: int) -> None:
 
 
 def _enter(visit: Visit, column: Column, value: Any) -> None:
-    if value == "":
+    state, typed = visit.state(PredictState), (value or "").strip()
+    if not typed:
         value = None
-    elif column.kind == "number" and value is not None:
-        value = float(value)
-    elif column.kind == "date":
-        typed, value = value, convert_column(pd.Series([value], name=column.name), "date").iloc[0]
+    elif column.kind == "number" and typed in column.labels:  # picked from ID3's few values
+        value = float(typed)
+    elif column.kind != "category":
+        value = convert_column(pd.Series([typed], name=column.name), column.kind).iloc[0]
         if pd.isna(value):
-            raise DtvizError("case.not_a_date", value=typed)
-    state = visit.state(PredictState)
-    state.entry = replace(state.entry, cells=state.entry.cells | {column.name: value}, row=None, truth=None)
+            raise DtvizError(f"case.not_a_{column.kind}", value=typed)
+    cells = state.entry.cells | {column.name: value}
+    if value is None and not state.more_fields.otherwise(False):
+        # Or a value that the user cannot see would stand in for the one that they took away.
+        tree = visit.project.complete_tree
+        cells |= {tree.schema.names[position]: None for position in _further_columns(tree)}
+    state.entry = Entry(state.entry.subject, cells, typed=state.entry.typed | {column.name: typed})
+
+
+def remarks(visit: Visit, entry: Entry) -> Iterator[str]:
+    """On typed values that were read as another number, or that lie outside all that the table has."""
+    project, t = visit.project, visit.t
+    for column in project.tree.schema.columns:
+        typed, value = entry.typed.get(column.name), entry.cells.get(column.name)
+        if not typed or value is None or column.kind == "category":
+            continue
+        if column.kind == "number" and signs_in(pa.array([typed])):
+            yield t("predict.read_as", column=column.name, typed=typed, value=spelling(value))
+        if project.table is not None:
+            known = project.table.frame[column.name]
+            if value < (least := known.min()) or value > known.max():
+                ends = {"least": spelling(least), "most": spelling(known.max())}
+                yield t("predict.outside", column=column.name, value=spelling(value), **ends)

@@ -8,7 +8,6 @@ import streamlit as st
 
 from dtviz.data.table import LARGE_CELLS
 from dtviz.evaluate.pruning_curve import PruningCurve, alpha_of, pruning_curve
-from dtviz.explain import words
 from dtviz.explain.score_line import ranking_phrase, score_phrase
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, rounded
@@ -17,12 +16,8 @@ from dtviz.prune.methods import CCP, COSTS, Cost
 from dtviz.ui.component import mount
 from dtviz.ui.inbox import abandonable
 from dtviz.ui.prune.state import PruneState
-from dtviz.ui.table_view import Heading, Row, show_table
-from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, button, say
-
-MOST_NODES_LISTED = 200
+from dtviz.ui.widgets import bound, button
 
 
 def current_cost(visit: Visit) -> Cost:
@@ -135,40 +130,6 @@ def _ticks(highest: float) -> np.ndarray:
     return step * np.arange(math.ceil(highest / step - 1e-9) + 1)
 
 
-def links_table(visit: Visit, view: TreeView) -> None:
-    """g(t) for every internal node of the tree as it now stands, weakest first."""
-    project, t, cost = visit.grown, visit.t, current_cost(visit)
-    grown, sequence, alpha = project.fit.grown, project.fit.sequence(cost), alpha_of(project)
-    links = project.remember(
-        "links", (sequence, alpha), lambda: sequence.links(UNPRUNED if alpha is None else alpha)
-    )
-    nodes = links.nodes[:MOST_NODES_LISTED].tolist()
-    rows = []
-    for index, node in enumerate(nodes):
-        as_leaf, as_subtree, g = (
-            rounded(part[index], 4) for part in (links.as_leaf, links.as_subtree, links.g)
-        )
-        weakest = not grown.protected[node] and math.isclose(links.g[index], links.g[0], rel_tol=1e-9)
-        verdict = t("verdict.protected") if grown.protected[node] else t("ccp.weakest") if weakest else ""
-        arithmetic = f"({as_leaf} − {as_subtree}) ÷ ({links.leaves[index]} − 1)"
-        rows.append(Row([node_label(visit, node), g], arithmetic, verdict, marked=weakest))
-    say(t("ccp.formula" if rows else "ccp.nothing_left"), "quiet")
-    if rows:
-        picked = nodes.index(view.selected) if view.selected in nodes and view.tree is grown else None
-        headings = [Heading(t("prune.node")), Heading("g(t)", t("ccp.g_help"))]
-        show_table(
-            visit,
-            "links",
-            headings,
-            rows,
-            height=230,
-            picked=picked,
-            on_pick=lambda row: show_node(view, nodes[row]),
-        )
-    if len(links.nodes) > len(nodes):
-        say(t("ccp.weakest_listed", count=len(nodes), total=len(links.nodes)), "quiet")
-
-
 def cost_picker(visit: Visit) -> None:
     t, cost = visit.t, current_cost(visit)
     if visit.grown.task == "classification":
@@ -184,23 +145,6 @@ def cost_picker(visit: Visit) -> None:
             horizontal=True,
             help=t("ccp.cost_help"),
         )
-
-
-def node_label(visit: Visit, node: int) -> str:
-    """A question of the grown tree, by where it stands and what it asks."""
-    grown, t = visit.grown.fit.grown, visit.t
-    return t(
-        "prune.node_label",
-        place=words.node_name(grown, node, t, most=2),
-        column=grown.schema.names[grown.split(node).column],
-    )
-
-
-def show_node(view: TreeView, grown_node: int) -> None:
-    """Select a node of the grown tree in a view of it, or of a tree pruned from it."""
-    found = np.flatnonzero(view.tree.nodes["origin"] == grown_node)
-    if len(found):
-        view.select(int(found[0]))
 
 
 def _change_cost(visit: Visit, cost: Cost) -> None:

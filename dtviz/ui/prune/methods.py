@@ -1,19 +1,21 @@
 """The Prune page's parts: choosing a method, its settings, its verdicts, and all methods side by side."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from dtviz.evaluate.auc import ranks_classes
 from dtviz.evaluate.headline import Headline
-from dtviz.evaluate.pruning_curve import NEVER, PruningCurve, all_pruners, alpha_of
+from dtviz.evaluate.pruners import PrunerResult, all_pruners
+from dtviz.evaluate.pruning_curve import NEVER, PruningCurve, alpha_of
 from dtviz.explain.score_line import score_value
 from dtviz.i18n.numbers import rounded
 from dtviz.project import GrownProject
-from dtviz.prune.decisions import Verdict
 from dtviz.prune.methods import CCP, EBP, MEP, METHODS, REGRESSION_METHODS, REP
-from dtviz.ui.prune.ccp import MOST_NODES_LISTED, node_label, show_node
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView, project_view
 from dtviz.ui.visit import Visit
@@ -27,7 +29,7 @@ def uses_slider(project: GrownProject) -> bool:
 
 def method_picker(visit: Visit) -> None:
     project, t = visit.grown, visit.t
-    name = "ccp" if project.pruning is None else project.pruning.name
+    name = project.pruning.name if project.pruning else "ccp" if project.max_leaves is None else None
     names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
     bound(
         visit,
@@ -35,14 +37,14 @@ def method_picker(visit: Visit) -> None:
         t("prune.method"),
         key="method",
         value=name,
-        change=lambda new: visit.propose(visit.grown.changed(pruning=METHODS[new]())),
+        change=lambda new: visit.propose(visit.grown.pruned_by(METHODS[new]())),
         options=names,
         format_func=str.upper,
         required=True,
         label_visibility="collapsed",
         width="stretch",
     )
-    say(t(f"prune.about.{name}"), "quiet")
+    say(t(f"prune.about.{name or 'size'}"), "quiet")
 
 
 def pruning_view(visit: Visit, compact: bool) -> TreeView:
@@ -127,50 +129,6 @@ def method_settings(visit: Visit) -> None:
             setting(st.checkbox, "subtree_raising", bool(method.subtree_raising))
 
 
-def verdicts_table(visit: Visit, view: TreeView) -> None:
-    """For each node judged, the two numbers compared and the verdict; top nodes first."""
-    project, t = visit.grown, visit.t
-    assert project.pruning is not None and project.pruned is not None
-    name, decisions = project.pruning.name, project.pruned.decisions
-    listed = np.argsort(decisions.nodes, kind="stable")[: 2 * MOST_NODES_LISTED].tolist()
-    rows = []
-    for position, index in enumerate(listed):
-        node, verdict = int(decisions.nodes[index]), Verdict(decisions.verdicts[index])
-        evidence = {
-            part: rounded(round(float(values[index]), 12), 4) for part, values in decisions.evidence.items()
-        }
-        notes = (
-            [t(f"prune.evidence.{name}", **evidence)] if evidence and evidence.get("raised") != "inf" else []
-        )
-        if position and decisions.nodes[listed[position - 1]] == node:
-            notes.append(t("prune.again"))
-        numbers = [rounded(part[index], 4) for part in (decisions.as_leaf, decisions.as_subtree)]
-        rows.append(
-            Row(
-                [node_label(visit, node), *numbers],
-                " ".join(notes),
-                t(f"verdict.{verdict.name.lower()}"),
-                marked=verdict != Verdict.KEEP,
-            )
-        )
-    say(t(f"prune.rule.{name}" if rows else "ccp.nothing_left"), "quiet")
-    if rows:
-        nodes = decisions.nodes[listed].tolist()
-        origin = int(view.tree.nodes["origin"][view.selected])
-        headings = [Heading(t("prune.node")), Heading(t("prune.as_leaf")), Heading(t("prune.as_subtree"))]
-        show_table(
-            visit,
-            "verdicts",
-            headings,
-            rows,
-            height=380,
-            picked=nodes.index(origin) if origin in nodes else None,
-            on_pick=lambda row: show_node(view, nodes[row]),
-        )
-    if len(decisions) > len(listed):
-        say(t("prune.top_listed", count=len(listed), total=len(decisions)), "quiet")
-
-
 def side_by_side(visit: Visit) -> None:
     project, t = visit.grown, visit.t
     results, regression = all_pruners(project), project.task == "regression"
@@ -181,26 +139,46 @@ def side_by_side(visit: Visit) -> None:
         )
 
     def use(row: int) -> None:
-        visit.propose(visit.grown.changed(pruning=results[row].method))
+        visit.propose(visit.grown.pruned_by(results[row].method))
 
+    def cost(score: Headline | None) -> str:
+        return "–" if score is None or score.cost is None else rounded(score.cost)
+
+    def area(value: float) -> str:
+        return "–" if math.isnan(value) else f"{value:.3f}"
+
+    columns: dict[str, Callable[[PrunerResult], str]] = {"leaves": lambda one: f"{one.leaves:,}"}
+    if ranks_classes(project):
+        columns |= {
+            "training_auc": lambda one: area(one.areas[0]),
+            "test_auc": lambda one: area(one.areas[1]),
+        }
+    else:
+        columns |= {
+            "training_error": lambda one: error(one.training),
+            "test_error": lambda one: error(one.test),
+        }
+    if results[0].training.cost is not None:
+        columns |= {"training_cost": lambda one: cost(one.training), "test_cost": lambda one: cost(one.test)}
     rows = [
         Row(
             [
-                t(f"prune.name.{result.method.name if result.method else 'none'}"),
-                f"{result.leaves:,}",
-                error(result.training),
-                error(result.test),
+                t(f"prune.name.{one.method.name if one.method else 'none'}"),
+                *(cell(one) for cell in columns.values()),
             ]
         )
-        for result in results
+        for one in results
     ]
-    headings = [Heading(t(f"prune.{name}")) for name in ("method", "leaves", "training_error", "test_error")]
+    headings = [
+        Heading(t(f"prune.{name}"), t("prune.cost_help") if name.endswith("cost") else "")
+        for name in ("method", *columns)
+    ]
     show_table(
         visit,
         "pruners",
         headings,
         rows,
-        picked=[result.method for result in results].index(project.pruning),
+        picked=None if project.max_leaves else [result.method for result in results].index(project.pruning),
         on_pick=use,
     )
     training, test = results[0].training, results[0].test

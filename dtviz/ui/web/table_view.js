@@ -40,6 +40,7 @@ class TableView extends Component {
       const rows = data.rows.map((row, index) => rowLines(row, data, () => this.#pick(index)));
       root.replaceChildren(html("table", {}, html("thead", {}, html("tr", {}, ...headings)), ...rows));
       root.scrollTop = 0;
+      this.revealed = null;
     }
     if (!this.ahead) this.#highlight(data.ticket ? data.picked : null);
   }
@@ -54,6 +55,17 @@ class TableView extends Component {
       if (index === picked) body.setAttribute("aria-selected", "true");
       else body.removeAttribute("aria-selected");
     });
+    if (picked !== this.revealed) requestAnimationFrame(() => this.#reveal());
+    this.revealed = picked;
+  }
+
+  // Only the table scrolls: the page must stay where the user is looking.
+  #reveal() {
+    const row = this.root.querySelector("[aria-selected]")?.getBoundingClientRect();
+    if (!row) return;
+    const frame = this.root.getBoundingClientRect();
+    const top = frame.top + this.root.querySelector("thead").offsetHeight;
+    if (row.top < top - 1 || row.bottom > frame.bottom + 1) this.root.scrollTop += row.top - top;
   }
 }
 

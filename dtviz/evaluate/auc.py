@@ -1,0 +1,62 @@
+"""How well a model ranks rows: the area under the ROC curve, and each row's part in it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dtviz.data.dataset import Dataset
+from dtviz.evaluate.trials import Outcome, answered
+from dtviz.project import Project
+
+
+def ranks_classes(project: Project) -> bool:
+    """Whether a tree is to be judged by its AUC rather than by its mistakes."""
+    return project.recipe.goal == "rates" and project.task == "classification"
+
+
+def usable_parts(outcome: Outcome, label: int) -> list[slice]:
+    """The folds that have rows both of the class and of another."""
+    has = outcome.tested.target == label
+    return [part for part in outcome.parts if 0 < has[part].mean() < 1]
+
+
+def area_under_roc(outcome: Outcome, labels: Sequence[int]) -> float:
+    """Each class against the rest, within each fold: each fold's tree has its own scale of chances."""
+    from sklearn.metrics import roc_auc_score
+
+    by_class = []
+    for label in labels:
+        has, chance = outcome.tested.target == label, outcome.chance_of(label)
+        if usable := usable_parts(outcome, label):
+            by_class.append(np.mean([roc_auc_score(has[part], chance[part]) for part in usable]))
+    return float(np.mean(by_class)) if by_class else np.nan
+
+
+def tree_area(project: Project, rows: Dataset) -> float:
+    """The finished tree's AUC on some rows, for the class that matters or else over all classes."""
+    tree, focus = project.tree, project.tree.outcome_index(project.outcome)
+    labels = range(len(tree.schema.class_labels)) if focus is None else [focus]
+    return area_under_roc(Outcome([answered(tree, rows)], rows), labels)
+
+
+def ranking_losses(outcome: Outcome, labels: Sequence[int]) -> np.ndarray:
+    """A loss for each row whose mean in a fold is 1 - AUC, and whose variance is DeLong's."""
+    by_class = []
+    for label in labels:
+        has, chance = outcome.tested.target == label, outcome.chance_of(label)
+        if usable := usable_parts(outcome, label):
+            losses = np.full(len(has), 1 - area_under_roc(outcome, [label]))
+            for part in usable:
+                losses[part] = _misranked(has[part], chance[part])
+            by_class.append(losses)
+    return np.asarray(np.mean(by_class, axis=0))
+
+
+def _misranked(has: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    losses = np.empty(len(has))
+    for side, signed in ((has, chance), (~has, -chance)):
+        others = np.sort(signed[~side])
+        passed = np.searchsorted(others, signed[side]) + np.searchsorted(others, signed[side], "right")
+        wrong = 1 - passed / (2 * len(others))  # the share of the other side that outranks the row
+        losses[side] = wrong.mean() + (wrong - wrong.mean()) / side.mean()
+    return losses

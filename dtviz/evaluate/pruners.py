@@ -1,0 +1,40 @@
+"""Every pruner on the same grown tree."""
+
+import math
+from dataclasses import dataclass
+
+from dtviz.evaluate.auc import ranks_classes, tree_area
+from dtviz.evaluate.headline import Headline, score_tree
+from dtviz.project import GrownProject
+from dtviz.prune.methods import METHODS, REGRESSION_METHODS, Pruning
+
+
+@dataclass(frozen=True)
+class PrunerResult:
+    method: Pruning | None
+    leaves: int
+    training: Headline
+    test: Headline | None
+    areas: tuple[float, ...]  # the AUC on the training and the test rows; NaN unless the goal is rates
+
+
+def all_pruners(project: GrownProject) -> list[PrunerResult]:
+    """No pruning, then each method that the task allows. Only the current one has the user's settings."""
+    names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
+    current = project.pruning
+    methods = [current if current is not None and current.name == name else METHODS[name]() for name in names]
+
+    def result(method: Pruning | None) -> PrunerResult:
+        other = project.pruned_by(method)
+        tree, test = other.tree, other.test_rows
+        training = score_tree(tree, other.training_rows.recoded(tree.schema), "training", False)
+        tested = None if test is None else score_tree(tree, test, "test", False)
+        areas = tuple(
+            tree_area(other, rows) if rows is not None and ranks_classes(other) else math.nan
+            for rows in (other.training_rows, test)
+        )
+        return PrunerResult(method, tree.n_leaves, training, tested, areas)
+
+    return project.remember(
+        "pruners", (project.key, project.outcome), lambda: [result(method) for method in (None, *methods)]
+    )

@@ -1,0 +1,64 @@
+import json
+
+import pytest
+
+from dtviz.prune.methods import CCP, EBP, MEP, PEP, REP
+
+
+def pruned_by(start, method, sample="credit", **recipe):
+    app = start("prune", sample=sample)
+    app.visit.commit(app.project.with_goal("answers").with_recipe(**recipe).changed(pruning=method))
+    app.at.run()
+    return app
+
+
+def table(app):
+    found = (json.loads(element.proto.json) for element in app.at.get("bidi_component"))
+    return next(data for data in found if "headings" in data)
+
+
+def test_only_the_questions_still_asked_are_listed_as_kept(start):
+    app = pruned_by(start, REP())
+    verdicts = [row["verdict"] for row in table(app)["rows"]]
+    assert verdicts.count("kept") == (~app.project.tree.is_leaf).sum()
+    assert "removed with its parent" in verdicts
+
+
+@pytest.mark.parametrize("method", [CCP(0.01), REP(), PEP(), MEP(), EBP()])
+def test_a_cut_node_has_its_row(start, method):
+    app = pruned_by(start, method)
+    grown, tree = app.project.fit.grown, app.project.tree
+    node = next(int(one) for one in tree.nodes["origin"][tree.is_leaf] if not grown.is_leaf[one])
+    app.send("grown_tree", "select", ".".join(map(str, grown.path(node))))
+    row = table(app)["rows"][table(app)["picked"]]
+    assert "cut" in row["verdict"] and f"→ {grown.schema.names[grown.split(node).column]}?" in row["cells"][0]
+    assert ("As a subtree: " in "".join(one.value for one in app.at.markdown)) == isinstance(
+        method, MEP | EBP
+    )
+
+
+def test_reps_figures_for_a_number_are_called_squared_errors(start):
+    assert "squared errors" in pruned_by(start, REP(), "cpu").text
+
+
+def test_with_a_cost_of_mistakes_the_pruners_show_it(start):
+    app = pruned_by(start, None, class_weight=(("bad", 5.0),), max_depth=0).set("prune_tab", "methods")
+    cells = dict(
+        zip((one["text"] for one in table(app)["headings"]), table(app)["rows"][0]["cells"], strict=True)
+    )
+    assert (cells["Training cost"], cells["Test cost"]) == ("525", "175")  # every good row is called bad
+
+
+def test_picking_a_pruner_clears_the_size_limit(start):
+    app = start("prune", sample="credit")
+    app.visit.commit(app.project.changed(pruning=None, max_leaves=3))
+    app.at.run()
+    assert (app.set("method", "ccp").project.max_leaves, app.project.pruning) == (None, CCP())
+
+
+@pytest.mark.parametrize(
+    ("language", "said"), [("en", "must be from 1 to 99"), ("zh", "必须在 1 到 99 之间")]
+)
+def test_a_number_out_of_range_is_refused_in_the_users_language(start, language, said):
+    app = pruned_by(start, REP(0.3), "iris").set("language", language).set("prune_fraction", 150)
+    assert said in app.text and app.project.pruning == REP(0.3) and app.widget("prune_fraction").value == 30
