@@ -57,7 +57,7 @@ def ctree(X: pd.DataFrame, y: pd.Series, tests: list[np.ndarray]) -> pd.DataFram
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "table.csv")
         codes = pd.Series(pd.factorize(y, sort=True)[0]).map("c{:03}".format)
-        table.assign(fold=fold, y=codes).to_csv(file, index=False)
+        table.copy().assign(fold=fold, y=codes).to_csv(file, index=False)
         subprocess.run(["Rscript", "-e", _CTREE, str(file)], capture_output=True, check=True)
         return pd.read_csv(file, index_col="row").sort_index()
 
