@@ -49,7 +49,7 @@ def show() -> None:
             methods.side_by_side(visit)
         elif curve is None:
             evidence.verdicts_table(visit, view)
-        else:
+        elif project.max_leaves is None:
             evidence.links_table(visit, view)
 
 

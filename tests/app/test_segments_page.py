@@ -8,11 +8,12 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from dtviz.evaluate.segments import segments
 from dtviz.export.project_file import project_bytes
 from dtviz.export.segment_rows import top_rows
-from dtviz.tree.routing import single_leaves
+from dtviz.tree.routing import predict, single_leaves
 from dtviz.ui.links import link_query, work_from
 from dtviz.ui.segments.finding import own_rows
 from dtviz.ui.work import from_file
@@ -40,7 +41,10 @@ def test_a_first_tree_leads_with_what_it_found_on_unseen_rows(start, algorithm):
     project = app.project
     assert project.recipe.goal == "rates" and 1 < project.tree.n_filled_leaves <= 20
     assert re.search(r"the top \d+% of rows hold \d+% of all “class = bad”", app.text)
-    assert "on 250 test rows" in app.text and "always guessing" not in app.text
+    assert "always guessing" not in app.text
+    test = project.test_rows
+    area = roc_auc_score(test.target == 0, predict(project.tree, test.values)[:, 0])
+    assert f"AUC {area:.2f} on 250 test rows" in app.text
 
 
 def test_a_link_opens_the_tree_that_it_always_did_or_the_one_it_was_made_from(start):
@@ -56,6 +60,7 @@ def test_the_leaves_control_steps_and_the_slider_takes_over(start):
     assert app.click("fewer_leaves").click("fewer_leaves").project.tree.n_leaves == first - 2
     assert app.click("more_leaves").project.tree.n_leaves == first - 1
     assert f"{first - 1} leaves, set with the Leaves control" in app.go("prune").text
+    assert "weakest link" not in app.text
     app.send("alpha", "alpha", len(sent(app, "alpha")["stops"]) - 2)
     assert app.project.max_leaves is None and 1 < app.project.tree.n_leaves < 4
     assert app.click("simplest").project.tree.n_leaves == first
@@ -160,3 +165,13 @@ def test_the_rows_to_take_away_are_those_counted_however_the_file_was_written(sa
     rows = pd.read_csv(io.BytesIO(chosen.csv()), sep=None, engine="python")
     assert len(rows) == found.training.rows[0] + found.unseen.rows[0]
     assert (rows["y"] == "hit").mean() > 0.9
+
+
+def test_groupings_and_cut_points_open_after_a_hand_split(start):
+    app = start("grow", sample="credit")
+    names = app.project.tree.schema.names
+    for column in ("credit_history", "age"):
+        position = [one.column for one in app.project.search(0).candidates].index(names.index(column))
+        app.send("candidates", "pick", position).click("use_split")
+        assert app.project.tree.split(0).column == names.index(column)
+        assert not app.set("inspector_tab", "cuts").at.error

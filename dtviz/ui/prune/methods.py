@@ -58,7 +58,7 @@ def show_pruned(visit: Visit, view: TreeView, curve: PruningCurve | None) -> Non
     """Draw the view's tree with whatever the pruner cuts away faded."""
     project = visit.grown
     grown, tree = project.fit.grown, project.tree
-    if curve is not None:
+    if curve is not None and project.max_leaves is None:  # a size set by hand may be no stop's
         view.show(
             gone_at=curve.gone_at[view.tree.nodes["origin"]],
             stop=curve.stop_of(alpha_of(project)),
