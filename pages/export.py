@@ -15,7 +15,7 @@ PANELS = {
 
 
 def show() -> None:
-    visit = open_page()
+    visit = open_page(settings=False)
     labels = {name: visit.t(f"export.tab.{name}") for name in PANELS}
     chosen = tabs(visit, visit.state(export_panels.ExportState).tab, "export_tab", labels)
     PANELS[chosen](visit)

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from dtviz.data.schema import DATE_RANGE, DAY, Column, Kind, Schema, as_text
+from dtviz.data.schema import DATE_RANGE, DAY, Column, Kind, Numbers, Schema, as_text
 from dtviz.errors import DtvizError
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _DATES = {"date", "datetime", "datetime64"}
 _FIRST_DAY, _LAST_DAY = np.datetime64("0001-01-01"), np.datetime64("9999-12-31")
+_YEARS = (1700, 2100)
 _ZONE = r"(:[0-9]{2}(?:\.[0-9]+)?) ?(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)$"
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 
@@ -27,9 +28,18 @@ def learn_column(name: str, cells: pd.Series) -> tuple[Column, np.ndarray]:
     if np.isinf(values).any():
         raise DtvizError("infinite_value", column=name, row=int(np.isinf(values).argmax()) + 1)
     if kind == "number":
-        return Column(name, kind), values
+        return Column(name, kind, numbers=_sort_of_numbers(values)), values
     known = values[~np.isnan(values)]
     return Column(name, kind, step=next((s for s in (DAY, 1.0) if not (known % s).any()), 0.0)), values
+
+
+def _sort_of_numbers(values: np.ndarray) -> Numbers:
+    if any((np.floor(some) < some).any() for some in (values[:100], values)):  # most fractions show early
+        return "any"
+    least, most = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    if max(-least, most) >= 1e15:  # where the next whole number is no longer a float
+        return "any"
+    return "years" if _YEARS[0] <= least <= most <= _YEARS[1] else "counts" if least >= 0 else "whole"
 
 
 def factorize(cells: pd.Series, *, numeric_order: bool) -> tuple[tuple[Any, ...], np.ndarray]:

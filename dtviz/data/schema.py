@@ -11,6 +11,7 @@ from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.i18n.numbers import exact
 
 Kind = Literal["number", "date", "category"]
+Numbers = Literal["any", "whole", "counts", "years"]  # counts are whole, and none is negative
 Task = Literal["classification", "regression"]
 
 DAY = 86_400.0  # dates are held as seconds since EPOCH
@@ -37,6 +38,7 @@ class Column:
     step: float = 0.0  # dates are rounded down to this many seconds: DAY if no time of day was seen
     edges: tuple[float, ...] | None = None  # ID3's ranges: code i is edges[i-1] < x <= edges[i]
     blank_branch: bool = False  # ID3: the last code stands for a blank or unseen value
+    numbers: Numbers = field(default="any", compare=False)  # decides only how thresholds are worded
 
     @property
     def ordered(self) -> bool:
@@ -51,6 +53,10 @@ class Column:
     def labels(self) -> tuple[str, ...]:
         """The categories as text."""
         return tuple(map(as_text if self.kind == "category" else self.show, self.categories))
+
+    def is_usual(self, value: float) -> bool:
+        """Whether a value is the sort of number that the training rows had."""
+        return self.numbers == "any" or (value % 1 == 0 and (value >= 0 or self.numbers != "counts"))
 
     def show(self, value: float) -> str:
         """Write a value or threshold of a number or date column."""

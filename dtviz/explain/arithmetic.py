@@ -13,7 +13,7 @@ import numpy as np
 
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.kernels.formulas import extra_tries
-from dtviz.i18n.numbers import in_full, rounded
+from dtviz.i18n.numbers import TOO_MANY_DIGITS, grouped, in_full, rounded
 from dtviz.tree.kernels.measures import entropy, gini
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT, Criterion
 
@@ -47,16 +47,20 @@ class Step:
 
 
 def number(value: float) -> str:
-    """Four decimals, or four significant digits if those are more."""
-    text = (
-        in_full(round(float(value), 4))
-        if abs(value) >= 0.1
-        else rounded(value, 4)
-        if abs(value) >= 0.01
-        else rounded(value, 3)
-    )
+    """Four decimals, but from three significant digits for the smallest to eight for the largest."""
+    size = abs(value)
+    if TOO_MANY_DIGITS <= size < math.inf:
+        return _typeset(f"{value:.6e}")
+    if 0.1 <= size < 1e4:
+        return in_full(round(float(value), 4))
+    return _typeset(rounded(value, 8 if size >= 1e4 else 4 if size >= 0.01 else 3))
+
+
+def _typeset(text: str) -> str:
     mantissa, _, power = text.partition("e")
-    return rf"{mantissa} \cdot 10^{{{int(power)}}}" if power else text
+    if power:
+        return rf"{mantissa} \cdot 10^{{{int(power)}}}"
+    return grouped(text).replace(",", "{,}") if abs(float(text)) >= 1e4 else text
 
 
 def worked(search: NodeSearch, candidate: Candidate) -> dict[Criterion, list[Step]]:
@@ -205,16 +209,16 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
     spread = math.sqrt(search.statistics[SQUARED_ERROR] / len(branch))
 
     def value(amount: float) -> str:
-        return rounded(amount, 6, scale=10 * spread)
+        return _typeset(rounded(amount, 6, scale=10 * spread))
 
     def steps(code: str, name: str, targets: np.ndarray, statistics: np.ndarray) -> list[Step]:
         mean, error = statistics[MEAN], statistics[SQUARED_ERROR]
         less = f"- {value(mean)}" if mean >= 0 else f"+ {value(-mean)}"
         shown = targets if len(targets) <= MOST_TERMS // 2 else targets[:3]
         squares = _summed(
-            [f"({in_full(target)} {less})^2" for target in shown], ((targets - mean) ** 2).tolist()
+            [f"({_typeset(in_full(target))} {less})^2" for target in shown], ((targets - mean) ** 2).tolist()
         )
-        total = rf"\frac{{{in_full(math.fsum(targets))}}}{{{len(targets)}}}"
+        total = rf"\frac{{{_typeset(in_full(math.fsum(targets)))}}}{{{len(targets)}}}"
         return [
             Step(code, rf"\bar{{y}}({name})", (total,), mean, shown=value(mean)),
             Step(code, rf"\mathrm{{SSE}}({name})", squares, error),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from dtviz.data.schema import as_moment
-from dtviz.explain.words import code_label
+from dtviz.explain.words import code_name
 from dtviz.i18n import Translator
 from dtviz.tree.layout import SQUARED_ERROR, Comparison
 from dtviz.tree.split import Cut, Groups, Split
@@ -55,7 +55,7 @@ def _test(tree: Tree, split: Split) -> dict[str, Any]:
         test = "lt" if split.comparison == Comparison.UNDER else "le"
         return {"feature": column.name, "test": test, "threshold": ends[0]}
     groups = split.groups if isinstance(split, Groups) else [(code,) for code in range(column.n_codes)]
-    names = [[code_label(column, code, Translator()) for code in group] for group in groups]
+    names = [[code_name(column, code, Translator(), exact=True) for code in group] for group in groups]
     return {
         "feature": column.name,
         "test": "subset" if isinstance(split, Groups) else "multiway",

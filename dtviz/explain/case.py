@@ -62,7 +62,7 @@ class Case:
     def answer(self) -> str:
         schema = self.tree.schema
         return (
-            words.target_text(self.tree, self.line[0])
+            words.amount_text(self.tree, self.line[0])
             if schema.regression
             else schema.class_labels[self.label]
         )
@@ -121,7 +121,7 @@ class Case:
                     met,
                     side if isinstance(side, Range) else OneOf(way.column, (int(self.values[way.column]),)),
                 )
-        parts = [words.condition_text(tree, condition, t) for condition in met.values()]
+        parts = [self._condition(condition, t) for condition in met.values()]
         conditions = t("words.and").join(filter(None, [t("case.comma").join(parts[:-1]), *parts[-1:]]))
         key = "case.because" if met else "case.nothing_known" if len(tree) > 1 else "case.no_question"
         return t(key, answer=self.answer, conditions=conditions)
@@ -159,15 +159,21 @@ class Case:
         return t(
             f"case.unknown.{how}",
             subject=self._subject(way, t),
-            stand_in=sides and words.condition_text(self.tree, sides[branch], t, MOST_VALUES),
-            condition=words.condition_text(self.tree, way.tests[0][branch], t, MOST_VALUES),
+            stand_in=sides and self._condition(sides[branch], t, MOST_VALUES),
+            condition=self._condition(way.tests[0][branch], t, MOST_VALUES),
         )
+
+    def _condition(self, condition: Condition, t: Translator, most: int | None = None) -> str:
+        """A case of 2.3 is not "up to 2", so it gets the exact threshold."""
+        column, value = self.tree.schema.columns[condition.column], self.values[condition.column]
+        exact = column.edges is not None or not (math.isnan(value) or column.is_usual(value))
+        return words.condition_text(self.tree, condition, t, most, exact=exact)
 
     def _subject(self, way: Route, t: Translator) -> str:
         column, value = self.tree.schema.columns[way.column], self.values[way.column]
         if math.isnan(value):
             return t("case.subject.blank", column=column.name)
-        return t("case.subject.new_here", column=column.name, value=words.code_label(column, int(value), t))
+        return t("case.subject.new_here", column=column.name, value=words.code_name(column, int(value), t))
 
     @cached_property
     def _steps(self) -> list[tuple[int, int]]:

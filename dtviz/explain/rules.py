@@ -50,6 +50,7 @@ class RuleBook:
         return rows, total / np.where(rows > 0, rows, np.nan)
 
     def text(self, t: Translator) -> str:
+        """Programs read this text, so it has signs and exact thresholds, and no thousands separators."""
         lines = [self._line(leaf, t) for leaf in self.conditions]
         if len(self.tree) > 1:
             lines += ["", *self.blank_notes(t)]
@@ -95,11 +96,11 @@ class RuleBook:
                 "first": self.tree.first_rules[node],
                 "last": self.tree.first_rules[node] + int(leaves[node]) - 1,
                 "column": tree.schema.names[way.column],
-                "condition": words.condition_text(tree, way.tests[0][branch or 0], t),
+                "condition": words.condition_text(tree, way.tests[0][branch or 0], t, exact=True),
                 "stand_ins": t("rules.separator").join(
                     self._stand_in(sides, branch, t) for sides in way.tests[1:]
                 ),
-                "answer": words.answer_text(tree, node),
+                "answer": words.answer_text(tree, node, exact=True),
             }
             if self._policy == "surrogates":
                 keys = ["stand_ins_" * bool(way.tests[1:]) + ("stay" if branch is None else "follow")]
@@ -122,7 +123,7 @@ class RuleBook:
     def _stand_in(self, sides: Sides, branch: int | None, t: Translator) -> str:
         """Where all questions have two sides, one side says it all."""
         named = [sides[branch or 0]] if self._policy == "surrogates" else sides
-        return " | ".join(words.condition_text(self.tree, side, t) for side in named)
+        return " | ".join(words.condition_text(self.tree, side, t, exact=True) for side in named)
 
     def _blank_branch(self, way: Route) -> int | None:
         """The one branch of a blank that no surrogate places. It may be a category of its own."""
@@ -132,8 +133,10 @@ class RuleBook:
         )
         return next(own, way.default_branch)
 
-    def _condition(self, leaf: int, t: Translator, most_values: int | None = None) -> str:
-        parts = (words.condition_text(self.tree, part, t, most_values) for part in self.conditions[leaf])
+    def _condition(self, leaf: int, t: Translator, most: int | None = None, *, exact: bool = False) -> str:
+        parts = (
+            words.condition_text(self.tree, part, t, most, exact=exact) for part in self.conditions[leaf]
+        )
         return t("words.and").join(parts) or t("words.root")
 
     def _line(self, leaf: int, t: Translator) -> str:
@@ -153,9 +156,9 @@ class RuleBook:
         line = t(
             "rules.rule" if leaf else "rules.only_rule",
             number=t("rules.named", number=number, name=self.names[leaf]) if leaf in self.names else number,
-            conditions=self._condition(leaf, t),
+            conditions=self._condition(leaf, t, exact=True),
             target=tree.schema.target,
-            answer=words.answer_text(tree, leaf),
+            answer=words.answer_text(tree, leaf, exact=True),
             evidence=t("rules.separator").join(evidence),
         )
         return " ".join(line.splitlines())

@@ -34,7 +34,7 @@ def branch_table(search: NodeSearch, candidate: Candidate, t: Translator) -> Tex
         if tree.schema.regression:
             return [
                 row_count(statistics[WEIGHT]),
-                words.target_text(tree, statistics[MEAN]),
+                words.amount_text(tree, statistics[MEAN]),
                 words.score_text(statistics[SQUARED_ERROR]),
             ]
         return [*(row_count(statistics[label]) for label in present), row_count(statistics.sum())]
@@ -43,7 +43,7 @@ def branch_table(search: NodeSearch, candidate: Candidate, t: Translator) -> Tex
     filled = np.flatnonzero(sizes).tolist()
     rows = [
         [
-            f"{_symbol(branch)}: {words.branch_label(tree, split, branch, t, most=6)}",
+            f"{_symbol(branch)}: {words.branch_label(tree, split, branch, t, most=6, exact=True)}",
             *cells(candidate.branches[branch]),
         ]
         for branch in filled[:MOST_BRANCHES_LISTED]

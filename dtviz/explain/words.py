@@ -1,10 +1,15 @@
-"""Splits, conditions and answers in a user's words. Everything returned is plain text."""
+"""Splits, conditions and answers in a user's words. Everything returned is plain text.
+
+Thresholds are given as people say them. With `exact` they are given as they are applied, with signs.
+"""
 
 import math
+import re
 
 from dtviz.data.schema import Column
+from dtviz.explain.ranges import exact_condition, exact_range, spoken_range
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import percent, readable, rounded, row_count
+from dtviz.i18n.numbers import TOO_MANY_DIGITS, percent, readable, rounded, row_count, with_power
 from dtviz.tree.conditions import (
     Bound,
     Condition,
@@ -17,75 +22,87 @@ from dtviz.tree.conditions import (
 from dtviz.tree.split import Branches, Cut, Split
 from dtviz.tree.tree import Tree
 
+_READS_AS_A_LIST = re.compile(r"(?<!\d),|,(?!\d)|[，、|]|^“")
 
-def code_label(column: Column, code: int, t: Translator) -> str:
-    """Name a category, or one of ID3's ranges."""
+
+def code_name(column: Column, code: int, t: Translator, *, exact: bool = False) -> str:
+    """A category as it is spelled, or one of ID3's ranges."""
     if column.blank_branch and code == column.n_codes - 1:
         return t("words.blank")
     if column.edges is None:
         return column.labels[code]
-    return _range_label(column, *range_ends(column, code))
+    return _range_label(column, *range_ends(column, code), t, exact)
 
 
-def _range_label(column: Column, low: Bound | None, high: Bound | None) -> str:
-    if low is not None and high is not None:
-        opening, closing = "(" if low.signs[0] == "≤" else "[", "]" if high.signs[0] == "≤" else ")"
-        return f"{opening}{column.show(low.threshold)}, {column.show(high.threshold)}{closing}"
-    end = low or high
-    assert end is not None
-    return f"{end.signs[high is None]} {column.show(end.threshold)}"
+def code_label(column: Column, code: int, t: Translator, *, exact: bool = False) -> str:
+    """The same, in quotation marks if it could be taken for several."""
+    name = code_name(column, code, t, exact=exact)
+    if column.kind == "category" and _READS_AS_A_LIST.search(name):
+        return f"“{name.replace('”', '””')}”"
+    return name
 
 
-def code_list(column: Column, codes: tuple[int, ...], t: Translator, most: int | None = None) -> str:
+def _range_label(column: Column, low: Bound | None, high: Bound | None, t: Translator, exact: bool) -> str:
+    return exact_range(column, low, high) if exact else spoken_range(column, low, high, t)
+
+
+def code_list(
+    column: Column, codes: tuple[int, ...], t: Translator, most: int | None = None, *, exact: bool = False
+) -> str:
     if most is None or len(codes) <= most:
-        return t.join(code_label(column, code, t) for code in codes)
+        return t.join(code_label(column, code, t, exact=exact) for code in codes)
     return t(
         "words.and_more",
-        items=[code_label(column, code, t) for code in codes[: most - 1]],
+        items=[code_label(column, code, t, exact=exact) for code in codes[: most - 1]],
         more=len(codes) - most + 1,
     )
 
 
-def branch_label(tree: Tree, split: Split, branch: int, t: Translator, most: int | None = None) -> str:
-    """What is written on an edge: `≤ 2.45`, `(2, 5]`, or the categories."""
+def branch_label(
+    tree: Tree, split: Split, branch: int, t: Translator, most: int | None = None, *, exact: bool = False
+) -> str:
+    """What is written on an edge: `up to 2`, `3 to 5`, or the categories."""
     column, condition = tree.schema.columns[split.column], branch_condition(split, branch)
     if isinstance(condition, Range):
-        return _range_label(column, condition.low, condition.high)
-    return code_list(column, condition.codes, t, most)
+        return _range_label(column, condition.low, condition.high, t, exact)
+    return code_list(column, condition.codes, t, most, exact=exact)
 
 
 def split_label(tree: Tree, split: Split, t: Translator, most: int | None = None) -> str:
-    """A whole split without its column's name: `≤ 2.45`, `a, b | c`."""
+    """A candidate without its column's name, always exact: `≤ 2.45`, `a, b | c`."""
     if isinstance(split, Cut):
-        return " | ".join(branch_label(tree, split, branch, t) for branch in range(len(split.thresholds)))
+        branches = range(len(split.thresholds))
+        return " | ".join(branch_label(tree, split, branch, t, exact=True) for branch in branches)
     column = tree.schema.columns[split.column]
     if not isinstance(split, Branches):
-        return " | ".join(code_list(column, group, t, most) for group in split.groups)
+        return " | ".join(code_list(column, group, t, most, exact=True) for group in split.groups)
     if most is not None and column.n_codes > most:
         return t("words.branches", count=column.n_codes)
-    return " | ".join(code_label(column, code, t) for code in range(column.n_codes))
+    return " | ".join(code_label(column, code, t, exact=True) for code in range(column.n_codes))
 
 
-def condition_text(tree: Tree, condition: Condition, t: Translator, most: int | None = None) -> str:
-    """`30 < age ≤ 45`, `colour = red`, `colour is one of red, blue`."""
+def condition_text(
+    tree: Tree, condition: Condition, t: Translator, most: int | None = None, *, exact: bool = False
+) -> str:
+    """`age is 31 to 45`, `colour = red`, `colour is one of {red, blue}`."""
     column = tree.schema.columns[condition.column]
     if isinstance(condition, Range):
-        return _range_text(column, condition.low, condition.high)
+        return _range_text(column, condition.low, condition.high, t, exact)
     if len(condition.codes) != 1:
-        return t("words.one_of", column=column.name, values=code_list(column, condition.codes, t, most))
+        values = code_list(column, condition.codes, t, most, exact=exact)
+        return t("words.one_of", column=column.name, values=values)
     code = condition.codes[0]
     if column.blank_branch and code == column.n_codes - 1:
         return t("words.is_blank", column=column.name)
     if column.edges is not None:
-        return _range_text(column, *range_ends(column, code))
-    return f"{column.name} = {column.labels[code]}"
+        return _range_text(column, *range_ends(column, code), t, exact)
+    return f"{column.name} = {code_label(column, code, t)}"
 
 
-def _range_text(column: Column, low: Bound | None, high: Bound | None) -> str:
-    if low is None or high is None:
-        return f"{column.name} {_range_label(column, low, high)}"
-    sign = "<" if low.signs[0] == "≤" else "≤"
-    return f"{column.show(low.threshold)} {sign} {_range_text(column, None, high)}"
+def _range_text(column: Column, low: Bound | None, high: Bound | None, t: Translator, exact: bool) -> str:
+    if exact:
+        return exact_condition(column, low, high)
+    return t("range.condition", column=column.name, range=spoken_range(column, low, high, t))
 
 
 def node_name(tree: Tree, node: int, t: Translator, most: int | None = 3) -> str:
@@ -95,9 +112,9 @@ def node_name(tree: Tree, node: int, t: Translator, most: int | None = 3) -> str
     return condition_text(tree, last_condition(tree, node), t, most)
 
 
-def way_to(tree: Tree, node: int, t: Translator, most: int | None = None) -> str:
+def way_to(tree: Tree, node: int, t: Translator, most: int | None = None, *, exact: bool = False) -> str:
     """A node by all the conditions on the way to it, merged by column."""
-    conditions = [condition_text(tree, condition, t, most) for condition in conditions_at(tree, node)]
+    conditions = [condition_text(tree, one, t, most, exact=exact) for one in conditions_at(tree, node)]
     return t("words.and").join(conditions) or t("words.root")
 
 
@@ -116,10 +133,10 @@ def rate_text(rate: float) -> str:
     return percent(rate, 1 if 0 < rate < 0.0995 else 0)
 
 
-def answer_text(tree: Tree, node: int) -> str:
-    """The class or number that a node answers."""
+def answer_text(tree: Tree, node: int, *, exact: bool = False) -> str:
+    """The class or number that a node answers. An exact one has no thousands separators."""
     if tree.schema.regression:
-        return target_text(tree, tree.answers[node, 0])
+        return (target_text if exact else amount_text)(tree, tree.answers[node, 0])
     return tree.schema.class_labels[tree.labels[node]]
 
 
@@ -154,7 +171,9 @@ def score_text(value: float) -> str:
     """A gain, ratio, Gini or error: three decimals as books print them, more if that would show 0."""
     if math.isnan(value):
         return "–"
-    if 1e5 <= abs(value) < 1e18:
+    if TOO_MANY_DIGITS <= abs(value) < math.inf:
+        return with_power(value)
+    if abs(value) >= 1000:
         return f"{value:,.0f}"
     return (
         f"{value + 0.0:.3f}"

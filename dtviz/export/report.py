@@ -138,7 +138,7 @@ def _rules(rules: RuleBook, t: Translator) -> str:
             return "–"
         if name.endswith("rows"):
             return row_count(value)
-        return percent(value) if name.endswith("rate") else words.target_text(tree, value)
+        return percent(value) if name.endswith("rate") else words.amount_text(tree, value)
 
     lines = ([written(*pair) for pair in line.items()] for line in frame.to_dict("records"))
     notes = [t("export.rules_shown", shown=len(frame), total=tree.n_leaves)] * (len(frame) < tree.n_leaves)

@@ -71,7 +71,9 @@ def _depth_first(tree: Tree, most: int) -> Iterator[int]:
 def _section(project: GrownProject, node: int, in_full: bool, t: Translator) -> Iterator[str]:
     tree, fit = project.tree, project.fit
     search = NodeSearch(fit.training, fit.grown, int(tree.nodes["origin"][node]), kept=not tree.is_leaf[node])
-    yield _tag("h2", f"{words.way_to(tree, node, t, most=8)} ({words.node_summary(tree, node, t)})")
+    yield _tag(
+        "h2", f"{words.way_to(tree, node, t, most=8, exact=True)} ({words.node_summary(tree, node, t)})"
+    )
     if search.tree.path(search.node) != tree.path(node):
         yield _tag("p", t("inspector.raised", rows=words.rows_text(search.tree.rows[search.node], t)))
     if tree.is_leaf[node]:

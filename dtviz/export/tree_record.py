@@ -9,7 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from dtviz.data import limits
-from dtviz.data.schema import DATE_RANGE, DAY, Column, Schema
+from dtviz.data.schema import DATE_RANGE, DAY, Column, Numbers, Schema
 from dtviz.export.conventions_record import conventions_record, read_conventions
 from dtviz.export.fields import Damaged, Record, choice, index, labels, number, require, take, typed
 from dtviz.tree.builder import Node, build, check_split
@@ -58,6 +58,7 @@ def _column_record(column: Column) -> Record:
         "date_step": column.step,
         "range_edges": column.edges,
         "blank_branch": column.blank_branch,
+        "numbers": column.numbers,
     }
 
 
@@ -175,8 +176,10 @@ def _read_column(record: Any) -> Column:
         require(all(low < high for low, high in pairwise(edges)), "range_edges")
     step = number(record.get("date_step"), "date_step")
     require(step in (0, 1, DAY), "date_step")
+    numbers = choice(record.get("numbers", "any"), get_args(Numbers), "numbers")
+    require(numbers == "any" or kind == "number", "numbers")
     return Column(
-        take(record, "name", str), kind, categories, step, edges, take(record, "blank_branch", bool)
+        take(record, "name", str), kind, categories, step, edges, take(record, "blank_branch", bool), numbers
     )
 
 

@@ -3,6 +3,9 @@
 import math
 from decimal import Decimal
 
+TOO_MANY_DIGITS = 1e10  # a sum of this size is written with a power of ten
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 
 def in_full(value: float) -> str:
     """Write a number in full, to 15 significant digits unless it is a larger whole number."""
@@ -31,8 +34,18 @@ def rounded(value: float, digits: int = 4, scale: float | None = None) -> str:
 
 def readable(value: float, digits: int = 4, scale: float | None = None) -> str:
     """As `rounded`, with thousands separators."""
-    text = rounded(value, digits, scale)
-    return text if "e" in text or not math.isfinite(value) else format(Decimal(text), ",f")
+    return grouped(rounded(value, digits, scale))
+
+
+def grouped(text: str) -> str:
+    """Add thousands separators to a number that is written out."""
+    return text if "e" in text or not math.isfinite(float(text)) else format(Decimal(text), ",f")
+
+
+def with_power(value: float, digits: int = 4) -> str:
+    """Write `1.412e13` as a book does."""
+    mantissa, power = f"{value:.{digits - 1}e}".split("e")
+    return f"{mantissa}\N{MULTIPLICATION SIGN}10{str(int(power)).translate(_SUPERSCRIPTS)}"
 
 
 def row_count(rows: float) -> str:

@@ -20,7 +20,7 @@ def test_every_tab_offers_its_files(start, sample, language, with_table):
 
 def test_a_large_tree_sends_only_previews(start):
     app = start().upload("deep.csv", (TABLES / "deep-tree.csv").read_bytes()).go("export")
-    app.set("preset", "textbook")
+    app.go("grow").set("preset", "textbook").go("export")
     assert (app.project.tree.n_leaves, len(app.at.dataframe[0].value)) == (1200, 1000)
     assert "hold all 1,200" in app.text
     assert "only the beginning" in app.set("export_tab", "sql").text and len(app.text) < 50_000

@@ -40,7 +40,7 @@ def test_the_case_stays_while_each_algorithm_deals_with_an_unknown(start):
 
 def test_a_date_is_typed_and_a_wrong_one_changes_nothing(start):
     app = start().upload("orders.csv", (TABLES / "ids-and-dates.csv").read_bytes()).go("predict")
-    assert "because ordered &gt; 2024-0" in app.set(field(app, "ordered"), "2024-12-01").text
+    assert "because ordered is after 2024-0" in app.set(field(app, "ordered"), "2024-12-01").text
     assert "“soon” is not a date" in app.set(field(app, "ordered"), "soon").text
     assert app.widget(field(app, "ordered")).value == "2024-12-01"
 

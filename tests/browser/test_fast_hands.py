@@ -62,7 +62,7 @@ def test_use_this_split_takes_the_threshold_in_the_field(app):
         app.widget("inspector").locator("input[type=number]").fill(str(threshold))
         app.widget("use_split").scroll_into_view_if_needed()
         app.hurry(0, app.click(".st-key-use_split button", held=pause or None, touch=not pause))
-        assert f"≤ {threshold}" in app.node("0").text_content()
+        assert f"up to {threshold}" in app.node("0").text_content()
         app.press("undo")
 
 

@@ -142,7 +142,7 @@ def test_a_threshold_can_be_picked_on_the_curve(app):
     expect(app.widget("use_split")).to_be_visible()
     threshold = app.settle().widget("inspector").locator("input[type=number]").input_value()
     assert float(threshold) > 3
-    assert f"≤ {threshold}" in app.press("use_split").node("0").text_content()
+    assert f"up to {threshold}" in app.press("use_split").node("0").text_content()
 
 
 @pytest.mark.parametrize("method", ["REP", "PEP", "MEP", "EBP"])

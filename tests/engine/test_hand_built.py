@@ -165,15 +165,16 @@ def test_it_is_traced():
         assert sorted(case.ends.values()) == pytest.approx(sorted(ends.values()))
         assert case.evidence(t) and all(other.after.label != case.label for other in alternatives(case))
     case = Case.of(tree, {"size": 6, "colour": "e"})
-    assert case.reasons(t) == "The answer is no because size ≥ 2."
+    assert case.reasons(t) == "The answer is no because size is 2 or more."
     stood_in, stopped = case.unknowns(t)
-    assert "since size > 3, the case counts as 30 < age ≤ 50" in stood_in and "stops at that" in stopped
+    assert "since size is over 3, the case is treated as if age is over 30 and up to 50" in stood_in
+    assert "stops at that" in stopped
     assert "branch for blanks" not in "".join(Case.of(tree, {"age": 40, "size": 1}).unknowns(t))
 
 
 def test_it_is_drawn(model):
     for picture in (model.to_svg(), model.to_dot()):
-        assert all(label in picture for label in ("≤ 30", "(30, 50]", "a, c", "≥ 2", "40 rows"))
+        assert all(label in picture for label in ("up to 30", "over 30 and", "a, c", "2 or more", "40 rows"))
     assert model.to_dot().count("->") == 12
 
 

@@ -20,6 +20,7 @@ EN = Translator("en")
 
 
 def evaluate(latex):
+    latex = re.sub(r" \\cdot 10\^\{(-?\d+)\}", r"e\1", latex.replace("{,}", ""))
     text = re.sub(r"\\underbrace\{([^{}]*)\}_\{[^{}]*\}", r"\1", latex)
     text = re.sub(r"\\log_2 (\d+)", r"log2(\1)", text)
     text = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))", text)

@@ -63,8 +63,8 @@ def test_the_workbook_keeps_formulas_as_text():
     book = openpyxl.load_workbook(io.BytesIO(export(two_leaves("=1+1", "高"), "xlsx", t)))
     assert list(book["Rules"].values) == [
         ("Rule", "If", "Then", "Training rows", "Right in training", "Takes blanks by default in"),
-        (1, "x ≤ 1.5", "=1+1", 1, 1, "x"),
-        (2, "x > 1.5", "高", 1, 1, ""),
+        (1, "x is up to 1", "=1+1", 1, 1, "x"),
+        (2, "x is 2 or more", "高", 1, 1, ""),
     ]
     assert book["Rules"]["C2"].data_type == "s"
 

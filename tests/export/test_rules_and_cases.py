@@ -46,12 +46,13 @@ def test_rules_applied_as_written_give_their_own_counts():
     project = project.changed(test_share=0.4)
     test = table.iloc[project.test_rows.rows]
     frame = RuleBook.of(project).frame(t)
-    for rule in frame.itertuples():
+    written = re.findall(r"if (.*), then", RuleBook.of(project).text(t))
+    for rule, conditions in zip(frame.itertuples(), written, strict=True):
         for rows, count, rate in (
             (table.drop(test.index), rule.rows, rule.rate),
             (test, rule.test_rows, rule.test_rate),
         ):
-            covered = rows.query(rule.conditions.replace("≤", "<="))
+            covered = rows.query(conditions.replace("≤", "<="))
             assert count == len(covered)
             assert rate == pytest.approx((covered["kind"] == rule.answer).mean(), nan_ok=True)
     assert frame["rule"].tolist() == list(range(1, project.tree.n_leaves + 1))
@@ -92,8 +93,8 @@ def test_each_algorithm_says_what_it_did_with_an_unknown():
     cart = dtviz.CARTClassifier().fit(
         pd.DataFrame({"a": [1, 2, 3, 4, 5], "b": [9, 8, 3, 2, 1]}), list("xxyyy")
     )
-    assert "since b > 5.5, the case counts as a ≤ 2.5" in case_of(cart, b=7).unknowns(t)[0]
-    assert "most training rows went: a > 2.5" in case_of(cart).unknowns(t)[0]
+    assert "since b is 6 or more, the case is treated as if a is up to 2" in case_of(cart, b=7).unknowns(t)[0]
+    assert "most training rows went: a is 3 or more" in case_of(cart).unknowns(t)[0]
 
 
 def test_a_change_is_the_nearest_plain_value():

@@ -113,7 +113,9 @@ def offer_labels(tree: Tree, splits: list[Split], t: Translator) -> list[str]:
     labels = []
     for number, split in enumerate(splits, 1):
         if isinstance(split, Groups):
-            group = words.code_list(tree.schema.columns[split.column], min(split.groups, key=len), t, most=4)
+            group = words.code_list(
+                tree.schema.columns[split.column], min(split.groups, key=len), t, most=4, exact=True
+            )
             labels.append(t("practice.grouping", number=number, group=group))
         else:
             labels.append(words.split_label(tree, split, t))
@@ -138,7 +140,10 @@ def counts_table(search: NodeSearch, split: Split, t: Translator) -> tuple[list[
 
     filled = np.unique(branch[branch >= 0]).tolist()
     rows = [
-        row(f"{branch_name(index)}: {words.branch_label(tree, split, index, t, most=6)}", branch == index)
+        row(
+            f"{branch_name(index)}: {words.branch_label(tree, split, index, t, most=6, exact=True)}",
+            branch == index,
+        )
         for index in filled[:MOST_BRANCHES_COUNTED]
     ]
     if rest := filled[MOST_BRANCHES_COUNTED:]:

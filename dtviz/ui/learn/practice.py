@@ -193,7 +193,9 @@ def _column_picker(visit: Visit, search: NodeSearch, sheet: Sheet) -> int:
     say(t("practice.pick", best=t(f"measure.{measure}.best")), "strong")
     rows = words.rows_text(tree.rows[search.node], t)
     if search.node:
-        say(t("practice.node", way=words.way_to(tree, search.node, t, most=3), rows=rows), "quiet")
+        say(
+            t("practice.node", way=words.way_to(tree, search.node, t, most=3, exact=True), rows=rows), "quiet"
+        )
     scores = {
         c.column: words.score_text(getattr(c, measure)) for c in sorted(sheet.scored, key=lambda c: c.score)
     }

@@ -1,0 +1,64 @@
+"""A range of numbers or dates, as people say it and in exact notation."""
+
+import math
+from typing import NamedTuple
+
+from dtviz.data.schema import Column
+from dtviz.i18n import Translator
+from dtviz.i18n.numbers import grouped
+from dtviz.tree.conditions import Bound
+
+LARGE_AMOUNT = 1000  # from here "over 50,000" is more natural than "50,001 or more"
+
+
+class _End(NamedTuple):
+    value: float
+    included: bool
+
+
+def spoken_range(column: Column, low: Bound | None, high: Bound | None, t: Translator) -> str:
+    """`up to 2`, `3 to 5`, `over 2.45`. It holds for the same training rows as the exact range."""
+    first, last = low and _end(column, low, above=True), high and _end(column, high, above=False)
+    if first is None and column.numbers == "counts" and last == (0, True):
+        first = last
+    if first and last and first.included and last.included:
+        ends = {"first": _amount(column, first.value), "last": _amount(column, last.value)}
+        return ends["first"] if first == last else t("range.between", **ends)
+    kind = "date" if column.kind == "date" else "number"
+    parts = [
+        t(f"range.{kind}.{names[end.included]}", value=_amount(column, end.value))
+        for end, names in ((first, ("over", "from")), (last, ("under", "up_to")))
+        if end
+    ]
+    return t("range.both", low=parts[0], high=parts[1]) if parts[1:] else parts[0]
+
+
+def _end(column: Column, bound: Bound, *, above: bool) -> _End:
+    """The end of the values above a bound, or of those below it."""
+    round_amount = bound.threshold % 1 == 0 and abs(bound.threshold) >= LARGE_AMOUNT
+    if column.numbers == "any" or (round_amount and column.numbers != "years"):
+        return _End(bound.threshold, (bound.signs[0] == "≤") != above)
+    return _End(math.floor(bound.limit) + above, True)
+
+
+def _amount(column: Column, value: float) -> str:
+    text = column.show(value)
+    return text if column.kind == "date" or column.numbers == "years" else grouped(text)
+
+
+def exact_range(column: Column, low: Bound | None, high: Bound | None) -> str:
+    """`≤ 2.5`, `(2, 5]`."""
+    if low is not None and high is not None:
+        opening, closing = "(" if low.signs[0] == "≤" else "[", "]" if high.signs[0] == "≤" else ")"
+        return f"{opening}{column.show(low.threshold)}, {column.show(high.threshold)}{closing}"
+    end = low or high
+    assert end is not None
+    return f"{end.signs[high is None]} {column.show(end.threshold)}"
+
+
+def exact_condition(column: Column, low: Bound | None, high: Bound | None) -> str:
+    """`age ≤ 2.5`, `30 < age ≤ 45`."""
+    if low is None or high is None:
+        return f"{column.name} {exact_range(column, low, high)}"
+    sign = "<" if low.signs[0] == "≤" else "≤"
+    return f"{column.show(low.threshold)} {sign} {exact_condition(column, None, high)}"
