@@ -1,13 +1,13 @@
 """Export: the tree as rules, a report, pictures or code, and the project as a file."""
 
-from dtviz.ui import export_panels
+from dtviz.ui import export_panels, figure_panel
 from dtviz.ui.shell import open_page
 from dtviz.ui.widgets import tabs
 
 PANELS = {
     "rules": export_panels.rules,
     "report": export_panels.report,
-    "pictures": export_panels.pictures,
+    "pictures": figure_panel.pictures,
     "sql": export_panels.sql,
     "python": export_panels.python,
     "project": export_panels.project_file,

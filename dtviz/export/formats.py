@@ -15,6 +15,7 @@ from dtviz.export.python import python_module
 from dtviz.export.report import report_html
 from dtviz.export.script import rebuild_script
 from dtviz.export.sheets import csv_bytes, xlsx_bytes
+from dtviz.export.slides import slides_bytes
 from dtviz.export.sql import tree_sql
 from dtviz.grow.recipe import check_choice
 from dtviz.i18n import Translator
@@ -31,20 +32,21 @@ def export(
         "python": lambda: python_module(project.complete_tree, t),
         "script": lambda: rebuild_script(project, t),
         "rules": lambda: RuleBook.of(project).text(t),
-        "segments": lambda: _segments_csv(project, t),
+        "segments": lambda: segments_csv(project, t, for_excel=False),
         "svg": lambda: tree_svg(tree, t, focus),
         "png": lambda: pictures.svg_as_png(tree_svg(tree, t, focus)),
         "pdf": lambda: pictures.svg_as_pdf(tree_svg(tree, t, focus)),
         "dot": lambda: tree_dot(tree, t, focus),
+        "pptx": lambda: slides_bytes(project, t),
         "xlsx": lambda: _workbook(project, t),
         "html": lambda: report_html(project, t),
     }[kind]()
     return content if isinstance(content, bytes) else str(content).encode("utf-8", "replace")
 
 
-def _segments_csv(project: Project, t: Translator) -> bytes:
+def segments_csv(project: Project, t: Translator, *, for_excel: bool) -> bytes:
     found = segments(project)
-    return csv_bytes(segments_frame(found, found.training, project.segment_names, t), for_excel=False)
+    return csv_bytes(segments_frame(found, found.training, project.segment_names, t), for_excel=for_excel)
 
 
 def _workbook(project: Project, t: Translator) -> bytes:

@@ -14,6 +14,7 @@ class Format(NamedTuple):
 
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+PPTX = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 FORMATS = {
     "sql": Format(".sql", "application/sql"),
     "python": Format("_tree.py", "text/x-python"),
@@ -24,6 +25,7 @@ FORMATS = {
     "png": Format(".png", "image/png", is_text=False),
     "pdf": Format(".pdf", "application/pdf", is_text=False),
     "dot": Format(".dot", "text/vnd.graphviz"),
+    "pptx": Format(".pptx", PPTX, is_text=False),
     "xlsx": Format("_rules.xlsx", XLSX, is_text=False),
     "html": Format("_report.html", "text/html"),
 }

@@ -14,7 +14,7 @@ from dtviz.errors import DtvizError
 from dtviz.i18n import Translator
 from dtviz.tree.tree import Tree
 
-SHARPNESS = 2.0
+SHARPNESS, PRINT_RESOLUTION, POINTS_PER_INCH = 2.0, 300, 72
 MOST_PIXELS, LONGEST_SIDE = 60_000_000, 32_000  # what picture viewers still open
 LONGEST_PAGE = 14_400  # points; PDF readers cut off the rest
 # The converter draws a whole line in one font, and would otherwise pick any that has the characters.
@@ -33,10 +33,13 @@ def legible_svg(tree: Tree, t: Translator, focus: Focus) -> str:
     return svg
 
 
-def svg_as_png(svg: str) -> bytes:
+def svg_as_png(svg: str, *, inches: float | None = None) -> bytes:
+    """Given `inches`, the file states the resolution at which it prints that wide."""
     svg, width, height = _prepared(svg)
-    scale = min(SHARPNESS, math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / max(width, height))
-    return vl_convert.svg_to_png(svg, scale=scale)
+    wanted = max(SHARPNESS, (inches or 0) * PRINT_RESOLUTION / width)
+    scale = min(wanted, math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / max(width, height))
+    ppi = scale * width / inches if inches else POINTS_PER_INCH
+    return vl_convert.svg_to_png(svg, scale=scale * POINTS_PER_INCH / ppi, ppi=ppi)
 
 
 def svg_as_pdf(svg: str) -> bytes:
@@ -62,7 +65,7 @@ def _prepared(svg: str) -> tuple[str, float, float]:
     check_fonts(svg)
     root = ElementTree.fromstring(svg)
     if any("\u4e00" <= character <= "\u9fff" for character in _characters(svg)):
-        svg = svg.replace(FONTS, f"{CHINESE_FONTS}, {FONTS}", 1)
+        svg = svg.replace(' font-family="', f' font-family="{CHINESE_FONTS}, ', 1)
     return svg, float(root.attrib["width"]), float(root.attrib["height"])
 
 

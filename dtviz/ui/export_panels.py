@@ -9,20 +9,17 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
-from dtviz.draw.scene import Focus
 from dtviz.draw.text import text_width
-from dtviz.errors import DtvizError
 from dtviz.explain.rules import RuleBook
-from dtviz.export.formats import export
+from dtviz.export.formats import export, segments_csv
 from dtviz.export.kinds import DIALECTS, FORMATS, file_stem
-from dtviz.export.pictures import check_fonts, legible_svg
 from dtviz.export.project_file import project_bytes
 from dtviz.export.project_kind import SUFFIX
 from dtviz.i18n import Translator
 from dtviz.ui.actions import guarded
 from dtviz.ui.state import Choice, PageState
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, choice, say
+from dtviz.ui.widgets import choice, say
 
 MOST_RULES, MOST_VALUES = 1000, 12
 PREVIEW_HEIGHT, PREVIEW_CHARACTERS = 520, 12_000
@@ -54,6 +51,12 @@ def download(
     )
 
 
+def file_button(visit: Visit, kind: str, make: Callable[[], bytes], *, primary: bool = False) -> None:
+    """The download of one of `FORMATS`."""
+    name, media_type = file_stem(visit.project) + FORMATS[kind].ending, FORMATS[kind].media_type
+    download(visit.t(f"export.get.{kind}"), f"get_{kind}", make, name, media_type, primary)
+
+
 def rules(visit: Visit) -> None:
     project, t = visit.project, visit.t
     book, total = RuleBook.of(project), project.tree.n_leaves
@@ -79,25 +82,8 @@ def rules(visit: Visit) -> None:
 
 
 def report(visit: Visit) -> None:
-    _heading(visit, visit.t("export.about.report"), "html")
+    _heading(visit, visit.t("export.about.report"), "html", "segments")
     st.iframe(_made(visit, "html"), height=PREVIEW_HEIGHT + 50)
-
-
-def pictures(visit: Visit) -> None:
-    project, t = visit.project, visit.t
-    kinds, refusal = ["png", "pdf", "svg", "dot"], None
-    try:
-        check_fonts(_made(visit, "svg"))
-    except DtvizError as error:
-        kinds, refusal = ["svg", "dot"] if error.code == "picture.no_font" else ["dot"], error.message(t)
-    _heading(visit, t("export.about.pictures"), *kinds)
-    if refusal is not None:
-        alert("warning", refusal)
-    if "svg" in kinds:
-        preview = legible_svg(project.tree, t, Focus.of(project))
-        if preview != _made(visit, "svg"):
-            say(t("export.picture_preview"), "quiet")
-        st.image(preview)
 
 
 def sql(visit: Visit) -> None:
@@ -167,9 +153,13 @@ def _heading(visit: Visit, about: str, *kinds: str) -> None:
 
 
 def _button(visit: Visit, kind: str, primary: bool, **options: str) -> None:
-    project, t, details = visit.project, visit.t, FORMATS[kind]
-    make, name = partial(export, project, kind, t, **options), file_stem(project) + details.ending
-    download(t(f"export.get.{kind}"), f"get_{kind}", make, name, details.media_type, primary)
+    project, t = visit.project, visit.t
+    if (
+        kind == "segments"
+    ):  # a browser's download opens in a spreadsheet, where the command's goes to a program
+        file_button(visit, kind, partial(segments_csv, project, t, for_excel=True), primary=primary)
+    else:
+        file_button(visit, kind, partial(export, project, kind, t, **options), primary=primary)
 
 
 def _made(visit: Visit, kind: str, **options: str) -> str:

@@ -1,9 +1,11 @@
+import re
+
 import pytest
 
 from dtviz.export.project_file import project_bytes
 from tests.shared import TABLES
 
-BUTTONS = {"rules": 2, "report": 1, "pictures": 4, "sql": 1, "python": 2, "project": 1}
+BUTTONS = {"rules": 2, "report": 2, "pictures": 5, "sql": 1, "python": 2, "project": 1}
 
 
 @pytest.mark.parametrize(
@@ -40,7 +42,26 @@ def test_a_missing_font_is_told_and_leaves_svg(start):
         .set("export_tab", "pictures")
     )
     assert "no font for" in app.at.warning[0].value
-    assert [button.label for button in app.at.get("download_button")] == ["SVG", "DOT (Graphviz)"]
+    assert [button.label for button in app.at.get("download_button")] == [
+        "PowerPoint",
+        "SVG",
+        "DOT (Graphviz)",
+    ]
+
+
+def test_the_figure_tells_its_printed_size_and_warns_of_small_type(start):
+    app = start(sample="credit").go("export").set("export_tab", "pictures")
+
+    def type_size():
+        return float(re.search(r"smallest type is ([\d.]+) pt", app.text)[1])
+
+    assert "prints at 4 ×" in app.set("figure_width", 4.0).text and "hard to read" in app.text
+    small, needed = type_size(), float(re.search(r"print it (\d+) cm", app.text)[1])
+    assert "hard to read" not in app.set("figure_width", needed).text
+    assert type_size() == pytest.approx(small * needed / 4, rel=0.1)
+    whole = type_size()
+    assert app.set("figure_depth", 1) and type_size() > whole
+    assert not app.set("figure_kind", "flow").set("figure_grey", True).at.error
 
 
 def test_a_damaged_project_changes_nothing(start):

@@ -135,7 +135,7 @@ def test_predict_needs_only_the_columns_that_the_tree_asks_about(run):
 def test_export_writes_each_format(run, kind):
     run("fit blank-feature.csv --target late --save a.dtviz --with-table")
     assert run(f"export a.dtviz --format {kind} --output out") == (0, "", [])
-    signatures = {"png": b"\x89PNG", "pdf": b"%PDF", "xlsx": b"PK"}
+    signatures = {"png": b"\x89PNG", "pdf": b"%PDF", "xlsx": b"PK", "pptx": b"ppt/slides/slide1.xml"}
     assert signatures.get(kind, b"income") in Path("out").read_bytes()
     if FORMATS[kind].is_text:
         assert run(f"export a.dtviz --format {kind}")[1] == Path("out").read_text("utf-8")

@@ -1,0 +1,117 @@
+"""A figure for a paper or a slide: one of the tree's two pictures, at a printed width."""
+
+import re
+from dataclasses import dataclass, replace
+from xml.etree import ElementTree
+
+from dtviz.draw.greyscale import Greys
+from dtviz.draw.narrow_flow import narrow_flow_svg
+from dtviz.draw.scene import MOST_NODES_DRAWN, Focus, drawn_children
+from dtviz.draw.segment_table import MOST_SEGMENTS, SegmentTable
+from dtviz.draw.svg import tree_svg
+from dtviz.errors import DtvizError
+from dtviz.evaluate.segments import Segments, learnt_from, segments
+from dtviz.explain.segments import USUAL_BUDGET
+from dtviz.export import pictures
+from dtviz.i18n import Translator
+from dtviz.project import Project
+from dtviz.tree.names import names_by_leaf
+from dtviz.tree.tree import Tree
+
+CM_PER_INCH, POINTS_PER_CM = 2.54, 72 / 2.54
+LEGIBLE_TYPE = 7.0  # points
+_SIZE = re.compile(r'width="[\d.]+" height="[\d.]+"')
+
+
+@dataclass(frozen=True)
+class Look:
+    flow: bool = False
+    depth: int | None = None  # questions in a row; None for the whole tree
+    grey: bool = False
+    narrow: bool = False  # a flow without most of its table
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A drawing and its measures, in its own pixels. The methods take the printed width in centimetres."""
+
+    svg: str
+    width: float
+    height: float
+    smallest_type: float
+
+    @classmethod
+    def of(cls, project: Project, look: Look, t: Translator) -> "Figure":
+        svg = (_flow if look.flow else _diagram)(project, look, t)
+        root = ElementTree.fromstring(svg)
+        sizes = (float(part.attrib["font-size"]) for part in root.iterfind(".//*[@font-size]"))
+        return cls(svg, float(root.attrib["width"]), float(root.attrib["height"]), min(sizes))
+
+    @property
+    def widest(self) -> float:
+        """The width at which the longer side fills the largest page of a PDF."""
+        return (pictures.LONGEST_PAGE - 1) / POINTS_PER_CM * min(self.width / self.height, 1.0)
+
+    @property
+    def legible_width(self) -> float:
+        return LEGIBLE_TYPE / self.type_size(1.0)
+
+    def printed_height(self, cm: float) -> float:
+        return cm * self.height / self.width
+
+    def type_size(self, cm: float) -> float:
+        """Of the smallest text, in points."""
+        return self.smallest_type * cm * POINTS_PER_CM / self.width
+
+    def file(self, kind: str, cm: float) -> bytes:
+        if kind == "png":
+            return pictures.svg_as_png(self.svg, inches=cm / CM_PER_INCH)
+        if kind == "pdf":  # the converter takes a pixel for a point
+            return pictures.svg_as_pdf(self._sized(cm * POINTS_PER_CM, ""))
+        return self._sized(cm, "cm").encode("utf-8", "replace")
+
+    def _sized(self, width: float, unit: str) -> str:
+        size = f'width="{width:.6g}{unit}" height="{self.printed_height(width):.6g}{unit}"'
+        return _SIZE.sub(size, self.svg, count=1)
+
+
+def figure_for(project: Project, look: Look, cm: float, t: Translator) -> Figure:
+    """A flow keeps its whole table only at a width where that can be read."""
+
+    def drawn(look: Look) -> Figure:
+        key = project.key, project.outcome, project.names, look, t
+        return project.remember("figure", key, lambda: Figure.of(project, look, t))
+
+    figure = drawn(look)
+    return drawn(replace(look, narrow=True)) if look.flow and cm < figure.legible_width else figure
+
+
+def _diagram(project: Project, look: Look, t: Translator) -> str:
+    tree, focus = project.tree, Focus.of(project)
+    svg = tree_svg(tree, t, focus, most_nodes=_nodes_down_to(tree, look.depth or tree.depth))
+    return Greys(tree, tree.outcome_index(focus.outcome)).repaint(svg) if look.grey else svg
+
+
+def _nodes_down_to(tree: Tree, depth: int) -> int:
+    level, count = [0], 1
+    for _ in range(depth):
+        level = [child for node in level for child in drawn_children(tree, node)]
+        if (count := count + len(level)) >= MOST_NODES_DRAWN:
+            return MOST_NODES_DRAWN
+    return count
+
+
+def _flow(project: Project, look: Look, t: Translator) -> str:
+    """Cut at a depth, its segments are the groups at that depth."""
+    found = segments(project)
+    if look.depth is not None and look.depth < found.tree.depth:
+        top = found.tree.collapsed((found.tree.nodes["depth"] == look.depth) & ~found.tree.is_leaf)
+        found = Segments.of(top, found.outcome, learnt_from(project), project.test_rows)
+    if len(found) > MOST_SEGMENTS:
+        raise DtvizError("figure.too_many", count=len(found), most=MOST_SEGMENTS)
+    names = names_by_leaf(project.names, found.tree)
+    if look.narrow:
+        svg = narrow_flow_svg(found, names, t)
+    else:
+        svg = SegmentTable(found, names, t).picture(found.within(USUAL_BUDGET))
+    return Greys(found.tree, found.outcome).repaint(svg) if look.grey else svg

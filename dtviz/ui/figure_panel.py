@@ -1,0 +1,123 @@
+"""The Export page's pictures: a figure at its printed size, and the slides."""
+
+import math
+from dataclasses import dataclass, field
+from functools import partial
+
+import streamlit as st
+
+from dtviz.errors import DtvizError
+from dtviz.export.figure import LEGIBLE_TYPE, Figure, Look, figure_for
+from dtviz.export.formats import export
+from dtviz.export.pictures import check_fonts
+from dtviz.export.slides import slides_bytes
+from dtviz.ui.export_panels import file_button
+from dtviz.ui.state import Choice, PageState
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import alert, choice, say
+
+USUAL_WIDTH, LEAST_WIDTH, MOST_WIDTH = 16.0, 3.0, 500.0  # centimetres; the first is the text of an A4 page
+MOST_DEPTHS = 30  # offered
+CONTROLS_WIDTH, PREVIEW_WIDTH, PREVIEW_HEIGHT, LEAST_PREVIEW_WIDTH = 250, 1000, 530, 300  # pixels
+
+
+@dataclass
+class FigureState(PageState):
+    kind: Choice[str] = field(default_factory=Choice)
+    depth: Choice[int] = field(default_factory=Choice)
+    grey: Choice[bool] = field(default_factory=Choice)
+    width: Choice[float] = field(default_factory=Choice)
+
+
+def pictures(visit: Visit) -> None:
+    project, t = visit.project, visit.t
+    with st.container(horizontal=True, wrap=False, gap="medium"):
+        controls, preview = st.container(width=CONTROLS_WIDTH), st.container()
+    with controls:
+        look, cm = _choices(visit)
+    makers = {
+        "pptx": partial(slides_bytes, project, t, depth=look.depth, grey=look.grey),
+        "dot": partial(export, project, "dot", t),
+    }
+    with preview:
+        try:
+            with st.spinner(t("export.working")):
+                figure = figure_for(project, look, cm, t)
+            cm = min(cm, figure.widest)
+            makers["svg"] = partial(figure.file, "svg", cm)
+            _preview(visit, figure, cm)
+            check_fonts(figure.svg)
+            makers |= {kind: partial(figure.file, kind, cm) for kind in ("png", "pdf")}
+        except DtvizError as error:  # the formats that are left are still offered
+            with preview if "svg" not in makers else controls:
+                alert("warning", error.message(t))
+    first, second, *others = (kind for kind in ("png", "pptx", "pdf", "svg", "dot") if kind in makers)
+    with controls:
+        with st.container(horizontal=True):
+            file_button(visit, first, makers[first], primary=True)
+            file_button(visit, second, makers[second])
+        if others:
+            with st.popover(t("figure.other_formats"), type="tertiary", key="other_formats"):
+                for kind in others:
+                    file_button(visit, kind, makers[kind])
+
+
+def _choices(visit: Visit) -> tuple[Look, float]:
+    t, state, depths = (
+        visit.t,
+        visit.state(FigureState),
+        range(min(visit.project.tree.depth, MOST_DEPTHS + 1)),
+    )
+    kind = choice(
+        visit,
+        st.segmented_control,
+        t("figure.kind"),
+        state.kind,
+        key="figure_kind",
+        default="diagram",
+        options=["diagram", "flow"],
+        format_func=lambda name: t(f"figure.{name}"),
+        required=True,
+        label_visibility="collapsed",
+        width="stretch",
+    )
+    depth = len(depths) > 1 and choice(
+        visit,
+        st.selectbox,
+        t("figure.depth"),
+        state.depth,
+        key="figure_depth",
+        default=0,
+        options=list(depths),
+        format_func=lambda count: t("figure.levels", count=count) if count else t("figure.whole"),
+    )
+    cm = choice(
+        visit,
+        st.number_input,
+        t("figure.width"),
+        state.width,
+        key="figure_width",
+        default=USUAL_WIDTH,
+        min_value=LEAST_WIDTH,
+        max_value=MOST_WIDTH,
+        step=1.0,
+        format="%g",
+    )
+    grey = choice(visit, st.toggle, t("figure.grey"), state.grey, key="figure_grey", default=False)
+    return Look(kind == "flow", depth or None, grey), cm
+
+
+def _preview(visit: Visit, figure: Figure, cm: float) -> None:
+    t, size = visit.t, round(figure.type_size(cm), 1)
+    width, height = (
+        f"{round(length, 2 if length < 1 else 1):g}" for length in (cm, figure.printed_height(cm))
+    )
+    sentences = [t("figure.printed", width=width, height=height, size=f"{size:g}" if size else "< 0.1")]
+    if size < LEGIBLE_TYPE:
+        needed = math.ceil(figure.legible_width)
+        advice = "too_small" if needed <= min(figure.widest, MOST_WIDTH) else "far_too_small"
+        sentences.append(t(f"figure.{advice}", least=f"{LEGIBLE_TYPE:g}", width=needed))
+    say(t("compare.between_sentences").join(sentences))
+    fitted = min(PREVIEW_WIDTH, 1.4 * figure.width, PREVIEW_HEIGHT * figure.width / figure.height)
+    with st.container(border=True, width="content"):
+        st.image(figure.svg, width=round(max(fitted, LEAST_PREVIEW_WIDTH)))
