@@ -5,8 +5,10 @@ from functools import partial
 import streamlit as st
 
 from dtviz.project import StoredProject
+from dtviz.ui.actions import guarded
 from dtviz.ui.data import grid, roles, source
 from dtviz.ui.data.state import DataState
+from dtviz.ui.data.welcome import sample_tree, welcome
 from dtviz.ui.inbox import abandonable
 from dtviz.ui.shell import open_page, page_file
 from dtviz.ui.sidebar import stored_notice
@@ -21,15 +23,8 @@ def grow(visit: Visit) -> None:
         st.switch_page(page_file("grow"))
 
 
-def show() -> None:
-    visit = open_page(settings=False, needs_kernels=False)
+def table_panels(visit: Visit) -> None:
     project, t = visit.project, visit.t
-    own, sample = st.columns([3, 2], gap="medium")
-    with own, st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
-        source.upload_box(visit)
-        source.paste_box(visit)
-    with sample:
-        source.sample_picker(visit)
     if isinstance(project, StoredProject):
         stored_notice(visit, project)
         st.page_link(page_file("grow"), label=t("data.see_tree"))
@@ -59,6 +54,15 @@ def show() -> None:
         roles.preview(visit)
     with columns:
         roles.column_list(visit)
+
+
+def show() -> None:
+    visit = open_page(settings=False, needs_kernels=False)
+    beside = welcome(visit)
+    table_panels(visit)
+    if beside is not None and roles.obstacle(visit) is None:
+        with beside, guarded(visit):
+            sample_tree(visit)
 
 
 show()

@@ -12,7 +12,7 @@ from dtviz.ui.widgets import tabs
 
 
 def show() -> None:
-    visit = open_page()
+    visit = open_page(settings=False)
     tree, t = visit.project.complete_tree, visit.t
     labels = {"case": t("predict.tab.case"), "file": t("predict.tab.file")}
     if tabs(visit, visit.state(PredictState).tab, "predict_tab", labels) == "file":

@@ -14,8 +14,14 @@ from dtviz.tree.tree import Tree
 MANY_CATEGORIES = 8  # fewer are held back only in a close race
 
 
-def reason_text(reason: Reason, t: Translator) -> str:
-    return t(f"reason.{reason.name.lower()}")
+def reason_text(reason: Reason, gap: float, t: Translator) -> str:
+    """`gap` is how far the split is from the best one, in the figure that ranks them."""
+    return t(f"reason.{reason.name.lower()}", gap=score_text(abs(gap)))
+
+
+def verdict_text(search: NodeSearch, candidate: Candidate, t: Translator) -> str:
+    best, measure = search.best or search.candidates[0], search.ranked_by
+    return reason_text(candidate.reason, getattr(candidate, measure) - getattr(best, measure), t)
 
 
 def node_sentence(search: NodeSearch, t: Translator, cut_by: Stop = Stop.PRUNED) -> str:

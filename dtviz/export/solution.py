@@ -11,7 +11,7 @@ from latex2mathml.converter import convert
 from dtviz.draw.svg import FONTS, tree_svg
 from dtviz.explain import words
 from dtviz.explain.arithmetic import deciding_steps
-from dtviz.explain.reasons import caveats, node_sentence, reason_text
+from dtviz.explain.reasons import caveats, node_sentence, verdict_text
 from dtviz.explain.tables import branch_table, split_note
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.i18n import Translator
@@ -96,7 +96,7 @@ def _comparison(search: NodeSearch, t: Translator) -> str:
             search.tree.schema.names[candidate.column],
             split_note(search, candidate, t, 6),
             *(words.score_text(getattr(candidate, name)) for name in measures),
-            reason_text(candidate.reason, t),
+            verdict_text(search, candidate, t),
         ]
         for candidate in search.candidates
     )

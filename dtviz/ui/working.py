@@ -1,17 +1,19 @@
-"""A node's candidate table and a split's arithmetic, as any page shows them."""
+"""A node's candidate table and a split's picture and arithmetic, as any page shows them."""
 
 from collections.abc import Callable
 from itertools import groupby
 
 import streamlit as st
 
+from dtviz.draw.split_picture import split_picture
 from dtviz.explain.arithmetic import Step, worked
-from dtviz.explain.reasons import reason_text
+from dtviz.explain.reasons import verdict_text
 from dtviz.explain.tables import branch_table, split_note
 from dtviz.explain.words import score_text
 from dtviz.grow.candidates import IN_THE_RUNNING, Candidate, NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
+from dtviz.tree.split import Split
 from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import say
@@ -45,7 +47,7 @@ def candidate_table(
                 *(score_text(getattr(c, name)) for name in search.shown),
             ],
             note=split_note(search, c, t),
-            verdict=reason_text(c.reason, t),
+            verdict=verdict_text(search, c, t),
             bar=c.score / top if c.score > 0 else 0.0,
             marked=c.reason in (Reason.CHOSEN, Reason.BY_HAND),
             dimmed=c.reason not in (*IN_THE_RUNNING, Reason.BY_HAND),
@@ -57,6 +59,15 @@ def candidate_table(
     show_table(visit, key, headings, rows, height=height, picked=picked, on_pick=on_pick, subject=subject)
     if len(search.candidates) > len(listed):
         say(t("working.best_listed", count=len(listed), total=len(search.candidates)), "quiet")
+
+
+def picture(visit: Visit, search: NodeSearch, split: Split) -> None:
+    """What a split does to the node's rows, without a formula."""
+    tree = search.tree
+    outcome = None if tree.schema.regression else tree.outcome_index(visit.project.outcome)
+    st.html(split_picture(search, split, outcome, visit.t))
+    kind = "number" if tree.schema.regression else "classes" if outcome is None else "rate"
+    say(visit.t(f"picture.key_{kind}"), "quiet")
 
 
 def arithmetic(visit: Visit, search: NodeSearch, candidate: Candidate, key: str) -> None:

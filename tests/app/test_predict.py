@@ -33,8 +33,10 @@ def test_the_case_stays_while_each_algorithm_deals_with_an_unknown(start):
     app = start("predict").click("clear_case")
     app.set(field(app, "owns a house"), "no")
     assert "goes the way most training rows went: has a job = no" in app.text
-    assert "stops at that question" in app.set("algorithm", "id3").text and lit(app) == ["root", "0"]
-    assert "67% rule 1 (no), 33% rule 2 (yes)" in app.set("algorithm", "c45").text
+    assert "stops at that question" in app.go("grow").set("algorithm", "id3").go("predict").text and lit(
+        app
+    ) == ["root", "0"]
+    assert "67% rule 1 (no), 33% rule 2 (yes)" in app.go("grow").set("algorithm", "c45").go("predict").text
     assert lit(app) == ["root", "0", "0.0", "0.1"]
 
 

@@ -124,7 +124,7 @@ def test_awkward_tables_work_on_every_tab(start, file):
     app = start().upload(file.name, file.read_bytes()).go("grow")
     for algorithm in ("cart", "c45", "id3") if app.project.task == "classification" else ("cart",):
         app.set("algorithm", algorithm)
-        for tab in ("arithmetic", "cuts", "rows"):
+        for tab in ("picture", "arithmetic", "cuts", "rows"):
             app.visit.state(GrowState).tab.pick(tab)
             assert not app.at.run().error and 'data-path=\\"root\\"' in app.text
     assert not app.go("prune").at.error

@@ -169,6 +169,13 @@ class App:
         self.page.get_by_role("option").filter(has_text=text).first.click()
         return self.settle()
 
+    def sample(self, name):
+        """The cards are in a menu while the user's own table is open."""
+        if not self.widget("sample").is_visible():
+            self.page.get_by_role("button", name="Samples").click()
+        self.widget("sample").locator("label").filter(has_text=name).click()
+        return self.settle()
+
     def type(self, key, text):
         field = self.widget(key).locator("input")
         field.fill(text)

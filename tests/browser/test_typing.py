@@ -78,7 +78,7 @@ def test_old_cells_do_not_linger_under_another_table(app):
         type_cell(app, row, text)
         app.page.keyboard.press("Enter")
     assert "Typed table" in app.press("use_grid").text()
-    app.choose("sample", "Iris flowers")
+    app.sample("Iris flowers")
     expect(cell(app, 1)).to_have_text("5.1")
     assert "Iris flowers: 150 rows" in app.press("use_grid").text()
 

@@ -47,7 +47,7 @@ def path_of(app):
 
 
 def test_a_copied_address_leaks_nothing_in_either_direction(new_app):
-    first = new_app().open().upload(as_upload("salaries.csv", SMALL)).choose("sample", "Play tennis")
+    first = new_app().open().upload(as_upload("salaries.csv", SMALL)).sample("Play tennis")
     address = path_of(first)
     first.page.goto("about:blank")
     second = new_app().open(address)

@@ -51,6 +51,7 @@ SAMPLES = {
         Sample("iris"),
         Sample("penguins", target_position=0),
         Sample("credit"),
+        Sample("titanic", link_goal="rates"),
         Sample("churn", link_goal="rates"),
         Sample("cpu", task="regression"),
     )

@@ -147,7 +147,10 @@ def how_it_was_read(visit: Visit) -> None:
     name = t(f"sample.{source.sample}.name") if source and source.sample else visit.project.table.name
     with st.container(key="table_name"):
         say(t("data.size", name=name, rows=len(frame), columns=frame.shape[1]), "lead")
-        if source is not None and source.sample is None:
+        if source is not None and source.sample is not None:
+            credit = t("data.credit", credit=t(f"sample.{source.sample}.credit"))
+            say(f"{t(f'sample.{source.sample}.teaches')} {credit}", "quiet")
+        elif source is not None:
             say(
                 " ".join(
                     note.message(t) for note in source.reading.notes if not (note.warning or note.remedy)

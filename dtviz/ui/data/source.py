@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -14,7 +14,7 @@ from dtviz.errors import DtvizError
 from dtviz.ui import work
 from dtviz.ui.inbox import queue
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, file_box, optional_number, say
+from dtviz.ui.widgets import bound, file_box, optional_number
 
 
 def upload_box(visit: Visit) -> None:
@@ -55,26 +55,25 @@ def paste_box(visit: Visit) -> None:
         st.form_submit_button(t("data.use_table"), key="use_pasted", type="primary", on_click=use)
 
 
-def sample_picker(visit: Visit) -> None:
-    t, source = visit.t, visit.work.source
-    key = source.sample if source else None
+def sample_in_use(visit: Visit) -> str | None:
+    return visit.work.source.sample if visit.work.source else None
+
+
+def sample_cards(visit: Visit, width: int | Literal["stretch"]) -> None:
+    """The style sheet lays the options out as cards."""
+    t = visit.t
     bound(
         visit,
-        _sample_box,
+        st.radio,
         t("data.sample"),
         key="sample",
-        value=key,
+        value=sample_in_use(visit),
         change=lambda new: visit.propose(work.from_sample(new, visit.language) if new else visit.work),
         options=list(SAMPLES),
         format_func=lambda name: t(f"sample.{name}.name"),
-        placeholder=t("data.choose_sample"),
+        captions=[t(f"sample.{name}.shows") for name in SAMPLES],
+        width=width,
     )
-    if key is not None:
-        say(f"{t(f'sample.{key}.teaches')} {t('data.credit', credit=t(f'sample.{key}.credit'))}", "quiet")
-
-
-def _sample_box(label: str, **options: Any) -> Any:
-    return st.selectbox(label, index=None, **options)
 
 
 def read_with(visit: Visit, options: ReadOptions) -> None:

@@ -17,7 +17,7 @@ from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, say, tabs
-from dtviz.ui.working import arithmetic, candidate_table
+from dtviz.ui.working import arithmetic, candidate_table, picture
 
 MOST_NODES_LISTED = 150  # beyond it, the picker has the nodes drawn and their children
 ROWS_SHOWN = 200
@@ -53,7 +53,8 @@ def inspector(visit: Visit, view: TreeView) -> None:
         return
     with st.container():
         trial.offer()
-    names = ("arithmetic", "cuts", "rows") if trial.splittable else ("rows",)
+    first = ("arithmetic", "picture") if project.preset == "textbook" else ("picture", "arithmetic")
+    names = (*first, "cuts", "rows") if trial.splittable else ("rows",)
     ordered = trial.splittable and search.tree.schema.columns[trial.candidate.column].ordered
     tab = (
         tabs(
@@ -69,7 +70,11 @@ def inspector(visit: Visit, view: TreeView) -> None:
         _rows(visit, search)
     elif tab == "cuts":
         trial.explore()
-    elif trial.candidate.split is not None:
+    elif trial.candidate.split is None:
+        return
+    elif tab == "picture":
+        picture(visit, search, trial.candidate.split)
+    else:
         arithmetic(visit, search, trial.candidate, "arithmetic")
 
 

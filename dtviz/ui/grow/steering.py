@@ -277,14 +277,15 @@ class Trial:
         scores = every.scores["score"]
         ranked = np.argsort(-scores, kind="stable")[:MOST_GROUPINGS_LISTED].tolist()
         top = max(float(scores.max()), 1e-300)
-        measures = search.shown
+        measures, best = search.shown, search.best or search.candidates[0]
+        gaps = every.scores[search.ranked_by] - getattr(best, search.ranked_by)
         rows = [
             Row(
                 cells=[
                     words.split_label(search.tree, every.split(index), t, most=8),
                     *(words.score_text(every.scores[name][index]) for name in measures),
                 ],
-                verdict=reason_text(Reason(every.reasons[index]), t),
+                verdict=reason_text(Reason(every.reasons[index]), gaps[index], t),
                 bar=float(scores[index]) / top,
                 marked=bool(every.reasons[index] == Reason.CHOSEN),
             )

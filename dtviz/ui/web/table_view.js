@@ -3,9 +3,13 @@
 import { Component, mounted } from "./component.js";
 import { fill, html } from "./dom.js";
 
+// A name may break after an underscore or a dot, between the words of camelCase, and inside a word too long for any line.
+const PIECE = /.{1,20}?(?:_+|\.(?!\d)|\s|(?<=\p{Ll})(?=\p{Lu})|$)|.{1,20}/gsu;
+const breakable = (text) => (text.match(PIECE) ?? []).flatMap((piece) => [piece, html("wbr")]);
+
 function rowLines(row, data, pick) {
   const cells = row.cells.map((text, column) => {
-    if (column === 0) return html("th", { scope: "row", title: text }, text);
+    if (column === 0) return html("th", { scope: "row", title: text }, ...breakable(text));
     const decides = data.headings[column].decides;
     return html("td", { class: decides && "decides", style: decides && `--bar:${100 * row.bar}%` }, text);
   });

@@ -1,0 +1,43 @@
+"""The top of the first screen: what dtviz is for, the ways to a table, and a sample's tree."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dtviz.draw.scene import Focus
+from dtviz.ui import warmup
+from dtviz.ui.data import source
+from dtviz.ui.tree_view import TreeView
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import say
+
+TREE_ROOM, TREE_HEIGHT = (560, 340), 380  # at 1366 × 768
+
+
+def welcome(visit: Visit) -> DeltaGenerator | None:
+    """Return the place for `sample_tree`. With the user's own table, all this shrinks to one line."""
+    t, on_sample = visit.t, source.sample_in_use(visit) is not None
+    columns = st.columns([11, 9] if on_sample else 1, gap="medium")
+    with columns[0]:
+        with st.container(key="welcome"):
+            if on_sample:
+                st.html("<h1>dtviz</h1>")
+                say(t("data.purpose"))
+        with st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
+            source.upload_box(visit)
+            source.paste_box(visit)
+            if not on_sample:
+                with st.popover(t("data.samples")):
+                    source.sample_cards(visit, width=680)
+        if on_sample:
+            source.sample_cards(visit, width="stretch")
+    return columns[1].container(key="sample_tree") if on_sample else None
+
+
+def sample_tree(visit: Visit) -> None:
+    """Draw this last: on a first start it waits for the kernels, and the rest of the page need not."""
+    warmup.start()
+    with st.container(key="preparing"):
+        warmup.wait_until_ready(visit.t)
+    project = visit.project
+    view = TreeView(visit, project.tree, "first_tree", room=TREE_ROOM, focus=Focus.of(project))
+    view.show(height=TREE_HEIGHT, selectable=False)
