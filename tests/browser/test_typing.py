@@ -1,6 +1,5 @@
 """Nothing typed into the grid is lost, however quickly the next click follows."""
 
-import pytest
 from playwright.sync_api import expect
 
 
@@ -28,20 +27,29 @@ def click(app, key, text=None):
     app.widget(key).locator("button:visible").filter(has_text=text).last.click()
 
 
-@pytest.mark.parametrize("enter", [False, True])
-def test_grow_takes_the_cell_that_was_just_typed(app, enter):
-    type_cell(open_grid(app, "tennis"), 0, "sky")
-    if enter:
-        app.page.keyboard.press("Enter")
-    click(app, "grow")
-    expect(app.node("root").locator(".title")).to_contain_text("sky", timeout=15_000)
+def test_grow_takes_the_cell_that_was_just_typed(app):
+    open_grid(app, "tennis")
+    for text, enter in (("sky", False), ("weather", True)):
+        if enter:
+            app.settle().go("Data")
+        type_cell(app, 0, text)
+        if enter:
+            app.page.keyboard.press("Enter")
+        click(app, "grow")
+        expect(app.node("root").locator(".title")).to_contain_text(text)
 
 
-@pytest.mark.parametrize(("key", "text"), [("data_tab", "Rows and columns"), (None, "Prune")])
-def test_a_cell_outlasts_leaving_right_after_enter(app, key, text):
+def test_a_cell_outlasts_leaving_right_after_enter_and_an_open_one_can_be_discarded(app):
     type_cell(open_grid(app, "tennis"), 0, "sky")
     app.page.keyboard.press("Enter")
-    assert "not in use yet" in (app.press(key, text) if key else app.go(text)).text()
+    assert "not in use yet" in app.press("data_tab", "Rows and columns").text()
+    type_cell(app.press("data_tab", "Type or correct"), 1, "foggy")
+    app.press("discard_cells")
+    expect(cell(app, 0)).to_have_text("outlook")
+    expect(cell(app, 1)).to_have_text("sunny")
+    type_cell(app, 0, "sky")
+    app.page.keyboard.press("Enter")
+    assert "not in use yet" in app.go("Prune").text()
 
 
 def test_a_typed_cell_outlasts_tabs_pages_and_a_reload(app):
