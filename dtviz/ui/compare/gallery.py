@@ -41,7 +41,10 @@ def draw_trees(visit: Visit, field: Field, marks: dict[int, int]) -> None:
     )
     stacks = [[place] for place in places]
     if len(places) > 2 and sum(min(need.width, WIDEST) + GAP for need in needs) > PAGE_WIDTH + GAP:
-        stacks = [[0, 1], [2]] if len(places) == 3 else [places[::2], places[1::2]]
+        stacks = [places[::2], places[1::2]]
+        if len(places) == 3:  # the tallest stands alone
+            alone = max(reversed(places), key=lambda place: needs[place].height)
+            stacks = sorted([[alone], [place for place in places if place != alone]])
     least = [min(max(needs[place].width for place in stack), WIDEST) for stack in stacks]
     spare = (PAGE_WIDTH - GAP * (len(stacks) - 1) - sum(least)) / len(stacks)
     widths = [width + spare for width in least]
@@ -49,7 +52,9 @@ def draw_trees(visit: Visit, field: Field, marks: dict[int, int]) -> None:
     tallest = min(max(need.height for need in needs), TALLEST)
     for stack, width, column in zip(stacks, widths, st.columns(widths), strict=True):
         for place in stack:
-            height = max(tallest, SHORT if stack[1:] else 2 * SHORT + 45 if stacked else TALL)
+            height = max(tallest, 2 * SHORT + 60 if stacked else TALL)
+            if stack[1:]:
+                height = max(SHORT, min(max(needs[one].height for one in stack), TALLEST))
             with column:
                 _heading(visit, field, place)
                 _draw(
