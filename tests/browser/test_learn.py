@@ -11,7 +11,8 @@ def open_topic(app, title):
 def test_a_student_pastes_fourteen_rows_and_practises(app):
     app.open().page.get_by_role("button", name="Paste").first.click()
     app.widget("pasted").locator("textarea").fill(SAMPLES["tennis"].path("en").read_text())
-    app.press("use_pasted").go("Learn").press("practice_algorithm", "ID3")
+    app.press("use_pasted").go("Learn").widget("topic").get_by_text("Practise by hand").click()
+    app.settle().press("practice_algorithm", "ID3")
     app.widget("practice_columns").get_by_text("humidity").click()
     app.settle().type("practice_answer", "0.151")
     expect(app.widget("practice_feedback")).to_contain_text("another column does better")
