@@ -31,6 +31,7 @@ def show() -> None:
         with st.sidebar:
             ccp.cost_picker(visit)
     view = methods.pruning_view(visit, compact)
+    view.has_overview = curve is None  # the slider has the map under it
     left, right = st.container(key="beside").columns([3, 2])
     with left:
         summary_bar(visit)
@@ -41,6 +42,7 @@ def show() -> None:
             methods.method_settings(visit)
         else:
             ccp.alpha_slider(visit, curve)
+            ccp.alpha_map(visit, curve, view)
             ccp.alpha_buttons(visit)
         if project.hand_edits:
             say(t("prune.edits_kept"), "quiet")

@@ -21,6 +21,7 @@ _CLASS_COLOURS = (
     "#aa4499",
 )
 SCALE = ("#2f7fc1", "#b9c2c9", "#e08214")  # a regression tree's low, middle and high means
+MAP_MIDDLE, MAP_SHADES = "#efe9da", 12  # the map's colour at everyone's rate; its steps to either side
 REST = "#cbd3db"  # the rows without the outcome
 
 
@@ -58,6 +59,28 @@ def rate_colour(tree: Tree, outcome: int, rate: float) -> str:
         else SCALE[1]
     )
     return _hex(np.array(_channels(SCALE[1])) * (1 - abs(away)) + np.array(_channels(far)) * abs(away))
+
+
+def map_colours(tree: Tree, outcome: int | None, nodes: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """A palette, and each node's place in it: by rate or mean or, without either, by commonest class."""
+    if tree.schema.regression:
+        values, ends = tree.answers[nodes, 0], (SCALE[0], SCALE[2])
+    elif outcome is None:
+        classes = range(len(tree.schema.class_labels))
+        return [tint(class_colour(label), 0.7) for label in classes], tree.labels[nodes]
+    else:
+        weights = tree.statistics[nodes]
+        values = weights[:, outcome] / np.maximum(weights.sum(axis=1), np.finfo(float).tiny)
+        ends = class_colour(1 - outcome) if weights.shape[1] == 2 else "#8796a5", class_colour(outcome)
+    away = values - values[0]
+    reach = np.where(away > 0, away.max(), -away.min())
+    shades = np.rint(MAP_SHADES * away / np.where(reach > 0, reach, 1)).astype(int)
+    anchors = np.array([_channels(colour) for colour in (ends[0], MAP_MIDDLE, ends[1])])
+    palette = [
+        _hex(np.array([np.interp(place, (-1, 0, 1), channel) for channel in anchors.T]))
+        for place in np.linspace(-1, 1, 2 * MAP_SHADES + 1)
+    ]
+    return palette, shades + MAP_SHADES
 
 
 def _departure(value: float, usual: float, lowest: float, highest: float) -> float:

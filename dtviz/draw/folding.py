@@ -1,6 +1,8 @@
-"""Which nodes of a large tree are open, so that what is drawn stays readable and quick to lay out."""
+"""Which way a tree runs and which of its nodes are open, so that what is drawn can be read."""
 
+from collections.abc import Collection, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,34 +12,70 @@ from dtviz.tree.tree import Tree
 
 NODES_AT_A_TIME = 255
 MOST_TRIED = 40  # layouts tried when filling a view
+MOST_REFUSALS = 3  # then the view counts as full
 SMALL_SUBTREE = 8  # a fold with no more nodes than this opens whole
 
+Room = tuple[float, float]
 
-def fitting(
-    cards: Cards, width: float, height: float, first: list[int], lasting: np.ndarray | None
-) -> set[int]:
-    """Open as many top nodes as fit a view. The root, and the nodes in `first`, open whatever happens."""
+
+class Opening(NamedTuple):
+    way: int
+    opened: frozenset[int]
+
+
+def opening(
+    ways: Sequence[Cards],
+    room: Room,
+    folded_room: Room,
+    first: Collection[int] = (),
+    lasting: np.ndarray | None = None,
+    stop: int = 0,
+) -> Opening:
+    """Take the first of the `ways` that shows the whole tree or, failing that, the one that shows most.
+
+    The root and the nodes in `first` open whatever happens. Then come those `lasting` beyond `stop`.
+    Terse cards are taken only where they show the whole tree, or all that lasts.
+    """
+    questions = list(islice(opening_order(ways[0].tree, 0, lasting), MOST_TRIED))
+    for way, cards in enumerate(ways) if len(questions) < MOST_TRIED else ():
+        if fits(cards, {*questions}, room):
+            return Opening(way, frozenset(questions))
+    kept = {node for node in questions if lasting is not None and lasting[node] > stop}
+    filled = []
+    for way, cards in enumerate(ways):
+        opened = {*questions[:1], *first}
+        if kept and fits(cards, opened | kept, folded_room):
+            opened |= kept
+        elif cards.terse:
+            continue
+        filled.append(Opening(way, _filled(cards, opened, questions, folded_room)))
+    return max(filled, key=lambda one: (kept <= one.opened, not ways[one.way].terse, len(one.opened)))
+
+
+def fits(cards: Cards, opened: set[int], room: Room) -> bool:
+    scene = cards.scene(opened)
+    ends = [card for card in scene if card.is_end]
+    if cards.across and sum(card.height for card in ends) > room[1]:
+        return False
+    if not cards.across and sum(card.width for card in ends) > 3 * room[0]:
+        return False
+    layout = lay_out(scene, room=room)
+    return layout.width <= room[0] + 0.01 and layout.height <= room[1] + 0.01
+
+
+def _filled(cards: Cards, opened: set[int], questions: list[int], room: Room) -> frozenset[int]:
     tree = cards.tree
-
-    def fits(opened: set[int]) -> bool:
-        scene = cards.scene(opened)
-        if sum(card.width for card in scene if card.node not in opened) > 3 * width:
-            return False
-        layout = lay_out(scene)
-        return layout.width <= width and layout.height <= height
-
-    candidates = list(islice(opening_order(tree, 0, lasting), MOST_TRIED))
-    opened = {*candidates[:1], *first}
-    if len(candidates) < MOST_TRIED and fits(opened | set(candidates)):
-        return opened | set(candidates)
     least_rows = 0.0  # once a node has to stay folded, much smaller ones do not deserve the room
-    for node in candidates:
+    refusals = 0
+    for node in questions:
         if node not in opened and tree.parent(node) in opened and tree.rows[node] >= least_rows:
-            if fits(opened | {node}):
-                opened.add(node)
+            if fits(cards, opened | {node}, room):
+                opened = opened | {node}
+            elif (refusals := refusals + 1) == MOST_REFUSALS:
+                break
             else:
                 least_rows = max(least_rows, tree.rows[node] / 3)
-    return opened
+    return frozenset(opened)
 
 
 def unfolded(tree: Tree, opened: set[int], node: int) -> set[int]:

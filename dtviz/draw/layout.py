@@ -1,4 +1,4 @@
-"""Graphviz places the cards. Its library comes with pygraphviz, so no `dot` program is needed."""
+"""Placing cards. Graphviz places those that run downwards; pygraphviz brings its library along."""
 
 import math
 import threading
@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import graphviz
 
-from dtviz.draw.scene import Card
+from dtviz.draw import across
+from dtviz.draw.card import Card, TightCard
 from dtviz.errors import DtvizError
 
 POINTS = 72.0
@@ -23,7 +24,8 @@ class Layout:
     places: tuple[tuple[float, float], ...]  # the middle of each card's top, in pixels
     width: float
     height: float
-    drops: tuple[float, ...]  # how far each card hangs below its level's top
+    drops: tuple[float, ...] = ()  # downwards: how far each card hangs below its level's top
+    trunks: tuple[float, ...] = ()  # across: where the edge to each card runs up or down
 
 
 class _Box(NamedTuple):
@@ -46,7 +48,15 @@ def run_graphviz(dot: str, output_format: str) -> bytes:
             graph.close()
 
 
-def lay_out(cards: list[Card]) -> Layout:
+def lay_out(cards: list[Card], *, room: tuple[float, float] = (math.inf, math.inf)) -> Layout:
+    """Only a tree that runs across adapts to its `room`."""
+    if isinstance(cards[0], TightCard):
+        placed = across.place(cards, *room)
+        places = tuple(
+            (left + card.box_width / 2, middle - card.box_height / 2 - card.edge_height)
+            for card, left, middle in zip(cards, placed.lefts, placed.middles, strict=True)
+        )
+        return Layout(places, placed.width, placed.height, trunks=tuple(placed.trunks))
     index = {card.node: position for position, card in enumerate(cards)}
     boxes = [_Box(index.get(card.parent, -1), round(card.width), round(card.height)) for card in cards]
     return _lay_out(tuple(_staggered(boxes)))

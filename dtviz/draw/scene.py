@@ -1,14 +1,15 @@
 """What a picture of a tree holds, before it has a format: one card for each node drawn."""
 
 import heapq
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from dtviz.draw.card import SMALL_SIZE, TITLE_SIZE, Card, TightCard
 from dtviz.draw.colours import class_colour, mean_colour, mean_range, rate_colour
-from dtviz.draw.text import text_width, wrap, wrap_list
+from dtviz.draw.spread import Spreads
+from dtviz.draw.text import shortened, text_width, wrap, wrap_list
 from dtviz.explain import words
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
@@ -17,11 +18,9 @@ from dtviz.tree.split import Groups, Path
 from dtviz.tree.tree import Tree
 
 MOST_NODES_DRAWN = 1000  # layout time grows faster than the node count, and stalls other users
-MOST_BRANCHES_DRAWN = 60  # of one node; its smallest branches are counted instead
+MOST_BRANCHES_DRAWN = 60  # of one node at a time, the largest first
 
-TITLE_SIZE, SMALL_SIZE, LINE = 14.0, 12.5, 15.0
-PADDING, BAR, FOLD = 6.0, 6.0, 21.0
-WRAP_WIDTH, EDGE_WIDTH, LEAST_WIDTH = 126.0, 150.0, 56.0
+WRAP_WIDTH, EDGE_WIDTH, TIGHT_EDGE_WIDTH = 126.0, 150.0, 125.0
 MOST_CATEGORIES_NAMED, MOST_EDGE_LINES = 20, 5
 TINY_ROWS, TINY_SHARE = 5, 0.02  # a leaf with fewer rows, and less of the table, is marked as tiny
 
@@ -41,48 +40,6 @@ class Focus:
 NO_FOCUS = Focus()
 
 
-@dataclass(frozen=True)
-class Card:
-    node: int
-    parent: int
-    path: Path
-    edge: tuple[str, ...]  # lines that name the branch leading here
-    title: tuple[str, ...]  # the question, or a leaf's answer
-    answer: str  # what a question would say as a leaf
-    details: tuple[str, ...]
-    bar: tuple[tuple[str, float], ...]  # colours and their shares of the width
-    colour: str
-    share: float  # of the root's rows
-    is_leaf: bool
-    tiny: bool
-    by_hand: bool
-    hidden: int  # nodes folded away beneath
-    fold: str
-    hint: str  # everything in full
-
-    @cached_property
-    def box_width(self) -> float:
-        widths = [text_width(line, TITLE_SIZE) * 1.05 for line in self.title]
-        widths += [text_width(line, SMALL_SIZE) for line in (*self.details, self.fold)]
-        return max(*widths, LEAST_WIDTH) + 2 * PADDING
-
-    @property
-    def width(self) -> float:
-        return max([self.box_width, *(text_width(line, SMALL_SIZE) for line in self.edge)])
-
-    @property
-    def edge_height(self) -> float:
-        return LINE * len(self.edge) + 3 if self.edge else 0.0
-
-    @property
-    def box_height(self) -> float:
-        return (LINE + 1) * len(self.title) + BAR + 5 + LINE * len(self.details) + PADDING + 3
-
-    @property
-    def height(self) -> float:
-        return self.edge_height + self.box_height + (FOLD if self.hidden else 0.0)
-
-
 def path_text(path: Path) -> str:
     return ".".join(map(str, path)) or "root"
 
@@ -91,12 +48,18 @@ def parse_path(text: str) -> Path:
     return () if text == "root" else tuple(map(int, text.split(".")))
 
 
-def drawn_children(tree: Tree, node: int) -> list[int]:
-    """A node's children, without the empty ones."""
+def branches_by_size(tree: Tree, node: int) -> np.ndarray:
+    """A node's children, without the empty ones; the largest first."""
     span = tree.children(node)
     rows = tree.rows[span.start : span.stop]
-    largest = np.argsort(-rows, kind="stable")[:MOST_BRANCHES_DRAWN]
-    return (np.sort(largest[rows[largest] > 0]) + span.start).tolist()
+    return np.argsort(-rows, kind="stable")[: np.count_nonzero(rows)] + span.start
+
+
+def drawn_children(tree: Tree, node: int, page: int = 0) -> list[int]:
+    """The children that are drawn together. Only a node with very many has a second page of them."""
+    children = branches_by_size(tree, node)
+    start = page % -(-max(len(children), 1) // MOST_BRANCHES_DRAWN) * MOST_BRANCHES_DRAWN
+    return sorted(children[start : start + MOST_BRANCHES_DRAWN].tolist())
 
 
 def opening_order(tree: Tree, top: int = 0, lasting: np.ndarray | None = None) -> Iterator[int]:
@@ -124,16 +87,31 @@ def top_levels(tree: Tree, most_nodes: int) -> set[int]:
 
 
 class Cards:
-    """Makes the cards of one tree."""
+    """Makes the cards of one tree.
 
-    def __init__(self, tree: Tree, t: Translator, focus: Focus = NO_FOCUS, *, impurity: bool = False) -> None:
-        self.tree, self.t, self.impurity = tree, t, impurity
+    `across` makes the tight ones of a tree that runs from left to right. If they are also `terse`, a question
+    is one line: its column, and its rate or mean.
+    """
+
+    def __init__(
+        self,
+        tree: Tree,
+        t: Translator,
+        focus: Focus = NO_FOCUS,
+        *,
+        impurity: bool = False,
+        across: bool = False,
+        terse: bool = False,
+        spreads: Spreads | None = None,
+    ) -> None:
+        self.tree, self.t, self.impurity, self.spreads = tree, t, impurity, spreads
+        self.across, self.terse = across, terse
         self._below = tree.total_below(tree.rows > 0) - 1
         self._outcome = tree.outcome_index(focus.outcome)
         self._by_rate = focus.rates and self._outcome is not None
         self._made: dict[tuple[int, bool], Card] = {}
 
-    def scene(self, opened: Collection[int]) -> list[Card]:
+    def scene(self, opened: Collection[int], *, pages: Mapping[int, int] | None = None) -> list[Card]:
         """The root, and the children of every opened node that is reached; level by level."""
         cards = [self._card(0, (), 0 in opened)]
         for card in cards:
@@ -141,7 +119,7 @@ class Cards:
                 first = self.tree.children(card.node).start
                 cards += [
                     self._card(c, (*card.path, c - first), c in opened)
-                    for c in drawn_children(self.tree, card.node)
+                    for c in drawn_children(self.tree, card.node, (pages or {}).get(card.node, 0))
                 ]
         return cards
 
@@ -154,26 +132,29 @@ class Cards:
         tree, t = self.tree, self.t
         is_leaf, rows = bool(tree.is_leaf[node]), float(tree.rows[node])
         answer = self._answer(node)
-        title = answer if is_leaf else tree.schema.names[tree.split(node).column]
+        name = answer if is_leaf else tree.schema.names[tree.split(node).column]
         by_hand, tiny = (
             bool(tree.nodes["by_hand"][node]),
             is_leaf and rows < min(TINY_ROWS, TINY_SHARE * tree.rows[0]),
         )
         hidden = 0 if is_open or is_leaf else int(self._below[node])
+        is_line = self.across and (is_leaf or hidden > 0)
+        is_terse = self.terse and not is_line
+        title = ("✎ " if by_hand else "") + (answer if is_line else name)
         bar, colour = self._colours(node)
         hint = [
             words.node_name(tree, node, t, most=40),
-            title,
+            name,
             words.node_summary(tree, node, t, self._outcome),
         ]
-        return Card(
+        return (TightCard if self.across else Card)(
             node=node,
             parent=tree.parent(node),
             path=path,
             edge=self._edge(node, path[-1]) if node else (),
-            title=wrap(("✎ " if by_hand else "") + title, TITLE_SIZE, WRAP_WIDTH, 3),
+            title=(self._terse_title(node, title),) if is_terse else self._title(title),
             answer=answer,
-            details=self._details(node, tiny, is_open),
+            details=() if is_terse else self._details(node, is_leaf or is_line, tiny),
             bar=bar,
             colour=colour,
             share=rows / float(tree.rows[0]),
@@ -181,9 +162,31 @@ class Cards:
             tiny=tiny,
             by_hand=by_hand,
             hidden=hidden,
-            fold=t("draw.fold", count=hidden) if hidden else "",
+            fold=self.fold_text(hidden) if hidden else self._other_branches(node),
             hint="\n".join([*hint, t("draw.by_hand")] if by_hand else hint),
+            spread=self.spreads.at(node) if self.spreads and not is_terse else (),
         )
+
+    def _title(self, text: str) -> tuple[str, ...]:
+        if self.across:
+            return wrap(text, SMALL_SIZE, WRAP_WIDTH, 2)
+        return wrap(text, TITLE_SIZE, WRAP_WIDTH, 3)
+
+    def _terse_title(self, node: int, name: str) -> str:
+        figure = self._answer(node)
+        if self._outcome is not None:
+            figure = words.rate_text(self.tree.class_shares(node)[self._outcome])
+        name, figure = shortened(name, SMALL_SIZE, EDGE_WIDTH), shortened(figure, SMALL_SIZE, WRAP_WIDTH / 2)
+        return f"{name} · {figure}"
+
+    def fold_text(self, hidden: int) -> str:
+        return f"+{hidden:,}" if self.across else self.t("draw.fold", count=hidden)
+
+    def _other_branches(self, node: int) -> str:
+        count = len(branches_by_size(self.tree, node))
+        if count <= MOST_BRANCHES_DRAWN:
+            return ""
+        return self.t("draw.many_branches", count=count, most=MOST_BRANCHES_DRAWN)
 
     def _answer(self, node: int) -> str:
         tree = self.tree
@@ -198,33 +201,38 @@ class Cards:
     def _edge(self, node: int, branch: int) -> tuple[str, ...]:
         tree, t = self.tree, self.t
         split = tree.split(tree.parent(node))
+        width, most_lines = (TIGHT_EDGE_WIDTH, 2) if self.across else (EDGE_WIDTH, MOST_EDGE_LINES)
         if not isinstance(split, Groups):
-            return wrap(words.branch_label(tree, split, branch, t), SMALL_SIZE, EDGE_WIDTH, 3)
+            return wrap(words.branch_label(tree, split, branch, t), SMALL_SIZE, width, min(most_lines, 3))
         codes, column = split.groups[branch], tree.schema.columns[split.column]
         names = [words.code_label(column, code, t) for code in codes[:MOST_CATEGORIES_NAMED]]
-        while len(lines := wrap_list(names, t("list_separator"), SMALL_SIZE, EDGE_WIDTH)) > MOST_EDGE_LINES:
-            names.pop()
-        return (*lines, *[t("draw.more", count=len(codes) - len(names))] * (len(names) < len(codes)))
+        lines, named = wrap_list(names, t("list_separator"), SMALL_SIZE, width, most_lines)
+        if self.across and 1 < named < len(codes):  # the count of the rest takes the second line
+            lines, named = wrap_list(names, t("list_separator"), SMALL_SIZE, width, 1)
+        return (*lines, *[t("draw.more", count=len(codes) - named)] * (named < len(codes)))
 
-    def _details(self, node: int, tiny: bool, is_open: bool) -> tuple[str, ...]:
+    def _details(self, node: int, answers: bool, tiny: bool) -> tuple[str, ...]:
+        """`answers` says that the title has the node's answer."""
         tree, t = self.tree, self.t
-        if tree.is_leaf[node] and (tree.schema.regression or self._by_rate):
+        width = WRAP_WIDTH * (1.4 if self.across else 1)
+        if answers and (tree.schema.regression or self._by_rate):
             parts = [words.rows_text(tree.rows[node], t)]
-        elif tree.is_leaf[node] and self._outcome is None:
+        elif answers and self._outcome is None:
             share = percent(words.answer_share(tree, node))
+            parts = [t("draw.share_and_rows", share=share, rows=row_count(tree.rows[node]))]
+        elif self.across and not answers and tree.schema.regression:
+            parts = [self._answer(node)]
+        elif self.across and not answers and self._outcome is not None:  # the ends name the outcome
+            share = words.rate_text(tree.class_shares(node)[self._outcome])
             parts = [t("draw.share_and_rows", share=share, rows=row_count(tree.rows[node]))]
         else:
             summary = words.node_summary(tree, node, t, self._outcome)
-            parts = [summary] if text_width(summary, SMALL_SIZE) <= WRAP_WIDTH else summary.rsplit(" · ", 1)
+            parts = [summary] if text_width(summary, SMALL_SIZE) <= width else summary.rsplit(" · ", 1)
         if self.impurity:
             parts.append(t(f"draw.{tree.criterion}", value=words.score_text(tree.impurity[node])))
-        if tiny:
+        if tiny and not self.across:
             parts.append(t("draw.tiny"))
-        span = tree.children(node)
-        left_out = np.count_nonzero(tree.rows[span.start : span.stop]) - MOST_BRANCHES_DRAWN
-        if is_open and left_out > 0:
-            parts.append(t("draw.small_branches", count=left_out))
-        return tuple(line for part in parts for line in wrap(part, SMALL_SIZE, WRAP_WIDTH, 2))
+        return tuple(line for part in parts for line in wrap(part, SMALL_SIZE, width, 2))
 
     def _colours(self, node: int) -> tuple[tuple[tuple[str, float], ...], str]:
         tree = self.tree
@@ -239,7 +247,7 @@ class Cards:
 
 
 def edge_width(card: Card) -> float:
-    return 1.0 + 11.0 * card.share
+    return 1.0 + (7.0 if isinstance(card, TightCard) else 11.0) * card.share
 
 
 def legend(tree: Tree) -> list[tuple[str, str]]:

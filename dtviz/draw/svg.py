@@ -3,8 +3,24 @@
 from html import escape
 
 from dtviz.draw import scene
+from dtviz.draw.card import (
+    BAR,
+    FOLD,
+    LABEL_INDENT,
+    LINE,
+    PADDING,
+    SMALL_SIZE,
+    SPREAD_HEIGHT,
+    SPREAD_WIDTH,
+    TIGHT_BAR,
+    TIGHT_LINE,
+    TIGHT_PADDING,
+    TITLE_SIZE,
+    Card,
+    TightCard,
+)
 from dtviz.draw.layout import Layout, lay_out
-from dtviz.draw.scene import BAR, FOLD, LINE, NO_FOCUS, PADDING, SMALL_SIZE, TITLE_SIZE, Card, Focus
+from dtviz.draw.scene import NO_FOCUS, Focus
 from dtviz.draw.text import printable, text_width, wrap
 from dtviz.i18n import Translator
 from dtviz.tree.tree import Tree
@@ -40,14 +56,14 @@ def drawing(cards: list[Card], layout: Layout) -> str:
     """The edges, then the nodes. Each carries `data-path` or `data-to` for the app's view."""
     placed = {card.node: (card, *place) for card, place in zip(cards, layout.places, strict=True)}
     edges = []
-    for (card, x, y), drop in list(zip(placed.values(), layout.drops, strict=True))[1:]:
-        parent, from_x, from_y = placed[card.parent]
-        from_y += parent.edge_height + parent.box_height
-        bend = (from_y + y - drop) / 2
-        curve = f"C{from_x:.1f} {bend + 4:.1f} {x:.1f} {bend - 8:.1f} {x:.1f} {y - drop:.1f}V{y:.1f}"
+    for position, (card, x, y) in list(enumerate(placed.values()))[1:]:
+        if isinstance(card, TightCard):
+            way = _way_across(*placed[card.parent], card, x, y, layout.trunks[position])
+        else:
+            way = _way_down(*placed[card.parent], x, y, layout.drops[position])
         edges.append(
             f'<path class="edge" data-to="{scene.path_text(card.path)}"'
-            f' stroke-width="{scene.edge_width(card):.1f}" d="M{from_x:.1f} {from_y:.1f}{curve}"/>'
+            f' stroke-width="{scene.edge_width(card):.1f}" d="{way}"/>'
         )
     nodes = "".join(_node(*item) for item in placed.values())
     return (
@@ -56,19 +72,28 @@ def drawing(cards: list[Card], layout: Layout) -> str:
     )
 
 
+def _way_down(parent: Card, from_x: float, from_y: float, x: float, y: float, drop: float) -> str:
+    from_y += parent.edge_height + parent.box_height
+    bend = (from_y + y - drop) / 2
+    curve = f"C{from_x:.1f} {bend + 4:.1f} {x:.1f} {bend - 8:.1f} {x:.1f} {y - drop:.1f}V{y:.1f}"
+    return f"M{from_x:.1f} {from_y:.1f}{curve}"
+
+
+def _way_across(
+    parent: Card, from_x: float, from_y: float, card: Card, x: float, y: float, trunk: float
+) -> str:
+    from_y += parent.edge_height + parent.box_height / 2
+    y += card.edge_height + card.box_height / 2
+    x -= card.box_width / 2 + (card.edge_width + 4 if card.is_end else 0.0)
+    turn = min(max(y - from_y, -6), 6)
+    start = min(trunk, from_x + parent.box_width / 2)
+    corner = f"V{y - turn:.1f}Q{trunk:.1f} {y:.1f} {trunk + 6:.1f} {y:.1f}"
+    return f"M{start:.1f} {from_y:.1f}H{trunk:.1f}{corner}H{x:.1f}"
+
+
 def _node(card: Card, x: float, y: float) -> str:
-    top = card.edge_height
-    bar_top = top + (LINE + 1) * len(card.title) + 7
     hint = "\n".join(map(xml_text, card.hint.splitlines()))
-    parts = [
-        f"<title>{hint}</title>",
-        *_lines(card.edge, 12, LINE, 'class="branch"'),
-        _box(card),
-        *_lines(card.title, top + 17, LINE + 1, f'class="title" font-size="{TITLE_SIZE}" font-weight="bold"'),
-        *_bar(card, bar_top),
-        *_lines(card.details, bar_top + BAR + 14, LINE, 'class="detail"'),
-        _fold(card) if card.hidden else "",
-    ]
+    parts = [f"<title>{hint}</title>", *(_tight_parts(card) if isinstance(card, TightCard) else _parts(card))]
     kinds = {"leaf": card.is_leaf, "question": not card.is_leaf, "tiny": card.tiny, "hand": card.by_hand}
     return (
         f'<g class="node {" ".join(filter(kinds.get, kinds))}" data-path="{scene.path_text(card.path)}"'
@@ -76,11 +101,49 @@ def _node(card: Card, x: float, y: float) -> str:
     )
 
 
+def _parts(card: Card) -> list[str]:
+    top = card.edge_height
+    bar_top = top + (LINE + 1) * len(card.title) + 7
+    return [
+        *_lines(card.edge, 12, LINE, 'class="branch"'),
+        _box(card),
+        *_lines(card.title, top + 17, LINE + 1, f'class="title" font-size="{TITLE_SIZE}" font-weight="bold"'),
+        *(_spread(card, -SPREAD_WIDTH / 2, bar_top) or _bar(card, bar_top, BAR)),
+        *_lines(card.details, bar_top + card.bar_height + 14, LINE, 'class="detail"'),
+        _fold(card, 0, top + card.box_height + 3),
+    ]
+
+
+def _tight_parts(card: TightCard) -> list[str]:
+    top, bottom, side = card.edge_height, card.edge_height + card.box_height, card.box_width / 2
+    if card.is_end:
+        label_x, label_y = -side - 2 - card.edge_width / 2, (bottom - TIGHT_LINE * len(card.edge)) / 2
+        label = f'x="{label_x:.1f}"'
+        title_x = 1.5 * TIGHT_PADDING - side + card.title_width / 2
+        detail_x, detail_y = side - 1.5 * TIGHT_PADDING - card.detail_width / 2, top
+        fold = _fold(card, side + 1 + card.fold_width / 2, (bottom - FOLD + 3) / 2)
+    else:
+        label, label_y = f'x="{LABEL_INDENT - side:.1f}" text-anchor="start"', 0.0
+        title_x, detail_x, detail_y = 0.0, 0.0, top + TIGHT_LINE * len(card.title)
+        fold = _fold(card, LABEL_INDENT - side + card.fold_width / 2, bottom + 3)
+    spread = _spread(card, detail_x + card.detail_width / 2 - SPREAD_WIDTH, bottom - SPREAD_HEIGHT - 1.5)
+    detail_x -= (SPREAD_WIDTH + TIGHT_PADDING) / 2 if spread else 0.0
+    return [
+        *_lines(card.edge, label_y + 10.5, TIGHT_LINE, f'class="branch" {label}'),
+        _box(card),
+        *_lines(card.title, top + 12, TIGHT_LINE, f'class="title" x="{title_x:.1f}" font-weight="bold"'),
+        *(spread or _bar(card, bottom - TIGHT_BAR - 1, TIGHT_BAR - 0.5)),
+        *_lines(card.details, detail_y + 12, TIGHT_LINE, f'class="detail" x="{detail_x:.1f}"'),
+        fold,
+    ]
+
+
 def _box(card: Card) -> str:
     """A leaf is round and tinted, a question square. A tiny leaf is dashed, a hand-made node bold."""
+    corner = 3 if not card.is_leaf else 8 if isinstance(card, TightCard) else 13
     shape = (
         f'x="{-card.box_width / 2:.1f}" y="{card.edge_height}" width="{card.box_width:.1f}"'
-        f' height="{card.box_height}" rx="{13 if card.is_leaf else 3}"'
+        f' height="{card.box_height}" rx="{corner}"'
     )
     stroke = f'stroke="{card.colour if card.is_leaf else EDGE}" stroke-width="{2.5 if card.by_hand else 1.3}"'
     dashes = ' stroke-dasharray="4 3"' if card.tiny else ""
@@ -88,20 +151,35 @@ def _box(card: Card) -> str:
     return f'<rect class="box" {shape} fill="{PAPER}" {stroke}{dashes}/>{tint}'
 
 
-def _bar(card: Card, top: float) -> list[str]:
+def _bar(card: Card, top: float, height: float) -> list[str]:
     parts, start = [], PADDING - card.box_width / 2
     for colour, share in card.bar:
         length = share * (card.box_width - 2 * PADDING)
-        parts.append(f'<rect x="{start:.1f}" y="{top}" width="{length:.1f}" height="{BAR}" fill="{colour}"/>')
+        parts.append(
+            f'<rect x="{start:.1f}" y="{top}" width="{length:.1f}" height="{height}" fill="{colour}"/>'
+        )
         start += length
     return parts
 
 
-def _fold(card: Card) -> str:
-    width, top = text_width(card.fold, SMALL_SIZE) + 12, card.edge_height + card.box_height + 3
+def _spread(card: Card, left: float, top: float) -> list[str]:
+    if not card.spread:
+        return []
+    step, base = SPREAD_WIDTH / len(card.spread), top + SPREAD_HEIGHT
+    outline = "".join(f"V{base - 0.7 - part * (SPREAD_HEIGHT - 1):.1f}h{step:.1f}" for part in card.spread)
+    way = f"M{left:.1f} {base:.1f}{outline}V{base:.1f}z"
+    return [f'<path class="spread" d="{way}" fill="{card.colour}"/>']
+
+
+def _fold(card: Card, middle: float, top: float) -> str:
+    """A folded question's count of nodes, or an open one's of branches."""
+    if not card.fold:
+        return ""
+    width = card.fold_width
     return (
-        f'<g class="fold"><rect x="{-width / 2:.1f}" y="{top}" width="{width:.1f}" height="{FOLD - 3}"'
-        f' rx="9" fill="#e4eaf0"/><text y="{top + 13.5}">{xml_text(card.fold)}</text></g>'
+        f'<g class="{"fold" if card.hidden else "more"}"><rect x="{middle - width / 2:.1f}" y="{top}"'
+        f' width="{width:.1f}" height="{FOLD - 3}" rx="9" fill="#e4eaf0"/>'
+        f'<text x="{middle:.1f}" y="{top + 13.5}">{xml_text(card.fold)}</text></g>'
     )
 
 

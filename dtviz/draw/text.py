@@ -14,6 +14,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
+def _clipped(text: str) -> str:
+    """No picture shows more than a text's two ends, so the rest is never measured."""
+    return printable(text if len(text) <= 400 else text[:200] + text[-200:])
+
+
 def text_width(text: str, size: float) -> float:
     """A slightly generous width in pixels for a sans-serif font."""
     return size * sum(map(_character_width, text))
@@ -29,7 +34,7 @@ def _character_width(character: str) -> float:
 
 def shortened(text: str, size: float, width: float) -> str:
     """Leave out the middle of a text that is too wide, since names often differ only at the end."""
-    text = printable(text if len(text) <= 400 else text[:200] + text[-200:])
+    text = _clipped(text)
     kept, whole = len(text), text_width(text, size)
     while kept > 2 and whole > width:
         kept = min(kept - 1, int(kept * width / whole) + 1)
@@ -38,28 +43,48 @@ def shortened(text: str, size: float, width: float) -> str:
     return text
 
 
-def wrap_list(items: list[str], separator: str, size: float, width: float) -> list[str]:
-    """Break a list into lines between its items, and within an item only if it is too long for a line."""
+def wrap_list(
+    items: list[str], separator: str, size: float, width: float, most_lines: int
+) -> tuple[list[str], int]:
+    """Break a list into lines between its items, and within an item only if it is too long for a line.
+
+    Return the lines, and how many items they had room for.
+    """
     lines: list[str] = []
-    for index, item in enumerate(items):
-        item += separator if index < len(items) - 1 else ""
-        if lines and text_width((lines[-1] + item).rstrip(), size) <= width:
-            lines[-1] += printable(item)
+    count = 0
+    for item in map(_clipped, items):
+        if lines and text_width(joined := lines[-1] + separator + item, size) <= width:
+            lines[-1] = joined
         else:
-            *full, last = wrap(item, size, width, 3)
-            lines += [*full, last + item[len(item.rstrip()) :]]
-    return [line.rstrip() for line in lines]
+            own = wrap(item, size, width, min(most_lines, 3))
+            if len(lines) + len(own) > most_lines:
+                break
+            lines[-1:] = [*(line + separator.rstrip() for line in lines[-1:]), *own]
+        count += 1
+    return lines, count
 
 
 def wrap(text: str, size: float, width: float, most_lines: int) -> tuple[str, ...]:
-    """Break text into lines, ending with an ellipsis if it needs more than `most_lines`."""
-    lines = [""]
-    for piece in _PIECES.findall(printable(text[:400])):
-        # An ordinary word or number may overhang rather than be broken.
-        for part in piece if text_width(piece, size) > 1.6 * width else [piece]:
-            if lines[-1] and text_width((lines[-1] + part).rstrip(), size) > width:
-                lines.append("")
-            lines[-1] += part
+    """Break text into lines. If it needs more than `most_lines`, its middle is left out."""
+    lines, text = [""], _clipped(text)
+    # An ordinary word or number may overhang rather than be broken.
+    parts = [
+        part
+        for piece in _PIECES.findall(text)
+        for part in (piece if text_width(piece, size) > 1.6 * width else [piece])
+    ]
+    used = 0.0
+    for part in parts:
+        if lines[-1] and used + text_width(part.rstrip(), size) > width:
+            lines.append("")
+            used = 0.0
+        lines[-1] += part
+        used += text_width(part, size)
+    if len(lines) > most_lines == 1:
+        return (shortened(text, size, width),)
     if len(lines) > most_lines:
-        lines[most_lines - 1 :] = [lines[most_lines - 1].rstrip() + "…"]
+        end = parts.pop()
+        while parts and text_width("…" + parts[-1] + end, size) <= width:
+            end = parts.pop() + end
+        lines[most_lines - 1 :] = ["…" + end]
     return tuple(line.rstrip() for line in lines)

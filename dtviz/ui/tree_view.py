@@ -1,6 +1,6 @@
 """The tree on screen: it can be clicked, dragged, zoomed, folded and stepped through."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -8,28 +8,31 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from dtviz.data.dataset import Dataset
 from dtviz.draw import folding
+from dtviz.draw.card import SMALL_SIZE
 from dtviz.draw.dot import tree_dot
-from dtviz.draw.layout import lay_out
 from dtviz.draw.scene import (
+    MOST_BRANCHES_DRAWN,
     MOST_NODES_DRAWN,
     NO_FOCUS,
-    SMALL_SIZE,
-    TITLE_SIZE,
-    Card,
     Cards,
     Focus,
+    branches_by_size,
+    drawn_children,
     legend,
     parse_path,
     path_text,
     top_levels,
 )
-from dtviz.draw.svg import drawing
-from dtviz.draw.text import wrap
+from dtviz.draw.spread import Spreads
+from dtviz.draw.tree_map import tree_map
 from dtviz.errors import DtvizError
-from dtviz.i18n import Translator
+from dtviz.explain.words import amount_text
+from dtviz.project import GrownProject
 from dtviz.tree.split import Path
 from dtviz.tree.tree import Tree
+from dtviz.ui import tree_data
 from dtviz.ui.component import mount
 from dtviz.ui.inbox import Handlers
 from dtviz.ui.state import Choice, PageState
@@ -37,13 +40,19 @@ from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert
 
 LEAST_TEXT = 11.0  # pixels, when a tree first appears
-ROOM = (610, 520)  # of a view beside the inspector, at 1366 × 768
+LEAST_SCALE = LEAST_TEXT / SMALL_SIZE + 0.002
+ROOM = (608, 522)  # of a view beside the inspector, at 1366 × 768
 PRESENTING_ROOM = (540, 410)  # a larger view, but in larger type
+MAP_HEIGHT = 56  # of the overview under a folded tree
+MOST_UNMAPPED = 60  # nodes; a larger tree keeps its overview when it is all unfolded
 FALLBACK_NODES = 31
 
 _TEXTS = (
     "tree",
     "fit",
+    "map",
+    "turn_across",
+    "turn_down",
     "zoom_in",
     "zoom_out",
     "expand",
@@ -67,6 +76,8 @@ class ViewState:
     subject: Hashable  # when this changes, the view starts afresh
     selected: Path = ()
     opened: frozenset[Path] | None = None  # None until the user folds or unfolds
+    across: bool | None = None  # None until the user turns the tree
+    pages: Mapping[Path, int] = field(default_factory=dict)  # which of a node's many branches are drawn
     camera: int = field(default_factory=lambda: next(_stamps))  # a new number refits the view
 
 
@@ -79,7 +90,10 @@ class Drawing(PageState):
 
 
 class TreeView:
-    """One view of one tree. `subject` names the tree; it defaults to the tree's own identity."""
+    """One view of one tree. `subject` names the tree; it defaults to the tree's own identity.
+
+    With the `training` rows, the nodes of a regression tree show their distribution.
+    """
 
     def __init__(
         self,
@@ -90,20 +104,18 @@ class TreeView:
         subject: Hashable = None,
         room: tuple[int, int] = ROOM,
         focus: Focus = NO_FOCUS,
+        training: Dataset | None = None,
     ) -> None:
         self.visit, self.tree, self.key, self.room = visit, tree, key, room
+        self.focus, self._training = focus, training if tree.schema.regression else None
         subject = hash((id(tree), len(tree)) if subject is None else subject)
         self._views = visit.state(Drawing).views
         if key not in self._views or self._views[key].subject != subject:
             self._views[key] = ViewState(subject)
         self.select(self.selected)
-        impurity = visit.state(Drawing).impurity.otherwise(False)
-        self.cards: Cards = visit.project.remember(
-            "cards",
-            (tree, visit.language, focus, impurity),
-            lambda: Cards(tree, visit.t, focus, impurity=impurity),
-        )
         self._lasting: np.ndarray | None = None
+        self._stop = 0
+        self.has_overview = True  # whether a folded tree gets the map under it
         edited = np.flatnonzero(tree.protected)  # edits stay in sight
         self._first: list[int] = (
             edited[: folding.NODES_AT_A_TIME // 8].tolist() if self.state.opened is None else []
@@ -122,7 +134,18 @@ class TreeView:
 
     def select(self, node: int) -> None:
         """Select a node from outside the drawing, unfolding the way to it."""
-        self._update(selected=self.tree.path(node))
+        tree, pages = self.tree, dict(self.state.pages)
+        for child in tree.lineage(node)[1:]:
+            if len(tree.children(parent := tree.parent(child))) > MOST_BRANCHES_DRAWN:
+                rank = int(np.argmax(branches_by_size(tree, parent) == child))
+                pages[tree.path(parent)] = rank // MOST_BRANCHES_DRAWN
+        self._update(selected=tree.path(node), pages=pages)
+
+    def go_to(self, node: int) -> None:
+        """Select a node and show what lies under it."""
+        self.select(node)
+        if not self.tree.is_leaf[node] and not self.opened().issuperset(self.tree.lineage(node)):
+            self.open(node)
 
     def follow(self, tree: Tree, path: Path) -> None:
         """After an edit, stay on the edited node of the new tree, and show what lies under it."""
@@ -134,23 +157,7 @@ class TreeView:
     def opened(self) -> set[int]:
         tree, state = self.tree, self.state
         if state.opened is None:
-            zoom = SMALL_SIZE / LEAST_TEXT
-            lasting = self._lasting
-            key = (
-                self.cards,
-                self.room,
-                tuple(self._first),
-                None if lasting is None else hash(lasting.tobytes()),
-            )
-            nodes = set(
-                self.visit.project.remember(
-                    "fitting",
-                    key,
-                    lambda: folding.fitting(
-                        self.cards, self.room[0] * zoom, self.room[1] * zoom, self._first, lasting
-                    ),
-                )
-            )
+            nodes = set(self._opening().opened)
         else:
             nodes = {node for path in state.opened if (node := tree.find(path)) is not None} | set(
                 self._first
@@ -188,14 +195,22 @@ class TreeView:
         nodes fade without their subtree.
         """
         tree, t = self.tree, self.visit.t
-        self._lasting = gone_at
+        self._lasting, self._stop = gone_at, stop
+        self.has_overview &= selectable
         ways = {above for node in (*lit, *marked) for above in tree.lineage(node)[:-1]}
         self._first = sorted({*self._first, *ways})[: folding.NODES_AT_A_TIME // 2]
         try:
-            opened = self.opened()
-            scene = self.cards.scene(opened)
+            opened, cards = self.opened(), self._way()
+            pages = {
+                node: page for path, page in self.state.pages.items() if (node := tree.find(path)) is not None
+            }
+            scene = cards.scene(opened, pages=pages)
+            folded = any(card.fold for card in scene)
+            room = self._room(folded)
             picture = self.visit.project.remember(
-                "drawing", (self.cards, frozenset(opened)), lambda: _picture(scene)
+                "drawing",
+                (cards, frozenset(opened), room, *pages.items()),
+                lambda: tree_data.picture(scene, room),
             )
         except DtvizError as error:
             alert("warning", error.message(t))
@@ -205,20 +220,28 @@ class TreeView:
         data = picture | {
             "camera": self.state.camera,
             "selected": path_text(self.state.selected) if selectable else None,
+            "selectedNode": self.selected,
+            "across": cards.across,
+            "map": self.map(gone_at)
+            if self.has_overview and (folded or len(scene) > MOST_UNMAPPED)
+            else None,
             "height": height,
-            "leastScale": LEAST_TEXT / SMALL_SIZE + 0.002,
+            "leastScale": LEAST_SCALE,
             "legend": legend(tree),
+            "spread": self._spread_key(cards.spreads),
             "target": tree.schema.target,
             "texts": {name: t(f"view.{name}") for name in _TEXTS}
             | {"step": t("view.step", step="{step}", steps="{steps}")},
-            "steps": [path_text(card.path) for card in scene if card.node in opened and not card.is_leaf]
-            if steps
-            else None,
+            "steps": tree_data.replay(tree, scene) if steps else None,
             "lit": [path_text(card.path) for card in scene if card.node in on_lit_way],
             "marked": [path_text(card.path) for card in scene if card.node in marked],
             "pruning": None
             if gone_at is None
-            else {"stop": stop, "marksNext": marks_next, "nodes": _pruning(tree, scene, gone_at, raised, t)},
+            else {
+                "stop": stop,
+                "marksNext": marks_next,
+                "nodes": tree_data.pruning(cards, scene, gone_at, raised),
+            },
         }
         drawn = self.state.camera, self.visit.project.edits, len(tree)
         handlers: Handlers = {
@@ -226,14 +249,63 @@ class TreeView:
             "unfold": self._unfolded,
             "fold": self._folded,
             "expand": self._expanded,
+            "turn": lambda across: self._update(across=across, opened=None),
+            "more": self._paged,
+            "open": self.go_to,
+            "step": lambda number: self.go_to(int(np.flatnonzero(~tree.is_leaf)[number - 1])),
         }
         mount(self.visit, "tree_view", self.key, data, handlers, subject=drawn)
+
+    def map(self, gone_at: np.ndarray | None, tree: Tree | None = None) -> dict[str, Any]:
+        """The map of the view's tree, or of the `tree` that it was pruned from."""
+        mapped = self.tree if tree is None else tree
+        outcome = mapped.outcome_index(self.focus.outcome)
+        key = mapped, outcome, _digest(gone_at)
+        return self.visit.project.remember("map", key, lambda: tree_map(mapped, outcome, gone_at))
+
+    def _cards(self, across: bool, terse: bool = False) -> Cards:
+        visit, tree, training = self.visit, self.tree, self._training
+        impurity, remember = visit.state(Drawing).impurity.otherwise(False), visit.project.remember
+        spreads = None if training is None else remember("spreads", tree, lambda: Spreads(tree, training))
+        return remember(
+            "cards",
+            (tree, visit.language, self.focus, impurity, across, terse, spreads),
+            lambda: Cards(
+                tree, visit.t, self.focus, impurity=impurity, across=across, terse=terse, spreads=spreads
+            ),
+        )
+
+    def _room(self, folded: bool) -> folding.Room:
+        zoom = 1 / LEAST_SCALE
+        return self.room[0] * zoom, (self.room[1] - MAP_HEIGHT * (folded and self.has_overview)) * zoom
+
+    def _ways(self) -> tuple[Cards, ...]:
+        ways = self._cards(False), self._cards(True), self._cards(True, terse=True)
+        return tuple(cards for cards in ways if self.state.across in (None, cards.across))
+
+    def _opening(self) -> folding.Opening:
+        given = self._ways(), self._room(False), self._room(True), tuple(self._first)
+        return self.visit.project.remember(
+            "opening",
+            (*given, _digest(self._lasting), self._stop),
+            lambda: folding.opening(*given, self._lasting, self._stop),
+        )
+
+    def _way(self) -> Cards:
+        return self._ways()[self._opening().way]
+
+    def _spread_key(self, spreads: Spreads | None) -> str | None:
+        if spreads is None:
+            return None
+        low, high = (amount_text(self.tree, end) for end in (spreads.low, spreads.high))
+        return self.visit.t("view.spread", low=low, high=high)
 
     def _update(self, **changes: Any) -> None:
         self._views[self.key] = replace(self.state, **changes)
 
     def _keep_open(self, nodes: set[int]) -> None:
-        self._update(opened=frozenset(map(self.tree.path, nodes)))
+        """Folding never turns the tree."""
+        self._update(opened=frozenset(map(self.tree.path, nodes)), across=self._way().across)
 
     def _clicked(self, path: str) -> None:
         self._update(selected=parse_path(path))
@@ -250,6 +322,10 @@ class TreeView:
             self.select(node)
         self._keep_open(opened - {node})
 
+    def _paged(self, path: str) -> None:
+        page = self.state.pages.get(parse_path(path), 0) + 1
+        self.select(drawn_children(self.tree, self.tree.node_at(parse_path(path)), page)[0])
+
     def _expanded(self, expand: bool) -> None:
         if expand:
             self._keep_open(top_levels(self.tree, folding.NODES_AT_A_TIME))
@@ -258,39 +334,8 @@ class TreeView:
             self._update(opened=None)
 
 
-def _picture(scene: list[Card]) -> dict[str, Any]:
-    layout = lay_out(scene)
-    return {"svg": drawing(scene, layout), "size": (layout.width, layout.height)}
-
-
-def _pruning(
-    tree: Tree, scene: list[Card], gone_at: np.ndarray, raised: Collection[int], t: Translator
-) -> dict[str, Any]:
-    """For each question drawn: when it becomes a leaf, its answer then, and how its fold shrinks."""
-    folded = {card.node for card in scene if card.hidden}
-    owner = np.full(len(tree), -1)  # for each hidden node, the fold that holds it
-    owner[list(folded)] = list(folded)
-    parents = tree.nodes["parent"]
-    for level in tree.levels[1:]:
-        owner[level] = np.maximum(owner[level], owner[parents[level]])
-    hidden = np.flatnonzero((owner >= 0) & (owner != np.arange(len(tree))) & (tree.rows > 0))
-    described = {}
-    for card in scene:
-        if not card.is_leaf:
-            stops, counts = np.unique(
-                gone_at[parents[hidden[owner[hidden] == card.node]]], return_counts=True
-            )
-            left = card.hidden - np.cumsum(counts)
-            described[path_text(card.path)] = {
-                "goneAt": int(gone_at[card.node]),
-                "colour": card.colour,
-                "raised": card.node in raised,
-                "answer": wrap(card.answer, TITLE_SIZE, card.box_width - 12, 1)[0],
-                "folds": [
-                    (at, t("draw.fold", count=n)) for at, n in zip(stops.tolist(), left.tolist(), strict=True)
-                ],
-            }
-    return described
+def _digest(numbers: np.ndarray | None) -> int | None:
+    return None if numbers is None else hash(numbers.tobytes())
 
 
 def project_view(visit: Visit, tree: Tree, key: str, *, whatever_the_pruning: bool = False) -> TreeView:
@@ -305,4 +350,5 @@ def project_view(visit: Visit, tree: Tree, key: str, *, whatever_the_pruning: bo
     )
     subject = id(project.table), settings.key, visit.presenting
     room = PRESENTING_ROOM if visit.presenting else ROOM
-    return TreeView(visit, tree, key, subject=subject, room=room, focus=Focus.of(project))
+    training = project.fit.dataset if isinstance(project, GrownProject) else None
+    return TreeView(visit, tree, key, subject=subject, room=room, focus=Focus.of(project), training=training)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from dtviz.draw.card import SMALL_SIZE
 from dtviz.draw.layout import lay_out
-from dtviz.draw.scene import SMALL_SIZE, Cards
+from dtviz.draw.scene import Cards
 from dtviz.errors import DtvizError
 from dtviz.evaluate.auc import ranks_classes, tree_area
 from dtviz.evaluate.headline import headline, scored_rows

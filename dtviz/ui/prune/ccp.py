@@ -1,4 +1,4 @@
-"""Cost-complexity pruning on screen: the alpha slider with its curve, and the table of g(t)."""
+"""Cost-complexity pruning on screen: the alpha slider with its curve, and the map that follows it."""
 
 import math
 from typing import Any
@@ -16,6 +16,7 @@ from dtviz.prune.methods import CCP, COSTS, Cost
 from dtviz.ui.component import mount
 from dtviz.ui.inbox import abandonable
 from dtviz.ui.prune.state import PruneState
+from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, button
 
@@ -46,13 +47,8 @@ def alpha_slider(visit: Visit, curve: PruningCurve, key: str = "alpha") -> None:
         visit.propose(visit.grown.pruned_by(None if alpha == UNPRUNED else CCP(alpha, cost)))
 
     data = project.remember("slider", (curve, visit.language), lambda: slider_data(curve, t))
-    place: dict[str, Any] = {"stop": curve.stop_of(alpha_of(project)), "between": None}
-    if project.max_leaves is not None:
-        leaves = project.tree.n_leaves
-        place = {
-            "stop": int(np.abs(curve.leaves - leaves).argmin()),
-            "between": t("ccp.sized_by_hand", leaves=leaves),
-        }
+    between = None if project.max_leaves is None else t("ccp.sized_by_hand", leaves=project.tree.n_leaves)
+    place = {"stop": _stop(visit, curve), "between": between}
     mount(
         visit,
         "alpha_view",
@@ -62,6 +58,36 @@ def alpha_slider(visit: Visit, curve: PruningCurve, key: str = "alpha") -> None:
         subject=curve.alphas.tobytes(),
         version=lambda: (visit.grown.pruned_by(None).key, current_cost(visit)),
     )
+
+
+def _stop(visit: Visit, curve: PruningCurve) -> int:
+    """A size that was set by hand stands at the nearest stop."""
+    project = visit.grown
+    if project.max_leaves is None:
+        return curve.stop_of(alpha_of(project))
+    return int(np.abs(curve.leaves - project.tree.n_leaves).argmin())
+
+
+def alpha_map(visit: Visit, curve: PruningCurve, view: TreeView) -> None:
+    """The tree as grown, which turns grey as the slider moves."""
+    grown, t = visit.grown.fit.grown, visit.t
+    origins, kept, stop = view.tree.nodes["origin"], visit.grown.tree, _stop(visit, curve)
+    # The current stop shows the tree in use, even if that was sized by hand.
+    asks = np.isin(np.arange(len(grown)), kept.nodes["origin"][~kept.is_leaf])
+    gone_at = np.where(asks, np.maximum(curve.gone_at, stop + 1), np.minimum(curve.gone_at, stop))
+
+    def go_to(node: int) -> None:
+        """A view without the cut branches has only the leaf that took their place."""
+        view.go_to(int(np.flatnonzero(np.isin(origins, grown.lineage(node)))[-1]))
+
+    data = {
+        "map": view.map(gone_at, grown),
+        "selected": int(origins[view.selected]),
+        "stop": stop,
+        "label": t("view.map"),
+        "caption": t("view.map_key"),
+    }
+    mount(visit, "map_view", "map", data, {"open": go_to}, subject=(id(grown), view.state.camera))
 
 
 def alpha_buttons(visit: Visit) -> None:

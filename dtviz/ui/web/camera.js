@@ -1,12 +1,13 @@
 // Panning and zooming a drawing by mouse, wheel or touch.
 
-const VIEW_MARGIN = 8;
+const VIEW_MARGIN = 5;
 const DRAG_PIXELS = 4; // a shorter move is a click
 
 export class Camera {
   x = 0;
   y = 0;
   scale = 1;
+  readable = 0; // the least scale at which text is shown
   moved = false; // by the user, since the last fit
   dragged = false; // during the latest press
   #pointers = new Map();
@@ -30,16 +31,20 @@ export class Camera {
   move(x, y, scale = this.scale) {
     Object.assign(this, { x, y, scale });
     this.world.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
+    this.frame.classList.toggle("far", scale < this.readable);
   }
 
-  // If the drawing cannot fit at `least`, it is shown at that scale around `centre`.
+  // If the drawing cannot fit at `least`, it is shown at that scale around the point `centre`.
   fit([width, height], least, most, centre) {
     const box = this.box;
     const whole = Math.min((box.width - 2 * VIEW_MARGIN) / width, (box.height - 2 * VIEW_MARGIN) / height);
     const scale = Math.max(Math.min(whole, most), least, 0.005);
-    const spare = box.width - width * scale;
-    const x = spare >= 0 ? spare / 2 : Math.min(VIEW_MARGIN, Math.max(spare - VIEW_MARGIN, box.width / 2 - centre * scale));
-    this.move(x, Math.max(VIEW_MARGIN, (box.height - height * scale) / 4), scale);
+    const start = (room, length, middle, share) => {
+      const spare = room - length * scale;
+      if (spare >= 0) return Math.max(spare * share, Math.min(spare / 2, VIEW_MARGIN));
+      return Math.min(VIEW_MARGIN, Math.max(spare - VIEW_MARGIN, room / 2 - middle * scale));
+    };
+    this.move(start(box.width, width, centre.x, 1 / 2), start(box.height, height, centre.y, 1 / 4), scale);
     this.moved = false;
   }
 
@@ -48,6 +53,19 @@ export class Camera {
     const ratio = scale / this.scale;
     this.move(x - (x - this.x) * ratio, y - (y - this.y) * ratio, scale);
     this.moved = true;
+  }
+
+  // From afar this goes straight to where text can be read, with the element in the middle.
+  zoomTo(element, factor) {
+    const wasFar = this.scale < this.readable;
+    const middle = () => {
+      const [box, own] = [this.box, element.getBoundingClientRect()];
+      return [own.left + own.width / 2 - box.left, own.top + own.height / 2 - box.top];
+    };
+    this.zoom(wasFar ? 1.001 * this.readable / this.scale : factor, ...middle());
+    const [x, y] = middle();
+    if (wasFar) this.move(this.x + this.box.width / 2 - x, this.y + this.box.height / 2 - y);
+    this.reveal([element]);
   }
 
   // Pan as little as will bring the elements into view; the first of them has priority.

@@ -3,6 +3,7 @@
 import { parentPath, svg } from "./dom.js";
 
 export function fade(view, stop) {
+  view.map.follow(stop);
   const questions = view.data.pruning.nodes;
   // The second stop, alpha 0, often cuts nothing; then the mark shows what goes at the third.
   const goesAt = (at) => Object.values(questions).some((own) => own.goneAt === at || own.folds[0]?.[0] === at);

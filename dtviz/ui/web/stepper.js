@@ -1,4 +1,4 @@
-// Replays growth one split at a time. Nodes are only hidden, never moved, so they keep their places.
+// Replays growth one split at a time. Nodes that are drawn keep their places; the server unfolds the others.
 
 import { html, iconButton, nameButton, parentPath } from "./dom.js";
 import { standIn } from "./fading.js";
@@ -29,20 +29,29 @@ export class Stepper {
     this.root = html("div", { class: "stepper" }, ...Object.values(this.buttons), this.label);
   }
 
-  get steps() {
-    return this.view.data.steps ?? [];
+  get count() {
+    return this.view.data.steps?.count ?? 0;
+  }
+
+  // The step that splits each question that is drawn, by its path.
+  get numbers() {
+    return this.view.data.steps?.numbers ?? {};
   }
 
   get shown() {
-    return Math.min(this.made, this.steps.length);
+    return Math.min(this.made, this.count);
   }
 
   go(made) {
-    this.made = made >= this.steps.length ? Infinity : Math.max(made, 0);
+    this.made = made >= this.count ? Infinity : Math.max(made, 0);
     this.draw();
-    const path = this.steps[this.shown - 1] ?? "root";
-    this.view.choose(path);
-    this.view.reveal(path, this.shown > 0);
+    const path = Object.keys(this.numbers).find((one) => this.numbers[one] === this.shown) ?? (this.shown ? null : "root");
+    if (path) {
+      this.view.choose(path);
+      this.view.reveal(path, this.shown > 0);
+    }
+    const isDrawn = path && !this.view.items.get(path).node.querySelector(".fold");
+    if (!isDrawn && this.shown > 0 && made !== Infinity) this.view.send("step", this.shown);
     if (this.made === Infinity) this.pause();
   }
 
@@ -59,7 +68,7 @@ export class Stepper {
 
   draw() {
     const { texts } = this.view.data;
-    const waiting = new Set(this.steps.slice(this.shown));
+    const waiting = new Set(Object.keys(this.numbers).filter((path) => this.numbers[path] > this.shown));
     for (const [path, { node, edge }] of this.view.items) {
       const unborn = waiting.has(parentPath(path));
       node.classList.toggle("unborn", unborn);
@@ -71,8 +80,8 @@ export class Stepper {
     if (this.#timer) nameButton(this.buttons.play, texts.pause);
     this.buttons.play.querySelector("path").setAttribute("d", this.#timer ? PAUSE : PLAY);
     this.buttons.first.disabled = this.buttons.back.disabled = this.shown === 0;
-    this.buttons.next.disabled = this.buttons.last.disabled = this.shown === this.steps.length;
-    this.label.textContent = texts.step.replace("{step}", this.shown).replace("{steps}", this.steps.length);
-    this.root.hidden = !this.steps.length;
+    this.buttons.next.disabled = this.buttons.last.disabled = this.shown === this.count;
+    this.label.textContent = texts.step.replace("{step}", this.shown).replace("{steps}", this.count);
+    this.root.hidden = !this.count;
   }
 }

@@ -5,6 +5,10 @@ import { Component, mounted } from "./component.js";
 import { fill, html, iconButton, nameButton, parentPath, svg } from "./dom.js";
 import { fade, prepareFading } from "./fading.js";
 import { Stepper } from "./stepper.js";
+import { TreeMap } from "./tree_map.js";
+
+const TURN_ACROSS = "M2 8h4M14 4H6v8h8";
+const TURN_DOWN = "M8 2v4M4 14V6h8v8";
 
 class TreeView extends Component {
   items = new Map(); // path -> { node, edge }
@@ -22,10 +26,12 @@ class TreeView extends Component {
     this.buttons = {
       expand: html("button", { type: "button", "data-role": "expand", onclick: () => this.#expand(true) }),
       collapse: html("button", { type: "button", "data-role": "collapse", onclick: () => this.#expand(false) }),
+      turn: iconButton("direction", TURN_ACROSS, () => this.#turn()),
       fit: iconButton("fit", "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4", () => this.fit(0)),
       zoom_out: iconButton("zoom-out", "M3 8h10", () => this.camera.zoom(1 / 1.3)),
-      zoom_in: iconButton("zoom-in", "M3 8h10M8 3v10", () => this.camera.zoom(1.3)),
+      zoom_in: iconButton("zoom-in", "M3 8h10M8 3v10", () => this.#zoomIn()),
     };
+    this.map = new TreeMap(54, (node) => this.#open(node));
     this.legend = html("div", { class: "legend" });
     const tools = html("div", { class: "tools" }, ...Object.values(this.buttons));
     this.root = html("div", { class: "dtviz-tree" }, this.legend, this.frame, html("div", { class: "bar" }, this.stepper.root, tools));
@@ -40,12 +46,17 @@ class TreeView extends Component {
   destroy() {
     globalThis.removeEventListener("dtviz-alpha", this.onAlpha);
     this.resizes.disconnect();
+    this.map.destroy();
     this.stepper.pause();
   }
 
   draw(old) {
     const { data } = this;
     this.root.style.height = data.height ? `${data.height}px` : "";
+    this.camera.readable = data.leastScale - 0.001;
+    this.map.show(data.map, data.selectedNode, data.texts.map);
+    if (!data.map) this.map.root.remove();
+    else if (!this.map.root.isConnected) this.frame.after(this.map.root);
     const redrawn = data.svg !== old.svg || JSON.stringify(data.pruning?.nodes) !== JSON.stringify(old.pruning?.nodes);
     if (redrawn) this.#replaceDrawing();
     if (data.camera !== old.camera) this.stepper.made = Infinity;
@@ -60,23 +71,24 @@ class TreeView extends Component {
     const slider = data.pruning?.marksNext && document.querySelector('[data-role="alpha"]');
     if (data.pruning) fade(this, slider ? Number(slider.value) : data.pruning.stop);
     const movedByServer = !this.ahead && data.selected !== this.selected;
-    if (movedByServer) this.stepper.made = Infinity;
+    if (movedByServer && this.stepper.numbers[data.selected] !== this.stepper.made) this.stepper.made = Infinity;
     this.stepper.draw();
     this.#highlight(movedByServer ? data.selected : this.selected);
-    if (movedByServer) this.reveal(this.selected);
+    if (movedByServer && old.selected && this.camera.scale < this.camera.readable) this.#zoomIn();
+    if (movedByServer) this.reveal(this.selected, true);
     if (String(data.lit) !== String(old.lit) && data.lit.length) this.reveal(data.lit.at(-1));
   }
 
   fit(least = this.data.leastScale) {
     const most = Number(getComputedStyle(this.root).getPropertyValue("--most-scale"));
-    const centre = this.items.get("root").node.transform.baseVal[0].matrix.e;
-    this.camera.fit(this.data.size, least, most, centre);
+    const { e: x, f: y } = this.items.get("root").node.transform.baseVal[0].matrix;
+    this.camera.fit(this.data.size, least, most, { x, y });
     this.camera.moved = least === 0;
     if (least && this.data.lit.length) this.reveal(this.data.lit.at(-1));
   }
 
   choose(path) {
-    if (this.data.selected === null || path === this.selected) return;
+    if (this.data.selected === null || (path === this.selected && !this.ahead)) return;
     this.#highlight(path);
     this.send("select", path);
   }
@@ -90,7 +102,9 @@ class TreeView extends Component {
   #resized() {
     const top = this.root.getBoundingClientRect().top - this.page.getBoundingClientRect().top;
     this.root.style.setProperty("--top", `${Math.round(top)}px`);
-    if (!this.camera.moved) this.fit();
+    if (this.camera.moved) return;
+    this.fit();
+    if (this.selected) this.reveal(this.selected, this.selected !== "root");
   }
 
   #replaceDrawing() {
@@ -112,7 +126,9 @@ class TreeView extends Component {
   #foldHandle(box) {
     const bottom = Number(box.getAttribute("y")) + Number(box.getAttribute("height"));
     const parts = [svg("title", {}, this.data.texts.fold), svg("circle", { r: 7 }), svg("path", { d: "M-3.5 0h7" })];
-    return svg("g", { class: "refold", transform: `translate(0 ${bottom + 5})` }, ...parts);
+    const isInCorner = this.data.across || box.parentNode.querySelector(".more");
+    const place = isInCorner ? `${-box.getAttribute("x")} ${bottom}` : `0 ${bottom + 5}`;
+    return svg("g", { class: "refold", transform: `translate(${place})` }, ...parts);
   }
 
   // After a fold, the node that was clicked stays under the pointer.
@@ -132,9 +148,11 @@ class TreeView extends Component {
   }
 
   #label() {
-    const { texts, legend, target, pruning } = this.data;
+    const { texts, legend, target, pruning, across, spread } = this.data;
     this.frame.setAttribute("aria-label", texts.tree);
-    for (const [role, button] of Object.entries(this.buttons)) nameButton(button, texts[role]);
+    for (const [role, button] of Object.entries(this.buttons)) nameButton(button, texts[role === "turn" ? `turn_${across ? "down" : "across"}` : role]);
+    this.buttons.turn.querySelector("path").setAttribute("d", across ? TURN_DOWN : TURN_ACROSS);
+    this.frame.classList.toggle("across", across);
     const { expand, collapse } = this.buttons;
     [expand.textContent, collapse.textContent] = [texts.expand, texts.collapse];
     const [width, height] = this.data.size.map((length) => length * this.data.leastScale);
@@ -143,7 +161,7 @@ class TreeView extends Component {
     collapse.hidden = !overflows || this.#children("root").length === this.items.size - 1;
     const swatches = legend.map(([colour, text]) => html("span", {}, html("i", { style: `background:${colour}` }), text));
     const next = pruning?.marksNext ? [html("span", { class: "next-key" }, `✂ ${texts.next_to_go}`)] : [];
-    this.legend.replaceChildren(html("b", {}, target), ...swatches, ...next);
+    this.legend.replaceChildren(html("b", {}, target), ...swatches, ...(spread ? [html("span", {}, spread)] : []), ...next);
   }
 
   #highlight(path) {
@@ -173,28 +191,46 @@ class TreeView extends Component {
     this.send("expand", expand);
   }
 
+  #turn() {
+    this.#refit = "top";
+    this.send("turn", !this.data.across);
+  }
+
+  #open(node) {
+    this.stepper.made = Infinity;
+    this.stepper.pause();
+    this.send("open", node);
+  }
+
+  #zoomIn() {
+    this.camera.zoomTo((this.items.get(this.selected) ?? this.items.get("root")).node.querySelector(".box"), 1.3);
+  }
+
   #click(event) {
     const path = event.target.closest(".node")?.dataset.path;
     if (!path || this.camera.dragged) return;
     if (event.target.closest(".fold, .refold")) this.#fold(path);
+    else if (event.target.closest(".more")) this.send("more", path);
     else this.choose(path);
   }
 
   #key(event) {
     const path = this.selected ?? "root";
     const level = [...this.items.keys()].filter((other) => (other === "root") === (path === "root") && other.split(".").length === path.split(".").length);
+    const [up, down, before, after] = this.data.across ? ["Left", "Right", "Up", "Down"] : ["Up", "Down", "Left", "Right"];
     const moves = {
-      ArrowUp: parentPath(path),
-      ArrowDown: this.#children(path)[0],
-      ArrowLeft: level[level.indexOf(path) - 1],
-      ArrowRight: level[level.indexOf(path) + 1],
+      [`Arrow${up}`]: parentPath(path),
+      [`Arrow${down}`]: this.#children(path)[0],
+      [`Arrow${before}`]: level[level.indexOf(path) - 1],
+      [`Arrow${after}`]: level[level.indexOf(path) + 1],
       Home: "root",
     };
     const actions = {
       Enter: () => this.#fold(path),
       " ": () => this.#fold(path),
-      "+": () => this.camera.zoom(1.3),
+      "+": () => this.#zoomIn(),
       "-": () => this.camera.zoom(1 / 1.3),
+      PageDown: () => this.items.get(path).node.querySelector(".more") && this.send("more", path),
       0: () => this.fit(0),
     };
     if (event.ctrlKey || event.metaKey || !(event.key in moves || event.key in actions)) return;
@@ -204,7 +240,7 @@ class TreeView extends Component {
     else if (next && !this.items.get(next).node.classList.contains("unborn")) {
       this.choose(next);
       this.reveal(next);
-    } else if (!next && event.key === "ArrowDown") this.#fold(path);
+    } else if (!next && event.key === `Arrow${down}`) this.#fold(path);
   }
 }
 
