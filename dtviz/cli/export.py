@@ -16,6 +16,7 @@ def run(options: Namespace, t: Translator) -> None:
     if options.output is None and not FORMATS[options.format].is_text and sys.stdout.isatty():
         raise DtvizError("cli.needs_output", format=options.format.upper())
     project = open_project(
-        options.project, with_table=options.format in ("rules", "segments", "xlsx", "pptx", "html", "script")
+        options.project,
+        with_table=options.format in ("rules", "segments", "xlsx", "pptx", "html", "story", "script"),
     )
     deliver(export(project, options.format, t, table=options.table, dialect=options.dialect), options.output)

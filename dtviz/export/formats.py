@@ -17,6 +17,7 @@ from dtviz.export.script import rebuild_script
 from dtviz.export.sheets import csv_bytes, xlsx_bytes
 from dtviz.export.slides import slides_bytes
 from dtviz.export.sql import tree_sql
+from dtviz.export.story import story_html
 from dtviz.grow.recipe import check_choice
 from dtviz.i18n import Translator
 from dtviz.project import Project
@@ -40,6 +41,7 @@ def export(
         "pptx": lambda: slides_bytes(project, t),
         "xlsx": lambda: _workbook(project, t),
         "html": lambda: report_html(project, t),
+        "story": lambda: story_html(project, t),
     }[kind]()
     return content if isinstance(content, bytes) else str(content).encode("utf-8", "replace")
 

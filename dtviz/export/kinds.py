@@ -28,6 +28,7 @@ FORMATS = {
     "pptx": Format(".pptx", PPTX, is_text=False),
     "xlsx": Format("_rules.xlsx", XLSX, is_text=False),
     "html": Format("_report.html", "text/html"),
+    "story": Format("_story.html", "text/html"),
 }
 DIALECTS = {
     "sqlite": "SQLite",

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -18,15 +19,21 @@ from dtviz.ui.data.grid import keep_typing, unused_cells
 from dtviz.ui.launch import app_folder
 from dtviz.ui.session import STORE, current_visit, keep_in_address
 from dtviz.ui.sidebar import settings_sidebar
+from dtviz.ui.state import PageState
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import PAGE, alert, bound, button
 from dtviz.ui.work import in_language
 
-PAGES = ("data", "grow", "prune", "segments", "compare", "predict", "export", "learn")
+PAGES = ("data", "grow", "prune", "segments", "story", "compare", "predict", "export", "learn")
 PRESENTABLE = ("grow", "prune")
 QUIET_SECONDS = 0.3  # work shorter than this shows no progress bar
 
 _visit: ContextVar[Visit | None] = ContextVar("visit", default=None)
+
+
+@dataclass
+class Trail(PageState):
+    before_story: str = "grow"  # the story hides the navigation, so closing it leads back here
 
 
 def run_app() -> None:
@@ -39,6 +46,8 @@ def run_app() -> None:
     pages = [st.Page(page_file(name), title=t(f"page.{name}"), url_path=name) for name in PAGES]
     page = st.navigation(pages, position="top")
     st.session_state[PAGE] = page.url_path
+    if page.url_path != "story":
+        visit.state(Trail).before_story = page.url_path or PAGES[0]
     keep_in_address(visit)
     chrome = st.container(key="chrome")
     banners, bar = st.container(key="banners"), st.container(key="progress").empty()

@@ -14,7 +14,6 @@ from dtviz.grow.learners import ALGORITHM_NAMES, algorithms_for, conventions
 from dtviz.project import GrownProject, Preset, StoredProject
 from dtviz.prune.methods import CCP
 from dtviz.ui import links
-from dtviz.ui.inbox import abandonable
 from dtviz.ui.recommendation import recommend_button
 from dtviz.ui.state import PageState
 from dtviz.ui.tree_controls import outcome_picker
@@ -276,23 +275,9 @@ def _costs(visit: Visit) -> None:
 
 def _share(visit: Visit) -> None:
     t = visit.t
-    button(
-        visit,
-        t("settings.present"),
-        "present",
-        abandonable(visit, partial(_present, visit)),
-        width="stretch",
-        help=t("settings.present_help"),
-    )
     query = links.link_query(visit.work, visit.language)
     if query is None:
         say(t("settings.no_link"), "quiet")
         return
     say(t("settings.link"), "quiet")
     st.code(f"{(st.context.url or '').split('?')[0]}?{query}", language=None)
-
-
-def _present(visit: Visit) -> None:
-    visit.presenting = True
-    if not (st.context.url or "").endswith(("/grow", "/prune")):
-        st.switch_page("pages/grow.py")

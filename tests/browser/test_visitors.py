@@ -127,11 +127,10 @@ def test_the_language_follows_the_browser_and_stays_in_the_address(new_app):
     assert "lang=en" in app.page.url and "owns a house" in app.text()
 
 
-def test_presentation_mode_shows_just_the_tree_steps_and_table(app):
-    app.open("grow")
+def test_a_link_for_presenting_shows_just_the_tree_steps_and_table(app):
+    app.open("grow?sample=tennis")
     usual = app.node("root").bounding_box()["height"]
-    app.page.get_by_text("Present or share").click()
-    app.press("present")
+    app.open("grow?sample=tennis&present=1")
     expect(app.page.get_by_test_id("stSidebar")).to_be_hidden()
     expect(app.page.locator('[data-role="next"]')).to_be_visible()
     assert app.widget("inspector_tab").count() == 0 and "Gain ratio" in app.text("candidates")

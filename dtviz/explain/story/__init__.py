@@ -1,0 +1,1 @@
+"""A tree told one question at a time, for people who have never heard of entropy."""

@@ -1,0 +1,172 @@
+"""The story's last two steps: what was found, and how well it held on unseen rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dtviz.data.dataset import Dataset
+from dtviz.evaluate.segments import FEWEST_TO_TELL, Segments, Tally, segments
+from dtviz.explain import words
+from dtviz.explain.story.crowd import Crowd, Nodes
+from dtviz.explain.story.plot import outside
+from dtviz.explain.story.steps import Fork, Pile, Step
+from dtviz.i18n import Translator
+from dtviz.i18n.numbers import percent, row_count
+from dtviz.project import Project
+from dtviz.tree.conditions import conditions_at
+from dtviz.tree.routing import decide, single_leaves
+
+MOST_GROUPS = 3
+MOST_VALUES = 3  # categories named in a condition
+
+
+def ending(project: Project, crowd: Crowd, notes: list[str], t: Translator) -> list[Step]:
+    unseen = project.test_rows
+    if crowd.kind == "commonest":
+        groups = _typical_groups(crowd)
+        found, held = _sorted_well(crowd, t), _named_well(crowd, unseen, t) if unseen else None
+    else:
+        ranked = _largest_first(segments(project))
+        groups = [int(leaf) for leaf in ranked.leaves[:MOST_GROUPS] if _stands_out(crowd, leaf)]
+        found = _highest(crowd, groups, t)
+        held = _still_high(crowd, ranked, groups, t) if unseen else None
+    piles = [Pile.of(crowd, [leaf], _name(project, leaf, t), t, lit=True) for leaf in groups]
+    if others := outside(crowd, groups) if groups else [0]:
+        piles.append(Pile.of(crowd, others, t("story.other_rows") if groups else "", t, lit=not groups))
+    checked: list[Fork | Pile] = list(_with_unseen(crowd, piles, unseen, t) if unseen else piles)
+    reason = "no_table" if project.table is None else "none_kept"
+    sentence, detail = held or (t("story.unchecked.sentence"), t(f"story.unchecked.{reason}"))
+    return [
+        Step(t("story.place.found"), *found, list(piles), notes),
+        Step(t("story.place.held"), sentence, detail, checked),
+    ]
+
+
+def _stands_out(crowd: Crowd, leaf: int) -> bool:
+    """Above everyone, by enough to show in the figures."""
+    if not crowd.rows[leaf]:
+        return False
+    own, overall = crowd.value([leaf]), crowd.value([0])
+    return own > overall and crowd.value_text(own) != crowd.value_text(overall)
+
+
+def _largest_first(found: Segments) -> Segments:
+    """Among equal rates: a fully grown tree has many groups of one row at 100%."""
+    order = np.lexsort((-found.training.rows, -found.training.value))
+    unseen = found.unseen and found.unseen.taken(order)
+    return replace(found, leaves=found.leaves[order], training=found.training.taken(order), unseen=unseen)
+
+
+def _name(project: Project, leaf: int, t: Translator) -> str:
+    """One condition a line, under the name that the user gave."""
+    tree, name = project.tree, project.segment_names.get(leaf)
+    lines = [words.condition_text(tree, one, t, MOST_VALUES) for one in conditions_at(tree, leaf)]
+    return "\n".join([t("story.named", name=name), *lines] if name else lines)
+
+
+def _highest(crowd: Crowd, groups: list[int], t: Translator) -> tuple[str, str]:
+    if not groups:
+        return t("story.found.nothing"), t(f"story.opening.{crowd.kind}", **crowd.facts([0], t))
+    facts = crowd.facts(groups, t) | {
+        "count": str(len(groups)),
+        "overall": crowd.value_text(crowd.value([0])),
+    }
+    facts["share"] = percent(crowd.size(groups) / crowd.rows[0])
+    if crowd.kind == "mean":
+        return t("story.found.mean", **facts), t("story.found.holding_mean", **facts)
+    facts["caught"] = percent(crowd.total(groups) / crowd.total([0]))
+    return t("story.found.rate", **facts), t("story.found.holding", **facts)
+
+
+def _still_high(crowd: Crowd, ranked: Segments, groups: list[int], t: Translator) -> tuple[str, str]:
+    unseen = ranked.unseen
+    assert unseen is not None
+    facts = crowd.facts(groups or [0], t) | {
+        "count": str(len(groups)),
+        "unseen": row_count(unseen.rows.sum()),
+        "overall": crowd.value_text(unseen.overall),
+    }
+    if not groups:
+        return t(f"story.held.alike_{crowd.kind}", **facts), ""
+    together = _pooled(unseen, np.isin(ranked.leaves, groups))
+    facts |= {"reached": row_count(together.rows[0])}
+    if together.rows[0] < FEWEST_TO_TELL:
+        return t("story.held.too_few"), t("story.held.reached", **facts)
+    verdict = _verdict(together, crowd.value(groups), unseen.overall)
+    now = crowd.value_text(together.value[0])
+    return (
+        t(f"story.held.{crowd.kind}", verdict=t(f"story.verdict.{verdict}"), now=now, **facts),
+        t("story.held.before", **facts),
+    )
+
+
+def _pooled(rows: Tally, which: np.ndarray) -> Tally:
+    """Some segments as one."""
+    own = rows.taken(np.flatnonzero(which & (rows.rows > 0)))
+    count, weight, total = (line.sum(keepdims=True) for line in (own.rows, own.weight, own.total))
+    squares = None
+    if own.squared_error is not None:
+        squares = (own.squared_error + own.weight * (own.value - own.overall) ** 2).sum(keepdims=True)
+    return Tally(count, None, weight, total, count, squares)
+
+
+def _verdict(unseen: Tally, in_training: float, to_beat: float) -> str:
+    """Judged by the 95% interval, so that luck is not called a finding."""
+    low, high = (end[0] for end in unseen.interval)
+    if low > to_beat:
+        return "weaker" if high < in_training else "held"
+    return "unsure" if high >= in_training or unseen.value[0] > to_beat else "failed"
+
+
+def _typical_groups(crowd: Crowd) -> list[int]:
+    """For each of the commonest classes, the leaf that it leads with the most rows."""
+    leaves = np.flatnonzero(crowd.tree.is_leaf & (crowd.rows > 0))
+    leaves = leaves[np.argsort(-crowd.counts[leaves].max(axis=1), kind="stable")]
+    firsts = np.sort(np.unique(crowd.counts[leaves].argmax(axis=1), return_index=True)[1])
+    return leaves[firsts[:MOST_GROUPS]].tolist() if len(leaves) > 1 else []
+
+
+def _purity(crowd: Crowd) -> float:
+    return float(crowd.counts[crowd.tree.is_leaf].max(axis=1).sum() / crowd.rows[0])
+
+
+def _sorted_well(crowd: Crowd, t: Translator) -> tuple[str, str]:
+    count, facts = int((crowd.rows[crowd.tree.is_leaf] > 0).sum()), crowd.facts([0], t)
+    if count == 1:
+        return t("story.found.nothing"), t("story.opening.commonest", **facts)
+    purity = words.rate_text(_purity(crowd))
+    return t("story.found.commonest", count=f"{count:,}", purity=purity, **facts), t("story.found.typical")
+
+
+def _named_well(crowd: Crowd, unseen: Dataset, t: Translator) -> tuple[str, str]:
+    rows = np.array([len(unseen.target)])
+    right = (decide(crowd.tree, unseen.values) == unseen.target).sum(keepdims=True)
+    guessed = float(np.mean(unseen.target == crowd.commonest([0])))
+    verdict = _verdict(Tally(rows, right, rows, right, rows), _purity(crowd), guessed)
+    facts = crowd.facts([0], t) | {"unseen": row_count(rows[0]), "now": words.rate_text(right[0] / rows[0])}
+    if len(crowd.tree) == 1:
+        return t("story.held.alike_rate", overall=words.rate_text(guessed), **facts), ""
+    verdict = "too_few" if rows[0] < FEWEST_TO_TELL else verdict
+    return (
+        t("story.held.commonest", verdict=t(f"story.verdict.{verdict}"), **facts),
+        t("story.held.guessing", guessed=words.rate_text(guessed), **facts),
+    )
+
+
+def _with_unseen(crowd: Crowd, piles: list[Pile], unseen: Dataset, t: Translator) -> list[Pile]:
+    """Each group's figure again, on the unseen rows that reach it."""
+    tree = crowd.tree
+    ends = single_leaves(tree, unseen.values)[0]
+
+    def total(nodes: Nodes, amounts: np.ndarray | None) -> float:
+        return float(tree.total_below(np.bincount(ends, amounts, len(tree)))[list(nodes)].sum())
+
+    def checked(pile: Pile) -> Pile:
+        if not (rows := total(pile.nodes, None)):
+            return replace(pile, captions=[*pile.captions, t("story.held.none_here")])
+        label = crowd.commonest(pile.nodes) if crowd.outcome is None else crowd.outcome
+        value = total(pile.nodes, unseen.target if crowd.kind == "mean" else unseen.target == label) / rows
+        texts = t("story.held.here", value=crowd.value_text(value)), words.rows_text(rows, t)
+        return replace(pile, captions=[*pile.captions, *texts])
+
+    return [checked(pile) for pile in piles]
