@@ -5,26 +5,32 @@ import { html } from "./dom.js";
 const ACROSS = 100000;
 const NAMED_ROW = 15; // pixels
 const NAMED_LEVELS = 3;
-const CUT = "#8884";
+const CUT = "#88888844";
 const INK = "#1f2933";
+
+// "#rrggbb" or "#rrggbbaa" as the four bytes of a pixel.
+const pixelOf = (colour) => new Uint32Array(Uint8Array.from(colour.slice(1).padEnd(8, "f").match(/../g), (pair) => parseInt(pair, 16)).buffer)[0];
 
 export class TreeMap {
   #map = null;
   #stop = 0;
   #selected = null;
   #frame = 0;
+  #pixels = null; // until the map or its size changes
   #tops = []; // of each level, and the bottom of the last
 
   constructor(height, onPick) {
     this.root = html("canvas", { "data-role": "tree-map", role: "img", style: `display:block;flex:none;width:100%;height:${height}px;cursor:pointer` });
     this.root.onclick = (event) => onPick(this.#nearest(event.offsetX, event.offsetY));
-    this.resizes = new ResizeObserver(() => this.#paintSoon());
+    this.resizes = new ResizeObserver(() => {
+      this.#pixels = null;
+      this.#paintSoon();
+    });
     this.resizes.observe(this.root);
   }
 
   show(map, selected, label) {
-    [this.#map, this.#selected] = [map, selected];
-    this.root.hidden = !map;
+    [this.#map, this.#selected, this.#pixels] = [map, selected, null];
     this.root.title = label;
     this.root.setAttribute("aria-label", label);
     this.#paintSoon();
@@ -42,7 +48,7 @@ export class TreeMap {
   #paintSoon() {
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
-      if (this.#map) this.#paint();
+      if (this.#map && this.root.clientWidth) this.#paint();
     });
   }
 
@@ -63,27 +69,38 @@ export class TreeMap {
     return [starts[at] * this.unit, top, width > 3 ? width - 1 : Math.max(width, 0.5), height > 4 ? height - 1 : height];
   }
 
-  #paint() {
-    const { nodes, palette, colours, cutAt, names } = this.#map;
-    const { clientWidth: width, clientHeight: height } = this.root;
-    [this.root.width, this.root.height] = [width * devicePixelRatio, height * devicePixelRatio];
-    this.unit = width / ACROSS;
-    this.#divide(height);
-    const pen = this.root.getContext("2d");
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    const byColour = palette.map(() => []);
-    pen.fillStyle = CUT;
+  // Each pixel gets its two colours and the stop between them, so a frame costs the same for any tree.
+  #rasterise() {
+    const { nodes, palette, colours, cutAt } = this.#map;
+    const { root } = this;
+    [root.width, root.height] = [root.clientWidth, root.clientHeight].map((length) => Math.round(length * devicePixelRatio));
+    this.unit = root.clientWidth / ACROSS;
+    this.#divide(root.clientHeight);
+    const image = new ImageData(root.width, root.height);
+    const [kept, cut, goesAt] = [Uint32Array, Uint32Array, Float32Array].map((Kind) => new Kind(image.width * image.height));
+    const [inks, grey] = [palette.map(pixelOf), pixelOf(CUT)];
     for (let at = 0; at < nodes.length; at++) {
-      if (at === 0 || !cutAt || cutAt[at] > this.#stop) byColour[colours[at]].push(at);
-      else {
-        const [x, y, across, down] = this.#box(at);
-        pen.fillRect(x, y + down / 4, across, down / 2);
+      const [x, y, across, down] = this.#box(at).map((length) => length * devicePixelRatio);
+      const left = Math.min(Math.round(x), image.width - 1);
+      const right = Math.min(Math.max(Math.round(x + across), left + 1), image.width);
+      for (let row = Math.round(y); row < Math.round(y + down); row++) {
+        const span = [row * image.width + left, row * image.width + right];
+        kept.fill(inks[colours[at]], ...span);
+        goesAt.fill(cutAt?.[at] ?? Infinity, ...span);
+        if (Math.abs(row + 0.5 - y - down / 2) <= Math.max(down / 4, 1)) cut.fill(grey, ...span);
       }
     }
-    byColour.forEach((kept, colour) => {
-      pen.fillStyle = palette[colour];
-      for (const at of kept) pen.fillRect(...this.#box(at));
-    });
+    return { image, kept, cut, goesAt };
+  }
+
+  #paint() {
+    const { nodes, names } = this.#map;
+    const { image, kept, cut, goesAt } = (this.#pixels ??= this.#rasterise());
+    const [shown, stop] = [new Uint32Array(image.data.buffer), this.#stop];
+    for (let at = 0; at < shown.length; at++) shown[at] = goesAt[at] > stop ? kept[at] : cut[at];
+    const pen = this.root.getContext("2d");
+    pen.putImageData(image, 0, 0);
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     Object.assign(pen, { fillStyle: INK, font: `11px ${getComputedStyle(this.root).fontFamily}`, textAlign: "center", textBaseline: "middle" });
     for (const { at, text, goneAt } of names) {
       const [x, y, across, down] = this.#box(at);
