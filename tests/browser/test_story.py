@@ -26,6 +26,15 @@ def part(page, name):
     return page.locator(f'[data-role="story-{name}"]')
 
 
+def faults_of_every_step(page):
+    return page.evaluate(f"""() => {{
+        const [faults, next] = [{FAULTS}, document.querySelector('[data-role=story-next]')];
+        const found = faults();
+        while (!next.disabled) found.push(...(next.click(), faults()));
+        return found;
+    }}""")
+
+
 def test_a_clicker_tells_it_and_leads_back(app):
     page = app.open("prune?sample=tennis").go("Story").page
     expect(part(page, "sentence")).to_have_text("Of 14 rows, 36% have “play = no”.")
@@ -40,6 +49,9 @@ def test_a_clicker_tells_it_and_leads_back(app):
     app.hurry(20, *app.keys(" ", "PageUp", "PageUp"))
     expect(part(page, "place")).to_have_text("开场")
     assert "lang=zh" in page.url
+    for key, full in (("F5", True), ("f", False)):
+        page.keyboard.press(key)
+        page.wait_for_function("(full) => Boolean(document.fullscreenElement) === full", arg=full)
     with page.expect_download() as download:
         app.press("get_story")
     assert "在全部 14 行中" in download.value.path().read_text("utf-8")
@@ -74,13 +86,17 @@ def test_every_step_fits(play, width, height, language):
     for name in ("large", "wide", "regression", "classes", "leaf"):
         page = play(project(name), language)
         page.set_viewport_size({"width": width, "height": height})
-        page.emulate_media(reduced_motion="reduce")
         page.reload()
-        while True:
-            assert page.evaluate(FAULTS) == []
-            if part(page, "next").is_disabled():
-                break
-            page.keyboard.press("ArrowRight")
+        assert faults_of_every_step(page) == []
+
+
+def test_long_names_on_a_deep_path_do_not_collide(play):
+    frame = table(600).rename(columns={"town": "the_town_in_which_the_customer_last_lived"})
+    frame.iloc[:, 2] = frame.iloc[:, 2] + "_upon_the_northern_river"
+    page = play(grown(frame, "amount", frame.columns[:3], preset="textbook", max_depth=5))
+    page.set_viewport_size({"width": 1024, "height": 735})
+    page.reload()
+    assert faults_of_every_step(page) == []
 
 
 @pytest.mark.parametrize(("motion", "moves"), [("no-preference", True), ("reduce", False)])

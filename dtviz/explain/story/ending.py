@@ -146,7 +146,10 @@ def _named_well(crowd: Crowd, unseen: Dataset, t: Translator) -> tuple[str, str]
     facts = crowd.facts([0], t) | {"unseen": row_count(rows[0]), "now": words.rate_text(right[0] / rows[0])}
     if len(crowd.tree) == 1:
         return t("story.held.alike_rate", overall=words.rate_text(guessed), **facts), ""
-    verdict = "too_few" if rows[0] < FEWEST_TO_TELL else verdict
+    if rows[0] < FEWEST_TO_TELL:
+        verdict = "too_few"
+    elif verdict == "unsure":
+        verdict = "like_guessing"
     return (
         t("story.held.commonest", verdict=t(f"story.verdict.{verdict}"), **facts),
         t("story.held.guessing", guessed=words.rate_text(guessed), **facts),

@@ -24,7 +24,7 @@ export function placePiles(picture, width, height, em) {
   const piles = picture.flatMap(pilesOf);
   const counts = piles.map(dotsIn);
   const wanted = levelsIn(picture) ? LEAST_PILE_EMS * em : 14 * em; // without a tree, conditions stand above
-  const least = Math.min(Math.max(wanted, width / (2 * piles.length)), (0.84 * width) / piles.length);
+  const least = Math.min(Math.max(wanted, (0.7 * width) / piles.length), (0.84 * width) / piles.length);
   const { pitch, lines, widths } = grid(counts, width, height, least, em);
   const spare = (width - sum(widths)) / piles.length;
   let left = 0;

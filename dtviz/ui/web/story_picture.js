@@ -4,6 +4,7 @@ import { html, svg } from "./dom.js";
 import { levelsIn, placeDots, placeForks, placePiles } from "./story_layout.js";
 
 const MOST_RISE_EMS = 8; // from one question to the next
+const SCALES = [1, 0.92, 0.84, 0.76];
 const tallest = (elements) => Math.max(0, ...elements.map((element) => element.offsetHeight));
 
 // Names such as total_day_minutes break at their underscores, not in the middle of a word.
@@ -31,19 +32,11 @@ export class Picture {
   links = svg("svg", { "aria-hidden": "true" });
   texts = html("div");
 
-  // Returns where the dots go.
-  draw(picture, colours, { width, height }, em) {
-    const levels = levelsIn(picture);
-    const share = levels ? 0.52 - 0.06 * levels : picture.length > 1 ? 0.42 : 0.72; // of the height, for dots
-    const piles = placePiles(picture, width, share * height, em);
-    const parts = this.#write(picture, piles.slots, levels ? "answer" : "group", em);
-
-    // The piles stand on one floor, with their figures under it. The questions share the height that is left.
-    const heaps = parts.filter(({ part }) => !part.branches);
-    const above = Math.max(...heaps.map(({ slot, label }) => slot.height + label.offsetHeight)) + 0.2 * em;
-    const below = tallest(heaps.map(({ body }) => body)) + 0.3 * em;
-    const crown = levels ? parts[0].label.offsetHeight + 0.4 * em : 0;
-    const free = Math.max(0, height - crown - above - below);
+  // Returns where the dots go. A crowded picture is drawn smaller.
+  draw(picture, colours, size, fullEm) {
+    let measured;
+    for (const scale of SCALES) if ((measured = this.#measure(picture, size, fullEm, scale)).fits) break;
+    const { parts, heaps, piles, levels, em, crown, above, free } = measured;
     const rise = Math.min(free / (levels || 1), MOST_RISE_EMS * em);
     const top = crown + (free - rise * levels) / 2;
     const floor = top + rise * levels + above;
@@ -58,6 +51,23 @@ export class Picture {
     return placeDots(piles, colours, floor);
   }
 
+  // The piles stand on one floor, with their figures under it. The questions share the height that is left.
+  #measure(picture, { width, height }, fullEm, scale) {
+    const [levels, em] = [levelsIn(picture), fullEm * scale];
+    this.texts.style.fontSize = `${em}px`;
+    const share = levels ? 0.52 - 0.06 * levels : picture.length > 1 ? 0.42 : 0.72; // of the height, for dots
+    const piles = placePiles(picture, width, share * scale ** 2 * height, fullEm);
+    const parts = this.#write(picture, piles.slots, levels ? "answer of-pile" : "group", em);
+    const heaps = parts.filter(({ part }) => !part.branches);
+    const above = Math.max(...heaps.map(({ slot, label }) => slot.height + label.offsetHeight)) + 0.2 * em;
+    const below = tallest(heaps.map(({ body }) => body)) + 0.3 * em;
+    const crown = levels ? parts[0].label.offsetHeight + 0.4 * em : 0;
+    const free = height - crown - above - below;
+    const needed = (one) => one.above.body.offsetHeight + (one.part.branches ? one.label.offsetHeight : 0) + 0.5 * em;
+    const fits = free >= levels * Math.max(0, ...parts.filter((one) => one.above).map(needed));
+    return { parts, heaps, piles, levels, em, crown, above, free: Math.max(0, free), fits };
+  }
+
   // Puts each part's texts on the page, so that they can be measured.
   #write(picture, slots, labelLook, em) {
     const parts = [];
@@ -65,7 +75,7 @@ export class Picture {
       const slot = slots.get(part);
       const text = (look, title, ...content) =>
         html("div", { class: `${look}${part.lit ? " lit" : ""}`, title, style: `max-width:${slot.width - 0.5 * em}px` }, ...content);
-      const label = text(labelLook, part.label, ...part.label.split("\n").map((line) => html("div", {}, ...breakable(line))));
+      const label = text(part.branches ? "answer" : labelLook, part.label, ...part.label.split("\n").map((line) => html("div", {}, ...breakable(line))));
       const body = part.branches
         ? text("question", part.question, html("span", {}, ...breakable(part.question)))
         : text("figures", part.figure, html("b", {}, ...breakable(part.figure)), ...part.captions.map((line) => html("span", {}, line)));
