@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-PAGES = ("Data", "Grow", "Prune", "Compare", "Predict", "Export", "Learn")
-SEEDS = range(int(os.environ.get("DTVIZ_WALKS", "1")))
+PAGES = ("Data", "Grow", "Prune", "Segments", "Compare", "Predict", "Export", "Learn")
+SEEDS = range(int(os.environ.get("DTVIZ_WALKS", "2")))
 ACTS_ON_A_PAGE = 10
 CLICKED = (
     "[data-path] .title",
@@ -18,7 +18,8 @@ CLICKED = (
     ":is(.st-key-algorithm, .st-key-preset, .st-key-method) [role=radio]",
     ":is(.st-key-undo, .st-key-redo, .st-key-discard, .st-key-keep_edits) button",
     ":is(.st-key-use_split, [class*=st-key-steer_], .st-key-lowest, .st-key-simplest) button",
-    ":is(.st-key-pin, .st-key-clear_case) button",
+    ":is(.st-key-size, .st-key-clear_case) button",
+    "[data-segment] .badge, [data-role=budget]",
     ":is(.st-key-next, .st-key-back, .st-key-show, .st-key-next_node) button",
 )
 KEYS = {
@@ -75,7 +76,7 @@ def walk(app, chance, pages):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_after_a_walk_that_never_waits_everything_agrees(app, seed):
     chance = random.Random(seed)
-    app.open("grow?sample=credit")
+    app.open(f"grow?sample=credit&goal={('rates', 'answers')[seed % 2]}")
     walk(app, chance, [*chance.sample(PAGES, len(PAGES)), "Prune", "Grow", "Grow"])
     on_grow = app.highlighted(), app.inspected(), app.text("summary")
     assert on_grow[0] == on_grow[1]
@@ -86,7 +87,7 @@ def test_after_a_walk_that_never_waits_everything_agrees(app, seed):
     app.go("Prune").press("method", "CCP")
     slider = app.page.locator("[data-role=alpha]")
     walk(app, chance, ["Grow", "Prune"])
-    if not slider.count():  # the walk picked another pruner
+    if not slider.count() or "Leaves control" in app.text("pruning"):  # the walk sized the tree another way
         app.press("method", "CCP")
     stop, leaves = slider.input_value(), app.leaves("[data-role=readout]")
     assert leaves == app.leaves(".st-key-summary") == app.go("Grow").leaves(".st-key-summary")
