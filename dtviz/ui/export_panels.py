@@ -16,6 +16,7 @@ from dtviz.export.kinds import DIALECTS, FORMATS, file_stem
 from dtviz.export.project_file import project_bytes
 from dtviz.export.project_kind import SUFFIX
 from dtviz.i18n import Translator
+from dtviz.project import Project
 from dtviz.ui.actions import guarded
 from dtviz.ui.state import Choice, PageState
 from dtviz.ui.visit import Visit
@@ -153,13 +154,14 @@ def _heading(visit: Visit, about: str, *kinds: str) -> None:
 
 
 def _button(visit: Visit, kind: str, primary: bool, **options: str) -> None:
-    project, t = visit.project, visit.t
-    if (
-        kind == "segments"
-    ):  # a browser's download opens in a spreadsheet, where the command's goes to a program
-        file_button(visit, kind, partial(segments_csv, project, t, for_excel=True), primary=primary)
-    else:
-        file_button(visit, kind, partial(export, project, kind, t, **options), primary=primary)
+    file_button(visit, kind, partial(for_download, visit.project, kind, visit.t, **options), primary=primary)
+
+
+def for_download(project: Project, kind: str, t: Translator, **options: str) -> bytes:
+    """A browser's CSV opens in a spreadsheet, where the command's goes to a program."""
+    if kind == "segments":
+        return segments_csv(project, t, for_excel=True)
+    return export(project, kind, t, **options)
 
 
 def _made(visit: Visit, kind: str, **options: str) -> str:

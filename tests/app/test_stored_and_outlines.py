@@ -9,7 +9,7 @@ from dtviz.project import GrownProject, StoredProject
 from dtviz.ui.shell import PAGES
 from tests.export.test_project_file import packed, unpacked
 
-ROWS = b"x,z,y\n1,5,a\n2,6,a\n3,8,b\n4,9,b\n"
+ROWS = b"x,z,y\n1.5,5,a\n2,6,a\n3,8,b\n3.5,9,b\n"
 
 
 @pytest.mark.parametrize("with_table", [True, False])

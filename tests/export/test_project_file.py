@@ -25,7 +25,7 @@ from dtviz.project import GrownProject, StoredProject
 from dtviz.tree.routing import predict
 from tests.export.models import GENERATED, fitted
 
-VERSION_1 = Path(__file__).with_name("version-1")
+VERSION_1, VERSION_2 = (Path(__file__).with_name(f"version-{number}") for number in (1, 2))
 
 
 def parts_of(name, with_table=False):
@@ -64,14 +64,26 @@ def test_a_loaded_model_is_the_saved_one(name, with_table, tmp_path):
     )
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in VERSION_1.glob("*.dtviz")))
-def test_version_1_files_still_open(name):
+@pytest.mark.parametrize(
+    "file", sorted([*VERSION_1.glob("*.dtviz"), *VERSION_2.glob("*.dtviz")]), ids=lambda file: file.stem
+)
+def test_files_of_every_version_still_open(file):
     """These files are never to be written again: every release must open them as they are."""
-    model = dtviz.load(VERSION_1 / f"{name}.dtviz")
-    expected = pd.read_csv(VERSION_1 / "answers.csv", keep_default_na=False, na_values=[""])
+    model, name = dtviz.load(file), file.stem
+    expected = pd.read_csv(file.with_name("answers.csv"), keep_default_na=False, na_values=[""])
     answers = expected[name].tolist()
     assert model.predict(expected).tolist() == (pytest.approx(answers) if "regression" in name else answers)
     assert (model.project_.table is not None) == name.endswith("table")
+
+
+def test_a_version_2_file_keeps_its_goal_size_outcome_and_names():
+    project = dtviz.load(VERSION_2 / "rates-with-table.dtviz").project_
+    assert (project.recipe.goal, project.outcome, project.max_leaves) == (
+        "rates",
+        "高",
+        project.tree.n_leaves,
+    )
+    assert list(project.segment_names.values()) == ["the best"]
 
 
 def test_a_model_fitted_on_arrays_and_mixed_cells_comes_back(tmp_path):

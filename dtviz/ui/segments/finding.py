@@ -12,14 +12,13 @@ from dtviz.errors import DtvizError
 from dtviz.evaluate.segments import Segments, segments
 from dtviz.explain.segments import finding, measured_on
 from dtviz.export import pictures
-from dtviz.export.formats import export
 from dtviz.export.kinds import FORMATS, XLSX, file_stem
 from dtviz.export.scored import ScoredFile, score_file
 from dtviz.export.segment_rows import top_rows
 from dtviz.i18n.numbers import percent
 from dtviz.project import Project
 from dtviz.ui.component import mount
-from dtviz.ui.export_panels import download
+from dtviz.ui.export_panels import download, for_download
 from dtviz.ui.predict.file import Scoring
 from dtviz.ui.segments.flow import drawn_table
 from dtviz.ui.segments.state import SegmentsState, subject_of
@@ -110,12 +109,12 @@ def _more(visit: Visit, found: Segments, taken: int) -> None:
         _picture_button(
             drawn_table(visit, found).picture(taken), f"{stem}_segments", t("segments.get.picture")
         )
-    for kind in ("html", "segments"):
+    for kind in ("pptx", "html", "segments"):
         details = FORMATS[kind]
         download(
             t(f"segments.get.{kind}"),
             f"get_{kind}",
-            partial(export, project, kind, t),
+            partial(for_download, project, kind, t),
             stem + details.ending,
             details.media_type,
         )
