@@ -26,8 +26,8 @@ class Placed(NamedTuple):
     height: float
 
 
-def place(cards: list[Card], width: float = math.inf, height: float = math.inf) -> Placed:
-    """Fit the room if that can be done, and otherwise come close."""
+def place(cards: list[Card], width: float, height: float, *, tuned: bool) -> Placed:
+    """Fit the room if that can be done, and otherwise come close. `tuned` tries harder, and is slower."""
     packer = _Packer(cards, width)
 
     def excess(placed: Placed) -> tuple[float, float]:
@@ -35,7 +35,7 @@ def place(cards: list[Card], width: float = math.inf, height: float = math.inf) 
 
     starts = [[end if card.is_end else step for card in cards] for end in (1.0, 0.0) for step in STEPS]
     best, steps = min(((packer.pack(steps), steps) for steps in starts), key=lambda tried: excess(tried[0]))
-    for position in [*range(1, len(cards))] * 2 if len(cards) <= MOST_TUNED else ():
+    for position in [*range(1, len(cards))] * 2 if tuned and len(cards) <= MOST_TUNED else ():
         if not 1.0 < excess(best)[0] < NEAR_MISS:
             break
         for step in STEPS:

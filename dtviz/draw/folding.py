@@ -52,14 +52,14 @@ def opening(
     return max(filled, key=lambda one: (kept <= one.opened, not ways[one.way].terse, len(one.opened)))
 
 
-def fits(cards: Cards, opened: set[int], room: Room) -> bool:
+def fits(cards: Cards, opened: set[int], room: Room, *, tuned: bool = True) -> bool:
     scene = cards.scene(opened)
     ends = [card for card in scene if card.is_end]
     if cards.across and sum(card.height for card in ends) > room[1]:
         return False
     if not cards.across and sum(card.width for card in ends) > 3 * room[0]:
         return False
-    layout = lay_out(scene, room=room)
+    layout = lay_out(scene, room=room, tuned=tuned)
     return layout.width <= room[0] + 0.01 and layout.height <= room[1] + 0.01
 
 
@@ -69,7 +69,7 @@ def _filled(cards: Cards, opened: set[int], questions: list[int], room: Room) ->
     refusals = 0
     for node in questions:
         if node not in opened and tree.parent(node) in opened and tree.rows[node] >= least_rows:
-            if fits(cards, opened | {node}, room):
+            if fits(cards, opened | {node}, room, tuned=False):
                 opened = opened | {node}
             elif (refusals := refusals + 1) == MOST_REFUSALS:
                 break

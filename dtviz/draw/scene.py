@@ -2,14 +2,14 @@
 
 import heapq
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dtviz.draw.card import SMALL_SIZE, TITLE_SIZE, Card, TightCard
 from dtviz.draw.colours import class_colour, mean_colour, mean_range, rate_colour
 from dtviz.draw.spread import Spreads
-from dtviz.draw.text import shortened, text_width, wrap, wrap_list
+from dtviz.draw.text import LONGEST, clipped, shortened, text_width, wrap, wrap_list
 from dtviz.explain import words
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
@@ -86,6 +86,20 @@ def top_levels(tree: Tree, most_nodes: int) -> set[int]:
     return opened
 
 
+def _with_short_labels(tree: Tree) -> Tree:
+    """Cut once, since a category is put into words again at every level."""
+    columns = tree.schema.columns
+    if all(len(label) <= LONGEST for column in columns for label in column.labels):
+        return tree
+    short = tuple(
+        replace(column, categories=tuple(map(clipped, column.labels)))
+        if column.kind == "category"
+        else column
+        for column in columns
+    )
+    return replace(tree, schema=replace(tree.schema, columns=short))
+
+
 class Cards:
     """Makes the cards of one tree.
 
@@ -104,7 +118,7 @@ class Cards:
         terse: bool = False,
         spreads: Spreads | None = None,
     ) -> None:
-        self.tree, self.t, self.impurity, self.spreads = tree, t, impurity, spreads
+        self.tree, self.t, self.impurity, self.spreads = _with_short_labels(tree), t, impurity, spreads
         self.across, self.terse = across, terse
         self._below = tree.total_below(tree.rows > 0) - 1
         self._outcome = tree.outcome_index(focus.outcome)

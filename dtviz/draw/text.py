@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
+LONGEST = 400  # characters of one label
 _NARROW, _BROAD = set("iljtfr.,:;'|!()[]· I-/"), set("mwMW%@≤≥")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # A word with the space or joiner after it; a Chinese character with its closing punctuation.
@@ -14,9 +16,9 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
-def _clipped(text: str) -> str:
+def clipped(text: str) -> str:
     """No picture shows more than a text's two ends, so the rest is never measured."""
-    return printable(text if len(text) <= 400 else text[:200] + text[-200:])
+    return printable(text if len(text) <= LONGEST else f"{text[: LONGEST // 2]}…{text[1 - LONGEST // 2 :]}")
 
 
 def text_width(text: str, size: float) -> float:
@@ -24,6 +26,7 @@ def text_width(text: str, size: float) -> float:
     return size * sum(map(_character_width, text))
 
 
+@lru_cache(maxsize=8192)
 def _character_width(character: str) -> float:
     if unicodedata.east_asian_width(character) in "WF":
         return 1.0
@@ -34,7 +37,7 @@ def _character_width(character: str) -> float:
 
 def shortened(text: str, size: float, width: float) -> str:
     """Leave out the middle of a text that is too wide, since names often differ only at the end."""
-    text = _clipped(text)
+    text = clipped(text)
     kept, whole = len(text), text_width(text, size)
     while kept > 2 and whole > width:
         kept = min(kept - 1, int(kept * width / whole) + 1)
@@ -52,7 +55,7 @@ def wrap_list(
     """
     lines: list[str] = []
     count = 0
-    for item in map(_clipped, items):
+    for item in map(clipped, items):
         if lines and text_width(joined := lines[-1] + separator + item, size) <= width:
             lines[-1] = joined
         else:
@@ -66,7 +69,7 @@ def wrap_list(
 
 def wrap(text: str, size: float, width: float, most_lines: int) -> tuple[str, ...]:
     """Break text into lines. If it needs more than `most_lines`, its middle is left out."""
-    lines, text = [""], _clipped(text)
+    lines, text = [""], clipped(text)
     # An ordinary word or number may overhang rather than be broken.
     parts = [
         part
@@ -76,6 +79,8 @@ def wrap(text: str, size: float, width: float, most_lines: int) -> tuple[str, ..
     used = 0.0
     for part in parts:
         if lines[-1] and used + text_width(part.rstrip(), size) > width:
+            if len(lines) > most_lines:
+                break
             lines.append("")
             used = 0.0
         lines[-1] += part
