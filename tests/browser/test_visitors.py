@@ -128,9 +128,9 @@ def test_the_language_follows_the_browser_and_stays_in_the_address(new_app):
 
 
 def test_a_link_for_presenting_shows_just_the_tree_steps_and_table(app):
-    app.open("grow?sample=tennis")
+    app.open("grow?sample=loan")
     usual = app.node("root").bounding_box()["height"]
-    app.open("grow?sample=tennis&present=1")
+    app.open("grow?sample=loan&present=1")
     expect(app.page.get_by_test_id("stSidebar")).to_be_hidden()
     expect(app.page.locator('[data-role="next"]')).to_be_visible()
     assert app.widget("inspector_tab").count() == 0 and "Gain ratio" in app.text("candidates")
