@@ -40,7 +40,7 @@ def test_close_big_numbers_stay_apart():
     assert (model.to_dict()["threshold"], model.get_n_leaves()) == (20240131.5, 2)
     new = dtviz.read_table(TABLES / "close-big-numbers-new.csv")
     assert model.predict(new).tolist() == ["pass", "pass", "fail"]
-    assert all("20240131.5" in text for text in pictured(model))
+    assert all("up to 20,240,131" in text and "20,240,132 or more" in text for text in pictured(model))
 
 
 def test_tiny_thresholds_are_exact():
