@@ -6,6 +6,7 @@ from streamlit.delta_generator import DeltaGenerator
 from dtviz.draw.scene import Focus
 from dtviz.ui import warmup
 from dtviz.ui.data import source
+from dtviz.ui.data.state import DataState
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import say
@@ -14,23 +15,25 @@ TREE_ROOM, TREE_HEIGHT = (560, 340), 380  # at 1366 × 768
 
 
 def welcome(visit: Visit) -> DeltaGenerator | None:
-    """Return the place for `sample_tree`. With the user's own table, all this shrinks to one line."""
-    t, on_sample = visit.t, source.sample_in_use(visit) is not None
-    columns = st.columns([11, 9] if on_sample else 1, gap="medium")
+    """Return the place for `sample_tree`. For an own table or for typing, all this shrinks to one line."""
+    t, typing = visit.t, visit.state(DataState).tab.picked == "type"
+    in_full = source.sample_in_use(visit) is not None and not typing
+    columns = st.columns([11, 9] if in_full else 1, gap="medium")
     with columns[0]:
         with st.container(key="welcome"):
-            if on_sample:
+            if in_full:
                 st.html("<h1>dtviz</h1>")
                 say(t("data.purpose"))
         with st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
             source.upload_box(visit)
             source.paste_box(visit)
-            if not on_sample:
-                with st.popover(t("data.samples")):
+            if not in_full:
+                # A new key closes the menu after a choice.
+                with st.popover(t("data.samples"), key=f"samples_{id(visit.work.source)}"):
                     source.sample_cards(visit, width=680)
-        if on_sample:
+        if in_full:
             source.sample_cards(visit, width="stretch")
-    return columns[1].container(key="sample_tree") if on_sample else None
+    return columns[1].container(key="sample_tree") if in_full else None
 
 
 def sample_tree(visit: Visit) -> None:
