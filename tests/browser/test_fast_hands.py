@@ -23,7 +23,7 @@ def test_quick_arrow_keys_then_an_edit_hit_the_highlighted_node(app):
         app.page.locator(".frame").focus()
         app.hurry(
             pause,
-            *app.keys("Home", "ArrowDown", "ArrowDown", "ArrowRight"),
+            *app.keys("Home", "ArrowRight", "ArrowRight", "ArrowDown"),  # this tree runs across
             app.click("[class*=steer_menu] button"),
         )
         assert app.highlighted() == app.inspected() == "0.1"
