@@ -24,6 +24,7 @@ from dtviz.prune.ranking import Ranking, RankScores, scores_by_size
 from dtviz.prune.rep import judge_reduced_error
 from dtviz.prune.size import within_leaves
 from dtviz.tree.routing import can_answer
+from dtviz.tree.short_forms import with_short_forms
 from dtviz.tree.tree import Tree
 
 ROWS_FOR_FEWER_FOLDS = 20_000  # ten folds below it; five are as steady above it, at half the cost
@@ -87,6 +88,7 @@ class Fit:
             can_answer(self.grown, o.recoded(self.grown.schema).values) for o in others
         ):
             self.grown = self.completed(self.grown)
+        self.grown = with_short_forms(self.grown, self.training.dataset.values)
         self._sequences: dict[Cost, CcpSequence] = {}
         self._validations: dict[Cost, Validation] = {}
 

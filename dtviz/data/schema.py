@@ -39,6 +39,8 @@ class Column:
     edges: tuple[float, ...] | None = None  # ID3's ranges: code i is edges[i-1] < x <= edges[i]
     blank_branch: bool = False  # ID3: the last code stands for a blank or unseen value
     numbers: Numbers = field(default="any", compare=False)  # decides only how thresholds are worded
+    # Long thresholds, each with a short number that divides the training rows alike.
+    short_forms: tuple[tuple[float, float], ...] = field(default=(), compare=False)
 
     @property
     def ordered(self) -> bool:
@@ -55,7 +57,9 @@ class Column:
         return tuple(map(as_text if self.kind == "category" else self.show, self.categories))
 
     def is_usual(self, value: float) -> bool:
-        """Whether a value is the sort of number that the training rows had."""
+        """Whether thresholds as people say them hold for this value, as they do for the training rows."""
+        if any(min(pair) <= value <= max(pair) for pair in self.short_forms):
+            return False
         return self.numbers == "any" or (value % 1 == 0 and (value >= 0 or self.numbers != "counts"))
 
     def show(self, value: float) -> str:

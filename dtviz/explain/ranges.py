@@ -37,7 +37,8 @@ def _end(column: Column, bound: Bound, *, above: bool) -> _End:
     """The end of the values above a bound, or of those below it."""
     round_amount = bound.threshold % 1 == 0 and abs(bound.threshold) >= LARGE_AMOUNT
     if column.numbers == "any" or (round_amount and column.numbers != "years"):
-        return _End(bound.threshold, (bound.signs[0] == "≤") != above)
+        said = dict(column.short_forms).get(bound.threshold, bound.threshold)
+        return _End(said, (bound.signs[0] == "≤") != above)
     return _End(math.floor(bound.limit) + above, True)
 
 

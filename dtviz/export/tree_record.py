@@ -59,6 +59,7 @@ def _column_record(column: Column) -> Record:
         "range_edges": column.edges,
         "blank_branch": column.blank_branch,
         "numbers": column.numbers,
+        "short_forms": column.short_forms,
     }
 
 
@@ -178,9 +179,11 @@ def _read_column(record: Any) -> Column:
     require(step in (0, 1, DAY), "date_step")
     numbers = choice(record.get("numbers", "any"), get_args(Numbers), "numbers")
     require(numbers == "any" or kind == "number", "numbers")
-    return Column(
-        take(record, "name", str), kind, categories, step, edges, take(record, "blank_branch", bool), numbers
-    )
+    pairs = [typed(pair, list, "short_forms") for pair in take(record, "short_forms", list, [])]
+    require(all(len(pair) == 2 and kind == "number" for pair in pairs), "short_forms")
+    short_forms = tuple((number(long, "short_forms"), number(short, "short_forms")) for long, short in pairs)
+    name, blank_branch = take(record, "name", str), take(record, "blank_branch", bool)
+    return Column(name, kind, categories, step, edges, blank_branch, numbers, short_forms)
 
 
 def _value(value: Any, kind: str, field: str) -> float:

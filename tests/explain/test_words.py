@@ -39,6 +39,8 @@ def edges(model, t=t):
         ([-4, -3, -2, 0], ["up to -3", "-2 or more"]),
         ([-4, 0, 1, 2], ["up to 0", "1 or more"]),
         ([1.4, 1.9, 3.0, 4.0], ["up to 2.45", "over 2.45"]),
+        ([3.3, 1788.1234567, 1789.7654321, 2000.1], ["up to 1,789", "over 1,789"]),
+        ([0.1, 0.123456789, 0.123556789, 0.2], ["up to 0.1235", "over 0.1235"]),
         ([1, 120_000, 135_000, 200_000], ["up to 127,500", "over 127,500"]),
         ([1950, 1990, 1992, 2010], ["up to 1991", "1992 or more"]),
         (pd.date_range("2024-03-01", periods=4), ["up to 2024-03-02", "after 2024-03-02"]),
@@ -68,7 +70,9 @@ def read_as_a_person(sentence, x):
 
 
 @pytest.mark.parametrize("model", LEARNERS)
-@pytest.mark.parametrize(("least", "unit"), [(0, 1), (-20, 1), (1980, 1), (980, 1), (0, 1500), (0, 0.37)])
+@pytest.mark.parametrize(
+    ("least", "unit"), [(0, 1), (-20, 1), (1980, 1), (980, 1), (0, 1500), (0, 0.37), (-5, np.pi / 7)]
+)
 def test_no_training_row_is_on_the_wrong_side_of_what_is_said(model, least, unit):
     random = np.random.default_rng(1)
     x = least + unit * random.integers(0, 40, 200)
@@ -89,6 +93,13 @@ def test_what_programs_read_stays_exact_and_a_saved_tree_keeps_its_words(tmp_pat
     commas = fitted(["a, b", "c", "a", "b, c"])
     assert commas.to_dict()["groups"] == [["a", "b, c"], ["a, b", "c"]]
     assert "{a, “b, c”}" in commas.to_rules() and "{“a, b”, c}" in commas.to_rules()
+
+
+def test_a_shortened_threshold_is_saved_and_gives_way_to_a_case_that_it_would_misplace(tmp_path):
+    dtviz.save(fitted([3.3, 1788.1234567, 1789.7654321, 2000.1]), tmp_path / "tree.dtviz")
+    tree = dtviz.load(tmp_path / "tree.dtviz").project_.tree
+    assert Case.of(tree, {"x": 1790}).reasons(t).endswith("x is over 1,789.")
+    assert Case.of(tree, {"x": 1788.99}).reasons(t).endswith("x > 1788.9444444.")
 
 
 def test_a_case_with_a_fraction_gets_the_exact_threshold():
