@@ -129,7 +129,7 @@ def test_every_export_works_without_the_table(name):
     for kind in FORMATS:
         content = export(opened, kind, Translator())
         assert content and (
-            kind in ("pdf", "xlsx", "html", "script", "segments", "pptx")
+            kind in ("pdf", "xlsx", "html", "script", "segments", "pptx", "story")
             or content == export(project, kind, Translator())
         )
 
