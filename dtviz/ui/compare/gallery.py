@@ -7,7 +7,7 @@ import streamlit as st
 
 from dtviz.draw.card import SMALL_SIZE
 from dtviz.draw.layout import lay_out
-from dtviz.draw.scene import Cards
+from dtviz.draw.scene import Cards, Focus
 from dtviz.errors import DtvizError
 from dtviz.evaluate.auc import ranks_classes, tree_area
 from dtviz.evaluate.headline import headline, scored_rows
@@ -82,7 +82,9 @@ def _heading(visit: Visit, field: Field, place: int) -> None:
 def _draw(visit: Visit, project: Project, place: int, mark: int | None, room: Room, need: Room) -> None:
     inner = round(room.width - FRAME_WIDTH), round(room.height - FRAME_HEIGHT)
     subject = project.table, project.key, inner, mark
-    view = TreeView(visit, project.tree, f"contender_{place}", subject=subject, room=inner)
+    view = TreeView(
+        visit, project.tree, f"contender_{place}", subject=subject, room=inner, focus=Focus.of(project)
+    )
     marked = [] if mark is None else [mark]
     # Lighting the way to a node also pans to it, which a mark outside the view needs.
     hidden = bool(mark) and (need.width > room.width or need.height > room.height)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dtviz.draw.scene import Focus
 from dtviz.explain.case import Case
 from dtviz.explain.what_if import alternatives
 from dtviz.i18n.numbers import percent
@@ -56,5 +57,6 @@ def answer_panel(visit: Visit, case: Case, entry: Entry) -> None:
 def lit_tree(visit: Visit, case: Case) -> None:
     ends = case.reached(MOST_PATHS)
     # With the path in the subject, the view unfolds and frames each new path afresh.
-    view = TreeView(visit, case.tree, "case_tree", subject=(id(case.tree), *ends), room=ROOM)
+    focus = Focus(visit.project.outcome)  # here a leaf leads with its answer
+    view = TreeView(visit, case.tree, "case_tree", subject=(id(case.tree), *ends), room=ROOM, focus=focus)
     view.show(selectable=False, lit=ends)

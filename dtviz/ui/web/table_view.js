@@ -59,7 +59,8 @@ class TableView extends Component {
       if (index === picked) body.setAttribute("aria-selected", "true");
       else body.removeAttribute("aria-selected");
     });
-    if (picked !== this.revealed) requestAnimationFrame(() => this.#reveal());
+    // A table opens on its first rows, whichever was picked by default.
+    if (this.revealed !== undefined && picked !== this.revealed) requestAnimationFrame(() => this.#reveal());
     this.revealed = picked;
   }
 
