@@ -88,7 +88,10 @@ class Fit:
             can_answer(self.grown, o.recoded(self.grown.schema).values) for o in others
         ):
             self.grown = self.completed(self.grown)
-        self.grown = with_short_forms(self.grown, self.training.dataset.values)
+        if (
+            self.recipe.goal == "rates"
+        ):  # such a tree is read out; the others are spared a sort of each column
+            self.grown = with_short_forms(self.grown, self.training.dataset.values)
         self._sequences: dict[Cost, CcpSequence] = {}
         self._validations: dict[Cost, Validation] = {}
 

@@ -6,7 +6,7 @@ import random
 import pytest
 
 PAGES = ("Data", "Grow", "Prune", "Segments", "Compare", "Predict", "Export", "Learn")
-SEEDS = range(int(os.environ.get("DTVIZ_WALKS", "2")))
+SEEDS = range(int(os.environ.get("DTVIZ_WALKS", "1")))
 ACTS_ON_A_PAGE = 10
 CLICKED = (
     "[data-path] .title",

@@ -131,6 +131,7 @@ def test_samples_load_with_their_texts_and_no_false_alarm(key, language):
         "penguins": 344,
         "credit": 1000,
         "churn": 5000,
+        "titanic": 1309,
         "cpu": 209,
     }
     assert (len(frame), guess_task(frame[target])) == (rows[key], sample.task)

@@ -7,11 +7,14 @@ import pandas as pd
 import pytest
 
 import dtviz
+from dtviz.api.estimators import estimator_for
 from dtviz.explain import words
 from dtviz.explain.arithmetic import worked
 from dtviz.explain.case import Case
 from dtviz.i18n import Translator
+from dtviz.project import StoredProject
 from dtviz.tree.conditions import conditions_at
+from dtviz.tree.short_forms import with_short_forms
 
 t = Translator("en")
 LEARNERS = [
@@ -24,6 +27,14 @@ LEARNERS = [
 
 def fitted(values, classes="aabb", **settings):
     return dtviz.CARTClassifier(**settings).fit(pd.DataFrame({"x": values}), list(classes))
+
+
+def shortened(model):
+    """As a tree for rates is, which would need more rows."""
+    project = model.project_
+    return estimator_for(
+        StoredProject.of(with_short_forms(project.tree, project.fit.training.dataset.values))
+    )
 
 
 def edges(model, t=t):
@@ -48,7 +59,7 @@ def edges(model, t=t):
     ],
 )
 def test_edges_read_as_people_speak(values, expected):
-    assert edges(fitted(values)) == expected
+    assert edges(shortened(fitted(values))) == expected
 
 
 def test_edges_in_chinese():
@@ -76,7 +87,7 @@ def read_as_a_person(sentence, x):
 def test_no_training_row_is_on_the_wrong_side_of_what_is_said(model, least, unit):
     random = np.random.default_rng(1)
     x = least + unit * random.integers(0, 40, 200)
-    tree = model.fit(pd.DataFrame({"x": x}), (x // (3 * unit)) % 3).project_.tree
+    tree = shortened(model.fit(pd.DataFrame({"x": x}), (x // (3 * unit)) % 3)).project_.tree
     assert len(tree) > 3
     for node in range(1, len(tree)):
         (condition,) = conditions_at(tree, node)
@@ -96,7 +107,7 @@ def test_what_programs_read_stays_exact_and_a_saved_tree_keeps_its_words(tmp_pat
 
 
 def test_a_shortened_threshold_is_saved_and_gives_way_to_a_case_that_it_would_misplace(tmp_path):
-    dtviz.save(fitted([3.3, 1788.1234567, 1789.7654321, 2000.1]), tmp_path / "tree.dtviz")
+    dtviz.save(shortened(fitted([3.3, 1788.1234567, 1789.7654321, 2000.1])), tmp_path / "tree.dtviz")
     tree = dtviz.load(tmp_path / "tree.dtviz").project_.tree
     assert Case.of(tree, {"x": 1790}).reasons(t).endswith("x is over 1,789.")
     assert Case.of(tree, {"x": 1788.99}).reasons(t).endswith("x > 1788.9444444.")
@@ -118,3 +129,9 @@ def test_large_sums_are_short(unit, shown):
     assert f"= {shown}" in results
     assert words.score_text(6066666666.67) == "6,066,666,667"
     assert words.score_text(6.0667e13) == "6.067×10¹³"
+
+
+def test_a_tree_for_rates_says_its_thresholds_in_few_digits():
+    x = np.arange(200) * np.pi  # 311.02 and 314.16 lie on either side
+    model = dtviz.recommend(pd.DataFrame({"x": x}), np.where(x > 312, "a", "b"), goal="rates")
+    assert edges(model) == ["up to 313", "over 313"]

@@ -1,7 +1,8 @@
 """The top of the first screen: what dtviz is for, the ways to a table, and a sample's tree."""
 
+from contextlib import AbstractContextManager
+
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from dtviz.draw.scene import Focus
 from dtviz.ui import warmup
@@ -14,7 +15,7 @@ from dtviz.ui.widgets import say
 TREE_ROOM, TREE_HEIGHT = (560, 340), 380  # at 1366 × 768
 
 
-def welcome(visit: Visit) -> DeltaGenerator | None:
+def welcome(visit: Visit) -> AbstractContextManager[object] | None:
     """Return the place for `sample_tree`. For an own table or for typing, all this shrinks to one line."""
     t, typing = visit.t, visit.state(DataState).tab.picked == "type"
     in_full = source.sample_in_use(visit) is not None and not typing
