@@ -6,12 +6,12 @@ import numpy as np
 
 from dtviz.grow.learners import Blanks, Learner
 from dtviz.tree.layout import BY_SHARE, PUT_OFF, STAYS
-from dtviz.tree.tree import Tree
+from dtviz.tree.tree import Tree, first_records
 
 
 def with_blank_rules(tree: Tree, learner: Learner, *, outline: bool) -> Tree:
     """Whatever changes the nodes' rows must call this again, since the larger branch may be another."""
-    nodes = tree.nodes.copy()
+    nodes = first_records(tree.nodes, len(tree))
     if learner.blanks is Blanks.SURROGATES:
         inner = np.flatnonzero(~tree.is_leaf)
         lead = tree.rows[nodes["first_child"][inner]] - tree.rows[nodes["first_child"][inner] + 1]

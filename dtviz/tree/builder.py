@@ -62,7 +62,7 @@ def build(
 
 def checked(tree: Tree) -> Tree:
     """Refuse a tree that a row could not safely be sent down, or that would answer with no number."""
-    inner = tree.nodes[~tree.is_leaf]
+    inner = tree.nodes.compress(~tree.is_leaf)
     _require((tree.criterion == "squared_error") == tree.schema.regression, "criterion")
     for rule in ("blanks", "training_blanks"):
         known = (inner[rule] >= BY_SHARE) | ((inner[rule] == PUT_OFF) & inner["asks_surrogates"])

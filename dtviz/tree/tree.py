@@ -291,10 +291,15 @@ class Tree:
         source = source[: renumber(self.nodes, ordered, source)]
         return replace(
             self,
-            nodes=ordered[: len(source)].copy(),
+            nodes=first_records(ordered, len(source)),
             statistics=self.statistics[source],
             row_counts=None if self.row_counts is None else self.row_counts[source],
         )
+
+
+def first_records(records: np.ndarray, count: int) -> np.ndarray:
+    """A copy. `take` moves whole records, where `copy` and indexing go field by field."""
+    return records.take(np.arange(count))
 
 
 def scaled_class_weight(class_weight: np.ndarray, rows_by_class: np.ndarray) -> np.ndarray:
