@@ -15,6 +15,7 @@ class ColumnForm:
     day_first: bool | None = None
     sign: str | None = None  # "%", whose numbers were divided by 100, or a currency as written
     unit: str | None = None  # what followed the numbers, such as "kg"
+    variable: str | None = None  # its name in an SPSS or Stata file, where `name` is its label
 
 
 @dataclass(frozen=True, slots=True)

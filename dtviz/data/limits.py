@@ -31,6 +31,11 @@ def check_text_size(size: int, stored: int) -> None:
         raise DtvizError("too_much_text", limit=MAX_FILE_BYTES // MEGABYTE)
 
 
+def packed_size(content: bytes) -> int:
+    """Allow for a file that is packed tightly, and does not say to what size it unpacks."""
+    return min(20 * len(content), MAX_UNPACKED_BYTES)
+
+
 def parsing_memory(size: int) -> int:
     """Return the bytes that a parser may use on a file of this unpacked size.
 
@@ -41,6 +46,10 @@ def parsing_memory(size: int) -> int:
 
 def parsing_seconds(size: int) -> float:
     return 60 + size / MEGABYTE
+
+
+def most_rows(columns: int) -> int:
+    return min(MAX_ROWS, MAX_CELLS // max(columns, 1))
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -61,6 +61,10 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
         names, notes = _by_position(reading.conventions, earlier, schema.target, is_exact=bool(conventions))
     else:
         names |= _respellings(kinds.keys() - set(reading.frame), set(reading.frame) - kinds.keys())
+        if same := _same_variables(reading.conventions, conventions, names):
+            names |= same
+            pairs = first_few([f"{theirs} → {ours}" for theirs, ours in same.items()])
+            notes = [Note("by_variable", {"pairs": pairs}, True)]
     if any(theirs != ours for theirs, ours in names.items()):
         reading = _renamed(read_as(names, header_row), names)
     notes += _other_signs(reading, conventions, kinds) if conventions else ()
@@ -106,6 +110,15 @@ def _could_be_a_case(reading: Reading, kinds: dict[str, str]) -> bool:
     return set(kinds.values()) == {"category"} or any(
         note.code == "doubtful_header" for note in reading.notes
     )
+
+
+def _same_variables(file: Conventions, earlier: Conventions | None, names: dict[str, str]) -> dict[str, str]:
+    """Match what is left by its name in SPSS or Stata: a label may be reworded, or lost in a CSV."""
+    missing = set(names.values()) - {names.get(form.name) for form in file.columns}
+    variables = {form.name: form.variable for form in earlier.columns} if earlier else {}
+    ours = {variables.get(name) or name: name for name in missing}
+    left = {form.variable or form.name: form.name for form in file.columns if form.name not in names}
+    return {theirs: ours[variable] for variable, theirs in left.items() if variable in ours}
 
 
 def _by_position(
@@ -163,7 +176,7 @@ def _respelt(reading: Reading, column: str, labels: tuple[str, ...]) -> Reading:
     if not respellings:
         return reading
     frame = reading.frame.copy(deep=False)
-    frame[column] = cells.replace(respellings)
+    frame[column] = cells.astype("str").replace(respellings)
     pairs = [f"{new} → {old}" for new, old in respellings.items() if _is_worth_telling(new, old)]
     notes = [Note("respelt", {"column": column, "pairs": first_few(pairs)}, True)] if pairs else []
     return replace(reading, frame=frame, notes=(*reading.notes, *notes))

@@ -6,7 +6,7 @@ from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.export.fields import Record, index, require, take, typed
 
 MOST_WIDTH = 1_000_000  # empty columns count too, so this is more than a table may have
-_SAID = {"decimal": str, "day_first": bool, "sign": str, "unit": str}
+_SAID = {"decimal": str, "day_first": bool, "sign": str, "unit": str, "variable": str}
 
 
 def conventions_record(conventions: Conventions | None) -> Record | None:

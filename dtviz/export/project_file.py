@@ -135,10 +135,15 @@ def _settings_record(project: Project) -> Record:
 
 
 def _table_record(table: Table) -> Record:
-    """Parquet forgets that a column of numbers holds categories, so the document says it."""
+    """Parquet forgets that a column of numbers holds categories, and their order, so the document says it."""
     return {
         "name": table.name,
         "categorical": list(table.frame.select_dtypes("category").columns),
+        "orders": {
+            name: [as_text(level) for level in cells.cat.categories]
+            for name, cells in table.frame.select_dtypes("category").items()
+            if cells.cat.ordered
+        },
         "conventions": conventions_record(table.conventions),
     }
 
@@ -245,6 +250,10 @@ def _table(archive: zipfile.ZipFile, document: Record, key: str) -> Table | None
     frame = cells.to_pandas(integer_object_nulls=True).reset_index(drop=True)
     require(frame.columns.is_unique and all(isinstance(name, str) for name in frame.columns), key)
     frame = frame.astype(dict.fromkeys(take(document[key], "categorical", list), "category"))
+    for name, levels in document[key].get("orders", {}).items():
+        used = {as_text(level): level for level in frame[name].cat.categories}
+        require(set(frame[name].dropna().unique()) <= {used.get(level) for level in levels}, "orders")
+        frame[name] = frame[name].cat.set_categories([used.get(one, one) for one in levels], ordered=True)
     return Table(frame, take(document[key], "name", str), read_conventions(document[key].get("conventions")))
 
 

@@ -15,7 +15,19 @@ from dtviz.i18n import Translator
 from dtviz.project import GrownProject, Project, StoredProject
 from dtviz.prune.methods import CCP
 
-TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".arff")
+TABLE_ENDINGS = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".parquet",
+    ".arff",
+    ".sav",
+    ".zsav",
+    ".dta",
+)
 
 
 def rebuild_script(project: Project, t: Translator) -> str:

@@ -3,16 +3,17 @@
 import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtviz.data import limits
-from dtviz.data.reading.grid import Grid, grid_of_rows
+from dtviz.data.reading.grid import Declared, Grid, grid_of_rows
 from dtviz.errors import DtvizError
 
+WEIGHT = "instance weight"
 _KINDS = {"numeric": "number", "real": "number", "integer": "number", "string": "category", "date": "date"}
 _BLANK = "\ufffe"  # stands for ? until the grid is made, which would drop a row of empty cells
 _TOKEN = re.compile(
@@ -50,12 +51,14 @@ def read_arff(text: bytes) -> Grid:
     grid = grid_of_rows(enumerate(_rows(lines, attributes), 1))
     if not len(grid):
         raise DtvizError("no_data_rows")
-    kinds = {index: attribute.kind for index, attribute in enumerate(attributes)}
-    columns = [pc.if_else(pc.equal(column, _BLANK), "", column) for column in grid.columns]
-    numbers = frozenset(index for index, kind in kinds.items() if kind == "number")
-    grid = replace(grid, columns=columns, widths=None, kinds=kinds, stored_numbers=numbers)
+    *columns, weights = [pc.if_else(pc.equal(column, _BLANK), "", column) for column in grid.columns]
+    names, declared = [one.name for one in attributes], [Declared(one.kind) for one in attributes]
+    if pc.not_equal(weights, "").true_count:
+        columns.append(pc.if_else(pc.equal(weights, ""), "1", weights))
+        names.append(WEIGHT)
+        declared.append(Declared("number", is_weight=True))
     dates = {i: _dates(columns[i], one.date_format) for i, one in enumerate(attributes) if one.date_format}
-    return replace(grid.respelt(dates), names=[attribute.name for attribute in attributes])
+    return Grid(columns, grid.rows, names=names, declared=dict(enumerate(declared))).respelt(dates)
 
 
 def _tokens(line: str) -> list[str]:
@@ -79,11 +82,15 @@ def _attribute(tokens: list[str]) -> _Attribute | None:
 
 
 def _rows(lines: Iterator[tuple[int, str]], attributes: list[_Attribute]) -> Iterator[list[str]]:
+    """Yield each row's cells, and last its weight."""
     nominal = [(index, one.levels) for index, one in enumerate(attributes) if one.levels]
     for number, line in lines:
         tokens = _tokens(line)
         if tokens in ([], [""]):
             continue
+        weight = _BLANK
+        if tokens[-3::2] == ["{", "}"] and len(tokens) > 3:
+            tokens, weight = tokens[:-3], tokens[-2]
         if tokens[0] == "{":
             tokens = _dense([token for token in tokens if token], attributes)
         elif len(tokens) != len(attributes):  # Weka takes any run of commas for one
@@ -91,7 +98,7 @@ def _rows(lines: Iterator[tuple[int, str]], attributes: list[_Attribute]) -> Ite
         row = [_BLANK if token == "?" else _unquoted(token) or _BLANK for token in tokens]
         if len(row) != len(attributes) or any(row[index] not in levels for index, levels in nominal):
             raise DtvizError("bad_arff_line", line=number)
-        yield row
+        yield [*row, weight]
 
 
 def _dense(tokens: list[str], attributes: list[_Attribute]) -> list[str]:

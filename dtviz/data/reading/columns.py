@@ -34,6 +34,7 @@ class ExaminedColumn:
     doubt: str | None = None  # why a column with many numbers or dates is text: the code of a note
     unit: str | None = None  # what was taken off the spellings
     declared: bool = False  # the format says that it is text, so a ? is a category like any other
+    order: tuple[str, ...] | None = None  # of the categories, if the format declares one
 
     @property
     def ambiguous(self) -> np.ndarray:
@@ -82,7 +83,8 @@ class ExaminedColumn:
     def text(self) -> pd.Series:
         blanks = pa.array([""] if self.declared else MISSING_TEXT)
         spellings = pc.if_else(pc.is_in(self.spellings, blanks), None, self.spellings)
-        return pd.Series(spellings if self.codes is None else spellings.take(self.codes), dtype="str")
+        text = pd.Series(spellings if self.codes is None else spellings.take(self.codes), dtype="str")
+        return text.astype(pd.CategoricalDtype(self.order, ordered=True)) if self.order else text
 
 
 def examine(cells: pa.Array, kind: str | None = None) -> ExaminedColumn:
@@ -117,12 +119,12 @@ def examine(cells: pa.Array, kind: str | None = None) -> ExaminedColumn:
     return text
 
 
-def declared_text(cells: pa.Array) -> ExaminedColumn:
+def declared_text(cells: pa.Array, order: tuple[str, ...] | None) -> ExaminedColumn:
     """Take a column as its format declares it, with a doubt if it would pass for numbers or dates."""
     resembles = examine(cells[:SAMPLE_SIZE]).kind
     varied = resembles != "category" and len(cells[:SAMPLE_SIZE].unique()) > FEW_CODES
-    doubt = f"declared_text_{resembles}" if varied else None
-    return ExaminedColumn("category", cells, None, doubt=doubt, declared=True)
+    doubt = f"declared_text_{resembles}" if varied and not order else None
+    return ExaminedColumn("category", cells, None, doubt=doubt, declared=True, order=order)
 
 
 def _unit_of(sample: pa.Array) -> str | None:

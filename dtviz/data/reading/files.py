@@ -14,6 +14,7 @@ from dtviz.data.reading.arff import read_arff
 from dtviz.data.reading.convert import cells_of
 from dtviz.data.reading.delimited import as_utf8, read_delimited, start_of, swallowed_rows
 from dtviz.data.reading.grid import Grid, blank_rows
+from dtviz.data.reading.labelled import program_of, read_labelled
 from dtviz.data.reading.options import DOUBTFUL_ROWS, ENCODINGS, SEPARATORS, ReadOptions
 from dtviz.data.reading.parquet import read_parquet
 from dtviz.data.reading.report import Choice, Note, Reading, first_few
@@ -30,6 +31,7 @@ _NOT_TABLES = {
     "picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"),
     "archive": (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ", b"BZh91AY"),
     "document": (b"{\\rtf",),
+    "password": (b"\x1c\0\0\0\0\0\0\0ENCRYPTED",),  # by SPSS
 }
 _OTHER_TEXT = {
     "web_page": re.compile(r"\s*<(?:!doctype|\?xml|html|table|meta|head)[\s>]", re.IGNORECASE),
@@ -52,6 +54,9 @@ def read(content: bytes, name: str, options: ReadOptions = _DETECT) -> Reading:
         grid, nested = read_parquet(content)
         left_out = [Note("nested_columns", {"columns": first_few(nested)}, True)] if nested else []
         return _with_notes(table_of(grid, options, options), Note("parquet"), *left_out)
+    if program_of(content):
+        grid, used, notes = read_labelled(content, options)
+        return _with_notes(table_of(grid, options, used), *notes)
     return _read_text(content, options)
 
 
@@ -77,7 +82,7 @@ def read_table(
     day_first: bool | None = None,
     keep_rows: bool = False,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, xlsx, xls, ods, Parquet or ARFF file into a typed DataFrame.
+    """Read a CSV, TSV, xlsx, xls, ods, Parquet, ARFF, SPSS or Stata file into a typed DataFrame.
 
     Options left out are detected. `header_row` counts from 1, and 0 means no header. `decimal` and
     `day_first` settle values such as 1,234 and 01/02/2024, which are refused if nothing else does.
@@ -127,7 +132,10 @@ def _read_text(content: bytes, options: ReadOptions) -> Reading:
             raise DtvizError(code)
     used, found = replace(options, encoding=encoding), {"encoding": ENCODINGS.get(encoding, encoding)}
     if _ARFF.match(start):
-        return _with_notes(table_of(read_arff(text), options, used), Note("arff", found))
+        reading = table_of(read_arff(text), options, used)
+        if reading.weight:  # Weka's class is the last column
+            reading.frame.insert(0, reading.weight, reading.frame.pop(reading.weight))
+        return _with_notes(reading, Note("arff", found))
     grid, separator = read_delimited(text, options.separator)
     ends_mid_line = not text.endswith((b"\n", b"\r"))
     reading = table_of(grid, options, replace(used, separator=separator), ends_mid_line)

@@ -21,14 +21,25 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Declared:
+    """What a format says about a column."""
+
+    kind: str | None = None
+    written: pa.Array | None = None  # all its cells as the file shows them, if we respelt them
+    labels: pa.Array | None = None  # all its cells as categories, if they are stored as codes
+    order: tuple[str, ...] | None = None  # of those categories, used or not
+    variable: str | None = None  # its name in the file, if it goes by its label
+    is_weight: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Grid:
     columns: list[pa.Array]  # of strings, with "" for an empty cell
     rows: np.ndarray  # each row's number in the file, from 1; empty rows are left out
     widths: np.ndarray | None = None  # for text with uneven lines, the number of fields in each
     names: list[str] | None = None  # for formats that store the column names apart from the rows
-    kinds: dict[int, str] = field(default_factory=dict)  # by column, where the format declares one
-    stored_numbers: frozenset[int] = frozenset()  # columns whose decimal points we wrote ourselves
-    originals: dict[int, pa.Array] = field(default_factory=dict)  # the whole of each column that we respelt
+    declared: dict[int, Declared] = field(default_factory=dict)  # by column
+    stored_numbers: frozenset[int] = frozenset()  # undeclared columns whose decimal points we wrote ourselves
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -39,12 +50,14 @@ class Grid:
         columns = [[clean(cell) for cell in column.take(index).to_pylist()] for column in self.columns]
         return [list(row) for row in zip(*columns, strict=True)]
 
+    def about(self, column: int) -> Declared:
+        return self.declared.get(column, Declared())
+
     def respelt(self, columns: dict[int, pa.Array]) -> "Grid":
         """Replace some columns by spellings that mean what the format declares."""
-        originals = {index: self.columns[index] for index in columns}
-        return replace(
-            self, columns=list((dict(enumerate(self.columns)) | columns).values()), originals=originals
-        )
+        declared = self.declared | {i: replace(self.about(i), written=self.columns[i]) for i in columns}
+        respelt = [columns.get(index, cells) for index, cells in enumerate(self.columns)]
+        return replace(self, columns=respelt, declared=declared)
 
     def after(self, count: int) -> "Grid":
         widths = None if self.widths is None else self.widths[count:]

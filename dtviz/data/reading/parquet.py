@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from dtviz.data import limits
 from dtviz.data.parsers.child import parse_in_child
 from dtviz.data.parsers.parquet import parse_parquet
-from dtviz.data.reading.grid import Grid
+from dtviz.data.reading.grid import Declared, Grid
 from dtviz.errors import DtvizError
 
 _FRACTIONAL = (pa.types.is_floating, pa.types.is_decimal)
@@ -21,8 +21,7 @@ _FRACTIONAL = (pa.types.is_floating, pa.types.is_decimal)
 def read_parquet(content: bytes) -> tuple[Grid, list[str]]:
     """Return the cells, and the names of the columns left out because they hold no single values."""
     batches, size = [], 0
-    # A file that is packed tightly unpacks to many times its size.
-    unpacked = min(20 * len(content), limits.MAX_UNPACKED_BYTES)
+    unpacked = limits.packed_size(content)
     with closing(parse_in_child(parse_parquet, content, size=unpacked, damaged="damaged_parquet")) as parsed:
         schema = next(parsed)
         for batch in parsed:
@@ -31,7 +30,7 @@ def read_parquet(content: bytes) -> tuple[Grid, list[str]]:
     if not batches:
         raise DtvizError("no_data_rows")
     table = pa.Table.from_batches(batches)
-    names, columns, kinds, nested = list[str](), [], dict[int, str](), []
+    names, columns, declared, nested = list[str](), [], dict[int, Declared](), []
     try:
         from_pandas = {one["field_name"]: one for one in (schema.pandas_metadata or {}).get("columns", ())}
     except (ValueError, KeyError, TypeError, AttributeError):
@@ -41,16 +40,27 @@ def read_parquet(content: bytes) -> tuple[Grid, list[str]]:
             continue
         try:
             values, kind = _values(column, from_pandas.get(name, {}))
+            order = _order(values, from_pandas.get(name, {}))
             columns.append(values.cast(pa.string()).fill_null("").combine_chunks())
         except (pa.ArrowException, ValueError):
             nested.append(name)
             continue
-        kinds |= {len(names): kind} if kind else {}
+        declared[len(names)] = Declared(kind, order=order)
         names.append(name)
     if nested and not names:
         raise DtvizError("nested_column", column=nested[0])
-    numbers = frozenset(index for index, kind in kinds.items() if kind == "number")
-    return Grid(columns, np.arange(1, len(table) + 1), None, names, kinds, numbers), nested
+    return Grid(columns, np.arange(1, len(table) + 1), None, names, declared), nested
+
+
+def _order(values: pa.ChunkedArray, from_pandas: dict[str, Any]) -> tuple[str, ...] | None:
+    if pa.types.is_dictionary(values.type) and values.type.ordered:
+        # A group of rows may list only the categories that it uses.
+        levels = pa.concat_arrays(sorted((one.dictionary for one in values.chunks), key=len, reverse=True))
+    elif isinstance(said := from_pandas.get("metadata"), dict) and said.get("ordered"):
+        levels = values.unique().sort()  # Arrow gives back the dictionary only of text
+    else:
+        return None
+    return tuple(filter(None, levels.cast(pa.string()).unique().to_pylist()))
 
 
 def _unpacked_size(column: pa.Array) -> int:

@@ -69,3 +69,4 @@ class Reading:
     questions: tuple[Question, ...]
     rows: np.ndarray  # for each row of the frame, its number in the file
     conventions: Conventions
+    weight: str | None = None  # the column that the file declares to hold the rows' weights

@@ -10,6 +10,8 @@ import pandas as pd
 from dtviz.data.parsers.child import parse_in_child
 from dtviz.data.parsers.packed import unpacked_size
 from dtviz.data.parsers.sheets import stored_rows
+from dtviz.data.reading.grid import Grid
+from dtviz.data.reading.labelled import program_of, read_labelled
 from dtviz.data.reading.parquet import read_parquet
 from dtviz.data.reading.report import Reading
 
@@ -19,7 +21,9 @@ EXCELS_DIGITS = 15
 def stored_cells(content: bytes, reading: Reading) -> pd.DataFrame | None:
     """Return the rows and columns of the reading's frame, or None for a text file, which has no types."""
     if any(note.code == "parquet" for note in reading.notes):
-        return _from_parquet(content, reading)
+        return _as_declared(read_parquet(content)[0], reading)
+    if program_of(content):
+        return _as_declared(read_labelled(content, reading.options)[0], reading)
     return _from_workbook(content, reading) if reading.sheets else None
 
 
@@ -35,11 +39,12 @@ def _from_workbook(content: bytes, reading: Reading) -> pd.DataFrame:
     return pd.DataFrame(cells, columns=reading.frame.columns, dtype=object)
 
 
-def _from_parquet(content: bytes, reading: Reading) -> pd.DataFrame:
-    grid, columns = read_parquet(content)[0], {}
+def _as_declared(grid: Grid, reading: Reading) -> pd.DataFrame:
+    columns = {}
     for form in reading.conventions.columns:
-        texts = grid.columns[form.position].take(reading.rows - 1).to_pylist()
-        kind = grid.kinds.get(form.position, "whole")
+        said = grid.about(form.position)
+        texts = (said.written or grid.columns[form.position]).take(reading.rows - 1).to_pylist()
+        kind = said.kind or "whole"
         kind = "truth" if kind == "category" and set(texts) <= {"TRUE", "FALSE", ""} else kind
         columns[form.name] = pd.Series([_value(text, kind) if text else None for text in texts], dtype=object)
     return pd.DataFrame(columns)

@@ -14,7 +14,7 @@ from dtviz.data.reading.grid import Grid, is_blank
 from dtviz.data.reading.header import find_header, names_above, unique_names
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.report import Choice, Note, Reading, first_few
-from dtviz.data.reading.text import as_written, clean
+from dtviz.data.reading.text import as_written, tidy_name
 from dtviz.data.reading.values import typed_table
 from dtviz.errors import DtvizError
 
@@ -57,16 +57,18 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
     names = _names(body, header, notes)
     limits.check_shape(len(body), len(names))
     width = len(body.columns) if body.widths is None else max(len(body.columns), int(np.median(body.widths)))
-    layout = Conventions(header is not None, width, tuple(ColumnForm(name, i) for i, name in names.items()))
+    forms = tuple(ColumnForm(name, i, variable=body.about(i).variable) for i, name in names.items())
+    layout = Conventions(header is not None, width, forms)
     if given.as_written:
-        originals = {
-            i: cells.take(np.searchsorted(grid.rows, body.rows)) for i, cells in grid.originals.items()
-        }
-        columns = dict(enumerate(body.columns)) | originals
+        kept = np.searchsorted(grid.rows, body.rows)
+        columns = dict(enumerate(body.columns))
+        columns |= {i: said.written.take(kept) for i, said in grid.declared.items() if said.written}
         cells = {name: pd.Series(as_written(columns[i]), dtype="str") for i, name in names.items()}
         return Reading(pd.DataFrame(cells), used, (), tuple(notes), (), body.rows, layout)
     reading = typed_table(body, layout, given, used)
-    return replace(reading, notes=(*notes, *reading.notes))
+    weight = next((name for i, name in names.items() if body.about(i).is_weight), None)
+    notes += [Note("weights", {"column": weight}, True)] if weight else []
+    return replace(reading, notes=(*notes, *reading.notes), weight=weight)
 
 
 def _table_start(grid: Grid, header_row: int | None) -> tuple[int, bool | None]:
@@ -122,7 +124,7 @@ def _set_aside(code: str, rows: np.ndarray, given: ReadOptions) -> Note:
 
 def _names(body: Grid, header: list[str] | None, notes: list[Note]) -> dict[int, str]:
     """Name the columns, by position, leaving out those with neither a name nor a value."""
-    written = [" ".join(clean(name).split()) for name in header or [""] * len(body.columns)]
+    written = [tidy_name(name) for name in header or [""] * len(body.columns)]
     kept = [i for i, column in enumerate(body.columns) if written[i] or is_blank(column).false_count]
     if not kept:
         raise DtvizError("no_data_rows")

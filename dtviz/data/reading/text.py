@@ -34,6 +34,10 @@ def clean(cell: str) -> str:
     return unicodedata.normalize("NFC", cell)
 
 
+def tidy_name(name: str) -> str:
+    return " ".join(clean(name).split())
+
+
 def clean_all(cells: pa.Array) -> pa.Array:
     cells = pc.utf8_trim(cells, PADDING)
     untidy = pc.match_substring_regex(cells, _NEEDS_CLEANING)

@@ -26,17 +26,22 @@ def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadO
     forced, precedents = dict(given.kinds), dict(given.precedents)
 
     def examined(index: int) -> ExaminedColumn:
-        cells, declared = body.columns[index], body.kinds.get(index)
-        kind = forced.get(names[index], declared)
-        return declared_text(cells) if kind == declared == "category" else examine(cells, kind)
+        cells, said = body.columns[index], body.about(index)
+        kind = forced.get(names[index], said.kind)
+        if kind == "category" and (said.labels or said.kind == kind):
+            return declared_text(said.labels or cells, said.order)
+        return examine(cells, kind)
 
+    stored_numbers = body.stored_numbers | {
+        index for index, said in body.declared.items() if said.kind == "number" or said.labels
+    }
     columns = dict(zip(names, in_parallel(examined, list(names), len(body)), strict=True))
     evidence = {
         index: column.evidence() if column.kind != "category" else set() for index, column in columns.items()
     }
     in_table: dict[str, set[bool]] = {"number": set(), "date": set(), "category": set()}
     for index, column in columns.items():
-        in_table[column.kind] |= evidence[index] - ({True} if index in body.stored_numbers else set())
+        in_table[column.kind] |= evidence[index] - ({True} if index in stored_numbers else set())
     told = {"number": None if given.decimal is None else given.decimal == ".", "date": given.day_first}
 
     conversions: list[Callable[[], pd.Series]] = []
@@ -48,7 +53,7 @@ def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadO
         column, way = columns[index], None
         usual: bool | np.ndarray = True
         if column.kind != "category" and column.ambiguous.any():
-            stored = _stored(column) if index in body.stored_numbers else np.zeros(1, bool)
+            stored = _stored(column) if index in stored_numbers else np.zeros(1, bool)
             if (column.ambiguous & ~stored).any():
                 way = told[column.kind]
                 if way is None and len(evidence[index] - {True} if stored.any() else evidence[index]) != 1:
@@ -65,7 +70,7 @@ def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadO
         elif column.kind != "category" and len(evidence[index]) == 1:
             (way,) = evidence[index]
         if column.kind != "category":
-            own = None if index in body.stored_numbers and way else way
+            own = None if index in stored_numbers and way else way
             forms[index] = _form(forms[index], column, [own, told[column.kind], _only(in_table[column.kind])])
         if way is not None:
             ways.setdefault((column.kind, way), []).append(name)
@@ -75,6 +80,8 @@ def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadO
     notes[:0] = [
         Note(code, {"columns": first_few(ways[key])}) for key, code in _WAY_NOTES.items() if key in ways
     ]
+    if ordered := [names[i] for i, column in columns.items() if len(column.order or ()) > 2]:
+        notes.append(Note("declared_order", {"columns": first_few(ordered)}))
     decimals, orders = ([way for kind, way in ways if kind == wanted] for wanted in ("number", "date"))
     asked = {question.code for question in questions}
     if given.decimal is None and len(decimals) == 1 and "decimal" not in asked:
