@@ -58,6 +58,7 @@ class Fit:
 
     If all the rows that it will be `asked` about are given, and none needs a surrogate, it may be an outline.
     A `ranking` sets the smallest leaf, and chooses alpha in place of the cross-validation by errors.
+    A tree that will be `read_out` gets short forms of its long thresholds, at a sort of their columns.
     """
 
     def __init__(
@@ -69,6 +70,7 @@ class Fit:
         kept_for_pruning: float = 0.0,
         asked: Sequence[Dataset] | None = None,
         ranking: Ranking | None = None,
+        read_out: bool = False,
     ) -> None:
         self.ranking = ranking
         if ranking is not None:
@@ -88,10 +90,8 @@ class Fit:
             can_answer(self.grown, o.recoded(self.grown.schema).values) for o in others
         ):
             self.grown = self.completed(self.grown)
-        if (
-            self.recipe.goal == "rates"
-        ):  # such a tree is read out; the others are spared a sort of each column
-            self.grown = with_short_forms(self.grown, self.training.dataset.values)
+        if read_out:
+            self.grown = with_short_forms(self.grown, self.dataset.values)
         self._sequences: dict[Cost, CcpSequence] = {}
         self._validations: dict[Cost, Validation] = {}
 

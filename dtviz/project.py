@@ -234,7 +234,8 @@ class GrownProject(_Project):
             training, held = self._divided
             asked = None if self.test_table is not None else [] if held is None else [held]
             kept, ranking = kept_for_pruning(self.pruning), best_ranking(self.rankings)
-            return Fit(training, self.recipe, self.edits, self.seed, kept, asked, ranking)
+            read_out = self.table.shared or ranking is not None  # an estimator mostly serves a program
+            return Fit(training, self.recipe, self.edits, self.seed, kept, asked, ranking, read_out)
 
         return self.remember("fit", self._growth_key, grow)
 

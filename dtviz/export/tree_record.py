@@ -14,6 +14,7 @@ from dtviz.export.conventions_record import conventions_record, read_conventions
 from dtviz.export.fields import Damaged, Record, choice, index, labels, number, require, take, typed
 from dtviz.tree.builder import Node, build, check_split
 from dtviz.tree.layout import BY_SHARE, STAYS, Comparison, Criterion, Stop
+from dtviz.tree.short_forms import said_in
 from dtviz.tree.split import Branches, Cut, Groups, Split, Surrogate
 from dtviz.tree.tree import Tree
 
@@ -29,7 +30,7 @@ def tree_record(tree: Tree) -> Record:
     return {
         "criterion": tree.criterion,
         "tie": tree.tie,
-        "columns": [_column_record(column) for column in schema.columns],
+        "columns": [_column_record(column) for column in said_in(tree)],
         "classes": schema.classes,
         "conventions": conventions_record(schema.conventions),
         "class_weights": None if schema.regression else tree.class_weight.tolist(),

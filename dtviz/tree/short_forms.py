@@ -4,37 +4,54 @@ from dataclasses import replace
 
 import numpy as np
 
+from dtviz.compiled import map_on_threads
+from dtviz.data.schema import Column
 from dtviz.tree.layout import CUT
 from dtviz.tree.tree import Tree
 
-MOST_NODES = 500  # from the top; nobody reads out the rest
+MOST_QUESTIONS = 5000  # those with the most rows; nobody reads out the rest
 FEWEST_DIGITS, LONG_FROM = 3, 8
 _DECIMALS = np.arange(16)
 
 
 def with_short_forms(tree: Tree, values: np.ndarray) -> Tree:
-    """`values` are the training rows. All of a column's count, since pruning can move a split."""
-    top = tree.nodes[:MOST_NODES]
-    tests = tree.tests[top["first_test"][top["n_children"] > 0]]
+    """`values` are the training rows, not yet in ranges. All count, since pruning can move a split."""
+    questions = np.flatnonzero(~tree.is_leaf)
+    largest = questions[np.argsort(-tree.rows[questions], kind="stable")[:MOST_QUESTIONS]]
+    tests = tree.tests[tree.nodes["first_test"][largest]]
     cuts = tests[tests["kind"] == CUT]
-    cuts = cuts[
-        _rounded(cuts["threshold"], _decimals_for(cuts["threshold"], LONG_FROM - 1)) != cuts["threshold"]
-    ]
-    if not len(cuts):
-        return tree
-    positions, gaps = np.unique(cuts["column"]).tolist(), np.empty((len(cuts), 2))
-    for position in positions:
-        own, seen = cuts["column"] == position, np.sort(values[position])
-        above = np.searchsorted(seen, cuts["limit"][own], side="right")
-        gaps[own] = seen.take(above[:, None] - [1, 0], mode="clip")
-    short = _shortest_within(*gaps.T)
-    columns = list(tree.schema.columns)
-    for position in positions:
-        if columns[position].kind == "number" and columns[position].numbers == "any":
-            own = (cuts["column"] == position) & ~np.isnan(short)
-            pairs = zip(cuts["threshold"][own].tolist(), short[own].tolist(), strict=True)
-            columns[position] = replace(columns[position], short_forms=tuple(pairs))
+
+    def shortened(position: int) -> Column:
+        column, own = tree.schema.columns[position], cuts[cuts["column"] == position]
+        if column.kind != "number" or column.numbers != "any":
+            return column
+        thresholds, limits = own["threshold"], own["limit"]
+        if column.edges is not None:
+            thresholds = limits = np.array(column.edges)
+        is_long = _rounded(thresholds, _decimals_for(thresholds, LONG_FROM - 1)) != thresholds
+        if not is_long.any():
+            return column
+        seen = np.sort(values[position])
+        above = np.searchsorted(seen, limits[is_long], side="right")
+        short = _shortest_within(*seen.take(above - [[1], [0]], mode="clip"))
+        pairs = zip(thresholds[is_long].tolist(), short.tolist(), strict=True)
+        return replace(
+            column, short_forms=tuple({long: said for long, said in pairs if np.isfinite(said)}.items())
+        )
+
+    columns = map_on_threads(shortened, range(len(values)), values.size)
     return replace(tree, schema=replace(tree.schema, columns=tuple(columns)))
+
+
+def said_in(tree: Tree) -> list[Column]:
+    """The tree's columns, without the short forms of splits that were pruned away."""
+    applied = set(tree.tests["threshold"][tree.nodes["first_test"][~tree.is_leaf]].tolist())
+    return [
+        replace(column, short_forms=tuple(pair for pair in column.short_forms if pair[0] in applied))
+        if column.edges is None
+        else column
+        for column in tree.schema.columns
+    ]
 
 
 def _shortest_within(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Thresholds, amounts and categories as people read them."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,9 +13,7 @@ from dtviz.explain import words
 from dtviz.explain.arithmetic import worked
 from dtviz.explain.case import Case
 from dtviz.i18n import Translator
-from dtviz.project import StoredProject
 from dtviz.tree.conditions import conditions_at
-from dtviz.tree.short_forms import with_short_forms
 
 t = Translator("en")
 LEARNERS = [
@@ -30,11 +29,9 @@ def fitted(values, classes="aabb", **settings):
 
 
 def shortened(model):
-    """As a tree for rates is, which would need more rows."""
+    """As the app grows it."""
     project = model.project_
-    return estimator_for(
-        StoredProject.of(with_short_forms(project.tree, project.fit.training.dataset.values))
-    )
+    return estimator_for(project.changed(table=replace(project.table, shared=True)))
 
 
 def edges(model, t=t):
@@ -60,6 +57,20 @@ def edges(model, t=t):
 )
 def test_edges_read_as_people_speak(values, expected):
     assert edges(shortened(fitted(values))) == expected
+
+
+def test_id3s_ranges_are_shortened_too():
+    x = np.pi * np.arange(1, 13)  # the sixth is 18.85, and the seventh 21.99
+    model = dtviz.ID3Classifier(bins=2).fit(pd.DataFrame({"x": x}), list("aaaaaabbbbbb"))
+    assert edges(shortened(model)) == ["up to 20.4", "over 20.4"]
+
+
+def test_a_saved_tree_keeps_no_short_forms_of_splits_that_were_pruned(tmp_path):
+    model = shortened(fitted(np.pi * np.arange(1, 9), "aaaabbba", max_leaves=2))
+    assert len(model.project_.fit.grown.schema.columns[0].short_forms) == 2
+    dtviz.save(model, tmp_path / "tree.dtviz")
+    (pair,) = dtviz.load(tmp_path / "tree.dtviz").project_.tree.schema.columns[0].short_forms
+    assert pair == (pytest.approx(4.5 * np.pi), 14.1)
 
 
 def test_edges_in_chinese():
