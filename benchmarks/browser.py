@@ -15,6 +15,7 @@ from tests.browser.harness import App, launch_chromium, running_server
 from tests.shared import REPOSITORY
 
 REPEATS = 9
+MAP_ROWS = 70_000
 PAGES = ("Grow", "Prune", "Compare", "Predict", "Export", "Learn", "Data")
 EMPTY_APP = """
 import streamlit as st
@@ -31,11 +32,12 @@ CLICK = """async (target, watched) => {
     while (text() === before || text() === undefined) await new Promise(requestAnimationFrame);
     return performance.now() - start;
 }"""
-# Frames a second while the slider moves one stop in every frame.
+# Frames a second while the slider moves in every frame: by one stop, or through all of a long sequence.
 DRAG = """async (slider) => {
     const [frames, start] = [120, performance.now()];
     for (let frame = 0; frame < frames; frame++) {
-        slider.value = frame % (Number(slider.max) + 1);
+        const stops = Number(slider.max) + 1;
+        slider.value = (frame * Math.ceil(stops / frames)) % stops;
         slider.dispatchEvent(new Event("input"));
         await new Promise(requestAnimationFrame);
     }
@@ -100,6 +102,17 @@ def large_table(browser: Any, address: str, rows: int, folder: Path, empty: floa
     app.close()
 
 
+def tree_map(browser: Any, address: str, folder: Path) -> None:
+    """A full tree on this many noisy rows has over 10,000 nodes."""
+    X, y = tables.classification(MAP_ROWS)
+    X.round(3).assign(y=y.map({0: "no", 1: "yes"})).to_csv(folder / "map.csv", index=False)
+    app = App(browser, address).open().upload(folder / "map.csv").go("Grow").press("preset", "Textbook")
+    leaves = int(app.text("summary").split()[0].replace(",", ""))
+    frames = app.go("Prune").page.locator("[data-role=alpha]").evaluate(DRAG)
+    print(f"Dragging alpha over a map of {2 * leaves - 1:,} nodes: {frames:.0f} frames a second")
+    app.close()
+
+
 def _command(port: int) -> list[str]:
     return [sys.executable, "-m", "dtviz", "open", f"--port={port}", "--no-browser"]
 
@@ -151,5 +164,6 @@ def main() -> None:
             frames = app.page.locator("[data-role=alpha]").evaluate(DRAG)
             print(f"Dragging alpha at {nodes} nodes: {frames:.0f} frames a second")
             app.close()
+            tree_map(browser, address, folder)
             for rows in (100_000, 1_000_000):
                 large_table(browser, address, rows, folder, empty)
