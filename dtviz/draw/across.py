@@ -15,6 +15,7 @@ GAP, INDENT, TRUNK, SPACE = 16.0, 22.0, 8.0, 2.0
 STEPS = (1.0, 0.5, 0.34, 0.0)  # how far past its parent's left side a card starts, in the parent's widths
 NEAR_MISS = 1.25  # a tree that overflows by less is worth tuning card by card
 MOST_STRETCH = 1.4  # spare height goes between the cards
+PAPER_STRETCH = 1.1  # where the height is free
 MOST_TUNED = 64  # cards; in a larger tree, all questions take the same step
 
 
@@ -42,7 +43,7 @@ def place(cards: list[Card], width: float, height: float, *, tuned: bool) -> Pla
             changed = [*steps[:position], step, *steps[position + 1 :]]
             if step != steps[position] and excess(placed := packer.pack(changed)) < excess(best):
                 best, steps = placed, changed
-    stretch = min(max(height / best.height, 1.0), MOST_STRETCH)
+    stretch = min(max(height / best.height, 1.0), MOST_STRETCH) if height < math.inf else PAPER_STRETCH
     return best._replace(middles=[middle * stretch for middle in best.middles], height=best.height * stretch)
 
 

@@ -122,3 +122,11 @@ class TightCard(Card):
     @property
     def height(self) -> float:
         return self.edge_height + self.box_height + (FOLD if self.fold and not self.is_end else 0.0)
+
+
+class PaperCard(TightCard):
+    """In a file, whose fonts have wider bold letters than the app's."""
+
+    @cached_property
+    def title_width(self) -> float:
+        return 1.06 * max(text_width(line, SMALL_SIZE) for line in self.title)

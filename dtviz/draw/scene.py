@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dtviz.draw.card import SMALL_SIZE, TITLE_SIZE, Card, TightCard
+from dtviz.draw.card import SMALL_SIZE, TITLE_SIZE, Card, PaperCard, TightCard
 from dtviz.draw.colours import class_colour, mean_colour, mean_range, rate_colour
 from dtviz.draw.spread import Spreads
 from dtviz.draw.text import LONGEST, clipped, shortened, text_width, wrap, wrap_list
@@ -104,7 +104,8 @@ class Cards:
     """Makes the cards of one tree.
 
     `across` makes the tight ones of a tree that runs from left to right. If they are also `terse`, a question
-    is one line: its column, and its rate or mean.
+    is one line: its column, and its rate or mean. Those `on_paper` name as many categories as the others do,
+    since nobody can point at them.
     """
 
     def __init__(
@@ -117,9 +118,12 @@ class Cards:
         across: bool = False,
         terse: bool = False,
         spreads: Spreads | None = None,
+        on_paper: bool = False,
     ) -> None:
         self.tree, self.t, self.impurity, self.spreads = _with_short_labels(tree), t, impurity, spreads
         self.across, self.terse = across, terse
+        self._kind = Card if not across else PaperCard if on_paper else TightCard
+        self._edge_room = (TIGHT_EDGE_WIDTH, 2) if across and not on_paper else (EDGE_WIDTH, MOST_EDGE_LINES)
         self._below = tree.total_below(tree.rows > 0) - 1
         self._outcome = tree.outcome_index(focus.outcome)
         self._by_rate = focus.rates and self._outcome is not None
@@ -161,7 +165,7 @@ class Cards:
             name,
             words.node_summary(tree, node, t, self._outcome),
         ]
-        return (TightCard if self.across else Card)(
+        return self._kind(
             node=node,
             parent=tree.parent(node),
             path=path,
@@ -215,14 +219,14 @@ class Cards:
     def _edge(self, node: int, branch: int) -> tuple[str, ...]:
         tree, t = self.tree, self.t
         split = tree.split(tree.parent(node))
-        width, most_lines = (TIGHT_EDGE_WIDTH, 2) if self.across else (EDGE_WIDTH, MOST_EDGE_LINES)
+        width, most_lines = self._edge_room
         if not isinstance(split, Groups):
             return wrap(words.branch_label(tree, split, branch, t), SMALL_SIZE, width, min(most_lines, 3))
         codes, column = split.groups[branch], tree.schema.columns[split.column]
         names = [words.code_label(column, code, t) for code in codes[:MOST_CATEGORIES_NAMED]]
         lines, named = wrap_list(names, t("list_separator"), SMALL_SIZE, width, most_lines)
-        if self.across and 1 < named < len(codes):  # the count of the rest takes the second line
-            lines, named = wrap_list(names, t("list_separator"), SMALL_SIZE, width, 1)
+        if self.across and 1 < named < len(codes):  # the count of the rest takes the last line
+            lines, named = wrap_list(names, t("list_separator"), SMALL_SIZE, width, most_lines - 1)
         return (*lines, *[t("draw.more", count=len(codes) - named)] * (named < len(codes)))
 
     def _details(self, node: int, answers: bool, tiny: bool) -> tuple[str, ...]:

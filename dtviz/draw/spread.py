@@ -3,6 +3,10 @@
 import numpy as np
 
 from dtviz.data.dataset import Dataset
+from dtviz.evaluate.segments import learnt_from
+from dtviz.explain.words import amount_text
+from dtviz.i18n import Translator
+from dtviz.project import Project
 from dtviz.tree.routing import all_arrivals
 from dtviz.tree.tree import Tree
 
@@ -13,6 +17,7 @@ TAIL = 0.01  # the share of rows at either end that joins the outer bin, so that
 class Spreads:
     def __init__(self, tree: Tree, training: Dataset) -> None:
         self.low, self.high = np.quantile(training.target, (TAIL, 1 - TAIL)).tolist()
+        self._ends = {"low": amount_text(tree, self.low), "high": amount_text(tree, self.high)}
         arrived = all_arrivals(tree, training.values, training=True)
         rows, nodes, shares = map(np.concatenate, zip(*arrived, strict=True))
         # In the order of the leaves, the rows under any node are one stretch.
@@ -28,3 +33,15 @@ class Spreads:
         start, stop = np.searchsorted(self._rules, (first, first + int(self._leaves[node])))
         counts = np.bincount(self._bins[start:stop], self._shares[start:stop], BINS)
         return tuple((counts / (counts.max() or 1.0)).tolist())
+
+    def key(self, t: Translator) -> str:
+        """The scale, for a legend."""
+        return t("view.spread", **self._ends)
+
+
+def spreads_of(project: Project, tree: Tree | None = None) -> Spreads | None:
+    """For the project's tree, or another grown on its rows. None without a numeric target, or the rows."""
+    drawn = project.tree if tree is None else tree
+    if not drawn.schema.regression or (rows := learnt_from(project)) is None:
+        return None
+    return project.remember("spreads", drawn, lambda: Spreads(drawn, rows))

@@ -1,5 +1,6 @@
 """Cards as SVG. The app's view and the downloaded picture are the same drawing."""
 
+import math
 from html import escape
 
 from dtviz.draw import scene
@@ -21,11 +22,13 @@ from dtviz.draw.card import (
 )
 from dtviz.draw.layout import Layout, lay_out
 from dtviz.draw.scene import NO_FOCUS, Focus
+from dtviz.draw.spread import Spreads
 from dtviz.draw.text import printable, text_width, wrap
 from dtviz.i18n import Translator
 from dtviz.tree.tree import Tree
 
 MARGIN = 12.0
+PAGE_WIDTH = 708.0  # pixels; at the 16 cm of an A4 page's text, the type is then 8 points
 FONTS = (
     "Helvetica, Arial, 'Liberation Sans', 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
 )
@@ -34,13 +37,27 @@ INK, PAPER, EDGE = "#1f2933", "#ffffff", "#a9b4bf"
 
 
 def tree_svg(
-    tree: Tree, t: Translator, focus: Focus = NO_FOCUS, *, most_nodes: int = scene.MOST_NODES_DRAWN
+    tree: Tree,
+    t: Translator,
+    focus: Focus = NO_FOCUS,
+    *,
+    most_nodes: int = scene.MOST_NODES_DRAWN,
+    spreads: Spreads | None = None,
+    room: float = PAGE_WIDTH,
 ) -> str:
-    """A picture that stands alone, with its legend. A larger tree ends in folds, and says so."""
-    cards = scene.Cards(tree, t, focus).scene(scene.top_levels(tree, most_nodes))
+    """A picture that stands alone, with its legend. A larger tree ends in folds, and says so.
+
+    A tree too wide for the `room` runs from left to right, if that is narrower.
+    """
+    opened, room = scene.top_levels(tree, most_nodes), room - 2 * MARGIN
+    cards = scene.Cards(tree, t, focus, spreads=spreads).scene(opened)
     layout = lay_out(cards)
+    if layout.width > room:
+        turned = scene.Cards(tree, t, focus, across=True, spreads=spreads, on_paper=True).scene(opened)
+        if (narrower := lay_out(turned, room=(room, math.inf))).width < layout.width:
+            cards, layout = turned, narrower
     inner = max(layout.width, 360.0)
-    caption, top = _caption(tree, cards, inner, t)
+    caption, top = _caption(tree, cards, spreads, inner, t)
     width, height = round(inner + 2 * MARGIN), round(layout.height + top + 2 * MARGIN)
     size, title = f'width="{width}" height="{height}"', t("draw.title", target=tree.schema.target)
     return (
@@ -183,7 +200,9 @@ def _fold(card: Card, middle: float, top: float) -> str:
     )
 
 
-def _caption(tree: Tree, cards: list[Card], width: float, t: Translator) -> tuple[str, float]:
+def _caption(
+    tree: Tree, cards: list[Card], spreads: Spreads | None, width: float, t: Translator
+) -> tuple[str, float]:
     """Return the target's name and the legend, and their height."""
     name = wrap(tree.schema.target, TITLE_SIZE, width, 1)[0]
     parts = [f'<text y="12" font-size="{TITLE_SIZE}" font-weight="bold">{xml_text(name)}</text>']
@@ -195,11 +214,12 @@ def _caption(tree: Tree, cards: list[Card], width: float, t: Translator) -> tupl
         parts.append(f'<rect x="{x:.1f}" y="{y - 10}" width="11" height="11" fill="{colour}"/>')
         parts.append(f'<text x="{x + 15:.1f}" y="{y}">{xml_text(label)}</text>')
         x += text_width(label, SMALL_SIZE) + 28
+    notes = [spreads.key(t)] if spreads else []
     if any(card.hidden for card in cards):
+        notes.append(t("draw.cut_short", drawn=len(cards), total=len(tree)))
+    for line in (line for note in notes for line in wrap(note, SMALL_SIZE, width, 3)):
         y += 18
-        parts.append(
-            f'<text y="{y}">{xml_text(t("draw.cut_short", drawn=len(cards), total=len(tree)))}</text>'
-        )
+        parts.append(f'<text y="{y}">{xml_text(line)}</text>')
     return f'<g font-size="{SMALL_SIZE}" fill="{INK}">{"".join(parts)}</g>', y + 16
 
 

@@ -23,13 +23,15 @@ class RuleBook:
     tree: Tree
     test: Dataset | None = None
     names: Mapping[int, str] = field(default_factory=dict)  # of segments, by leaf
+    outcome: int | None = None  # in a tree for rates, the class whose rate the table gives
 
     @classmethod
     def of(cls, project: Project) -> "RuleBook":
+        outcome = project.tree.outcome_index(project.outcome) if project.recipe.goal == "rates" else None
         return project.remember(
             "rules",
-            (project.key, project.names),
-            lambda: cls(project.complete_tree, project.test_rows, project.segment_names),
+            (project.key, project.names, outcome),
+            lambda: cls(project.complete_tree, project.test_rows, project.segment_names, outcome),
         )
 
     @cached_property
@@ -40,11 +42,17 @@ class RuleBook:
     @cached_property
     def tested(self) -> tuple[np.ndarray, np.ndarray]:
         """For each node, the test rows that end there, and the share that it gets right or their mean."""
+        return self._tested_for(None)
+
+    def _tested_for(self, label: int | None) -> tuple[np.ndarray, np.ndarray]:
+        """With a `label`, the share is of that class."""
         assert self.test is not None
         tree, rows, total = self.tree, np.zeros(len(self.tree)), np.zeros(len(self.tree))
         for ended in all_arrivals(tree, self.test.values):
             truth = self.test.target[ended.rows]
-            amounts = truth if tree.schema.regression else truth == tree.labels[ended.nodes]
+            amounts = truth
+            if not tree.schema.regression:
+                amounts = truth == (tree.labels[ended.nodes] if label is None else label)
             rows += np.bincount(ended.nodes, ended.shares, len(tree))
             total += np.bincount(ended.nodes, ended.shares * amounts, len(tree))
         return rows, total / np.where(rows > 0, rows, np.nan)
@@ -57,7 +65,7 @@ class RuleBook:
         return "\n".join(lines) + "\n"
 
     def frame(self, t: Translator, most: int | None = None, most_values: int | None = None) -> pd.DataFrame:
-        """A line for each rule, or for the `most` largest. The headings are under `rules.column`."""
+        """A line for each rule, or for the `most` largest. `heading` names its columns."""
         tree, leaves = self.tree, np.array(list(self.conditions))
         leaves = leaves[np.sort(np.argsort(-tree.rows[leaves], kind="stable")[:most])]
         regression = tree.schema.regression
@@ -69,14 +77,20 @@ class RuleBook:
             "rows": tree.rows[leaves],
         }
         if not regression:
-            columns["rate"] = [words.answer_share(tree, n) if tree.rows[n] else np.nan for n in leaves]
+            labels = tree.labels if self.outcome is None else np.full(len(tree), self.outcome)
+            columns["rate"] = [tree.class_shares(n)[labels[n]] if tree.rows[n] else np.nan for n in leaves]
         if self.test is not None:
-            rows, outcome = self.tested
+            rows, outcome = self._tested_for(self.outcome)
             columns |= {
                 "test_rows": rows[leaves],
                 "test_mean" if regression else "test_rate": outcome[leaves],
             }
         return pd.DataFrame(columns | {"blanks": [self._blanks_taken(leaf, t) for leaf in leaves]})
+
+    def heading(self, name: str, t: Translator) -> str:
+        if self.outcome is None or not name.endswith("rate"):
+            return t(f"rules.column.{name}")
+        return t(f"rules.column.outcome_{name}", label=self.tree.schema.class_labels[self.outcome])
 
     def blank_policy(self, t: Translator) -> str:
         """What happens to a blank, in general. A single leaf has nothing to say."""

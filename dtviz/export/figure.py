@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from xml.etree import ElementTree
 
+from dtviz.draw.card import SMALL_SIZE
 from dtviz.draw.greyscale import Greys
 from dtviz.draw.narrow_flow import narrow_flow_svg
 from dtviz.draw.scene import MOST_NODES_DRAWN, Focus, drawn_children
 from dtviz.draw.segment_table import MOST_SEGMENTS, SegmentTable
-from dtviz.draw.svg import tree_svg
+from dtviz.draw.spread import spreads_of
+from dtviz.draw.svg import PAGE_WIDTH, tree_svg
 from dtviz.errors import DtvizError
 from dtviz.evaluate.segments import Segments, learnt_from, segments
 from dtviz.explain.segments import USUAL_BUDGET
@@ -19,7 +21,7 @@ from dtviz.tree.names import names_by_leaf
 from dtviz.tree.tree import Tree
 
 CM_PER_INCH, POINTS_PER_CM = 2.54, 72 / 2.54
-LEGIBLE_TYPE = 7.0  # points
+LEGIBLE_TYPE, GOOD_TYPE = 7.0, 8.0  # points
 _SIZE = re.compile(r'width="[\d.]+" height="[\d.]+"')
 
 
@@ -29,6 +31,7 @@ class Look:
     depth: int | None = None  # questions in a row; None for the whole tree
     grey: bool = False
     narrow: bool = False  # a flow without most of its table
+    room: float = PAGE_WIDTH  # pixels; a wider diagram runs from left to right
 
 
 @dataclass(frozen=True)
@@ -76,19 +79,22 @@ class Figure:
 
 
 def figure_for(project: Project, look: Look, cm: float, t: Translator) -> Figure:
-    """A flow keeps its whole table only at a width where that can be read."""
+    """A diagram runs downwards, and a flow keeps its whole table, only at a width where that can be read."""
 
     def drawn(look: Look) -> Figure:
         key = project.key, project.outcome, project.names, look, t
         return project.remember("figure", key, lambda: Figure.of(project, look, t))
 
+    if not look.flow:
+        return drawn(replace(look, room=cm * POINTS_PER_CM * SMALL_SIZE / GOOD_TYPE))
     figure = drawn(look)
-    return drawn(replace(look, narrow=True)) if look.flow and cm < figure.legible_width else figure
+    return drawn(replace(look, narrow=True)) if cm < figure.legible_width else figure
 
 
 def _diagram(project: Project, look: Look, t: Translator) -> str:
     tree, focus = project.tree, Focus.of(project)
-    svg = tree_svg(tree, t, focus, most_nodes=_nodes_down_to(tree, look.depth or tree.depth))
+    most_nodes = _nodes_down_to(tree, look.depth or tree.depth)
+    svg = tree_svg(tree, t, focus, most_nodes=most_nodes, spreads=spreads_of(project), room=look.room)
     return Greys(tree, tree.outcome_index(focus.outcome)).repaint(svg) if look.grey else svg
 
 

@@ -4,6 +4,7 @@ import pandas as pd
 
 from dtviz.draw.dot import tree_dot
 from dtviz.draw.scene import Focus
+from dtviz.draw.spread import spreads_of
 from dtviz.draw.svg import tree_svg
 from dtviz.evaluate.segments import segments
 from dtviz.explain import summary
@@ -28,15 +29,19 @@ def export(
 ) -> bytes:
     check_choice("format", kind, tuple(FORMATS))
     tree, focus = project.tree, Focus.of(project)
+
+    def diagram() -> str:
+        return tree_svg(tree, t, focus, spreads=spreads_of(project))
+
     content = {
         "sql": lambda: tree_sql(project.complete_tree, table, dialect, project.segment_names, t),
         "python": lambda: python_module(project.complete_tree, t),
         "script": lambda: rebuild_script(project, t),
         "rules": lambda: RuleBook.of(project).text(t),
         "segments": lambda: segments_csv(project, t, for_excel=False),
-        "svg": lambda: tree_svg(tree, t, focus),
-        "png": lambda: pictures.svg_as_png(tree_svg(tree, t, focus)),
-        "pdf": lambda: pictures.svg_as_pdf(tree_svg(tree, t, focus)),
+        "svg": diagram,
+        "png": lambda: pictures.svg_as_png(diagram()),
+        "pdf": lambda: pictures.svg_as_pdf(diagram()),
         "dot": lambda: tree_dot(tree, t, focus),
         "pptx": lambda: slides_bytes(project, t),
         "xlsx": lambda: _workbook(project, t),
@@ -56,9 +61,11 @@ def _workbook(project: Project, t: Translator) -> bytes:
     about = [summary.size_sentence(tree, t), summary.score_sentence(project, t)]
     importance = [t("sheet.column"), t("sheet.share")]
     sheets = {
-        t("sheet.rules"): rules.frame(t).rename(columns=lambda name: t(f"rules.column.{name}")),
+        t("sheet.rules"): rules.frame(t).rename(columns=lambda name: rules.heading(name, t)),
         t("sheet.blanks"): pd.DataFrame({t("sheet.blanks"): list(rules.blank_notes(t))}),
         t("sheet.importance"): pd.DataFrame(summary.ranked_importance(tree), columns=importance),
         t("sheet.about"): pd.DataFrame({t("sheet.about"): about + summary.settings_sentences(project, t)}),
     }
-    return xlsx_bytes(sheets, shares=[t("rules.column.rate"), t("rules.column.test_rate"), t("sheet.share")])
+    return xlsx_bytes(
+        sheets, shares=[rules.heading("rate", t), rules.heading("test_rate", t), t("sheet.share")]
+    )

@@ -8,11 +8,8 @@ from xml.etree import ElementTree
 
 import vl_convert
 
-from dtviz.draw.scene import Focus
-from dtviz.draw.svg import FONTS, tree_svg
+from dtviz.draw.svg import FONTS
 from dtviz.errors import DtvizError
-from dtviz.i18n import Translator
-from dtviz.tree.tree import Tree
 
 SHARPNESS, PRINT_RESOLUTION, POINTS_PER_INCH = 2.0, 300, 72
 MOST_PIXELS, LONGEST_SIDE = 60_000_000, 32_000  # what picture viewers still open
@@ -20,17 +17,6 @@ LONGEST_PAGE = 14_400  # points; PDF readers cut off the rest
 # The converter draws a whole line in one font, and would otherwise pick any that has the characters.
 CHINESE_FONTS = "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', 'WenQuanYi Micro Hei'"
 IN_NO_FONT = "\U0010fffd"
-NODE_BUDGETS = (63, 47, 31, 23, 19, 15, 11, 7)
-LEGIBLE_WIDTH = 1100  # pixels; any wider, and the text is too small on a page
-
-
-def legible_svg(tree: Tree, t: Translator, focus: Focus) -> str:
-    """As many of the top levels as can be read at the width of a page."""
-    for most_nodes in NODE_BUDGETS:
-        svg = tree_svg(tree, t, focus, most_nodes=most_nodes)
-        if float(ElementTree.fromstring(svg).attrib["width"]) <= LEGIBLE_WIDTH:
-            break
-    return svg
 
 
 def svg_as_png(svg: str, *, inches: float | None = None) -> bytes:

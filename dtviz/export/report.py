@@ -1,13 +1,16 @@
 """One HTML file that tells a tree's story. It needs no network, runs no script and holds no rows."""
 
 from collections.abc import Iterable
+from functools import partial
 from html import escape
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 
 from dtviz.draw.scene import Focus
+from dtviz.draw.spread import spreads_of
 from dtviz.draw.svg import tree_svg
 from dtviz.draw.text import printable
 from dtviz.errors import DtvizError
@@ -16,7 +19,6 @@ from dtviz.evaluate.segments import segments
 from dtviz.explain import summary, words
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.segments import finding, gains_table, measured_on
-from dtviz.export.pictures import legible_svg
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
 from dtviz.project import Project
@@ -24,6 +26,8 @@ from dtviz.tree.routing import decide
 from dtviz.tree.tree import Tree
 
 MOST_RULES, MOST_VALUES, MOST_CLASSES, MOST_NODES = 100, 12, 12, 400
+NODE_BUDGETS = (63, 47, 39, 31, 23, 19, 15, 11, 7)
+LEGIBLE_SIDE = 1100  # pixels; any larger, and the text is too small on a page
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
@@ -32,7 +36,7 @@ def report_html(project: Project, t: Translator) -> str:
     settings = "".join(_tag("li", line) for line in summary.settings_sentences(project, t))
     sections = {
         "segments": _segments(project, t),
-        "tree": _picture(tree, Focus.of(project), t),
+        "tree": _picture(project, t),
         "scores": _scores(project, t),
         "importance": _importance(tree, t),
         "settings": f"<ul>{settings}</ul>",
@@ -79,9 +83,15 @@ def _segments(project: Project, t: Translator) -> str:
     )
 
 
-def _picture(tree: Tree, focus: Focus, t: Translator) -> str:
+def _picture(project: Project, t: Translator) -> str:
+    """As many of the top levels as can be read on a page, and more on request."""
+    drawn = partial(tree_svg, project.tree, t, Focus.of(project), spreads=spreads_of(project))
     try:
-        top, whole = legible_svg(tree, t, focus), tree_svg(tree, t, focus, most_nodes=MOST_NODES)
+        whole = drawn(most_nodes=MOST_NODES)
+        for most_nodes in NODE_BUDGETS:
+            size = ElementTree.fromstring(top := drawn(most_nodes=most_nodes)).attrib
+            if max(float(size["width"]), float(size["height"])) <= LEGIBLE_SIDE:
+                break
     except DtvizError as error:  # without Graphviz, the rest is still worth having
         return _tag("p", error.message(t))
     more = f"<details>{_tag('summary', t('report.more_of_tree'))}<div>{whole}</div></details>"
@@ -138,12 +148,12 @@ def _rules(rules: RuleBook, t: Translator) -> str:
             return "–"
         if name.endswith("rows"):
             return row_count(value)
-        return percent(value) if name.endswith("rate") else words.amount_text(tree, value)
+        return words.rate_text(value) if name.endswith("rate") else words.amount_text(tree, value)
 
     lines = ([written(*pair) for pair in line.items()] for line in frame.to_dict("records"))
     notes = [t("export.rules_shown", shown=len(frame), total=tree.n_leaves)] * (len(frame) < tree.n_leaves)
     return (
         "".join(_tag("p", note, "note") for note in notes)
-        + _table((t(f"rules.column.{name}") for name in frame.columns), lines, "rules")
+        + _table((rules.heading(name, t) for name in frame.columns), lines, "rules")
         + _tag("p", rules.blank_policy(t), "note")
     )

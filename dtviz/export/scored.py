@@ -87,7 +87,7 @@ class ScoredFile:
 
     def csv_remark(self, t: Translator) -> str | None:
         """Tell of the apostrophes that keep the CSV's texts from running as formulas."""
-        cells = self._guarded
+        cells = self.guarded
         return t("scored.apostrophes", count=len(cells), example=shortened(cells[0])) if cells else None
 
     def xlsx(self, t: Translator) -> bytes:
@@ -138,7 +138,7 @@ class ScoredFile:
         return frame if self.chosen is None else frame[self.chosen].reset_index(drop=True)
 
     @cached_property
-    def _guarded(self) -> list[str]:
+    def guarded(self) -> list[str]:
         return guarded_cells(pd.concat([self.as_written, self.answers], axis=1))
 
     @cached_property

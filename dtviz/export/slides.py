@@ -145,6 +145,7 @@ def _paint(deck: _Deck, shape: Any, drawn: SlideTree, node: int) -> None:
 
 def _label(deck: _Deck, shape: Any, tree: SlideTree, box: Box, size: int, goes_on: int | None) -> None:
     frame = _framed(shape.text_frame, layout.INSET_ACROSS, layout.INSET_DOWN)
+    frame.auto_size = MSO_AUTO_SIZE.TEXT_TO_FIT_SHAPE  # where a wider font stands in for Arial
     (condition, figures), line = tree.texts(box.node), frame.paragraphs[0]
     shape.name = condition
     for number, piece in enumerate(box.condition):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from latex2mathml.converter import convert
 
+from dtviz.draw.spread import spreads_of
 from dtviz.draw.svg import FONTS, tree_svg
 from dtviz.explain import words
 from dtviz.explain.arithmetic import deciding_steps
@@ -36,7 +37,7 @@ def worked_solution(project: GrownProject, t: Translator) -> str:
         f"<style>body {{ font-family: {FONTS}; }}\n{style}</style>",
         _tag("h1", title),
         *(_tag("p", note) for note in _introduction(project, most, t)),
-        tree_svg(tree, t, most_nodes=PICTURE_NODES),
+        tree_svg(tree, t, most_nodes=PICTURE_NODES, spreads=spreads_of(project)),
         *(part for node in _depth_first(tree, most) for part in _section(project, node, in_full, t)),
         "</html>\n",
     ]

@@ -74,7 +74,9 @@ def rules(visit: Visit) -> None:
     )
     with table:
         _rules_table(
-            frame[["rule", "conditions", "answer", "blanks"]] if blanks else frame.drop(columns="blanks"), t
+            frame[["rule", "conditions", "answer", "blanks"]] if blanks else frame.drop(columns="blanks"),
+            book,
+            t,
         )
     if len(frame) < total:
         say(t("export.rules_shown", shown=len(frame), total=total), "quiet")
@@ -83,7 +85,7 @@ def rules(visit: Visit) -> None:
 
 
 def report(visit: Visit) -> None:
-    _heading(visit, visit.t("export.about.report"), "html", "segments")
+    _heading(visit, visit.t("export.about.report"), "html", "story", "segments")
     st.iframe(_made(visit, "html"), height=PREVIEW_HEIGHT + 50)
 
 
@@ -183,7 +185,7 @@ def _code(text: str, language: str, t: Translator, height: int) -> None:
     say(t("export.cut_short"), "quiet")
 
 
-def _rules_table(frame: pd.DataFrame, t: Translator) -> None:
+def _rules_table(frame: pd.DataFrame, book: RuleBook, t: Translator) -> None:
     needed = {
         name: max(text_width(text, 13) for text in frame[name]) + 20 for name in WIDTHS if name in frame
     }
@@ -191,11 +193,13 @@ def _rules_table(frame: pd.DataFrame, t: Translator) -> None:
     row_height = 35 if lines == 1 else max(20 * lines, 62)  # Streamlit wraps text only in tall rows
     columns = {}
     for name in frame.columns:
-        label = t(f"rules.column.{name}")
+        label = book.heading(name, t)
         if name in WIDTHS:
             columns[name] = st.column_config.TextColumn(label, width=WIDTHS[name])
         elif name.endswith("rate"):
-            columns[name] = st.column_config.NumberColumn(label, format="%.0f%%")
+            columns[name] = st.column_config.NumberColumn(
+                label, format="%.0f%%" if book.outcome is None else "%.1f%%"
+            )
         elif name.endswith("rows"):
             columns[name] = st.column_config.NumberColumn(label, format="localized")
         else:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from dtviz.data.dataset import Dataset
 from dtviz.draw import folding
 from dtviz.draw.card import SMALL_SIZE
 from dtviz.draw.dot import tree_dot
@@ -25,11 +24,10 @@ from dtviz.draw.scene import (
     path_text,
     top_levels,
 )
-from dtviz.draw.spread import Spreads
+from dtviz.draw.spread import spreads_of
 from dtviz.draw.tree_map import tree_map
 from dtviz.errors import DtvizError
-from dtviz.explain.words import amount_text
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.tree.split import Path
 from dtviz.tree.tree import Tree
 from dtviz.ui import tree_data
@@ -92,7 +90,7 @@ class Drawing(PageState):
 class TreeView:
     """One view of one tree. `subject` names the tree; it defaults to the tree's own identity.
 
-    With the `training` rows, the nodes of a regression tree show their distribution.
+    With the `project` that grew it, the nodes of a regression tree show their distribution.
     """
 
     def __init__(
@@ -104,10 +102,10 @@ class TreeView:
         subject: Hashable = None,
         room: tuple[int, int] = ROOM,
         focus: Focus = NO_FOCUS,
-        training: Dataset | None = None,
+        project: Project | None = None,
     ) -> None:
         self.visit, self.tree, self.key, self.room = visit, tree, key, room
-        self.focus, self._training = focus, training if tree.schema.regression else None
+        self.focus, self._project = focus, project
         subject = hash((id(tree), len(tree)) if subject is None else subject)
         self._views = visit.state(Drawing).views
         if key not in self._views or self._views[key].subject != subject:
@@ -228,7 +226,7 @@ class TreeView:
             "height": height,
             "leastScale": LEAST_SCALE,
             "legend": legend(tree),
-            "spread": self._spread_key(cards.spreads),
+            "spread": cards.spreads and cards.spreads.key(t),
             "target": tree.schema.target,
             "texts": {name: t(f"view.{name}") for name in _TEXTS}
             | {"step": t("view.step", step="{step}", steps="{steps}")},
@@ -264,9 +262,9 @@ class TreeView:
         return self.visit.project.remember("map", key, lambda: tree_map(mapped, outcome, gone_at))
 
     def _cards(self, across: bool, terse: bool = False) -> Cards:
-        visit, tree, training = self.visit, self.tree, self._training
+        visit, tree = self.visit, self.tree
         impurity, remember = visit.state(Drawing).impurity.otherwise(False), visit.project.remember
-        spreads = None if training is None else remember("spreads", tree, lambda: Spreads(tree, training))
+        spreads = self._project and spreads_of(self._project, tree)
         return remember(
             "cards",
             (tree, visit.language, self.focus, impurity, across, terse, spreads),
@@ -293,12 +291,6 @@ class TreeView:
 
     def _way(self) -> Cards:
         return self._ways()[self._opening().way]
-
-    def _spread_key(self, spreads: Spreads | None) -> str | None:
-        if spreads is None:
-            return None
-        low, high = (amount_text(self.tree, end) for end in (spreads.low, spreads.high))
-        return self.visit.t("view.spread", low=low, high=high)
 
     def _update(self, **changes: Any) -> None:
         self._views[self.key] = replace(self.state, **changes)
@@ -350,5 +342,4 @@ def project_view(visit: Visit, tree: Tree, key: str, *, whatever_the_pruning: bo
     )
     subject = id(project.table), settings.key, visit.presenting
     room = PRESENTING_ROOM if visit.presenting else ROOM
-    training = project.fit.dataset if isinstance(project, GrownProject) else None
-    return TreeView(visit, tree, key, subject=subject, room=room, focus=Focus.of(project), training=training)
+    return TreeView(visit, tree, key, subject=subject, room=room, focus=Focus.of(project), project=project)

@@ -18,6 +18,7 @@ from dtviz.export.figure import Figure, Look, figure_for
 from dtviz.export.formats import export
 from dtviz.export.slides import slides_bytes
 from dtviz.i18n import Translator
+from dtviz.project import StoredProject
 from tests.export.models import fitted
 
 t = Translator()
@@ -62,6 +63,23 @@ def test_a_figure_is_whole_unless_a_depth_is_given(depth, nodes, leaves):
     project = balanced(6)
     assert len(parts(Figure.of(project, Look(False, depth), t), ".//*[@data-path]")) == nodes
     assert len(parts(Figure.of(project, Look(True, depth), t), ".//*[@data-segment]")) == leaves
+
+
+def test_a_diagram_runs_across_only_where_it_would_print_too_small():
+    page, poster = (figure_for(balanced(4), Look(), cm, t) for cm in (16, 60))
+    assert page.type_size(16) > 7.9 and poster.type_size(16) < 5
+    for figure, shared in ((page, 0), (poster, 1)):  # the leaves share a column, or a row
+        leaves = [node for node in parts(figure, ".//*[@data-path]") if "leaf" in node.get("class")]
+        places = np.array([re.findall(r"[\d.]+", leaf.get("transform")) for leaf in leaves], float)
+        assert len(places) == 16 and np.ptp(places[:, shared]) < 20
+
+
+@pytest.mark.parametrize("kind", ["svg", "html"])
+def test_exported_regression_nodes_show_their_distribution_if_the_rows_are_there(kind):
+    project = balanced(2)
+    with_rows, without = (export(one, kind, t).decode() for one in (project, StoredProject.of(project.tree)))
+    assert with_rows.count('class="spread"') == 7 and "histograms: 0.03 to 2.97" in with_rows
+    assert "spread" not in without and "histograms" not in without
 
 
 def test_a_flow_sheds_its_table_to_stay_legible_on_a_page():

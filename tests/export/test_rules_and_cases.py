@@ -39,6 +39,23 @@ def test_conditions_are_merged_by_column():
     assert RuleBook.of(model.project_).frame(t)["blanks"].tolist() == ["", "age", ""]
 
 
+def test_the_rules_of_a_tree_for_rates_give_the_outcomes_rate():
+    table = pd.DataFrame({"x": [0, 1] * 200, "y": "stays"})
+    table.loc[(table.index % 8 == 1) | (table.index % 100 == 0), "y"] = "leaves"
+    project = (
+        dtviz.CARTClassifier(goal="rates").fit(table[["x"]], table["y"]).project_.changed(test_share=0.25)
+    )
+    book, test = RuleBook.of(project), table.iloc[project.test_rows.rows]
+    frame = book.frame(t)
+    assert (
+        frame["answer"].tolist() == ["stays", "stays"] and book.heading("test_rate", t) == "“leaves” in test"
+    )
+    for name, rows in (("rate", table.drop(test.index)), ("test_rate", test)):
+        assert frame[name].tolist() == pytest.approx(
+            (rows["y"] == "leaves").groupby(rows["x"]).mean().tolist()
+        )
+
+
 def test_rules_applied_as_written_give_their_own_counts():
     table = SAMPLES["iris"].load("en")
     table.columns = [*"abcd", "kind"]

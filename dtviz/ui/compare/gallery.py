@@ -8,13 +8,13 @@ import streamlit as st
 from dtviz.draw.card import SMALL_SIZE
 from dtviz.draw.layout import lay_out
 from dtviz.draw.scene import Cards, Focus
+from dtviz.draw.spread import spreads_of
 from dtviz.errors import DtvizError
 from dtviz.evaluate.auc import ranks_classes, tree_area
 from dtviz.evaluate.headline import headline, scored_rows
 from dtviz.explain.score_line import ranking_phrase, score_phrase
 from dtviz.i18n import Translator
 from dtviz.project import Project
-from dtviz.tree.tree import Tree
 from dtviz.ui.compare.field import Field, use_button
 from dtviz.ui.tree_view import LEAST_TEXT, TreeView
 from dtviz.ui.visit import Visit
@@ -22,7 +22,7 @@ from dtviz.ui.widgets import say
 
 # Pixels at 1366 × 768. The frame is a view's margins, legend and tools.
 PAGE_WIDTH, GAP, FRAME_WIDTH, FRAME_HEIGHT = 1048, 15, 20, 82
-NARROWEST, WIDEST = 200, 620
+NARROWEST, WIDEST = 250, 620
 TALL, SHORT, TALLEST = 380, 220, 500
 
 
@@ -38,7 +38,7 @@ def draw_trees(visit: Visit, field: Field, marks: dict[int, int]) -> None:
     needs = visit.project.remember(
         "needs",
         (field.key, visit.language, *marks.items()),
-        lambda: [_need(field.all_projects[place].tree, marks.get(place, 0), visit.t) for place in places],
+        lambda: [_need(field.all_projects[place], marks.get(place, 0), visit.t) for place in places],
     )
     stacks = [[place] for place in places]
     if len(places) > 2 and sum(min(need.width, WIDEST) + GAP for need in needs) > PAGE_WIDTH + GAP:
@@ -83,7 +83,13 @@ def _draw(visit: Visit, project: Project, place: int, mark: int | None, room: Ro
     inner = round(room.width - FRAME_WIDTH), round(room.height - FRAME_HEIGHT)
     subject = project.table, project.key, inner, mark
     view = TreeView(
-        visit, project.tree, f"contender_{place}", subject=subject, room=inner, focus=Focus.of(project)
+        visit,
+        project.tree,
+        f"contender_{place}",
+        subject=subject,
+        room=inner,
+        focus=Focus.of(project),
+        project=project,
     )
     marked = [] if mark is None else [mark]
     # Lighting the way to a node also pans to it, which a mark outside the view needs.
@@ -91,10 +97,13 @@ def _draw(visit: Visit, project: Project, place: int, mark: int | None, room: Ro
     view.show(height=round(room.height), selectable=False, marked=marked, lit=marked if hidden else ())
 
 
-def _need(tree: Tree, mark: int, t: Translator) -> Room:
+def _need(project: Project, mark: int, t: Translator) -> Room:
     """The room for the root's branches and the way to a marked node, at the smallest readable size."""
+    tree = project.tree
     try:
-        layout = lay_out(Cards(tree, t).scene({0, *tree.lineage(mark)[:-1][:20]}))
+        layout = lay_out(
+            Cards(tree, t, spreads=spreads_of(project)).scene({0, *tree.lineage(mark)[:-1][:20]})
+        )
     except DtvizError:  # the view says why
         return Room(NARROWEST, SHORT)
     scale = LEAST_TEXT / SMALL_SIZE

@@ -43,5 +43,7 @@ def sample_tree(visit: Visit) -> None:
     with st.container(key="preparing"):
         warmup.wait_until_ready(visit.t)
     project = visit.project
-    view = TreeView(visit, project.tree, "first_tree", room=TREE_ROOM, focus=Focus.of(project))
+    view = TreeView(
+        visit, project.tree, "first_tree", room=TREE_ROOM, focus=Focus.of(project), project=project
+    )
     view.show(height=TREE_HEIGHT, selectable=False)

@@ -82,4 +82,6 @@ class Stage:
         """Make `project` the lesson's own, and view its tree."""
         self.visit.work = Work(project, None)
         subject = self.name, project.recipe, project.edits, len(project.features)
-        return TreeView(self.visit, tree or project.tree, "lesson_tree", subject=subject, room=room)
+        return TreeView(
+            self.visit, tree or project.tree, "lesson_tree", subject=subject, room=room, project=project
+        )

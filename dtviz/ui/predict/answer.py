@@ -14,7 +14,7 @@ from dtviz.ui.widgets import alert, say
 
 MOST_CLASSES, MOST_UNKNOWNS = 5, 3
 MOST_PATHS = 8  # of a blend; with more, only their upper part lights up
-ROOM = (490, 560)  # of the drawing, at 1366 × 768
+ROOM = (608, 570)  # of the drawing, at 1366 × 768
 
 
 def answer_panel(visit: Visit, case: Case, entry: Entry) -> None:
@@ -58,5 +58,13 @@ def lit_tree(visit: Visit, case: Case) -> None:
     ends = case.reached(MOST_PATHS)
     # With the path in the subject, the view unfolds and frames each new path afresh.
     focus = Focus(visit.project.outcome)  # here a leaf leads with its answer
-    view = TreeView(visit, case.tree, "case_tree", subject=(id(case.tree), *ends), room=ROOM, focus=focus)
+    view = TreeView(
+        visit,
+        case.tree,
+        "case_tree",
+        subject=(id(case.tree), *ends),
+        room=ROOM,
+        focus=focus,
+        project=visit.project,
+    )
     view.show(selectable=False, lit=ends)

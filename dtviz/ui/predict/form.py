@@ -15,6 +15,7 @@ from dtviz.data.reading.numbers import signs_in
 from dtviz.data.schema import Column, as_text
 from dtviz.errors import DtvizError
 from dtviz.explain.case import asked_columns, stand_in_columns
+from dtviz.i18n.numbers import grouped
 from dtviz.tree.tree import Tree
 from dtviz.ui.rows_view import show_rows
 from dtviz.ui.state import Choice, PageState
@@ -88,6 +89,8 @@ def _pick(visit: Visit, row: int | None) -> None:
     if row is not None and project.table is not None:
         cells = project.table.frame.iloc[[row]].astype(object).iloc[0].dropna().to_dict()
         truth = cells.pop(project.target, None)
+        if truth is not None and project.task == "regression":
+            truth = grouped(as_text(truth))
         entry = Entry(entry.subject, cells, row, None if truth is None else as_text(truth))
     visit.state(PredictState).entry = entry
 

@@ -10,7 +10,7 @@ from dtviz.data.table import LARGE_CELLS
 from dtviz.evaluate.pruning_curve import PruningCurve, alpha_of, pruning_curve
 from dtviz.explain.score_line import ranking_phrase, score_phrase
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import in_full, rounded
+from dtviz.i18n.numbers import in_full, readable
 from dtviz.prune.ccp import UNPRUNED
 from dtviz.prune.methods import CCP, COSTS, Cost
 from dtviz.ui.component import mount
@@ -120,12 +120,12 @@ def slider_data(curve: PruningCurve, t: Translator) -> dict[str, Any]:
             phrase = score_phrase(score, curve.measured_on, curve.rows, curve.measure == "rmse", t)
         stops.append(
             {
-                "alpha": "–" if alpha == UNPRUNED else rounded(alpha, 2),
+                "alpha": "–" if alpha == UNPRUNED else readable(alpha, 2),
                 "leaves": f"{leaves:,}",
                 "readout": f"{t('bar.leaves', leaves=leaves)} · {phrase}",
                 "caption": t("ccp.unpruned")
                 if alpha == UNPRUNED
-                else t("ccp.caption", alpha=rounded(alpha, 4)),
+                else t("ccp.caption", alpha=readable(alpha, 4)),
             }
         )
     curves = [{"kind": "training", "name": t("ccp.training"), "values": curve.training.tolist()}]

@@ -8,7 +8,7 @@ import numpy as np
 from dtviz.evaluate.pruning_curve import alpha_of
 from dtviz.explain import words
 from dtviz.explain.pruning import worked_verdict
-from dtviz.i18n.numbers import rounded
+from dtviz.i18n.numbers import readable
 from dtviz.prune.ccp import UNPRUNED
 from dtviz.prune.decisions import Verdict
 from dtviz.prune.methods import EBP, MEP
@@ -41,8 +41,10 @@ def links_table(visit: Visit, view: TreeView) -> None:
         node, stands = int(nodes[index]), index < len(links.nodes)
         weakest = stands and not grown.protected[node] and math.isclose(g[index], g[0], rel_tol=1e-9)
         verdict = t("verdict.protected") if grown.protected[node] else t("ccp.weakest") if weakest else ""
-        arithmetic = f"({rounded(as_leaf[index])} − {rounded(as_subtree[index])}) ÷ ({leaves[index]:.0f} − 1)"
-        cells = [node_label(visit, node), rounded(g[index])]
+        arithmetic = (
+            f"({readable(as_leaf[index])} − {readable(as_subtree[index])}) ÷ ({leaves[index]:.0f} − 1)"
+        )
+        cells = [node_label(visit, node), readable(g[index])]
         return Row(cells, arithmetic, verdict if stands else t("ccp.cut"), marked=weakest, dimmed=not stands)
 
     say(t("ccp.formula" if len(nodes) else "ccp.nothing_left"), "quiet")
@@ -61,7 +63,7 @@ def verdicts_table(visit: Visit, view: TreeView) -> None:
     def row(place: int) -> Row:
         index, node = order[place], int(nodes[place])
         evidence = {
-            part: rounded(round(float(values[index]), 12), 4) for part, values in decisions.evidence.items()
+            part: readable(round(float(values[index]), 12), 4) for part, values in decisions.evidence.items()
         }
         told = evidence and evidence.get("raised") != "inf"
         notes = [t(f"prune.evidence.{method.name}", **evidence)] if told else []
@@ -72,7 +74,7 @@ def verdicts_table(visit: Visit, view: TreeView) -> None:
             fate = "kept_at_first"
         elif fate == "keep" and not stands[node]:
             fate = "removed"
-        numbers = [rounded(part[index], 4) for part in (decisions.as_leaf, decisions.as_subtree)]
+        numbers = [readable(part[index], 4) for part in (decisions.as_leaf, decisions.as_subtree)]
         marked = decisions.verdicts[index] != Verdict.KEEP
         cells = [node_label(visit, node), *numbers]
         return Row(

@@ -7,6 +7,7 @@ from pathlib import PurePath
 import streamlit as st
 
 from dtviz.data.reading import ReadOptions
+from dtviz.data.reading.report import shortened
 from dtviz.draw.segment_table import MOST_SEGMENTS
 from dtviz.errors import DtvizError
 from dtviz.evaluate.segments import Segments, segments
@@ -15,6 +16,7 @@ from dtviz.export import pictures
 from dtviz.export.kinds import FORMATS, XLSX, file_stem
 from dtviz.export.scored import ScoredFile, score_file
 from dtviz.export.segment_rows import top_rows
+from dtviz.export.sheets import guarded_cells
 from dtviz.i18n.numbers import percent
 from dtviz.project import Project
 from dtviz.ui.component import mount
@@ -50,6 +52,17 @@ def finding_bar(visit: Visit, found: Segments) -> None:
             )
         with st.popover(t("segments.take_away"), key="take_away"):
             _more(visit, found, taken)
+    if project.table is not None:
+        frame = project.table.frame
+        _csv_remark(
+            visit, len(frame), lambda: project.remember("guarded", (), lambda: guarded_cells(frame)[:1])
+        )
+
+
+def _csv_remark(visit: Visit, rows: int, guarded: Callable[[], list[str]]) -> None:
+    """It gives no count, since the rows are picked only at the download."""
+    if rows > MOST_ROWS_IN_WORKBOOK and (cells := guarded()):
+        say(visit.t("segments.apostrophes", example=shortened(cells[0])), "quiet")
 
 
 def _budget(visit: Visit, found: Segments, taken: int) -> None:
@@ -123,8 +136,10 @@ def _more(visit: Visit, found: Segments, taken: int) -> None:
         say(t("segments.score_first"), "quiet")
         return
     scored = partial(score_file, project.complete_tree, upload.content, upload.name, upload.options)
-    label, rows = literal(t("segments.get.scored", name=upload.name)), len(upload.scored.as_written)
+    whole = upload.scored
+    label, rows = literal(t("segments.get.scored", name=upload.name)), len(whole.as_written)
     _rows_button(visit, label, "scored_segment_rows", scored, rows, PurePath(upload.name).stem, taken)
+    _csv_remark(visit, rows, lambda: whole.guarded)
 
 
 def _picture_button(svg: str, stem: str, label: str) -> None:
