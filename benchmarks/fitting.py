@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import dtviz
@@ -52,6 +53,12 @@ def main() -> None:
         report(
             work, own_time, "scikit-learn", seconds(partial(theirs(max_depth=depth).fit, *table), 2), target
         )
+
+    weights = np.random.default_rng(0).lognormal(size=ROWS)
+    for work, table, depth, _ in trees[1:]:
+        model = (dtviz.CARTRegressor if "regression" in work else dtviz.CARTClassifier)(max_depth=depth)
+        plain, weighted = (seconds(partial(model.fit, *table, given), 5) for given in (None, weights))
+        print(f"{work:44} with row weights: {weighted / plain:.2f}× the time; target 1.5×", flush=True)
 
     their_time = seconds(lambda: DecisionTreeClassifier().fit(X, y), 2)
     one_blank = X.copy()

@@ -145,10 +145,10 @@ class Fit:
 
     def _validate(self, cost: Cost) -> Validation:
         alphas = self.sequence(cost).alphas
-        dataset = rows_that_count(self.dataset, self.recipe, self.training.class_weight)
+        dataset = _rows_for_folds(self.dataset, self.recipe)
         # A step stands for a range of alphas, and is tried at the range's geometric middle.
         tried = np.append(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]), np.inf)
-        class_weight = self.grown.unit_class_weight
+        class_weight = self.grown.unit_class_weight * self.training.dataset.each_weight.mean()
         parts = folds(dataset, 10 if len(dataset) < ROWS_FOR_FEWER_FOLDS else 5, self.seed)
         # The standard error needs errors to the fourth power, so they are measured in a unit near their size.
         unit = 2.0 ** np.frexp(np.ptp(dataset.target))[1] if dataset.schema.regression else 1.0
@@ -182,7 +182,7 @@ def rankings(dataset: Dataset, recipe: Recipe, seed: int) -> list[Ranking]:
     """Score each smallest leaf across folds, if the goal is rates. The user's own is the only one tried."""
     if recipe.goal != "rates":
         return []
-    dataset = rows_that_count(dataset, recipe, recipe.weights_for(dataset))
+    dataset = _rows_for_folds(dataset, recipe)
     rows = len(dataset)
     fewest = min(BELIEVABLE_ROWS, max(rows // 8, 5))
     tried = sorted({recipe.min_samples_leaf or max(round(share * rows), fewest) for share in LEAF_SHARES})
@@ -193,7 +193,19 @@ def rankings(dataset: Dataset, recipe: Recipe, seed: int) -> list[Ranking]:
         parts = [part for own in seeds for part in folds(dataset, RANKING_FOLDS, own)]
     work = partial(_fold_scores, dataset, recipe, tried)
     results = run_folds(work, parts, "alpha", heavy=dataset.values.size >= CELLS_WORTH_THREADS / 4)
-    return [Ranking.of(leaf, [fold[place] for fold in results], rows) for place, leaf in enumerate(tried)]
+    return [
+        Ranking.of(leaf, [fold[place] for fold in results], dataset.effective_rows)
+        for place, leaf in enumerate(tried)
+    ]
+
+
+def _rows_for_folds(dataset: Dataset, recipe: Recipe) -> Dataset:
+    dataset = rows_that_count(dataset, recipe, recipe.weights_for(dataset))
+    return (
+        dataset
+        if dataset.weights is None
+        else dataset.take(np.flatnonzero(dataset.weights)).with_unit_weights()
+    )
 
 
 def best_ranking(tried: list[Ranking]) -> Ranking | None:

@@ -60,6 +60,7 @@ class _Project(ABC):
     outcome: str | None = None  # the class that matters, if the user chose one
     names: Names = ()  # of segments
     copies_together: bool = True  # False if its tree was saved when hold-outs and folds still parted them
+    weight: str | None = None  # the column of row weights, which is no feature
 
     def __post_init__(self) -> None:
         check_whole("random_state", self.seed, 0)
@@ -132,7 +133,9 @@ class _Project(ABC):
         frame, conventions = self.table.frame, self.table.conventions
 
         def encode() -> Dataset:
-            dataset = make_dataset(frame, self.features, frame[self.target], self.task, conventions)
+            dataset = make_dataset(
+                frame, self.features, frame[self.target], self.task, conventions, self.weight
+            )
             return replace(dataset, copies_together=self.copies_together)
 
         return self.remember("dataset", self._roles, encode)
@@ -167,7 +170,7 @@ class _Project(ABC):
 
     @property
     def _roles(self) -> Hashable:
-        return self.target, self.task, self.features, self.copies_together
+        return self.target, self.task, self.features, self.copies_together, self.weight
 
     @property
     def _rows_key(self) -> Hashable:
@@ -321,7 +324,9 @@ class StoredProject(_Project):
     @classmethod
     def of(cls, tree: Tree, **settings: Any) -> "StoredProject":
         schema = tree.schema
-        return cls(None, schema.target, schema.task, schema.names, stored=tree, **settings)
+        return cls(
+            None, schema.target, schema.task, schema.names, stored=tree, weight=schema.weight, **settings
+        )
 
     def changed(self, *, test_table: Table | None) -> "StoredProject":
         return replace(self, test_table=test_table)

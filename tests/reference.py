@@ -6,26 +6,43 @@ from pathlib import Path
 import pandas as pd
 
 import dtviz
-from tests.shared import REFERENCE
+from tests.shared import REFERENCE, REFERENCE_2
 
 # Listed here, so that each is counted as skipped where the cases are absent.
 CASES = Path(__file__).with_name("reference-cases.txt").read_text("utf-8").split()
+CASES_2 = Path(__file__).with_name("reference-2-cases.txt").read_text("utf-8").split()
 
 
 def load_case(name):
-    return json.loads((REFERENCE / "cases" / f"{name}.json").read_text("utf-8"))
+    return _load(REFERENCE, name)
+
+
+def load_case_2(name):
+    """One with weights, ordered categories or tests."""
+    return _load(REFERENCE_2, name)
+
+
+def _load(folder, name):
+    return json.loads((folder / "cases" / f"{name}.json").read_text("utf-8")) | {"folder": folder}
 
 
 def load_rows(case, file=None):
     """Return X and y. Only an empty cell is missing, and the case says which columns are categories."""
     text = [*case["categorical"], *([case["target"]] if case["classes"] else [])]
     frame = pd.read_csv(
-        REFERENCE / (file or case["data"]),
+        case["folder"] / (file or case["data"]),
         dtype={name: "str" if name in text else float for name in [*case["features"], case["target"]]},
         keep_default_na=False,
         na_values=[""],
     )
+    frame = frame.astype(
+        {name: pd.CategoricalDtype(levels, True) for name, levels in case.get("ordered", {}).items()}
+    )
     return frame[case["features"]], frame[case["target"]]
+
+
+def load_weights(case):
+    return pd.read_csv(case["folder"] / case["data"])[case["weight"]] if case.get("weight") else None
 
 
 def estimator_for(case):

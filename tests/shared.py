@@ -9,6 +9,7 @@ REPOSITORY = Path(__file__).parents[1]
 TABLES = REPOSITORY / "tests" / "tables"
 SHARED = REPOSITORY.parent / "shared"
 REFERENCE = SHARED / "reference"
+REFERENCE_2 = SHARED / "reference-2"
 
 needs_shared = pytest.mark.skipif(
     not SHARED.is_dir() and not os.environ.get("DTVIZ_REQUIRE_SHARED"),

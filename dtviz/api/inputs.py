@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,9 @@ from dtviz.data.dataset import Dataset
 from dtviz.data.encoding import encode_target
 from dtviz.data.schema import Schema, Task
 from dtviz.data.table import Table
+from dtviz.data.weights import read_weights
 from dtviz.errors import DtvizError
+from dtviz.project import GrownProject
 
 
 @contextmanager
@@ -54,8 +57,8 @@ def as_target(y: Any) -> pd.Series:
     return y.reset_index(drop=True)
 
 
-def as_table(X: Any, y: Any, task: Task) -> tuple[Table, str, tuple[str, ...]]:
-    """Join X and y, row by row in order. Return the table, the target's name and the features."""
+def as_project(X: Any, y: Any, task: Task, sample_weight: Any) -> GrownProject:
+    """Join X, y and any weights, row by row in order."""
     frame, target = as_frame(X), as_target(y)
     if len(frame) != len(target):
         raise DtvizError("lengths_differ", rows=len(frame), targets=len(target))
@@ -64,19 +67,22 @@ def as_table(X: Any, y: Any, task: Task) -> tuple[Table, str, tuple[str, ...]]:
             check_classification_targets(target.dropna().to_numpy(float))
     if not isinstance(X, pd.DataFrame):
         frame = frame.copy()  # it is a view of the caller's array, and the model keeps it
-    name = "y" if target.name is None else str(target.name)
+    features, frame = tuple(frame.columns), frame.reset_index(drop=True)
+    frame, name = _beside(frame, target, "y")
+    weight = None
+    if sample_weight is not None:
+        frame, weight = _beside(frame, _as_weights(sample_weight, len(frame)), "weight")
+    return GrownProject(Table(frame, shared=False), name, task, features, weight=weight)
+
+
+def _beside(frame: pd.DataFrame, cells: pd.Series, unnamed: str) -> tuple[pd.DataFrame, str]:
+    name = unnamed if cells.name is None else str(cells.name)
     while name in frame.columns:
         name += "_"
-    return (
-        Table(pd.concat([frame.reset_index(drop=True), target.rename(name)], axis=1), shared=False),
-        name,
-        tuple(frame.columns),
-    )
+    return pd.concat([frame, cells.rename(name)], axis=1), name
 
 
-def as_answered_rows(
-    schema: Schema, values: np.ndarray, y: Any, sample_weight: Any
-) -> tuple[Dataset, np.ndarray | None]:
+def as_answered_rows(schema: Schema, values: np.ndarray, y: Any, sample_weight: Any) -> Dataset:
     """Join encoded rows with their true answers and any weights, dropping the rows without an answer."""
     target = encode_target(schema, as_target(y))
     if values.shape[1] != len(target):
@@ -85,17 +91,17 @@ def as_answered_rows(
     if not len(known):
         raise DtvizError("no_rows", target=schema.target)
     rows = Dataset(schema, values, target, np.arange(len(target))).take(known)
-    return rows, None if sample_weight is None else _as_weights(sample_weight, len(target))[known]
+    if sample_weight is None:
+        return rows
+    return replace(rows, weights=read_weights(_as_weights(sample_weight, len(target)), known))
 
 
-def _as_weights(given: Any, rows: int) -> np.ndarray:
+def _as_weights(given: Any, rows: int) -> pd.Series:
     with as_refusal():
-        weights = np.asarray(given, float)
-    if weights.shape != (rows,):
+        cells = np.asarray(given).copy()
+    if cells.shape != (rows,):
         raise DtvizError("weights_shape", rows=rows)
-    if (wrong := ~np.isfinite(weights) | (weights < 0)).any():
-        raise DtvizError("bad_weight", row=int(wrong.argmax()) + 1, value=str(weights[wrong][0]))
-    return weights
+    return pd.Series(cells, name=getattr(given, "name", None))
 
 
 def class_index(schema: Schema, label: Any) -> int:

@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 
 from dtviz.api.frames import alternatives_frame, candidates_frame, decisions_frame
-from dtviz.api.inputs import as_answered_rows, as_frame, as_refusal, as_table, as_target, class_index
+from dtviz.api.inputs import as_answered_rows, as_frame, as_project, as_refusal, as_target, class_index
 from dtviz.data.encoding import encode, encode_target
 from dtviz.data.matching import unseen_classes
 from dtviz.data.schema import Task
@@ -85,23 +85,15 @@ class TreeModel(BaseEstimator):
             self.pruning = replace(self.pruning, **{name: value})
         return self
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow and prune a tree. X is a DataFrame or an array; rows without a target are dropped."""
         if self.pruning is not None and not isinstance(self.pruning, Pruning):
             raise DtvizError("bad_pruning", value=repr(self.pruning))
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
-        table, target, features = as_table(X, y, self._task)
-        project = GrownProject(
-            table,
-            target,
-            self._task,
-            features,
-            self._recipe(),
-            self.pruning,
-            seed=seed,
-            max_leaves=self.max_leaves,
+        project = as_project(X, y, self._task, sample_weight).changed(
+            recipe=self._recipe(), pruning=self.pruning, seed=seed, max_leaves=self.max_leaves
         )
         return self._adopt(project, named=hasattr(X, "columns"))
 
@@ -219,9 +211,9 @@ class TreeModel(BaseEstimator):
         found = segments(project, None if outcome is None else class_index(schema, outcome))
         counted = found.training
         if not (X is None and y is None and sample_weight is None):
-            rows, weights = as_answered_rows(schema, self._encode(X), y, sample_weight)
+            rows = as_answered_rows(schema, self._encode(X), y, sample_weight)
             tree = self._tree if can_answer(self._tree, rows.values) else self._complete_tree
-            counted = tally(tree, found.leaves, found.outcome, rows, weights)
+            counted = tally(tree, found.leaves, found.outcome, rows)
         return segments_frame(found, counted, project.segment_names, Translator())
 
     def to_rules(self, *, language: str = "en") -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from dtviz.api.estimators import CARTClassifier, CARTRegressor, ClassWeight, estimator_for
-from dtviz.api.inputs import as_table, as_target
+from dtviz.api.inputs import as_project, as_target
 from dtviz.api.model import TreeModel, _translator
 from dtviz.data.roles import guess_task
 from dtviz.data.schema import Task
@@ -31,6 +31,7 @@ def recommend(
     random_state: int = 0,
     language: str = "en",
     goal: str = "answers",
+    sample_weight: Any = None,
 ) -> TreeModel:
     """Cross-validate a few algorithms and prunings, and fit the simplest that is about as good as the best.
 
@@ -50,15 +51,14 @@ def recommend(
         if task == "regression"
         else CARTClassifier(class_weight=class_weight, **limits)
     )
-    table, name, features = as_table(X, target, task)
-    project = GrownProject(table, name, task, features, start._recipe(), seed=random_state)
+    project = as_project(X, target, task, sample_weight).changed(recipe=start._recipe(), seed=random_state)
     if goal == "rates":
         project = recommend_for_rates(project)
         reason, search = sizing_text(project, t), _rankings_frame(project)
     else:
         found = recommend_project(project)
         project = replace(
-            found.project, table=Table(table.frame, shared=False)
+            found.project, table=Table(project.table.frame, shared=False)
         )  # lets go of the trees that lost
         reason, search = recommendation_text(found, t), _search_frame(found)
     model = estimator_for(project, named=hasattr(X, "columns"))

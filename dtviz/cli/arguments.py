@@ -107,6 +107,7 @@ def _fit(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag("--columns", nargs="+", action="extend", metavar="COLUMN")
     flag("--exclude", nargs="+", action="extend", metavar="COLUMN", default=[])
     flag("--categorical", nargs="+", action="extend", metavar="COLUMN", default=[])
+    flag("--weight", metavar="COLUMN")
     flag("--save", metavar="PROJECT")
     flag("--with-table", action="store_true")
 

@@ -47,7 +47,16 @@ def run(options: Namespace, t: Translator) -> None:
     name = Path(options.file).name
     reading = read(read_file(options.file), name, replace(read_options(options), kinds=kinds))
     frame, target = reading.frame, options.target
-    check_columns(frame, [target, *(options.columns or ()), *options.exclude, *options.categorical])
+    check_columns(
+        frame,
+        [
+            target,
+            *filter(None, [options.weight]),
+            *(options.columns or ()),
+            *options.exclude,
+            *options.categorical,
+        ],
+    )
     used = {target, *(options.columns or frame.columns)} - set(options.exclude)
     refuse_unsettled([question for question in reading.questions if question.parameters["column"] in used])
     project = _project(Table(frame, name, reading.conventions), options)
@@ -83,8 +92,12 @@ def _project(table: Table, options: Namespace) -> GrownProject:
     if options.class_weight and task == "regression":
         raise DtvizError("cli.needs_flag", name="--class-weight", needed="--task classification")
     chosen = options.columns or default_features(frame, target)
-    features = tuple(name for name in frame.columns if name in chosen and name not in options.exclude)
-    project = GrownProject(table, target, task, features).with_preset(options.preset, options.algorithm)
+    if options.weight in (target, *(options.columns or ())):
+        raise DtvizError("cli.weight_as_column", column=options.weight)
+    left_out = (*options.exclude, options.weight)
+    features = tuple(name for name in frame.columns if name in chosen and name not in left_out)
+    project = GrownProject(table, target, task, features, weight=options.weight)
+    project = project.with_preset(options.preset, options.algorithm)
     if options.goal == "rates":
         project = project.with_goal("rates")
     project = project.with_recipe(
@@ -132,7 +145,7 @@ def _weights(given: list[str] | None) -> ClassWeight:
 def _remarks(frame: pd.DataFrame, project: GrownProject, options: Namespace, t: Translator) -> Iterator[str]:
     target, classes = frame[project.target], project.tree.schema.class_labels
     for name in () if options.columns else frame.columns:
-        if name not in (project.target, *project.features, *options.exclude):
+        if name not in (project.target, project.weight, *project.features, *options.exclude):
             cells = frame[name]
             why = "empty" if not cells.count() else "constant" if is_constant(cells) else "id"
             yield t(f"advice.{why}_left_out", column=name)

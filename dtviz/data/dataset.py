@@ -12,6 +12,7 @@ from dtviz.data.conventions import Conventions
 from dtviz.data.encoding import encode, encode_target, factorize, learn_column, to_branch_codes
 from dtviz.data.limits import MAX_CLASSES
 from dtviz.data.schema import Column, Schema, Task
+from dtviz.data.weights import effective_rows, read_weights
 from dtviz.errors import DtvizError
 
 LARGEST_TARGET = 1e100  # beyond it, squared sums overflow
@@ -24,6 +25,7 @@ class Dataset:
     target: np.ndarray  # float64: the number, or the class's index
     rows: np.ndarray  # each row's position in the table it came from
     copies_together: bool = True  # whether hold-outs and folds keep copied rows on one side
+    weights: np.ndarray | None = None  # by row, as the user gave them
 
     def __len__(self) -> int:
         return len(self.target)
@@ -33,19 +35,32 @@ class Dataset:
         return bool(len(self) and np.isnan(self.values.min()))
 
     @cached_property
+    def each_weight(self) -> np.ndarray:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def effective_rows(self) -> float:
+        return len(self) if self.weights is None else effective_rows(self.weights)
+
+    def with_unit_weights(self) -> "Dataset":
+        """The same rows, with any weights scaled to add up to them."""
+        return self if self.weights is None else replace(self, weights=self.weights / self.weights.mean())
+
+    @cached_property
     def originals(self) -> np.ndarray | None:
         """The position of each row's first copy, if there are copies to be kept together."""
         return copies.originals(self.values, self.target) if self.copies_together else None
 
     def take(self, positions: np.ndarray) -> "Dataset":
         values, target, rows = self.values.take(positions, 1), self.target[positions], self.rows[positions]
-        return replace(self, values=values, target=target, rows=rows)
+        weights = None if self.weights is None else self.weights[positions]
+        return replace(self, values=values, target=target, rows=rows, weights=weights)
 
     def with_own_categories(self) -> "Dataset":
         """Forget the categories that only other rows have, so that a tree learns nothing from those rows."""
         columns = []
         for column, line in zip(self.schema.columns, self.values, strict=True):
-            if column.kind == "category":
+            if column.kind == "category" and not column.ranked:
                 present = np.flatnonzero(np.bincount(line[~np.isnan(line)].astype(np.intp)))
                 column = replace(column, categories=tuple(column.categories[code] for code in present))
             columns.append(column)
@@ -67,6 +82,7 @@ def make_dataset(
     target: pd.Series,
     task: Task,
     conventions: Conventions | None = None,
+    weight: str | None = None,
 ) -> Dataset:
     """Encode a table, dropping the rows without a target."""
     if not len(features):
@@ -74,6 +90,7 @@ def make_dataset(
     rows = np.flatnonzero(target.notna().to_numpy())
     if not len(rows):
         raise DtvizError("no_rows", target=str(target.name))
+    weights = None if weight is None else read_weights(frame[weight], rows)
     if len(rows) < len(frame):
         frame, target = frame[list(features)].iloc[rows], target.iloc[rows]
     columns, values = [], np.empty((len(features), len(rows)))
@@ -84,25 +101,29 @@ def make_dataset(
         tuple(columns),
         str(target.name),
         None,
-        conventions and conventions.about({*features, str(target.name)}),
+        conventions and conventions.about({*features, str(target.name), *filter(None, [weight])}),
+        weight,
     )
     if task == "regression":
-        return Dataset(schema, values, _regression_target(schema, target), rows)
+        return Dataset(schema, values, _regression_target(schema, target), rows, weights=weights)
     classes, codes = factorize(target, numeric_order=True)
     if len(classes) > MAX_CLASSES:
         raise DtvizError("too_many_classes", target=schema.target, classes=len(classes), limit=MAX_CLASSES)
-    return Dataset(replace(schema, classes=classes), values, codes, rows)
+    return Dataset(replace(schema, classes=classes), values, codes, rows, weights=weights)
 
 
 def answered_rows(schema: Schema, frame: pd.DataFrame) -> Dataset:
-    """Encode the rows of another table that have a target."""
+    """Encode the rows of another table that have a target. It need not have the weights."""
     if schema.target not in frame.columns:
         raise DtvizError("columns_absent", columns=[schema.target])
     target = encode_target(schema, frame[schema.target])
     rows = np.flatnonzero(~np.isnan(target))
     if not len(rows):
         raise DtvizError("no_rows", target=schema.target)
-    return Dataset(schema, encode(schema, frame), target, np.arange(len(target))).take(rows)
+    answered = Dataset(schema, encode(schema, frame), target, np.arange(len(target))).take(rows)
+    if schema.weight is None or schema.weight not in frame.columns:
+        return answered
+    return replace(answered, weights=read_weights(frame[schema.weight], rows))
 
 
 def _regression_target(schema: Schema, target: pd.Series) -> np.ndarray:

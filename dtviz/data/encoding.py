@@ -21,6 +21,10 @@ _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 def learn_column(name: str, cells: pd.Series) -> tuple[Column, np.ndarray]:
     """Describe a training column, and encode it."""
     kind = _kind(cells)
+    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
+        levels = tuple(dict.fromkeys(_plain(_distinct(cells.dtype.categories.to_series())[1])))
+        column = Column(name, "category", levels, ranked=True)
+        return column, _codes(column.labels, cells)
     if kind == "category":
         categories, codes = factorize(cells, numeric_order=False)
         return Column(name, kind, categories), codes
@@ -45,11 +49,16 @@ def _sort_of_numbers(values: np.ndarray) -> Numbers:
 def factorize(cells: pd.Series, *, numeric_order: bool) -> tuple[tuple[Any, ...], np.ndarray]:
     """Return the distinct values in code point order (or numeric, if asked), and each cell's code."""
     codes, distinct = _distinct(cells)
-    numeric = all(isinstance(value, int | float) for value in distinct)
-    values = distinct if numeric else [as_text(value) for value in distinct]
+    values = _plain(distinct)
+    numeric = not any(isinstance(value, str) for value in values)
     categories = sorted(set(values), key=None if numeric and numeric_order else as_text)
     code_of = {value: code for code, value in enumerate(categories)}
     return tuple(categories), np.array([*(code_of[value] for value in values), np.nan])[codes]
+
+
+def _plain(values: list[Any]) -> list[Any]:
+    """Numbers stay numbers, unless they are among other things."""
+    return values if all(isinstance(value, int | float) for value in values) else list(map(as_text, values))
 
 
 def encode(schema: Schema, frame: pd.DataFrame) -> np.ndarray:

@@ -41,6 +41,7 @@ class Column:
     numbers: Numbers = field(default="any", compare=False)  # decides only how thresholds are worded
     # Long thresholds, each with a short number that divides the training rows alike.
     short_forms: tuple[tuple[float, float], ...] = field(default=(), compare=False)
+    ranked: bool = False  # its categories are levels, from the lowest, and are all listed, used or not
 
     @property
     def ordered(self) -> bool:
@@ -77,6 +78,7 @@ class Schema:
     classes: tuple[Any, ...] | None  # None for regression
     # How the training file was written, if there was one. It changes no answer for a given value.
     conventions: Conventions | None = field(default=None, compare=False)
+    weight: str | None = None  # the column of row weights
 
     @property
     def regression(self) -> bool:

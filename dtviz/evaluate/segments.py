@@ -161,7 +161,6 @@ def tally(
     leaves: np.ndarray,
     outcome: int | None,
     given: Dataset,
-    weights: np.ndarray | None = None,
     *,
     training: bool = False,
 ) -> Tally:
@@ -175,7 +174,7 @@ def tally(
     def summed(amounts: np.ndarray | None) -> np.ndarray:
         return np.bincount(ends, amounts, nodes)[leaves]
 
-    own = np.ones(len(target)) if weights is None else weights
+    own, weights = given.each_weight, given.weights
     rows, weight = summed(None), summed(own)
     effective = np.nan_to_num(_ratio(weight**2, summed(own**2)))
     if outcome is not None:

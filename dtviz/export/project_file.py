@@ -106,6 +106,7 @@ def _as_stored(content: bytes, name: str, with_table: bool) -> StoredProject:
             project = _without_table(document)
             if with_table and document.get("table") is not None:
                 table, test_table = (_table(archive, document, key) for key in TABLES)
+                table = table and _without_unused_order(table, project.tree.schema)
                 project = replace(project, table=table, test_table=test_table)
                 _check_table(project)
     except Damaged as error:
@@ -255,6 +256,15 @@ def _table(archive: zipfile.ZipFile, document: Record, key: str) -> Table | None
         require(set(frame[name].dropna().unique()) <= {used.get(level) for level in levels}, "orders")
         frame[name] = frame[name].cat.set_categories([used.get(one, one) for one in levels], ordered=True)
     return Table(frame, take(document[key], "name", str), read_conventions(document[key].get("conventions")))
+
+
+def _without_unused_order(table: Table, schema: Schema) -> Table:
+    """A tree saved when orders were ignored must be the one that its rows grow again."""
+    frame = table.frame
+    unused = [
+        c.name for c in schema.columns if not c.ranked and getattr(frame[c.name].dtype, "ordered", False)
+    ]
+    return table.with_frame(frame.assign(**{name: frame[name].cat.as_unordered() for name in unused}))
 
 
 def _check_table(project: Project) -> None:

@@ -18,7 +18,7 @@ from dtviz.tree.short_forms import said_in
 from dtviz.tree.split import Branches, Cut, Groups, Split, Surrogate
 from dtviz.tree.tree import Tree
 
-MOST_ROWS, LARGEST_MEAN = 1e15, 1e101
+MOST_ROWS, LARGEST_MEAN, LARGEST_WEIGHT = 1e15, 1e101, 1e115
 _STOPS = {stop.name.lower(): stop for stop in Stop}
 _COMPARISONS = {comparison.name.lower(): comparison for comparison in Comparison}
 _BLANKS = {"stays": STAYS, "by_share": BY_SHARE}
@@ -33,6 +33,7 @@ def tree_record(tree: Tree) -> Record:
         "columns": [_column_record(column) for column in said_in(tree)],
         "classes": schema.classes,
         "conventions": conventions_record(schema.conventions),
+        "weight_column": schema.weight,
         "class_weights": None if schema.regression else tree.class_weight.tolist(),
         "nodes": [_node_record(tree, node) for node in range(len(tree))],
     }
@@ -61,6 +62,7 @@ def _column_record(column: Column) -> Record:
         "blank_branch": column.blank_branch,
         "numbers": column.numbers,
         "short_forms": column.short_forms,
+        "ordered": column.ranked,
     }
 
 
@@ -160,11 +162,12 @@ def _read_schema(record: Any, target: str) -> Schema:
     names = {target, *(column.name for column in columns)}
     require(columns and len(names) == len(columns) + 1, "columns")
     conventions = read_conventions(record.get("conventions"))
+    weight = None if record.get("weight_column") is None else take(record, "weight_column", str)
     if record.get("classes") is None:
-        return Schema(columns, target, None, conventions)
+        return Schema(columns, target, None, conventions, weight)
     classes = labels(record["classes"], "classes")
     require(1 <= len(classes) <= limits.MAX_CLASSES, "classes")
-    return Schema(columns, target, classes, conventions)
+    return Schema(columns, target, classes, conventions, weight)
 
 
 def _read_column(record: Any) -> Column:
@@ -183,8 +186,10 @@ def _read_column(record: Any) -> Column:
     pairs = [typed(pair, list, "short_forms") for pair in take(record, "short_forms", list, [])]
     require(all(len(pair) == 2 and kind == "number" for pair in pairs), "short_forms")
     short_forms = tuple((number(long, "short_forms"), number(short, "short_forms")) for long, short in pairs)
+    ranked = take(record, "ordered", bool, False)
+    require(kind == "category" or not ranked, "ordered")
     name, blank_branch = take(record, "name", str), take(record, "blank_branch", bool)
-    return Column(name, kind, categories, step, edges, blank_branch, numbers, short_forms)
+    return Column(name, kind, categories, step, edges, blank_branch, numbers, short_forms, ranked)
 
 
 def _value(value: Any, kind: str, field: str) -> float:
@@ -195,10 +200,10 @@ def _read_statistics(node: Record, schema: Schema) -> tuple[list[float], list[fl
     """Return a node's statistics and, if its rows have weights, its counts."""
     if not schema.regression:
         counts = _amounts(node, "counts")
-        return (_amounts(node, "weights"), counts) if "weights" in node else (counts, None)
+        return (_amounts(node, "weights", LARGEST_WEIGHT), counts) if "weights" in node else (counts, None)
     rows = number(node.get("rows"), "rows", 0, MOST_ROWS)
     statistics = [
-        number(node.get("weight", rows), "weight", 0, MOST_ROWS),
+        number(node.get("weight", rows), "weight", 0, LARGEST_WEIGHT),
         number(node.get("mean"), "mean", -LARGEST_MEAN, LARGEST_MEAN),
         number(node.get("squared_error"), "squared_error", 0),
     ]

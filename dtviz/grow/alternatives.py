@@ -9,7 +9,7 @@ from dtviz.grow.kernels.categories import tries_all_subsets
 from dtviz.grow.kernels.records import Reason
 from dtviz.grow.kernels.search import least_rows_beside_cut
 from dtviz.grow.thresholds import place_thresholds
-from dtviz.tree.layout import EPSILON, MEAN, Comparison
+from dtviz.tree.layout import EPSILON, WEIGHT, Comparison
 from dtviz.tree.routing import branches_of
 from dtviz.tree.split import Branches, Cut, Groups, Split
 
@@ -44,7 +44,7 @@ def alternatives(search: NodeSearch, column: int) -> Alternatives:
     best = search.best_of(column)
     values = search.values(column)
     distinct, group = np.unique(values[~np.isnan(values)], return_inverse=True)
-    if search.tree.schema.columns[column].ordered:
+    if search.training.is_cut(column):
         return _cuts(search, best, distinct, group)
     if search.training.learner.two_groups and len(distinct) > 1:
         return _groupings(search, best, distinct.astype(np.intp), group)
@@ -58,10 +58,10 @@ def _cuts(search: NodeSearch, best: Candidate, distinct: np.ndarray, group: np.n
     sums = _sums(search, best.column, group, len(distinct))
     scores, smaller = _score(search, best.column, np.cumsum(sums, axis=0)[:-1], sums.sum(axis=0))
     thresholds = place_thresholds(search.training, best.column, lower, upper)
-    known_rows = float(best.known * search.shares.sum())
+    known_rows = float(sums[:, -1].sum())
     least = least_rows_beside_cut(known_rows, len(search.training.class_weight), search.training.settings)
     winner = None
-    if isinstance(best.split, Cut):
+    if best.split is not None:
         winner = int(np.count_nonzero(branches_of(best.split, lower) == 0)) - 1
     by_score = search.figures.plotted == search.figures.deciding
     losing = Reason.LOWER_SCORE if by_score else Reason.LOWER_GAIN
@@ -70,6 +70,9 @@ def _cuts(search: NodeSearch, best: Candidate, distinct: np.ndarray, group: np.n
     reasons[lower + learner.scoring.least_gap >= upper] = Reason.TOO_CLOSE
     if winner is not None:
         reasons[winner] = best.reason
+    if levels := search.training.n_codes(best.column):
+        codes = np.arange(levels)
+        return Alternatives(best.column, None, codes, codes < thresholds[:, None], scores, reasons)
     return Alternatives(best.column, thresholds, np.empty(0, int), None, scores, reasons, learner.comparison)
 
 
@@ -99,16 +102,15 @@ def _groupings(search: NodeSearch, best: Candidate, present: np.ndarray, group: 
 
 
 def _sums(search: NodeSearch, column: int, group: np.ndarray, count: int) -> np.ndarray:
-    """For each distinct value, numbers that add up: rows by class, or rows and the centred sum."""
+    """For each distinct value, sums: the weights by class, or the weight and centred sum; then the rows."""
     known = ~np.isnan(search.values(column))
-    if search.tree.schema.regression:
-        centred = search.target[known] - search.statistics[MEAN]
-        return np.column_stack(
-            [np.bincount(group, minlength=count), np.bincount(group, centred, count)]
-        ).astype(float)
     branch = np.full(len(known), -1)
     branch[known] = group
-    return search.tally(branch, count)
+    if search.tree.schema.regression:
+        sums = [np.bincount(group, line[known], count) for line in (search.weights, search.centred)]
+    else:
+        sums = list(search.tally(branch, count).T)
+    return np.column_stack([*sums, search.count_rows(branch, count)]).astype(float)
 
 
 def _score(
@@ -116,17 +118,17 @@ def _score(
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Return the scores of two-way splits, and the rows in the smaller branch of each."""
     rights = both - lefts
+    smaller = np.minimum(lefts[:, -1], rights[:, -1])
     if not search.tree.schema.regression:
-        tables = np.stack([lefts, np.maximum(rights, 0.0)], axis=1)
-        return search.scores(tables, column), tables.sum(axis=2).min(axis=1)
+        return search.scores(np.stack([lefts, np.maximum(rights, 0.0)], axis=1)[..., :-1], column), smaller
     known = ~np.isnan(search.values(column))
     falls = search.falls(lefts[:, 1], lefts[:, 0], known)
     before = search.tally(np.where(known, 0, -1), 1)[0, 2]
     scores = {
-        "score": falls / max(len(known), 1) - search.found["penalty"][column],
+        "score": falls / (search.statistics[WEIGHT] or 1.0) - search.found["penalty"][column],
         "sse": np.where(falls < before * (1 - 1e-13), before - falls, 0.0),
     }
-    return scores, np.minimum(lefts[:, 0], rights[:, 0])
+    return scores, smaller
 
 
 def _reasons(scores: np.ndarray, winner: int | None, losing: Reason) -> np.ndarray:

@@ -28,7 +28,7 @@ class Candidate:
     split: Split | None  # None if the column has one value here
     reason: Reason
     branches: np.ndarray  # for each branch, statistics as in a Tree, over the rows that have a value
-    known: float  # the share of the node's rows that have one
+    known: float  # the share of the node's rows that have one, by their weights
     score: float = np.nan  # what the algorithm ranks by
     gain: float = np.nan  # less the penalty
     split_info: float = np.nan
@@ -45,7 +45,9 @@ class NodeSearch:
     def __init__(self, training: Training, tree: Tree, node: int, *, kept: bool = True) -> None:
         self.training, self.tree, self.node, self.figures = training, tree, node, training.figures
         self.made = tree.split(node) if kept and not tree.is_leaf[node] else None
-        self.rows, self.shares = rows_at(tree, training.dataset, node)
+        rows, shares = rows_at(tree, training.dataset, node)
+        weights = shares * training.dataset.each_weight[rows]
+        self.rows, self.shares, self.weights = (line[weights > 0] for line in (rows, shares, weights))
         self.target = training.dataset.target[self.rows]
         self.statistics = tree.statistics[node].copy()
         self.found = training.scratch().found
@@ -57,9 +59,9 @@ class NodeSearch:
 
     def _search(self) -> None:
         sample, settings, order = self.training.sample, self.training.settings, self.training.sort(self.rows)
-        scratch = self._entered(order)
-        search.search_node(order, 0, len(self.rows), self.statistics, sample, settings, scratch, True)
-        impurity = node_impurity(self.statistics, sample.class_weight, settings, scratch.vectors[WORK])
+        (scratch, size), statistics = self._entered(order), self.statistics / self.training.statistics_unit
+        search.search_node(order, 0, len(self.rows), statistics, size, sample, settings, scratch, True)
+        impurity = node_impurity(statistics, sample.class_weight, settings, scratch.vectors[WORK])
         self.average_gain = search.average_gain(scratch.found, sample.many_valued)
         search.choose(scratch.found, sample.many_valued, settings, impurity)
         self.found = scratch.found
@@ -78,25 +80,23 @@ class NodeSearch:
                     column, scratch.table_code[:count], scratch.marks[:count]
                 )
 
-    def _entered(self, order: np.ndarray) -> Scratch:
-        scratch = self.training.scratch()
-        search.enter_node(
-            order[-1], self.shares, self.statistics, self.training.sample, self.training.settings, scratch
+    def _entered(self, order: np.ndarray) -> tuple[Scratch, tuple[float, float]]:
+        training, scratch = self.training, self.training.scratch()
+        statistics = self.statistics / training.statistics_unit
+        return scratch, search.enter_node(
+            order[-1], self.shares, statistics, training.sample, training.settings, scratch
         )
-        return scratch
 
     def _tally(self, entries: np.ndarray, column: int, scratch: Scratch) -> int:
         known = entries[: np.count_nonzero(~np.isnan(self.values(column)))]
-        count = categories.tally_categories(
-            known, self.training.sample.class_weight, self.training.settings, scratch
-        )
+        count = categories.tally_categories(known, self.training.sample, self.training.settings, scratch)
         scratch.vectors[KNOWN] = scratch.table[:count].sum(axis=0)
         return count
 
     def searched_order(self, column: int) -> np.ndarray:
         """The codes of the categories present, in the order along which the search cuts."""
         order = self.training.sort(self.rows)
-        scratch = self._entered(order)
+        scratch = self._entered(order)[0]
         count = self._tally(order[column], column, scratch)
         categories.order_categories(count, scratch)
         return scratch.table_code[scratch.sequence[:count]]
@@ -144,11 +144,11 @@ class NodeSearch:
             split is None
             and reason == Reason.BRANCH_TOO_SMALL
             and not self.training.learner.two_groups
-            and self.training.sample.n_codes[column] >= 0
+            and not self.training.is_cut(column)
         ):
             return replace(self.measured(Branches(column)), reason=reason)
         if split is None:
-            known = self.shares[~np.isnan(self.values(column))].sum() / max(self.shares.sum(), 1e-300)
+            known = self.weights[~np.isnan(self.values(column))].sum() / max(self.weights.sum(), 1e-300)
             return Candidate(column, None, reason, np.empty((0, len(self.statistics))), known)
         if self.made is not None and self.divides_alike(split, self.made):
             split = self.made  # a threshold set by hand can differ, yet divide the rows alike
@@ -169,50 +169,57 @@ class NodeSearch:
     def tally(self, branch: np.ndarray, count: int) -> np.ndarray:
         """Statistics, as in a Tree, of the rows in each of `count` branches."""
         placed = branch >= 0
-        branch, target = branch[placed], self.target[placed]
+        branch, target, weights = branch[placed], self.target[placed], self.weights[placed]
         if not self.tree.schema.regression:
             width = len(self.statistics)
-            cells = np.bincount(branch * width + target.astype(np.intp), self.shares[placed], count * width)
+            cells = np.bincount(branch * width + target.astype(np.intp), weights, count * width)
             return cells.reshape(count, width).astype(float)
-        centred, rows = target - self.statistics[MEAN], np.bincount(branch, minlength=count)
-        offsets = np.bincount(branch, centred, count) / np.maximum(rows, 1)
-        squares = np.bincount(branch, (centred - offsets[branch]) ** 2, count)
-        return np.column_stack([rows, offsets + self.statistics[MEAN], squares])
+        centred, sizes = target - self.statistics[MEAN], np.bincount(branch, weights, count)
+        offsets = np.bincount(branch, weights * centred, count) / np.where(sizes > 0, sizes, 1)
+        squares = np.bincount(branch, weights * (centred - offsets[branch]) ** 2, count)
+        return np.column_stack([sizes, offsets + self.statistics[MEAN], squares])
+
+    def count_rows(self, branch: np.ndarray, count: int) -> np.ndarray:
+        """The real rows in each of `count` branches, whatever they weigh."""
+        return np.bincount(branch[branch >= 0], self.shares[branch >= 0], count)
+
+    @cached_property
+    def centred(self) -> np.ndarray:
+        """Regression: each row's weight times its distance from the node's mean."""
+        return self.weights * (self.target - self.statistics[MEAN])
 
     def measured(self, split: Split) -> Candidate:
         """Score any split of this node, as the search would."""
         branch = self.branch_of_rows(split)
-        table = self.tally(branch, branch_count(split, int(self.training.sample.n_codes[split.column])))
-        known = float(self.shares[branch >= 0].sum() / self.shares.sum())
+        table = self.tally(branch, branch_count(split, self.training.n_codes(split.column)))
+        known = float(self.weights[branch >= 0].sum() / self.weights.sum())
         penalty, cuts = self.found[["penalty", "cuts"]][split.column].tolist()
         candidate = Candidate(
             split.column, split, Reason.LOWER_SCORE, table, known, penalty=penalty, cuts=cuts
         )
         if self.tree.schema.regression:
-            centred = self.target - self.statistics[MEAN]
-            fall = self.falls(centred[branch == 0].sum(keepdims=True), table[:1, WEIGHT], branch >= 0)
-            score = float(fall[0] / len(self.rows)) - penalty
+            fall = self.falls(self.centred[branch == 0].sum(keepdims=True), table[:1, WEIGHT], branch >= 0)
+            score = float(fall[0] / self.statistics[WEIGHT]) - penalty
             return replace(candidate, score=score, sse=float(table[:, SQUARED_ERROR].sum()))
         scores: dict[str, Any] = {
             name: float(line[0]) for name, line in self.scores(table[None], split.column).items()
         }
         return replace(candidate, **scores)
 
-    def falls(self, left_sums: np.ndarray, left_rows: np.ndarray, known: np.ndarray) -> np.ndarray:
-        """Regression: the fall in squared error for first branches with these centred sums and rows."""
-        known_sum = (self.target[known] - self.statistics[MEAN]).sum(keepdims=True)
-        out = np.empty(len(left_sums))
-        measure_regression(
-            left_sums.reshape(-1, 1).copy(), left_rows.astype(float), known_sum, float(known.sum()), out
-        )
-        return out
+    def falls(self, left_sums: np.ndarray, left_weights: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """Regression: the fall in squared error for first branches with these centred sums and weights."""
+        unit, out = self.training.weight_unit, np.empty(len(left_sums))
+        both = self.centred[known].sum(keepdims=True) / unit, float(self.weights[known].sum() / unit)
+        measure_regression(left_sums.reshape(-1, 1) / unit, left_weights / unit, *both, out)
+        return out * unit
 
     def scores(self, tables: np.ndarray, column: int) -> dict[str, np.ndarray]:
-        """Classification: the scores of several tables of rows by branch and class, over the same rows."""
-        class_weight = self.training.sample.class_weight
+        """Classification: the scores of several tables of weights by branch and class, over the same rows."""
+        class_weight = self.training.sample.class_weight / self.training.weight_unit
         weights, measures = np.ascontiguousarray(tables * class_weight), np.zeros(len(tables), MEASURES)
         if len(tables):
-            node = float(self.statistics @ class_weight), float(self.statistics.sum()), float(tables[0].sum())
+            rows, known_rows = self.shares.sum(), self.shares[~np.isnan(self.values(column))].sum()
+            node = float(self.statistics @ class_weight), float(rows), float(known_rows)
             penalty = float(self.found["penalty"][column])
             measure(weights, weights[0].sum(axis=0), *node, penalty, self.training.learner.scoring, measures)
         return {name: measures[name] for name in self.figures.listed}

@@ -16,7 +16,7 @@ from dtviz.grow.recipe import Edit
 from dtviz.grow.setup import Training
 from dtviz.grow.thresholds import place_thresholds
 from dtviz.tree.builder import checked
-from dtviz.tree.layout import CUT, Stop
+from dtviz.tree.layout import CUT, GROUPS, Stop
 from dtviz.tree.split import Path, limit_of
 from dtviz.tree.tree import Tree
 
@@ -116,8 +116,13 @@ def _joined(training: Training, pieces: dict[Path, Piece]) -> Tree:
     unplaced = tests["kind"] == CUT
     unplaced[forced_tests] = False
     _place_thresholds(training, tests, np.flatnonzero(unplaced))
+    members = _with_levels_grouped(training, tests, members)
+    statistics *= training.statistics_unit
+    counts = (
+        np.concatenate([pieces[path].row_counts for path in paths]) if len(training.sample.weight) else None
+    )
     described = training.dataset.schema, training.figures.criterion, training.learner.tie
-    return Tree(*described, nodes, tests, members, statistics, training.class_weight).renumbered()
+    return Tree(*described, nodes, tests, members, statistics, training.class_weight, counts).renumbered()
 
 
 def _concatenate(arrays: list[np.ndarray]) -> np.ndarray:
@@ -133,6 +138,25 @@ def _place_thresholds(training: Training, tests: np.ndarray, which: np.ndarray) 
         own = which[columns == column]
         thresholds = place_thresholds(training, column, tests["limit"][own], tests["threshold"][own])
         tests["threshold"][own], tests["limit"][own] = thresholds, limit_of(thresholds, comparison)
+
+
+def _with_levels_grouped(training: Training, tests: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Rewrite each cut of levels as groups, so that a tree names categories. Return the longer `members`."""
+    parts, count = [members], len(members)
+    for position, column in enumerate(training.dataset.schema.columns):
+        own = np.flatnonzero((tests["column"] == position) & (tests["kind"] == CUT)) if column.ranked else ()
+        if not len(own):
+            continue
+        # Equal cuts share their members.
+        cuts, place = np.unique(
+            2 * tests["threshold"][own].astype(int) + tests["below"][own], return_inverse=True
+        )
+        codes = np.arange(column.n_codes)
+        branches = (codes > cuts[:, None] // 2) ^ (cuts[:, None] % 2)
+        parts.append(np.column_stack([np.tile(codes, len(cuts)), branches.ravel()]).astype(np.int32))
+        tests["kind"][own], tests["n_members"][own] = GROUPS, len(codes)
+        tests["first_member"][own], count = count + place * len(codes), count + branches.size
+    return np.concatenate(parts) if parts[1:] else members
 
 
 def _undo_useless_splits(tree: Tree, learner: Learner) -> Tree:

@@ -63,6 +63,7 @@ class Learner:
     # A column is no candidate where its known rows have one target: cutting them only peels rows off.
     needs_mixed_rows: bool = False
     drops_blank_rows: bool = False  # those with no value at all
+    keeps_every_weighted_row: bool = False  # even one that weighs nothing, or has no value
     # A split is taken back unless it saves more training errors than this many, plus this share of them.
     least_saving: tuple[float, float] | None = None
     twin: str = ""  # the stem of scikit-learn's estimators that grow the same tree on complete numbers
@@ -167,6 +168,7 @@ RPART = replace(
     least_misrouted=2,
     needs_mixed_rows=False,
     drops_blank_rows=True,
+    keeps_every_weighted_row=True,
     least_saving=(0.0, 1e-10),
     twin="",
 )

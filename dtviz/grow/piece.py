@@ -21,7 +21,7 @@ from dtviz.grow.kernels.records import (
 from dtviz.grow.recipe import Edit
 from dtviz.grow.setup import NO_LIMIT, Training
 from dtviz.tree.layout import NODE, TEST, WEIGHT, Stop
-from dtviz.tree.split import Branches, Groups, Path, Split, SplitWriter
+from dtviz.tree.split import Branches, Groups, Path, Split, SplitWriter, branch_count
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Piece:
 
     nodes: np.ndarray
     statistics: np.ndarray
+    row_counts: np.ndarray
     tests: np.ndarray
     members: np.ndarray
     forced: bool  # whether the first test came from an edit, and so has its threshold
@@ -55,15 +56,17 @@ def grow_piece(
     training: Training, seed: Seed, edit: Edit | None, one_split: bool, budget: Budget
 ) -> tuple[Piece, list[Seed]]:
     """Grow the whole subtree or, with `one_split` or an edit, just the node. Then return its children too."""
-    groups = edit.split.groups if edit is not None and isinstance(edit.split, Groups) else ()
-    sample, settings, scratch = training.sample, training.settings, training.scratch(len(groups))
-    growth = _start(training, seed, len(scratch.keys))
+    split = edit and edit.split
+    widest = branch_count(split, training.n_codes(split.column)) if split else 0
+    sample, settings, scratch = training.sample, training.settings, training.scratch(widest)
+    growth = _start(training, seed, max(len(scratch.keys), training.n_codes(split.column) if split else 0))
     start, end = growth.spans[0]
     stop = describe(
         growth.order[-1, start:end],
         growth.shares[start:end],
         len(seed.path),
         growth.statistics[0],
+        growth.row_counts[0],
         sample,
         settings,
         scratch.vectors[WORK],
@@ -79,7 +82,7 @@ def grow_piece(
     counts, spent = growth.counts, (1, 0, 0.0)
     while not budget.abandoned:
         fits = grow_nodes(growth, sample, settings, scratch, branches, 1 if one_split else NO_LIMIT)
-        waiting = _rows(training, growth.statistics[growth.pending[: counts[N_PENDING]]]).sum()
+        waiting = _rows(training, growth, growth.pending[: counts[N_PENDING]]).sum()
         before, spent = spent, (int(counts[N_NODES]), int(counts[N_COPIES]), seed.rows - float(waiting))
         budget.spend(spent[0] - before[0], spent[1] - before[1], spent[2] - before[2])
         if not fits:
@@ -94,6 +97,7 @@ def grow_piece(
     piece = Piece(
         growth.nodes[:nodes].copy(),
         growth.statistics[:nodes].copy(),
+        growth.row_counts[:nodes].copy(),
         growth.tests[:tests].copy(),
         growth.members[:members].copy(),
         branches > 0,
@@ -101,7 +105,7 @@ def grow_piece(
     if not one_split:
         return piece, []
     children = zip(
-        growth.spans[1:nodes].tolist(), _rows(training, piece.statistics[1:]).tolist(), strict=True
+        growth.spans[1:nodes].tolist(), _rows(training, growth, slice(1, nodes)).tolist(), strict=True
     )
     return piece, [
         Seed((*seed.path, branch), growth.order, growth.shares, start, end, rows)
@@ -109,8 +113,14 @@ def grow_piece(
     ]
 
 
-def _rows(training: Training, statistics: np.ndarray) -> np.ndarray:
-    return statistics[:, WEIGHT] if training.settings.regression else statistics.sum(axis=1)
+def _rows(training: Training, growth: Growth, nodes: np.ndarray | slice) -> np.ndarray:
+    if growth.row_counts.size:
+        return growth.row_counts[nodes].sum(axis=1)
+    return (
+        growth.statistics[nodes, WEIGHT]
+        if training.settings.regression
+        else growth.statistics[nodes].sum(axis=1)
+    )
 
 
 def _start(training: Training, seed: Seed, widest: int) -> Growth:
@@ -124,6 +134,7 @@ def _start(training: Training, seed: Seed, widest: int) -> Growth:
         shares=shares,
         nodes=np.zeros(room, NODE),
         statistics=np.empty((room, 3 if training.settings.regression else len(training.class_weight))),
+        row_counts=np.empty((room, len(training.class_weight) if len(training.sample.weight) else 0)),
         spans=np.empty((room, 2), np.int64),
         pending=np.zeros(room, np.int64),
         tests=np.zeros(room + MOST_SURROGATES + 2, TEST),
@@ -140,12 +151,12 @@ def _force(training: Training, growth: Growth, split: Split) -> int:
     if not training.can_make(split):
         raise DtvizError("split_does_not_fit")
     test, members = SplitWriter().add(split).arrays()
-    members = members[members[:, 0] < training.sample.n_codes[split.column]]  # a fold may have fewer ranges
+    members = members[members[:, 0] < training.n_codes(split.column)]  # a fold may have fewer ranges
     test["n_members"] = len(members)
     growth.tests[:1], growth.members[: len(members)] = test, members
     growth.counts[N_TESTS], growth.counts[N_MEMBERS] = 1, len(members)
     if isinstance(split, Branches):
-        return max(int(training.sample.n_codes[split.column]), 1)
+        return max(training.n_codes(split.column), 1)
     return int(members[:, 1].max(initial=1)) + 1 if isinstance(split, Groups) else 2
 
 
@@ -159,7 +170,7 @@ def _enlarged(growth: Growth, budget: Budget, widest: int) -> Growth:
     counts, most_nodes = growth.counts, budget.most_nodes + widest + 1
     doubled = {}
     for names, needed, most in (
-        (("nodes", "statistics", "spans", "pending"), counts[N_NODES] + widest, most_nodes),
+        (("nodes", "statistics", "row_counts", "spans", "pending"), counts[N_NODES] + widest, most_nodes),
         (("tests",), counts[N_TESTS] + MOST_SURROGATES + 1, NO_LIMIT),
         (("members",), counts[N_MEMBERS] + (MOST_SURROGATES + 1) * widest, NO_LIMIT),
     ):

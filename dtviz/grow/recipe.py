@@ -9,13 +9,13 @@ import numpy as np
 
 from dtviz.data.dataset import Dataset
 from dtviz.data.schema import as_text
+from dtviz.data.weights import LEAST_WEIGHT, MOST_WEIGHT
 from dtviz.errors import DtvizError
 from dtviz.grow.learners import ALGORITHM_NAMES, DEFAULT, Learner, conventions
 from dtviz.tree.split import Path, Split
 
 Goal = Literal["answers", "rates"]  # the fewest mistakes, or groups that differ
 GOALS: tuple[Goal, ...] = ("answers", "rates")
-LEAST_WEIGHT, MOST_WEIGHT = 1e-100, 1e100  # beyond them, products of weights overflow or vanish
 ClassWeight = Literal["balanced"] | tuple[tuple[Any, float], ...] | None
 
 
@@ -74,8 +74,8 @@ class Recipe:
         if not labels or self.class_weight is None:
             return np.ones(len(labels) or 1)
         if self.class_weight == "balanced":
-            rows = np.bincount(dataset.target.astype(np.intp), minlength=len(labels))
-            return len(dataset) / (np.count_nonzero(rows) * np.maximum(rows, 1))
+            rows = np.bincount(dataset.target.astype(np.intp), dataset.weights, len(labels))
+            return rows.sum() / (np.count_nonzero(rows) * np.where(rows > 0, rows, rows.sum() / len(dataset)))
         classes = {label: label for label in dataset.schema.classes or ()}  # 1 names the class True
         given = {as_text(classes.get(label, label)): float(weight) for label, weight in self.class_weight}
         for weight in given.values():

@@ -22,7 +22,7 @@ from dtviz.grow.kernels.records import (
 )
 from dtviz.grow.learners import Blanks, Figures, Learner, Numbers
 from dtviz.grow.recipe import Recipe
-from dtviz.tree.split import Cut, Split, branch_count
+from dtviz.tree.split import Cut, Groups, Split, branch_count
 from dtviz.tree.tree import scaled_class_weight
 
 MANY_VALUED_SHARE = 0.3  # of the table's rows
@@ -38,6 +38,7 @@ class Training:
     class_weight: np.ndarray
     sample: Sample
     settings: Settings
+    weight_unit: float  # the kernels' row weights are the user's over this power of two
 
     @property
     def learner(self) -> Learner:
@@ -47,8 +48,24 @@ class Training:
     def figures(self) -> Figures:
         return self.learner.figures[self.dataset.schema.task]
 
-    def cut(self, column: int, threshold: float) -> Cut:
-        """A cut as this learner writes it."""
+    @property
+    def statistics_unit(self) -> np.ndarray:
+        """Turns the kernels' statistics into a Tree's."""
+        return np.array(
+            [self.weight_unit, 1.0, self.weight_unit] if self.settings.regression else self.weight_unit
+        )
+
+    def is_cut(self, column: int) -> bool:
+        return bool(self.sample.n_codes[column] < 0)
+
+    def n_codes(self, column: int) -> int:
+        return self.dataset.schema.columns[column].n_codes
+
+    def cut(self, column: int, threshold: float) -> Cut | Groups:
+        """A cut as this learner writes it. One of levels is two groups, which cover them all."""
+        if count := self.n_codes(column):
+            lower = int(threshold) + 1
+            return Groups(column, (tuple(range(lower)), tuple(range(lower, count))))
         return Cut(column, (float(threshold),), self.learner.comparison)
 
     def can_make(self, split: Split) -> bool:
@@ -67,7 +84,7 @@ class Training:
             order[-1] |= self.dataset.target[rows].astype(np.int64) << CLASS_SHIFT
 
         def sort_column(column: int) -> None:
-            _sort_column(values[column], order[-1], bool(self.sample.n_codes[column] >= 0), order[column])
+            _sort_column(values[column], order[-1], bool(self.n_codes(column)), order[column])
 
         map_on_threads(sort_column, range(len(values)), order.size)
         return order
@@ -102,10 +119,13 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
     dataset = rows_that_count(dataset, recipe, class_weight)
     if learner.numbers is Numbers.RANGES:
         dataset = binned(dataset, recipe.bins)
-    unit_weight = class_weight
+    weights, weight_unit, unit_weight = np.empty(0), 1.0, class_weight
+    if dataset.weights is not None:
+        weight_unit = float(2.0 ** np.frexp(dataset.weights.mean())[1])
+        weights = dataset.weights / weight_unit
     if not dataset.schema.regression:
-        rows_by_class = np.bincount(dataset.target.astype(np.intp), minlength=len(class_weight))
-        unit_weight = scaled_class_weight(class_weight, rows_by_class)
+        by_class = np.bincount(dataset.target.astype(np.intp), dataset.weights, len(class_weight))
+        unit_weight = scaled_class_weight(class_weight, by_class / weight_unit, len(dataset))
     settings = Settings(
         scoring=learner.scoring,
         two_groups=learner.two_groups,
@@ -114,7 +134,7 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
         least_misrouted=learner.least_misrouted,
         needs_mixed_rows=learner.needs_mixed_rows,
         regression=dataset.schema.regression,
-        weighted=bool((unit_weight != 1).any()),
+        weighted=dataset.weights is not None or bool((unit_weight != 1).any()),
         # A grouping made by hand can leave a category out, which then counts as a blank.
         fractional=learner.blanks is Blanks.BY_SHARE and (edited or dataset.has_blanks),
         surrogates=learner.blanks is Blanks.SURROGATES,
@@ -124,26 +144,32 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
         min_gain=float(recipe.min_gain or 0.0),
         min_impurity=float(recipe.min_impurity or 0.0),
     )
-    n_codes = np.array([-1 if column.ordered else column.n_codes for column in dataset.schema.columns])
+    cuts_levels = learner.numbers is not Numbers.RANGES
+    n_codes = np.array(
+        [-1 if c.ordered or (c.ranked and cuts_levels) else c.n_codes for c in dataset.schema.columns]
+    )
     many_valued = n_codes >= MANY_VALUED_SHARE * len(dataset) - 1e-6
     cuts_by_entropy = learner.scoring.measure != FALL and (n_codes < 0).any()
     whole = cuts_by_entropy and not settings.fractional and not settings.weighted
     counts = np.arange(len(dataset) + 1.0 if whole else 0.0)
     xlogx = counts * np.log2(np.maximum(counts, 1))
     sample = Sample(
-        dataset.values, dataset.target, n_codes, many_valued & ~many_valued.all(), unit_weight, xlogx
+        dataset.values, dataset.target, weights, n_codes, many_valued & ~many_valued.all(), unit_weight, xlogx
     )
-    return Training(dataset, recipe, class_weight, sample, settings)
+    return Training(dataset, recipe, class_weight, sample, settings, weight_unit)
 
 
 def rows_that_count(dataset: Dataset, recipe: Recipe, class_weight: np.ndarray) -> Dataset:
-    """Leave out rows of no weight and, if the learner does, those with no value at all."""
-    counts = np.ones(len(dataset), bool)
+    """Leave out rows of no weight and those with no value at all, as far as the learner does."""
+    counts, learner = np.ones(len(dataset), bool), recipe.learner
     if not class_weight.all():
         counts &= class_weight[dataset.target.astype(np.intp)] > 0
-    if recipe.learner.drops_blank_rows and dataset.has_blanks:
+    keeps_all = dataset.weights is not None and learner.keeps_every_weighted_row
+    if learner.drops_blank_rows and dataset.has_blanks and not keeps_all:
         counts &= ~np.isnan(dataset.values).all(axis=0)
-    if not counts.any():
+    live = counts if dataset.weights is None else counts & (dataset.weights > 0)
+    counts = counts if keeps_all else live
+    if not live.any():
         raise DtvizError("no_rows_count")
     return dataset if counts.all() else dataset.take(np.flatnonzero(counts))
 

@@ -90,16 +90,18 @@ class CcpSequence:
     def losses(self, rows: Dataset, alphas: np.ndarray, class_weight: np.ndarray | None = None) -> np.ndarray:
         """For each ascending alpha, the pruned tree's summed loss on `rows`, and summed squared loss."""
         tree = self.tree
-        answers, target, row_weight = tree.answers, rows.target, np.empty(0)
+        answers, target, costs = tree.answers, rows.target, np.empty(0)
         if tree.schema.regression:
             answers, target = answers - answers[0], target - answers[0, 0]
         else:
-            row_weight = np.ones(answers.shape[1]) if class_weight is None else class_weight
+            costs = np.ones(answers.shape[1]) if class_weight is None else class_weight
         steps = np.searchsorted(alphas * (1 + EQUAL), self.node_alpha)
         steps[np.isinf(self.node_alpha)] = len(alphas)
         parents, count = np.ascontiguousarray(tree.nodes["parent"]), len(alphas)
         work = np.zeros((count + 1, answers.shape[1])), np.empty(count, np.int64), np.zeros(count, bool)
-        changes = np.zeros((count, 2))
+        changes, weights = np.zeros((count, 2)), rows.each_weight
         for ended in all_arrivals(tree, rows.values):
-            add_loss_changes(parents, steps, answers, *ended, target, row_weight, tree.tie, *work, changes)
+            add_loss_changes(
+                parents, steps, answers, *ended, target, weights, costs, tree.tie, *work, changes
+            )
         return np.maximum(np.cumsum(changes, axis=0), 0.0)

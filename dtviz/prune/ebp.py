@@ -10,6 +10,7 @@ from dtviz.prune.decisions import Decisions, Pruned
 from dtviz.prune.kernels.raising import TreeWithRows, Workspace, prune_by_error
 from dtviz.prune.methods import EBP
 from dtviz.tree.layout import Stop
+from dtviz.tree.routing import all_arrivals
 from dtviz.tree.tree import Tree
 
 
@@ -19,7 +20,7 @@ def prune_error_based(tree: Tree, training: Dataset, method: EBP) -> Pruned:
     z = -NormalDist().inv_cdf(method.confidence)  # 1 - confidence could round to 1
     room, logged = 4, -1
     while logged < 0:
-        nodes, statistics, work = tree.nodes.copy(), tree.statistics.copy(), _work(tree, len(training), room)
+        nodes, statistics, work = tree.nodes.copy(), tree.statistics.copy(), _work(tree, training, room)
         subject = TreeWithRows(
             nodes=nodes,
             tests=tree.tests,
@@ -38,10 +39,20 @@ def prune_error_based(tree: Tree, training: Dataset, method: EBP) -> Pruned:
     nodes["stop"][(nodes["stop"] == Stop.EMPTY) & statistics.any(axis=1)] = Stop.PRUNED
     origins, verdicts, as_leaf, as_subtree, raised = work.log[:logged].T.copy()
     decisions = Decisions(origins.astype(int), verdicts.astype(int), as_leaf, as_subtree, {"raised": raised})
-    return Pruned(replace(tree, nodes=nodes, statistics=statistics, row_counts=None).renumbered(), decisions)
+    pruned = replace(tree, nodes=nodes, statistics=statistics).renumbered()
+    return Pruned(pruned if tree.row_counts is None else _recounted(pruned, training), decisions)
 
 
-def _work(tree: Tree, rows: int, room: int) -> Workspace:
+def _recounted(tree: Tree, training: Dataset) -> Tree:
+    """Raising moves rows, and the kernel follows only their weights."""
+    ending = np.zeros_like(tree.statistics)
+    for ended in all_arrivals(tree, training.values, training=True):
+        np.add.at(ending, (ended.nodes, training.target[ended.rows].astype(np.intp)), ended.shares)
+    return replace(tree, row_counts=tree.total_below(ending))
+
+
+def _work(tree: Tree, training: Dataset, room: int) -> Workspace:
+    rows = len(training)
     places, widest = room * rows, int(tree.nodes["n_children"].max())
     work = Workspace(
         rows=np.empty(places, np.int32),
@@ -58,5 +69,9 @@ def _work(tree: Tree, rows: int, room: int) -> Workspace:
         counts=np.empty(tree.statistics.shape[1]),
         log=np.empty((room * len(tree), 5)),
     )
-    work.rows[:rows], work.shares[:rows], work.spans[0] = np.arange(rows), 1.0, (0, rows, rows)
+    work.rows[:rows], work.shares[:rows], work.spans[0] = (
+        np.arange(rows),
+        training.each_weight,
+        (0, rows, rows),
+    )
     return work

@@ -28,7 +28,7 @@ class RankScores:
     squared_error: np.ndarray
     wins: np.ndarray  # by class: the pairs of a row of it and one of another that are ranked rightly
     pairs: np.ndarray
-    rows: np.ndarray  # by class; one number for regression
+    rows: np.ndarray  # effective ones, by class; one number for regression
     root_error: float
 
     def __add__(self, other: "RankScores") -> "RankScores":
@@ -63,7 +63,7 @@ class Ranking:
     chance: float  # the score that chance alone could reach
 
     @classmethod
-    def of(cls, min_samples_leaf: int, folds: Sequence[RankScores], table_rows: int) -> "Ranking":
+    def of(cls, min_samples_leaf: int, folds: Sequence[RankScores], table_rows: float) -> "Ranking":
         if not folds:
             return cls(min_samples_leaf, np.zeros(MOST_SCORED), None, np.inf)
         scores = sum(folds[1:], folds[0])
@@ -116,9 +116,10 @@ def rank_scores(sequence: CcpSequence, rows: Dataset, alphas: np.ndarray) -> Ran
         nodes = np.flatnonzero(np.append(True, ~is_leaf[tree.nodes["parent"][1:]]) & sums.any(axis=1))
         found.append(_scores(tree, nodes, sums[nodes]))
     errors, wins = (np.array(part)[places] for part in zip(*found, strict=True))
-    counts = np.array([len(rows)]) if tree.schema.regression else passing[0]
+    weights = passing[0, :1] if tree.schema.regression else passing[0]
+    counts = weights * (rows.effective_rows / (rows.each_weight.sum() or 1.0))
     root_error = _scores(tree, np.zeros(1, int), passing[:1])[0]
-    return RankScores(errors, wins, counts * (counts.sum() - counts), counts, root_error)
+    return RankScores(errors, wins, weights * (weights.sum() - weights), counts, root_error)
 
 
 def _scores(tree: Tree, nodes: np.ndarray, sums: np.ndarray) -> tuple[float, np.ndarray]:

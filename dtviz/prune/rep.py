@@ -15,19 +15,23 @@ def judge_reduced_error(tree: Tree, held_out: Dataset) -> Decisions:
     ending = sums_by_node(tree, held_out)
     passing = tree.total_below(ending)
     decisions = judge_children_first(tree, _errors(tree, passing), _errors(tree, ending), np.ones(len(tree)))
+    if held_out.weights is not None:
+        passing = tree.total_below(sums_by_node(tree, replace(held_out, weights=None)))
     rows = passing[:, 0] if tree.schema.regression else passing.sum(axis=1)
     return replace(decisions, evidence={"rows": rows[decisions.nodes]})
 
 
 def sums_by_node(tree: Tree, held_out: Dataset) -> np.ndarray:
-    """The rows that end at each node, by class; for regression their number, centred sum and squared sum."""
+    """The weight that ends at each node, by class; for regression with its centred sum and squared sum."""
     sums = np.zeros_like(tree.statistics)
     for ended in all_arrivals(tree, held_out.values):
-        target = held_out.target[ended.rows]
+        target, weights = held_out.target[ended.rows], ended.shares * held_out.each_weight[ended.rows]
         if tree.schema.regression:
-            np.add.at(sums, ended.nodes, (target - tree.answers[0, 0])[:, None] ** np.arange(3))
+            np.add.at(
+                sums, ended.nodes, weights[:, None] * (target - tree.answers[0, 0])[:, None] ** np.arange(3)
+            )
         else:
-            np.add.at(sums, (ended.nodes, target.astype(np.intp)), ended.shares * (target >= 0))
+            np.add.at(sums, (ended.nodes, target.astype(np.intp)), weights * (target >= 0))
     return sums
 
 

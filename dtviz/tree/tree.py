@@ -189,10 +189,10 @@ class Tree:
 
     @cached_property
     def unit_class_weight(self) -> np.ndarray:
-        """The class weights, scaled so that the whole table weighs as much as it has rows."""
+        """The class weights, scaled so that the table, with any row weights, weighs as much as its rows."""
         if self.schema.regression:
             return self.class_weight
-        return scaled_class_weight(self.class_weight, self.statistics[0])
+        return scaled_class_weight(self.class_weight, self.statistics[0], self.rows[0])
 
     @cached_property
     def class_weights(self) -> np.ndarray:
@@ -302,7 +302,7 @@ def first_records(records: np.ndarray, count: int) -> np.ndarray:
     return records.take(np.arange(count))
 
 
-def scaled_class_weight(class_weight: np.ndarray, rows_by_class: np.ndarray) -> np.ndarray:
+def scaled_class_weight(class_weight: np.ndarray, by_class: np.ndarray, rows: float) -> np.ndarray:
     if (class_weight == class_weight[0]).all():
-        return np.ones(len(class_weight))
-    return class_weight * (rows_by_class.sum() / (class_weight * rows_by_class).sum())
+        return np.full(len(class_weight), rows / by_class.sum())
+    return class_weight * (rows / (class_weight * by_class).sum())

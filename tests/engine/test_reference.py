@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.reference import CASES, estimator_for, load_case, load_rows
-from tests.shared import REFERENCE, needs_shared
+from tests.reference import CASES, CASES_2, estimator_for, load_case, load_case_2, load_rows, load_weights
+from tests.shared import REFERENCE, REFERENCE_2, needs_shared
 
 pytestmark = needs_shared
 
@@ -24,6 +24,8 @@ def assert_same_tree(root, case):
     while stack:
         ours, theirs, path = stack.pop()
         assert ours["n"] == pytest.approx(theirs["n"], abs=1e-6), path
+        if "rows" in theirs:
+            assert ours["rows"] == theirs["rows"], path
         if "counts" in theirs:
             assert ours["counts"] == pytest.approx(theirs["counts"], abs=1e-6), path
             assert theirs["label"] in (None, ours["label"]), path
@@ -73,14 +75,23 @@ def assert_same_answers(model, case, expected, X):
 
 def test_all_the_cases_are_here():
     assert sorted(path.stem for path in (REFERENCE / "cases").glob("*.json")) == CASES
-    assert len(CASES) == 154
+    assert sorted(path.stem for path in (REFERENCE_2 / "cases").glob("*.json")) == CASES_2
+    assert (len(CASES), len(CASES_2)) == (154, 54)
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_tree_matches_its_peer(name):
-    case = load_case(name)
+    assert_matches(load_case(name))
+
+
+@pytest.mark.parametrize("name", [n for n in CASES_2 if ".rpart." in n or ".sklearn." in n])
+def test_weights_and_ordered_categories_match_too(name):
+    assert_matches(load_case_2(name))
+
+
+def assert_matches(case):
     X, y = load_rows(case)
-    model = estimator_for(case).fit(X, y)
+    model = estimator_for(case).fit(X, y, load_weights(case))
     assert_same_tree(model.to_dict(), case)
     assert case["ties"] or model.get_n_leaves() == case["leaves"]
     assert_same_answers(model, case, case, X)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dtviz.compiled import inner_kernel, kernel
-from dtviz.grow.kernels.entries import class_of, rank_of, row_of
+from dtviz.grow.kernels.entries import class_of, rank_of, row_of, weight_of
 from dtviz.grow.kernels.formulas import improvement
 from dtviz.grow.kernels.records import (
     KNOWN,
@@ -12,6 +12,7 @@ from dtviz.grow.kernels.records import (
     MOST_CATEGORIES_FOR_ALL_SUBSETS,
     TIE,
     WORK,
+    Sample,
     Scratch,
     Settings,
 )
@@ -20,26 +21,28 @@ Array = np.ndarray
 
 
 @kernel
-def tally_categories(entries: Array, class_weight: Array, settings: Settings, scratch: Scratch) -> int:
+def tally_categories(entries: Array, sample: Sample, settings: Settings, scratch: Scratch) -> int:
     """Fill the scratch table with a line for each category present, in code order. Return their number."""
-    table, count, start = scratch.table, 0, 0
+    table, class_weight, count, start = scratch.table, sample.class_weight, 0, 0
     while start < len(entries):
-        code, end, rows = rank_of(entries[start]), start, 0.0
+        code, end, rows, amounts = rank_of(entries[start]), start, 0.0, 0.0
         for label in range(table.shape[1]):
             table[count, label] = 0.0
         while end < len(entries) and rank_of(entries[end]) == code:
             entry = entries[end]
             share = scratch.amount[row_of(entry)] if settings.fractional else 1.0
-            table[count, class_of(entry)] += scratch.amount[row_of(entry)] if settings.regression else share
-            rows += share
+            own = share * weight_of(entry, sample.weight)
+            table[count, class_of(entry)] += scratch.amount[row_of(entry)] if settings.regression else own
+            rows += share if own > 0.0 else 0.0
+            amounts += own
             end += 1
         weight = 0.0
         for label in range(table.shape[1]):
             table[count, label] *= class_weight[label]
             weight += table[count, label]
         scratch.table_code[count], scratch.table_rows[count] = code, rows
-        scratch.table_weight[count] = rows if settings.regression else weight
-        count, start = count + 1, end
+        scratch.table_weight[count] = amounts if settings.regression else weight
+        count, start = count + (rows > 0.0), end
     return count
 
 
@@ -121,6 +124,8 @@ def scan_groups(count: int, scratch: Scratch, least: float, bar: float, noise: f
     A grouping is named by its subset's bits where all are tried, and else by how many of the sorted
     categories it takes. Each step moves one category across: subsets come in Gray code order.
     """
+    if count < 2:
+        return -1, 0.0
     table, known, left = scratch.table, scratch.vectors[KNOWN], scratch.vectors[LEFT]
     every = tries_all_subsets(table.shape[1], count)
     if not every:

@@ -1,18 +1,20 @@
 """The best cut of one ordered column. `entries` are the node's rows with a value, sorted.
 
 A cut is named by the position of the last entry before it. Each scan returns -1 unless some cut
-scores more than `bar`; the lowest cut wins a tie.
+scores more than `bar`; the lowest cut wins a tie. Rows of no weight make no cut, and fill no branch.
 """
 
 import numpy as np
 
 from dtviz.compiled import inner_kernel
-from dtviz.grow.kernels.entries import class_of, rank_of, row_of
+from dtviz.grow.kernels.entries import class_of, next_live, rank_of, row_of, weight_of
 from dtviz.grow.kernels.formulas import improvement
-from dtviz.grow.kernels.records import KNOWN, LEFT, MORE_WORK, NOISE, TIE, WORK, Settings
+from dtviz.grow.kernels.records import KNOWN, LEFT, MORE_WORK, NOISE, TIE, WORK, Sample, Settings
 from dtviz.tree.kernels.measures import total, xlogx
 
 Array = np.ndarray
+
+DRIFT = 1e-11  # more than a running sum of squares can be out by, relative to its largest value
 
 
 @inner_kernel
@@ -99,19 +101,79 @@ def scan_classes(
 
 
 @inner_kernel
-def scan_weighted_classes(
-    entries: Array, class_weight: Array, vectors: Array, least: int, bar: float, noise: float
+def _end_of_cuts(entries: Array, weights: Array, least: int) -> int:
+    """The cuts before this entry leave `least` rows of some weight above them."""
+    end = len(entries)
+    while least and end:
+        end -= 1
+        least -= weight_of(entries[end], weights) > 0.0
+    return end
+
+
+@inner_kernel
+def scan_weighted_sums(
+    entries: Array,
+    sample: Sample,
+    centred: Array,
+    known: Array,
+    weight: float,
+    least: int,
+    bar: float,
+    noise: float,
 ) -> tuple[int, float]:
-    """Gini with class weights. Running sums of squares are exact only for whole numbers, so this has none."""
-    known, left, left_rows = vectors[KNOWN], vectors[LEFT], vectors[WORK]
+    """Row weights, for regression or two classes: Gini is then twice the variance of being the second."""
+    weights, class_weight, regression = sample.weight, sample.class_weight, len(known) == 1
+    known_sum, unit = known[len(known) - 1], weight / len(known)
+    best, best_score, left_sum, left_weight, left_rows = -1, 0.0, 0.0, 0.0, 0
+    bar *= unit
+    for index in range(_end_of_cuts(entries, weights, least)):
+        entry = entries[index]
+        own = weights[row_of(entry)] * class_weight[class_of(entry)]
+        left_sum += centred[row_of(entry)] if regression else own * class_of(entry)
+        left_weight += own
+        left_rows += own > 0.0
+        above = (left_sum * weight - known_sum * left_weight) ** 2
+        below = left_weight * (weight - left_weight)
+        if (
+            above > bar * below
+            and left_rows >= least
+            and min(own, below) > 0.0
+            and rank_of(entry) != rank_of(entries[next_live(entries, weights, index)])
+        ):
+            best, best_score = index, above / (below * unit)
+            bar = (best_score * (1.0 + TIE) + noise) * unit
+    return best, best_score
+
+
+@inner_kernel
+def scan_weighted_classes(
+    entries: Array, sample: Sample, vectors: Array, least: int, bar: float, noise: float
+) -> tuple[int, float]:
+    """Gini with weights. Running sums of squares are inexact here, so they only pick the cuts to score."""
+    weights, class_weight = sample.weight, sample.class_weight
+    known, left, left_amounts = vectors[KNOWN], vectors[LEFT], vectors[WORK]
+    weight, known_squares = total(known), 0.0
     for label in range(len(known)):
-        left[label] = left_rows[label] = 0.0
-    best, best_score, weight = -1, 0.0, total(known)
-    for index in range(len(entries) - least):
-        code = class_of(entries[index])
-        left_rows[code] += 1.0
-        left[code] = left_rows[code] * class_weight[code]
-        if index + 1 >= least and rank_of(entries[index]) != rank_of(entries[index + 1]):
+        left[label] = left_amounts[label] = 0.0
+        known_squares += known[label] ** 2
+    base, drift = known_squares / weight, DRIFT * weight**3
+    best, best_score, left_rows, left_weight, left_squares, products = -1, 0.0, 0, 0.0, 0.0, 0.0
+    for index in range(_end_of_cuts(entries, weights, least)):
+        code, amount = class_of(entries[index]), weight_of(entries[index], weights)
+        own = amount * class_weight[code]
+        left_squares += own * (2 * left[code] + own)
+        left_amounts[code] += amount
+        left[code] = left_amounts[code] * class_weight[code]
+        products += own * known[code]
+        left_weight += own
+        left_rows += own > 0.0
+        above = left_squares * weight + (known_squares - 2 * products) * left_weight
+        if (
+            above + drift > (bar + base) * left_weight * (weight - left_weight)
+            and left_rows >= least
+            and own > 0.0
+            and rank_of(entries[index]) != rank_of(entries[next_live(entries, weights, index)])
+        ):
             score = improvement(left, total(left), known, weight)
             if score > bar:
                 best, best_score, bar = index, score, score * (1.0 + TIE) + noise
@@ -128,8 +190,7 @@ def scan_entropy(
     entries: Array,
     values: Array,
     shares: Array,
-    class_weight: Array,
-    whole: Array,
+    sample: Sample,
     vectors: Array,
     settings: Settings,
     known_rows: float,
@@ -139,6 +200,7 @@ def scan_entropy(
 ) -> tuple[int, int]:
     """Return the cut of largest gain, and how many were admissible. Fill in its class weights."""
     known, left, left_terms, right_terms = vectors[KNOWN], vectors[LEFT], vectors[WORK], vectors[MORE_WORK]
+    weights, class_weight, whole = sample.weight, sample.class_weight, sample.xlogx
     known_weight, terms = total(known), 0.0
     for label in range(len(known)):
         left[label] = left_terms[label] = 0.0
@@ -154,8 +216,9 @@ def scan_entropy(
         code = class_of(entry)
         share = shares[row_of(entry)] if settings.fractional else 1.0
         left_rows += share
-        left_weight += share * class_weight[code]
-        amount = left[code] + share * class_weight[code]
+        own = share * weight_of(entry, weights) * class_weight[code]
+        left_weight += own
+        amount = left[code] + own
         left_term, right_term = _xlogx(amount, whole), _xlogx(known[code] - amount, whole)
         terms += (left_term - left_terms[code]) + (right_term - right_terms[code])
         left[code], left_terms[code], right_terms[code] = amount, left_term, right_term

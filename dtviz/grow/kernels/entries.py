@@ -25,6 +25,20 @@ def rank_of(entry: int) -> int:
 
 
 @inner_kernel
+def weight_of(entry: int, weights: Array) -> float:
+    return weights[row_of(entry)] if len(weights) else 1.0
+
+
+@inner_kernel
+def next_live(entries: Array, weights: Array, index: int) -> int:
+    """The next entry with any weight. There must be one."""
+    index += 1
+    while weight_of(entries[index], weights) == 0.0:
+        index += 1
+    return index
+
+
+@inner_kernel
 def count_known(entries: Array) -> int:
     count = len(entries)
     while count and rank_of(entries[count - 1]) == BLANK_RANK:

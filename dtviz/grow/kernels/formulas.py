@@ -20,6 +20,8 @@ def improvement(left: Array, left_weight: float, both: Array, weight: float) -> 
 
     This form subtracts no large sums, so a split that changes nothing scores exactly 0.
     """
+    if not 0.0 < left_weight < weight:  # one side is too light to show in the sum
+        return 0.0
     squares = 0.0
     for index in range(len(left)):
         squares += (left[index] * weight - both[index] * left_weight) ** 2
@@ -97,11 +99,8 @@ def measure(
 
 @kernel
 def measure_regression(
-    left_sums: Array, left_rows: Array, known_sum: Array, known_rows: float, out: Array
+    left_sums: Array, left_weights: Array, known_sum: Array, known_weight: float, out: Array
 ) -> None:
-    """Work out the fall in squared error for each first branch, given by its centred sum and its rows."""
+    """Work out the fall in squared error for each first branch, given by its centred sum and its weight."""
     for index in range(len(out)):
-        divides = 0.0 < left_rows[index] < known_rows
-        out[index] = (
-            improvement(left_sums[index], left_rows[index], known_sum, known_rows) if divides else 0.0
-        )
+        out[index] = improvement(left_sums[index], left_weights[index], known_sum, known_weight)

@@ -4,7 +4,7 @@ import numpy as np
 
 from dtviz.compiled import inner_kernel, kernel
 from dtviz.grow.kernels.categories import mark_groups, tally_categories
-from dtviz.grow.kernels.entries import class_of, count_known, rank_of, row_of
+from dtviz.grow.kernels.entries import class_of, count_known, next_live, rank_of, row_of, weight_of
 from dtviz.grow.kernels.partition import partition, partition_in_two
 from dtviz.grow.kernels.records import (
     FALL,
@@ -24,7 +24,7 @@ from dtviz.grow.kernels.records import (
     Settings,
 )
 from dtviz.grow.kernels.search import choose, enter_node, held_back, leave_out_blanks, search_node
-from dtviz.grow.kernels.surrogates import add_surrogates, write_cut, write_groups
+from dtviz.grow.kernels.surrogates import add_surrogates, heavier_side, weigh_sides, write_cut, write_groups
 from dtviz.tree.kernels.measures import entropy, gini, total
 from dtviz.tree.kernels.routing import first_outcome, outcome
 from dtviz.tree.layout import BRANCHES, CUT, EPSILON, MEAN, SMALLEST_SHARE, SQUARED_ERROR, WEIGHT, Stop
@@ -49,6 +49,7 @@ def describe(
     shares: Array,
     depth: int,
     statistics: Array,
+    row_counts: Array,
     sample: Sample,
     settings: Settings,
     work: Array,
@@ -56,28 +57,35 @@ def describe(
     """Fill in a node's statistics. Return the stopping rule that holds before any search, if one does."""
     for field in range(len(statistics)):
         statistics[field] = 0.0
-    if not len(entries):
+    for field in range(len(row_counts)):
+        row_counts[field] = 0.0
+    for index in range(len(entries) if len(row_counts) else 0):
+        row_counts[class_of(entries[index])] += shares[index] if settings.fractional else 1.0
+    weights, first = sample.weight, 0
+    while first < len(entries) and weight_of(entries[first], weights) == 0.0:
+        first += 1
+    if first == len(entries):
         return Stop.EMPTY.value
     rows = float(len(entries))
     if settings.regression:
-        origin, offsets, squares = sample.target[row_of(entries[0])], 0.0, 0.0
+        origin, weight, offsets, squares = sample.target[row_of(entries[first])], 0.0, 0.0, 0.0
         for entry in entries:
-            offsets += sample.target[row_of(entry)] - origin
+            weight += weight_of(entry, weights)
+            offsets += (sample.target[row_of(entry)] - origin) * weight_of(entry, weights)
+        offset = offsets / weight
         for entry in entries:
-            squares += (sample.target[row_of(entry)] - origin - offsets / rows) ** 2
-        statistics[WEIGHT], statistics[MEAN], statistics[SQUARED_ERROR] = (
-            rows,
-            origin + offsets / rows,
-            squares,
-        )
+            squares += (sample.target[row_of(entry)] - origin - offset) ** 2 * weight_of(entry, weights)
+        statistics[WEIGHT], statistics[MEAN], statistics[SQUARED_ERROR] = weight, origin + offset, squares
         pure = squares == 0.0
     else:
         for index in range(len(entries)):
-            statistics[class_of(entries[index])] += shares[index] if settings.fractional else 1.0
-        rows, most = 0.0, 0.0
-        for count in statistics:
-            rows, most = rows + count, max(most, count)
-        pure = rows - most < EPSILON
+            share = shares[index] if settings.fractional else 1.0
+            statistics[class_of(entries[index])] += share * weight_of(entries[index], weights)
+        counts, live, most = row_counts if len(row_counts) else statistics, 0.0, 0.0
+        for label in range(len(counts)):
+            if statistics[label] > 0.0:
+                live, most = live + counts[label], max(most, counts[label])
+        rows, pure = total(counts), live - most < EPSILON
     if pure:
         return Stop.PURE.value
     if depth >= settings.max_depth:
@@ -112,24 +120,27 @@ def _why_none_won(found: Array) -> int:
 @inner_kernel
 def _write_winner(
     growth: Growth, start: int, end: int, column: int, sample: Sample, settings: Settings, scratch: Scratch
-) -> int:
-    """Append the winning column's test. Return its number of branches."""
-    choice = scratch.found[column].choice
+) -> tuple[int, int]:
+    """Append the winning column's test. Return its branches, and the last entry below it if it is a cut."""
+    choice, line = scratch.found[column].choice, growth.order[column]
     if sample.n_codes[column] < 0:
-        write_cut(growth, sample.values, column, start + choice, 0)
-        return 2
+        values, upper = sample.values[column], next_live(line, sample.weight, start + choice)
+        write_cut(growth, sample.values, column, start + choice, upper, 0)
+        middle = values[row_of(line[start + choice])] / 2 + values[row_of(line[upper])] / 2
+        while start + choice + 1 < upper and values[row_of(line[start + choice + 1])] < middle:
+            choice += 1  # past rows of no weight
+        return 2, choice
     if not settings.two_groups:
         test = growth.tests[growth.counts[N_TESTS]]
         test.kind, test.column = BRANCHES, column
         growth.counts[N_TESTS] += 1
-        return sample.n_codes[column]
-    line = growth.order[column]
+        return sample.n_codes[column], -1
     known = start + count_known(line[start:end])
-    leave_out_blanks(line[known:end], sample.class_weight, settings, scratch.amount, scratch.vectors)
-    count = tally_categories(line[start:known], sample.class_weight, settings, scratch)
+    leave_out_blanks(line[known:end], sample, settings, scratch.amount, scratch.vectors)
+    count = tally_categories(line[start:known], sample, settings, scratch)
     mark_groups(count, choice, scratch)
     write_groups(growth, column, scratch.table_code, scratch.marks, count)
-    return 2
+    return 2, -1
 
 
 @inner_kernel
@@ -159,7 +170,9 @@ def _assign_branches(
     else:
         for place in range(len(entries)):
             row, branch = row_of(entries[place]), -1
-            if place < known:
+            if place < known and position >= 0:
+                branch = int(place > position)
+            elif place < known:
                 value = (
                     sample.values[column, row]
                     if tests[node.first_test].kind == CUT
@@ -173,13 +186,16 @@ def _assign_branches(
                 sizes[branch] += 1.0
     if not settings.blanks_follow:
         return unplaced
-    firsts, seconds = int(sizes[0]), int(sizes[1])
-    node.training_blanks = settings.even_branch if firsts == seconds else int(seconds > firsts)
+    sent = sizes[0], sizes[1], int(sizes[0] + sizes[1])
+    if len(sample.weight):
+        sent = weigh_sides(entries, scratch.side, sample.weight)
+    node.training_blanks = heavier_side(sent[0], sent[1], settings.even_branch)
     if settings.surrogates:
-        add_surrogates(growth, start, end, column, firsts, seconds, sample, settings, scratch)
-    for entry in entries[: len(entries) if unplaced else 0]:
-        row = row_of(entry)
-        if scratch.branch[row] < 0:
+        add_surrogates(growth, start, end, column, sent, sample, settings, scratch)
+    for place in range(len(entries) if unplaced else 0):
+        row = row_of(entries[place])
+        # As in rpart, a row of no weight stays if its category is in neither group.
+        if scratch.branch[row] < 0 and (place >= known or weight_of(entries[place], sample.weight) > 0.0):
             count = growth.counts[N_TESTS] - node.first_test
             branch = first_outcome(tests, node.first_test, count, growth.members, sample.values, row)
             branch = node.training_blanks if branch < 0 else branch
@@ -191,14 +207,15 @@ def _assign_branches(
 
 
 @inner_kernel
-def _share_blanks(entries: Array, branches: int, unplaced: int, class_weight: Array, scratch: Scratch) -> int:
+def _share_blanks(entries: Array, branches: int, unplaced: int, sample: Sample, scratch: Scratch) -> int:
     """List the branches that rows with a blank go down, with their shares. Return their number."""
     weights, known, receiving = scratch.table_weight, 0.0, 0
     for branch in range(branches):
         weights[branch] = 0.0
     for entry in entries:
         if scratch.branch[row_of(entry)] >= 0:
-            weight = scratch.amount[row_of(entry)] * class_weight[class_of(entry)]
+            weight = scratch.amount[row_of(entry)] * weight_of(entry, sample.weight)
+            weight *= sample.class_weight[class_of(entry)]
             weights[scratch.branch[row_of(entry)]] += weight
             known += weight
     for branch in range(branches):
@@ -227,9 +244,7 @@ def _split(
         node.stop = Stop.NO_COLUMN
         return True
     if unplaced and settings.fractional:
-        receiving = _share_blanks(
-            order[unsorted, start:end], branches, unplaced, sample.class_weight, scratch
-        )
+        receiving = _share_blanks(order[unsorted, start:end], branches, unplaced, sample, scratch)
     first = counts[N_NODES]
     spans, cursor = growth.spans[first : first + branches], start
     for branch in range(branches):
@@ -256,6 +271,7 @@ def _split(
             growth.shares[low:high],
             node.depth + 1,
             growth.statistics[child],
+            growth.row_counts[child],
             sample,
             settings,
             scratch.vectors[WORK],
@@ -296,20 +312,21 @@ def grow_nodes(
         index = growth.pending[counts[N_PENDING]]
         node, statistics = growth.nodes[index], growth.statistics[index]
         start, end, members = growth.spans[index, 0], growth.spans[index, 1], counts[N_MEMBERS]
-        enter_node(
+        size = enter_node(
             growth.order[unsorted, start:end], growth.shares[start:end], statistics, sample, settings, scratch
         )
         tests, branches, position = counts[N_TESTS], forced_branches, -1
         most -= 1
         cells += (end - start) * unsorted
         if settings.fractional:
-            counts[N_COPIES] += int(end - start - total(statistics))
+            counts[N_COPIES] += int(end - start - size[0])
         if not forced_branches:
             search_node(
                 growth.order,
                 start,
                 end,
                 statistics,
+                size,
                 sample,
                 settings,
                 scratch,
@@ -325,8 +342,7 @@ def grow_nodes(
                 node.stop = Stop.MIN_GAIN
                 continue
             node.first_test = tests
-            position = scratch.found[column].choice if sample.n_codes[column] < 0 else -1
-            branches = _write_winner(growth, start, end, column, sample, settings, scratch)
+            branches, position = _write_winner(growth, start, end, column, sample, settings, scratch)
         if not _split(growth, index, branches, position, sample, settings, scratch):
             counts[N_TESTS], counts[N_MEMBERS] = tests, members
             counts[N_PENDING] += 1

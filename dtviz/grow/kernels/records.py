@@ -61,7 +61,8 @@ class Sample(NamedTuple):
 
     values: Array
     target: Array
-    n_codes: Array  # by column; -1 if it is ordered
+    weight: Array  # by row, near 1; empty if the rows have no weights
+    n_codes: Array  # by column; -1 if it is cut in order
     many_valued: Array  # by column: J48 leaves these out of the average gain
     class_weight: Array
     xlogx: Array  # x·log2(x) for whole x, when every weight is whole; otherwise empty
@@ -92,7 +93,7 @@ class Settings(NamedTuple):
     least_misrouted: int  # by a surrogate on categories, or it is discarded
     needs_mixed_rows: bool  # among those that have a column, or it is no candidate
     regression: bool
-    weighted: bool  # some class weight is not 1
+    weighted: bool  # the rows have weights, or some class weight is not 1
     fractional: bool  # rows can be divided
     surrogates: bool  # False while the search for them is put off
     max_depth: int
@@ -105,7 +106,7 @@ class Settings(NamedTuple):
 class Scratch(NamedTuple):
     """Working space for one thread."""
 
-    amount: Array  # by row: its share at the current node or, for regression, its centred target
+    amount: Array  # by row: its share at the current node or, for regression, its weighted, centred target
     branch: Array  # by row: where the current split sends it
     side: Array  # the same in one byte, for two-way splits: 0, 1, or 2 for neither
     spare: Array  # entries on their way through a partition
@@ -131,6 +132,7 @@ class Growth(NamedTuple):
     shares: Array  # beside that last line, if rows can be divided
     nodes: Array
     statistics: Array
+    row_counts: Array  # as in a Tree; its lines are empty if the rows have no weights
     spans: Array  # each node's start and end in `order`
     pending: Array  # a stack of nodes to split; the top one's span ends last
     tests: Array

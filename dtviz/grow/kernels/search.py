@@ -10,8 +10,9 @@ from dtviz.grow.kernels.cuts import (
     scan_means,
     scan_two_classes,
     scan_weighted_classes,
+    scan_weighted_sums,
 )
-from dtviz.grow.kernels.entries import class_of, count_known, count_values, rank_of, row_of
+from dtviz.grow.kernels.entries import class_of, count_known, count_values, rank_of, row_of, weight_of
 from dtviz.grow.kernels.formulas import extra_tries, gain_and_split_info, gain_ratio, net_gain
 from dtviz.grow.kernels.records import (
     FALL,
@@ -27,7 +28,7 @@ from dtviz.grow.kernels.records import (
     Settings,
 )
 from dtviz.tree.kernels.measures import gini, total
-from dtviz.tree.layout import EPSILON, MEAN, SQUARED_ERROR
+from dtviz.tree.layout import EPSILON, MEAN, SQUARED_ERROR, WEIGHT
 
 Array = np.ndarray
 
@@ -38,38 +39,49 @@ MOST_ROWS_BESIDE_CUT = 25.0  # that `share_beside_cut` can ask for
 @kernel
 def enter_node(
     entries: Array, shares: Array, statistics: Array, sample: Sample, settings: Settings, scratch: Scratch
-) -> None:
-    """Load a node's totals, and the amounts of its rows, into the scratch space."""
+) -> tuple[float, float]:
+    """Load a node's totals, and the amounts of its rows, into the scratch space.
+
+    Return its rows, and how many rows of equal weight would say as much.
+    """
     totals = scratch.vectors[TOTAL]
     if settings.regression:
         centred_sum = 0.0
         for entry in entries:
-            centred = sample.target[row_of(entry)] - statistics[MEAN]
+            centred = (sample.target[row_of(entry)] - statistics[MEAN]) * weight_of(entry, sample.weight)
             scratch.amount[row_of(entry)] = centred
             centred_sum += centred
         totals[0] = centred_sum
-        return
-    for label in range(len(totals)):
-        totals[label] = statistics[label] * sample.class_weight[label]
-    if settings.fractional:
-        for index in range(len(entries)):
+    else:
+        for label in range(len(totals)):
+            totals[label] = statistics[label] * sample.class_weight[label]
+        for index in range(len(entries) if settings.fractional else 0):
             scratch.amount[row_of(entries[index])] = shares[index]
+    amount = statistics[WEIGHT] if settings.regression else total(statistics)
+    if not len(sample.weight):
+        return amount, amount
+    rows = squares = 0.0
+    for index in range(len(entries)):
+        share = shares[index] if settings.fractional else 1.0
+        rows += share
+        squares += share * sample.weight[row_of(entries[index])] ** 2
+    return rows, amount**2 / squares
 
 
 @inner_kernel
 def leave_out_blanks(
-    blanks: Array, class_weight: Array, settings: Settings, amount: Array, vectors: Array
-) -> float:
-    """Set the KNOWN totals to the node's less those of the blanks. Return how many rows the blanks are."""
+    blanks: Array, sample: Sample, settings: Settings, amount: Array, vectors: Array
+) -> tuple[float, float]:
+    """Set the KNOWN totals to the node's less those of the blanks. Return the blanks' rows and weight."""
     for label in range(vectors.shape[1]):
         vectors[KNOWN, label] = vectors[TOTAL, label]
-    rows = 0.0
+    rows = weight = 0.0
     for entry in blanks:
-        share = amount[row_of(entry)] if settings.fractional else 1.0
-        rows += share
-        code = class_of(entry)
-        vectors[KNOWN, code] -= amount[row_of(entry)] if settings.regression else share * class_weight[code]
-    return rows
+        share, code = amount[row_of(entry)] if settings.fractional else 1.0, class_of(entry)
+        own = share * weight_of(entry, sample.weight) * sample.class_weight[code]
+        rows, weight = rows + share, weight + own
+        vectors[KNOWN, code] -= amount[row_of(entry)] if settings.regression else own
+    return rows, weight
 
 
 @kernel
@@ -84,7 +96,7 @@ def gain_by_luck(statistics: Array, weights: Array, rows: float, settings: Setti
     if not settings.scoring.allows_for_chance:
         return 0.0
     if settings.regression:
-        return statistics[SQUARED_ERROR] / rows / rows
+        return statistics[SQUARED_ERROR] / statistics[WEIGHT] / rows
     if settings.scoring.measure == FALL:
         return gini(weights) / rows
     classes = 0
@@ -107,22 +119,23 @@ def search_node(
     start: int,
     end: int,
     statistics: Array,
+    size: tuple[float, float],
     sample: Sample,
     settings: Settings,
     scratch: Scratch,
     every: bool,
 ) -> None:
-    """Fill `scratch.found` for the node that was entered.
+    """Fill `scratch.found` for the node that was entered, which gave its `size`.
 
     Unless `every` column's best is wanted, a search by fall skips cuts that an earlier column beats.
     """
     vectors, class_weight = scratch.vectors, sample.class_weight
     known = vectors[KNOWN]
-    rows = float(end - start) if settings.regression else total(statistics)
-    weight = rows if settings.regression else total(vectors[TOTAL])
+    rows, effective_rows = size
+    weight = statistics[WEIGHT] if settings.regression else total(vectors[TOTAL])
     noise = NOISE * (statistics[SQUARED_ERROR] if settings.regression else weight)
     least, bar = int(settings.min_leaf), -1.0
-    luck = gain_by_luck(statistics, vectors[TOTAL], rows, settings)
+    luck = gain_by_luck(statistics, vectors[TOTAL], effective_rows, settings)
     for column in range(len(scratch.found)):
         found = scratch.found[column]
         found.score = found.gain = found.penalty = 0.0
@@ -134,8 +147,8 @@ def search_node(
         if settings.needs_mixed_rows and count < end - start and _have_one_target(entries, sample.target):
             found.reason = Reason.ONE_TARGET
             continue
-        blank_rows = leave_out_blanks(
-            order[column, start + count : end], class_weight, settings, scratch.amount, vectors
+        blank_rows, blank_weight = leave_out_blanks(
+            order[column, start + count : end], sample, settings, scratch.amount, vectors
         )
         found.reason = Reason.BRANCH_TOO_SMALL
         if luck:
@@ -146,14 +159,18 @@ def search_node(
             _search_by_entropy(entries, column, rows, rows - blank_rows, weight, sample, settings, scratch)
             continue
         if sample.n_codes[column] >= 0:
-            present = tally_categories(entries, class_weight, settings, scratch)
+            present = tally_categories(entries, sample, settings, scratch)
             choice, score = scan_groups(present, scratch, settings.min_leaf, bar, noise)
+        elif len(sample.weight) and len(known) <= 2:
+            choice, score = scan_weighted_sums(
+                entries, sample, scratch.amount, known, weight - blank_weight, least, bar, noise
+            )
         elif settings.regression:
             choice, score = scan_means(entries, scratch.amount, known[0], least, bar, noise)
         elif len(known) == 2:
             choice, score = scan_two_classes(entries, class_weight, known, least, bar, noise)
         elif settings.weighted:
-            choice, score = scan_weighted_classes(entries, class_weight, vectors, least, bar, noise)
+            choice, score = scan_weighted_classes(entries, sample, vectors, least, bar, noise)
         else:
             choice, score = scan_classes(entries, known, vectors[LEFT], least, bar, noise)
         if choice >= 0:
@@ -177,7 +194,7 @@ def _search_by_entropy(
     found, table, known = scratch.found[column], scratch.table, scratch.vectors[KNOWN]
     scoring, branches = settings.scoring, 2
     if sample.n_codes[column] >= 0:
-        branches = tally_categories(entries, sample.class_weight, settings, scratch)
+        branches = tally_categories(entries, sample, settings, scratch)
         large = 0
         for branch in range(branches):
             large += scratch.table_rows[branch] > settings.min_leaf - EPSILON
@@ -190,8 +207,7 @@ def _search_by_entropy(
             entries,
             sample.values[column],
             scratch.amount,
-            sample.class_weight,
-            sample.xlogx,
+            sample,
             scratch.vectors,
             settings,
             known_rows,

@@ -1,22 +1,27 @@
-"""Stand-ins for a split. `side` holds each row's child, or 2 if the split gives it none."""
+"""Stand-ins for a split. `side` holds each row's child, or 2 if the split gives it none.
+
+Agreement is by weight, and amounts within `slack` of each other are equal. Rows of no weight are not counted.
+"""
 
 import numpy as np
 
 from dtviz.compiled import inner_kernel
-from dtviz.grow.kernels.entries import count_known, rank_of, row_of
+from dtviz.grow.kernels.entries import count_known, rank_of, row_of, weight_of
 from dtviz.grow.kernels.records import MOST_SURROGATES, N_MEMBERS, N_TESTS, Growth, Sample, Scratch, Settings
 from dtviz.tree.layout import CUT, GROUPS
 
 Array = np.ndarray
 
+ROUNDING = 1e-11  # of a sum of weights
+
 
 @inner_kernel
-def write_cut(growth: Growth, values: Array, column: int, position: int, below: int) -> None:
-    """Append a cut after an entry. It notes both neighbours; the grower places the threshold later."""
+def write_cut(growth: Growth, values: Array, column: int, lower: int, upper: int, below: int) -> None:
+    """Append a cut between two entries. It notes both their values; the grower places the threshold later."""
     test = growth.tests[growth.counts[N_TESTS]]
     test.kind, test.column, test.below, test.above = CUT, column, below, 1 - below
-    test.limit = values[column, row_of(growth.order[column, position])]
-    test.threshold = values[column, row_of(growth.order[column, position + 1])]
+    test.limit = values[column, row_of(growth.order[column, lower])]
+    test.threshold = values[column, row_of(growth.order[column, upper])]
     growth.counts[N_TESTS] += 1
 
 
@@ -31,46 +36,75 @@ def write_groups(growth: Growth, column: int, codes: Array, sides: Array, count:
 
 
 @inner_kernel
-def _best_cut(entries: Array, side: Array, firsts: int, seconds: int, bar: int) -> tuple[int, int]:
-    """Return the most rows that a cut sends the split's way, and 2 × its position + whether it is flipped."""
-    choice, left_firsts, left_seconds = -1, 0, 0
-    for index in range(len(entries) - 1):
-        way = side[row_of(entries[index])]
-        left_firsts += way == 0
-        left_seconds += way == 1
-        straight, flipped = left_firsts + seconds - left_seconds, left_seconds + firsts - left_firsts
-        if max(straight, flipped) > bar and rank_of(entries[index]) != rank_of(entries[index + 1]):
-            left = left_firsts + left_seconds
-            if left >= 2 and firsts + seconds - left >= 2:
-                bar, choice = max(straight, flipped), 2 * index + (flipped > straight)
-    return (bar if choice >= 0 else 0), choice
+def weigh_sides(entries: Array, side: Array, weights: Array) -> tuple[float, float, int]:
+    """Return the weight on each side, and the rows on both."""
+    firsts, seconds, rows = 0.0, 0.0, 0
+    for entry in entries:
+        way, own = side[row_of(entry)], weight_of(entry, weights)
+        firsts += own * (way == 0)
+        seconds += own * (way == 1)
+        rows += (way < 2) & (own > 0.0)
+    return firsts, seconds, rows
 
 
 @inner_kernel
-def _best_groups(entries: Array, side: Array, even_side: int, codes: Array, sides: Array) -> tuple[int, int]:
-    """Give each category the side of most of its rows. Return the rows agreeing and categories placed."""
-    agreeing, count, start = 0, 0, 0
+def heavier_side(firsts: float, seconds: float, even_side: int) -> int:
+    return even_side if abs(firsts - seconds) <= ROUNDING * (firsts + seconds) else int(seconds > firsts)
+
+
+@inner_kernel
+def _best_cut(
+    entries: Array, side: Array, weights: Array, known: tuple[float, float, int], bar: float, slack: float
+) -> tuple[float, int]:
+    """Return the most that a cut sends the split's way, and 2 × its position + whether it is flipped."""
+    firsts, seconds, rows = known
+    choice, most, lead, left_rows = -1, 0.0, 0.0, 0
+    # With `lead` more firsts than seconds below it, a cut agrees on seconds + lead; flipped, firsts - lead.
+    high, low = bar + slack - seconds, firsts - bar - slack
+    for index in range(len(entries) - 1):
+        way, own = side[row_of(entries[index])], weight_of(entries[index], weights)
+        lead += own * (int(way == 0) - int(way == 1))
+        left_rows += (way < 2) & (own > 0.0)
+        if (
+            ((lead > high) | (lead < low))
+            and rank_of(entries[index]) != rank_of(entries[index + 1])
+            and 2 <= left_rows <= rows - 2
+        ):
+            most, choice = max(seconds + lead, firsts - lead), 2 * index + (firsts - lead > seconds + lead)
+            high, low = most + slack - seconds, firsts - most - slack
+    return most, choice
+
+
+@inner_kernel
+def _best_groups(
+    entries: Array, side: Array, weights: Array, even_side: int, codes: Array, sides: Array
+) -> tuple[float, int, int]:
+    """Give each category its heavier side. Return what agrees, the rows that do not, and the categories."""
+    agreeing, misrouted, count, start = 0.0, 0, 0, 0
     while start < len(entries):
-        end, firsts, seconds = start, 0, 0
+        end, firsts, seconds, first_rows, second_rows = start, 0.0, 0.0, 0, 0
         while end < len(entries) and rank_of(entries[end]) == rank_of(entries[start]):
-            way = side[row_of(entries[end])]
-            firsts += way == 0
-            seconds += way == 1
+            way, own = side[row_of(entries[end])], weight_of(entries[end], weights)
+            firsts += own * (way == 0)
+            seconds += own * (way == 1)
+            first_rows += (way == 0) & (own > 0.0)
+            second_rows += (way == 1) & (own > 0.0)
             end += 1
-        if firsts + seconds:
-            codes[count] = rank_of(entries[start])
-            sides[count] = even_side if firsts == seconds else seconds > firsts
+        if first_rows + second_rows:
+            codes[count], sides[count] = rank_of(entries[start]), heavier_side(firsts, seconds, even_side)
             agreeing += max(firsts, seconds)
+            misrouted += first_rows if sides[count] else second_rows
             count += 1
         start = end
-    return agreeing, count
+    return agreeing, misrouted, count
 
 
 @inner_kernel
-def _higher_side(entries: Array, side: Array, target: Array, firsts: int, seconds: int) -> int:
+def _higher_side(entries: Array, side: Array, sample: Sample, firsts: float, seconds: float) -> int:
     first_sum = second_sum = 0.0
     for entry in entries:
-        way, value = side[row_of(entry)], target[row_of(entry)] - target[row_of(entries[0])]
+        way, own = side[row_of(entry)], weight_of(entry, sample.weight)
+        value = own * (sample.target[row_of(entry)] - sample.target[row_of(entries[0])])
         first_sum += value if way == 0 else 0.0
         second_sum += value if way == 1 else 0.0
     return 0 if first_sum * seconds > second_sum * firsts else 1
@@ -82,46 +116,46 @@ def add_surrogates(
     start: int,
     end: int,
     split_column: int,
-    firsts: int,
-    seconds: int,
+    sent: tuple[float, float, int],
     sample: Sample,
     settings: Settings,
     scratch: Scratch,
 ) -> None:
-    """Append the best surrogates of a split that sent `firsts` and `seconds` rows to its two children."""
-    side, found, order = scratch.side, scratch.found, growth.order
-    majority = max(firsts, seconds)
-    higher = _higher_side(order[len(found), start:end], side, sample.target, firsts, seconds)
+    """Append the best surrogates of a split. `sent` is what `weigh_sides` gives for it."""
+    side, found, order, weights = scratch.side, scratch.found, growth.order, sample.weight
+    firsts, seconds, rows = sent
+    majority, slack = max(firsts, seconds), ROUNDING * (firsts + seconds)
+    higher = _higher_side(order[len(found), start:end], side, sample, firsts, seconds)
     for column in range(len(found)):
-        found[column].cuts = 0  # here, the rows that agree
+        found[column].score = 0.0  # here, what agrees
         if column == split_column:
             continue
-        known = start + count_known(order[column, start:end])
-        known_firsts, known_seconds = firsts, seconds
-        for entry in order[column, known:end]:
-            known_firsts -= side[row_of(entry)] == 0
-            known_seconds -= side[row_of(entry)] == 1
-        entries = order[column, start:known]
+        entries = order[column, start : start + count_known(order[column, start:end])]
+        blank = weigh_sides(order[column, start + len(entries) : end], side, weights)
+        known = firsts - blank[0], seconds - blank[1], rows - blank[2]
         if sample.n_codes[column] < 0:
-            agreeing, choice = _best_cut(entries, side, known_firsts, known_seconds, majority)
+            agreeing, choice = _best_cut(entries, side, weights, known, majority, slack)
         else:
-            choice = higher if known_firsts == known_seconds else int(known_seconds > known_firsts)
-            agreeing, _ = _best_groups(entries, side, choice, scratch.table_code, scratch.marks)
-            if known_firsts + known_seconds - agreeing < settings.least_misrouted:
-                agreeing = 0
-        found[column].cuts, found[column].choice = agreeing, choice
+            choice = heavier_side(known[0], known[1], higher)
+            agreeing, misrouted, _ = _best_groups(
+                entries, side, weights, choice, scratch.table_code, scratch.marks
+            )
+            if misrouted < settings.least_misrouted:
+                agreeing = 0.0
+        found[column].score, found[column].choice = agreeing, choice
     for _ in range(MOST_SURROGATES):
         best = 0
         for column in range(len(found)):
-            if found[column].cuts > found[best].cuts:
+            if found[column].score > found[best].score + slack:
                 best = column
-        if found[best].cuts <= majority:
+        if found[best].score <= majority + slack:
             return
         test, choice = growth.tests[growth.counts[N_TESTS]], found[best].choice
-        test.agreement, found[best].cuts = found[best].cuts / (firsts + seconds), 0
+        test.agreement, found[best].score = found[best].score / (firsts + seconds), 0.0
         if sample.n_codes[best] < 0:
-            write_cut(growth, sample.values, best, start + (choice >> 1), choice & 1)
+            lower = start + (choice >> 1)
+            write_cut(growth, sample.values, best, lower, lower + 1, choice & 1)
         else:
             entries = order[best, start : start + count_known(order[best, start:end])]
-            _, count = _best_groups(entries, side, choice, scratch.table_code, scratch.marks)
+            count = _best_groups(entries, side, weights, choice, scratch.table_code, scratch.marks)[2]
             write_groups(growth, best, scratch.table_code, scratch.marks, count)

@@ -54,12 +54,12 @@ def weakest_links(
 
 
 @inner_kernel
-def _loss(answer: Array, truth: float, row_weight: Array, tie: float) -> float:
-    if not len(row_weight):
+def _loss(answer: Array, truth: float, class_weight: Array, tie: float) -> float:
+    if not len(class_weight):
         return (answer[0] - truth) ** 2
     if truth < 0:
         return 1.0
-    return 0.0 if likeliest(answer, tie) == truth else row_weight[int(truth)]
+    return 0.0 if likeliest(answer, tie) == truth else class_weight[int(truth)]
 
 
 @kernel
@@ -71,7 +71,8 @@ def add_loss_changes(
     ends: Array,
     shares: Array,
     target: Array,
-    row_weight: Array,
+    weights: Array,
+    class_weight: Array,
     tie: float,
     moves: Array,
     touched: Array,
@@ -81,7 +82,7 @@ def add_loss_changes(
     """Add to `changes[step]` how the loss, and the squared loss, of some rows change at each step.
 
     `steps` has the step at which each node becomes a leaf. A row's answer moves up the tree only at the
-    steps of its ancestors, so each row costs its depth, not the length of the sequence. `row_weight` is
+    steps of its ancestors, so each row costs its depth, not the length of the sequence. `class_weight` is
     by class, and empty for regression. `moves` starts and ends as zeros; its last line is the answer.
     """
     answer, start = moves[len(moves) - 1], 0
@@ -104,7 +105,7 @@ def add_loss_changes(
                     touched[place], count = step, count + 1
                 speaker, node = node, np.int64(parents[node])
             end += 1
-        before = _loss(answer, target[rows[start]], row_weight, tie)
+        before = weights[rows[start]] * _loss(answer, target[rows[start]], class_weight, tie)
         changes[0, 0] += before
         changes[0, 1] += before**2
         for step in touched[:count]:
@@ -112,7 +113,7 @@ def add_loss_changes(
             for field in range(len(answer)):
                 answer[field] += moves[step, field]
                 moves[step, field] = 0.0
-            loss = _loss(answer, target[rows[start]], row_weight, tie)
+            loss = weights[rows[start]] * _loss(answer, target[rows[start]], class_weight, tie)
             changes[step, 0] += loss - before
             changes[step, 1] += loss**2 - before**2
             before = loss

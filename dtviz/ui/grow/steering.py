@@ -137,9 +137,10 @@ class Trial:
         if self.search.tree.schema.columns[column].ordered:
             self._threshold_field(every)
             self._curve(every)
-        else:
+            return
+        if not self.search.training.is_cut(column):
             self._group_field()
-            self._groupings(every)
+        self._groupings(every)
 
     def _tried(self, otherwise: Tried) -> Tried:
         tried = self._state.tried
@@ -272,7 +273,7 @@ class Trial:
 
     def _groupings(self, every: Alternatives) -> None:
         t, search = self.visit.t, self.search
-        if not search.training.learner.two_groups or not len(every):
+        if not len(every.codes):
             return
         scores = every.scores["score"]
         ranked = np.argsort(-scores, kind="stable")[:MOST_GROUPINGS_LISTED].tolist()

@@ -1,0 +1,33 @@
+"""Row weights: what counts as one, and how many rows they are worth."""
+
+import numpy as np
+import pandas as pd
+
+from dtviz.errors import DtvizError
+
+LEAST_WEIGHT, MOST_WEIGHT = 1e-100, 1e100  # beyond them, products of weights overflow or vanish
+NEGLIGIBLE = 1e-30  # of the largest weight
+
+
+def read_weights(cells: pd.Series, used: np.ndarray) -> np.ndarray:
+    """The weights of the rows at these positions. Those of other rows may be anything."""
+    own = cells.iloc[used]
+    numbers = (
+        own if pd.api.types.is_numeric_dtype(own) else pd.to_numeric(own.astype(object), errors="coerce")
+    )
+    weights = numbers.to_numpy(np.float64, na_value=np.nan)
+    if (wrong := ~np.isfinite(weights) | (weights < 0)).any():
+        row, value = int(used[wrong][0]) + 1, own.iloc[int(wrong.argmax())]
+        if pd.isna(value):
+            raise DtvizError("blank_weight", row=row)
+        raise DtvizError("bad_weight", row=row, value=str(value))
+    if not (largest := weights.max()):
+        raise DtvizError("no_weight")
+    if not LEAST_WEIGHT <= largest <= MOST_WEIGHT:
+        raise DtvizError("extreme_row_weight", value=largest, least=LEAST_WEIGHT, most=MOST_WEIGHT)
+    return np.where(weights < NEGLIGIBLE * largest, 0.0, weights)
+
+
+def effective_rows(weights: np.ndarray) -> float:
+    """How many rows of equal weight would say as much (Kish): (Σw)² / Σw²."""
+    return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
