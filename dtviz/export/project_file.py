@@ -141,7 +141,7 @@ def _table_record(table: Table) -> Record:
         "name": table.name,
         "categorical": list(table.frame.select_dtypes("category").columns),
         "orders": {
-            name: [as_text(level) for level in cells.cat.categories]
+            name: cells.cat.categories.tolist()
             for name, cells in table.frame.select_dtypes("category").items()
             if cells.cat.ordered
         },
@@ -253,8 +253,9 @@ def _table(archive: zipfile.ZipFile, document: Record, key: str) -> Table | None
     frame = frame.astype(dict.fromkeys(take(document[key], "categorical", list), "category"))
     for name, levels in document[key].get("orders", {}).items():
         used = {as_text(level): level for level in frame[name].cat.categories}
-        require(set(frame[name].dropna().unique()) <= {used.get(level) for level in levels}, "orders")
-        frame[name] = frame[name].cat.set_categories([used.get(one, one) for one in levels], ordered=True)
+        listed = [used.get(as_text(level), level) for level in levels]
+        require(set(frame[name].dropna().unique()) <= set(listed), "orders")
+        frame[name] = frame[name].cat.set_categories(listed, ordered=True)
     return Table(frame, take(document[key], "name", str), read_conventions(document[key].get("conventions")))
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import dtviz
-from tests.engine.trees import KINDS, answers, estimator, pruners_for, random_table, walk
+from tests.engine.trees import KINDS, answers, estimator, random_table, read, walk
 
 LEVELS = ["never", "rarely", "at times", "often", "mostly", "always", "unused"]
 
@@ -16,16 +16,16 @@ def as_levels(ranks):
 
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "id3"])
 def test_levels_are_cut_as_their_ranks_would_be(kind):
-    for seed, pruning in enumerate([None, None, *pruners_for(kind)]):
+    for seed in range(8):
         X, y = random_table(seed, kind, 70)
         X["n2"] += 2
         levels = X.assign(n2=as_levels(X["n2"]))
-        as_number, in_order = (estimator(kind, pruning=pruning).fit(table, y) for table in (X, levels))
-        if pruning is None:  # other rows than these may meet a level that the two place differently
-            np.testing.assert_allclose(answers(in_order, levels), answers(as_number, X), atol=1e-9)
-            assert in_order.candidates()["score"].tolist() == pytest.approx(
-                as_number.candidates()["score"].tolist(), nan_ok=True
-            )
+        as_number, in_order = (estimator(kind).fit(table, y) for table in (X, levels))
+        assert in_order.get_n_leaves() == as_number.get_n_leaves()
+        assert in_order.candidates()["score"].tolist() == pytest.approx(
+            as_number.candidates()["score"].tolist(), nan_ok=True
+        )
+        np.testing.assert_allclose(answers(in_order, levels), answers(as_number, X), atol=1e-9)
         for _, node in walk(in_order.to_dict()):
             if node.get("feature") == "n2":
                 assert node["groups"][0] + node["groups"][1] == LEVELS
@@ -37,6 +37,13 @@ def test_a_level_without_rows_goes_with_the_nearer_and_else_the_lower(kind):
     assert model.predict(pd.DataFrame({"how often": LEVELS})).tolist() == [*"aaabbbb"]
     assert model.candidates().loc[0, "split"] == "at times or less | often or more"
     assert "how often is often or more" in model.to_rules()
+
+
+def test_a_declared_level_that_training_never_met_follows_its_neighbour():
+    X, y = read("ordered-categories/train.csv", "sent")
+    order = pd.CategoricalDtype(["slight", "mild", "severe", "critical"], ordered=True)
+    model = dtviz.CARTClassifier().fit(X.astype(order), y)
+    assert model.predict(pd.DataFrame({"severity": ["critical"]})).tolist() == ["ward"]
 
 
 def test_id3_lists_its_branches_in_order():
