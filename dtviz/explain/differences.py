@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dtviz.explain.verdicts import joined
-from dtviz.explain.words import score_text, split_label
+from dtviz.explain.words import branch_label, score_text, split_label
 from dtviz.grow.candidates import Candidate
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
@@ -78,7 +78,11 @@ def _divided(side: Side, made: Candidate, t: Translator) -> str:
     kind = (
         "cut" if isinstance(made.split, Cut) else "groups" if isinstance(made.split, Groups) else "branches"
     )
-    split = split_label(side.project.tree, made.split, t, most=4)
+    tree = side.project.tree
+    if isinstance(made.split, Cut):
+        split = " | ".join(branch_label(tree, made.split, branch, t) for branch in (0, 1))
+    else:
+        split = split_label(tree, made.split, t, most=4)
     return t(f"differ.divided.{kind}", name=side.name, split=split, branches=_branches(made))
 
 

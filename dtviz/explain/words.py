@@ -125,7 +125,9 @@ def condition_text(
 def _range_text(column: Column, low: Bound | None, high: Bound | None, t: Translator, exact: bool) -> str:
     if exact:
         return exact_condition(column, low, high)
-    return t("range.condition", column=column.name, range=spoken_range(column, low, high, t))
+    said = spoken_range(column, low, high, t)
+    # Chinese needs no verb before "over" or "up to", which are verbs there.
+    return t("range.phrase" if said[0].isalpha() else "range.condition", column=column.name, range=said)
 
 
 def node_name(tree: Tree, node: int, t: Translator, most: int | None = 3) -> str:

@@ -264,7 +264,7 @@ class TreeView:
     def _cards(self, across: bool, terse: bool = False) -> Cards:
         visit, tree = self.visit, self.tree
         impurity, remember = visit.state(Drawing).impurity.otherwise(False), visit.project.remember
-        spreads = self._project and spreads_of(self._project, tree)
+        spreads = None if self._project is None else spreads_of(self._project, tree)
         return remember(
             "cards",
             (tree, visit.language, self.focus, impurity, across, terse, spreads),

@@ -75,6 +75,8 @@ def test_a_saved_tree_keeps_no_short_forms_of_splits_that_were_pruned(tmp_path):
 
 def test_edges_in_chinese():
     assert edges(fitted([1, 2, 3, 4]), Translator("zh")) == ["不超过 2", "3 及以上"]
+    tree = fitted([1, 2, 3, 4]).project_.tree
+    assert [words.node_name(tree, n, Translator("zh")) for n in (1, 2)] == ["x 不超过 2", "x 为 3 及以上"]
 
 
 def read_as_a_person(sentence, x):
