@@ -19,6 +19,7 @@ from dtviz.ui.widgets import alert, choice, say
 USUAL_WIDTH, LEAST_WIDTH, MOST_WIDTH = 16.0, 3.0, 500.0  # centimetres; the first is the text of an A4 page
 MOST_DEPTHS = 30  # offered
 CONTROLS_WIDTH, PREVIEW_WIDTH, PREVIEW_HEIGHT, LEAST_PREVIEW_WIDTH = 250, 1000, 530, 600  # pixels
+PREVIEW_FRAME = 32
 
 
 @dataclass
@@ -118,6 +119,12 @@ def _preview(visit: Visit, figure: Figure, cm: float) -> None:
         advice = "too_small" if needed <= min(figure.widest, MOST_WIDTH) else "far_too_small"
         sentences.append(t(f"figure.{advice}", least=f"{LEGIBLE_TYPE:g}", width=needed))
     say(t("compare.between_sentences").join(sentences))
-    fitted = max(PREVIEW_HEIGHT * figure.width / figure.height, LEAST_PREVIEW_WIDTH)  # a tall one scrolls
-    with st.container(border=True, width="content"):
-        st.image(figure.svg, width=round(min(fitted, PREVIEW_WIDTH, 1.4 * figure.width)))
+    fitted = max(PREVIEW_HEIGHT * figure.width / figure.height, LEAST_PREVIEW_WIDTH)
+    shown = round(min(fitted, PREVIEW_WIDTH, 1.4 * figure.width))
+    scrolls = shown * figure.height / figure.width > PREVIEW_HEIGHT + 1
+    with st.container(
+        border=True,
+        width=shown + PREVIEW_FRAME,
+        height=PREVIEW_HEIGHT + PREVIEW_FRAME if scrolls else "content",
+    ):
+        st.image(figure.svg, width=shown)

@@ -5,7 +5,7 @@ import pytest
 from dtviz.export.project_file import project_bytes
 from tests.shared import TABLES
 
-BUTTONS = {"rules": 2, "report": 2, "pictures": 5, "sql": 1, "python": 2, "project": 1}
+BUTTONS = {"rules": 2, "report": 3, "pictures": 5, "sql": 1, "python": 2, "project": 1}
 
 
 @pytest.mark.parametrize(

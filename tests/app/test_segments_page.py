@@ -175,3 +175,11 @@ def test_groupings_and_cut_points_open_after_a_hand_split(start):
         app.send("candidates", "pick", position).click("use_split")
         assert app.project.tree.split(0).column == names.index(column)
         assert not app.set("inspector_tab", "cuts").at.error
+
+
+def test_rows_that_come_as_csv_tell_of_their_apostrophes(start, monkeypatch):
+    table = table_of(lambda frame, rng: np.where(frame["x"] > 1, "=hit", "miss"))
+    app = start().upload("a.csv", table).go("segments")
+    assert "apostrophe" not in app.text
+    monkeypatch.setattr("dtviz.ui.segments.finding.MOST_ROWS_IN_WORKBOOK", 100)
+    assert "such as “=hit”, gets an apostrophe" in app.go("segments").text

@@ -102,6 +102,7 @@ class TreeView extends Component {
   #resized() {
     const top = this.root.getBoundingClientRect().top - this.page.getBoundingClientRect().top;
     this.root.style.setProperty("--top", `${Math.round(top)}px`);
+    this.#offerCollapse();
     if (this.camera.moved) return;
     this.fit();
     if (this.selected) this.reveal(this.selected, this.selected !== "root");
@@ -155,13 +156,17 @@ class TreeView extends Component {
     this.frame.classList.toggle("across", across);
     const { expand, collapse } = this.buttons;
     [expand.textContent, collapse.textContent] = [texts.expand, texts.collapse];
-    const [width, height] = this.data.size.map((length) => length * this.data.leastScale);
-    const overflows = width > this.camera.box.width || height > this.camera.box.height;
     expand.hidden = !this.world.querySelector(".fold") || this.items.size > 200;
-    collapse.hidden = !overflows || this.#children("root").length === this.items.size - 1;
+    this.#offerCollapse();
     const swatches = legend.map(([colour, text]) => html("span", {}, html("i", { style: `background:${colour}` }), text));
     const next = pruning?.marksNext ? [html("span", { class: "next-key" }, `✂ ${texts.next_to_go}`)] : [];
     this.legend.replaceChildren(html("b", {}, target), ...swatches, ...(spread ? [html("span", {}, spread)] : []), ...next);
+  }
+
+  #offerCollapse() {
+    const [width, height] = this.data.size.map((length) => length * this.data.leastScale);
+    const overflows = width > this.camera.box.width || height > this.camera.box.height;
+    this.buttons.collapse.hidden = !overflows || this.#children("root").length === this.items.size - 1;
   }
 
   #highlight(path) {
