@@ -14,6 +14,7 @@ import numpy as np
 from dtviz.cache import CACHE, Digest
 from dtviz.data.dataset import Dataset, answered_rows, make_dataset
 from dtviz.data.folds import hold_out
+from dtviz.data.preparing import for_scoring
 from dtviz.data.schema import Task
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
@@ -51,7 +52,7 @@ class _Project(ABC):
     pruning: Pruning | None = None
     edits: tuple[Edit, ...] = ()
     test_share: float = 0.0  # of the table's rows, held out to score the tree
-    test_table: Table | None = None  # scores the tree in place of a hold-out
+    test_table: Table | None = None  # scores the tree in place of a hold-out; kept as it was read
     seed: int = 0
     max_leaves: int | None = None  # applies after any pruning
     held_alpha: float | None = (
@@ -126,17 +127,29 @@ class _Project(ABC):
         return None if self.test_table is None else self.test_table.digest.text
 
     @property
+    def prepared_test_table(self) -> Table | None:
+        """All its rows, with the columns that the tree knows."""
+        test = self.test_table
+        if test is None or self.table is None or not (preparation := self.table.preparation):
+            return test
+        return self.remember(
+            "test_table", self.test_key, lambda: test.with_frame(for_scoring(test.frame, preparation))
+        )
+
+    @property
     def dataset(self) -> Dataset:
         """All the rows that have a target."""
         if self.table is None:
             raise DtvizError("needs_table")
-        frame, conventions = self.table.frame, self.table.conventions
+        frame, conventions, preparation = self.table.frame, self.table.conventions, self.table.preparation
 
         def encode() -> Dataset:
             dataset = make_dataset(
                 frame, self.features, frame[self.target], self.task, conventions, self.weight
             )
-            return replace(dataset, copies_together=self.copies_together)
+            used = preparation.about({*self.features, self.target, *filter(None, [self.weight])})
+            schema = replace(dataset.schema, preparation=used)
+            return replace(dataset, schema=schema, copies_together=self.copies_together)
 
         return self.remember("dataset", self._roles, encode)
 
@@ -150,7 +163,7 @@ class _Project(ABC):
         """The rows that choose nothing, in the tree's codes. Their `rows` point into any `test_table`."""
         if self.table is None:
             return None
-        schema, table, held = self.tree.schema, self.test_table, self._divided[1]
+        schema, table, held = self.tree.schema, self.prepared_test_table, self._divided[1]
         if table is not None:
             return self.remember("test", (self.test_key, schema), lambda: answered_rows(schema, table.frame))
         if held is None:

@@ -15,7 +15,8 @@ from sklearn.utils import check_random_state
 from dtviz.api.frames import alternatives_frame, candidates_frame, decisions_frame
 from dtviz.api.inputs import as_answered_rows, as_frame, as_project, as_refusal, as_target, class_index
 from dtviz.data.encoding import encode, encode_target
-from dtviz.data.matching import unseen_classes
+from dtviz.data.matching import check_sources, source_names, unseen_classes
+from dtviz.data.preparing import column_for_scoring, for_scoring
 from dtviz.data.schema import Task
 from dtviz.draw.dot import tree_dot
 from dtviz.draw.scene import Focus
@@ -109,7 +110,9 @@ class TreeModel(BaseEstimator):
         self._fitted = project.tree  # its own, whatever the cache lets go
         self.project_, self.n_features_in_ = project, len(project.features)
         if named:
-            self.feature_names_in_ = np.array(project.features, dtype=object)
+            self.feature_names_in_ = np.array(
+                source_names(self._fitted.schema, project.features), dtype=object
+            )
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
         return self
@@ -148,11 +151,18 @@ class TreeModel(BaseEstimator):
                     model=type(self).__name__,
                     expected=len(schema.columns),
                 )
-            frame = frame.set_axis(schema.names, axis=1)
+            frame = frame.set_axis(source_names(schema, schema.names), axis=1)
+        if schema.preparation:
+            check_sources(schema, frame, schema.names)
+            frame = for_scoring(frame, schema.preparation)
         return encode(schema, frame)
 
+    def _target(self, y: Any) -> pd.Series:
+        schema = self._tree.schema
+        return column_for_scoring(as_target(y), schema.target, schema.preparation)
+
     def _scored(self, metric: Any, X: Any, y: Any, sample_weight: Any) -> float:
-        predicted, target = self._answer(decide, X), as_target(y)
+        predicted, target = self._answer(decide, X), self._target(y)
         if len(predicted) != len(target):
             raise DtvizError("lengths_differ", rows=len(predicted), targets=len(target))
         known = target.notna().to_numpy()
@@ -211,7 +221,7 @@ class TreeModel(BaseEstimator):
         found = segments(project, None if outcome is None else class_index(schema, outcome))
         counted = found.training
         if not (X is None and y is None and sample_weight is None):
-            rows = as_answered_rows(schema, self._encode(X), y, sample_weight)
+            rows = as_answered_rows(schema, self._encode(X), self._target(y), sample_weight)
             tree = self._tree if can_answer(self._tree, rows.values) else self._complete_tree
             counted = tally(tree, found.leaves, found.outcome, rows)
         return segments_frame(found, counted, project.segment_names, Translator())

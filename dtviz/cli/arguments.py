@@ -108,6 +108,7 @@ def _fit(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag("--exclude", nargs="+", action="extend", metavar="COLUMN", default=[])
     flag("--categorical", nargs="+", action="extend", metavar="COLUMN", default=[])
     flag("--weight", metavar="COLUMN")
+    flag("--blank", nargs="+", action="extend", metavar="COLUMN=VALUE", default=[])
     flag("--save", metavar="PROJECT")
     flag("--with-table", action="store_true")
 

@@ -1,5 +1,6 @@
 """`dtviz fit`: grow a tree on a file, and print its rules."""
 
+import re
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import fields, replace
@@ -10,8 +11,10 @@ import pandas as pd
 
 from dtviz.cli.files import check_columns, check_not_input, read_options, refuse_unsettled, remark
 from dtviz.data.advice import advise
+from dtviz.data.preparing import blanks_step, is_among
 from dtviz.data.reading import read
-from dtviz.data.roles import default_features, guess_task, is_constant
+from dtviz.data.roles import default_features, guess_task, is_constant, kind_of
+from dtviz.data.steps import Blanks
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate.segments import segments
@@ -59,7 +62,8 @@ def run(options: Namespace, t: Translator) -> None:
     )
     used = {target, *(options.columns or frame.columns)} - set(options.exclude)
     refuse_unsettled([question for question in reading.questions if question.parameters["column"] in used])
-    project = _project(Table(frame, name, reading.conventions), options)
+    table = Table(frame, name, reading.conventions).prepared(_blanks(frame, options.blank))
+    frame, project = table.frame, _project(table, options)
     rules = RuleBook.of(project).text(t)
     if options.save is not None:
         save_project(project, options.save, with_table=options.with_table)
@@ -70,6 +74,22 @@ def run(options: Namespace, t: Translator) -> None:
     remark([size_sentence(project.tree, t), score_sentence(project, t)])
     if project.recipe.goal == "rates":
         remark(_findings(project, t))
+
+
+def _blanks(frame: pd.DataFrame, pairs: list[str]) -> list[Blanks]:
+    """Names and values may both hold an equals sign, so the table's own names say where a pair divides."""
+    codes: dict[str, list[str]] = {}
+    for pair in pairs:
+        name = max((name for name in frame.columns if pair.startswith(f"{name}=")), key=len, default=None)
+        if name is None and "=" in pair:
+            check_columns(frame, [pair.partition("=")[0]])
+        if name is None:
+            raise DtvizError("cli.blank", value=pair)
+        code = pair[len(name) + 1 :].replace("−", "-" if kind_of(frame[name]) == "number" else "−")
+        if kind_of(frame[name]) != "number" and not is_among(frame[name], [code]).any():
+            raise DtvizError("cli.no_such_code", column=name, value=code)
+        codes.setdefault(name, []).append(code)
+    return [blanks_step(frame[name], own) for name, own in codes.items()]
 
 
 def _findings(project: GrownProject, t: Translator) -> Iterator[str]:
@@ -152,6 +172,10 @@ def _remarks(frame: pd.DataFrame, project: GrownProject, options: Namespace, t: 
     for advice in advise(frame, project.target, project.task, project.features):
         if advice.code in ("gives_away", "case_variants", "rare_classes", "copied_rows"):
             yield advice.message(t)
+        elif advice.code == "blank_codes":
+            pairs = (f"{advice.column}={code}" for code in advice.parameters["codes"])
+            flag = " ".join(pair if re.fullmatch(r"[\w=.-]+", pair) else f'"{pair}"' for pair in pairs)
+            yield t("cli.blank_codes", remark=advice.message(t), flag=f"--blank {flag}")
     if blanks := int(target.isna().sum()):
         yield t("advice.no_target", column=project.target, count=blanks)
     if len(classes) == 1:

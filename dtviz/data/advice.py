@@ -7,13 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtviz.data.blank_codes import likely_codes
 from dtviz.data.copies import originals
 from dtviz.data.leakage import gives_away
 from dtviz.data.limits import MAX_CLASSES
+from dtviz.data.preparing import blanks_step, is_among
 from dtviz.data.reading.convert import spelling
 from dtviz.data.reading.report import first_few
 from dtviz.data.reading.variants import as_pairs, variants_in
 from dtviz.data.roles import is_constant, is_id_like, kind_of
+from dtviz.data.schema import as_text
+from dtviz.data.steps import BLANK, Blanks, DropCopies, DropRows, Relabel, Step
+from dtviz.data.table import Table
 from dtviz.i18n import Translator
 
 LEAK_SAMPLE = 20_000
@@ -30,6 +35,7 @@ _REMEDIES = {
     "gives_away": "leave_out",
     "many_categories": "leave_out",
     "case_variants": "merge",
+    "blank_codes": "blanks",
     "no_target": "drop_blank",
     "rare_classes": "drop_rare",
     "copied_rows": "drop_copies",
@@ -56,24 +62,33 @@ class Advice:
         remedy = _REMEDIES.get(self.code)
         return t(f"advice.remedy.{remedy}", **self.parameters) if remedy else None
 
-    def apply(self, frame: pd.DataFrame, features: Sequence[str]) -> tuple[pd.DataFrame, tuple[str, ...]]:
-        """Return the table and features after the remedy. The frame given is not changed."""
-        column = frame[self.column]
-        match _REMEDIES.get(self.code):
+    def apply(self, table: Table, features: Sequence[str]) -> tuple[Table, tuple[str, ...]]:
+        """Return the table and features after the remedy. A change to the table is one of its steps."""
+        match remedy := _REMEDIES[self.code]:
             case "use":
-                features = [name for name in frame.columns if name in features or name == self.column]
+                return table, tuple(name for name in table.frame if name in features or name == self.column)
             case "leave_out":
-                features = [name for name in features if name != self.column]
-            case "merge":
-                frame = frame.copy(deep=False)
-                frame[self.column] = column.astype("str").replace(variants_in(column))
-            case "drop_blank":
-                frame = frame[column.notna()].reset_index(drop=True)
-            case "drop_rare":
-                frame = frame[~column.isin(_rare_classes(column))].reset_index(drop=True)
-            case "drop_copies":
-                frame = frame[~frame.duplicated([*features, self.column])].reset_index(drop=True)
-        return frame, tuple(features)
+                return table, tuple(name for name in features if name != self.column)
+        step = self._step(remedy, table, features)
+        return table.prepared(table.preparation.with_steps(step)), tuple(features)
+
+    def _step(self, remedy: str, table: Table, features: Sequence[str]) -> Step:
+        """It takes in any earlier step of its sort for the column."""
+        preparation, column = table.preparation, table.frame[self.column]
+        source = preparation.source_of(self.column)
+        if remedy == "merge":
+            usual, labels = variants_in(column), preparation.labels(source)
+            labels = {value: usual.get(label, label) for value, label in labels.items()}
+            return Relabel(source, tuple((usual | labels).items()))
+        if remedy == "blanks":
+            earlier = preparation.step(Blanks, source) or Blanks(source, ())
+            codes = preparation.values_for(source, self.parameters["codes"])
+            return blanks_step(table.original.frame[source], (*earlier.codes, *codes))
+        if remedy == "drop_copies":
+            return DropCopies(source, tuple(map(preparation.source_of, features)))
+        rare = [] if remedy == "drop_blank" else [as_text(label) for label in _rare_classes(column)]
+        dropped = preparation.step(DropRows, source) or DropRows(source, ())
+        return DropRows(source, (*dropped.values, *(preparation.values_for(source, rare) or [BLANK])))
 
 
 def advise(
@@ -99,7 +114,7 @@ def advise(
                 advice.append(Advice("gives_away", name, {"target": target}))
             elif (count := _too_many_categories(column)) is not None:
                 advice.append(Advice("many_categories", name, {"count": count}))
-            advice += _about_variants(column, name)
+            advice += _about_values(column, name)
     return sorted(advice, key=lambda one: not one.warning)
 
 
@@ -112,7 +127,7 @@ def _about_target(column: pd.Series, name: str, task: str) -> Iterator[Advice]:
         yield Advice("no_target", name, {"count": blanks})
     if column.nunique() == 1:
         yield Advice("one_value", name, {"value": spelling(column.dropna().iloc[0])})
-    yield from _about_variants(column, name)
+    yield from _about_values(column, name)
     if task == "classification" and (rare := _rare_classes(column)):
         found = {"classes": first_few([spelling(label) for label in rare]), "limit": RARE_ROWS}
         yield Advice("rare_classes", name, found | {"count": int(column.isin(rare).sum())})
@@ -134,7 +149,9 @@ def _too_many_categories(column: pd.Series) -> int | None:
     return count if count >= MANY_CATEGORIES and column.count() < RARE_ROWS * count else None
 
 
-def _about_variants(column: pd.Series, name: str) -> Iterator[Advice]:
+def _about_values(column: pd.Series, name: str) -> Iterator[Advice]:
+    if codes := likely_codes(column):
+        yield Advice("blank_codes", name, {"codes": codes, "count": int(is_among(column, codes).sum())})
     if variants := variants_in(column):
         yield Advice("case_variants", name, {"pairs": as_pairs(variants)})
 
@@ -143,7 +160,8 @@ def _rare_classes(column: pd.Series) -> list[Any]:
     counts, variants = column.value_counts(), variants_in(column)
     counts = counts[counts > 0]
     rare = counts[(counts < RARE_ROWS) & (counts <= RARE_SHARE * counts.max())]
-    rare = rare[~rare.index.isin([*variants, *variants.values()])]  # they have a remark of their own
+    remarked = [*variants, *variants.values(), *likely_codes(column)]  # they have a remark of their own
+    rare = rare[~rare.index.map(as_text).isin(remarked)]
     # With this many classes the trouble is the choice of target, and dropping rows would hide it.
     return (
         [] if len(counts) - len(rare) > MAX_CLASSES or 2 * rare.sum() > counts.sum() else rare.index.tolist()

@@ -10,24 +10,26 @@ import pandas as pd
 import pyarrow as pa
 
 from dtviz.data.encoding import encode_target
-from dtviz.data.reading import ColumnForm, Conventions, Note, Reading, ReadOptions, read
+from dtviz.data.preparing import column_for_scoring, is_among, outside_filters
+from dtviz.data.reading import ColumnForm, Conventions, Note, Reading, ReadOptions, read, unreadable_cells
 from dtviz.data.reading.report import first_few
 from dtviz.data.reading.text import clean
 from dtviz.data.reading.variants import folded
 from dtviz.data.schema import Schema, as_text
+from dtviz.data.steps import Blanks, values_named
 from dtviz.errors import DtvizError
 
 
 def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) -> Reading:
     """The schema's columns get their kinds, and its own spelling of their names and categories.
 
+    All of these are as they were before any preparation, which is for the caller to carry out.
+
     The conventions of the training file settle values with two readings, and say which
     column is which in a file that has no names.
     """
-    kinds: dict[str, str] = {column.name: column.kind for column in schema.columns}
-    counted = all(isinstance(c, int | float) and not isinstance(c, bool) for c in schema.classes or ())
-    kinds[schema.target] = "number" if counted else "category"
-    conventions = schema.conventions
+    kinds, conventions = _source_kinds(schema), _source_conventions(schema)
+    target = schema.preparation.source_of(schema.target)
     earlier = conventions or _numbered(kinds)
     ways = {
         form.name: way for form in (earlier.columns if earlier else ()) if (way := _way(form)) is not None
@@ -58,7 +60,7 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
             reading = read_as(names, header_row := 0)
     notes: list[Note] = []
     if earlier and not reading.conventions.has_header:
-        names, notes = _by_position(reading.conventions, earlier, schema.target, is_exact=bool(conventions))
+        names, notes = _by_position(reading.conventions, earlier, target, is_exact=bool(conventions))
     else:
         names |= _respellings(kinds.keys() - set(reading.frame), set(reading.frame) - kinds.keys())
         if same := _same_variables(reading.conventions, conventions, names):
@@ -71,13 +73,62 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
     reading = replace(
         reading, notes=(*(note for note in reading.notes if not earlier or note.code != "no_header"), *notes)
     )
-    labels = {column.name: column.labels for column in schema.columns} | {schema.target: schema.class_labels}
     for column in reading.frame.columns:
         if kinds.get(column) == "category":
-            reading = _respelt(reading, column, labels[column])
-    if schema.regression or schema.target not in reading.frame:
-        return reading
-    return replace(reading, notes=(*unseen_classes(schema, reading.frame[schema.target]), *reading.notes))
+            reading = _respelt(reading, column, _source_values(schema, column))
+    notes = []
+    if not schema.regression and target in reading.frame:
+        notes = unseen_classes(
+            schema, column_for_scoring(reading.frame[target], schema.target, schema.preparation)
+        )
+    return replace(reading, notes=(*notes, *_about_steps(schema, reading.frame), *reading.notes))
+
+
+def source_names(schema: Schema, names: Iterable[str]) -> list[str]:
+    return [schema.preparation.source_of(name) for name in names]
+
+
+def check_sources(schema: Schema, frame: pd.DataFrame, names: Iterable[str]) -> None:
+    """Refuse new rows that lack what these columns are made from."""
+    if absent := [source for source in source_names(schema, names) if source not in frame.columns]:
+        raise DtvizError("columns_absent", columns=absent)
+
+
+def _source_kinds(schema: Schema) -> dict[str, str]:
+    counted = all(isinstance(c, int | float) and not isinstance(c, bool) for c in schema.classes or ())
+    kinds = [*(column.kind for column in schema.columns), "number" if counted else "category"]
+    sources = source_names(schema, (*schema.names, schema.target))
+    return dict(zip(sources, kinds, strict=True)) | dict(schema.preparation.kinds)
+
+
+def _source_conventions(schema: Schema) -> Conventions | None:
+    if schema.conventions is None:
+        return None
+    names = [form.name for form in schema.conventions.columns]
+    return schema.conventions.renamed(dict(zip(names, source_names(schema, names), strict=True)))
+
+
+def _source_values(schema: Schema, source: str) -> tuple[str, ...]:
+    preparation = schema.preparation
+    labels = {column.name: column.labels for column in schema.columns} | {schema.target: schema.class_labels}
+    named = [value for step in preparation.steps if step.column == source for value in values_named(step)]
+    return tuple(dict.fromkeys((*named, *labels.get(preparation.name_of(source), ()))))
+
+
+def _about_steps(schema: Schema, frame: pd.DataFrame) -> Iterator[Note]:
+    preparation = schema.preparation
+    if outside := int(outside_filters(frame, preparation, schema.target).sum()):
+        columns = [step.column for step in preparation.filters if step.column in frame.columns]
+        yield Note("outside_filter", {"count": outside, "columns": list(dict.fromkeys(columns))}, True)
+    for source in dict.fromkeys(step.column for step in preparation.filters):
+        if source not in frame.columns and preparation.name_of(source) != schema.target:
+            yield Note("filter_absent", {"name": source}, True)
+    for step in preparation.steps:
+        if isinstance(step, Blanks) and step.numbers and step.column in frame.columns:
+            cells = frame[step.column]
+            if len(words := unreadable_cells(cells[~is_among(cells, step.codes)], "number")):
+                found = {"column": step.column, "count": len(words), "words": first_few(words.unique())}
+                yield Note("new_words", found, True)
 
 
 def unseen_classes(schema: Schema, answers: pd.Series) -> list[Note]:

@@ -28,6 +28,11 @@ def kind_of(series: pd.Series) -> str:
     return "number" if is_number else "category"
 
 
+def is_ordered(series: pd.Series) -> bool:
+    """Tell whether a column's categories have an order."""
+    return isinstance(series.dtype, pd.CategoricalDtype) and bool(series.dtype.ordered)
+
+
 def is_constant(series: pd.Series) -> bool:
     """Tell whether every row is the same. One value and blanks, as in a column of ticks, are two."""
     if series.iloc[:1000].nunique(dropna=False) > 1:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from dtviz.data.conventions import ColumnForm, Conventions
+from dtviz.data.steps import Preparation
 from dtviz.i18n.numbers import exact
 
 Kind = Literal["number", "date", "category"]
@@ -79,6 +80,8 @@ class Schema:
     # How the training file was written, if there was one. It changes no answer for a given value.
     conventions: Conventions | None = field(default=None, compare=False)
     weight: str | None = None  # the column of row weights
+    # What makes these columns out of a file's own. Rows from elsewhere go through it before they are encoded.
+    preparation: Preparation = field(default=Preparation(), compare=False)
 
     @property
     def regression(self) -> bool:

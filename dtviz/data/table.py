@@ -2,6 +2,7 @@
 
 import hashlib
 import pickle
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from secrets import token_hex
@@ -11,6 +12,8 @@ import pandas as pd
 
 from dtviz.cache import Digest
 from dtviz.data.conventions import Conventions
+from dtviz.data.preparing import fitted, to_learn_from
+from dtviz.data.steps import Preparation, Step
 
 LARGE_CELLS = 1_000_000
 
@@ -24,9 +27,44 @@ class Table:
     conventions: Conventions | None = None  # of the file that it was read from
     # An estimator's table is not worth hashing: it equals no other, so each `fit` does its own work.
     shared: bool = field(default=True, kw_only=True)
+    # These three are set by `prepared`.
+    unprepared: "Table | None" = field(default=None, kw_only=True)
+    preparation: Preparation = field(default=Preparation(), kw_only=True)
+    unfit: tuple[Step, ...] = field(default=(), kw_only=True)  # were asked for, and left out
+
+    @property
+    def original(self) -> "Table":
+        """The table as it was read or typed."""
+        return self.unprepared or self
+
+    def prepared(self, steps: Sequence[Step]) -> "Table":
+        """The original after those of these steps that fit it."""
+        original = self.original
+        if not steps:
+            return original
+        preparation = fitted(original.frame, steps)
+        names = {source: source for source in original.frame.columns} | preparation.names
+        return replace(
+            original,
+            frame=to_learn_from(original.frame, preparation),
+            conventions=original.conventions and original.conventions.renamed(names),
+            unprepared=original,
+            preparation=preparation,
+            unfit=tuple(step for step in steps if step not in preparation.steps),
+        )
+
+    @property
+    def own_cells(self) -> int:
+        """Those that it does not share with its original."""
+        if self.unprepared is None or len(self.frame) < len(self.unprepared.frame):
+            return int(self.frame.size)
+        return len(self.frame) * len(self.preparation.kinds)
 
     @cached_property
     def digest(self) -> Digest:
+        if self.unprepared is not None:
+            text = ascii((self.unprepared.digest.text, self.preparation))
+            return Digest(hashlib.sha256(text.encode()).hexdigest(), self.frame.size)
         if not self.shared:
             return Digest(token_hex(), self.frame.size)
         hasher = hashlib.sha256()
@@ -36,12 +74,8 @@ class Table:
         return Digest(hasher.hexdigest(), self.frame.size)
 
     def with_frame(self, frame: pd.DataFrame) -> "Table":
-        return replace(self, frame=frame)
-
-    def with_names(self, names: dict[str, str]) -> "Table":
-        """Keep only the columns in `names`, each under its new name."""
-        conventions = self.conventions and self.conventions.renamed(names)
-        return replace(self, frame=self.frame[list(names)].rename(columns=names), conventions=conventions)
+        """Another version of the original's cells, after the same steps."""
+        return replace(self.original, frame=frame).prepared(self.preparation.steps)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Table) and self.digest == other.digest)

@@ -103,7 +103,7 @@ def divisions(project: GrownProject, scheme: Scheme) -> list[Division]:
 
 def tested_table(project: Project, scheme: Scheme) -> Table:
     """The table that an outcome's row numbers point into."""
-    table = project.test_table if scheme.method == "file" else project.table
+    table = project.prepared_test_table if scheme.method == "file" else project.table
     if table is None:
         raise DtvizError("compare.no_test_file" if scheme.method == "file" else "needs_table")
     return table

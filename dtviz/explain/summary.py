@@ -4,6 +4,7 @@ import math
 
 from dtviz.evaluate.headline import Headline, headline
 from dtviz.explain import words
+from dtviz.explain.preparation import step_sentences
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded, row_count
 from dtviz.project import GrownProject, Project
@@ -83,6 +84,7 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
         lines.append(t("summary.held_out", share=percent(project.test_share), seed=project.seed))
     if project.hand_edits:
         lines.append(t("summary.edited", count=project.hand_edits))
+    lines += step_sentences(tree.schema.preparation, t)
     return [*lines, t("summary.columns", columns=project.features)]
 
 

@@ -21,6 +21,7 @@ from dtviz.export.disk import FilePath, read_file, write_file
 from dtviz.export.fields import Damaged, Record, choice, index, number, require, take, typed
 from dtviz.export.migrations import VERSION, migrate
 from dtviz.export.project_kind import DOCUMENT, is_project
+from dtviz.export.steps_record import read_steps, steps_record
 from dtviz.export.tree_record import read_split, read_tree, split_record, tree_record
 from dtviz.grow.recipe import Edit, Recipe
 from dtviz.project import Project, StoredProject
@@ -74,7 +75,7 @@ def project_bytes(project: Project, *, with_table: bool) -> bytes:
     }
     text = json.dumps(document, ensure_ascii=False, default=_plain_value)
     parts = {DOCUMENT: text.encode("utf-8", "backslashreplace")}
-    parts |= {f"{key}.parquet": _parquet(table.frame) for key, table in tables.items()}
+    parts |= {f"{key}.parquet": _parquet(table.original.frame) for key, table in tables.items()}
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in parts.items():
@@ -137,6 +138,7 @@ def _settings_record(project: Project) -> Record:
 
 def _table_record(table: Table) -> Record:
     """Parquet forgets that a column of numbers holds categories, and their order, so the document says it."""
+    steps, table = steps_record(table.preparation), table.original
     return {
         "name": table.name,
         "categorical": list(table.frame.select_dtypes("category").columns),
@@ -146,6 +148,7 @@ def _table_record(table: Table) -> Record:
             if cells.cat.ordered
         },
         "conventions": conventions_record(table.conventions),
+        "steps": steps,
     }
 
 
@@ -256,11 +259,16 @@ def _table(archive: zipfile.ZipFile, document: Record, key: str) -> Table | None
         listed = [used.get(as_text(level), level) for level in levels]
         require(set(frame[name].dropna().unique()) <= set(listed), "orders")
         frame[name] = frame[name].cat.set_categories(listed, ordered=True)
-    return Table(frame, take(document[key], "name", str), read_conventions(document[key].get("conventions")))
+    table = Table(frame, take(document[key], "name", str), read_conventions(document[key].get("conventions")))
+    table = table.prepared(read_steps(document[key]).steps)
+    require(not table.unfit, "steps")
+    return table
 
 
 def _without_unused_order(table: Table, schema: Schema) -> Table:
     """A tree saved when orders were ignored must be the one that its rows grow again."""
+    if table.preparation:  # steps are no older than orders
+        return table
     frame = table.frame
     unused = [
         c.name for c in schema.columns if not c.ranked and getattr(frame[c.name].dtype, "ordered", False)

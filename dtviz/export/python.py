@@ -7,6 +7,7 @@ from typing import Any
 
 from dtviz.data.conventions import ColumnForm
 from dtviz.data.schema import Column
+from dtviz.data.steps import Blanks, Preparation, TwoClasses, as_number
 from dtviz.i18n import Translator
 from dtviz.tree.conditions import OneOf, Range, Sides, route
 from dtviz.tree.tree import Tree
@@ -19,6 +20,7 @@ def python_module(tree: Tree, t: Translator) -> str:
     asked = {test["column"] for node in nodes for test in node.get("tests", ())}
     columns = {
         column.name: _column(column, tree.schema.form_of(column.name))
+        | _steps(column, tree.schema.preparation)
         for column in tree.schema.columns
         if column.name in asked
     }
@@ -26,6 +28,7 @@ def python_module(tree: Tree, t: Translator) -> str:
         f"TARGET = {tree.schema.target!r}",
         f"CLASSES = {tree.schema.classes!r}",
         f"TIE = {tree.tie!r}",
+        *([comment(t("code.steps"))] if tree.schema.preparation else []),
         _table("COLUMNS", columns),
         comment(t("code.nodes")),
         _table("NODES", dict(enumerate(nodes))),
@@ -55,6 +58,26 @@ def _column(column: Column, form: ColumnForm) -> dict[str, Any]:
     elif not column.ordered:
         described["values"] = tuple(_keys(column)[: len(column.categories)])
     return described
+
+
+def _steps(column: Column, preparation: Preparation) -> dict[str, Any]:
+    source = preparation.source_of(column.name)
+    blanks, two = preparation.step(Blanks, source), preparation.step(TwoClasses, source)
+    are_numbers = preparation.kind_of(source) == "number"
+
+    def cell(value: str) -> str | float:
+        return number if are_numbers and (number := as_number(value)) is not None else value
+
+    steps: dict[str, Any] = {"from": source} if source != column.name else {}
+    if blanks:
+        steps["blanks"] = tuple(map(cell, blanks.codes))
+        steps |= {"decimal": ","} if blanks.numbers == "," else {}
+    if two:
+        ends = two.selection.least, two.selection.most
+        steps["two_classes"] = (tuple(map(cell, two.selection.values)), *ends, two.chosen, two.rest)
+    elif labels := preparation.labels(source):
+        steps["labels"] = {cell(value): label for value, label in labels.items()}
+    return steps | ({"from_numbers": True} if are_numbers and steps.keys() - {"from"} else {})
 
 
 def _keys(column: Column) -> list[Any]:

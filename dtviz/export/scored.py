@@ -11,12 +11,12 @@ import pandas as pd
 
 from dtviz.data.dataset import Dataset
 from dtviz.data.encoding import encode, encode_target, unseen_categories
-from dtviz.data.matching import read_for
+from dtviz.data.matching import check_sources, read_for, source_names
 from dtviz.data.parsers.spelling import Formatted
+from dtviz.data.preparing import for_scoring
 from dtviz.data.reading import Question, Reading, ReadOptions, read
 from dtviz.data.reading.report import first_few, shortened
 from dtviz.data.reading.stored import stored_cells
-from dtviz.errors import DtvizError
 from dtviz.evaluate.headline import Headline, score_tree
 from dtviz.explain.case import asked_columns
 from dtviz.export.cells import shown, typed
@@ -31,7 +31,7 @@ SHOWN_DIGITS = 4  # of a predicted number, where people read it
 @dataclass(frozen=True, eq=False)
 class ScoredFile:
     tree: Tree
-    reading: Reading  # with the tree's kinds for the tree's columns
+    reading: Reading  # with the kinds that the tree's columns had before they were prepared
     as_written: pd.DataFrame  # every cell as text, so that 007, ? and $1,200 come back unchanged
     names: Mapping[int, str] = field(default_factory=dict)  # of segments, by leaf
     content: bytes = b""  # the file, whose types and number formats are read again for a download
@@ -40,13 +40,12 @@ class ScoredFile:
     @property
     def questions(self) -> list[Question]:
         """Values with two readings. Nothing can be predicted until the user has settled them."""
-        needed = (*self.tree.schema.names, self.tree.schema.target)
-        return [question for question in self.reading.questions if question.parameters["column"] in needed]
+        return [one for one in self.reading.questions if one.parameters["column"] in self._sources]
 
     def only(self, mask: np.ndarray) -> "ScoredFile":
         """Have `frame`, `csv` and `xlsx` give just the marked rows. All else is of the whole file."""
         part = copy(self)  # with what has been worked out so far
-        object.__setattr__(part, "chosen", np.asarray(mask, bool))
+        object.__setattr__(part, "chosen", np.asarray(mask, bool) & (self.chosen is None or self.chosen))
         return part
 
     def frame(self, most: int | None = None) -> pd.DataFrame:
@@ -94,7 +93,7 @@ class ScoredFile:
         schema, cells = self.tree.schema, self._stored
         if cells is None:
             numbers = {column.name for column in schema.columns if column.kind == "number"}
-            numbers |= {schema.target} if schema.regression else set()
+            numbers = {*source_names(schema, numbers | ({schema.target} if schema.regression else set()))}
             cells = pd.DataFrame(
                 {name: typed(own, are_numbers=name in numbers) for name, own in self.as_written.items()}
             )
@@ -110,7 +109,7 @@ class ScoredFile:
     @cached_property
     def score(self) -> Headline | None:
         """How well the tree does here, if the file holds the true answers."""
-        schema, frame = self.tree.schema, self.reading.frame
+        schema, frame = self.tree.schema, self._prepared
         if schema.target not in frame.columns:
             return None
         truth = encode_target(schema, frame[schema.target])
@@ -121,13 +120,18 @@ class ScoredFile:
     def remarks(self, t: Translator) -> Iterator[str]:
         schema = self.tree.schema
         for note in self.reading.notes:
-            if note.warning and note.parameters.get("column") in (None, *schema.names, schema.target):
+            if note.warning and note.parameters.get("column") in (None, *self._sources):
                 yield note.message(t)
-        if absent := [name for name in schema.names if name not in self.reading.frame.columns]:
-            yield t("scored.absent", columns=absent)
+        if absent := [name for name in schema.names if name not in self._prepared.columns]:
+            yield t("scored.absent", columns=source_names(schema, absent))
         for column, counts in self._unseen.items():
             values = first_few([f"{value} ({count:,})" for value, count in counts.items()])
-            yield t("scored.unseen", column=column, rows=sum(counts.values()), values=values)
+            yield t(
+                "scored.unseen",
+                column=schema.preparation.source_of(column),
+                rows=sum(counts.values()),
+                values=values,
+            )
         if (self.tree.class_weight != 1).any():
             yield t("scored.weighted")
         if without_rule := int(self._rules.isna().sum()):
@@ -164,11 +168,19 @@ class ScoredFile:
         return "0.000E+00" if decimals > 15 else f"#,##0.{'0' * decimals}".rstrip(".") + "%" * is_share
 
     @cached_property
+    def _sources(self) -> list[str]:
+        return source_names(self.tree.schema, (*self.tree.schema.names, self.tree.schema.target))
+
+    @cached_property
+    def _prepared(self) -> pd.DataFrame:
+        return for_scoring(self.reading.frame, self.tree.schema.preparation)
+
+    @cached_property
     def _features(self) -> pd.DataFrame:
         schema = self.tree.schema
-        frame = self.reading.frame.reindex(columns=list(schema.names))
+        frame = self._prepared.reindex(columns=list(schema.names))
         for column in schema.columns:
-            if column.name not in self.reading.frame.columns:
+            if column.name not in self._prepared.columns:
                 frame[column.name] = pd.Series(None, frame.index, object)
         return frame
 
@@ -202,8 +214,7 @@ def score_file(
     schema = tree.schema
     reading = read_for(schema, content, name, options)
     names = list(reading.frame.columns)
-    if absent := [schema.names[c] for c in asked_columns(tree) if schema.names[c] not in names]:
-        raise DtvizError("columns_absent", columns=absent)
+    check_sources(schema, reading.frame, [schema.names[column] for column in asked_columns(tree)])
     header_row = reading.options.header_row
     as_written = read(content, name, replace(options, header_row=header_row, as_written=True)).frame
     if not reading.conventions.has_header:  # the names are ours, so they must be those in the rules

@@ -9,6 +9,7 @@ import numpy as np
 from dtviz.data.schema import Column
 from dtviz.export.kinds import file_stem
 from dtviz.export.python import comment
+from dtviz.export.script_steps import can_be_written, step_lines
 from dtviz.grow.learners import LEARNERS_SETTINGS
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
@@ -31,13 +32,13 @@ TABLE_ENDINGS = (
 
 
 def rebuild_script(project: Project, t: Translator) -> str:
-    if project.edits or (
-        isinstance(project, StoredProject) and (project.table is not None or project.test_share)
-    ):
+    preparation = project.tree.schema.preparation
+    is_kept = isinstance(project, StoredProject) and (project.table is not None or project.test_share)
+    if project.edits or is_kept or not can_be_written(preparation):
         # Estimators take no hand edits, only the table says which rows were held out, and a tree that is
         # kept beside its table is one that the table no longer gives.
         lines = [
-            comment(t("code.load_edited" if project.edits else "code.load_stored")),
+            comment(t(f"code.load_{'edited' if project.edits else 'stored' if is_kept else 'prepared'}")),
             "import dtviz\n",
             f"model = dtviz.load({file_stem(project) + '.dtviz'!r})",
         ]
@@ -46,7 +47,8 @@ def rebuild_script(project: Project, t: Translator) -> str:
     kind = "Regressor" if project.task == "regression" else "Classifier"
     lines = [
         comment(t("code.script")),
-        *(["import numpy as np", "import pandas as pd"] if held_out else []),
+        *(["import numpy as np"] if held_out else []),
+        *(["import pandas as pd"] if held_out or preparation else []),
         "import dtviz\n",
         *_reading(project),
         *held_out,
@@ -70,9 +72,13 @@ def _reading(project: Project) -> list[str]:
     lines = [
         f"target = {project.target!r}",
         f"features = {list(project.features)!r}",
-        f"table = dtviz.read_table({file!r}).dropna(subset=[target])",
+        f"table = dtviz.read_table({file!r})",
     ]
     schema = project.tree.schema
+    if schema.preparation:
+        levels = {column.name: column.labels for column in schema.columns if column.ranked}
+        lines += [*step_lines(schema.preparation, levels), "table = table"]
+    lines[-1] += ".dropna(subset=[target])"
     coded = [column.name for column in schema.columns if _is_coded(column)]
     if _has_fractional_classes(project):
         coded.append(project.target)  # a classifier would refuse them as measurements

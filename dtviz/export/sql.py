@@ -12,7 +12,7 @@ from sqlglot import exp
 from dtviz.errors import DtvizError
 from dtviz.export.kinds import DIALECTS
 from dtviz.export.sql_blend import all_placed, blended_answers
-from dtviz.export.sql_conditions import ALIAS, BREAK, Conditions, double
+from dtviz.export.sql_conditions import ALIAS, BREAK, Conditions, as_stored, double
 from dtviz.export.sql_needs import needs_comment
 from dtviz.grow.recipe import check_choice
 from dtviz.i18n import Translator
@@ -36,7 +36,12 @@ def tree_sql(
     check_choice("dialect", dialect, tuple(DIALECTS))
     if not isinstance(table, str) or not all(table.split(".")):
         raise DtvizError("sql.bad_table", value=table)
-    texts = (text for column in tree.schema.columns for text in (column.name, *column.labels))
+    stored = (as_stored(column, tree.schema.preparation) for column in tree.schema.columns)
+    texts = (
+        text
+        for column in (*tree.schema.columns, *stored)
+        for text in (column.name, *map(str, column.categories))
+    )
     if BREAK in "".join((table, *texts, *tree.schema.class_labels, *names.values())):
         raise DtvizError("sql.null_character")
     conditions = Conditions(tree, dialect)

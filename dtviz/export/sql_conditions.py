@@ -3,12 +3,14 @@
 import sqlite3
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 from typing import Any
 
 from sqlglot import exp
 
 from dtviz.data.schema import EPOCH, Column
+from dtviz.data.steps import Blanks, Preparation, Selection, TwoClasses, as_number
 from dtviz.i18n.numbers import exact
 from dtviz.tree.conditions import Bound, Condition, OneOf, Range, Route, Sides, range_ends
 from dtviz.tree.layout import Comparison
@@ -21,6 +23,7 @@ SAFE_DIGITS = 15  # engines read plain numbers as DECIMAL, which converts exactl
 BREAK = "\0"  # where a long condition goes on to a new line; no SQL text can hold this character
 
 _TRUTH = {"true": ("true", "1"), "false": ("false", "0")}
+_NUMBER = "^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$"
 _SQLITE, _SQLITE_LOCK = sqlite3.connect(":memory:", check_same_thread=False), threading.Lock()
 
 
@@ -28,6 +31,24 @@ def holds_truth(column: Column) -> bool:
     """Whether its categories are the words TRUE and FALSE, which a database may have stored as booleans."""
     words = {category.lower() for category in column.categories if isinstance(category, str)}
     return 0 < len(words) == len(column.categories) and words <= _TRUTH.keys()
+
+
+def as_stored(column: Column, preparation: Preparation) -> Column:
+    """The column that this one was prepared from, with the values that it holds apart from its codes."""
+    source, values = preparation.source_of(column.name), column.categories
+    if two := preparation.step(TwoClasses, source):
+        values = two.selection.values
+    elif preparation.labels(source):
+        values = tuple(preparation.values_for(source, column.labels))
+        # A new label would pass as it is, but cannot turn up among numbers or truth values.
+        old = replace(column, categories=tuple(preparation.labels(source)))
+        if holds_truth(old):
+            values = tuple(value for value in values if value.lower() in _TRUTH)
+        elif all(as_number(value) is not None for value in old.categories):
+            values = tuple(value for value in values if as_number(value) is not None)
+    else:
+        return replace(column, name=source)
+    return Column(source, "number" if preparation.kind_of(source) == "number" else "category", values)
 
 
 def joined(terms: Sequence[str], operator: str) -> str:
@@ -49,7 +70,9 @@ class Conditions:
     def __init__(self, tree: Tree, dialect: str) -> None:
         self.tree, self.dialect = tree, dialect
         self._written: dict[tuple[type, Any], str] = {}  # a large tree names the same values many times
-        self._cells = [self._cell(column) for column in tree.schema.columns]
+        self._preparation = tree.schema.preparation
+        self._stored = [as_stored(column, self._preparation) for column in tree.schema.columns]
+        self._cells = [self._prepared_cell(column) for column in self._stored]
 
     def sql(self, expression: exp.Expr) -> str:
         return expression.sql(self.dialect, identify=True)
@@ -108,14 +131,59 @@ class Conditions:
         if not codes:
             return "FALSE"
         if column.edges is None and column.kind != "date":
-            write = self.constant if column.kind == "category" else self._number
             named = [column.categories[code] for code in codes]
-            if holds_truth(column):
-                named = [text for word in named for text in _TRUTH[word.lower()]]
-            values = [write(value) for value in named]
-            return f"{cell} IN ({', '.join(values)})" if values[1:] else f"{cell} = {values[0]}"
+            stored = self._stored[position]
+            if self._preparation.step(TwoClasses, stored.name):
+                stored = column
+            elif self._preparation.labels(stored.name):
+                values = self._preparation.values_for(stored.name, named)
+                named = [value for value in values if value in stored.categories]
+            return self._one_of(stored, cell, named)
         ranges = [self._range(position, code) for code in codes]
         return f"({joined(ranges, ' OR ')})" if ranges[1:] else ranges[0]
+
+    def _one_of(self, column: Column, cell: str, named: Sequence[Any]) -> str:
+        if holds_truth(column):
+            named = [text for word in named for text in _TRUTH[word.lower()]]
+        if column.kind == "category":
+            values = [self.constant(value) for value in named]
+        else:
+            values = [self._number(number) for value in named if (number := as_number(value)) is not None]
+        if not values:
+            return "FALSE"
+        return f"{cell} IN ({', '.join(values)})" if values[1:] else f"{cell} = {values[0]}"
+
+    def _prepared_cell(self, column: Column) -> str:
+        """Among categories a code needs no word: like a blank, it is in none of the lists."""
+        cell, blanks = self._cell(column), self._preparation.step(Blanks, column.name)
+        two = self._preparation.step(TwoClasses, column.name)
+        if blanks and blanks.numbers:
+            cell = self._number_in(cell, blanks.numbers)
+        if blanks and (column.kind == "number" or two):
+            is_code = self._one_of(column, cell, [] if holds_truth(column) else blanks.codes)
+            cell = cell if is_code == "FALSE" else f"CASE WHEN {is_code} THEN NULL ELSE {cell} END"
+        if two:
+            chosen, rest = self.constant(two.chosen), self.constant(two.rest)
+            selected = self._selects(column, cell, two.selection)
+            cell = f"CASE WHEN {selected} THEN {chosen} WHEN {cell} IS NOT NULL THEN {rest} END"
+        return cell
+
+    def _selects(self, column: Column, cell: str, selection: Selection) -> str:
+        if selection.values:
+            return self._one_of(column, cell, selection.values)
+        ends = ((">=", selection.least), ("<=", selection.most))
+        return " AND ".join(f"{cell} {sign} {self._number(end)}" for sign, end in ends if end is not None)
+
+    def _number_in(self, cell: str, notation: str) -> str:
+        """NULL for any word. A bare CAST would make it 0 in some engines, and fail in others."""
+        text = self.sql(exp.cast(exp.var(cell), "text"))
+        if notation != "plain":
+            text = f"REPLACE({text}, ',', '{'.' if notation == ',' else ''}')"
+        if self.dialect == "sqlite":
+            is_number = f"{text} GLOB '*[0-9]*' AND {text} NOT GLOB '*[^0-9eE.+ -]*'"
+        else:
+            is_number = self.sql(exp.RegexpLike(this=exp.var(text), expression=exp.Literal.string(_NUMBER)))
+        return f"CASE WHEN {is_number} THEN {self.sql(exp.cast(exp.var(text), 'double'))} END"
 
     def _range(self, position: int, code: int) -> str:
         column = self.tree.schema.columns[position]

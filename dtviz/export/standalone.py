@@ -33,7 +33,10 @@ def predict_proba(row: dict) -> dict:
 
 def _totals(row: dict) -> list:
     row = {str(name): value for name, value in row.items()}
-    values = {name: _encoded(column, row.get(name)) for name, column in COLUMNS.items()}
+    values = {
+        name: _encoded(column, _prepared(column, row.get(column.get("from", name))))
+        for name, column in COLUMNS.items()
+    }
     totals, waiting = [0.0] * len(NODES[0]["answer"]), [(0, 1.0)]
     while waiting:
         number, share = waiting.pop()
@@ -55,15 +58,35 @@ def _child(test: dict, value: Any) -> Any:
     return next((child for limit, child in test["up_to"].items() if value <= limit), test["else"])
 
 
+def _prepared(column: dict, value: Any) -> Any:
+    """Return a cell of the original table as the tree knows it."""
+    if not column.keys() & {"blanks", "labels", "two_classes"}:
+        return value
+    blanks, labels = column.get("blanks", ()), column.get("labels", {})
+    values, least, most, chosen, rest = column.get("two_classes", ((), None, None, None, None))
+    if column.get("from_numbers"):
+        is_word = isinstance(value, str) and not re.search(r"\d", value)
+        if is_word or _is_blank(value) or str(value).strip() in blanks:
+            return None
+        value = _number(value, column)
+    elif not value if isinstance(value, str) else _is_blank(value):
+        return None
+    else:
+        value = _category(value, (*blanks, *labels, *values)) or value
+    if value in blanks:
+        return None
+    if chosen is None:
+        return labels.get(value, value)
+    if values:
+        return chosen if value in values else rest
+    return chosen if (least is None or value >= least) and (most is None or value <= most) else rest
+
+
 def _encoded(column: dict, value: Any) -> Any:
     """Return the number, seconds, category or range that the tests compare; None for a blank."""
     known = column.get("values", ())
     if column["kind"] == "category":
-        if not isinstance(value, str) and _is_blank(value):
-            return None
-        if isinstance(value, float) or type(value).__name__.startswith("float"):
-            value = format(Decimal(repr(float(value) + 0.0)).normalize(), "f")  # 10.0 is the category 10
-        return str(value) if str(value) in known else _alike(str(value), known)
+        return _category(value, known) if isinstance(value, str) or not _is_blank(value) else None
     if _is_blank(value):
         return None
     value = value.total_seconds() if isinstance(value, timedelta) else value
@@ -71,6 +94,12 @@ def _encoded(column: dict, value: Any) -> Any:
     if "edges" in column:
         return bisect_left(column["edges"], value)
     return value if "values" not in column or value in known else None
+
+
+def _category(value: Any, known: tuple) -> Any:
+    if isinstance(value, float) or type(value).__name__.startswith("float"):
+        value = format(Decimal(repr(float(value) + 0.0)).normalize(), "f")  # 10.0 is the category 10
+    return str(value) if str(value) in known else _alike(str(value), known)
 
 
 def _alike(text: str, known: tuple) -> Any:

@@ -12,6 +12,7 @@ from dtviz.data import limits
 from dtviz.data.schema import DATE_RANGE, DAY, Column, Numbers, Schema
 from dtviz.export.conventions_record import conventions_record, read_conventions
 from dtviz.export.fields import Damaged, Record, choice, index, labels, number, require, take, typed
+from dtviz.export.steps_record import read_steps, steps_record
 from dtviz.tree.builder import Node, build, check_split
 from dtviz.tree.layout import BY_SHARE, STAYS, Comparison, Criterion, Stop
 from dtviz.tree.short_forms import said_in
@@ -34,6 +35,7 @@ def tree_record(tree: Tree) -> Record:
         "classes": schema.classes,
         "conventions": conventions_record(schema.conventions),
         "weight_column": schema.weight,
+        "steps": steps_record(schema.preparation),
         "class_weights": None if schema.regression else tree.class_weight.tolist(),
         "nodes": [_node_record(tree, node) for node in range(len(tree))],
     }
@@ -164,10 +166,10 @@ def _read_schema(record: Any, target: str) -> Schema:
     conventions = read_conventions(record.get("conventions"))
     weight = None if record.get("weight_column") is None else take(record, "weight_column", str)
     if record.get("classes") is None:
-        return Schema(columns, target, None, conventions, weight)
+        return Schema(columns, target, None, conventions, weight, read_steps(record))
     classes = labels(record["classes"], "classes")
     require(1 <= len(classes) <= limits.MAX_CLASSES, "classes")
-    return Schema(columns, target, classes, conventions, weight)
+    return Schema(columns, target, classes, conventions, weight, read_steps(record))
 
 
 def _read_column(record: Any) -> Column:

@@ -8,9 +8,9 @@ import pandas as pd
 from dtviz.data.reading import ReadOptions, read, unreadable_cells
 from dtviz.data.reading.convert import spelling
 from dtviz.data.reading.options import DOUBTFUL_ROWS
-from dtviz.data.roles import kind_of
+from dtviz.data.roles import is_ordered, kind_of
 from dtviz.data.table import Table
-from dtviz.ui.work import Work, from_file, with_frame, with_names
+from dtviz.ui.work import Work, from_file, with_original
 
 MOST_ROWS, MOST_COLUMNS = 1000, 24
 SPARE_COLUMNS, BLANK_ROWS, BLANK_COLUMNS = 2, 8, 5
@@ -33,7 +33,7 @@ class Mistyped:
 @dataclass(eq=False)
 class Draft:
     table: Table | None  # the one in use when the draft began; under any other it is not shown
-    corrects: bool  # whether it began as that table, or empty
+    corrects: bool  # whether it began as that table, before its steps, or empty
     start: pd.DataFrame  # all text; its first row holds the column names, so that they can be typed too
     cells: pd.DataFrame
     refused: bool = False  # it was to be used, but has mistyped cells
@@ -58,8 +58,15 @@ class Draft:
             return from_file(self._content(), new_name, self._options())
         typed = from_file(self._content(), self.table.name, self._options())
         assert typed.source is not None
-        project = with_names(work.grown, self.names())
-        return replace(typed, project=with_frame(project, typed.source.reading.frame))
+        names, original = self.names(), self.table.original
+        frame = typed.source.reading.frame.copy(deep=False)
+        for old, new in names.items():  # typing does not take away an order that the file declared
+            if is_ordered(cells := original.frame[old]):
+                levels = [spelling(level) for level in cells.cat.categories]
+                if frame[new].dropna().isin(levels).all():
+                    frame[new] = pd.Categorical(frame[new], levels, ordered=True)
+        table = Table(frame, original.name, original.conventions and original.conventions.renamed(names))
+        return replace(typed, project=with_original(work.grown, table, names))
 
     def names(self) -> dict[str, str]:
         """What each of the table's columns is called now. A column is known by its place in the grid."""
@@ -67,13 +74,13 @@ class Draft:
             return {}
         new = read(self._content(), "", replace(_AS_SHOWN, as_written=True)).frame.columns
         places = [place for place, (_, cells) in enumerate(self.cells.items()) if "".join(cells).strip()]
-        old = self.table.frame.columns
+        old = self.table.original.frame.columns
         return {old[place]: name for place, name in zip(places, new, strict=False) if place < len(old)}
 
     def _options(self) -> ReadOptions:
         if self.table is None or not self.corrects:
             return _AS_TYPED
-        frame = self.table.frame
+        frame = self.table.original.frame
         codes = [new for old, new in self.names().items() if kind_of(frame[old]) == "category"]
         return replace(_AS_SHOWN, kinds=tuple((name, "category") for name in codes))
 
@@ -82,7 +89,9 @@ class Draft:
 
 
 def fits(table: Table | None) -> bool:
-    return table is not None and len(table.frame) <= MOST_ROWS and table.frame.shape[1] <= MOST_COLUMNS
+    return (
+        table is not None and len(table.original.frame) <= MOST_ROWS and table.frame.shape[1] <= MOST_COLUMNS
+    )
 
 
 def new_draft(table: Table | None, *, blank: bool = False) -> Draft:
@@ -90,8 +99,8 @@ def new_draft(table: Table | None, *, blank: bool = False) -> Draft:
     if table is not None and corrects:
         texts = (
             [("" if pd.isna(cell) else spelling(cell)) for cell in row]
-            for row in table.frame.astype(object).to_numpy()
+            for row in table.original.frame.astype(object).to_numpy()
         )
-        rows = [[*row, *[""] * SPARE_COLUMNS] for row in (list(table.frame.columns), *texts)]
+        rows = [[*row, *[""] * SPARE_COLUMNS] for row in (list(table.original.frame.columns), *texts)]
     cells = pd.DataFrame(rows, columns=list(ascii_uppercase[: len(rows[0])]))
     return Draft(table, corrects, cells, cells)

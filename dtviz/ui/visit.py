@@ -96,8 +96,10 @@ class Visit:
 
     def _leaves_large_table(self, work: Work) -> bool:
         """Undo would keep such a table in memory."""
-        table = self.project.table
-        return table is not None and table is not work.project.table and table.frame.size >= LARGE_CELLS
+        table, new = self.project.table, work.project.table
+        if table is None or (new is not None and new.original is table.original):
+            return False
+        return bool(table.original.frame.size >= LARGE_CELLS)
 
     def undo(self) -> None:
         if self.past:
@@ -123,5 +125,5 @@ class Visit:
                 sizes[id(work.source.content)] = len(work.source.content)
             for table in (work.project.table, work.project.test_table):
                 if table is not None:
-                    sizes[id(table)] = BYTES_PER_CELL * table.frame.size
+                    sizes |= {id(one): BYTES_PER_CELL * one.own_cells for one in (table, table.original)}
         return sizes

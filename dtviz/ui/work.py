@@ -1,5 +1,6 @@
 """A project together with where its table came from, and the ways to start or re-read one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import cast
@@ -10,7 +11,8 @@ from dtviz.data.advice import Advice
 from dtviz.data.reading import Reading, ReadOptions, read
 from dtviz.data.roles import default_features, guess_target, guess_task, kind_of
 from dtviz.data.samples import SAMPLES
-from dtviz.data.schema import Task
+from dtviz.data.schema import Task, as_text
+from dtviz.data.steps import Rename, Step, TwoClasses, with_sources
 from dtviz.data.table import Table
 from dtviz.export.project_kind import is_project
 from dtviz.grow.learners import DEFAULT
@@ -29,7 +31,6 @@ class Source:
     options: ReadOptions  # only what the user asked for
     reading: Reading
     sample: str | None = None
-    remedies: tuple[Advice, ...] = ()  # those that changed the table since
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ class Work:
     @property
     def sample(self) -> str | None:
         """The sample's key, as long as the table is still exactly that sample."""
-        source = self.source
-        if source is None or source.sample is None or source.remedies:
+        source, table = self.source, self.project.table
+        if source is None or source.sample is None or (table and table.preparation):
             return None
         return source.sample if source.options == SAMPLES[source.sample].options else None
 
@@ -82,62 +83,89 @@ def _sample_source(key: str, language: str) -> Source:
 
 def read_again(work: Work, options: ReadOptions) -> Work:
     assert work.source is not None
-    source = replace(
-        work.source,
-        options=options,
-        reading=read(work.source.content, work.source.name, options),
-        remedies=(),
-    )
-    table = replace(work.grown.table, conventions=source.reading.conventions)
-    again = Work(with_frame(replace(work.grown, table=table), source.reading.frame), source)
-    for advice in work.source.remedies:
-        if advice.column in source.reading.frame.columns:
-            again = with_remedy(again, advice)
-    return again
+    reading = read(work.source.content, work.source.name, options)
+    table = Table(reading.frame, work.grown.table.name, reading.conventions)
+    return Work(with_original(work.grown, table), replace(work.source, options=options, reading=reading))
 
 
-def with_remedy(work: Work, advice: Advice) -> Work:
-    table = work.grown.table
-    frame, features = advice.apply(table.frame, work.project.features)
-    if frame is table.frame:
-        return replace(work, project=work.grown.changed(features=features))
-    source = work.source and replace(work.source, remedies=(*work.source.remedies, advice))
-    return Work(with_frame(work.grown, frame), source)
+def with_remedy(project: GrownProject, advice: Advice) -> GrownProject:
+    table, features = advice.apply(project.table, project.features)
+    return project.changed(features=features) if table is project.table else _with_table(project, table)
 
 
-def with_frame(project: GrownProject, frame: pd.DataFrame) -> GrownProject:
-    """Put another version of the table in place, keeping the roles and settings that still apply."""
-    old, table = project.table.frame, project.table.with_frame(frame)
-    if project.target not in frame.columns:
-        return _started(table, guess_target(frame))
-    same = [
-        name for name in frame.columns if name in old.columns and kind_of(old[name]) == kind_of(frame[name])
-    ]
-    changed = [name for name in frame.columns if name not in same and name != project.target]
-    usable = default_features(frame, project.target) if changed else ()
-    features = tuple(n for n in frame.columns if n in project.features or (n in changed and n in usable))
-    project = project.changed(table=table, features=features)
-    weights = project.recipe.class_weight
-    if isinstance(weights, tuple) and not all((frame[project.target] == label).any() for label, _ in weights):
-        project = project.with_recipe(class_weight=None)
-    return project if project.target in same else with_task(project, _task_of(frame, project.target))
+def with_steps(project: GrownProject, steps: Sequence[Step]) -> GrownProject:
+    """Prepare the table otherwise. New names for columns alone leave the tree as it is, with its edits."""
+    before = project.table.preparation
+    new = _with_table(project, project.table.prepared(steps))
+    changes = {*before.steps} ^ {*new.table.preparation.steps}
+    if all(isinstance(step, Rename) for step in changes):
+        return replace(new, edits=project.edits, held_alpha=project.held_alpha)
+    two = new.table.preparation.step(TwoClasses, before.source_of(project.target))
+    return new.labelled(outcome=two.chosen) if two and two in changes else new
 
 
-def with_names(project: GrownProject, names: dict[str, str]) -> GrownProject:
-    """Keep only the columns in `names`, each under its new name and in its old role."""
-    table, test = project.table, project.test_table
-    target = names.get(project.target, project.target)
-    if test is not None:
-        moved = {old: new for old, new in names.items() if old != new and old in test.frame}
+def with_original(project: GrownProject, table: Table, sources: dict[str, str] | None = None) -> GrownProject:
+    """Put another version of the file's cells under the same steps. `sources` are its columns' new names."""
+    steps, test = project.table.preparation.steps, project.test_table
+    if sources is None:
+        return _with_table(project, table.prepared(steps))
+    table = table.prepared([with_sources(step, sources) for step in steps if step.column in sources])
+    if lost := tuple(step for step in steps if step.column not in sources):
+        table = replace(table, unfit=(*table.unfit, *lost))
+    if test is not None and (moved := {a: b for a, b in sources.items() if a != b and a in test.frame}):
         displaced = [name for name in test.frame if name in moved.values() and name not in moved]
-        test = Table(test.frame.drop(columns=displaced).rename(columns=moved), test.name) if moved else test
-    return project.changed(
-        table=table.with_names(names),
+        test = Table(test.frame.drop(columns=displaced).rename(columns=moved), test.name)
+    return _with_table(replace(project, test_table=test), table, sources)
+
+
+def _with_table(project: GrownProject, table: Table, sources: dict[str, str] | None = None) -> GrownProject:
+    """Keep the roles and settings that still apply, each column under the name that it has now."""
+    old, frame = project.table, table.frame
+    sources = {name: name for name in old.original.frame} if sources is None else sources
+    sources = {was: now for was, now in sources.items() if now in table.original.frame}
+    names = {old.preparation.name_of(was): table.preparation.name_of(now) for was, now in sources.items()}
+    target = names.get(project.target, project.target)
+    if target not in frame.columns:
+        return _started(table, guess_target(frame))
+    read_alike = {
+        table.preparation.name_of(now)
+        for was, now in sources.items()
+        if kind_of(old.original.frame[was]) == kind_of(table.original.frame[now])
+    }
+    wanted = {names.get(name) for name in project.features}
+    if new_columns := set(frame.columns) - read_alike - {target}:
+        wanted |= new_columns & set(default_features(frame, target))
+    new = project.changed(
+        table=table,
         target=target,
-        features=tuple(names[name] for name in project.features if names.get(name, target) != target),
-        test_table=test,
+        features=tuple(name for name in frame.columns if name in wanted and name != target),
         names=with_columns_renamed(project.names, names),
     )
+    if project.task == "classification":
+        new = _with_classes_relabelled(new, project)
+    same_kind = kind_of(old.frame[project.target]) == kind_of(frame[target])
+    return new if same_kind else with_task(new, _task_of(frame, target))
+
+
+def _with_classes_relabelled(new: GrownProject, old: GrownProject) -> GrownProject:
+    """The chosen outcome and the costs follow their classes, and go with them."""
+    weights, before, after = old.recipe.class_weight, old.table.preparation, new.table.preparation
+    if old.outcome is None and not isinstance(weights, tuple):
+        return new
+    classes = {as_text(label) for label in new.table.frame[new.target].dropna().unique()}
+    labels = after.labels(after.source_of(new.target))
+
+    def now(label: str) -> str | None:
+        values = before.values_for(before.source_of(old.target), [label])
+        return next((one for one in (*map(labels.get, values, values), label) if one in classes), None)
+
+    new = new.labelled(outcome=old.outcome and now(old.outcome))
+    if not isinstance(weights, tuple):
+        return new
+    moved = {
+        label if now(as_text(label)) == as_text(label) else now(as_text(label)): x for label, x in weights
+    }
+    return new.with_recipe(class_weight=None if None in moved else tuple(moved.items()))
 
 
 def with_target(project: GrownProject, target: str, task: Task | None = None) -> GrownProject:

@@ -50,7 +50,7 @@ def test_no_row_is_on_both_sides(oversampled):
 
 def test_the_copies_are_named_and_can_be_removed():
     (advice,) = advice_on(LEAKY)
-    frame, _ = advice.apply(LEAKY, list(LEAKY.columns[:-1]))
+    frame = advice.apply(Table(LEAKY), list(LEAKY.columns[:-1]))[0].frame
     assert advice.parameters == {"count": 300} and len(frame) == 100 and not advice_on(frame)
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from dtviz.data.advice import advise
 from dtviz.data.reading import read_table
+from dtviz.data.table import Table
 from tests.data.tables import column_reading, note_of, reading_of, text_of, warnings_of, workbook_of
 from tests.shared import TABLES
 
@@ -166,7 +167,10 @@ def test_variant_spellings_get_one_remark_and_merge(tmp_path):
         frame = read_table(path)
     assert len(said) == 1 and all(f"{name} / absent" in str(said[0].message) for name in classes[20:])
     (advice,) = advise(frame, "y", "classification", ["x"])
-    assert advice.apply(frame, ["x"])[0]["y"].value_counts().to_dict() == {"absent": 13, "present": 10}
+    assert advice.apply(Table(frame), ["x"])[0].frame["y"].value_counts().to_dict() == {
+        "absent": 13,
+        "present": 10,
+    }
     assert warnings_of(reading_of(text)) == []  # the app and the command show both lists
 
 

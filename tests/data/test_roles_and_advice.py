@@ -7,6 +7,7 @@ from dtviz.data.profile import ColumnProfile, profile
 from dtviz.data.reading import read_table
 from dtviz.data.roles import default_features, guess_target, guess_task, is_id_like, kind_of
 from dtviz.data.samples import SAMPLES
+from dtviz.data.table import Table
 from dtviz.i18n import LANGUAGES, Translator
 from tests.data.tables import CLEAN
 from tests.shared import TABLES
@@ -150,9 +151,11 @@ def test_a_translated_sample_is_the_same_table(key, original):
 def test_an_id_can_be_used_anyway_and_left_out_again():
     loan = SAMPLES["loan"].load("en")
     assert kind_of(loan["ID"]) == "category"
-    _, features = advice_on(loan, "approved")["id_left_out", "ID"].apply(loan, ("age",))
+    _, features = advice_on(loan, "approved")["id_left_out", "ID"].apply(Table(loan), ("age",))
     assert features == ("ID", "age")
-    assert advice_on(loan, "approved", features)["id_in_use", "ID"].apply(loan, features)[1] == ("age",)
+    assert advice_on(loan, "approved", features)["id_in_use", "ID"].apply(Table(loan), features)[1] == (
+        "age",
+    )
 
 
 def test_a_column_that_gives_the_target_away_is_named():
@@ -162,14 +165,16 @@ def test_a_column_that_gives_the_target_away_is_named():
     credit["loss"] = credit["credit_amount"].where(bad)
     cpu["log"] = np.log(cpu["performance"])
     assert list(advice_on(credit, "class")) == [("gives_away", "status"), ("gives_away", "loss")]
-    assert advice_on(cpu, "performance")["gives_away", "log"].apply(cpu, ("vendor", "log"))[1] == ("vendor",)
+    assert advice_on(cpu, "performance")["gives_away", "log"].apply(Table(cpu), ("vendor", "log"))[1] == (
+        "vendor",
+    )
 
 
 def test_remedies_change_a_copy_of_the_table():
     frame = pd.DataFrame({"k": ["Red", "red", "red", "blue"] * 25, "y": ["a", "b"] * 48 + ["c", None] * 2})
     before, advice = frame.copy(), advice_on(frame, "y")
     merged, labelled, common = (
-        advice[key].apply(frame, ("k",))[0]
+        advice[key].apply(Table(frame), ("k",))[0].frame
         for key in [("case_variants", "k"), ("no_target", "y"), ("rare_classes", "y")]
     )
     assert merged["k"].value_counts().to_dict() == {"red": 75, "blue": 25}

@@ -7,7 +7,8 @@ from functools import partial
 import streamlit as st
 
 from dtviz.data.dataset import answered_rows
-from dtviz.data.matching import read_for
+from dtviz.data.matching import check_sources, read_for, source_names
+from dtviz.data.preparing import for_scoring
 from dtviz.data.reading import ReadOptions
 from dtviz.data.table import Table
 from dtviz.evaluate.scoreboard import Entry, Scoreboard, scoreboard
@@ -145,14 +146,16 @@ def _receive(visit: Visit, content: bytes, name: str) -> None:
 def _use_test_file(visit: Visit, content: bytes, name: str, options: ReadOptions) -> None:
     project, state = visit.project, visit.state(CompareState)
     state.unsettled = None
-    needed = (*project.features, project.target)
-    reading = read_for(project.dataset.schema, content, name, options)
+    schema = project.dataset.schema
+    needed = source_names(schema, (*project.features, project.target))
+    reading = read_for(schema, content, name, options)
     if questions := [question for question in reading.questions if question.parameters["column"] in needed]:
         state.unsettled = UnsettledFile(content, name, questions[0])
         return
-    answered_rows(
-        project.dataset.schema, reading.frame
-    )  # a file that cannot score is refused before anything changes
+    # A file that cannot score is refused before anything changes.
+    for names in ([project.target], project.features):
+        check_sources(schema, reading.frame, names)
+    answered_rows(schema, for_scoring(reading.frame, schema.preparation))
     state.workbook = None
     visit.propose(project.changed(test_table=Table(reading.frame, name)))
     for note in reading.notes:

@@ -84,6 +84,6 @@ def _disagreement(visit: Visit, field: Field, pair: tuple[int, int]) -> None:
         say(t(f"compare.{case}", one=names[0], other=names[1], count=len(found.rows), among=among), "strong")
         labels = np.array(one.tree.schema.class_labels, object)
         answers = [labels[own] if len(labels) else own for own in found.answers]
-        table = one.test_table or one.table
+        table = one.prepared_test_table or one.table
         assert table is not None
         list_rows(visit, table, found.rows, dict(zip(names, answers, strict=True)), "disagreeing_rows")

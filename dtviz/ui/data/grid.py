@@ -12,6 +12,7 @@ import streamlit as st
 from dtviz.errors import DtvizError
 from dtviz.ui.component import web_file
 from dtviz.ui.data.state import DataState
+from dtviz.ui.data.steps import tell_of_unfit
 from dtviz.ui.draft import MOST_COLUMNS, MOST_ROWS, Draft, fits, new_draft
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, bound, button, say
@@ -49,6 +50,8 @@ def grid_editor(visit: Visit) -> None:
         )
         too_large = t("data.grid_too_large", rows=MOST_ROWS, columns=MOST_COLUMNS)
         say(t("data.grid_hint") if fits(table) else too_large, "quiet")
+        if draft.corrects and table is not None and table.preparation:
+            say(t("prepare.grid_hint"), "quiet")
     with st.container(key="notes"):  # always there, or the grid would move in the page's tree and lose focus
         _mistyped_cells(visit, draft)
     _editor(draft)
@@ -93,7 +96,8 @@ def use_cells(visit: Visit) -> None:
         return
     work = draft.applied_to(visit.work, visit.t("data.typed_name"))
     visit.propose(work, uses_draft=True)
-    if draft.corrects and target not in draft.names():
+    tell_of_unfit(visit, work.grown)
+    if draft.table and draft.corrects and draft.table.preparation.source_of(target) not in draft.names():
         visit.tell("warning", visit.t("data.target_removed", old=target, new=work.project.target))
 
 

@@ -17,6 +17,7 @@ from dtviz.errors import DtvizError
 from dtviz.ui import work
 from dtviz.ui.data.source import read_with
 from dtviz.ui.data.state import DataState
+from dtviz.ui.data.steps import tell_of_unfit
 from dtviz.ui.inbox import queue
 from dtviz.ui.rows_view import show_rows
 from dtviz.ui.visit import Tone, Visit
@@ -138,7 +139,7 @@ def findings(visit: Visit) -> None:
 
 
 def _follow(visit: Visit, advice: Advice) -> None:
-    visit.propose(work.with_remedy(visit.work, advice))
+    visit.propose(work.with_remedy(visit.grown, advice))
 
 
 def how_it_was_read(visit: Visit) -> None:
@@ -232,10 +233,12 @@ def set_use(visit: Visit, name: str, used: bool) -> None:
 
 
 def set_kind(visit: Visit, name: str, kind: str) -> None:
-    source, frame = visit.work.source, _frame(visit)
+    source, table = visit.work.source, visit.grown.table
+    column = table.preparation.source_of(name)
     if source is not None:
-        read_with(visit, replace(source.options, kinds=source.options.kinds_with(name, kind)))
+        read_with(visit, replace(source.options, kinds=source.options.kinds_with(column, kind)))
         return
-    frame = frame.copy(deep=False)
-    frame[name] = convert_column(frame[name], kind)
-    visit.propose(work.with_frame(visit.grown, frame))
+    frame = table.original.frame.copy(deep=False)
+    frame[column] = convert_column(frame[column], kind)
+    visit.propose(project := work.with_original(visit.grown, replace(table.original, frame=frame)))
+    tell_of_unfit(visit, project)

@@ -12,6 +12,7 @@ from dtviz.data.reading.workbook import read_workbook
 from dtviz.data.samples import SAMPLES
 from dtviz.errors import DtvizError
 from dtviz.ui import work
+from dtviz.ui.data.steps import tell_of_unfit
 from dtviz.ui.inbox import queue
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, file_box, optional_number
@@ -78,7 +79,9 @@ def sample_cards(visit: Visit, width: int | Literal["stretch"]) -> None:
 
 def read_with(visit: Visit, options: ReadOptions) -> None:
     with st.spinner(visit.t("data.reading")):
-        visit.propose(work.read_again(visit.work, options))
+        again = work.read_again(visit.work, options)
+        visit.propose(again)
+        tell_of_unfit(visit, again.grown)
 
 
 def reading_options(visit: Visit) -> None:

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from dtviz.data.matching import source_names
 from dtviz.data.reading import ReadOptions
 from dtviz.explain.case import asked_columns
 from dtviz.explain.summary import headline_sentence
@@ -45,10 +46,10 @@ def file_panel(visit: Visit) -> None:
     file_box(visit, t("predict.file.upload"), "score_upload", partial(_receive, visit))
     upload = visit.state(Scoring).upload
     if upload is None:
-        names = [tree.schema.names[column] for column in asked_columns(tree)]
+        names = source_names(tree.schema, [tree.schema.names[column] for column in asked_columns(tree)])
         if names:
             say(t("predict.file.needs", columns=names[:MOST_NAMED] + ["…"] * (len(names) > MOST_NAMED)))
-        say(t("predict.file.about", target=tree.schema.target), "quiet")
+        say(t("predict.file.about", target=tree.schema.preparation.source_of(tree.schema.target)), "quiet")
         return
     segments = visit.project.segment_names
     bar = st.container(horizontal=True, vertical_alignment="bottom")

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from dtviz.data.preparing import learning_rows
 from dtviz.data.reading import ReadOptions
 from dtviz.data.reading.report import shortened
 from dtviz.draw.segment_table import MOST_SEGMENTS
@@ -95,12 +96,15 @@ def _budget(visit: Visit, found: Segments, taken: int) -> None:
 
 
 def own_rows(project: Project, source: Source | None) -> ScoredFile:
-    """From the file as it was given, unless there is none or its cells were mended since."""
-    if source is not None and not source.remedies:
-        return score_file(project.complete_tree, source.content, source.name, source.options)
+    """From the file as it was given, if there is one. Only the rows that the table kept are handed back."""
     assert project.table is not None
-    options = ReadOptions(header_row=1, encoding="utf_8", separator=",", decimal=".")
-    return score_file(project.complete_tree, project.table.frame.to_csv(index=False).encode(), "", options)
+    tree, original = project.complete_tree, project.table.original.frame
+    if source is not None:
+        scored = score_file(tree, source.content, source.name, source.options)
+    else:
+        options = ReadOptions(header_row=1, encoding="utf_8", separator=",", decimal=".")
+        scored = score_file(tree, original.to_csv(index=False).encode(), "", options)
+    return scored.only(learning_rows(scored.reading.frame, tree.schema.preparation))
 
 
 def _rows_button(

@@ -1,0 +1,94 @@
+"""Finding values that probably stand for a blank, such as −999, 99 or "Don't know"."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+from dtviz.data.preparing import notation_of, value_counts
+from dtviz.data.roles import kind_of
+from dtviz.data.scales import usual_order
+from dtviz.data.schema import as_text
+from dtviz.data.steps import as_number
+
+MOST_CATEGORIES = 2000
+SCALE_POINTS = 11  # as from 0 to 10
+NEIGHBOURS = 5  # the values at the end of the range, with which a code is compared
+
+_CODE = re.compile(r"-[1-9]|-?(?:9+[6-9]|7{2,}|8{2,}|9+\.9+)|[89]")
+_NO_ANSWER = re.compile(
+    r"(?:i)?(?:dont|donot)know|dk|dkna|dkref(?:used)?|refused|refusal|noanswer|notanswered|noresponse"
+    r"|(?:prefer|rather)not(?:to)?(?:say|answer)|declinedtoanswer|notstated|notasked|cantchoose"
+    r"|不知道|不清楚|拒[绝絕](?:回答|作答)|拒答|未(?:回答|作答|填[写寫]?)|不[愿願]透露|不[详詳]"
+)
+# Among names, these may be answers like any other. Among numbers, or on a scale, they have no place.
+_OFF_THE_SCALE = re.compile(
+    r"na|notapplicable|doesnotapply|unknown|missing|notsure|unsure|noopinion|skipped|null"
+    r"|不[适適]用|未知|缺失|不[确確]定|[说說]不清|[无無]法回答"
+)
+
+
+def likely_codes(cells: pd.Series) -> list[str]:
+    kind = kind_of(cells)
+    if kind == "number":
+        return _among_numbers(cells.dropna().to_numpy(float))
+    if kind == "date" or cells.iloc[: 5 * MOST_CATEGORIES].nunique() > MOST_CATEGORIES:
+        return []
+    values = list(value_counts(cells))
+    codes = [value for value in values if _says(value, _NO_ANSWER)]
+    doubtful = [value for value in values if value not in codes and _says(value, _OFF_THE_SCALE)]
+    rest = [value for value in values if value not in codes and value not in doubtful]
+    if doubtful and not usual_order(rest + doubtful) and (usual_order(rest) or notation_of(pd.Series(rest))):
+        codes += doubtful
+    return codes if len(values) - len(codes) > 1 else []
+
+
+def _says(value: str, words: re.Pattern[str]) -> bool:
+    """Also as one half of "Don't know / other"."""
+    if as_number(value) is not None:
+        return False
+    text = unicodedata.normalize("NFKC", value).lower()
+    return any(words.fullmatch(re.sub(r"[\W_\d]", "", part)) for part in (text, *text.split("/")))
+
+
+def _among_numbers(numbers: np.ndarray) -> list[str]:
+    """A code looks like one, and stands apart from the rest. The outermost values are tried together."""
+    values, counts = np.unique(numbers, return_counts=True)
+    codes: list[float] = []
+    for sign in (-1, 1):
+        outward, rows = (values * sign)[::sign], counts[::sign]
+        run = 0
+        while run < min(4, len(values) - 2) and _looks_like_code(sign * outward[-1 - run], sign):
+            run += 1
+        for size in range(run, 0, -1):
+            if _stands_apart(sign * outward[:-size], rows[:-size], sign * outward[-size], rows[-size:].sum()):
+                codes += (sign * outward[-size:]).tolist()
+                break
+        left = ~np.isin(values, codes)
+        values, counts = values[left], counts[left]
+    return [as_text(code) for code in sorted(codes)]
+
+
+def _looks_like_code(value: float, sign: int) -> bool:
+    return value * sign > 0 and bool(_CODE.fullmatch(as_text(value)))
+
+
+def _stands_apart(rest: np.ndarray, rows: np.ndarray, code: float, coded: int) -> bool:
+    """`rest` runs towards the code, and `rows` are its counts."""
+    gap, span, whole = abs(code - rest[-1]), abs(rest[-1] - rest[0]), not (rest % 1).any()
+    is_scale = whole and span + 1 == len(rest) <= SCALE_POINTS and min(rest[0], rest[-1]) in (0, 1)
+    step = np.abs(np.diff(rest[-NEIGHBOURS - 1 :])).max()
+    piles_up = coded >= 3 and coded >= 2 * np.median(rows[-NEIGHBOURS:])
+    if code < 0:
+        if code <= -77:
+            return bool(gap > span and (coded > 1 or rest[-1] >= 0)) or (rest[-1] >= 0 and coded > 1)
+        skips = gap > 1 and whole and rest[-1] >= 0 and (len(rest) > 2 or code < -1)
+        return bool(coded > 1 and skips and (is_scale or piles_up or gap > 3 * step))
+    if code < 10:  # a count thins out towards its end, where answers on a scale do not
+        return bool(is_scale and gap > 2 and rest[0] == 1 and min(coded, rows[-1]) >= max(3, rows.sum() / 50))
+    if whole and (rest % 10 == 9).mean() > 0.5:  # prices
+        return False
+    if is_scale:
+        return bool(gap > span and (coded > 1 or rows[-1] >= rows.sum() / 20))
+    return bool((coded > 1 and gap > 2 * span) or (piles_up and gap > 3 * step and rows[-1] < coded))

@@ -1,0 +1,172 @@
+"""The steps that prepare a table, as values.
+
+Each names its column and its values as the file has them, so any step can go without disturbing another.
+A value is its text, as `as_text` spells it.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, TypeVar
+
+BLANK = ""  # stands for a blank among a step's values
+
+Notation = Literal["plain", ".", ","]  # as programs write numbers, or as people do, with this decimal mark
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The rows with one of `values` or, without any, those in a range. A date counts in seconds."""
+
+    values: tuple[str, ...] = ()
+    least: float | None = None
+    most: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rename:
+    column: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Blanks:
+    """Comes before the column's other steps."""
+
+    column: str
+    codes: tuple[str, ...]
+    numbers: Notation | None = None  # how the rest is read, if only the codes kept it from being numbers
+
+
+@dataclass(frozen=True, slots=True)
+class Relabel:
+    """Values with the same label merge. Numbers become categories."""
+
+    column: str
+    labels: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    column: str
+    levels: tuple[str, ...]  # the lowest first; none takes away the order that the file declared
+
+
+@dataclass(frozen=True, slots=True)
+class TwoClasses:
+    column: str
+    selection: Selection
+    chosen: str
+    rest: str
+
+
+@dataclass(frozen=True, slots=True)
+class KeepRows:
+    column: str
+    selection: Selection
+
+
+@dataclass(frozen=True, slots=True)
+class DropRows:
+    column: str
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class DropCopies:
+    column: str
+    others: tuple[str, ...]  # a copy is the same in these columns too
+
+
+Filter = KeepRows | DropRows
+Step = Rename | Blanks | Relabel | Order | TwoClasses | Filter | DropCopies
+OneStep = TypeVar("OneStep", bound=Step)
+
+
+@dataclass(frozen=True, slots=True)
+class Preparation:
+    """At most one step of each sort for a column. A "source" is a column's name in the file."""
+
+    steps: tuple[Step, ...] = ()
+    kinds: tuple[tuple[str, str], ...] = ()  # that the steps' columns have in the file
+
+    def __bool__(self) -> bool:
+        return bool(self.steps)
+
+    def step(self, sort: type[OneStep], source: str) -> OneStep | None:
+        return next((one for one in self.steps if isinstance(one, sort) and one.column == source), None)
+
+    def with_steps(self, *new: Step) -> tuple[Step, ...]:
+        """The steps, with each new one in place of any of its sort for its column."""
+        return tuple({(type(step), step.column): step for step in (*self.steps, *new)}.values())
+
+    def without(self, sort: type[Step], source: str) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if (type(step), step.column) != (sort, source))
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The new name of each renamed source."""
+        return {step.column: step.name for step in self.steps if isinstance(step, Rename)}
+
+    def name_of(self, source: str) -> str:
+        return self.names.get(source, source)
+
+    def source_of(self, name: str) -> str:
+        return next((source for source, new in self.names.items() if new == name), name)
+
+    @property
+    def filters(self) -> list[Filter]:
+        return [step for step in self.steps if isinstance(step, Filter)]
+
+    def labels(self, source: str) -> dict[str, str]:
+        step = self.step(Relabel, source)
+        return dict(step.labels) if step else {}
+
+    def kind_of(self, source: str) -> str | None:
+        """The kind that a column has once its codes are blanks, which is how its other steps see it."""
+        blanks = self.step(Blanks, source)
+        return "number" if blanks and blanks.numbers else dict(self.kinds).get(source)
+
+    def values_for(self, source: str, labels: Collection[str]) -> list[str]:
+        """The values that end up under these labels."""
+        label_of, blanks = self.labels(source), self.step(Blanks, source)
+        codes = blanks.codes if blanks else ()
+        unchanged = [label for label in labels if label not in label_of]
+        relabelled = [value for value, label in label_of.items() if label in labels]
+        return [value for value in (*relabelled, *unchanged) if value not in codes]
+
+    def about(self, names: Collection[str]) -> "Preparation":
+        """Forget the steps that neither make these columns nor choose the rows."""
+        sources = {*map(self.source_of, names)}
+        sources |= {step.column for step in self.steps if isinstance(step, Filter | DropCopies)}
+        sources |= {name for step in self.steps if isinstance(step, DropCopies) for name in step.others}
+        return Preparation(
+            tuple(step for step in self.steps if step.column in sources),
+            tuple(pair for pair in self.kinds if pair[0] in sources),
+        )
+
+
+def with_sources(step: Step, new: Mapping[str, str]) -> Step:
+    """The same step for a file whose columns are called otherwise."""
+    if isinstance(step, DropCopies):
+        step = replace(step, others=tuple(new[name] for name in step.others if name in new))
+    return replace(step, column=new[step.column])
+
+
+def values_named(step: Step) -> tuple[str, ...]:
+    match step:
+        case Blanks(codes=values) | Order(levels=values) | DropRows(values=values):
+            return tuple(value for value in values if value != BLANK)
+        case Relabel(labels=labels):
+            return tuple(value for value, _ in labels)
+        case KeepRows(selection=selection) | TwoClasses(selection=selection):
+            return tuple(value for value in selection.values if value != BLANK)
+    return ()
+
+
+def as_number(text: str | float) -> float | None:
+    """The number that a step's value stands for, if it is one."""
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if number - number == 0 and "_" not in str(text) else None
