@@ -4,9 +4,10 @@ from functools import partial
 
 import streamlit as st
 
+from dtviz.explain.preparation import step_sentences
 from dtviz.project import StoredProject
 from dtviz.ui.actions import guarded
-from dtviz.ui.data import grid, roles, source
+from dtviz.ui.data import columns, findings, grid, prepare, roles, source
 from dtviz.ui.data.state import DataState
 from dtviz.ui.data.welcome import sample_tree, welcome
 from dtviz.ui.inbox import abandonable
@@ -14,7 +15,7 @@ from dtviz.ui.shell import open_page, page_file
 from dtviz.ui.sidebar import stored_notice
 from dtviz.ui.summary_bar import history_buttons
 from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, button, tabs
+from dtviz.ui.widgets import alert, button, say, tabs
 
 
 def grow(visit: Visit) -> None:
@@ -28,6 +29,8 @@ def table_panels(visit: Visit) -> None:
     if isinstance(project, StoredProject):
         stored_notice(visit, project)
         st.page_link(page_file("grow"), label=t("data.see_tree"))
+        for sentence in step_sentences(project.tree.schema.preparation, t):
+            say(sentence, "quiet")
         return
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -44,16 +47,19 @@ def table_panels(visit: Visit) -> None:
             button(visit, t("data.grow"), "grow", go, type="primary", disabled=not possible)
         if obstacle is not None:
             alert("error", obstacle)
-        roles.findings(visit)
-    labels = {"look": t("data.look"), "type": t("data.type")}
-    if tabs(visit, visit.state(DataState).tab, "data_tab", labels) == "type":
+        findings.findings(visit)
+    labels = {"look": t("data.look"), "prepare": prepare.tab_label(visit), "type": t("data.type")}
+    tab = tabs(visit, visit.state(DataState).tab, "data_tab", labels)
+    if tab == "type":
         grid.grid_editor(visit)
-        return
-    rows, columns = st.columns([5, 4], gap="medium")
-    with rows:
-        roles.preview(visit)
-    with columns:
-        roles.column_list(visit)
+    elif tab == "prepare":
+        prepare.prepare_panel(visit)
+    else:
+        left, right = st.columns([5, 4], gap="medium")
+        with left:
+            roles.preview(visit)
+        with right:
+            columns.column_list(visit)
 
 
 def show() -> None:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from dtviz.cli.files import check_columns, check_not_input, read_options, refuse_unsettled, remark
 from dtviz.data.advice import advise
+from dtviz.data.blank_codes import codes_met, is_settled
 from dtviz.data.preparing import blanks_step, is_among
 from dtviz.data.reading import read
 from dtviz.data.roles import default_features, guess_task, is_constant, kind_of
@@ -62,13 +63,16 @@ def run(options: Namespace, t: Translator) -> None:
     )
     used = {target, *(options.columns or frame.columns)} - set(options.exclude)
     refuse_unsettled([question for question in reading.questions if question.parameters["column"] in used])
-    table = Table(frame, name, reading.conventions).prepared(_blanks(frame, options.blank))
+    met = [f"{step.column}={code}" for step in codes_met(reading) for code in step.codes]
+    table = Table(frame, name, reading.conventions).prepared(_blanks(frame, [*met, *options.blank]))
     frame, project = table.frame, _project(table, options)
     rules = RuleBook.of(project).text(t)
     if options.save is not None:
         save_project(project, options.save, with_table=options.with_table)
     # Remarks wait until nothing can be refused, so that a refusal stands alone.
-    remark(note.message(t) for note in reading.notes if note.warning)
+    remark(
+        note.message(t) for note in reading.notes if note.warning and not is_settled(note, table.preparation)
+    )
     remark(_remarks(frame, project, options, t))
     print(rules, end="", flush=True)
     remark([size_sentence(project.tree, t), score_sentence(project, t)])

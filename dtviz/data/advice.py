@@ -11,7 +11,7 @@ from dtviz.data.blank_codes import likely_codes
 from dtviz.data.copies import originals
 from dtviz.data.leakage import gives_away
 from dtviz.data.limits import MAX_CLASSES
-from dtviz.data.preparing import blanks_step, is_among
+from dtviz.data.preparing import blanks_step, column_for_scoring, is_among
 from dtviz.data.reading.convert import spelling
 from dtviz.data.reading.report import first_few
 from dtviz.data.reading.variants import as_pairs, variants_in
@@ -76,19 +76,26 @@ class Advice:
         """It takes in any earlier step of its sort for the column."""
         preparation, column = table.preparation, table.frame[self.column]
         source = preparation.source_of(self.column)
+
+        def behind(labels: Sequence[str]) -> list[str]:
+            values = table.original.frame[source].drop_duplicates()
+            found = is_among(column_for_scoring(values, self.column, preparation), labels)
+            return [as_text(value) for value in values[found]]
+
         if remedy == "merge":
             usual, labels = variants_in(column), preparation.labels(source)
             labels = {value: usual.get(label, label) for value, label in labels.items()}
             return Relabel(source, tuple((usual | labels).items()))
         if remedy == "blanks":
             earlier = preparation.step(Blanks, source) or Blanks(source, ())
-            codes = preparation.values_for(source, self.parameters["codes"])
-            return blanks_step(table.original.frame[source], (*earlier.codes, *codes))
+            return blanks_step(
+                table.original.frame[source], (*earlier.codes, *behind(self.parameters["codes"]))
+            )
         if remedy == "drop_copies":
             return DropCopies(source, tuple(map(preparation.source_of, features)))
         rare = [] if remedy == "drop_blank" else [as_text(label) for label in _rare_classes(column)]
         dropped = preparation.step(DropRows, source) or DropRows(source, ())
-        return DropRows(source, (*dropped.values, *(preparation.values_for(source, rare) or [BLANK])))
+        return DropRows(source, (*dropped.values, *(behind(rare) if rare else [BLANK])))
 
 
 def advise(

@@ -6,11 +6,12 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from dtviz.data.preparing import notation_of, value_counts
+from dtviz.data.preparing import blanks_step, notation_of, value_counts
+from dtviz.data.reading import Note, Reading
 from dtviz.data.roles import kind_of
 from dtviz.data.scales import usual_order
 from dtviz.data.schema import as_text
-from dtviz.data.steps import as_number
+from dtviz.data.steps import Blanks, Preparation, as_number
 
 MOST_CATEGORIES = 2000
 SCALE_POINTS = 11  # as from 0 to 10
@@ -18,14 +19,14 @@ NEIGHBOURS = 5  # the values at the end of the range, with which a code is compa
 
 _CODE = re.compile(r"-[1-9]|-?(?:9+[6-9]|7{2,}|8{2,}|9+\.9+)|[89]")
 _NO_ANSWER = re.compile(
-    r"(?:i)?(?:dont|donot)know|dk|dkna|dkref(?:used)?|refused|refusal|noanswer|notanswered|noresponse"
+    r"(?:i)?(?:dont|donot)know|dkna|dkref(?:used)?|refusedtoanswer|noanswer|notanswered|noresponse"
     r"|(?:prefer|rather)not(?:to)?(?:say|answer)|declinedtoanswer|notstated|notasked|cantchoose"
     r"|不知道|不清楚|拒[绝絕](?:回答|作答)|拒答|未(?:回答|作答|填[写寫]?)|不[愿願]透露|不[详詳]"
 )
 # Among names, these may be answers like any other. Among numbers, or on a scale, they have no place.
 _OFF_THE_SCALE = re.compile(
-    r"na|notapplicable|doesnotapply|unknown|missing|notsure|unsure|noopinion|skipped|null"
-    r"|不[适適]用|未知|缺失|不[确確]定|[说說]不清|[无無]法回答"
+    r"dk|refused|refusal|na|notapplicable|doesnotapply|unknown|missing|notsure|unsure"
+    r"|noopinion|skipped|null|不[适適]用|未知|缺失|不[确確]定|[说說]不清|[无無]法回答"
 )
 
 
@@ -39,9 +40,30 @@ def likely_codes(cells: pd.Series) -> list[str]:
     codes = [value for value in values if _says(value, _NO_ANSWER)]
     doubtful = [value for value in values if value not in codes and _says(value, _OFF_THE_SCALE)]
     rest = [value for value in values if value not in codes and value not in doubtful]
-    if doubtful and not usual_order(rest + doubtful) and (usual_order(rest) or notation_of(pd.Series(rest))):
+    if doubtful and not usual_order(rest + doubtful) and (codes or _are_answers(rest)):
         codes += doubtful
     return codes if len(values) - len(codes) > 1 else []
+
+
+def _are_answers(values: list[str]) -> bool:
+    is_yes_or_no = {value.lower() for value in values} in ({"yes", "no"}, {"是", "否"})
+    return bool(is_yes_or_no or usual_order(values) or notation_of(pd.Series(values)))
+
+
+def codes_met(reading: Reading) -> list[Blanks]:
+    """Words for "no answer" that the reader took as blanks among numbers. Steps reach exports too."""
+    found = (note.parameters for note in reading.notes if note.code == "strays_number")
+    return [
+        blanks_step(reading.frame[strays["column"]], strays["words"])
+        for strays in found
+        if all(_says(word, _NO_ANSWER) or _says(word, _OFF_THE_SCALE) for word in strays["words"])
+    ]
+
+
+def is_settled(note: Note, preparation: Preparation) -> bool:
+    """Whether the reader's remark that words kept a column from being numbers no longer holds."""
+    is_number = preparation.kind_of(note.parameters.get("column", "")) == "number"
+    return is_number and note.code in ("mixed_number", "levels")
 
 
 def _says(value: str, words: re.Pattern[str]) -> bool:

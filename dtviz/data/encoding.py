@@ -24,11 +24,11 @@ def learn_column(name: str, cells: pd.Series) -> tuple[Column, np.ndarray]:
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
         levels = tuple(dict.fromkeys(_plain(_distinct(cells.dtype.categories.to_series())[1])))
         column = Column(name, "category", levels, ranked=True)
-        return column, _codes(column.labels, cells)
+        return column, codes_of(column.labels, cells)
     if kind == "category":
         categories, codes = factorize(cells, numeric_order=False)
         return Column(name, kind, categories), codes
-    values = _numbers(name, cells) if kind == "number" else _seconds(name, cells, to_show=True)
+    values = _numbers(name, cells) if kind == "number" else seconds_of(name, cells, to_show=True)
     if np.isinf(values).any():
         raise DtvizError("infinite_value", column=name, row=int(np.isinf(values).argmax()) + 1)
     if kind == "number":
@@ -76,7 +76,7 @@ def encode_target(schema: Schema, cells: pd.Series) -> np.ndarray:
     """Encode the true answers of new rows: NaN for a blank, -1 for a class the tree never saw."""
     if schema.regression:
         return _numbers(schema.target, cells)
-    codes = _codes(schema.class_labels, cells)
+    codes = codes_of(schema.class_labels, cells)
     return np.where(np.isnan(codes) & cells.notna().to_numpy(), -1.0, codes)
 
 
@@ -109,10 +109,10 @@ def _own_codes(column: Column, values: np.ndarray) -> np.ndarray:
 
 def _read(column: Column, cells: pd.Series) -> np.ndarray:
     if column.kind == "category":
-        return _codes(column.labels, cells)
+        return codes_of(column.labels, cells)
     if column.kind == "number":
         return _numbers(column.name, cells)
-    seconds = _seconds(column.name, cells)
+    seconds = seconds_of(column.name, cells)
     return np.floor(seconds / column.step) * column.step if column.step else seconds
 
 
@@ -133,7 +133,7 @@ def _distinct(cells: pd.Series) -> tuple[np.ndarray, list[Any]]:
     return codes, [value.item() if isinstance(value, np.generic) else value for value in distinct.tolist()]
 
 
-def _codes(labels: tuple[str, ...], cells: pd.Series) -> np.ndarray:
+def codes_of(labels: tuple[str, ...], cells: pd.Series) -> np.ndarray:
     codes, distinct = _distinct(cells)
     code_of = {label: code for code, label in enumerate(labels)}
     texts = [as_text(value) for value in distinct]
@@ -161,7 +161,7 @@ def _numbers(name: str, cells: pd.Series) -> np.ndarray:
     return cells.to_numpy(np.float64, na_value=np.nan)
 
 
-def _seconds(name: str, cells: pd.Series, *, to_show: bool = False) -> np.ndarray:
+def seconds_of(name: str, cells: pd.Series, *, to_show: bool = False) -> np.ndarray:
     """A time counts as its clock time, whatever its zone. Only the years 1 to 9999 can be shown."""
     if isinstance(cells.dtype, pd.ArrowDtype) or not types.is_datetime64_any_dtype(cells):
         # Only year-first text is taken here: the file reader is what settles day against month.

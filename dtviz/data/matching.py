@@ -15,6 +15,7 @@ from dtviz.data.reading import ColumnForm, Conventions, Note, Reading, ReadOptio
 from dtviz.data.reading.report import first_few
 from dtviz.data.reading.text import clean
 from dtviz.data.reading.variants import folded
+from dtviz.data.roles import kind_of
 from dtviz.data.schema import Schema, as_text
 from dtviz.data.steps import Blanks, values_named
 from dtviz.errors import DtvizError
@@ -126,7 +127,9 @@ def _about_steps(schema: Schema, frame: pd.DataFrame) -> Iterator[Note]:
     for step in preparation.steps:
         if isinstance(step, Blanks) and step.numbers and step.column in frame.columns:
             cells = frame[step.column]
-            if len(words := unreadable_cells(cells[~is_among(cells, step.codes)], "number")):
+            if kind_of(cells) != "number" and len(
+                words := unreadable_cells(cells[~is_among(cells, step.codes)], "number")
+            ):
                 found = {"column": step.column, "count": len(words), "words": first_few(words.unique())}
                 yield Note("new_words", found, True)
 

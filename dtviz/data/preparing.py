@@ -1,11 +1,12 @@
 """Carrying out the steps of a preparation, on the table to learn from and on new rows."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
-from dtviz.data.encoding import _codes, _seconds
+from dtviz.data.encoding import codes_of, seconds_of
 from dtviz.data.reading.columns import examine
 from dtviz.data.reading.convert import cells_of, convert_column
 from dtviz.data.roles import is_ordered, kind_of
@@ -33,7 +34,7 @@ def fitted(frame: pd.DataFrame, steps: Sequence[Step]) -> Preparation:
     """Those of the steps that make sense for this table, and leave it some rows."""
     present = Preparation(tuple(step for step in steps if step.column in frame.columns))
     cleared = _cleared(frame, present)
-    fitting = [step for step in present.steps if _fits(step, cleared, present)]
+    fitting = [step for step in present.steps if isinstance(step, Order) or _fits(step, cleared, present)]
     while clash := _clashing(frame.columns, Preparation(tuple(fitting))):
         fitting.remove(clash)
     kept = np.ones(len(frame), bool)
@@ -42,6 +43,11 @@ def fitted(frame: pd.DataFrame, steps: Sequence[Step]) -> Preparation:
             kept = narrower
         else:
             fitting.remove(step)
+    for order in [
+        step for step in fitting if isinstance(step, Order)
+    ]:  # only the rows that stay need a place
+        if not _fits(order, cleared.loc[kept, [order.column]], Preparation(tuple(fitting))):
+            fitting.remove(order)
     return Preparation(tuple(fitting), tuple({s.column: kind_of(frame[s.column]) for s in fitting}.items()))
 
 
@@ -109,9 +115,10 @@ def without_codes(cells: pd.Series, step: Blanks | None) -> pd.Series:
 def blanks_step(cells: pd.Series, codes: Iterable[str]) -> Blanks:
     """Numbers that were text only because of words among them become numbers."""
     step = Blanks(str(cells.name), tuple(dict.fromkeys(codes)))
-    if kind_of(cells) != "category" or all(as_number(code) is not None for code in step.codes):
+    if kind_of(cells) == "date" or all(as_number(code) is not None for code in step.codes):
         return step
-    return Blanks(step.column, step.codes, notation_of(without_codes(cells, step)))
+    numbers = "plain" if kind_of(cells) == "number" else notation_of(without_codes(cells, step))
+    return Blanks(step.column, step.codes, numbers)
 
 
 def notation_of(cells: pd.Series) -> Notation | None:
@@ -126,9 +133,20 @@ def notation_of(cells: pd.Series) -> Notation | None:
     return "plain" if pd.to_numeric(written, errors="coerce").notna().all() else "."
 
 
-def value_counts(cells: pd.Series) -> dict[str, int]:
-    """Rows by value, in the column's own order: ascending, as declared, or else the commonest first."""
-    counts = cells.value_counts()
+def values_by_label(
+    cells: pd.Series, preparation: Preparation, most: int | None = None
+) -> dict[str, list[str]]:
+    """The values of one of the file's columns, under what each is called now."""
+    source, values = str(cells.name), defaultdict(list)
+    labels = preparation.labels(source)
+    for value in value_counts(without_codes(cells, preparation.step(Blanks, source)), most):
+        values[labels.get(value, value)].append(value)
+    return dict(values)
+
+
+def value_counts(cells: pd.Series, most: int | None = None) -> dict[str, int]:
+    """Rows of the commonest values. Numbers ascend, and ordered categories keep their order."""
+    counts = cells.value_counts().iloc[:most]
     if kind_of(cells) != "category" or is_ordered(cells):
         counts = counts.sort_index()
     return {as_text(value): int(rows) for value, rows in counts.items() if rows}
@@ -139,7 +157,7 @@ def is_among(cells: pd.Series, values: Collection[str]) -> np.ndarray:
     if kind_of(cells) == "number":
         found = cells.isin([number for value in named if (number := as_number(value)) is not None]).to_numpy()
     else:
-        found = ~np.isnan(_codes(named, cells)) if named else np.zeros(len(cells), bool)
+        found = ~np.isnan(codes_of(named, cells)) if named else np.zeros(len(cells), bool)
     return found | (cells.isna().to_numpy() & (BLANK in values))
 
 
@@ -166,7 +184,7 @@ def _recoded(frame: pd.DataFrame, preparation: Preparation) -> pd.DataFrame:
 def _relabelled(cells: pd.Series, labels: dict[str, str]) -> pd.Series:
     codes, distinct = pd.factorize(cells)
     values, new = pd.Series(distinct), list(labels.values())
-    found = _codes(tuple(labels), values)
+    found = codes_of(tuple(labels), values)
     texts = [
         as_text(value) if np.isnan(at) else new[int(at)] for value, at in zip(values, found, strict=True)
     ]
@@ -184,7 +202,7 @@ def _labelled(levels: Iterable[str], labels: dict[str, str]) -> list[str]:
 def _in_order(cells: pd.Series, levels: list[str]) -> pd.Series:
     if not levels:
         return cells.astype(object).map(as_text, na_action="ignore").astype("str")
-    codes = np.nan_to_num(_codes(tuple(levels), cells), nan=-1).astype(np.intp)
+    codes = np.nan_to_num(codes_of(tuple(levels), cells), nan=-1).astype(np.intp)
     ordered = pd.Categorical.from_codes(codes, levels, ordered=True).remove_unused_categories()
     return pd.Series(ordered, cells.index)
 
@@ -193,7 +211,7 @@ def _selects(selection: Selection, cells: pd.Series) -> np.ndarray:
     if selection.values:
         return is_among(cells, selection.values)
     if kind_of(cells) == "date":
-        numbers = _seconds(str(cells.name), cells)
+        numbers = seconds_of(str(cells.name), cells)
     else:
         numbers = pd.to_numeric(
             cells.astype(object) if kind_of(cells) == "category" else cells, errors="coerce"

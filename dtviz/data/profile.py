@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dtviz.data.roles import kind_of
+from dtviz.data.roles import is_ordered, kind_of
 
 MAX_BARS = 12
 
@@ -26,7 +26,7 @@ def profile(frame: pd.DataFrame) -> list[ColumnProfile]:
 def _profile(name: str, column: pd.Series) -> ColumnProfile:
     kind, values = kind_of(column), column.dropna()
     if kind == "category":
-        counts = values.value_counts().to_numpy()
+        counts = values.value_counts(sort=not is_ordered(column)).to_numpy()
         counts = counts[counts > 0]
         bars = counts[:MAX_BARS]  # one bar for all the rest would make an even column look skewed
     else:

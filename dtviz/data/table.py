@@ -62,6 +62,8 @@ class Table:
 
     @cached_property
     def digest(self) -> Digest:
+        if self.unprepared is not None and not self.preparation:
+            return self.unprepared.digest
         if self.unprepared is not None:
             text = ascii((self.unprepared.digest.text, self.preparation))
             return Digest(hashlib.sha256(text.encode()).hexdigest(), self.frame.size)

@@ -34,7 +34,7 @@ def step_sentence(step: Step, preparation: Preparation, t: Translator) -> str:
             return t("step.one_of", values=named(selection.values))
         is_date = preparation.kind_of(step.column) == "date"
         ends = {"least": selection.least, "most": selection.most}
-        given = {name: _end(end, is_date) for name, end in ends.items() if end is not None}
+        given = {name: end_text(end, is_date=is_date) for name, end in ends.items() if end is not None}
         return t(f"step.{'_'.join(given)}{'_date' * is_date}", **given)
 
     match step:
@@ -66,5 +66,5 @@ def _some(texts: Iterable[str]) -> list[str]:
     return [*map(shortened, distinct[:MOST_NAMED]), *["…"] * (len(distinct) > MOST_NAMED)]
 
 
-def _end(value: float, is_date: bool) -> str:
+def end_text(value: float, *, is_date: bool) -> str:
     return as_moment(value // DAY * DAY).date().isoformat() if is_date else in_full(value)

@@ -179,11 +179,12 @@ class Conditions:
         text = self.sql(exp.cast(exp.var(cell), "text"))
         if notation != "plain":
             text = f"REPLACE({text}, ',', '{'.' if notation == ',' else ''}')"
-        if self.dialect == "sqlite":
+        number = self.sql(exp.cast(exp.var(text), "double"))
+        if self.dialect == "sqlite":  # as text, a number of its own would lose digits
             is_number = f"{text} GLOB '*[0-9]*' AND {text} NOT GLOB '*[^0-9eE.+ -]*'"
-        else:
-            is_number = self.sql(exp.RegexpLike(this=exp.var(text), expression=exp.Literal.string(_NUMBER)))
-        return f"CASE WHEN {is_number} THEN {self.sql(exp.cast(exp.var(text), 'double'))} END"
+            return f"CASE WHEN TYPEOF({cell}) <> 'text' THEN {cell} WHEN {is_number} THEN {number} END"
+        is_number = self.sql(exp.RegexpLike(this=exp.var(text), expression=exp.Literal.string(_NUMBER)))
+        return f"CASE WHEN {is_number} THEN {number} END"
 
     def _range(self, position: int, code: int) -> str:
         column = self.tree.schema.columns[position]
@@ -227,13 +228,14 @@ class Conditions:
 
     def _cell(self, column: Column) -> str:
         name = exp.to_identifier(column.name, quoted=True)
+        holds_text = column.kind == "category" and any(isinstance(one, str) for one in column.categories)
         # SQLite takes an unknown "name" for a string, unless it is qualified.
         cell: exp.Expr = exp.column(name, ALIAS if self.dialect == "sqlite" else None)
         if self.dialect == "sqlite" and column.kind == "date":
             cell = exp.func("REPLACE", cell, exp.Literal.string("T"), exp.Literal.string(" "))
         if holds_truth(column):  # stored as a boolean, as 1 and 0 or as words, it reads alike as text
             cell = exp.Lower(this=exp.cast(cell, "text"))
-        elif self.dialect == "mysql" and any(isinstance(category, str) for category in column.categories):
+        elif self.dialect == "mysql" and holds_text:
             cell = exp.cast(cell, "binary")  # its text comparisons ignore case and accents
         return cell.sql(self.dialect)
 

@@ -71,6 +71,7 @@ def _step(record: Any) -> Step:
         case "keep_rows":
             return KeepRows(column, _selection(record))
         case "drop_rows":
+            require(record.get("values"), "values")
             return DropRows(column, _texts(record, "values"))
     return DropCopies(column, _texts(record, "others"))
 

@@ -18,7 +18,7 @@ _OPTIONAL = ("max_leaves", "outcome")
 def link_query(work: Work, language: str, *, presenting: bool = False) -> str | None:
     """Return the part after the `?`, or None if the table is not a sample."""
     project = work.project
-    if work.sample is None or project.table is None or work.source is None:
+    if work.sample is None or project.table is None or work.source is None or project.weight:
         return None
     sample, names = SAMPLES[work.sample], list(project.table.frame.columns)
     if sample.translated and work.source.name != sample.path(language).name:

@@ -1,6 +1,6 @@
 """A project together with where its table came from, and the ways to start or re-read one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import cast
@@ -8,11 +8,12 @@ from typing import cast
 import pandas as pd
 
 from dtviz.data.advice import Advice
+from dtviz.data.blank_codes import codes_met
 from dtviz.data.reading import Reading, ReadOptions, read
 from dtviz.data.roles import default_features, guess_target, guess_task, kind_of
 from dtviz.data.samples import SAMPLES
 from dtviz.data.schema import Task, as_text
-from dtviz.data.steps import Rename, Step, TwoClasses, with_sources
+from dtviz.data.steps import Blanks, Rename, Step, TwoClasses, with_sources
 from dtviz.data.table import Table
 from dtviz.export.project_kind import is_project
 from dtviz.grow.learners import DEFAULT
@@ -61,8 +62,9 @@ def from_file(content: bytes, name: str, options: ReadOptions | None = None) -> 
         return Work(read_project(content, name), None)
     options = options or ReadOptions()
     source = Source(content, name, options, read(content, name, options))
-    frame = source.reading.frame
-    return Work(_started(Table(frame, name, source.reading.conventions), guess_target(frame)), source)
+    frame, weight = source.reading.frame, source.reading.weight
+    table = Table(frame, name, source.reading.conventions).prepared(codes_met(source.reading))
+    return Work(with_weight(_started(table, guess_target(frame.drop(columns=weight or []))), weight), source)
 
 
 def from_sample(key: str, language: str) -> Work:
@@ -90,7 +92,7 @@ def read_again(work: Work, options: ReadOptions) -> Work:
 
 def with_remedy(project: GrownProject, advice: Advice) -> GrownProject:
     table, features = advice.apply(project.table, project.features)
-    return project.changed(features=features) if table is project.table else _with_table(project, table)
+    return with_features(project, features) if table is project.table else _with_table(project, table)
 
 
 def with_steps(project: GrownProject, steps: Sequence[Step]) -> GrownProject:
@@ -106,12 +108,20 @@ def with_steps(project: GrownProject, steps: Sequence[Step]) -> GrownProject:
 
 def with_original(project: GrownProject, table: Table, sources: dict[str, str] | None = None) -> GrownProject:
     """Put another version of the file's cells under the same steps. `sources` are its columns' new names."""
-    steps, test = project.table.preparation.steps, project.test_table
-    if sources is None:
-        return _with_table(project, table.prepared(steps))
-    table = table.prepared([with_sources(step, sources) for step in steps if step.column in sources])
-    if lost := tuple(step for step in steps if step.column not in sources):
-        table = replace(table, unfit=(*table.unfit, *lost))
+    before, test = project.table.preparation, project.test_table
+    sources = {name: name for name in project.table.original.frame} if sources is None else sources
+
+    def is_lost(step: Step) -> bool:
+        if sources.get(step.column) not in table.frame.columns:
+            return True
+        # Numbers that are now to be read as text must not be turned back.
+        kinds = dict(before.kinds)[step.column], kind_of(table.frame[sources[step.column]])
+        return isinstance(step, Blanks) and bool(step.numbers) and kinds == ("number", "category")
+
+    lost = tuple(filter(is_lost, before.steps))
+    table = table.prepared([with_sources(step, sources) for step in before.steps if step not in lost])
+    if lost:
+        table = replace(table, unprepared=table.original, unfit=(*table.unfit, *lost))
     if test is not None and (moved := {a: b for a, b in sources.items() if a != b and a in test.frame}):
         displaced = [name for name in test.frame if name in moved.values() and name not in moved]
         test = Table(test.frame.drop(columns=displaced).rename(columns=moved), test.name)
@@ -135,10 +145,12 @@ def _with_table(project: GrownProject, table: Table, sources: dict[str, str] | N
     wanted = {names.get(name) for name in project.features}
     if new_columns := set(frame.columns) - read_alike - {target}:
         wanted |= new_columns & set(default_features(frame, target))
+    weight = names.get(project.weight) if project.weight else None
     new = project.changed(
         table=table,
         target=target,
-        features=tuple(name for name in frame.columns if name in wanted and name != target),
+        weight=weight if weight and weight != target and kind_of(frame[weight]) == "number" else None,
+        features=tuple(name for name in frame.columns if name in wanted and name not in (target, weight)),
         names=with_columns_renamed(project.names, names),
     )
     if project.task == "classification":
@@ -168,6 +180,19 @@ def _with_classes_relabelled(new: GrownProject, old: GrownProject) -> GrownProje
     return new.with_recipe(class_weight=None if None in moved else tuple(moved.items()))
 
 
+def with_features(project: GrownProject, names: Collection[str]) -> GrownProject:
+    """A column that the tree may ask about is no longer the weights."""
+    features = tuple(name for name in project.table.frame.columns if name in names)
+    return project.changed(features=features, weight=None if project.weight in names else project.weight)
+
+
+def with_weight(project: GrownProject, name: str | None) -> GrownProject:
+    """The old weights become a feature again, if they are fit to be one."""
+    old = project.weight
+    returning = {old} if old and old in default_features(project.table.frame, project.target) else set()
+    return with_features(project, {*project.features, *returning} - {name}).changed(weight=name)
+
+
 def with_target(project: GrownProject, target: str, task: Task | None = None) -> GrownProject:
     """Predict another column. The old target becomes a feature if it is fit to be one."""
     frame, old = project.table.frame, project.target
@@ -177,7 +202,7 @@ def with_target(project: GrownProject, target: str, task: Task | None = None) ->
             name for name in frame.columns if name != target and name in project.features + returning
         )
         project = project.changed(target=target, features=features, outcome=None, names=(), max_leaves=None)
-        project = with_costs(project, None)
+        project = with_costs(project.changed(weight=None) if project.weight == target else project, None)
     return with_task(project, task or _task_of(frame, target))
 
 
@@ -224,6 +249,7 @@ def in_language(work: Work, language: str) -> Work:
         or project.test_table
         or project.outcome is not None
         or project.names
+        or project.weight
     ):
         return work
     twin = from_sample(key, language)

@@ -6,8 +6,8 @@ import pytest
 from dtviz.data.samples import SAMPLES
 from dtviz.data.table import Table
 from dtviz.ui import visit
+from dtviz.ui.data.columns import set_kind, set_use
 from dtviz.ui.data.grid import _with_edits
-from dtviz.ui.data.roles import set_kind, set_use
 from tests.shared import TABLES
 
 SHOP = "Sales report\n\nshop;price;opened;good\n" + "".join(

@@ -11,8 +11,8 @@ import streamlit as st
 
 from dtviz.errors import DtvizError
 from dtviz.ui.component import web_file
+from dtviz.ui.data import steps
 from dtviz.ui.data.state import DataState
-from dtviz.ui.data.steps import tell_of_unfit
 from dtviz.ui.draft import MOST_COLUMNS, MOST_ROWS, Draft, fits, new_draft
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, bound, button, say
@@ -95,9 +95,11 @@ def use_cells(visit: Visit) -> None:
         visit.state(DataState).tab.pick("type")
         return
     work = draft.applied_to(visit.work, visit.t("data.typed_name"))
-    visit.propose(work, uses_draft=True)
-    tell_of_unfit(visit, work.grown)
-    if draft.table and draft.corrects and draft.table.preparation.source_of(target) not in draft.names():
+    if not draft.corrects:
+        visit.propose(work, uses_draft=True)
+        return
+    steps.propose(visit, work, uses_draft=True)
+    if draft.table and draft.table.preparation.source_of(target) not in draft.names():
         visit.tell("warning", visit.t("data.target_removed", old=target, new=work.project.target))
 
 

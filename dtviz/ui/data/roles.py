@@ -1,32 +1,18 @@
-"""Saying what a table's columns are for, and what looks wrong with it."""
-
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+"""Saying what a table's columns are for."""
 
 import pandas as pd
 import streamlit as st
 
-from dtviz.data.advice import Advice, advise
-from dtviz.data.profile import profile
-from dtviz.data.reading import convert_column
-from dtviz.data.reading.options import KINDS
 from dtviz.data.roles import kind_of
 from dtviz.data.schema import Task
 from dtviz.errors import DtvizError
 from dtviz.ui import work
-from dtviz.ui.data.source import read_with
 from dtviz.ui.data.state import DataState
-from dtviz.ui.data.steps import tell_of_unfit
-from dtviz.ui.inbox import queue
 from dtviz.ui.rows_view import show_rows
-from dtviz.ui.visit import Tone, Visit
-from dtviz.ui.widgets import alert, bound, button, literal, say
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import bound, say
 
 PREVIEW_ROWS = 200
-NOTES_IN_VIEW = 3
-
-Remedy = tuple[str, Callable[[], None]]
 
 
 def _frame(visit: Visit) -> pd.DataFrame:
@@ -44,9 +30,9 @@ def role_pickers(visit: Visit) -> None:
             visit.propose(work.with_task(visit.grown, task))
 
     def set_features(names: list[str]) -> None:
-        visit.propose(visit.grown.changed(features=tuple(name for name in frame.columns if name in names)))
+        visit.propose(work.with_features(visit.grown, names))
 
-    others = [name for name in frame.columns if name != project.target]
+    others = [name for name in frame.columns if name not in (project.target, project.weight)]
     bound(
         visit,
         st.selectbox,
@@ -70,7 +56,8 @@ def role_pickers(visit: Visit) -> None:
         required=True,
         help=t("data.task_help"),
     )
-    with st.popover(t("data.features", used=len(project.features), total=len(others)), key="features_menu"):
+    counts = {"used": len(project.features), "total": len(others)}
+    with st.popover(t(f"data.features{'_weighted' * bool(project.weight)}", **counts), key="features_menu"):
         bound(
             visit,
             st.multiselect,
@@ -83,6 +70,27 @@ def role_pickers(visit: Visit) -> None:
             width=460,
             wrap=True,
         )
+        numbers = [
+            name for name, cells in frame.items() if name != project.target and kind_of(cells) == "number"
+        ]
+        if numbers:
+            bound(
+                visit,
+                st.selectbox,
+                t("data.weight"),
+                key="weight",
+                value=project.weight or "",
+                change=lambda name: set_weight(visit, name or None),
+                options=list(dict.fromkeys(["", *numbers, project.weight or ""])),
+                format_func=lambda name: name or t("data.no_weight"),
+                help=t("data.weight_help"),
+            )
+
+
+def set_weight(visit: Visit, name: str | None) -> None:
+    if name is not None and (name == visit.project.target or kind_of(_frame(visit)[name]) != "number"):
+        raise DtvizError("prepare.weight_kind", column=name)
+    visit.propose(work.with_weight(visit.grown, name))
 
 
 def obstacle(visit: Visit) -> str | None:
@@ -92,54 +100,6 @@ def obstacle(visit: Visit) -> str | None:
     except DtvizError as error:
         return error.message(visit.t)
     return visit.t("bar.one_row") if rows == 1 else None
-
-
-def findings(visit: Visit) -> None:
-    """Questions, warnings and hints about the table, each with its one-click remedy; the gravest first."""
-    project, t, source, frame = visit.grown, visit.t, visit.work.source, _frame(visit)
-    if (state := visit.state(DataState)).task_refused:
-        state.task_refused = False
-        alert("warning", t("data.needs_numbers", target=project.target))
-    found: list[tuple[Tone, str, list[Remedy]]] = []
-    for question in source.reading.questions if source else ():
-        found.append(
-            (
-                "warning",
-                question.message(t),
-                [(c.label(t), partial(read_with, visit, c.options)) for c in question.choices],
-            )
-        )
-    roles = project.target, project.task, project.features, project.copies_together
-    for advice in project.remember("advice", roles, lambda: advise(frame, *roles)):
-        label, remedy = advice.remedy_label(t), partial(_follow, visit, advice)
-        found.append(
-            ("warning" if advice.warning else "info", advice.message(t), [(label, remedy)] if label else [])
-        )
-    # These come last, since the reader has already dealt with what they report.
-    for note in source.reading.notes if source else ():
-        if note.warning or note.remedy:
-            remedies: list[Remedy] = (
-                [(note.remedy.label(t), partial(read_with, visit, note.remedy.options))]
-                if note.remedy
-                else []
-            )
-            found.append(("warning" if note.warning else "info", note.message(t), remedies))
-    found.sort(key=lambda finding: finding[0] != "warning")
-    rest = None
-    for index, (tone, text, remedies) in enumerate(found):
-        if index == NOTES_IN_VIEW:
-            rest = st.expander(t("data.more_findings", count=len(found) - index))
-        with (rest or st).container(horizontal=True, wrap=False, vertical_alignment="center"):
-            alert(tone, text)
-            for number, (label, action) in enumerate(remedies):
-                key = f"remedy_{index}_{number}"
-                button(
-                    visit, literal(label), key, action, subject=text, version=lambda: id(visit.project.table)
-                )
-
-
-def _follow(visit: Visit, advice: Advice) -> None:
-    visit.propose(work.with_remedy(visit.grown, advice))
 
 
 def how_it_was_read(visit: Visit) -> None:
@@ -166,79 +126,3 @@ def preview(visit: Visit) -> None:
     show_rows(shown, height=290)
     if len(shown) < len(frame):
         say(visit.t("data.first_rows", rows=len(shown)), "quiet")
-
-
-def column_list(visit: Visit) -> None:
-    """Each column with its kind, blanks and distribution. Its use and kind can be changed in place."""
-    project, t, frame = visit.grown, visit.t, _frame(visit)
-    profiles = project.remember("profile", None, lambda: profile(frame))
-    kinds = {kind: t(f"data.kind.{kind}") for kind in KINDS}
-    rows = pd.DataFrame(
-        {
-            "use": p.name in project.features,
-            "name": p.name,
-            "kind": kinds[p.kind],
-            "blanks": p.blanks,
-            "distinct": p.distinct,
-            "spread": list(p.distribution),
-        }
-        for p in profiles
-    )
-    state = visit.state(DataState)
-    key = f"columns_{state.column_edits}"
-
-    def edited() -> None:
-        state.column_edits += 1
-        for row, changes in st.session_state[key]["edited_rows"].items():
-            name = profiles[int(row)].name
-            if "use" in changes and name != project.target:
-                queue(visit, partial(set_use, visit, name, changes["use"]))
-            if "kind" in changes:
-                kind = next(kind for kind in kinds if kinds[kind] == changes["kind"])
-                queue(visit, partial(set_kind, visit, name, kind))
-
-    config = st.column_config
-    columns = {
-        "use": config.CheckboxColumn(t("data.column.use"), width=62),
-        "name": config.TextColumn(t("data.column.name")),
-        "kind": config.SelectboxColumn(
-            t("data.column.kind"),
-            options=list(kinds.values()),
-            required=True,
-            help=t("data.column.kind_help"),
-            width=80,
-        ),
-        "blanks": config.NumberColumn(t("data.column.blanks"), width=60),
-        "distinct": config.NumberColumn(t("data.column.distinct"), width=66),
-        "spread": config.BarChartColumn(t("data.column.spread"), y_min=0, color="#3a94d6", width=80),
-    }
-    st.data_editor(
-        rows,
-        key=key,
-        on_change=edited,
-        column_config=columns,
-        disabled=["name", "blanks", "distinct", "spread"],
-        hide_index=True,
-        height=290,
-        row_height=28,
-    )
-
-
-def set_use(visit: Visit, name: str, used: bool) -> None:
-    project = visit.grown
-    wanted = {*project.features, name} if used else set(project.features) - {name}
-    visit.propose(
-        project.changed(features=tuple(column for column in _frame(visit).columns if column in wanted))
-    )
-
-
-def set_kind(visit: Visit, name: str, kind: str) -> None:
-    source, table = visit.work.source, visit.grown.table
-    column = table.preparation.source_of(name)
-    if source is not None:
-        read_with(visit, replace(source.options, kinds=source.options.kinds_with(column, kind)))
-        return
-    frame = table.original.frame.copy(deep=False)
-    frame[column] = convert_column(frame[column], kind)
-    visit.propose(project := work.with_original(visit.grown, replace(table.original, frame=frame)))
-    tell_of_unfit(visit, project)

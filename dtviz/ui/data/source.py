@@ -12,7 +12,7 @@ from dtviz.data.reading.workbook import read_workbook
 from dtviz.data.samples import SAMPLES
 from dtviz.errors import DtvizError
 from dtviz.ui import work
-from dtviz.ui.data.steps import tell_of_unfit
+from dtviz.ui.data import steps
 from dtviz.ui.inbox import queue
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, file_box, optional_number
@@ -79,9 +79,7 @@ def sample_cards(visit: Visit, width: int | Literal["stretch"]) -> None:
 
 def read_with(visit: Visit, options: ReadOptions) -> None:
     with st.spinner(visit.t("data.reading")):
-        again = work.read_again(visit.work, options)
-        visit.propose(again)
-        tell_of_unfit(visit, again.grown)
+        steps.propose(visit, work.read_again(visit.work, options))
 
 
 def reading_options(visit: Visit) -> None:

@@ -12,6 +12,7 @@ from dtviz.project import GrownProject
 from dtviz.ui import work
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import button, say
+from dtviz.ui.work import Work
 
 
 def step_list(visit: Visit) -> None:
@@ -44,11 +45,17 @@ def _prepare(visit: Visit, steps: Sequence[Step], new: Sequence[Step]) -> None:
     for step in project.table.unfit:
         if step in new:
             raise DtvizError("prepare.unfit", step=step_sentence(step, project.table.preparation, visit.t))
-    visit.propose(project)
-    tell_of_unfit(visit, project)
+    propose(visit, project)
 
 
-def tell_of_unfit(visit: Visit, project: GrownProject) -> None:
+def propose(visit: Visit, change: GrownProject | Work, *, uses_draft: bool = False) -> None:
+    """Propose another version of the table, and name what no longer fits it."""
+    before, project = visit.project, change.grown if isinstance(change, Work) else change
+    visit.propose(change, uses_draft=uses_draft)
+    if project.table is before.table:
+        return
+    if before.weight and not project.weight:
+        visit.tell("warning", visit.t("prepare.weight_dropped", column=before.weight))
     for step in project.table.unfit:
         sentence = step_sentence(step, project.table.preparation, visit.t)
         visit.tell("warning", visit.t("prepare.dropped", step=sentence))

@@ -16,8 +16,8 @@ TREE_ROOM, TREE_HEIGHT = (560, 340), 380  # at 1366 × 768
 
 
 def welcome(visit: Visit) -> AbstractContextManager[object] | None:
-    """Return the place for `sample_tree`. For an own table or for typing, all this shrinks to one line."""
-    t, typing = visit.t, visit.state(DataState).tab.picked == "type"
+    """Return the place for `sample_tree`. For an own table or work on one, all this shrinks to one line."""
+    t, typing = visit.t, visit.state(DataState).tab.picked in ("prepare", "type")
     in_full = source.sample_in_use(visit) is not None and not typing
     columns = st.columns([11, 9] if in_full else 1, gap="medium")
     with columns[0]:

@@ -9,10 +9,12 @@ import pandas as pd
 import pyarrow as pa
 import streamlit as st
 
+from dtviz.data.preparing import is_among
 from dtviz.data.reading import convert_column
 from dtviz.data.reading.convert import spelling
 from dtviz.data.reading.numbers import signs_in
 from dtviz.data.schema import Column, as_text
+from dtviz.data.steps import Blanks
 from dtviz.errors import DtvizError
 from dtviz.explain.case import asked_columns, stand_in_columns
 from dtviz.i18n.numbers import grouped
@@ -169,6 +171,9 @@ def _enter(visit: Visit, column: Column, value: Any) -> None:
         value = convert_column(pd.Series([typed], name=column.name), column.kind).iloc[0]
         if pd.isna(value):
             raise DtvizError(f"case.not_a_{column.kind}", value=typed)
+        preparation = visit.project.tree.schema.preparation
+        codes = preparation.step(Blanks, preparation.source_of(column.name))
+        value = None if codes and is_among(pd.Series([value]), codes.codes)[0] else value
     cells = state.entry.cells | {column.name: value}
     if value is None and not state.more_fields.otherwise(False):
         # Or a value that the user cannot see would stand in for the one that they took away.

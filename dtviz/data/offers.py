@@ -1,0 +1,64 @@
+"""What a table's columns may be, though only the user can say: in order, or weights."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from dtviz.data.preparing import value_counts, values_by_label
+from dtviz.data.roles import is_ordered, kind_of
+from dtviz.data.scales import MOST_LEVELS, usual_order
+from dtviz.data.steps import Order
+from dtviz.data.table import Table
+
+_WEIGHT_NAME = re.compile(
+    r"(?i)(?:(?:survey|sampl(?:e|ing)|case|row|person|final|design|post|pop(?:ulation)?|[dfpw])[\W_]?)?"
+    r"(?:weights?|wei?ght|wgt|wt)(?:[\W_]?(?:final|var|[0-9]+))?|fnlwgt|pspwght|wtssall|.{0,4}[权權][重数數]"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class OrderOffer:
+    columns: tuple[str, ...]  # a survey asks many questions on one scale
+    levels: tuple[str, ...]
+
+
+def order_offers(table: Table, features: Sequence[str]) -> list[OrderOffer]:
+    found: dict[tuple[str, ...], list[str]] = {}
+    orders = {name: order for name in features if (order := _unsettled_order(table, name))}
+    for name in sorted(orders, key=lambda name: -len(orders[name])):
+        own = orders[name]
+        wider = (levels for levels in found if [level for level in levels if level in own] == own)
+        found.setdefault(next(wider, tuple(own)), []).append(name)
+    return [OrderOffer(tuple(n for n in features if n in names), levels) for levels, names in found.items()]
+
+
+def order_step(table: Table, name: str, labels: Sequence[str]) -> Order:
+    source = table.preparation.source_of(name)
+    values = values_by_label(table.original.frame[source], table.preparation)
+    return Order(source, tuple(value for label in labels for value in values.get(label, ())))
+
+
+def levels_of(cells: pd.Series) -> list[str]:
+    """The values of a column that could be put in order."""
+    if kind_of(cells) != "category" or cells.iloc[:1000].nunique() > MOST_LEVELS:
+        return []
+    levels = list(value_counts(cells))
+    return levels if 2 <= len(levels) <= MOST_LEVELS else []
+
+
+def likely_weight(table: Table, target: str) -> str | None:
+    for name, cells in table.frame.items():
+        if name != target and _WEIGHT_NAME.fullmatch(name) and kind_of(cells) == "number":
+            form = table.conventions and table.conventions.form_of(name)
+            if not (form and (form.unit or form.sign)) and (cells >= 0).all() and cells.nunique() > 1:
+                return str(name)
+    return None
+
+
+def _unsettled_order(table: Table, name: str) -> list[str] | None:
+    cells, preparation = table.frame[name], table.preparation
+    if is_ordered(cells) or preparation.step(Order, preparation.source_of(name)):
+        return None
+    return usual_order(levels_of(cells))

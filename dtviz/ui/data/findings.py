@@ -1,0 +1,98 @@
+"""What looks wrong with a table, and what its columns may be, each with its one click."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import streamlit as st
+
+from dtviz.data.advice import Advice, advise
+from dtviz.data.blank_codes import is_settled
+from dtviz.data.offers import OrderOffer, likely_weight, order_offers, order_step
+from dtviz.data.reading.report import first_few
+from dtviz.ui import work
+from dtviz.ui.data import steps
+from dtviz.ui.data.roles import set_weight
+from dtviz.ui.data.source import read_with
+from dtviz.ui.data.state import DataState
+from dtviz.ui.visit import Tone, Visit
+from dtviz.ui.widgets import alert, button, literal
+
+NOTES_IN_VIEW = 3
+
+Remedy = tuple[str, Callable[[], None]]
+Finding = tuple[Tone, str, list[Remedy]]
+
+
+def findings(visit: Visit) -> None:
+    """Questions, warnings and hints about the table, each with its one-click remedy; the gravest first."""
+    project, t, source, frame = visit.grown, visit.t, visit.work.source, visit.grown.table.frame
+    if (state := visit.state(DataState)).task_refused:
+        state.task_refused = False
+        alert("warning", t("data.needs_numbers", target=project.target))
+    found: list[Finding] = []
+    for question in source.reading.questions if source else ():
+        found.append(
+            (
+                "warning",
+                question.message(t),
+                [(c.label(t), partial(read_with, visit, c.options)) for c in question.choices],
+            )
+        )
+    roles = project.target, project.task, project.features, project.copies_together
+    for advice in project.remember("advice", roles, lambda: advise(frame, *roles)):
+        if advice.column == project.weight:
+            continue
+        label, remedy = advice.remedy_label(t), partial(_follow, visit, advice)
+        found.append(
+            ("warning" if advice.warning else "info", advice.message(t), [(label, remedy)] if label else [])
+        )
+    found += _offers(visit)
+    # These come last, since the reader has already dealt with what they report.
+    for note in source.reading.notes if source else ():
+        if (note.warning or note.remedy) and not is_settled(note, project.table.preparation):
+            remedies: list[Remedy] = (
+                [(note.remedy.label(t), partial(read_with, visit, note.remedy.options))]
+                if note.remedy
+                else []
+            )
+            found.append(("warning" if note.warning else "info", note.message(t), remedies))
+    found.sort(key=lambda finding: finding[0] != "warning")
+    rest = None
+    for index, (tone, text, remedies) in enumerate(found):
+        if index == NOTES_IN_VIEW:
+            rest = st.expander(t("data.more_findings", count=len(found) - index))
+        with (rest or st).container(horizontal=True, wrap=False, vertical_alignment="center"):
+            alert(tone, text)
+            for number, (label, action) in enumerate(remedies):
+                key = f"remedy_{index}_{number}"
+                button(
+                    visit, literal(label), key, action, subject=text, version=lambda: id(visit.project.table)
+                )
+
+
+def _offers(visit: Visit) -> Iterator[Finding]:
+    """A sample is shown as its source has it."""
+    project, t = visit.grown, visit.t
+    table, source = project.table, visit.work.source
+    if source is not None and source.sample is not None:
+        return
+    weight = project.remember("likely_weight", project.target, lambda: likely_weight(table, project.target))
+    if weight is not None and project.weight is None:
+        remedy = t("prepare.offer.use_weight"), partial(set_weight, visit, weight)
+        yield "info", t("prepare.offer.weight", column=weight), [remedy]
+    for offer in project.remember("orders", project.features, lambda: order_offers(table, project.features)):
+        columns = [
+            name if name == "…" else t("prepare.quoted", column=name) for name in first_few(offer.columns)
+        ]
+        text = t(
+            "prepare.offer.order", columns=columns, count=len(offer.columns), levels=" → ".join(offer.levels)
+        )
+        yield "info", text, [(t("prepare.offer.use_order"), partial(_put_in_order, visit, offer))]
+
+
+def _put_in_order(visit: Visit, offer: OrderOffer) -> None:
+    steps.add(visit, *(order_step(visit.grown.table, name, offer.levels) for name in offer.columns))
+
+
+def _follow(visit: Visit, advice: Advice) -> None:
+    steps.propose(visit, work.with_remedy(visit.grown, advice))

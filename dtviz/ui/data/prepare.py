@@ -1,0 +1,109 @@
+"""The Prepare tab: one column and one tool at a time, beside the steps taken so far."""
+
+from functools import partial
+
+import streamlit as st
+
+from dtviz.data.offers import levels_of
+from dtviz.data.roles import kind_of
+from dtviz.data.scales import MOST_LEVELS
+from dtviz.data.steps import Rename, TwoClasses
+from dtviz.errors import DtvizError
+from dtviz.ui.data import steps, tools
+from dtviz.ui.data.state import DataState
+from dtviz.ui.data.tools import Bench
+from dtviz.ui.visit import Visit
+from dtviz.ui.widgets import bound, choice
+
+_TOOLS = {
+    "order": tools.order,
+    "labels": tools.labels,
+    "blanks": tools.blanks,
+    "keep": tools.keep_rows,
+    "two": tools.two_classes,
+}
+
+
+def tab_label(visit: Visit) -> str:
+    count = len(visit.grown.table.preparation.steps)
+    return visit.t("prepare.tab_steps", count=count) if count else visit.t("prepare.tab")
+
+
+def open_tool(visit: Visit, source: str, tool: str) -> None:
+    state = visit.state(DataState)
+    state.tab.pick("prepare")
+    state.column.pick(source)
+    state.tool.pick(tool)
+
+
+def prepare_panel(visit: Visit) -> None:
+    left, right = st.columns([3, 2], gap="large")
+    with left, st.container(key="bench"):
+        bench = _column_picker(visit)
+        offered = _tools_for(bench)
+        tool = choice(
+            visit,
+            st.segmented_control,
+            visit.t("shell.view"),
+            visit.state(DataState).tool,
+            key="prepare_tool",
+            default=offered[0],
+            options=offered,
+            format_func=lambda name: visit.t(f"prepare.tool.{name}"),
+            required=True,
+            subject=tuple(offered),
+            label_visibility="collapsed",
+        )
+        _TOOLS[tool](bench)
+    with right:
+        steps.step_list(visit)
+
+
+def _column_picker(visit: Visit) -> Bench:
+    project, t = visit.grown, visit.t
+    preparation = project.table.preparation
+    with st.container(horizontal=True):
+        source = choice(
+            visit,
+            st.selectbox,
+            t("prepare.column"),
+            visit.state(DataState).column,
+            key="prepare_column",
+            default=preparation.source_of(project.target),
+            options=list(project.table.original.frame.columns),
+            format_func=preparation.name_of,
+            subject=tuple(project.table.frame.columns),
+        )
+        bound(
+            visit,
+            st.text_input,
+            t("prepare.name"),
+            key="prepare_name",
+            value=preparation.name_of(source),
+            change=partial(_rename, visit, source),
+            subject=source,
+        )
+    return Bench(visit, source)
+
+
+def _tools_for(bench: Bench) -> list[str]:
+    is_date, is_split = kind_of(bench.cells) == "date", bench.step(TwoClasses) is not None
+    useful = {
+        "order": not is_split and levels_of(bench.table.frame[bench.name]),
+        "labels": not (is_split or is_date) and (bench.has_values or len(bench.counts) <= MOST_LEVELS),
+        "blanks": not is_date,
+        "keep": True,
+        "two": is_split
+        or (bench.name == bench.visit.project.target and not is_date and len(bench.counts) > 2),
+    }
+    return [tool for tool in _TOOLS if useful[tool]]
+
+
+def _rename(visit: Visit, source: str, typed: str) -> None:
+    table, name = visit.grown.table, " ".join(typed.split()) or source
+    if name != table.preparation.name_of(source) and name in table.frame.columns:
+        raise DtvizError("prepare.name_taken", name=name)
+    if name == source:
+        steps.remove(visit, Rename, source)
+    else:
+        steps.add(visit, Rename(source, name))
