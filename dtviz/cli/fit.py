@@ -61,6 +61,8 @@ def run(options: Namespace, t: Translator) -> None:
             *options.categorical,
         ],
     )
+    if options.weight is None and reading.weight not in (target, *(options.columns or ()), *options.exclude):
+        options.weight = reading.weight  # as the file declares
     used = {target, *(options.columns or frame.columns)} - set(options.exclude)
     refuse_unsettled([question for question in reading.questions if question.parameters["column"] in used])
     met = [f"{step.column}={code}" for step in codes_met(reading) for code in step.codes]

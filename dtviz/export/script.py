@@ -45,6 +45,10 @@ def rebuild_script(project: Project, t: Translator) -> str:
         return "\n".join([*lines, "print(model.to_rules())\n"])
     learner, held_out = project.recipe.learner, _hold_out(project, t)
     kind = "Regressor" if project.task == "regression" else "Classifier"
+
+    def weighted(rows: str) -> str:
+        return f", sample_weight={rows}[{project.weight!r}]" if project.weight else ""
+
     lines = [
         comment(t("code.script")),
         *(["import numpy as np"] if held_out else []),
@@ -53,9 +57,9 @@ def rebuild_script(project: Project, t: Translator) -> str:
         *_reading(project),
         *held_out,
         "X, y = table[features], table[target]\n",
-        f"model = dtviz.{learner.estimator}{kind}({_arguments(_settings(project))}).fit(X, y)",
+        f"model = dtviz.{learner.estimator}{kind}({_arguments(_settings(project))}).fit(X, y{weighted('table')})",
         "print(model.to_rules())",
-        *(["print(model.score(test[features], test[target]))"] if held_out else []),
+        *([f"print(model.score(test[features], test[target]{weighted('test')}))"] if held_out else []),
     ]
     if (settings := _scikit_learn_settings(project)) is not None:
         lines += [
@@ -158,6 +162,7 @@ def _scikit_learn_settings(project: Project) -> dict[str, Any] | None:
         or _has_fractional_classes(project)
         or recipe.goal == "rates"
         or project.max_leaves
+        or project.weight
         or recipe.min_gain
         or recipe.min_impurity
         or any(column.kind != "number" for column in project.tree.schema.columns)

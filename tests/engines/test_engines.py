@@ -12,12 +12,30 @@ from dtviz.project import StoredProject
 from tests.engine.test_hand_built import ROWS, hand_built
 from tests.export import models
 from tests.export.models import assert_same_answers, quoted, records, sql_types
+from tests.export.test_prepared import NEW, prepared
 
 pytestmark = pytest.mark.skipif(
     os.environ.get("DTVIZ_ENGINES") != "1", reason="needs PostgreSQL and PySpark: run make test-engines"
 )
 
-EVERY_MODEL = [*models.EVERY_MODEL, "by hand:classes", "by hand:regression", "truth:words", "truth:booleans"]
+EVERY_MODEL = [
+    *models.EVERY_MODEL,
+    "by hand:classes",
+    "by hand:regression",
+    "truth:words",
+    "truth:booleans",
+    "prepared:cart",
+    "prepared:c45",
+    "prepared:id3",
+]
+RAW_TYPES = {
+    "age": "number",
+    "edu": "text",
+    "sex": "number",
+    "trust": "text",
+    "urban": "text",
+    "pay": "number",
+}
 
 
 def fitted(name):
@@ -29,10 +47,14 @@ def fitted(name):
         return model, pd.DataFrame(
             {"flag": ["TRUE", "False", None] if kind == "words" else [True, False, None]}
         )
+    if source == "prepared":
+        return estimator_for(prepared(kind)), NEW[list(RAW_TYPES)]
     return models.fitted(name)
 
 
 def types_for(name, model, **types):
+    if name.startswith("prepared"):
+        return {column: types[kind] for column, kind in RAW_TYPES.items()}
     return {"flag": "BOOLEAN"} if name == "truth:booleans" else sql_types(model, **types)
 
 

@@ -12,10 +12,11 @@ import pytest
 import sqlglot
 
 import dtviz
+from dtviz.api.estimators import estimator_for
 from dtviz.cli import main
 from dtviz.data.preparing import blanks_step
 from dtviz.data.reading import ReadOptions
-from dtviz.data.steps import KeepRows, Order, Relabel, Rename, Selection, TwoClasses
+from dtviz.data.steps import DropRows, KeepRows, Order, Relabel, Rename, Selection, TwoClasses
 from dtviz.export.formats import export
 from dtviz.export.kinds import DIALECTS
 from dtviz.export.project_file import project_bytes, read_project, save_project
@@ -122,6 +123,23 @@ def test_every_way_of_scoring_raw_rows_gives_the_answers_of_a_table_prepared_by_
     (tmp_path / "survey.csv").write_bytes(as_file(RAW))
     exec(export(project, "script", T), script := {})
     assert script["model"].to_dict() == model.to_dict()
+
+
+def test_the_script_repeats_weights_a_range_of_dates_and_the_hold_out(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    raw = pd.concat([RAW, RAW.head(30)]).assign(
+        w=np.arange(270) % 4, day=pd.date_range("2024-01-01", periods=270)
+    )
+    raw.to_csv("survey.csv", index=False)
+    project = work.with_weight(work.from_file(as_file(raw), "survey.csv").grown, "w")
+    project = work.with_features(work.with_target(project, "view"), RAW.columns[:-1])
+    since = Selection(least=pd.Timestamp("2024-01-09").timestamp())
+    project = work.with_steps(
+        project, [Rename("w", "Weight"), KeepRows("day", since), DropRows("view", ("n.c.",))]
+    )
+    exec(export(project, "script", T), script := {})
+    assert project.test_share and len(project.tree) > 1
+    assert script["model"].to_dict() == estimator_for(project).to_dict()
 
 
 def test_the_query_is_sound_in_every_dialect():
