@@ -82,7 +82,7 @@ def deciding_steps(search: NodeSearch, candidate: Candidate) -> list[Step]:
 
 
 class _Weights:
-    """Class weights as the user gave them, so that whole counts stay whole."""
+    """Class and row weights as the user gave them, so that whole counts stay whole."""
 
     def __init__(self, search: NodeSearch, candidate: Candidate) -> None:
         self.node = search.statistics * search.tree.class_weight
@@ -190,10 +190,7 @@ def _penalty_steps(search: NodeSearch, candidate: Candidate, symbol: str, net: f
     """Take off J48's penalty on cuts, or the allowance for chance."""
     if not candidate.penalty:
         return []
-    rows, ordered = (
-        number(search.tree.rows[search.node]),
-        search.tree.schema.columns[candidate.column].ordered,
-    )
+    rows, ordered = number(search.tree.rows[search.node]), search.training.is_cut(candidate.column)
     code, less = "penalty", rf"\frac{{\log_2 {candidate.cuts}}}{{{rows}}}"
     if not (ordered and search.training.learner.scoring.penalises_cuts):
         tries = rf"\frac{{\log_2 {candidate.cuts}}}{{2}}" if ordered else f"({candidate.cuts} - 2)"
@@ -206,19 +203,25 @@ def _penalty_steps(search: NodeSearch, candidate: Candidate, symbol: str, net: f
 def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]:
     assert candidate.split is not None
     branch = search.branch_of_rows(candidate.split)
-    spread = math.sqrt(search.statistics[SQUARED_ERROR] / len(branch))
+    spread = math.sqrt(search.statistics[SQUARED_ERROR] / search.statistics[WEIGHT])
+    weighted = search.tree.schema.weight is not None
 
     def value(amount: float) -> str:
         return _typeset(rounded(amount, 6, scale=10 * spread))
 
-    def steps(code: str, name: str, targets: np.ndarray, statistics: np.ndarray) -> list[Step]:
+    def steps(code: str, name: str, which: np.ndarray, statistics: np.ndarray) -> list[Step]:
+        targets, weights = search.target[which], search.weights[which]
         mean, error = statistics[MEAN], statistics[SQUARED_ERROR]
         less = f"- {value(mean)}" if mean >= 0 else f"+ {value(-mean)}"
         shown = targets if len(targets) <= MOST_TERMS // 2 else targets[:3]
-        squares = _summed(
-            [f"({_typeset(in_full(target))} {less})^2" for target in shown], ((targets - mean) ** 2).tolist()
-        )
+        terms = [
+            rf"{_amount(weight)} \times " * weighted + f"({_typeset(in_full(target))} {less})^2"
+            for target, weight in zip(shown, weights, strict=False)
+        ]
+        squares = _summed(terms, (weights * (targets - mean) ** 2).tolist())
         total = rf"\frac{{{_typeset(in_full(math.fsum(targets)))}}}{{{len(targets)}}}"
+        if weighted:
+            total = rf"\frac{{{number(weights @ targets)}}}{{{_amount(weights.sum())}}}"
         return [
             Step(code, rf"\bar{{y}}({name})", (total,), mean, shown=value(mean)),
             Step(code, rf"\mathrm{{SSE}}({name})", squares, error),
@@ -226,14 +229,13 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
 
     has_blanks = bool((branch < 0).any())
     known = search.tally(np.where(branch < 0, -1, 0), 1)[0]
-    result = steps(
-        "sse_known" if has_blanks else "sse", KNOWN if has_blanks else "D", search.target[branch >= 0], known
-    )
+    result = steps("sse_known" if has_blanks else "sse", KNOWN if has_blanks else "D", branch >= 0, known)
     filled = [(index, line) for index, line in enumerate(candidate.branches) if line[WEIGHT]]
     for index, line in filled:
-        result += steps("sse_branches", f"D_{{{index + 1}}}", search.target[branch == index], line)
+        result += steps("sse_branches", f"D_{{{index + 1}}}", branch == index, line)
     errors = [line[SQUARED_ERROR] for _, line in filled]
-    fall = rf"\frac{{{number(known[SQUARED_ERROR])} - {number(candidate.sse)}}}{{{len(branch)}}}"
+    whole = _amount(search.statistics[WEIGHT]) if weighted else len(branch)
+    fall = rf"\frac{{{number(known[SQUARED_ERROR])} - {number(candidate.sse)}}}{{{whole}}}"
     after = Step(
         "sse_after",
         rf"\mathrm{{SSE}}({KNOWN if has_blanks else 'D'}, A)",
@@ -248,8 +250,13 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
     ]
 
 
+def _amount(weight: float) -> str:
+    """A count or a sum of weights. A large one needs no decimals."""
+    return number(round(weight) if 1e4 <= weight < TOO_MANY_DIGITS else weight)
+
+
 def _fraction(part: float, whole: float) -> str:
-    return rf"\frac{{{number(part)}}}{{{number(whole)}}}"
+    return rf"\frac{{{_amount(part)}}}{{{_amount(whole)}}}"
 
 
 def _information(weights: np.ndarray) -> tuple[str, ...]:

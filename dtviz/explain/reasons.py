@@ -53,7 +53,7 @@ def node_sentence(search: NodeSearch, t: Translator, cut_by: Stop = Stop.PRUNED)
         if c.reason == Reason.BY_CHANCE and c.score + c.penalty > made.score + made.penalty
     ]:
         lucky = max(held, key=lambda candidate: candidate.score + candidate.penalty)
-        kind = "cuts" if search.tree.schema.columns[lucky.column].ordered else "categories"
+        kind = "cuts" if search.training.is_cut(lucky.column) else "categories"
         return t(f"why.held_back_{kind}", **facts, other=names[lucky.column], count=lucky.cuts)
     barred = [c for c in search.candidates if c.reason == Reason.BELOW_AVERAGE_GAIN and c.score > made.score]
     if barred:
@@ -123,6 +123,7 @@ def caveats(training: Training, t: Translator) -> list[str]:
             "blank_branch": column.blank_branch,
             "many_categories": learner.two_groups
             and len(training.class_weight) > 2
+            and not column.ranked
             and column.n_codes > MOST_CATEGORIES_FOR_ALL_SUBSETS,
             "tiny_scale": column.ordered and _mostly_too_close(values, learner.scoring.least_gap),
         }

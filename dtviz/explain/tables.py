@@ -7,8 +7,9 @@ import numpy as np
 from dtviz.explain import words
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import row_count
+from dtviz.i18n.numbers import row_count, weight_sum
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
+from dtviz.tree.tree import Tree
 
 MOST_BRANCHES_LISTED = 40
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -25,45 +26,52 @@ def split_note(search: NodeSearch, candidate: Candidate, t: Translator, most: in
 
 
 def branch_table(search: NodeSearch, candidate: Candidate, t: Translator) -> TextTable:
-    """Rows by branch and class, under the names that the formulas use."""
+    """Rows by branch and class, under the names that the formulas use; or their weights, then the rows."""
     tree, split = search.tree, candidate.split
     assert split is not None
-    present = np.flatnonzero(search.statistics > 0)
+    present, weighted = np.flatnonzero(search.statistics > 0), tree.schema.weight is not None
+    amount, branch_of = weight_sum if weighted else row_count, search.branch_of_rows(split)
 
-    def cells(statistics: np.ndarray) -> list[str]:
+    def line(name: str, which: np.ndarray) -> list[str]:
+        statistics = search.tally(np.where(which, 0, -1), 1)[0]
         if tree.schema.regression:
-            return [
-                row_count(statistics[WEIGHT]),
+            cells = [
+                amount(statistics[WEIGHT]),
                 words.amount_text(tree, statistics[MEAN]),
                 words.score_text(statistics[SQUARED_ERROR]),
             ]
-        return [*(row_count(statistics[label]) for label in present), row_count(statistics.sum())]
+        else:
+            cells = [*(amount(statistics[label]) for label in present), amount(statistics.sum())]
+        return [name, *cells, *[row_count(search.shares[which].sum())] * weighted]
 
-    sizes = candidate.branches[:, WEIGHT] if tree.schema.regression else candidate.branches.sum(axis=1)
-    filled = np.flatnonzero(sizes).tolist()
+    filled = np.unique(branch_of[branch_of >= 0]).tolist()
     rows = [
-        [
+        line(
             f"{_symbol(branch)}: {words.branch_label(tree, split, branch, t, most=6, exact=True)}",
-            *cells(candidate.branches[branch]),
-        ]
+            branch_of == branch,
+        )
         for branch in filled[:MOST_BRANCHES_LISTED]
     ]
-    if len(filled) > MOST_BRANCHES_LISTED:
-        rest = filled[MOST_BRANCHES_LISTED:]
-        rows.append(
-            [t("working.more_branches", count=len(rest)), *cells(candidate.branches[rest].sum(axis=0))]
-        )
+    if rest := filled[MOST_BRANCHES_LISTED:]:
+        rows.append(line(t("working.more_branches", count=len(rest)), branch_of >= rest[0]))
     if candidate.known < 1 - 1e-12:
-        rows.append(
-            [t("words.blank"), *cells(search.tally(np.where(search.branch_of_rows(split) < 0, 0, -1), 1)[0])]
-        )
-    rows.append([t("working.whole_node"), *cells(search.statistics)])
+        rows.append(line(t("words.blank"), branch_of < 0))
+    rows.append(line(t("working.whole_node"), np.ones(len(branch_of), bool)))
+    size = t("weights.sum" if weighted else "working.rows")
     names = (
-        [t("working.rows"), t("working.mean"), t("measure.sse.name")]
+        [size, t("working.mean"), t("measure.sse.name")]
         if tree.schema.regression
-        else [*(tree.schema.class_labels[label] for label in present), t("working.rows")]
+        else [*(tree.schema.class_labels[label] for label in present), size]
     )
-    return TextTable([f"A = {tree.schema.names[split.column]}", *names], rows)
+    return TextTable(
+        [f"A = {tree.schema.names[split.column]}", *names, *[t("working.rows")] * weighted], rows
+    )
+
+
+def counting_notes(tree: Tree, t: Translator) -> list[str]:
+    """How the formulas' numbers come from the rows, where they are not plain counts."""
+    notes = [] if tree.schema.weight is None else [t("weights.in_formulas", column=tree.schema.weight)]
+    return notes + [t("working.weighted")] * bool((tree.class_weight != 1).any())
 
 
 def _symbol(branch: int) -> str:

@@ -13,7 +13,7 @@ from dtviz.draw.svg import FONTS, tree_svg
 from dtviz.explain import words
 from dtviz.explain.arithmetic import deciding_steps
 from dtviz.explain.reasons import caveats, node_sentence, verdict_text
-from dtviz.explain.tables import branch_table, split_note
+from dtviz.explain.tables import branch_table, counting_notes, split_note
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.i18n import Translator
 from dtviz.project import GrownProject
@@ -54,8 +54,7 @@ def _introduction(project: GrownProject, most: int, t: Translator) -> Iterator[s
     )
     yield from caveats(project.fit.training, t)
     yield t("solution.symbols")
-    if (tree.class_weight != 1).any():
-        yield t("working.weighted")
+    yield from counting_notes(tree, t)
     if most < len(tree):
         yield t("solution.cut_short", count=most, total=len(tree))
 

@@ -55,6 +55,11 @@ def row_count(rows: float) -> str:
     return rounded(rows, 2) if rows < 1 else in_full(round(float(rows), 2 if rows < 10 else 1))
 
 
+def weight_sum(weight: float) -> str:
+    """Write a sum of row weights, in the user's own unit."""
+    return with_power(weight) if weight >= TOO_MANY_DIGITS or 0 < weight < 1e-4 else readable(weight)
+
+
 def percent(share: float, decimals: int = 0) -> str:
     """Write a share as a percentage, adding decimals rather than rounding to 0% or 100%."""
     while decimals < 4 and 1e-9 < share < 1 - 1e-9 and round(100 * share, decimals) in (0, 100):

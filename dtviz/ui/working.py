@@ -8,7 +8,7 @@ import streamlit as st
 from dtviz.draw.split_picture import split_picture
 from dtviz.explain.arithmetic import Step, worked
 from dtviz.explain.reasons import verdict_text
-from dtviz.explain.tables import branch_table, split_note
+from dtviz.explain.tables import branch_table, counting_notes, split_note
 from dtviz.explain.words import score_text
 from dtviz.grow.candidates import IN_THE_RUNNING, Candidate, NodeSearch
 from dtviz.grow.kernels.records import Reason
@@ -80,8 +80,8 @@ def arithmetic(visit: Visit, search: NodeSearch, candidate: Candidate, key: str)
         [Row(cells) for cells in table.rows],
         height=220,
     )
-    if (search.tree.class_weight != 1).any():
-        say(t("working.weighted"), "quiet")
+    for note in counting_notes(search.tree, t):
+        say(note, "quiet")
     (_, deciding), *others = worked(search, candidate).items()
     formulas(deciding, t, key)
     for family, steps in others:

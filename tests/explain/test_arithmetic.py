@@ -14,7 +14,7 @@ from dtviz.i18n import Translator
 from dtviz.prune.methods import EBP
 from dtviz.tree.split import Cut
 from dtviz.ui.work import from_file, from_sample, with_target
-from tests.shared import TABLES
+from tests.shared import TABLES, with_weights
 
 EN = Translator("en")
 
@@ -54,8 +54,10 @@ def steps_of(project, column, node=0):
         ("cpu", {}),
     ],
 )
-def test_every_result_follows_from_the_terms_shown(sample, recipe):
+@pytest.mark.parametrize("weighted", [False, True])
+def test_every_result_follows_from_the_terms_shown(sample, recipe, weighted):
     project, checked = project_of(sample, **recipe), 0
+    project = with_weights(project) if weighted else project
     for node in range(min(len(project.tree), 7)):
         search = project.search(node)
         for candidate in search.candidates:

@@ -55,7 +55,7 @@ def inspector(visit: Visit, view: TreeView) -> None:
         trial.offer()
     first = ("arithmetic", "picture") if project.preset == "textbook" else ("picture", "arithmetic")
     names = (*first, "cuts", "rows") if trial.splittable else ("rows",)
-    ordered = trial.splittable and search.tree.schema.columns[trial.candidate.column].ordered
+    ordered = trial.splittable and search.training.is_cut(trial.candidate.column)
     tab = (
         tabs(
             visit,
