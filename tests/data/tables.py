@@ -48,7 +48,7 @@ def zipped(parts):
     return buffer.getvalue()
 
 
-def ods_with(rows, more_xml=""):
+def ods_with(rows, more_xml="", styles=""):
     def cell(value):
         if isinstance(value, str):
             return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
@@ -56,9 +56,9 @@ def ods_with(rows, more_xml=""):
         return f'<table:table-cell office:value-type="{kind}" office:{attribute}="{value}"/>'
 
     body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows) + more_xml
-    content = (
-        f'<office:document-content><table:table table:name="S">{body}</table:table></office:document-content>'
-    )
+    spaces = " ".join(f'xmlns:{name}="{name}"' for name in ("office", "table", "text", "number", "style"))
+    table = f'<table:table table:name="S">{body}</table:table>'
+    content = f"<office:document-content {spaces}>{styles}{table}</office:document-content>"
     kind = "application/vnd.oasis.opendocument.spreadsheet"
     return zipped({"mimetype": kind, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
 

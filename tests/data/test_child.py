@@ -3,12 +3,14 @@
 import io
 import subprocess
 import sys
+from contextlib import suppress
 
 import pandas as pd
 import psutil
 import pytest
 
 from dtviz.data import limits
+from dtviz.data.parsers import child
 from dtviz.data.parsers.child import parse_in_child
 from dtviz.errors import DtvizError
 from tests.data import parsers
@@ -42,9 +44,22 @@ def test_a_parser_that_fails_is_a_refusal(parser, code, monkeypatch):
 
 def test_a_child_that_is_no_longer_wanted_is_ended():
     items = parsed(parsers.endless)
-    child = next(items)
+    process = next(items)
     items.close()
-    assert not psutil.pid_exists(child)
+    assert not psutil.pid_exists(process)
+
+
+def test_a_child_serves_again_unless_it_has_died_or_waited_too_long(monkeypatch):
+    (first,), (second,) = parsed(parsers.talkative), parsed(parsers.talkative)
+    assert first == second
+    (waiting,) = child._idle
+    waiting.kill()
+    waiting.wait()
+    monkeypatch.setattr(child, "IDLE_SECONDS", 0)
+    (third,) = parsed(parsers.talkative)
+    assert third != first
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(third).wait(30)
 
 
 def test_a_stray_cell_is_refused_once_it_takes_too_much_memory(monkeypatch):

@@ -108,6 +108,15 @@ def test_a_workbooks_durations_are_seconds():
         assert reading_of(content, as_written=True).frame["took"][2] == "26:00:00"
 
 
+def test_in_ods_the_format_tells_a_short_duration_from_a_time_of_day():
+    cell = '<table:table-cell table:style-name="{}" office:value-type="time" office:time-value="PT01H30M0S"/>'
+    style = '<number:time-style style:name="{}" {}><number:hours/></number:time-style>'
+    row = f"<table:table-row>{cell.format('long')}{cell.format('clock')}</table:table-row>"
+    styles = style.format("long", 'number:truncate-on-overflow="false"') + style.format("clock", "")
+    content = ods_with([["took", "at"]], row, styles)
+    assert columns_of(reading_of(content)) == {"took": [5400], "at": ["01:30:00"]}
+
+
 @pytest.mark.parametrize(
     ("old", "new"), [("workbook.xml", "workbook2.xml"), ("xl/", "book/"), ("sheet1.xml", "data.xml")]
 )

@@ -9,12 +9,23 @@ from dtviz.data.parsers.ods_formats import ods_formats
 from dtviz.data.parsers.packed import column_number, sheet_part, styles_part
 
 
-def number_formats(content: bytes, sheet: str) -> Iterator[tuple[int, dict[int, str | int]]]:
-    """Yield each row's number, with its formats by column from 0. An xls file yields nothing."""
-    if not content.startswith(b"PK"):
-        return iter(())
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    return (ods_formats if "content.xml" in archive.namelist() else _xlsx_formats)(archive, sheet)
+class NumberFormats:
+    """Looks up cells from the top of the sheet downwards, parsing no further than it is asked."""
+
+    def __init__(self, content: bytes, sheet: str) -> None:
+        self._rows, self._reached, self._looks = _by_row(content, sheet), 0, dict[int, str | int]()
+
+    def at(self, row: int, column: int) -> str | int | None:
+        """Rows count from 1, and columns from 0."""
+        while self._reached < row:
+            self._reached, self._looks = next(self._rows, (row, {}))
+        return self._looks.get(column) if self._reached == row else None
+
+
+def _by_row(content: bytes, sheet: str) -> Iterator[tuple[int, dict[int, str | int]]]:
+    if content.startswith(b"PK"):  # an xls file yields nothing
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        yield from (ods_formats if "content.xml" in archive.namelist() else _xlsx_formats)(archive, sheet)
 
 
 def _xlsx_formats(archive: zipfile.ZipFile, sheet: str) -> Iterator[tuple[int, dict[int, str | int]]]:

@@ -3,23 +3,29 @@
 import os
 import pickle
 import sys
+from contextlib import suppress
+from typing import Any, BinaryIO
 
 from dtviz.errors import DtvizError
 
 
 def serve() -> None:
-    """Send each item in a tuple, and last None or a refusal."""
+    """For each request, send each item in a tuple, and last None or a refusal."""
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing that a library prints is taken for a message
-    parser, arguments, damaged = pickle.load(sys.stdin.buffer)
-    refusal = None
+    with suppress(EOFError):
+        while True:
+            pickle.dump(_refusal_after(output, *pickle.load(sys.stdin.buffer)), output)
+            output.flush()
+
+
+def _refusal_after(output: BinaryIO, parser: Any, arguments: Any, damaged: str) -> DtvizError | None:
     try:
         for item in parser(*arguments):
             pickle.dump((item,), output)
             output.flush()
     except DtvizError as error:
-        refusal = error
+        return error
     except BaseException as error:  # a panic in Rust is no Exception
-        refusal = DtvizError("too_much_memory" if isinstance(error, MemoryError) else damaged)
-    pickle.dump(refusal, output)
-    output.close()
+        return DtvizError("too_much_memory" if isinstance(error, MemoryError) else damaged)
+    return None

@@ -3,12 +3,12 @@
 import io
 import re
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import time, timedelta
 from itertools import islice
 from typing import Any
 
 from dtviz.data import limits
-from dtviz.data.parsers.number_formats import number_formats
+from dtviz.data.parsers.number_formats import NumberFormats
 from dtviz.data.parsers.packed import check_sheet_extent, why_unreadable
 from dtviz.data.parsers.spelling import Formatted, spelt
 from dtviz.errors import DtvizError
@@ -51,7 +51,7 @@ def parse_sheet(content: bytes, wanted: str | int | None) -> Iterator[Any]:
     else:
         sheet = load(_named(wanted, names))
     yield sheet.name, names
-    yield from _batches(sheet)
+    yield from _batches(sheet, NumberFormats(content, sheet.name))
 
 
 def stored_rows(content: bytes, name: str, positions: list[int]) -> Iterator[dict[int, list[Any]]]:
@@ -59,15 +59,10 @@ def stored_rows(content: bytes, name: str, positions: list[int]) -> Iterator[dic
     import python_calamine as calamine
 
     sheet = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name(name)
-    formats, batch = number_formats(content, name), {}
-    reached, looks = 0, dict[int, str | int]()
+    formats, batch = NumberFormats(content, name), {}
     for number, row in _filled_rows(sheet):
-        while reached < number:
-            reached, looks = next(formats, (number, {}))
         first = sheet.end[1] + 1 - len(row) if sheet.end else 0
-        batch[number] = [
-            _stored(row[i], looks.get(first + i) if reached == number else None) for i in positions
-        ]
+        batch[number] = [_stored(row[i], formats.at(number, first + i)) for i in positions]
         if len(batch) * len(positions) > BATCH_CELLS:
             yield batch
             batch = {}
@@ -109,9 +104,11 @@ def _first_table(sheets: Iterator[Any]) -> Any:
     return max(small, key=lambda entry: entry[0])[1]
 
 
-def _batches(sheet: Any) -> Iterator[tuple[dict[int, list[str]], int, set[int], set[int]]]:
+def _batches(
+    sheet: Any, formats: NumberFormats
+) -> Iterator[tuple[dict[int, list[str]], int, set[int], set[int]]]:
     rows: dict[int, list[str]] = {}
-    length, fractions, durations = 0, set[int](), set[int]()
+    length, fractions, durations, timed = 0, set[int](), set[int](), set[int]()
     for number, row in _filled_rows(sheet):
         cells = rows[number] = []
         for column, value in enumerate(row):
@@ -119,6 +116,10 @@ def _batches(sheet: Any) -> Iterator[tuple[dict[int, list[str]], int, set[int], 
                 value = _as_duration(value)
             if type(value) is timedelta:
                 durations.add(column)
+            elif type(value) is time and column not in timed:  # in ods, only its format tells a duration
+                timed.add(column)
+                if "[h" in str(formats.at(number, sheet.end[1] + 1 - len(row) + column)):
+                    durations.add(column)
             elif type(value) is float and not value.is_integer():
                 fractions.add(column)
             cells.append(value if type(value) is str else spelt(value))

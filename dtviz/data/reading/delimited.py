@@ -36,11 +36,10 @@ def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         # The library prefers valid UTF-8 to a lookalike only after it has ruled out ASCII.
         known = ["ascii", *ENCODINGS]
         matches = from_bytes(content, cp_isolation=known, threshold=1.0)
-        # Other text is hardly ever valid UTF-8, whereas é in UTF-8 is good Shift-JIS.
-        is_utf8 = any(one.encoding == "utf_8" for one in matches)
-        rivals = [one for one in matches if one.encoding.startswith("utf") or not is_utf8]
-        # The ranking is the library's. Its own `best` would settle a tie alphabetically.
-        match = min(sorted(rivals, key=lambda one: known.index(one.encoding)), default=None)
+        # Other text is hardly ever valid UTF-8, whereas é in UTF-8 is good Shift-JIS. For the rest the
+        # ranking is the library's, whose own `best` would settle a tie alphabetically.
+        ordered = sorted(matches, key=lambda one: known.index(one.encoding))
+        match = min(ordered, key=lambda one: (one.encoding != "utf_8", one), default=None)
         if match is None:
             raise DtvizError("unknown_encoding")
         encoding = match.encoding.replace("ascii", "utf_8")

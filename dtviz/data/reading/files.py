@@ -38,6 +38,9 @@ _OTHER_TEXT = {
     "json": re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*\['),
 }
 _ARFF = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", re.IGNORECASE)
+_WIDE = re.compile(
+    rb"[\x80-\xff]{2}"
+)  # without it, Chinese cannot be told from a sign and a letter, as in °C
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
 
 
@@ -146,6 +149,9 @@ def _read_text(content: bytes, options: ReadOptions) -> Reading:
     if encoding == "shift_jis_2004" and options.encoding is None:  # the likeliest to be chosen wrongly
         big5 = Choice("big5", replace(options, encoding="cp950"))
         reading = _with_notes(reading, Note("japanese", {}, True, big5))
+    elif encoding in ("gb18030", "cp950") and options.encoding is None and not _WIDE.search(content):
+        western = Choice("western", replace(options, encoding="cp1252"))
+        reading = _with_notes(reading, Note("little_chinese", {}, True, western))
     layout = SEPARATORS.get(separator, "other") if len(grid.columns) > 1 else "one_column"
     return _with_notes(reading, Note(f"text_{layout}", found | {"separator": separator}))
 

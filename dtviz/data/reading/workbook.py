@@ -45,7 +45,7 @@ def read_workbook(content: bytes, sheet: str | int | None) -> tuple[Grid, str, t
 
 
 def _in_seconds(cells: pa.Array) -> pa.Array:
-    """Convert a column's durations, and the clock times among them: ods tells them apart only by size."""
+    """Convert a column's durations, and the clock times among them, as which ods gives short ones."""
     found = pc.extract_regex(cells, _DURATION)
     hours, minutes, seconds = (
         pc.struct_field(found, part).cast(pa.float64()) for part in ("hours", "minutes", "seconds")
