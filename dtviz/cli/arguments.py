@@ -67,7 +67,9 @@ def parse(arguments: list[str], t: Translator) -> argparse.Namespace:
     options = parser.parse_args(arguments)
     if options.command is None:
         vars(options).update(command="open", file=None, target=None)
-    return argparse.Namespace(**{"host": LOOPBACK, "port": None, "no_browser": False} | vars(options))
+    return argparse.Namespace(
+        **{"host": LOOPBACK, "port": None, "no_browser": False, "keep": None} | vars(options)
+    )
 
 
 def _version() -> str:
@@ -90,6 +92,8 @@ def _server(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag("--port", type=int, metavar="N", default=argparse.SUPPRESS)
     flag("--host", default=argparse.SUPPRESS)
     flag("--no-browser", action="store_true", default=argparse.SUPPRESS)
+    flag("--keep", action="store_true", default=argparse.SUPPRESS)
+    flag("--no-keep", action="store_false", dest="keep", default=argparse.SUPPRESS)
 
 
 def _open(parser: argparse.ArgumentParser, t: Translator) -> None:

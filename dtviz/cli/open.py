@@ -17,7 +17,14 @@ def run(options: Namespace, t: Translator) -> None:
         raise DtvizError("cli.needs_flag", name="--target", needed="FILE")
     from dtviz.ui.launch import serve
 
-    serve(file and file.resolve(), options.target, options.host, options.port, not options.no_browser)
+    serve(
+        file and file.resolve(),
+        options.target,
+        options.host,
+        options.port,
+        not options.no_browser,
+        options.keep,
+    )
 
 
 def _check(file: Path, target: str | None) -> None:

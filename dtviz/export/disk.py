@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from functools import partial
 from pathlib import Path
 
 from dtviz.data import limits
@@ -34,10 +35,15 @@ def write_file(path: FilePath, content: bytes) -> None:
         raise DtvizError("unwritable_file", path=str(path), reason=error.strerror) from None
 
 
-def _replace(file: Path, content: bytes) -> None:
+def write_privately(file: Path, content: bytes) -> None:
+    """Write all or nothing, for this user alone. A failure stays an OSError."""
+    _replace(file, content, 0o600)
+
+
+def _replace(file: Path, content: bytes, mode: int = 0o666) -> None:
     draft = file.with_name(f".dtviz-{secrets.token_hex(6)}.part")
     try:
-        with draft.open("xb") as stream:
+        with open(draft, "xb", opener=partial(os.open, mode=mode)) as stream:
             if file.exists():
                 shutil.copymode(file, draft)
             stream.write(content)

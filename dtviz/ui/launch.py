@@ -9,6 +9,7 @@ import threading
 from pathlib import Path
 
 OPEN_FILE, OPEN_TARGET = "DTVIZ_OPEN_FILE", "DTVIZ_OPEN_TARGET"  # only whoever starts the server sets these
+KEEP = "DTVIZ_KEEP"
 LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 
@@ -18,7 +19,14 @@ def app_folder() -> Path:
     return package / "_app" if (package / "_app").is_dir() else package.parent
 
 
-def serve(file: Path | None, target: str | None, host: str, port: int | None, browser: bool) -> None:
+def serve(
+    file: Path | None,
+    target: str | None,
+    host: str,
+    port: int | None,
+    browser: bool,
+    keep: bool | None = None,
+) -> None:
     """Run the app until it is interrupted. With a file, every new visit starts from it."""
     gc.disable()  # until the imports are done, which leave no garbage to find
     from dtviz.ui import streamlit_internals
@@ -28,6 +36,8 @@ def serve(file: Path | None, target: str | None, host: str, port: int | None, br
         streamlit_internals.once_configured(lambda: _accept_only_local_names(host))
     for name, value in ((OPEN_FILE, file and file.resolve()), (OPEN_TARGET, target)):
         os.environ[name] = str(value or "")
+    if keep is not None:
+        os.environ[KEEP] = str(int(keep))
     options = {
         "server.address": host,
         "server.port": port,

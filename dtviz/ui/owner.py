@@ -21,9 +21,16 @@ Owner = NewType("Owner", str)
 def current_owner() -> Owner:
     # Read once, since a run can outlast its connection. Without a cookie, the connection is the browser.
     if "browser" not in st.session_state:
-        st.session_state["browser"] = _kept_or_new(dict(st.context.cookies).get(COOKIE))
+        sent = dict(st.context.cookies).get(COOKIE)
+        secret = _kept_or_new(sent)
+        st.session_state.update(has_cookie=secret == sent, browser=secret)
     account = st.user.get("iss"), st.user.get("sub") or st.user.get("email")
     return Owner(hashlib.sha256(json.dumps([st.session_state["browser"], *account]).encode()).hexdigest())
+
+
+def has_cookie() -> bool:
+    """Whether the current owner can come back."""
+    return bool(st.session_state.get("has_cookie"))
 
 
 class BrowserCookie:

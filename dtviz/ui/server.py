@@ -15,9 +15,12 @@ MIDDLEWARE = [Middleware(BrowserCookie)]
 
 @asynccontextmanager
 async def lifespan(_app: object) -> AsyncIterator[None]:
-    """Runs when the port is bound, and before the first request is answered."""
+    """Runs when the port is bound, and before the first request is answered; the rest at shutdown."""
     streamlit_internals.never_look_up_outside_address()
     if not st.get_option("server.headless"):
         # A thread, since some browsers return only when they are closed.
         threading.Thread(target=streamlit_internals.open_browser, name="dtviz-browser", daemon=True).start()
     yield
+    from dtviz.ui.keeping.writer import WRITER  # by now it is loaded; at the start it would delay the page
+
+    WRITER.finish()

@@ -16,6 +16,7 @@ from dtviz.ui.actions import guarded, run_actions
 from dtviz.ui.browser_tabs import keep_tabs_together
 from dtviz.ui.component import web_file
 from dtviz.ui.data.grid import keep_typing, unused_cells
+from dtviz.ui.keeping.visits import follow, keep, tell_of_trouble
 from dtviz.ui.launch import app_folder
 from dtviz.ui.session import STORE, current_visit, keep_in_address
 from dtviz.ui.sidebar import settings_sidebar
@@ -56,8 +57,10 @@ def run_app() -> None:
         with progress.listening(_progress_bar(bar.progress, t)):
             held = visit.held().keys()
             with visit.turn:
+                follow(visit)
                 keep_typing(visit)
                 run_actions(visit)
+                tell_of_trouble(visit)
             if visit.held().keys() - held:
                 STORE.trim()
             if visit.t != t:  # the pages' names are already drawn
@@ -74,6 +77,7 @@ def run_app() -> None:
         bar.empty()
     finally:
         _visit.reset(token)
+        keep(visit)
         warmup.start()
 
 
@@ -157,4 +161,4 @@ def _styles(visit: Visit, page: str) -> str:
         for name in ("button", "hint")
     )
     presenting = web_file("presenting.css") if visit.presenting and page in PRESENTABLE else ""
-    return f":root{{{words}}}{web_file('app.css')}{presenting}"
+    return f":root{{{words}}}{web_file('app.css')}{web_file('recent.css')}{presenting}"

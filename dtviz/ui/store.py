@@ -1,6 +1,5 @@
 """Each owner's visits under their keys, in memory that is bounded and expires."""
 
-import secrets
 import threading
 import time
 from collections.abc import Callable
@@ -27,13 +26,17 @@ class Store:
         self._lock = threading.Lock()
         self._clock = clock
 
-    def add(self, owner: Owner, visit: Visit) -> str:
-        """Return the visit's key, which means nothing to any other owner."""
-        key = secrets.token_hex(8)
+    def add(self, owner: Owner, key: str, visit: Visit) -> Visit:
+        """The key means nothing to any other owner. If another tab was quicker, its visit is returned."""
         with self._lock:
-            self._entries[owner, key] = _Entry(visit, self._clock())
+            entry = self._entries.setdefault((owner, key), _Entry(visit, self._clock()))
         self.trim()
-        return key
+        return entry.visit
+
+    def drop(self, owner: Owner, key: str) -> Visit | None:
+        with self._lock:
+            entry = self._entries.pop((owner, key), None)
+        return entry.visit if entry else None
 
     def use(self, owner: Owner, key: str) -> Visit | None:
         """Return the owner's visit, unless it has gone, and start its lifetime again."""

@@ -111,6 +111,15 @@ class Visit:
             self.past.append(self.work)
             self.work, self.proposal = self.future.pop(), None
 
+    def start_again(self, work: Work, keeping: tuple[type[PageState], ...]) -> None:
+        """Let go of everything, with no way back."""
+        self.work, self.past, self.future, self.proposal, self.draft = work, [], [], None, None
+        self.states = {kind: state for kind, state in self.states.items() if kind in keeping}
+
+    def drop_from_history(self, table_name: str) -> None:
+        for steps in (self.past, self.future):
+            steps[:] = [one for one in steps if not one.project.table or one.project.table.name != table_name]
+
     def tell(self, tone: Tone, text: str) -> None:
         self.notices.append((tone, text))
 

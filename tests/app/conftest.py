@@ -9,6 +9,9 @@ from dtviz import project
 from dtviz.cache import Cache
 from dtviz.ui import session
 from dtviz.ui.inbox import Inbox
+from dtviz.ui.keeping.policy import DATA_FOLDER
+from dtviz.ui.keeping.writer import WRITER
+from dtviz.ui.launch import KEEP
 from dtviz.ui.owner import COOKIE
 from tests.shared import REPOSITORY
 
@@ -112,9 +115,11 @@ def cookies(monkeypatch):
 
 
 @pytest.fixture
-def start(caplog, cookies, monkeypatch):
+def start(caplog, cookies, monkeypatch, tmp_path):
     """Starts the app: `start("grow", sample="credit")`. The test fails on any unexpected error."""
     drivers = []
+    monkeypatch.setenv(DATA_FOLDER, str(tmp_path / "data"))
+    monkeypatch.delenv(KEEP, raising=False)
     monkeypatch.setattr(project, "CACHE", Cache())  # earlier tests' visits keep the samples' results alive
 
     def make(page="data", **query):
@@ -122,6 +127,7 @@ def start(caplog, cookies, monkeypatch):
         return drivers[-1]
 
     yield make
+    WRITER.finish()
     assert [error.value for driver in drivers for error in driver.at.exception] == []
     assert [
         r.exc_info for r in caplog.get_records("call") if r.name == "dtviz" and r.levelno >= logging.ERROR

@@ -18,8 +18,14 @@ def server_log(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def server(server_log):
-    with server_log.open("w") as log, running_server(log=log) as address:
+def data_folder(tmp_path_factory):
+    """The environment of a server that shares its kept work with `server`."""
+    return {"DTVIZ_DATA_DIR": str(tmp_path_factory.mktemp("data"))}
+
+
+@pytest.fixture(scope="session")
+def server(server_log, data_folder):
+    with server_log.open("w") as log, running_server(log=log, env=data_folder) as address:
         yield address
 
 

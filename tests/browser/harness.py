@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from functools import partial
@@ -18,11 +19,12 @@ SLOWDOWN = 4  # of the browser's processor, while it is hurried
 
 
 @contextlib.contextmanager
-def running_server(command=None, *, log=subprocess.DEVNULL, cwd=REPOSITORY, env=None):
-    """Yield the address of the app. `command` makes the command line from a port."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def running_server(command=None, *, log=subprocess.DEVNULL, cwd=REPOSITORY, env=None, port=None):
+    """Yield the address of the app, and kill it afterwards. `command` makes the command line from a port."""
+    if port is None:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     default = [
         sys.executable,
         "-m",
@@ -32,8 +34,10 @@ def running_server(command=None, *, log=subprocess.DEVNULL, cwd=REPOSITORY, env=
         f"--server.port={port}",
         "--server.headless=true",
     ]
+    data = tempfile.TemporaryDirectory()  # never the user's own
+    env = os.environ | {"DTVIZ_DATA_DIR": data.name} | (env or {})
     process = subprocess.Popen(
-        command(port) if command else default, cwd=cwd, stdout=log, stderr=log, env=os.environ | (env or {})
+        command(port) if command else default, cwd=cwd, stdout=log, stderr=log, env=env
     )
     address = f"http://127.0.0.1:{port}"
     try:
@@ -44,6 +48,7 @@ def running_server(command=None, *, log=subprocess.DEVNULL, cwd=REPOSITORY, env=
     finally:
         process.kill()
         process.wait()
+        data.cleanup()
 
 
 class Server(str):

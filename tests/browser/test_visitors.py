@@ -3,10 +3,14 @@
 import copy
 import csv
 import io
+import sys
 from contextlib import closing
 from http.client import HTTPConnection
+from pathlib import Path
 
 from playwright.sync_api import expect
+
+from tests.browser.harness import running_server
 
 PAGES = ("Grow", "Prune", "Compare", "Predict", "Export", "Learn", "Data")
 SMALL = [("x", "y"), *[("a", "no"), ("b", "yes")] * 4]
@@ -20,17 +24,70 @@ def as_upload(name, rows):
     return {"name": name, "mimeType": "text/csv", "buffer": text.getvalue().encode()}
 
 
-def test_a_refresh_brings_back_the_table_settings_and_edits(app):
+# The app, with a disk that hangs in the middle of a write once a file of this name exists.
+STALLING = """
+import os, pathlib, runpy, sys, threading
+stall, fsync = pathlib.Path(sys.argv.pop(1)), os.fsync
+
+def stalling(file):
+    if stall.exists():
+        os.ftruncate(file, 10)
+        stall.unlink()
+        threading.Event().wait()
+    fsync(file)
+
+os.fsync = stalling
+runpy.run_module("dtviz", run_name="__main__")
+"""
+
+
+def wait_for(app, condition):
+    for _ in range(600):
+        if condition():
+            return
+        app.page.wait_for_timeout(50)
+    raise TimeoutError
+
+
+def test_work_outlives_a_refresh_and_a_server_killed_in_the_middle_of_a_write(
+    new_app, server, data_folder, tmp_path
+):
+    def command(port):
+        return [sys.executable, "-c", STALLING, tmp_path / "stall", "--no-browser", f"--port={port}"]
+
+    def files(pattern):
+        return list(Path(data_folder["DTVIZ_DATA_DIR"]).glob(f"kept/*/{app.page.url[-16:]}/{pattern}"))
+
     rows = [
         ("wind", "sun", "play"),
         *((n, "ab"[n % 2], "yes" if n < 5 else "no") for n in (1, 1, 2, 4, 7, 8, 8, 10)),
     ]
-    app.open().upload(as_upload("mine.csv", rows)).go("Grow").press("algorithm", "C4.5")
-    app.widget("candidates").locator("tbody", has_text="sun").click()
-    app.settle().press("use_split")
-    app.page.reload()
+    with running_server(command, env=data_folder) as first:
+        app = new_app(first).open()
+        app.upload(as_upload("mine.csv", rows)).go("Grow").press("algorithm", "C4.5")
+        app.widget("candidates").locator("tbody", has_text="sun").click()
+        app.settle().press("use_split")
+        app.page.reload()
+        expect(app.node("root").locator(".title")).to_have_text("✎ sun")
+        wait_for(app, lambda: '"hand_edits": 1' in files("work.json")[0].read_text())
+        (tmp_path / "stall").touch()
+        app.settle().press("reset")
+        wait_for(app, lambda: not (tmp_path / "stall").exists())
+        expect(app.node("root").locator(".title")).to_have_text("wind")
+    assert [file.stat().st_size for file in files(".*.part")] == [10]
+
+    with running_server(env=data_folder, port=int(first.rsplit(":")[-1])):
+        expect(app.node("root").locator(".title")).to_have_text("✎ sun")  # the open tab, untouched
+        assert app.settle().click_node("1").inspected() == "1"
+        assert "mine.csv" in app.text() and "highest gain ratio" in app.text()
+        assert app.page.get_by_test_id("stAlert").count() == 0
+
+    app.address = server  # on another port
+    app.open().widget("recent").get_by_role("link", name="mine.csv").click()
     expect(app.node("root").locator(".title")).to_have_text("✎ sun")
-    assert "mine.csv" in app.settle().text() and "highest gain ratio" in app.text()
+    app.settle().go("Data").page.get_by_role("button", name="Recent").click()
+    assert files("*") and "Loan applications: 15 rows" in app.press("forget_0").text()
+    assert files("*") == []
 
 
 def test_two_users_never_see_each_others_data(new_app):

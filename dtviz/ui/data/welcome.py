@@ -6,7 +6,7 @@ import streamlit as st
 
 from dtviz.draw.scene import Focus
 from dtviz.ui import warmup
-from dtviz.ui.data import source
+from dtviz.ui.data import recent, source
 from dtviz.ui.data.state import DataState
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
@@ -32,8 +32,12 @@ def welcome(visit: Visit) -> AbstractContextManager[object] | None:
                 # A new key closes the menu after a choice.
                 with st.popover(t("data.samples"), key=f"samples_{id(visit.work.source)}"):
                     source.sample_cards(visit, width=680)
+                recent.menu(visit)
         if in_full:
             source.sample_cards(visit, width="stretch")
+            recent.short_list(visit)
+    if not typing:
+        recent.what_is_kept(visit)
     return columns[1].container(key="sample_tree") if in_full else None
 
 

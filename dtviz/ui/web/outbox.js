@@ -7,7 +7,8 @@ const WATCH_MILLISECONDS = 30;
 const TICKET_CLASS = "st-key-ticket-";
 const DOWNLOAD = '[data-testid="stDownloadButton"] button';
 
-const serverIsIdle = () => document.querySelector('[data-testid="stApp"]').dataset.testScriptState === "notRunning";
+const app = document.querySelector('[data-testid="stApp"]');
+const serverIsIdle = () => app.dataset.testScriptState === "notRunning";
 const classAfter = (prefix, element) => [...element.classList].find((name) => name.startsWith(prefix)).slice(prefix.length);
 
 // Streamlit sends a field's text when it loses the focus, which a tap on a button does not always take.
@@ -18,6 +19,8 @@ function commitField() {
 class Outbox extends Component {
   root = document.createElement("div");
   #listening = new AbortController();
+  // A restarted server knows neither this page's controls nor which events were applied, until it has run.
+  #reconnecting = new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && post(null, "catch_up"));
   #downloads = new Set(); // the keys of the buttons that wait
   #deliveries = 0;
   #quietSince = 0;
@@ -27,10 +30,12 @@ class Outbox extends Component {
     super();
     outbox.deliver = () => this.#deliver();
     document.addEventListener("click", (event) => this.#click(event), { capture: true, signal: this.#listening.signal });
+    this.#reconnecting.observe(app, { attributeFilter: ["data-test-connection-state"] });
   }
 
   destroy() {
     this.#listening.abort();
+    this.#reconnecting.disconnect();
     clearTimeout(this.#timer);
   }
 
