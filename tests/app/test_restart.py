@@ -207,7 +207,8 @@ def test_recent_lists_each_table_to_its_own_browser_until_it_is_forgotten(keepin
     WRITER.finish()
     key = restart(app.upload("second.csv", PRIVATE.replace(b"salary", b"age")))
     first_screen = keeping()
-    assert all(text in first_screen.text for text in ("&lt;first&gt;.csv", f"key={key}", str(root)))
+    assert all(text in first_screen.text for text in ("&lt;first&gt;.csv", f"key={key}", "server’s disk"))
+    assert str(root) not in first_screen.text  # which only its own machine is told
     assert first_screen.text.count('<p class="recent">') == 2  # not the sample that was only looked at
 
     cookies[COOKIE], mine = "b" * 64, cookies[COOKIE]

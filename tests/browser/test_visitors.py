@@ -69,7 +69,7 @@ def test_work_outlives_a_refresh_and_a_server_killed_in_the_middle_of_a_write(
         app.settle().press("use_split")
         app.page.reload()
         expect(app.node("root").locator(".title")).to_have_text("✎ sun")
-        wait_for(app, lambda: '"hand_edits": 1' in files("work.json")[0].read_text())
+        wait_for(app, lambda: any('"hand_edits": 1' in file.read_text() for file in files("work.json")))
         (tmp_path / "stall").touch()
         app.settle().press("reset")
         wait_for(app, lambda: not (tmp_path / "stall").exists())
@@ -81,6 +81,7 @@ def test_work_outlives_a_refresh_and_a_server_killed_in_the_middle_of_a_write(
         assert app.settle().click_node("1").inspected() == "1"
         assert "mine.csv" in app.text() and "highest gain ratio" in app.text()
         assert app.page.get_by_test_id("stAlert").count() == 0
+        app.page.goto("about:blank")
 
     app.address = server  # on another port
     app.open().widget("recent").get_by_role("link", name="mine.csv").click()

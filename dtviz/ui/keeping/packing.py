@@ -34,11 +34,16 @@ def pack(folder: Path, work: Work, note: Note, last: tuple[Work, Note] | None) -
     `last` is what was packed here before. A work with neither a tree nor a source cannot be packed.
     """
     project, source = work.project, work.source
-    if last is not None and all((folder / name).exists() for name in last[1].parts):
-        if work.has_file_of(last[0]):
-            note = replace(note, source=last[1].source)
-        if project.table is last[0].project.table and project.test_table is last[0].project.test_table:
-            note = replace(note, tables=last[1].tables, settings=last[1].settings)
+    if last is not None:
+        old_work, old = last
+        present = {name for name in old.parts if (folder / name).exists()}
+        if work.has_file_of(old_work) and old.source in present:
+            note = replace(note, source=old.source)
+        same = project.table is old_work.project.table and project.test_table is old_work.project.test_table
+        if same and old.tables in present:
+            note = replace(
+                note, tables=old.tables, settings=old.settings if old.settings in present else None
+            )
     if source is not None:
         note = replace(note, reading=_reading_record(source))
         if source.sample is None and note.source is None:
@@ -48,7 +53,7 @@ def pack(folder: Path, work: Work, note: Note, last: tuple[Work, Note] | None) -
         stored = _as_stored(project)
     except DtvizError:
         roles = {"task": project.task, "features": list(project.features)}
-        return replace(note, roles=roles) if note.tables or source else None
+        return replace(note, roles=roles) if note.settings or source else None
     if note.tables is None and project.table is not None:
         note = replace(note, tables=_put(folder, "table", project_bytes(_bare(stored), with_table=True)))
     return replace(note, settings=_put(folder, "settings", project_bytes(stored, with_table=False)))
