@@ -16,6 +16,7 @@ from dtviz import steer
 from dtviz.cli.arguments import parse
 from dtviz.data.advice import Advice
 from dtviz.data.reading import ReadOptions
+from dtviz.data.steps import Rename
 from dtviz.export.project_file import open_project, project_bytes
 from dtviz.i18n import Translator
 from dtviz.prune.methods import REP
@@ -28,7 +29,15 @@ from dtviz.ui.launch import KEEP, OPEN_FILE
 from dtviz.ui.links import link_query
 from dtviz.ui.owner import COOKIE
 from dtviz.ui.visit import Visit
-from dtviz.ui.work import from_file, from_sample, read_again, with_remedy, with_target
+from dtviz.ui.work import (
+    from_file,
+    from_sample,
+    read_again,
+    with_remedy,
+    with_steps,
+    with_target,
+    with_weight,
+)
 from tests.shared import TABLES
 
 PRIVATE = b"salary,y\n1,a\n2,b\n3,b\n"
@@ -87,9 +96,11 @@ def edited_ranges():
 
 
 def mended():
-    work = from_file(b"x,amount,y\n1,a,p\n2,b,q\n3,c,\n4,d,q\n", "own.csv")
+    work = from_file(b"x,w,y\n1,1.5,p\n2,2,q\n3,1,\n1,4,q\n", "own.csv")
     work = read_again(work, ReadOptions(kinds=(("x", "category"),)))
-    return with_remedy(changed(work, features=("x",)), Advice("no_target", "y", {}))
+    project = with_remedy(work.project.changed(features=("x",)), Advice("no_target", "y", {}))
+    project = with_steps(project, [*project.table.preparation.steps, Rename("x", "kind")])
+    return replace(work, project=with_weight(project, "w"))
 
 
 def with_test_file():
@@ -113,7 +124,6 @@ def test_a_work_comes_back_whole(folder, make):
     assert members(documents[0]) == members(documents[1])
     if work.source is not None:
         assert (back.source.content, back.source.options) == (work.source.content, work.source.options)
-        assert len(back.source.remedies) == len(work.source.remedies)
 
 
 def members(project_file):

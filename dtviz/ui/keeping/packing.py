@@ -10,11 +10,9 @@ import zipfile
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from dtviz.data.advice import Advice
 from dtviz.data.reading import ReadOptions
 from dtviz.errors import DtvizError
 from dtviz.export.disk import write_privately
@@ -25,7 +23,7 @@ from dtviz.project import Project, StoredProject
 from dtviz.tree.builder import Node, build
 from dtviz.ui.draft import Draft, new_draft
 from dtviz.ui.keeping.note import Note
-from dtviz.ui.work import Source, Work, from_file, from_sample, read_again, with_remedy, with_target
+from dtviz.ui.work import Work, from_file, from_sample, read_again, with_target
 
 
 def pack(folder: Path, work: Work, note: Note, last: tuple[Work, Note] | None) -> Note | None:
@@ -45,14 +43,14 @@ def pack(folder: Path, work: Work, note: Note, last: tuple[Work, Note] | None) -
                 note, tables=old.tables, settings=old.settings if old.settings in present else None
             )
     if source is not None:
-        note = replace(note, reading=_reading_record(source))
+        note = replace(note, reading={"name": source.name, "options": asdict(source.options)})
         if source.sample is None and note.source is None:
             write_privately(folder / (name := _source_name(source.content)), source.content)
             note = replace(note, source=name)
     try:
         stored = _as_stored(project)
     except DtvizError:
-        roles = {"task": project.task, "features": list(project.features)}
+        roles = {"task": project.task, "features": list(project.features), "weight": project.weight}
         return replace(note, roles=roles) if note.settings or source else None
     if note.tables is None and project.table is not None:
         note = replace(note, tables=_put(folder, "table", project_bytes(_bare(stored), with_table=True)))
@@ -64,8 +62,9 @@ def unpack(folder: Path, note: Note) -> Work:
     work = from_source(folder, note) if note.settings is None else _from_projects(folder, note, note.settings)
     if note.roles is None:
         return work
-    aimed = with_target(work.grown, note.target, note.roles["task"])
-    return replace(work, project=aimed.changed(features=tuple(note.roles["features"])))
+    roles = note.roles
+    aimed = with_target(work.grown, note.target, roles["task"])
+    return replace(work, project=aimed.changed(features=tuple(roles["features"]), weight=roles["weight"]))
 
 
 def from_source(folder: Path, note: Note) -> Work:
@@ -81,8 +80,6 @@ def from_source(folder: Path, note: Note) -> Work:
         if _source_name(content) != note.source:
             raise DtvizError("project.damaged", name=name)
         work = from_file(content, name, options)
-    for code, column in note.reading["remedies"]:
-        work = with_remedy(work, Advice(code, column, {}))
     return work
 
 
@@ -104,7 +101,9 @@ def _from_projects(folder: Path, note: Note, settings: str) -> Work:
     if note.reading is not None:
         with suppress(OSError, DtvizError):  # the table and the settings are whole without it
             source = from_source(folder, note).source
-    if source and project.table and source.reading.frame.equals(project.table.frame):  # hold one copy
+    if (
+        source and project.table and source.reading.frame.equals(project.table.original.frame)
+    ):  # hold one copy
         project = replace(project, table=project.table.with_frame(source.reading.frame))
     return Work(project if note.stored else project.regrown(), source)
 
@@ -124,11 +123,6 @@ def _bare(project: StoredProject) -> StoredProject:
     """Its tables, under the settings that cost least to check and to open."""
     plain = replace(project.regrown(), recipe=Recipe(max_depth=1), pruning=None, edits=(), test_share=0.0)
     return _as_stored(plain.changed(features=project.features[:1], max_leaves=None, names=()))
-
-
-def _reading_record(source: Source) -> dict[str, Any]:
-    remedies = [[advice.code, advice.column] for advice in source.remedies]
-    return {"name": source.name, "options": asdict(source.options), "remedies": remedies}
 
 
 def _source_name(content: bytes) -> str:
