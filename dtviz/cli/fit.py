@@ -12,6 +12,7 @@ import pandas as pd
 from dtviz.cli.files import check_columns, check_not_input, read_options, refuse_unsettled, remark
 from dtviz.data.advice import advise
 from dtviz.data.blank_codes import codes_met, is_settled
+from dtviz.data.conventions import Conventions
 from dtviz.data.preparing import blanks_step, is_among
 from dtviz.data.reading import read
 from dtviz.data.roles import default_features, guess_task, is_constant, kind_of
@@ -50,6 +51,7 @@ def run(options: Namespace, t: Translator) -> None:
     kinds = tuple((column, "category") for column in options.categorical)
     name = Path(options.file).name
     reading = read(read_file(options.file), name, replace(read_options(options), kinds=kinds))
+    _by_labels(options, reading.conventions)
     frame, target = reading.frame, options.target
     check_columns(
         frame,
@@ -80,6 +82,16 @@ def run(options: Namespace, t: Translator) -> None:
     remark([size_sentence(project.tree, t), score_sentence(project, t)])
     if project.recipe.goal == "rates":
         remark(_findings(project, t))
+
+
+def _by_labels(options: Namespace, conventions: Conventions) -> None:
+    """A column from SPSS or Stata goes by its label, but its users know it by its short name."""
+    labels: dict[Any, str] = {form.variable: form.name for form in conventions.columns if form.variable}
+    labels |= {form.name: form.name for form in conventions.columns}
+    for flag in ("target", "weight"):
+        setattr(options, flag, labels.get(given := getattr(options, flag), given))
+    for flag in ("columns", "exclude", "categorical"):
+        setattr(options, flag, (given := getattr(options, flag)) and [labels.get(one, one) for one in given])
 
 
 def _blanks(frame: pd.DataFrame, pairs: list[str]) -> list[Blanks]:

@@ -3,7 +3,7 @@
 from threading import Lock
 
 from dtviz.errors import DtvizError
-from dtviz.grow.setup import Training
+from dtviz.grow.setup import NO_LIMIT, Training
 from dtviz.progress import report
 
 MOST_NODES = 2_000_000
@@ -11,6 +11,8 @@ MOST_NODES = 2_000_000
 MOST_COUNTS, MOST_COUNTS_OF_LONG_TABLE = 20_000_000, 200_000_000
 # Sending rows with blanks down every branch copies them. These limit the copies' cells.
 MOST_COPIES_SEARCHED, MOST_COPIES_HELD = 2_000_000_000, 16_000_000
+# Growth is given up early if it heads for many times that limit. Its first steps say little, and overstate.
+HOPELESS_PACE, TELLING_SHARE, TELLING_COPIES_PER_ROW = 40, 0.02, 30
 
 
 def node_limit(rows: int, classes: int) -> int:
@@ -23,6 +25,7 @@ class Budget:
         self.columns, self.rows = training.dataset.values.shape
         self.most_nodes = node_limit(self.rows, len(training.class_weight))
         self.abandoned = False
+        self._keeps_pace = training.settings.max_depth == NO_LIMIT  # a limit on depth ends the work abruptly
         self._nodes, self._copies, self._settled = 0, 0, 0.0
         self._lock = Lock()
 
@@ -34,7 +37,9 @@ class Budget:
             self._settled += settled
         if self._nodes > self.most_nodes:
             raise DtvizError("tree_too_large", limit=self.most_nodes)
-        if self._copies * self.columns > MOST_COPIES_SEARCHED:
+        used = self._copies * self.columns / MOST_COPIES_SEARCHED
+        is_telling = used > TELLING_SHARE and self._copies > TELLING_COPIES_PER_ROW * self.rows
+        if used > 1 or (self._keeps_pace and is_telling and used > HOPELESS_PACE * self._settled / self.rows):
             raise DtvizError("too_many_blanks")
 
     def check_held(self, entries: int) -> None:

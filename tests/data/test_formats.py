@@ -11,7 +11,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from dtviz.data import limits
-from dtviz.data.reading import ReadOptions, delimited, grid, read, read_cells, read_table
+from dtviz.data.reading import ReadOptions, delimited, grid, read, read_table
 from dtviz.errors import DtvizError
 from tests.data.tables import (
     CLEAN,
@@ -160,12 +160,6 @@ def test_parquet_keeps_categories_and_long_identifiers():
     stored = pd.DataFrame({"c": pd.Categorical(["1", "2"]), "id": [2**60, 2**60 + 1], "b": [True, False]})
     expected = {"c": ["1", "2"], "id": [str(2**60), str(2**60 + 1)], "b": ["TRUE", "FALSE"]}
     assert reading_of(stored.to_parquet()).frame.to_dict("list") == expected
-
-
-def test_an_editable_grid_is_typed_like_a_file():
-    cells = pd.DataFrame([*([str(cell) for cell in row] for row in ROWS), [None] * 7], columns=HEADER)
-    assert_frame_equal(read_cells(cells).frame, CLEAN)
-    assert_frame_equal(read_cells(CLEAN).frame, CLEAN)
 
 
 REFUSED = [

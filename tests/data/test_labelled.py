@@ -10,6 +10,7 @@ import pyreadstat
 import pytest
 
 import dtviz
+from dtviz.cli import main
 from dtviz.data import limits
 from dtviz.data.matching import read_for
 from dtviz.data.reading import ReadOptions
@@ -190,3 +191,9 @@ def test_arff_instance_weights():
         ("y", ["no", "yes", "no", "yes", "no"]),
     ]
     assert reading_of(f"{header}10,no\n").weight is None
+
+
+def test_the_command_takes_variable_names(sav, tmp_path, capsys):
+    sav({"q": [1, 1, 3, 3], "n": [1, 2, 3, 4], "y": list("aabb")}, column_labels=["Opinion", "Count", "Vote"])
+    assert not main(["fit", str(tmp_path / "t.sav"), "--target", "y", "--exclude", "n", "--categorical", "q"])
+    assert "Opinion is 1" in capsys.readouterr().out.replace("=", "is")

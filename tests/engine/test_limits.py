@@ -61,6 +61,17 @@ def test_copies_of_rows_with_blanks_are_limited(monkeypatch, threads_from):
     assert dtviz.C45Classifier().fit(np.random.default_rng(1).random(X.shape), y).get_depth() > 20
 
 
+def test_hopeless_growth_is_given_up_early(monkeypatch):
+    X, y = mostly_blank(10_000)  # needs about 100,000,000 cells of copies
+    monkeypatch.setattr(budget, "MOST_COPIES_SEARCHED", 100_000_000)
+    monkeypatch.setattr(budget, "HOPELESS_PACE", 0.1)
+    shares = []
+    with listening(lambda stage, done: shares.append(done)):
+        assert refusal(lambda: dtviz.C45Classifier().fit(X, y)).code == "too_many_blanks"
+    assert max(shares, default=0) < 0.5
+    assert dtviz.C45Classifier(max_depth=3).fit(X, y).get_depth() == 3
+
+
 def test_slow_growth_reports_its_progress():
     shares = []
     with listening(lambda stage, done: shares.append(done)):

@@ -6,7 +6,7 @@ are not data and gives each column its kind, so a table reads the same whatever 
 
 from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.data.reading.convert import convert_column, unreadable_cells
-from dtviz.data.reading.files import read, read_cells, read_table
+from dtviz.data.reading.files import read, read_table
 from dtviz.data.reading.options import ENCODINGS, SEPARATORS, ReadOptions
 from dtviz.data.reading.report import Choice, Note, Question, Reading
 
@@ -22,7 +22,6 @@ __all__ = [
     "Reading",
     "convert_column",
     "read",
-    "read_cells",
     "read_table",
     "unreadable_cells",
 ]

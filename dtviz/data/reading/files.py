@@ -1,4 +1,4 @@
-"""The ways in: a file's bytes, a path, or a grid of typed cells. A file is known by its content."""
+"""The ways in: a file's bytes, or a path. A file is known by its content."""
 
 import os
 import re
@@ -6,14 +6,11 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from dtviz.data import limits
 from dtviz.data.reading.arff import read_arff
-from dtviz.data.reading.convert import cells_of
 from dtviz.data.reading.delimited import as_utf8, read_delimited, start_of, swallowed_rows
-from dtviz.data.reading.grid import Grid, blank_rows
 from dtviz.data.reading.labelled import program_of, read_labelled
 from dtviz.data.reading.options import DOUBTFUL_ROWS, ENCODINGS, SEPARATORS, ReadOptions
 from dtviz.data.reading.parquet import read_parquet
@@ -61,17 +58,6 @@ def read(content: bytes, name: str, options: ReadOptions = _DETECT) -> Reading:
         grid, used, notes = read_labelled(content, options)
         return _with_notes(table_of(grid, options, used), *notes)
     return _read_text(content, options)
-
-
-def read_cells(cells: pd.DataFrame, options: ReadOptions = _DETECT) -> Reading:
-    """Read an editable grid, whose column labels are the header. Empty rows are dropped."""
-    columns = [cells_of(values) for _, values in cells.items()] if len(cells) else []
-    if not columns:
-        raise DtvizError("no_data_rows")
-    stored = frozenset(i for i, dtype in enumerate(cells.dtypes) if pd.api.types.is_float_dtype(dtype))
-    names = [str(name) for name in cells.columns]
-    grid = Grid(columns, np.arange(1, len(cells) + 1), names=names, stored_numbers=stored)
-    return table_of(grid.without(blank_rows(columns)), options, options)
 
 
 def read_table(

@@ -49,8 +49,9 @@ def read_labelled(content: bytes, options: ReadOptions) -> tuple[Grid, ReadOptio
     notes = [Note("labelled", {"program": program})]
     if coded := [names[one.name] for one in variables if one.tags or one.is_missing.any()]:
         notes.append(Note("declared_missing", {"columns": first_few(coded)}))
+    told = dict(options.kinds).keys()
     for one, said in zip(variables, declared, strict=True):
-        if said.kind == "number" and said.labels is not None and names[one.name] not in dict(options.kinds):
+        if said.kind == "number" and said.labels is not None and not told & {one.name, names[one.name]}:
             notes += _labels_unused(names[one.name], one, options)
     if undeclared and not options.encoding and not all(map(_is_ascii, variables)):
         chinese = Choice("gbk", replace(options, encoding="gb18030"))

@@ -24,10 +24,12 @@ def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadO
     """Convert the named columns. Remedies build on `given`, so that the rest is still detected."""
     names = {form.position: form.name for form in layout.columns}
     forced, precedents = dict(given.kinds), dict(given.precedents)
+    taken = set(names.values())
+    by_variable: dict[str | None, str] = {name: kind for name, kind in given.kinds if name not in taken}
 
     def examined(index: int) -> ExaminedColumn:
         cells, said = body.columns[index], body.about(index)
-        kind = forced.get(names[index], said.kind)
+        kind = forced.get(names[index]) or by_variable.get(said.variable) or said.kind
         if kind == "category" and (said.labels or said.kind == kind):
             return declared_text(said.labels or cells, said.order)
         return examine(cells, kind)
