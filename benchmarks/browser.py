@@ -1,21 +1,26 @@
 """What a user waits for, measured inside Chromium, beside a rerun of an empty Streamlit app."""
 
+import os
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import sync_playwright
 
 from benchmarks import tables
+from benchmarks.size import sized
 from tests.browser.harness import App, launch_chromium, running_server
 from tests.shared import REPOSITORY
 
-REPEATS = 9
-MAP_ROWS = 70_000
+REPEATS = sized(9, 2)
+MAP_ROWS, MILLION = sized((70_000, 1_000_000), (500, 2000))
 PAGES = ("Grow", "Prune", "Compare", "Predict", "Export", "Learn", "Data")
 EMPTY_APP = """
 import streamlit as st
@@ -62,13 +67,29 @@ def node_clicks(app: App) -> float:
 def algorithm_changes(app: App) -> float:
     """Each round has a new seed, so that every tree is grown, cross-validated and laid out afresh."""
     times = []
-    for seed in (1, 2, 3):
+    for seed in sized((1, 2, 3), (1,)):
         app.open(f"grow?sample=credit&algorithm=id3&pruning=none&max_depth=9&test_share=0.25&seed={seed}")
         buttons = [
             app.widget("algorithm").locator("button", has_text=name) for name in ("C4.5", "CART", "ID3")
         ]
         times += [median_click(app, [button], ".dtviz-tree .frame") for button in buttons]
     return statistics.median(times)
+
+
+def size_changes(app: App) -> float:
+    """One step down from each of several trees, so that no size has been drawn before."""
+    times = []
+    for seed in range(1, REPEATS + 1):
+        app.open(f"grow?sample=credit&max_leaves=12&pruning=none&test_share=0.25&seed={seed}")
+        fewer = app.widget("size").locator("button:visible").first
+        times.append(median_click(app, [fewer], ".dtviz-tree .frame"))
+    return statistics.median(times)
+
+
+def noisy_table(rows: int, folder: Path) -> Path:
+    X, y = tables.classification(rows)
+    X.round(5).assign(y=y.map({0: "no", 1: "yes"})).to_csv(folder / "large.csv", index=False)
+    return folder / "large.csv"
 
 
 def through_every_page(app: App, file: Path) -> None:
@@ -89,11 +110,9 @@ def through_every_page(app: App, file: Path) -> None:
 
 
 def large_table(browser: Any, address: str, rows: int, folder: Path, empty: float) -> None:
-    X, y = tables.classification(rows)
-    X.round(5).assign(y=y.map({0: "no", 1: "yes"})).to_csv(folder / "large.csv", index=False)
     print(f"{rows:,} rows:")
     app = App(browser, address)
-    through_every_page(app, folder / "large.csv")
+    through_every_page(app, noisy_table(rows, folder))
     app.go("Grow").press("preset", "Textbook")
     print(f"  full tree: {app.text('summary').splitlines()[0]}")
     show("  node click to table", node_clicks(app), empty)
@@ -117,53 +136,97 @@ def _command(port: int) -> list[str]:
     return [sys.executable, "-m", "dtviz", "open", f"--port={port}", "--no-browser"]
 
 
-def starts(browser: Any, folder: Path) -> None:
-    """From starting the command: once with no compiled kernels, then with them."""
-    for name in ("First-ever start", *["Later start"] * 3):
-        app = App(browser, "")
-        start = time.perf_counter()
-        with running_server(_command, env={"NUMBA_CACHE_DIR": str(folder / "kernels")}) as address:
-            app.address, answered = address, time.perf_counter() - start
-            app.page.goto(f"{address}/grow")
-            app.page.wait_for_function(APPEARED, arg=".st-key-algorithm")
-            page = time.perf_counter() - start
-            app.page.wait_for_function(APPEARED, arg="[data-path=root]", timeout=180_000)
-            tree = time.perf_counter() - start
-            print(f"{name}: server after {answered:.1f} s, page {page:.1f} s, tree {tree:.1f} s")
-            app.settle().go("Prune").press("method", "EBP").close()
+def seconds_to_start(browser: Any, name: str, kernels: Path) -> float:
+    """From starting the command to the first tree."""
+    app = App(browser, "")
+    began = time.perf_counter()
+    with running_server(_command, env=sized({"NUMBA_CACHE_DIR": str(kernels)}, {})) as address:
+        app.address, answered = address, time.perf_counter() - began
+        app.page.goto(f"{address}/grow")
+        app.page.wait_for_function(APPEARED, arg=".st-key-algorithm")
+        page = time.perf_counter() - began
+        app.page.wait_for_function(APPEARED, arg="[data-path=root]", timeout=180_000)
+        tree = time.perf_counter() - began
+        print(f"{name}: server after {answered:.1f} s, page {page:.1f} s, tree {tree:.1f} s")
+        app.close()
+    return tree
 
 
 def show(what: str, milliseconds: float, empty: float) -> None:
     print(f"{what:38} {milliseconds:5.0f} ms  {milliseconds / empty:4.1f}× the empty rerun", flush=True)
 
 
-def main() -> None:
+@contextmanager
+def chromium() -> Iterator[tuple[Any, Path]]:
+    """A browser, and a folder to work in."""
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
-        folder, browser = Path(name), launch_chromium(playwright)
-        (folder / "empty.py").write_text(EMPTY_APP)
-        shutil.copytree(REPOSITORY / ".streamlit", folder / ".streamlit")
-        run = [sys.executable, "-m", "streamlit", "run", "empty.py", "--server.headless=true"]
-        with running_server(lambda port: [*run, f"--server.port={port}"], cwd=folder) as address:
-            app = App(browser, address).open()
-            empty = median_click(app, [app.widget("go").locator("button")] * REPEATS, ".st-key-chrome")
-            show("Empty Streamlit rerun", empty, empty)
-            app.close()
-        starts(browser, folder)
+        yield launch_chromium(playwright), Path(name)
+
+
+def empty_rerun(browser: Any, folder: Path) -> float:
+    (folder / "empty.py").write_text(EMPTY_APP)
+    shutil.copytree(REPOSITORY / ".streamlit", folder / ".streamlit")
+    run = [sys.executable, "-m", "streamlit", "run", "empty.py", "--server.headless=true"]
+    with running_server(lambda port: [*run, f"--server.port={port}"], cwd=folder) as address:
+        app = App(browser, address).open()
+        empty = median_click(app, [app.widget("go").locator("button")] * REPEATS, ".st-key-chrome")
+        show("Empty Streamlit rerun", empty, empty)
+        app.close()
+    return empty
+
+
+def warm(browser: Any, address: str) -> App:
+    """A window on a server that has loaded its kernels."""
+    return App(browser, address).open("prune?sample=credit")
+
+
+def start() -> None:
+    with chromium() as (browser, folder):
+        first = seconds_to_start(browser, "First-ever start", kernels := folder / "kernels")
+        # The first tree need not wait for the kernels, so its server may have ended before they were saved.
+        compiling = [sys.executable, "-c", "from dtviz.ui.warmup import compile_kernels; compile_kernels()"]
+        subprocess.run(compiling, check=True, env=os.environ | sized({"NUMBA_CACHE_DIR": str(kernels)}, {}))
+        later = [seconds_to_start(browser, "Later start", kernels) for _ in range(sized(3, 1))]
+        print(f"The first-ever start takes {first / statistics.median(later):.1f}× a later one; target 2×")
+
+
+def clicks() -> None:
+    with chromium() as (browser, folder):
+        empty = empty_rerun(browser, folder)
         with running_server() as address:
-            app = (
-                App(browser, address)
-                .open("prune?sample=credit")
-                .open("grow?sample=credit&pruning=none&test_share=0")
-            )
+            app = warm(browser, address).open("grow?sample=credit&pruning=none&test_share=0")
             show("German credit: node click to table", node_clicks(app), empty)
             show("German credit: algorithm to new tree", algorithm_changes(app), empty)
-            app.open("prune?sample=credit&pruning=none&test_share=0").page.locator(
-                '[data-role="expand"]'
-            ).click()
-            nodes = app.settle().page.locator("[data-path]").count()
-            frames = app.page.locator("[data-role=alpha]").evaluate(DRAG)
-            print(f"Dragging alpha at {nodes} nodes: {frames:.0f} frames a second")
-            app.close()
-            tree_map(browser, address, folder)
-            for rows in (100_000, 1_000_000):
+            show("German credit: size to new tree", size_changes(app), empty)
+
+
+def dragging() -> None:
+    with chromium() as (browser, folder), running_server() as address:
+        app = App(browser, address).open("prune?sample=credit&pruning=none&test_share=0")
+        app.page.locator('[data-role="expand"]').click()
+        nodes = app.settle().page.locator("[data-path]").count()
+        frames = app.page.locator("[data-role=alpha]").evaluate(DRAG)
+        print(f"Dragging alpha at {nodes} nodes: {frames:.0f} frames a second")
+        app.close()
+        tree_map(browser, address, folder)
+
+
+def million() -> None:
+    """Grow is clicked as soon as the table shows, while it is still being written to the disk."""
+    with chromium() as (browser, folder), running_server() as address:
+        file, app = noisy_table(MILLION, folder), warm(browser, address).open()
+        began = time.perf_counter()
+        app.upload(file)
+        print(f"{MILLION:,} × 20: upload and read {time.perf_counter() - began:.1f} s")
+        link = app.page.get_by_test_id("stTopNavLink").filter(has_text="Grow")
+        waited = link.evaluate(CLICK, "[data-path=root]") / 1000
+        print(f"From there to the first tree on Grow {waited:.1f} s; target 3 s")
+
+
+def pages() -> None:
+    with chromium() as (browser, folder):
+        empty = empty_rerun(browser, folder)
+        for rows in sized((100_000, MILLION), (MILLION,)):
+            with running_server() as address:  # a new one, or it would still hold the smaller table
+                warm(browser, address).close()
                 large_table(browser, address, rows, folder, empty)

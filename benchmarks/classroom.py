@@ -1,27 +1,32 @@
-"""Thirty users at once on loopback, speaking Streamlit's own protocol, and one of them with a large table."""
+"""A class at once on loopback, speaking Streamlit's own protocol: alone, and beside one large table."""
 
 import asyncio
 import random
 import statistics
-import subprocess
 import tempfile
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+import psutil
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 from benchmarks import tables
+from benchmarks.size import sized
 from tests.browser.harness import running_server
 
-USERS, SECONDS, PAUSE = 30, 120, (2.0, 5.0)
-LARGE_ROWS = 1_000_000
+CLASS, OTHERS, SECONDS, LARGE_ROWS = sized((100, 30, 240, 1_000_000), (3, 3, 4, 20_000))
+PAUSE = sized((2.0, 5.0), (0.1, 0.3))
+ARRIVAL_SECONDS = sized(20, 1)
+MEMORY_READINGS = 8
 
 
 class User:
-    """A browser's side of a connection. Thirty real browsers would use up the cores themselves."""
+    """A browser's side of a connection. So many real browsers would use up the cores themselves."""
 
     def __init__(self, socket: Any, query: str) -> None:
         self.socket, self.query, self.page = socket, query, "grow"
@@ -54,7 +59,8 @@ class User:
             kind == "alert" and element.alert.format == element.alert.ERROR
         )
         if kind in ("selectbox", "button_group", "number_input"):
-            self.widgets[getattr(element, kind).id.rsplit("-", 1)[-1]] = getattr(element, kind)
+            key = getattr(element, kind).id.rsplit("-", 1)[-1].rstrip()  # editions differ by spaces
+            self.widgets[key] = getattr(element, kind)
 
     async def act(self, dice: random.Random) -> float:
         roll = dice.random()
@@ -70,58 +76,79 @@ class User:
         return await self.rerun("node", dice.choice(self.widgets["node"].options))
 
 
-async def student(address: str, seed: int, until: float, waits: list[tuple[float, float]]) -> int:
+Waits = list[tuple[float, float]]  # when each action began, and the seconds that it took
+
+
+def joining(server: str) -> Any:
+    address = f"{server.replace('http', 'ws')}/_stcore/stream"
+    return connect(address, subprotocols=["streamlit"], max_size=None, proxy=None, ping_interval=None)
+
+
+async def student(server: str, seed: int, over: asyncio.Event, waits: Waits) -> int:
+    """A seed of their own gives each student other rows to learn from, so no two share a tree."""
     dice = random.Random(seed)
-    await asyncio.sleep(dice.uniform(0, PAUSE[1]))
-    async with connect(address, subprotocols=["streamlit"], max_size=None, proxy=None) as socket:
+    await asyncio.sleep(dice.uniform(0, ARRIVAL_SECONDS))
+    async with joining(server) as socket:
         user = User(socket, f"sample=credit&seed={seed}")
         waits.append((time.monotonic(), await user.rerun()))
-        while time.monotonic() < until:
+        while not over.is_set():
             await asyncio.sleep(dice.uniform(*PAUSE))
             waits.append((time.monotonic(), await user.act(dice)))
         return user.errors
 
 
-async def analyst(address: str, delay: float) -> tuple[float, float]:
-    """Grow and cross-validate a tree on the large table. Return when that began and ended."""
-    await asyncio.sleep(delay)
-    async with connect(address, subprotocols=["streamlit"], max_size=None, proxy=None) as socket:
-        start = time.monotonic()
-        await User(socket, "").rerun()
-        return start, time.monotonic()
-
-
-async def lesson(server: Any) -> None:
-    address = f"{server.replace('http', 'ws')}/_stcore/stream"
-    await student(address, 0, 0, [])  # loads the kernels
-    waits: list[tuple[float, float]] = []
-    start = time.monotonic()
-    students = asyncio.gather(
-        *(student(address, seed, start + 1.5 * SECONDS, waits) for seed in range(1, USERS + 1))
-    )
-    large = asyncio.create_task(analyst(address, SECONDS + 1))
-    memory = []
-    for _ in range(6):
-        await asyncio.sleep(SECONDS / 6)
-        memory.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(server.pid)])) // 1024)
-    errors, (began, ended) = sum(await students), await large
-    summary(f"{USERS} users for {SECONDS} s", [wait for at, wait in waits if at < began])
-    print(f"Memory every {SECONDS // 6} s: {memory} MB")
-    summary(
-        f"While another reads and fits {LARGE_ROWS:,} rows ({ended - began:.0f} s)",
-        [w for at, w in waits if began <= at <= ended],
-    )
-    print(f"Errors: {errors}")
+@asynccontextmanager
+async def lesson(server: str, students: int) -> AsyncIterator[Waits]:
+    async with joining(server) as socket:  # the lecturer loads the kernels
+        lecturer = User(socket, "sample=credit")
+        await lecturer.rerun()
+        lecturer.page = "prune"
+        await lecturer.rerun()
+        await lecturer.rerun("method", "EBP")
+    over, waits = asyncio.Event(), []
+    everyone = asyncio.gather(*(student(server, seed, over, waits) for seed in range(1, students + 1)))
+    yield waits
+    over.set()
+    print(f"Errors: {sum(await everyone)}")
 
 
 def summary(what: str, waits: list[float]) -> None:
-    median, p95 = statistics.median(waits), statistics.quantiles(waits, n=20)[-1]
+    if len(waits) < 2:
+        print(f"{what}: too few actions")
+        return
+    median, p95 = statistics.median(waits), statistics.quantiles(waits, n=20, method="inclusive")[-1]
     print(f"{what}: {len(waits)} actions, median {median:.2f} s, p95 {p95:.2f} s, longest {max(waits):.2f} s")
 
 
-def main() -> None:
+def whole_class() -> None:
+    async def measure(server: Any) -> None:
+        memory = []
+        async with lesson(server, CLASS) as waits:
+            for _ in range(MEMORY_READINGS):
+                await asyncio.sleep(SECONDS / MEMORY_READINGS)
+                memory.append(psutil.Process(server.pid).memory_info().rss // 2**20)
+        summary(f"{CLASS} users for {SECONDS} s", [wait for _, wait in waits])
+        print(f"Memory every {SECONDS / MEMORY_READINGS:g} s: {memory} MB")
+
+    with running_server() as server:
+        asyncio.run(measure(server))
+
+
+def beside_a_large_fit() -> None:
+    async def measure(server: Any) -> None:
+        async with lesson(server, OTHERS) as waits:
+            await asyncio.sleep(1.5 * ARRIVAL_SECONDS)
+            async with joining(server) as socket:
+                analyst, began = User(socket, ""), time.monotonic()
+                took = await analyst.rerun()
+                assert not analyst.errors
+        summary(
+            f"{OTHERS} users, while another reads and fits {LARGE_ROWS:,} rows ({took:.1f} s)",
+            [wait for at, wait in waits if began - wait <= at <= began + took],
+        )
+
     with tempfile.TemporaryDirectory() as folder:
         X, y = tables.classification(LARGE_ROWS)
         X.assign(y=y.map({0: "no", 1: "yes"})).to_parquet(file := Path(folder, "large.parquet"))
         with running_server(env={"DTVIZ_OPEN_FILE": str(file)}) as server:
-            asyncio.run(lesson(server))
+            asyncio.run(measure(server))

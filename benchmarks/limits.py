@@ -1,7 +1,6 @@
 """Try each stated limit, at it and just past it, in a subprocess with capped memory and time (Linux)."""
 
 import resource
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,9 +11,10 @@ from pathlib import Path
 import xlsxwriter
 
 import dtviz
+from benchmarks import guard
 from dtviz.data import limits
 
-MEMORY_CAP = 8 * 1024 * limits.MEGABYTE
+MEGABYTES_CAP = 8 * 1024
 SECONDS_CAP = 240
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -78,7 +78,6 @@ CASES: dict[str, Callable[[Path, int], None]] = {
 
 
 def attempt(path: str) -> None:
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     start = time.perf_counter()
     try:
         table = dtviz.read_table(path)
@@ -92,12 +91,10 @@ def attempt(path: str) -> None:
 
 
 def outcome_of(path: Path) -> str:
-    command = [sys.executable, "-m", __name__, str(path)]
-    try:
-        result = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS_CAP)
-    except subprocess.TimeoutExpired:
-        return f"timed out after {SECONDS_CAP} s"
-    return result.stdout.strip() or f"crashed with status {result.returncode}: {result.stderr[-200:]}"
+    with tempfile.TemporaryFile("w+") as output:
+        status = guard.run([sys.executable, "-m", __name__, str(path)], MEGABYTES_CAP, SECONDS_CAP, output)
+        output.seek(0)
+        return output.read().strip() or f"crashed with status {status}"
 
 
 def main() -> None:
