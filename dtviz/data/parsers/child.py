@@ -95,7 +95,10 @@ def _end(child: subprocess.Popen[bytes]) -> None:
         child.kill()
 
 
-atexit.register(lambda: [_dismiss(child) for child in list(_idle)])
+@atexit.register
+def _dismiss_all() -> None:
+    for child in list(_idle):
+        _dismiss(child)
 
 
 def _watch(child: subprocess.Popen[bytes], size: int, finished: Event) -> str | None:
