@@ -11,7 +11,7 @@ import pandas as pd
 
 from dtviz.cli.files import check_columns, check_not_input, read_options, refuse_unsettled, remark
 from dtviz.data.advice import advise
-from dtviz.data.blank_codes import codes_met, is_settled
+from dtviz.data.blank_codes import codes_met, is_settled, likely_codes
 from dtviz.data.conventions import Conventions
 from dtviz.data.preparing import blanks_step, is_among
 from dtviz.data.reading import read
@@ -70,6 +70,7 @@ def run(options: Namespace, t: Translator) -> None:
     met = [f"{step.column}={code}" for step in codes_met(reading) for code in step.codes]
     table = Table(frame, name, reading.conventions).prepared(_blanks(frame, [*met, *options.blank]))
     frame, project = table.frame, _project(table, options)
+    _check_target(project, t)
     rules = RuleBook.of(project).text(t)
     if options.save is not None:
         save_project(project, options.save, with_table=options.with_table)
@@ -108,6 +109,25 @@ def _blanks(frame: pd.DataFrame, pairs: list[str]) -> list[Blanks]:
             raise DtvizError("cli.no_such_code", column=name, value=code)
         codes.setdefault(name, []).append(code)
     return [blanks_step(frame[name], own) for name, own in codes.items()]
+
+
+def _blank_flag(column: str, codes: list[str]) -> str:
+    pairs = (f"{column}={code}" for code in codes)
+    return " ".join(
+        ["--blank", *(pair if re.fullmatch(r"[\w=.-]+", pair) else f'"{pair}"' for pair in pairs)]
+    )
+
+
+def _check_target(project: GrownProject, t: Translator) -> None:
+    """If codes for blanks make the target unusable, the refusal gives the remedy."""
+    try:
+        _ = project.dataset
+    except DtvizError as refusal:
+        is_text = refusal.code in ("target_not_numeric", "too_many_classes")
+        if is_text and (codes := likely_codes(project.table.frame[project.target])):
+            flag = _blank_flag(project.target, codes)
+            raise DtvizError("cli.coded_target", refusal=refusal.message(t), codes=codes, flag=flag) from None
+        raise
 
 
 def _findings(project: GrownProject, t: Translator) -> Iterator[str]:
@@ -191,9 +211,8 @@ def _remarks(frame: pd.DataFrame, project: GrownProject, options: Namespace, t: 
         if advice.code in ("gives_away", "case_variants", "rare_classes", "copied_rows"):
             yield advice.message(t)
         elif advice.code == "blank_codes":
-            pairs = (f"{advice.column}={code}" for code in advice.parameters["codes"])
-            flag = " ".join(pair if re.fullmatch(r"[\w=.-]+", pair) else f'"{pair}"' for pair in pairs)
-            yield t("cli.blank_codes", remark=advice.message(t), flag=f"--blank {flag}")
+            flag = _blank_flag(advice.column, advice.parameters["codes"])
+            yield t("cli.blank_codes", remark=advice.message(t), flag=flag)
     if blanks := int(target.isna().sum()):
         yield t("advice.no_target", column=project.target, count=blanks)
     if len(classes) == 1:

@@ -76,6 +76,8 @@ def _says(value: str, words: re.Pattern[str]) -> bool:
 
 def _among_numbers(numbers: np.ndarray) -> list[str]:
     """A code looks like one, and stands apart from the rest. The outermost values are tried together."""
+    if not len(numbers) or not (_looks_like_code(numbers.min(), -1) or _looks_like_code(numbers.max(), 1)):
+        return []
     values, counts = np.unique(numbers, return_counts=True)
     codes: list[float] = []
     for sign in (-1, 1):

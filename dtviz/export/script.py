@@ -45,6 +45,7 @@ def rebuild_script(project: Project, t: Translator) -> str:
         return "\n".join([*lines, "print(model.to_rules())\n"])
     learner, held_out = project.recipe.learner, _hold_out(project, t)
     kind = "Regressor" if project.task == "regression" else "Classifier"
+    estimator = f"dtviz.{learner.estimator}{kind}({_arguments(_settings(project))})"
 
     def weighted(rows: str) -> str:
         return f", sample_weight={rows}[{project.weight!r}]" if project.weight else ""
@@ -57,7 +58,7 @@ def rebuild_script(project: Project, t: Translator) -> str:
         *_reading(project),
         *held_out,
         "X, y = table[features], table[target]\n",
-        f"model = dtviz.{learner.estimator}{kind}({_arguments(_settings(project))}).fit(X, y{weighted('table')})",
+        f"model = {estimator}.fit(X, y{weighted('table')})",
         "print(model.to_rules())",
         *([f"print(model.score(test[features], test[target]{weighted('test')}))"] if held_out else []),
     ]

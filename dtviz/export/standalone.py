@@ -69,7 +69,7 @@ def _prepared(column: dict, value: Any) -> Any:
         if is_word or _is_blank(value) or str(value).strip() in blanks:
             return None
         value = _number(value, column)
-    elif not value if isinstance(value, str) else _is_blank(value):
+    elif value in ("", "?") if isinstance(value, str) else _is_blank(value):
         return None
     else:
         value = _category(value, (*blanks, *labels, *values)) or value

@@ -172,6 +172,7 @@ def test_the_command_remarks_on_codes_and_its_flag_is_the_remedy(tmp_path, capsy
     file, saved = str(tmp_path / "t.csv"), str(tmp_path / "t.dtviz")
     RAW.to_csv(file, index=False)
     fit = ["fit", file, "--target", "trust", "--columns", "age", "--task", "regression"]
+    assert main(fit) != 0 and """add --blank "trust=Don't know\"""" in capsys.readouterr().err
     assert main([*fit, "--blank", "trust=Don't know"]) == 0
     assert "add --blank age=-999" in capsys.readouterr().err
     assert main([*fit, "--blank", "trust=Don't know", "age=-999", "--save", saved]) == 0

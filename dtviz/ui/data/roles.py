@@ -107,7 +107,9 @@ def how_it_was_read(visit: Visit) -> None:
     assert visit.project.table is not None
     name = t(f"sample.{source.sample}.name") if source and source.sample else visit.project.table.name
     with st.container(key="table_name"):
-        say(t("data.size", name=name, rows=len(frame), columns=frame.shape[1]), "lead")
+        total = len(visit.project.table.original.frame)
+        size = {"name": name, "rows": len(frame), "columns": frame.shape[1], "total": total}
+        say(t("data.size" if len(frame) == total else "data.size_kept", **size), "lead")
         if source is not None and source.sample is not None:
             credit = t("data.credit", credit=t(f"sample.{source.sample}.credit"))
             say(f"{t(f'sample.{source.sample}.teaches')} {credit}", "quiet")

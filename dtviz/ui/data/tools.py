@@ -135,8 +135,8 @@ def labels(bench: Bench) -> None:
 
     some = t("prepare.labels_some", count=MOST_FIELDS) if len(counts) > MOST_FIELDS else ""
     say(f"{t('prepare.labels_hint')} {some}", "small")
-    height = 220 if len(counts) > FIELDS_IN_VIEW else "content"
-    with st.container(horizontal=True, gap="xsmall", height=height, border=False):
+    scrolls = len(counts) > FIELDS_IN_VIEW
+    with st.container(horizontal=True, gap="xsmall", height=220 if scrolls else "content", border=False):
         for index, (value, rows) in enumerate(list(counts.items())[:MOST_FIELDS]):
             bound(
                 visit,
@@ -194,7 +194,7 @@ def keep_rows(bench: Bench) -> None:
         else:
             steps.add(visit, KeepRows(bench.source, selection))
 
-    _selection(bench, "keep", lambda: (now := bench.step(KeepRows)) and now.selection, change)
+    _selection(bench, "keep", KeepRows, change)
     if step:
         rows = {"kept": len(bench.table.frame), "rows": len(bench.original)}
         say(visit.t("prepare.keep_count", **rows), "quiet")
@@ -223,7 +223,7 @@ def two_classes(bench: Bench) -> None:
                 raise DtvizError("prepare.same_classes")
             steps.add(visit, new)
 
-    _selection(bench, "two", lambda: (now := bench.step(TwoClasses)) and now.selection, change)
+    _selection(bench, "two", TwoClasses, change)
     with st.container(horizontal=True):
         for which in ("chosen", "rest") if step else ():
             bound(
@@ -252,10 +252,15 @@ def _class_names(bench: Bench, selection: Selection) -> list[str]:
 def _selection(
     bench: Bench,
     tool: str,
-    current: Callable[[], Selection | None],
+    sort: type[KeepRows | TwoClasses],
     change: Callable[[Selection | None], None],
 ) -> None:
     """Values to pick, or the two ends of a range."""
+
+    def current() -> Selection | None:
+        step = bench.step(sort)
+        return None if step is None else step.selection
+
     visit, t, selection = bench.visit, bench.visit.t, current()
     if selection.values if selection else bench.has_values:
         _value_picker(bench, tool, selection.values if selection else (), change)
