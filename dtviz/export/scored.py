@@ -1,6 +1,7 @@
 """Predicting every row of a file, and handing it back with the answers beside its own columns."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,6 +18,8 @@ from dtviz.data.preparing import for_scoring
 from dtviz.data.reading import Question, Reading, ReadOptions, read
 from dtviz.data.reading.report import first_few, shortened
 from dtviz.data.reading.stored import stored_cells
+from dtviz.data.weights import read_weights
+from dtviz.errors import DtvizError
 from dtviz.evaluate.headline import Headline, score_tree
 from dtviz.explain.case import asked_columns
 from dtviz.export.cells import shown, typed
@@ -108,13 +111,16 @@ class ScoredFile:
 
     @cached_property
     def score(self) -> Headline | None:
-        """How well the tree does here, if the file holds the true answers."""
+        """How well the tree does here, if the file holds the true answers; weighted, if it holds weights."""
         schema, frame = self.tree.schema, self._prepared
         if schema.target not in frame.columns:
             return None
         truth = encode_target(schema, frame[schema.target])
         known = np.flatnonzero(~np.isnan(truth))
         rows = Dataset(schema, self.values, truth, np.arange(len(truth))).take(known)
+        if schema.weight in frame.columns and len(known):
+            with suppress(DtvizError):  # weights that cannot be used do not stand in the way of the answers
+                rows = replace(rows, weights=read_weights(frame[schema.weight], known))
         return score_tree(self.tree, rows, "file", optimistic=False) if len(known) else None
 
     def remarks(self, t: Translator) -> Iterator[str]:

@@ -52,7 +52,7 @@ def _recoding(preparation: Preparation, source: str, levels: Sequence[str]) -> I
         selected = _selects(preparation, source, two.selection)
         yield f"{cells} = {selected}.map({classes!r}).mask({cells}.isna())"
         return
-    if not (labels or order):
+    if not (labels or order or (levels and preparation.step(Blanks, source))):
         return
     values = [*labels, *(order.levels if order else ())]
     label_of = {form: labels.get(value, value) for value in values for form in _forms(value)}

@@ -8,6 +8,7 @@ import pandas as pd
 
 from dtviz.api.estimators import estimator_for
 from dtviz.data.steps import Blanks, Order, Relabel, Rename
+from dtviz.evaluate.headline import score_tree
 from dtviz.evaluate.segments import segments
 from dtviz.explain.segments import segments_frame
 from dtviz.export.scored import score_file
@@ -58,6 +59,9 @@ def test_a_survey_becomes_a_weighted_tree_whose_rates_are_those_of_a_group_by(st
     found = segments(project)
     rates = segments_frame(found, found.training, {}, app.visit.t).set_index("rule")["rate"].sort_index()
     np.testing.assert_allclose(rates, sums["hits"] / sums["weight"])
+    as_test_file = project.changed(test_table=project.table.original).test_rows
+    assert as_test_file.weights.tolist() == SURVEY.query("view < '5'")["weight"].tolist()
+    assert scored.score == score_tree(scored.tree, as_test_file, "file", optimistic=False)
     assert len(own_rows(project, app.visit.work.source).frame()) == (SURVEY["age"] >= 22).sum()
 
     app.click([button.key for button in app.at.button if button.label == "Remove"][-1])
