@@ -103,6 +103,11 @@ class Fit:
             self._whole = grow(self.training, self.edits)
         return with_surrogates_of(self._whole, tree, self.recipe.learner)
 
+    @property
+    def class_costs(self) -> np.ndarray:
+        """The class weights, scaled so that an average training row costs 1."""
+        return self.grown.unit_class_weight * self.training.dataset.each_weight.mean()
+
     def sequence(self, cost: Cost) -> CcpSequence:
         if cost not in self._sequences:
             self._sequences[cost] = CcpSequence(self.grown, cost)
@@ -148,11 +153,10 @@ class Fit:
         dataset = _rows_for_folds(self.dataset, self.recipe)
         # A step stands for a range of alphas, and is tried at the range's geometric middle.
         tried = np.append(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]), np.inf)
-        class_weight = self.grown.unit_class_weight * self.training.dataset.each_weight.mean()
         parts = folds(dataset, 10 if len(dataset) < ROWS_FOR_FEWER_FOLDS else 5, self.seed)
         # The standard error needs errors to the fourth power, so they are measured in a unit near their size.
         unit = 2.0 ** np.frexp(np.ptp(dataset.target))[1] if dataset.schema.regression else 1.0
-        work = partial(_fold_losses, dataset, self.recipe, self.edits, cost, tried, class_weight, unit)
+        work = partial(_fold_losses, dataset, self.recipe, self.edits, cost, tried, self.class_costs, unit)
         results = run_folds(work, parts, "alpha", heavy=dataset.values.size >= CELLS_WORTH_THREADS / 4)
         losses, squares = sum(results, np.zeros((len(alphas), 2))).T
         rows = len(dataset)
@@ -201,11 +205,7 @@ def rankings(dataset: Dataset, recipe: Recipe, seed: int) -> list[Ranking]:
 
 def _rows_for_folds(dataset: Dataset, recipe: Recipe) -> Dataset:
     dataset = rows_that_count(dataset, recipe, recipe.weights_for(dataset))
-    return (
-        dataset
-        if dataset.weights is None
-        else dataset.take(np.flatnonzero(dataset.weights)).with_unit_weights()
-    )
+    return dataset.without_weightless().with_unit_weights()
 
 
 def best_ranking(tried: list[Ranking]) -> Ranking | None:

@@ -42,9 +42,20 @@ class Dataset:
     def effective_rows(self) -> float:
         return len(self) if self.weights is None else effective_rows(self.weights)
 
+    @cached_property
+    def unit_weights(self) -> np.ndarray:
+        """Each row's weight, scaled so that they add up to the rows."""
+        return self.each_weight / (self.each_weight.mean() or 1.0)
+
     def with_unit_weights(self) -> "Dataset":
-        """The same rows, with any weights scaled to add up to them."""
-        return self if self.weights is None else replace(self, weights=self.weights / self.weights.mean())
+        return self if self.weights is None else replace(self, weights=self.unit_weights)
+
+    def without_weightless(self) -> "Dataset":
+        return self if self.each_weight.all() else self.take(np.flatnonzero(self.each_weight))
+
+    def mean(self, values: np.ndarray, part: slice = slice(None)) -> float:
+        """The weighted mean of a value for each row, over all the rows or a part of them."""
+        return float(np.average(values[part], weights=self.unit_weights[part]))
 
     @cached_property
     def originals(self) -> np.ndarray | None:

@@ -1,5 +1,7 @@
 """Row weights: what counts as one, and how many rows they are worth."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -31,3 +33,10 @@ def read_weights(cells: pd.Series, used: np.ndarray) -> np.ndarray:
 def effective_rows(weights: np.ndarray) -> float:
     """How many rows of equal weight would say as much (Kish): (Σw)² / Σw²."""
     return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
+
+
+def quantiles(values: np.ndarray, shares: Sequence[float], weights: np.ndarray | None) -> np.ndarray:
+    """Under weights, the first value at which their running total reaches each share."""
+    if weights is None:
+        return np.asarray(np.quantile(values, shares))
+    return np.asarray(np.quantile(values, shares, weights=weights, method="inverted_cdf"))

@@ -16,19 +16,20 @@ def ranks_classes(project: Project) -> bool:
 
 def usable_parts(outcome: Outcome, label: int) -> list[slice]:
     """The folds that have rows both of the class and of another."""
-    has = outcome.tested.target == label
-    return [part for part in outcome.parts if 0 < has[part].mean() < 1]
+    has, counts = outcome.tested.target == label, outcome.tested.each_weight > 0
+    return [part for part in outcome.parts if (has & counts)[part].any() and (~has & counts)[part].any()]
 
 
 def area_under_roc(outcome: Outcome, labels: Sequence[int]) -> float:
     """Each class against the rest, within each fold: each fold's tree has its own scale of chances."""
     from sklearn.metrics import roc_auc_score
 
-    by_class = []
+    by_class, weights = [], outcome.tested.unit_weights
     for label in labels:
         has, chance = outcome.tested.target == label, outcome.chance_of(label)
         if usable := usable_parts(outcome, label):
-            by_class.append(np.mean([roc_auc_score(has[part], chance[part]) for part in usable]))
+            areas = [roc_auc_score(has[part], chance[part], sample_weight=weights[part]) for part in usable]
+            by_class.append(np.mean(areas))
     return float(np.mean(by_class)) if by_class else np.nan
 
 
@@ -40,23 +41,25 @@ def tree_area(project: Project, rows: Dataset) -> float:
 
 
 def ranking_losses(outcome: Outcome, labels: Sequence[int]) -> np.ndarray:
-    """A loss for each row whose mean in a fold is 1 - AUC, and whose variance is DeLong's."""
+    """A loss for each row whose weighted mean in a fold is 1 - AUC, and whose variance is DeLong's."""
     by_class = []
     for label in labels:
         has, chance = outcome.tested.target == label, outcome.chance_of(label)
         if usable := usable_parts(outcome, label):
             losses = np.full(len(has), 1 - area_under_roc(outcome, [label]))
             for part in usable:
-                losses[part] = _misranked(has[part], chance[part])
+                losses[part] = _misranked(has[part], chance[part], outcome.tested.unit_weights[part])
             by_class.append(losses)
     return np.asarray(np.mean(by_class, axis=0))
 
 
-def _misranked(has: np.ndarray, chance: np.ndarray) -> np.ndarray:
+def _misranked(has: np.ndarray, chance: np.ndarray, weights: np.ndarray) -> np.ndarray:
     losses = np.empty(len(has))
     for side, signed in ((has, chance), (~has, -chance)):
-        others = np.sort(signed[~side])
-        passed = np.searchsorted(others, signed[side]) + np.searchsorted(others, signed[side], "right")
-        wrong = 1 - passed / (2 * len(others))  # the share of the other side that outranks the row
-        losses[side] = wrong.mean() + (wrong - wrong.mean()) / side.mean()
+        order = np.argsort(signed[~side])
+        others, below = signed[~side][order], np.append(0.0, np.cumsum(weights[~side][order]))
+        passed = sum(below[np.searchsorted(others, signed[side], end)] for end in ("left", "right"))
+        wrong = 1 - passed / (2 * below[-1])  # the share of the other side that outranks the row
+        mean = np.average(wrong, weights=weights[side])
+        losses[side] = mean + (wrong - mean) / np.average(side, weights=weights)
     return losses

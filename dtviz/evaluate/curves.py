@@ -17,12 +17,12 @@ class Curve:
 
 
 def confusion(outcome: Outcome) -> np.ndarray:
-    """Rows by true class and answer. A last line counts the test file's classes that training never met."""
+    """Rows, or their weights, by true class and answer. A last line is for classes that training never met."""
     from sklearn.metrics import confusion_matrix
 
-    count = len(outcome.tested.schema.class_labels)
+    tested, count = outcome.tested, len(outcome.tested.schema.class_labels)
     matrix = confusion_matrix(
-        outcome.tested.target.astype(np.intp), outcome.answers, labels=[*range(count), -1]
+        tested.target.astype(np.intp), outcome.answers, labels=[*range(count), -1], sample_weight=tested.weights
     )
     return np.asarray(matrix[: None if matrix[-1].any() else -1, :-1])
 
@@ -51,7 +51,8 @@ def roc_and_lift(outcome: Outcome, label: int) -> tuple[Curve, Curve] | None:
     from sklearn.metrics import roc_curve
 
     has, chance = outcome.tested.target == label, outcome.chance_of(label)
-    folds = [roc_curve(has[part], chance[part])[:2] for part in usable_parts(outcome, label)]
+    weights, common = outcome.tested.unit_weights, outcome.tested.mean(has)
+    folds = [roc_curve(has[part], chance[part], sample_weight=weights[part])[:2] for part in usable_parts(outcome, label)]
     if not folds:
         return None
     corners = np.concatenate([x for x, _ in folds])
@@ -60,7 +61,7 @@ def roc_and_lift(outcome: Outcome, label: int) -> tuple[Curve, Curve] | None:
     heights = np.mean([np.interp(beside, x, y) for x, y in folds], axis=0)
     false_alarms, found = (np.concatenate([[0.0], line, [1.0]]) for line in (beside, heights))
     kept = np.unique(np.linspace(0, len(found) - 1, CURVE_POINTS).round().astype(int))
-    taken, shares = false_alarms * (1 - has.mean()) + found * has.mean(), np.linspace(0.02, 1, 50)
+    taken, shares = false_alarms * (1 - common) + found * common, np.linspace(0.02, 1, 50)
     return Curve(false_alarms[kept], found[kept]), Curve(shares, np.interp(shares, taken, found) / shares)
 
 

@@ -1,6 +1,7 @@
 """The one score shown beside a tree, with the always-guess baseline and the rows it was measured on."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -20,6 +21,7 @@ class Headline:
     optimistic: bool  # edited by someone who could see this score
     cost: float | None = None  # with class weights: the summed weights of the rows it got wrong
     baseline_cost: float | None = None
+    lacks_weights: bool = False  # the tree is weighted, and the rows are of a file without that column
 
 
 def scored_rows(project: Project) -> tuple[Dataset, Literal["training", "test", "file"]]:
@@ -40,16 +42,17 @@ def headline(project: Project) -> Headline:
 def score_tree(
     tree: Tree, rows: Dataset, measured_on: Literal["training", "test", "file"], optimistic: bool
 ) -> Headline:
-    answers = decide(tree, rows.values)
+    answers, lacks_weights = decide(tree, rows.values), bool(tree.schema.weight and rows.weights is None)
+    score = partial(Headline, measured_on=measured_on, rows=len(rows), optimistic=optimistic, lacks_weights=lacks_weights)
     if tree.schema.regression:
         errors = [
-            float(np.sqrt(np.mean((given - rows.target) ** 2))) for given in (answers, tree.answers[0, 0])
+            float(np.sqrt(rows.mean((given - rows.target) ** 2))) for given in (answers, tree.answers[0, 0])
         ]
-        return Headline(errors[0], errors[1], measured_on, len(rows), optimistic)
+        return score(errors[0], errors[1])
     commonest = tree.class_shares(0).argmax()
-    value, baseline = (float(np.mean(given == rows.target)) for given in (answers, commonest))
+    value, baseline = (rows.mean(given == rows.target) for given in (answers, commonest))
     if (tree.class_weight == 1).all():
-        return Headline(value, baseline, measured_on, len(rows), optimistic)
+        return score(value, baseline)
     weights = np.append(tree.class_weight, 1.0)[rows.target.astype(np.intp)]  # an unknown class is -1
-    cost, baseline_cost = (float(weights[given != rows.target].sum()) for given in (answers, tree.labels[0]))
-    return Headline(value, baseline, measured_on, len(rows), optimistic, cost, baseline_cost)
+    cost, baseline_cost = (float(rows.unit_weights @ (weights * (given != rows.target))) for given in (answers, tree.labels[0]))
+    return score(value, baseline, cost=cost, baseline_cost=baseline_cost)

@@ -76,14 +76,14 @@ def _for_each(
 
 
 def _loss(tree: Tree, rows: Dataset, weights: np.ndarray) -> float:
-    return float(row_losses(decide(tree, rows.values), rows, weights).sum())
+    return float(row_losses(decide(tree, rows.values), rows, weights) @ rows.each_weight)
 
 
 def _weight(rows: Dataset, weights: np.ndarray) -> float:
-    """The loss of getting every row wrong; for regression, the number of rows."""
+    """The loss of getting every row wrong; for regression, what the rows weigh."""
     if rows.schema.regression:
-        return len(rows)
-    return float(row_losses(np.full(len(rows), np.nan), rows, weights).sum())
+        return float(rows.each_weight.sum())
+    return float(row_losses(np.full(len(rows), np.nan), rows, weights) @ rows.each_weight)
 
 
 def _errors(project: GrownProject, totals: np.ndarray) -> np.ndarray:

@@ -72,7 +72,7 @@ def _curve(
     regression, alphas = grown.schema.regression, np.concatenate([[UNPRUNED], sequence.alphas[steps]])
 
     def error(rows: Dataset, class_weight: np.ndarray | None) -> np.ndarray:
-        mean = sequence.losses(rows, alphas, class_weight)[:, 0] / len(rows)
+        mean = sequence.losses(rows.with_unit_weights(), alphas, class_weight)[:, 0] / len(rows)
         return np.sqrt(mean) if regression else mean
 
     def ranking(rows: Dataset) -> np.ndarray:
@@ -94,8 +94,8 @@ def _curve(
         validated, spread = validation.error[stops], validation.standard_error[stops]
         if regression:
             validated, spread = np.sqrt(validated), np.sqrt(validated + spread) - np.sqrt(validated)
-    training = error(fit.training.dataset, grown.unit_class_weight)
-    measure: Measure = "rmse" if regression else "cost" if (grown.unit_class_weight != 1).any() else "error"
+    training = error(fit.training.dataset, fit.class_costs)
+    measure: Measure = "rmse" if regression else "cost" if np.ptp(grown.class_weight) else "error"
     return PruningCurve(measure, alphas, leaves, training, validated, spread, scores, *rest)
 
 

@@ -93,8 +93,8 @@ def _parts(rows: Dataset, recipe: Recipe, seed: int) -> list[Fold]:
         repeats = 3 if len(rows) < ROWS_FOR_NO_REPEATS else 1
         parts = [part for repeat in range(repeats) for part in folds(rows, 10, (seed + repeat) % 2**32)]
     weights = recipe.weights_for(rows)
-    if not weights.all():
-        parts = [part for part in parts if weights[rows.target[part[0]].astype(np.intp)].any()]
+    counts = rows.each_weight * (1.0 if weights.all() else weights[rows.target.astype(np.intp)])
+    parts = [part for part in parts if counts[part[0]].any() and rows.each_weight[part[1]].any()]
     if not parts:
         raise DtvizError("compare.too_few_rows")
     return parts
@@ -108,10 +108,10 @@ def _options(project: GrownProject, parts: list[Fold]) -> list[Option]:
     steps = _steps(fit.sequence(cost)) if fit.recipe.learner.pruner == CCP().name else {}
     tried = np.array(list(steps))
     tried[-1:] = np.inf  # the last step is the single leaf in every fold
-    weights = fit.grown.unit_class_weight
-    work = partial(_fold_losses, fit.dataset, fit.recipe, fit.seed, cost, tried, others, weights)
+    rows = fit.dataset.with_unit_weights()
+    work = partial(_fold_losses, rows, fit.recipe, fit.seed, cost, tried, others, fit.class_costs)
     totals = np.sum(run_folds(work, parts, "recommend", heavy=is_heavy(fit.dataset)), axis=0)
-    scored = sum(len(test) for _, test in parts)
+    scored = sum(rows.each_weight[test].sum() for _, test in parts)
     errors, squares = totals.T / scored
     # Repeats score the same rows again, so they do not shrink the standard error.
     spreads = np.sqrt(np.maximum(squares - errors**2, 0.0) / min(scored, len(fit.dataset)))
@@ -154,6 +154,6 @@ def _fold_losses(
     test = unseen.recoded(fit.grown.schema)
     lines = [fit.sequence(cost).losses(test, alphas, weights)] if len(alphas) else []
     for method in others:
-        losses = row_losses(decide(_pruned(fit, method, [unseen]), test.values), test, weights)
+        losses = row_losses(decide(_pruned(fit, method, [unseen]), test.values), test, weights) * test.each_weight
         lines.append(np.array([[losses.sum(), losses @ losses]]))
     return np.concatenate(lines)

@@ -100,7 +100,7 @@ def _scoreboard(
         loss = (
             1 - scores["auc"]
             if by_area(scores)
-            else row_losses(outcome.answers, outcome.tested, weights).mean()
+            else outcome.tested.mean(row_losses(outcome.answers, outcome.tested, weights))
         )
         return Entry(model, outcome, scores, float(loss), edited)
 
@@ -112,7 +112,7 @@ def _scoreboard(
     models: list[int | Yardstick] = [*range(len(projects)), "guess", *(ENSEMBLES if ensembles else ())]
     entries = in_turn(entry, models, "score")
     best = min(entries[: len(projects)], key=lambda entry: (entry.loss, entry.scores["leaves"]))
-    test = partial(p_value, losses(best), parts=best.outcome.parts, squared=first.task == "regression")
+    test = partial(p_value, losses(best), parts=best.outcome.parts, squared=first.task == "regression", weights=best.outcome.tested.weights)
     gaps = [Gap(other, other.loss < best.loss, test(losses(other))) for other in entries if other is not best]
     return Scoreboard(scheme, entries, best, gaps, focus, by_area(best.scores))
 
@@ -131,16 +131,16 @@ def _class_scores(outcome: Outcome, weights: np.ndarray, focus: int | None) -> d
     from sklearn.metrics import balanced_accuracy_score, f1_score
 
     truth, answers = outcome.tested.target.astype(np.intp), outcome.answers
-    right = truth == answers
+    right, by_row = truth == answers, {"sample_weight": outcome.tested.unit_weights}
     scores = {
-        "accuracy": right.mean(),
-        "spread": _spread(right, outcome.parts),
-        "balanced": balanced_accuracy_score(truth, answers),
-        "f1": f1_score(truth, answers, labels=None if focus is None else [focus], average="macro"),
+        "accuracy": outcome.tested.mean(right),
+        "spread": _spread(right, outcome),
+        "balanced": balanced_accuracy_score(truth, answers, **by_row),
+        "f1": f1_score(truth, answers, labels=None if focus is None else [focus], average="macro", **by_row),
         "auc": area_under_roc(outcome, range(len(weights)) if focus is None else [focus]),
     }
     if (weights != 1).any():
-        scores["cost"] = row_losses(answers, outcome.tested, weights).sum()
+        scores["cost"] = float(row_losses(answers, outcome.tested, weights) @ outcome.tested.unit_weights)
     return scores
 
 
@@ -148,22 +148,23 @@ def _regression_scores(outcome: Outcome) -> dict[str, float]:
     from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
     truth, answers = outcome.tested.target, outcome.answers
-    squares = (truth - answers) ** 2
-    rmse = root_mean_squared_error(truth, answers)
+    squares, by_row = (truth - answers) ** 2, {"sample_weight": outcome.tested.unit_weights}
+    rmse = root_mean_squared_error(truth, answers, **by_row)
     if len(outcome.parts) > 1:
-        spread = np.std([np.sqrt(squares[part].mean()) for part in outcome.parts], ddof=1)
+        spread = np.std([np.sqrt(outcome.tested.mean(squares, part)) for part in outcome.parts], ddof=1)
     else:  # a root halves the relative error of what is under it
-        spread = rmse * _spread(squares / rmse**2, outcome.parts) / 2 if rmse else 0.0
+        spread = rmse * _spread(squares / rmse**2, outcome) / 2 if rmse else 0.0
     return {
         "rmse": rmse,
         "spread": float(spread),
-        "mae": mean_absolute_error(truth, answers),
-        "r2": r2_score(truth, answers) if np.ptp(truth) else np.nan,
+        "mae": mean_absolute_error(truth, answers, **by_row),
+        "r2": r2_score(truth, answers, **by_row) if np.ptp(truth) else np.nan,
     }
 
 
-def _spread(values: np.ndarray, parts: list[slice]) -> float:
+def _spread(values: np.ndarray, outcome: Outcome) -> float:
     """The standard deviation of the folds' means, or the standard error of the only mean."""
-    if len(parts) > 1:
-        return float(np.std([values[part].mean() for part in parts], ddof=1))
-    return float(values.std() / np.sqrt(len(values)))
+    rows = outcome.tested
+    if len(outcome.parts) > 1:
+        return float(np.std([rows.mean(values, part) for part in outcome.parts], ddof=1))
+    return float(np.sqrt(rows.mean((values - rows.mean(values)) ** 2) / rows.effective_rows))

@@ -7,13 +7,14 @@ from statistics import NormalDist
 import numpy as np
 
 from dtviz.data.dataset import Dataset
+from dtviz.data.weights import quantiles
 from dtviz.project import GrownProject, Project
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
 from dtviz.tree.routing import single_leaves
 from dtviz.tree.tree import Tree
 
 Z = NormalDist().inv_cdf(0.975)
-FEWEST_TO_TELL = 10  # unseen rows in a segment
+FEWEST_TO_TELL = 10  # unseen rows in a segment, by their effective number
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,10 @@ class Tally:
     @property
     def overall(self) -> float:
         return float(_ratio(self.total.sum(), self.weight.sum()))
+
+    @property
+    def too_few(self) -> np.ndarray:
+        return self.effective_rows < FEWEST_TO_TELL - 1e-9
 
     @property
     def lift(self) -> np.ndarray:
@@ -104,7 +109,7 @@ class Segments:
         if training is not None:
             own = tally(tree, leaves, outcome, training, training=True)
         # Where blanks were divided, a leaf can be left without a whole row.
-        order = np.lexsort((tree.first_rules[leaves], -np.where(own.rows > 0, own.value, recorded.value)))
+        order = np.lexsort((tree.first_rules[leaves], -np.where(own.weight > 0, own.value, recorded.value)))
         others = None if unseen is None else tally(tree, leaves[order], outcome, unseen)
         return cls(tree, outcome, leaves[order], own.taken(order), others)
 
@@ -115,12 +120,12 @@ class Segments:
     def judged(self) -> Tally:
         """The rows that say what the tree is good for: unseen ones, if any have the outcome."""
         unseen = self.unseen
-        return unseen if unseen is not None and (unseen.hits is None or unseen.hits.any()) else self.training
+        return unseen if unseen is not None and (unseen.hits is None or unseen.total.any()) else self.training
 
     @property
     def too_few(self) -> np.ndarray:
         """Whether too few unseen rows reach a segment to tell."""
-        return np.zeros(len(self), bool) if self.unseen is None else self.unseen.rows < FEWEST_TO_TELL
+        return np.zeros(len(self), bool) if self.unseen is None else self.unseen.too_few
 
     @property
     def crossed(self) -> np.ndarray:
@@ -195,19 +200,19 @@ def _quartiles(
     starts, stops = (np.searchsorted(ends[order], leaves, side) for side in ("left", "right"))
     for line, start, stop in zip(found, starts, stops, strict=True):
         own = order[start:stop]
-        if weights is None and len(own):
-            line[:] = np.quantile(target[own], (0.25, 0.5, 0.75))
-        elif weights is not None and weights[own].any():
-            line[:] = np.quantile(target[own], (0.25, 0.5, 0.75), weights=weights[own], method="inverted_cdf")
+        if len(own) and (weights is None or weights[own].any()):
+            line[:] = quantiles(target[own], (0.25, 0.5, 0.75), None if weights is None else weights[own])
     return found
 
 
 def _recorded(tree: Tree, leaves: np.ndarray, outcome: int | None) -> Tally:
+    """A tree does not record how uneven its rows' weights were, so a weighted one has no intervals."""
     statistics, rows = tree.statistics[leaves], tree.rows[leaves]
+    effective = rows if tree.schema.weight is None else np.full(len(rows), np.nan)
     if outcome is not None:
-        return Tally(rows, tree.counts[leaves, outcome], statistics.sum(axis=1), statistics[:, outcome], rows)
+        return Tally(rows, tree.counts[leaves, outcome], statistics.sum(axis=1), statistics[:, outcome], effective)
     weight = statistics[:, WEIGHT]
-    return Tally(rows, None, weight, weight * statistics[:, MEAN], rows, statistics[:, SQUARED_ERROR])
+    return Tally(rows, None, weight, weight * statistics[:, MEAN], effective, statistics[:, SQUARED_ERROR])
 
 
 def _ratio(above: np.ndarray | float, below: np.ndarray | float) -> np.ndarray:

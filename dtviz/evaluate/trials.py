@@ -96,7 +96,8 @@ def divisions(project: GrownProject, scheme: Scheme) -> list[Division]:
         parts = [hold_out(dataset, held_share(project), project.seed)]
     else:
         parts = folds(dataset, scheme.folds, project.seed)
-    if not parts or not len(parts[0][1]):
+    parts = [part for part in parts if all(dataset.each_weight[side].any() for side in part)]
+    if not parts:
         raise DtvizError("compare.too_few_rows")
     return [Division(training, dataset, test) for training, test in parts]
 

@@ -19,8 +19,8 @@ LARGEST_VALUE = 1e30  # the forest works in float32
 
 
 def yardstick_outcome(project: GrownProject, scheme: Scheme, yardstick: Yardstick) -> Outcome:
-    roles = project.target, project.task, project.features, project.recipe.class_weight
-    rows = scheme, project.test_share, project.test_key, project.seed
+    roles = project.target, project.task, project.features, project.weight, project.recipe.class_weight
+    rows = scheme, project.test_share, project.test_key, project.seed, project.copies_together
     trial = partial(
         _trial, project.dataset, project.recipe.weights_for(project.dataset), yardstick, project.seed
     )
@@ -31,15 +31,16 @@ def _trial(
     dataset: Dataset, weights: np.ndarray, yardstick: Yardstick, seed: int, division: Division
 ) -> Trial:
     start, target, count = perf_counter(), dataset.target[division.training], len(division.positions)
+    by_row = dataset.unit_weights[division.training]
     size = (1, 0) if yardstick == "guess" else (np.nan, np.nan)
-    model = None if yardstick == "guess" else _ensemble(dataset.take(division.training), yardstick, seed)
+    model = None if yardstick == "guess" else _ensemble(dataset.take(division.training).without_weightless(), yardstick, seed)
     seconds = perf_counter() - start
     if dataset.schema.regression:
-        answers = np.full(count, target.mean()) if model is None else model.predict(_matrix(division.test))
+        answers = np.full(count, np.average(target, weights=by_row)) if model is None else model.predict(_matrix(division.test))
         return Trial(answers, None, seconds, *size)
     chances = np.zeros((count, len(weights)))
     if model is None:
-        chances[:] = np.bincount(target.astype(np.intp), minlength=len(weights))
+        chances[:] = np.bincount(target.astype(np.intp), by_row, len(weights))
     else:
         chances[:, model.classes_.astype(np.intp)] = model.predict_proba(_matrix(division.test))
     chances *= weights  # as in a tree's leaf, the answer is the one that is expected to cost least
@@ -51,14 +52,15 @@ def _ensemble(rows: Dataset, yardstick: Yardstick, seed: int) -> Any:
     """A fitted pipeline, or None where there is nothing to learn."""
     from sklearn import ensemble
     from sklearn.compose import make_column_transformer
-    from sklearn.pipeline import make_pipeline
+    from sklearn.pipeline import Pipeline
     from sklearn.preprocessing import OneHotEncoder
     from threadpoolctl import threadpool_limits
 
     filled = np.flatnonzero(~np.isnan(rows.values).all(axis=1)).tolist()
     if not filled or np.ptp(rows.target) == 0:
         return None
-    coded = [column for column in filled if not rows.schema.columns[column].ordered]
+    kinds = rows.schema.columns
+    coded = [column for column in filled if not (kinds[column].ordered or kinds[column].ranked)]
     indicators = OneHotEncoder(
         max_categories=MOST_CATEGORIES, handle_unknown="infrequent_if_exist", sparse_output=False
     )
@@ -75,7 +77,8 @@ def _ensemble(rows: Dataset, yardstick: Yardstick, seed: int) -> Any:
         least = int(np.clip(len(rows) // 20, 1, 20))
         model = boosting(min_samples_leaf=least, early_stopping=False, random_state=seed)
     with threadpool_limits(1, "openmp"):  # its threads spin while they wait, which stalls other users
-        return make_pipeline(columns, model).fit(_matrix(rows), rows.target)
+        steps = Pipeline([("columns", columns), ("model", model)])
+        return steps.fit(_matrix(rows), rows.target, model__sample_weight=rows.with_unit_weights().weights)
 
 
 def _matrix(rows: Dataset) -> np.ndarray:
