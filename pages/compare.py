@@ -2,13 +2,14 @@
 
 import streamlit as st
 
+from dtviz.explain.weighting import weighting_notes
 from dtviz.ui.compare.field import controls, line_up
 from dtviz.ui.compare.plots import plots_panel, stability_panel
 from dtviz.ui.compare.scores import scores_panel
 from dtviz.ui.compare.state import CompareState
 from dtviz.ui.compare.trees import trees_panel
 from dtviz.ui.shell import open_page
-from dtviz.ui.widgets import tabs
+from dtviz.ui.widgets import say, tabs
 
 PANELS = {"trees": trees_panel, "scores": scores_panel, "plots": plots_panel, "stability": stability_panel}
 
@@ -23,6 +24,8 @@ def show() -> None:
         labels = {name: t(f"compare.tab.{name}") for name in PANELS}
         tab = tabs(visit, visit.state(CompareState).tab, "compare_tab", labels)
         controls(visit)
+    for note in weighting_notes(visit.project.tree, t, visit.project.test_rows):
+        say(note, "quiet")
     if (field := line_up(visit)) is not None:
         PANELS[tab](visit, field)
 

@@ -12,30 +12,36 @@ from dtviz.draw.compare_figures import HEIGHT, MODEL_COLOURS, NEUTRAL, blank_fig
 from dtviz.evaluate.curves import Curve
 from dtviz.evaluate.probes import GRID, Regions
 from dtviz.i18n import Translator
+from dtviz.i18n.numbers import percent
 
 OUTLINE = {"color": "#2f7fc1", "width": 3}
 MOST_CLASSES_WITH_COUNTS = 20  # beyond it, the counts show on hovering
 
 
 def confusion_figure(
-    matrix: np.ndarray, labels: Sequence[str], cell: tuple[int, int] | None, t: Translator
+    matrix: np.ndarray,
+    labels: Sequence[str],
+    cell: tuple[int, int] | None,
+    t: Translator,
+    *,
+    weighted: bool = False,
 ) -> go.Figure:
     """`cell` gets an outline. A click selects a point whose x is the answer and whose y is the true class."""
     size = len(labels)
     figure = blank_figure(t("compare.axis.answer"), t("compare.axis.truth"), min(130 + 36 * size, 480))
-    shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
+    shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1e-300)
     signed = np.where(np.eye(len(matrix), size), shares, -shares).astype(np.float32)
     scale = [(0, "rgba(209,73,91,0.7)"), (0.5, "rgba(138,138,138,0.08)"), (1, "rgba(42,161,152,0.7)")]
     figure.add_heatmap(
         z=signed, zmin=-1, zmax=1, colorscale=scale, showscale=False, hoverinfo="skip", xgap=2, ygap=2
     )
     # A heatmap reports no clicks, so an unseen point lies on each cell.
-    counted = size <= MOST_CLASSES_WITH_COUNTS
-    truth, answer = np.nonzero(matrix >= (0 if size <= 6 else 1))
+    counted, total = size <= MOST_CLASSES_WITH_COUNTS, matrix.sum()
+    truth, answer = np.nonzero((matrix > 0) | (size <= 6))
     figure.add_scatter(
         x=answer.tolist(),
         y=truth.tolist(),
-        text=[f"{count:,}" for count in matrix[truth, answer]],
+        text=[percent(count / total, 1) if weighted else f"{count:,}" for count in matrix[truth, answer]],
         mode="markers+text" if counted else "markers",
         textfont={"size": 15 if size <= 6 else 11},
         marker={"symbol": "square", "size": max(120 // size, 6), "color": "rgba(0,0,0,0)"},

@@ -43,7 +43,11 @@ def cut_figure(search: NodeSearch, cuts: Alternatives, threshold: float | None, 
         yaxis="y2",
     )
     figure = go.Figure([curve, *_rows(search, cuts.column, axis)])
-    below = escape(search.tree.schema.target) if search.tree.schema.regression else t("working.rows")
+    below = (
+        escape(search.tree.schema.target)
+        if search.tree.schema.regression
+        else t("weights.sum" if search.tree.schema.weight else "working.rows")
+    )
     shapes = []
     if threshold is not None:
         at = str(axis(threshold)) if column.kind == "date" else threshold
@@ -89,7 +93,7 @@ def _thinned(scores: np.ndarray) -> np.ndarray:
 def _rows(search: NodeSearch, column: int, axis: Any) -> list[Any]:
     values = search.values(column)
     known = ~np.isnan(values)
-    values, target, shares = values[known], search.target[known], search.shares[known]
+    values, target, shares = values[known], search.target[known], search.weights[known]
     if search.tree.schema.regression:
         some = np.random.default_rng(0).permutation(len(values))[:MOST_POINTS_DRAWN]
         marker = {"size": 5, "opacity": 0.6, "color": class_colour(1)}

@@ -6,6 +6,7 @@ from dtviz.draw import scene
 from dtviz.draw.colours import tint
 from dtviz.draw.svg import EDGE
 from dtviz.draw.text import printable
+from dtviz.explain.weighting import weighted_by
 from dtviz.i18n import Translator
 from dtviz.tree.tree import Tree
 
@@ -18,7 +19,12 @@ def tree_dot(
     font = {"fontname": "Helvetica", "fontsize": "12"}
     graph = graphviz.Digraph(
         "tree",
-        graph_attr={"ordering": "out", "label": _label(tree.schema.target), "labelloc": "t", **font},
+        graph_attr={
+            "ordering": "out",
+            "label": _label(tree.schema.target, *weighted_by(tree, t)),
+            "labelloc": "t",
+            **font,
+        },
         node_attr={"shape": "box", "color": EDGE, **font},
         edge_attr={"color": EDGE, "arrowhead": "none", **font},
     )

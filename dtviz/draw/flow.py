@@ -53,7 +53,7 @@ class Flow:
             for child in self.children(node):
                 shapes.append(self._ribbon(child, top))
                 labels.append(self._label(child, names.get(child, "")))
-                top += self.ribbons[node].thickness * self.tree.rows[child] / self.tree.rows[node]
+                top += self.ribbons[node].thickness * self.tree.sizes[child] / self.tree.sizes[node]
         posts = (self._post(node) for node in self.order if not self.tree.is_leaf[node])
         return "".join([*shapes, element("g", *posts, class_="posts", fill=INK), *labels])
 
@@ -72,7 +72,7 @@ class Flow:
         tree, leaves = self.tree, [node for node in self.order if self.tree.is_leaf[node]]
         gap = float(np.clip((height - 150) / len(leaves), LEAST_GAP, MOST_GAP))
         whole = float(np.clip(height - 14 - (gap + 0.8) * len(leaves), LEAST_THICKNESS, MOST_THICKNESS))
-        thickness = np.maximum(whole * tree.rows / tree.rows[0], THINNEST)
+        thickness = np.maximum(whole * tree.sizes / tree.sizes[0], THINNEST)
         spans, bottom = {}, -(gap - LEAST_GAP) / 2
         for leaf in leaves:
             spans[leaf] = bottom + gap, (bottom := bottom + gap + thickness[leaf])

@@ -9,6 +9,7 @@ from dtviz.draw.svg import FONTS, INK, PAPER
 from dtviz.draw.text import shortened, text_width
 from dtviz.evaluate.segments import Segments
 from dtviz.explain.segments import outcome_text, value_text
+from dtviz.explain.weighting import weighted_by
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count
 
@@ -33,7 +34,9 @@ def narrow_flow_svg(found: Segments, names: dict[int, str], t: Translator) -> st
             text(cell, right, flow.ribbons[leaf].middle + 4, text_anchor="end", font_weight=weight)
             for leaf, cell in zip(found.leaves.tolist(), cells, strict=True)
         ]
-    width, height = math.ceil(right) + 2 * MARGIN, math.ceil(flow.height) + HEAD + MARGIN
+    notes = [shortened(note, SIZE, right) for note in weighted_by(found.tree, t)]
+    parts += [text(note, 0, flow.height + 12, fill=QUIET_INK) for note in notes]
+    width, height = math.ceil(right) + 2 * MARGIN, math.ceil(flow.height) + HEAD + MARGIN + 16 * len(notes)
     return element(
         "svg",
         element("rect", width=width, height=height, fill=PAPER),

@@ -175,7 +175,7 @@ class Cards:
             details=() if is_terse else self._details(node, is_leaf or is_line, tiny),
             bar=bar,
             colour=colour,
-            share=rows / float(tree.rows[0]),
+            share=float(tree.sizes[node] / tree.sizes[0]),
             is_leaf=is_leaf,
             tiny=tiny,
             by_hand=by_hand,
@@ -220,7 +220,9 @@ class Cards:
         tree, t = self.tree, self.t
         split = tree.split(tree.parent(node))
         width, most_lines = self._edge_room
-        if not isinstance(split, Groups):
+        if not isinstance(split, Groups) or words.run_of_levels(
+            tree.schema.columns[split.column], split.groups[branch], t
+        ):
             return wrap(words.branch_label(tree, split, branch, t), SMALL_SIZE, width, min(most_lines, 3))
         codes, column = split.groups[branch], tree.schema.columns[split.column]
         names = [words.code_label(column, code, t) for code in codes[:MOST_CATEGORIES_NAMED]]

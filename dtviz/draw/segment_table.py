@@ -91,8 +91,8 @@ class SegmentTable:
         for line in title:
             parts.append(text(line, margin, top + 20, font_size=22, font_weight="bold", fill=INK))
             top += 28
-        for note in notes:
-            parts.append(text(note, margin, top + 14, font_size=13, fill=QUIET_INK))
+        for line in (part for note in notes for part in wrap(note, 13, self.width, 3)):
+            parts.append(text(line, margin, top + 14, font_size=13, fill=QUIET_INK))
             top += 18
         for part, down in ((self.head, top + 14), (self.body(taken), top + 14 + HEAD)):
             parts.append(element("g", part, transform=f"translate({margin} {down})"))

@@ -4,6 +4,7 @@ from html import escape
 
 import numpy as np
 
+from dtviz.data.weights import quantiles
 from dtviz.draw.colours import class_colour, mean_colour
 from dtviz.explain import words
 from dtviz.grow.candidates import NodeSearch
@@ -13,17 +14,17 @@ from dtviz.tree.split import Split
 MOST_BRANCHES = 8  # the smaller ones share a line
 MOST_CATEGORIES_NAMED = 5
 THINNEST, THICKEST = 5, 30  # pixels
-SPREAD = (5, 25, 75, 95)  # percentiles
+SPREAD = (0.05, 0.25, 0.75, 0.95)
 
 
 def split_picture(search: NodeSearch, split: Split, outcome: int | None, t: Translator) -> str:
-    """A bar is as thick as its rows. A dashed line marks the node's own rate or mean."""
+    """A bar is as thick as its rows weigh. A dashed line marks the node's own rate or mean."""
     tree, parts = search.tree, _parts(search, split, t)
     drawn = _spreads(search, parts, t) if tree.schema.regression else _mixes(search, parts, outcome, t)
     lines = []
     for (label, rows), (marks, figure) in zip(parts, drawn, strict=True):
         count = search.shares[rows].sum()
-        height = THINNEST + (THICKEST - THINNEST) * count / search.shares.sum()
+        height = THINNEST + (THICKEST - THINNEST) * search.weights[rows].sum() / search.weights.sum()
         lines.append(
             f'<div class="line"><span>{escape(label)}</span>'
             f'<div class="track" style="height:{height:.0f}px">{marks}</div>'
@@ -81,8 +82,12 @@ def _mixes(search: NodeSearch, parts: Parts, outcome: int | None, t: Translator)
 
 def _spreads(search: NodeSearch, parts: Parts, t: Translator) -> list[tuple[str, str]]:
     """For each part a box plot, and its mean."""
-    targets = [search.target[rows] for _, rows in parts]
-    figures = np.array([[*np.percentile(values, SPREAD), values.mean()] for values in targets])
+
+    def figures_of(rows: np.ndarray) -> list[float]:
+        values, weights = search.target[rows], search.weights[rows] if search.tree.schema.weight else None
+        return [*quantiles(values, SPREAD, weights), np.average(values, weights=weights)]
+
+    figures = np.array([figures_of(rows) for _, rows in parts])
     places = (figures - figures.min()) / (np.ptp(figures) or 1.0)
     drawn = []
     for mean, (least, lower, upper, most, middle) in zip(figures[:, -1], places, strict=True):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dtviz.data.dataset import Dataset
+from dtviz.data.weights import quantiles
 from dtviz.evaluate.segments import learnt_from
 from dtviz.explain.words import amount_text
 from dtviz.i18n import Translator
@@ -16,14 +17,14 @@ TAIL = 0.01  # the share of rows at either end that joins the outer bin, so that
 
 class Spreads:
     def __init__(self, tree: Tree, training: Dataset) -> None:
-        self.low, self.high = np.quantile(training.target, (TAIL, 1 - TAIL)).tolist()
+        self.low, self.high = quantiles(training.target, (TAIL, 1 - TAIL), training.weights).tolist()
         self._ends = {"low": amount_text(tree, self.low), "high": amount_text(tree, self.high)}
         arrived = all_arrivals(tree, training.values, training=True)
         rows, nodes, shares = map(np.concatenate, zip(*arrived, strict=True))
         # In the order of the leaves, the rows under any node are one stretch.
         self._first, self._leaves = tree.first_rules, tree.total_at_leaves(1.0)
         order = np.argsort(self._first[nodes], kind="stable")
-        self._rules, self._shares = self._first[nodes][order], shares[order]
+        self._rules, self._shares = self._first[nodes][order], (shares * training.each_weight[rows])[order]
         limits = np.linspace(self.low, self.high, BINS + 1)[1:-1]
         self._bins = np.searchsorted(limits, training.target[rows[order]], side="right")
 

@@ -28,6 +28,7 @@ def _story_data(project: Project, t: Translator) -> dict[str, Any]:
     tree, (legend, counts) = crowd.tree, _colours(crowd, t)
     rounds = (step * 10**power for power in count() for step in (1, 2, 5))
     rows_per_dot = next(rows for rows in rounds if crowd.rows[0] <= rows * MOST_DOTS + 0.5)
+    scale = "weights.dots" if tree.schema.weight else "story.dot" if rows_per_dot == 1 else "story.dots"
     # Rounding running totals, from the first leaf to the last, keeps every node within a dot of its due.
     leaves = np.flatnonzero(tree.is_leaf)
     running = np.cumsum(counts[leaves[np.argsort(tree.first_rules[leaves])]], axis=0)
@@ -45,7 +46,7 @@ def _story_data(project: Project, t: Translator) -> dict[str, Any]:
         "title": t("story.title", target=project.target),
         "legend": legend,
         "dots": before[-1].tolist(),
-        "scale": t("story.dot" if rows_per_dot == 1 else "story.dots", rows=rows_per_dot),
+        "scale": t(scale, rows=rows_per_dot, column=tree.schema.weight),
         "controls": {name: t(f"story.control.{name}") for name in CONTROLS},
         "steps": [
             asdict(step) | {"picture": [drawn(part) for part in step.picture]}

@@ -24,6 +24,7 @@ from dtviz.draw.layout import Layout, lay_out
 from dtviz.draw.scene import NO_FOCUS, Focus
 from dtviz.draw.spread import Spreads
 from dtviz.draw.text import printable, text_width, wrap
+from dtviz.explain.weighting import weighted_by
 from dtviz.i18n import Translator
 from dtviz.tree.tree import Tree
 
@@ -214,7 +215,7 @@ def _caption(
         parts.append(f'<rect x="{x:.1f}" y="{y - 10}" width="11" height="11" fill="{colour}"/>')
         parts.append(f'<text x="{x + 15:.1f}" y="{y}">{xml_text(label)}</text>')
         x += text_width(label, SMALL_SIZE) + 28
-    notes = [spreads.key(t)] if spreads else []
+    notes = [*([spreads.key(t)] if spreads else []), *weighted_by(tree, t)]
     if any(card.hidden for card in cards):
         notes.append(t("draw.cut_short", drawn=len(cards), total=len(tree)))
     for line in (line for note in notes for line in wrap(note, SMALL_SIZE, width, 3)):

@@ -15,7 +15,7 @@ ACROSS = 100_000  # the strip's width, in the whole numbers that are sent
 
 def tree_map(tree: Tree, outcome: int | None, gone_at: np.ndarray | None = None) -> dict[str, Any]:
     """Lists with an entry for each node. `gone_at` has the stop from which a node is a leaf."""
-    parents, rows = tree.nodes["parent"], tree.rows
+    parents, rows = tree.nodes["parent"], tree.sizes
     starts, before = np.zeros(len(tree)), np.cumsum(rows) - rows
     for level in tree.levels[1:]:
         above = parents[level]

@@ -17,12 +17,15 @@ class Curve:
 
 
 def confusion(outcome: Outcome) -> np.ndarray:
-    """Rows, or their weights, by true class and answer. A last line is for classes that training never met."""
+    """Rows, or their weights, by true class and answer. A last line is for classes new to the tree."""
     from sklearn.metrics import confusion_matrix
 
     tested, count = outcome.tested, len(outcome.tested.schema.class_labels)
     matrix = confusion_matrix(
-        tested.target.astype(np.intp), outcome.answers, labels=[*range(count), -1], sample_weight=tested.weights
+        tested.target.astype(np.intp),
+        outcome.answers,
+        labels=[*range(count), -1],
+        sample_weight=tested.weights,
     )
     return np.asarray(matrix[: None if matrix[-1].any() else -1, :-1])
 
@@ -52,7 +55,10 @@ def roc_and_lift(outcome: Outcome, label: int) -> tuple[Curve, Curve] | None:
 
     has, chance = outcome.tested.target == label, outcome.chance_of(label)
     weights, common = outcome.tested.unit_weights, outcome.tested.mean(has)
-    folds = [roc_curve(has[part], chance[part], sample_weight=weights[part])[:2] for part in usable_parts(outcome, label)]
+    folds = [
+        roc_curve(has[part], chance[part], sample_weight=weights[part])[:2]
+        for part in usable_parts(outcome, label)
+    ]
     if not folds:
         return None
     corners = np.concatenate([x for x, _ in folds])

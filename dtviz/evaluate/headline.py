@@ -43,7 +43,9 @@ def score_tree(
     tree: Tree, rows: Dataset, measured_on: Literal["training", "test", "file"], optimistic: bool
 ) -> Headline:
     answers, lacks_weights = decide(tree, rows.values), bool(tree.schema.weight and rows.weights is None)
-    score = partial(Headline, measured_on=measured_on, rows=len(rows), optimistic=optimistic, lacks_weights=lacks_weights)
+    score = partial(
+        Headline, measured_on=measured_on, rows=len(rows), optimistic=optimistic, lacks_weights=lacks_weights
+    )
     if tree.schema.regression:
         errors = [
             float(np.sqrt(rows.mean((given - rows.target) ** 2))) for given in (answers, tree.answers[0, 0])
@@ -54,5 +56,7 @@ def score_tree(
     if (tree.class_weight == 1).all():
         return score(value, baseline)
     weights = np.append(tree.class_weight, 1.0)[rows.target.astype(np.intp)]  # an unknown class is -1
-    cost, baseline_cost = (float(rows.unit_weights @ (weights * (given != rows.target))) for given in (answers, tree.labels[0]))
+    cost, baseline_cost = (
+        float(rows.unit_weights @ (weights * (given != rows.target))) for given in (answers, tree.labels[0])
+    )
     return score(value, baseline, cost=cost, baseline_cost=baseline_cost)

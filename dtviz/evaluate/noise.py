@@ -7,7 +7,14 @@ from dtviz.data.weights import effective_rows
 LEVEL = 0.05  # a gap with a larger p-value is within the noise
 
 
-def p_value(one: np.ndarray, other: np.ndarray, parts: list[slice], *, squared: bool = False, weights: np.ndarray | None = None) -> float:
+def p_value(
+    one: np.ndarray,
+    other: np.ndarray,
+    parts: list[slice],
+    *,
+    squared: bool = False,
+    weights: np.ndarray | None = None,
+) -> float:
     """Test two models' losses, given for each row. `parts` holds the rows of each fold.
 
     A gap must pass on the rows and, if there are folds, on the folds too: a few small folds can agree
@@ -16,7 +23,9 @@ def p_value(one: np.ndarray, other: np.ndarray, parts: list[slice], *, squared: 
     weights = np.ones(len(one)) if weights is None else weights
     if len(parts) < 2:
         return row_test(one - other, weights)
-    means = np.array([[np.average(losses[part], weights=weights[part]) for part in parts] for losses in (one, other)])
+    means = np.array(
+        [[np.average(losses[part], weights=weights[part]) for part in parts] for losses in (one, other)]
+    )
     first, second = np.sqrt(means) if squared else means  # squared errors are scored, and tested, as RMSE
     return max(row_test(one - other, weights), corrected_fold_test(first - second))
 
@@ -38,9 +47,14 @@ def row_test(gaps: np.ndarray, weights: np.ndarray | None = None) -> float:
     if not (differing := (gaps != 0) & (weights > 0)).any():
         return 1.0
     if np.ptp(np.abs(gaps[differing])) == 0:
-        rows, ahead = effective_rows(weights[differing]), np.average(gaps[differing] > 0, weights=weights[differing])
+        rows, ahead = (
+            effective_rows(weights[differing]),
+            np.average(gaps[differing] > 0, weights=weights[differing]),
+        )
         fewer = rows * min(ahead, 1 - ahead)
-        return min(2 * float(betainc(rows - fewer, fewer + 1, 0.5)), 1.0)  # the binomial's tails, for any real count
+        return min(
+            2 * float(betainc(rows - fewer, fewer + 1, 0.5)), 1.0
+        )  # the binomial's tails, for any real count
     mean = np.average(gaps, weights=weights)
     return _t_test(mean + weights * (gaps - mean), 1 / len(gaps), effective_rows(weights) - 1)
 

@@ -50,7 +50,9 @@ def traits(rows: Dataset, inside: np.ndarray, asked: set[int]) -> list[Trait]:
         if position in asked or len(here.values) < FEWEST_ROWS or len(set(everyone.ends)) < 2:
             continue
         trait = _by_mean(position, here, everyone) if column.ordered else _by_share(position, here, everyone)
-        if trait.deviations >= max(LEAST_DEVIATIONS, LEAST_STANDARD_ERRORS / np.sqrt(effective_rows(here.weights))):
+        if trait.deviations >= max(
+            LEAST_DEVIATIONS, LEAST_STANDARD_ERRORS / np.sqrt(effective_rows(here.weights))
+        ):
             found.append(trait)
     return sorted(found, key=lambda trait: -trait.deviations)[:MOST_TRAITS]
 

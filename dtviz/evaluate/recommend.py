@@ -154,6 +154,8 @@ def _fold_losses(
     test = unseen.recoded(fit.grown.schema)
     lines = [fit.sequence(cost).losses(test, alphas, weights)] if len(alphas) else []
     for method in others:
-        losses = row_losses(decide(_pruned(fit, method, [unseen]), test.values), test, weights) * test.each_weight
+        losses = (
+            row_losses(decide(_pruned(fit, method, [unseen]), test.values), test, weights) * test.each_weight
+        )
         lines.append(np.array([[losses.sum(), losses @ losses]]))
     return np.concatenate(lines)

@@ -112,7 +112,13 @@ def _scoreboard(
     models: list[int | Yardstick] = [*range(len(projects)), "guess", *(ENSEMBLES if ensembles else ())]
     entries = in_turn(entry, models, "score")
     best = min(entries[: len(projects)], key=lambda entry: (entry.loss, entry.scores["leaves"]))
-    test = partial(p_value, losses(best), parts=best.outcome.parts, squared=first.task == "regression", weights=best.outcome.tested.weights)
+    test = partial(
+        p_value,
+        losses(best),
+        parts=best.outcome.parts,
+        squared=first.task == "regression",
+        weights=best.outcome.tested.weights,
+    )
     gaps = [Gap(other, other.loss < best.loss, test(losses(other))) for other in entries if other is not best]
     return Scoreboard(scheme, entries, best, gaps, focus, by_area(best.scores))
 

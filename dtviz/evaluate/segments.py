@@ -29,6 +29,7 @@ class Tally:
     squared_error: np.ndarray | None = None
     quartiles: np.ndarray | None = None  # three for each segment
     forced: int = 0  # rows that reached no single leaf, and so followed the heaviest branch
+    weighted: bool = False
 
     def taken(self, order: np.ndarray) -> "Tally":
         lines = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -184,12 +185,28 @@ def tally(
     effective = np.nan_to_num(_ratio(weight**2, summed(own**2)))
     if outcome is not None:
         is_hit = target == outcome
-        return Tally(rows, summed(is_hit).astype(int), weight, summed(own * is_hit), effective, forced=forced)
+        return Tally(
+            rows,
+            summed(is_hit).astype(int),
+            weight,
+            summed(own * is_hit),
+            effective,
+            forced=forced,
+            weighted=weights is not None,
+        )
     total, means = summed(own * target), np.zeros(nodes)
     means[leaves] = _ratio(total, weight)
     squares = summed(own * (target - means[ends]) ** 2)
     return Tally(
-        rows, None, weight, total, effective, squares, _quartiles(leaves, target, ends, weights), forced
+        rows,
+        None,
+        weight,
+        total,
+        effective,
+        squares,
+        _quartiles(leaves, target, ends, weights),
+        forced,
+        weights is not None,
     )
 
 
@@ -210,7 +227,9 @@ def _recorded(tree: Tree, leaves: np.ndarray, outcome: int | None) -> Tally:
     statistics, rows = tree.statistics[leaves], tree.rows[leaves]
     effective = rows if tree.schema.weight is None else np.full(len(rows), np.nan)
     if outcome is not None:
-        return Tally(rows, tree.counts[leaves, outcome], statistics.sum(axis=1), statistics[:, outcome], effective)
+        return Tally(
+            rows, tree.counts[leaves, outcome], statistics.sum(axis=1), statistics[:, outcome], effective
+        )
     weight = statistics[:, WEIGHT]
     return Tally(rows, None, weight, weight * statistics[:, MEAN], effective, statistics[:, SQUARED_ERROR])
 

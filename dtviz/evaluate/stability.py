@@ -33,7 +33,12 @@ def root_stability(projects: Sequence[GrownProject]) -> list[Stability]:
     """Bootstrap the training rows, alike for every project. Pruning and hand edits play no part."""
 
     first, recipes = projects[0], [project.recipe for project in projects]
-    work = partial(in_turn, partial(_stability, first.training_rows.without_weightless(), first.seed), recipes, "stability")
+    work = partial(
+        in_turn,
+        partial(_stability, first.training_rows.without_weightless(), first.seed),
+        recipes,
+        "stability",
+    )
     return first.remember("stability", tuple(project.key for project in projects), work)
 
 

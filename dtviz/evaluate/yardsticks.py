@@ -33,10 +33,18 @@ def _trial(
     start, target, count = perf_counter(), dataset.target[division.training], len(division.positions)
     by_row = dataset.unit_weights[division.training]
     size = (1, 0) if yardstick == "guess" else (np.nan, np.nan)
-    model = None if yardstick == "guess" else _ensemble(dataset.take(division.training).without_weightless(), yardstick, seed)
+    model = (
+        None
+        if yardstick == "guess"
+        else _ensemble(dataset.take(division.training).without_weightless(), yardstick, seed)
+    )
     seconds = perf_counter() - start
     if dataset.schema.regression:
-        answers = np.full(count, np.average(target, weights=by_row)) if model is None else model.predict(_matrix(division.test))
+        answers = (
+            np.full(count, np.average(target, weights=by_row))
+            if model is None
+            else model.predict(_matrix(division.test))
+        )
         return Trial(answers, None, seconds, *size)
     chances = np.zeros((count, len(weights)))
     if model is None:

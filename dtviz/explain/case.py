@@ -98,11 +98,13 @@ class Case:
                 rules=parts,
                 rows=rows,
             )
-        if not tree.rows[end]:
+        if not tree.sizes[end]:
             return t("case.empty_rule", rule=numbers[end])
         kind = "number" if tree.schema.regression else "class"
+        texts = "case" if tree.schema.weight is None else "weights"
         return t(
-            f"case.{'rule' if tree.is_leaf[end] else 'node'}_{kind}",
+            f"{texts}.{'rule' if tree.is_leaf[end] else 'node'}_{kind}",
+            share="" if tree.schema.regression else words.rate_text(tree.class_shares(end)[self.label]),
             rule=numbers[end],
             rows=row_count(tree.rows[end]),
             agreeing=row_count(0 if tree.schema.regression else tree.counts[end, self.label]),
@@ -116,11 +118,10 @@ class Case:
             way = route(tree, node)
             if way.test_for(self.values) == 0:
                 side = way.tests[0][branch]
-                # The case's own category reads better than the whole group that it is in.
-                met = narrowed(
-                    met,
-                    side if isinstance(side, Range) else OneOf(way.column, (int(self.values[way.column]),)),
-                )
+                # The case's own category reads better than its whole group, unless that is a range.
+                if not (isinstance(side, Range) or tree.schema.columns[way.column].ranked):
+                    side = OneOf(way.column, (int(self.values[way.column]),))
+                met = narrowed(met, side)
         parts = [self._condition(condition, t) for condition in met.values()]
         conditions = t("words.and").join(filter(None, [t("case.comma").join(parts[:-1]), *parts[-1:]]))
         key = "case.because" if met else "case.nothing_known" if len(tree) > 1 else "case.no_question"

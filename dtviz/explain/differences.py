@@ -75,10 +75,9 @@ def _stopped(side: Side, t: Translator) -> str:
 
 def _divided(side: Side, made: Candidate, t: Translator) -> str:
     assert made.split is not None
-    kind = (
-        "cut" if isinstance(made.split, Cut) else "groups" if isinstance(made.split, Groups) else "branches"
-    )
-    tree = side.project.tree
+    tree, kind = side.project.tree, "groups" if isinstance(made.split, Groups) else "branches"
+    if isinstance(made.split, Cut) or side.project.fit.training.is_cut(made.column):
+        kind = "cut"
     if isinstance(made.split, Cut):
         split = " | ".join(branch_label(tree, made.split, branch, t) for branch in (0, 1))
     else:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from dtviz.data.dataset import Dataset
 from dtviz.explain import words
+from dtviz.explain.weighting import weighting_notes
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
 from dtviz.project import Project
@@ -47,21 +48,23 @@ class RuleBook:
     def _tested_for(self, label: int | None) -> tuple[np.ndarray, np.ndarray]:
         """With a `label`, the share is of that class."""
         assert self.test is not None
-        tree, rows, total = self.tree, np.zeros(len(self.tree)), np.zeros(len(self.tree))
+        tree, (rows, weight, total) = self.tree, np.zeros((3, len(self.tree)))
         for ended in all_arrivals(tree, self.test.values):
             truth = self.test.target[ended.rows]
             amounts = truth
             if not tree.schema.regression:
                 amounts = truth == (tree.labels[ended.nodes] if label is None else label)
             rows += np.bincount(ended.nodes, ended.shares, len(tree))
-            total += np.bincount(ended.nodes, ended.shares * amounts, len(tree))
-        return rows, total / np.where(rows > 0, rows, np.nan)
+            weights = ended.shares * self.test.unit_weights[ended.rows]
+            weight += np.bincount(ended.nodes, weights, len(tree))
+            total += np.bincount(ended.nodes, weights * amounts, len(tree))
+        return np.where(weight > 0, rows, 0.0), total / np.where(weight > 0, weight, np.nan)
 
     def text(self, t: Translator) -> str:
         """Programs read this text, so it has signs and exact thresholds, and no thousands separators."""
         lines = [self._line(leaf, t) for leaf in self.conditions]
-        if len(self.tree) > 1:
-            lines += ["", *self.blank_notes(t)]
+        if notes := [*weighting_notes(self.tree, t, self.test), *self.blank_notes(t)]:
+            lines += ["", *notes]
         return "\n".join(lines) + "\n"
 
     def frame(self, t: Translator, most: int | None = None, most_values: int | None = None) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from dtviz.evaluate.headline import Headline, headline
 from dtviz.evaluate.segments import segments
 from dtviz.explain.segments import finding
+from dtviz.explain.weighting import weighted_by
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, readable
 from dtviz.project import GrownProject, Project
@@ -43,6 +44,7 @@ def context_line(project: Project, score: Headline, t: Translator) -> str:
     parts = (
         _finding_context(project, score, t) if _leads_with_finding(project) else _baseline(project, score, t)
     )
+    parts += weighted_by(tree, t, project.test_rows)
     if score.cost is not None and score.baseline_cost is not None:
         parts.append(
             t("bar.cost", cost=in_full(round(score.cost, 1)), baseline=in_full(round(score.baseline_cost, 1)))

@@ -56,6 +56,15 @@ def measured_on(found: Segments, t: Translator) -> str:
     rows = found.judged
     kind = "unseen" if rows is found.unseen else "training" if found.unseen is None else "no_unseen_hits"
     sentences = [t(f"segments.measured.{kind}", rows=row_count(rows.rows.sum()))]
+    if (weight := found.tree.schema.weight) is not None:
+        case = (
+            "segments"
+            if found.unseen is None
+            else "segments_unseen"
+            if found.unseen.weighted
+            else "note_but_file"
+        )
+        sentences.append(t(f"weights.{case}", column=weight))
     if forced := found.training.forced + (found.unseen.forced if found.unseen else 0):
         sentences.append(t("segments.forced", rows=forced))
     return t("compare.between_sentences").join(sentences)
@@ -180,7 +189,7 @@ def unseen_text(found: Segments, rank: int) -> str:
 
 
 def unseen_sentence(found: Segments, rank: int, t: Translator) -> str:
-    if found.unseen is None or not found.unseen.rows[rank]:
+    if found.unseen is None or not found.unseen.weight[rank]:
         return ""
     return t("segments.on_unseen", rows=row_count(found.unseen.rows[rank]), value=unseen_text(found, rank))
 

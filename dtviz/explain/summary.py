@@ -5,6 +5,7 @@ import math
 from dtviz.evaluate.headline import Headline, headline
 from dtviz.explain import words
 from dtviz.explain.preparation import step_sentences
+from dtviz.explain.weighting import weighting_notes
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded, row_count
 from dtviz.project import GrownProject, Project
@@ -14,13 +15,14 @@ from dtviz.tree.tree import Tree
 
 
 def size_sentence(tree: Tree, t: Translator) -> str:
-    return t(
+    size = t(
         "summary.size",
         target=tree.schema.target,
         rules=tree.n_leaves,
         depth=tree.depth,
         rows=row_count(tree.rows[0]),
     )
+    return t("compare.between_sentences").join([size, *weighting_notes(tree, t)])
 
 
 def score_sentence(project: Project, t: Translator) -> str:
@@ -33,6 +35,9 @@ def headline_sentence(tree: Tree, score: Headline, t: Translator) -> str:
     value, baseline = (rounded(x) if regression else percent(x, 1) for x in (score.value, score.baseline))
     key = f"summary.{'error' if regression else 'right'}.{score.measured_on}"
     sentence = t(key, value=value, baseline=baseline, rows=score.rows)
+    if tree.schema.weight is not None:
+        key = "weights.score_without" if score.lacks_weights else "weights.score"
+        sentence = t(key, score=sentence, column=tree.schema.weight)
     if score.cost is None or score.baseline_cost is None:
         return sentence
     cost, without = (in_full(round(total, 1)) for total in (score.cost, score.baseline_cost))

@@ -64,7 +64,7 @@ def recommendation_text(recommendation: Recommendation, t: Translator) -> str:
         weights = project.recipe.weights_for(project.training_rows)
         if (weights == weights[0]).all():
             return t("recommend.score.accuracy", value=percent(1 - option.error, 1))
-        mean_weight = weights[project.training_rows.target.astype(int)].mean()
+        mean_weight = project.training_rows.mean(weights[project.training_rows.target.astype(int)])
         return t("recommend.score.cost", value=rounded(option.error * mean_weight, 3))
 
     facts = {
@@ -105,7 +105,10 @@ def entry_name(entry: Entry, board: Scoreboard, names: Sequence[str], t: Transla
 
 
 def measured_on(board: Scoreboard, t: Translator) -> str:
-    return t(f"compare.measured.{board.scheme.method}", rows=board.rows, folds=board.folds)
+    sentences = [t(f"compare.measured.{board.scheme.method}", rows=board.rows, folds=board.folds)]
+    if (rows := board.best.outcome.tested).weights is not None:
+        sentences.append(t("weights.worth", rows=round(rows.effective_rows)))
+    return joined(sentences, t)
 
 
 def score_verdicts(board: Scoreboard, names: Sequence[str], t: Translator) -> list[str]:

@@ -144,7 +144,10 @@ def _holds(case: Case, condition: Condition) -> bool:
 def _inside(tree: Tree, condition: Condition, now: float) -> float | None:
     """A value that meets the condition: near the present one, and with no more decimals than it takes."""
     if isinstance(condition, OneOf):
-        return float(condition.codes[0]) if condition.codes else None
+        is_level = tree.schema.columns[condition.column].ranked and not math.isnan(now)
+        return min(
+            map(float, condition.codes), key=lambda code: abs(code - now) if is_level else 0, default=None
+        )
     column = tree.schema.columns[condition.column]
     from_above = condition.low is None or (condition.high is not None and now > condition.high.threshold)
     end = condition.high if from_above else condition.low

@@ -49,7 +49,7 @@ def _range_label(column: Column, low: Bound | None, high: Bound | None, t: Trans
 def code_list(
     column: Column, codes: tuple[int, ...], t: Translator, most: int | None = None, *, exact: bool = False
 ) -> str:
-    if run := _run_of_levels(column, codes, t):
+    if run := run_of_levels(column, codes, t):
         return run
     if most is None or len(codes) <= most:
         return t.join(code_label(column, code, t, exact=exact) for code in codes)
@@ -60,7 +60,7 @@ def code_list(
     )
 
 
-def _run_of_levels(column: Column, codes: tuple[int, ...], t: Translator) -> str:
+def run_of_levels(column: Column, codes: tuple[int, ...], t: Translator) -> str:
     """`somewhat or more`, for several levels with none missing between them; otherwise nothing."""
     last = len(column.categories) - 1
     if not column.ranked or len(codes) < 2 or max(codes) > last or max(codes) - min(codes) >= len(codes):
@@ -109,7 +109,7 @@ def condition_text(
     column = tree.schema.columns[condition.column]
     if isinstance(condition, Range):
         return _range_text(column, condition.low, condition.high, t, exact)
-    if run := _run_of_levels(column, condition.codes, t):
+    if run := run_of_levels(column, condition.codes, t):
         return t("range.condition", column=column.name, range=run)
     if len(condition.codes) != 1:
         values = code_list(column, condition.codes, t, most, exact=exact)

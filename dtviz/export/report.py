@@ -108,18 +108,28 @@ def _scores(project: Project, t: Translator) -> str:
         return score
     rows, kind = scored_rows(project)
     known = rows.target >= 0
-    counts = np.zeros((len(labels), len(labels)), int)
-    np.add.at(counts, (rows.target[known].astype(np.intp), decide(tree, rows.values)[known]), 1)
+    counts = np.zeros((len(labels), len(labels)))
+    np.add.at(
+        counts,
+        (rows.target[known].astype(np.intp), decide(tree, rows.values)[known]),
+        rows.each_weight[known],
+    )
     headings = [
         t("report.truly"),
         *(t("report.predicted", label=label) for label in labels),
         t("report.found"),
     ]
+    weighted = rows.weights is not None
     lines = (
-        [label, *(f"{count:,}" for count in line), percent(line[k] / line.sum()) if line.any() else "–"]
+        [
+            label,
+            *(percent(count / counts.sum(), 1) if weighted and count else f"{count:,.0f}" for count in line),
+            percent(line[k] / line.sum()) if line.any() else "–",
+        ]
         for k, (label, line) in enumerate(zip(labels, counts, strict=True))
     )
-    return score + _tag("p", t(f"report.confusion.{kind}"), "note") + _table(headings, lines, "counts")
+    notes = [t(f"report.confusion.{kind}"), *[t("weights.confusion")] * weighted]
+    return score + "".join(_tag("p", note, "note") for note in notes) + _table(headings, lines, "counts")
 
 
 def _importance(tree: Tree, t: Translator) -> str:

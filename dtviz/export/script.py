@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dtviz.data.schema import Column
+from dtviz.data.steps import Order
 from dtviz.export.kinds import file_stem
 from dtviz.export.python import comment
 from dtviz.export.script_steps import can_be_written, step_lines
@@ -53,7 +54,7 @@ def rebuild_script(project: Project, t: Translator) -> str:
     lines = [
         comment(t("code.script")),
         *(["import numpy as np"] if held_out else []),
-        *(["import pandas as pd"] if held_out or preparation else []),
+        *(["import pandas as pd"] if held_out or preparation or _orders(project) else []),
         "import dtviz\n",
         *_reading(project),
         *held_out,
@@ -89,6 +90,16 @@ def _reading(project: Project) -> list[str]:
         coded.append(project.target)  # a classifier would refuse them as measurements
     if coded:
         lines.append(f"table = table.astype({dict.fromkeys(coded, 'category')!r})")
+    return lines + _orders(project)
+
+
+def _orders(project: Project) -> list[str]:
+    """For the ordered columns that no step orders: a CSV file would not say."""
+    lines, steps = [], project.tree.schema.preparation
+    for column in project.tree.schema.columns:
+        cells, source = f"table[{column.name!r}]", steps.source_of(column.name)
+        if column.ranked and not (steps.step(Order, source) or steps.labels(source)):
+            lines.append(f"{cells} = pd.Categorical({cells}, {list(column.categories)!r}, ordered=True)")
     return lines
 
 

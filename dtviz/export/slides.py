@@ -111,7 +111,7 @@ def _draw(deck: _Deck, slide: Any, tree: SlideTree, part: Part, numbers: dict[in
     """`numbers` gives the slide on which a node's branches go on."""
     across = LEFT + (WIDTH - max(box.left + box.width for box in part.boxes)) / 2
     down = TOP + (HEIGHT - max(box.top + box.height for box in part.boxes)) / 2
-    shapes, rows = {}, tree.tree.rows
+    shapes, rows = {}, tree.tree.sizes
     for box in part.boxes:
         kind = MSO_SHAPE.ROUNDED_RECTANGLE if tree.tree.is_leaf[box.node] else MSO_SHAPE.RECTANGLE
         shape = slide.shapes.add_shape(

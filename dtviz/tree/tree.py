@@ -173,6 +173,14 @@ class Tree:
     def rows(self) -> np.ndarray:
         return self.counts.sum(axis=1)
 
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """How large each node is drawn: its rows, or their weight in rows of average weight."""
+        if self.row_counts is None:
+            return self.rows
+        weight = self.statistics[:, WEIGHT] if self.schema.regression else self.statistics.sum(axis=1)
+        return weight * (self.rows[0] / weight[0])
+
     @property
     def rarest_class(self) -> int:
         """Among those that the training rows have; the first on a tie."""

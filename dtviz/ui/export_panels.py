@@ -11,6 +11,7 @@ import streamlit as st
 
 from dtviz.draw.text import text_width
 from dtviz.explain.rules import RuleBook
+from dtviz.explain.weighting import weighting_notes
 from dtviz.export.formats import export, segments_csv
 from dtviz.export.kinds import DIALECTS, FORMATS, file_stem
 from dtviz.export.project_file import project_bytes
@@ -78,6 +79,8 @@ def rules(visit: Visit) -> None:
             book,
             t,
         )
+    for note in weighting_notes(book.tree, t, book.test):
+        say(note, "quiet")
     if len(frame) < total:
         say(t("export.rules_shown", shown=len(frame), total=total), "quiet")
     if blanks:

@@ -67,7 +67,7 @@ def picture(visit: Visit, search: NodeSearch, split: Split) -> None:
     outcome = None if tree.schema.regression else tree.outcome_index(visit.project.outcome)
     st.html(split_picture(search, split, outcome, visit.t))
     kind = "number" if tree.schema.regression else "classes" if outcome is None else "rate"
-    say(visit.t(f"picture.key_{kind}"), "quiet")
+    say(visit.t(f"{'picture' if tree.schema.weight is None else 'weights'}.key_{kind}"), "quiet")
 
 
 def arithmetic(visit: Visit, search: NodeSearch, candidate: Candidate, key: str) -> None:

@@ -20,10 +20,14 @@ Nodes = Sequence[int]  # none of them under another
 
 @dataclass(frozen=True, eq=False)
 class Crowd:
-    """Every row is whole and in one leaf, as on Segments. Without rows, the tree's own counts stand in."""
+    """Every row is whole and in one leaf, as on Segments. Without rows, the tree's own counts stand in.
+
+    Under row weights `rows` are real ones, and all else is weighted, in rows of average weight.
+    """
 
     tree: Tree
     outcome: int | None  # None for regression, and for many classes of which none was chosen
+    rows: np.ndarray  # for each node
     counts: np.ndarray  # for each node, its rows by class; for regression, up to the overall mean and above
     totals: np.ndarray  # for each node, its rows with the outcome, or the sum of its target
     dataset: Dataset | None
@@ -34,19 +38,23 @@ class Crowd:
         tree, dataset = project.tree, learnt_from(project)
         regression, ends = tree.schema.regression, np.empty(0, np.intp)
         outcome = None if regression else tree.outcome_index(project.outcome)
+        rows = tree.rows * tree.is_leaf
         if dataset is not None:
             ends, target = single_leaves(tree, dataset.values, training=True)[0], dataset.target
+            weights, rows = dataset.unit_weights, np.bincount(ends, minlength=len(tree)).astype(float)
             counts = np.zeros((len(tree), 2 if regression else tree.counts.shape[1]))
-            np.add.at(counts, (ends, (target > target.mean() if regression else target).astype(np.intp)), 1)
-            totals: np.ndarray = np.bincount(ends, target, len(tree))
+            colours = target > dataset.mean(target) if regression else target
+            np.add.at(counts, (ends, colours.astype(np.intp)), weights)
+            totals: np.ndarray = np.bincount(ends, weights * target, len(tree))
         elif regression:
-            means, rows = tree.answers[:, 0], tree.rows * tree.is_leaf
-            counts, totals = rows[:, None] * np.eye(2)[(means > means[0]).astype(np.intp)], rows * means
+            means, sizes = tree.answers[:, 0], tree.sizes * tree.is_leaf
+            counts, totals = sizes[:, None] * np.eye(2)[(means > means[0]).astype(np.intp)], sizes * means
         else:
-            counts = tree.counts * tree.is_leaf[:, None]
+            counts = tree.statistics * tree.is_leaf[:, None] * (tree.rows[0] / tree.statistics[0].sum())
         if not regression:
             totals = counts[:, outcome or 0]
-        return cls(tree, outcome, tree.total_below(counts), tree.total_below(totals), dataset, ends)
+        rows, counts, totals = map(tree.total_below, (rows, counts, totals))
+        return cls(tree, outcome, rows, counts, totals, dataset, ends)
 
     @property
     def kind(self) -> str:
@@ -54,7 +62,7 @@ class Crowd:
         return "mean" if self.tree.schema.regression else "commonest" if self.outcome is None else "rate"
 
     @cached_property
-    def rows(self) -> np.ndarray:
+    def sizes(self) -> np.ndarray:
         return self.counts.sum(axis=1)
 
     @cached_property
@@ -64,10 +72,10 @@ class Crowd:
 
     def branches(self, node: int) -> list[int]:
         """The children that hold rows."""
-        return [child for child in self.tree.children(node) if self.rows[child] > 0]
+        return [child for child in self.tree.children(node) if self.sizes[child] > 0]
 
     def size(self, nodes: Nodes) -> float:
-        return float(self.rows[list(nodes)].sum())
+        return float(self.sizes[list(nodes)].sum())
 
     def commonest(self, nodes: Nodes) -> int:
         return int(self.counts[list(nodes)].sum(axis=0).argmax())
@@ -96,7 +104,7 @@ class Crowd:
     def facts(self, nodes: Nodes, t: Translator) -> dict[str, str]:
         """What the story's texts may say of a group."""
         schema = self.tree.schema
-        facts = {"rows": row_count(self.size(nodes)), "value": self.value_text(self.value(nodes))}
+        facts = {"rows": row_count(self.rows[list(nodes)].sum()), "value": self.value_text(self.value(nodes))}
         if schema.regression:
             return facts | {"target": schema.target, "outcome": schema.target}
         label = schema.class_labels[self.commonest(nodes) if self.outcome is None else self.outcome]

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from dtviz.data.dataset import Dataset
-from dtviz.evaluate.segments import FEWEST_TO_TELL, Segments, Tally, segments
+from dtviz.evaluate.segments import Segments, Tally, segments
 from dtviz.explain import words
 from dtviz.explain.story.crowd import Crowd, Nodes
 from dtviz.explain.story.plot import outside
 from dtviz.explain.story.steps import Fork, Pile, Step
+from dtviz.explain.weighting import weighting_notes
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
 from dtviz.project import Project
@@ -38,13 +39,21 @@ def ending(project: Project, crowd: Crowd, notes: list[str], t: Translator) -> l
     sentence, detail = held or (t("story.unchecked.sentence"), t(f"story.unchecked.{reason}"))
     return [
         Step(t("story.place.found"), *found, list(piles), notes),
-        Step(t("story.place.held"), sentence, detail, checked),
+        Step(t("story.place.held"), sentence, detail, checked, _weighting(crowd, unseen, t)),
     ]
+
+
+def _weighting(crowd: Crowd, unseen: Dataset | None, t: Translator) -> list[str]:
+    if unseen is None:
+        return []
+    if unseen.weights is None:
+        return weighting_notes(crowd.tree, t, unseen)
+    return [t("weights.worth", rows=round(unseen.effective_rows))]
 
 
 def _stands_out(crowd: Crowd, leaf: int) -> bool:
     """Above everyone, by enough to show in the figures."""
-    if not crowd.rows[leaf]:
+    if not crowd.sizes[leaf]:
         return False
     own, overall = crowd.value([leaf]), crowd.value([0])
     return own > overall and crowd.value_text(own) != crowd.value_text(overall)
@@ -71,7 +80,7 @@ def _highest(crowd: Crowd, groups: list[int], t: Translator) -> tuple[str, str]:
         "count": str(len(groups)),
         "overall": crowd.value_text(crowd.value([0])),
     }
-    facts["share"] = percent(crowd.size(groups) / crowd.rows[0])
+    facts["share"] = percent(crowd.size(groups) / crowd.sizes[0])
     if crowd.kind == "mean":
         return t("story.found.mean", **facts), t("story.found.holding_mean", **facts)
     facts["caught"] = percent(crowd.total(groups) / crowd.total([0]))
@@ -90,7 +99,7 @@ def _still_high(crowd: Crowd, ranked: Segments, groups: list[int], t: Translator
         return t(f"story.held.alike_{crowd.kind}", **facts), ""
     together = _pooled(unseen, np.isin(ranked.leaves, groups))
     facts |= {"reached": row_count(together.rows[0])}
-    if together.rows[0] < FEWEST_TO_TELL:
+    if together.too_few[0]:
         return t("story.held.too_few"), t("story.held.reached", **facts)
     verdict = _verdict(together, crowd.value(groups), unseen.overall)
     now = crowd.value_text(together.value[0])
@@ -102,12 +111,13 @@ def _still_high(crowd: Crowd, ranked: Segments, groups: list[int], t: Translator
 
 def _pooled(rows: Tally, which: np.ndarray) -> Tally:
     """Some segments as one."""
-    own = rows.taken(np.flatnonzero(which & (rows.rows > 0)))
-    count, weight, total = (line.sum(keepdims=True) for line in (own.rows, own.weight, own.total))
+    own = rows.taken(np.flatnonzero(which & (rows.weight > 0)))
+    count, weight, total = (line.sum(keepdims=True) for line in (rows.rows[which], own.weight, own.total))
+    effective = weight**2 / ((own.weight**2 / own.effective_rows).sum() or 1.0)
     squares = None
     if own.squared_error is not None:
         squares = (own.squared_error + own.weight * (own.value - own.overall) ** 2).sum(keepdims=True)
-    return Tally(count, None, weight, total, count, squares)
+    return Tally(count, None, weight, total, effective, squares)
 
 
 def _verdict(unseen: Tally, in_training: float, to_beat: float) -> str:
@@ -120,18 +130,18 @@ def _verdict(unseen: Tally, in_training: float, to_beat: float) -> str:
 
 def _typical_groups(crowd: Crowd) -> list[int]:
     """For each of the commonest classes, the leaf that it leads with the most rows."""
-    leaves = np.flatnonzero(crowd.tree.is_leaf & (crowd.rows > 0))
+    leaves = np.flatnonzero(crowd.tree.is_leaf & (crowd.sizes > 0))
     leaves = leaves[np.argsort(-crowd.counts[leaves].max(axis=1), kind="stable")]
     firsts = np.sort(np.unique(crowd.counts[leaves].argmax(axis=1), return_index=True)[1])
     return leaves[firsts[:MOST_GROUPS]].tolist() if len(leaves) > 1 else []
 
 
 def _purity(crowd: Crowd) -> float:
-    return float(crowd.counts[crowd.tree.is_leaf].max(axis=1).sum() / crowd.rows[0])
+    return float(crowd.counts[crowd.tree.is_leaf].max(axis=1).sum() / crowd.sizes[0])
 
 
 def _sorted_well(crowd: Crowd, t: Translator) -> tuple[str, str]:
-    count, facts = int((crowd.rows[crowd.tree.is_leaf] > 0).sum()), crowd.facts([0], t)
+    count, facts = int((crowd.sizes[crowd.tree.is_leaf] > 0).sum()), crowd.facts([0], t)
     if count == 1:
         return t("story.found.nothing"), t("story.opening.commonest", **facts)
     purity = words.rate_text(_purity(crowd))
@@ -140,13 +150,14 @@ def _sorted_well(crowd: Crowd, t: Translator) -> tuple[str, str]:
 
 def _named_well(crowd: Crowd, unseen: Dataset, t: Translator) -> tuple[str, str]:
     rows = np.array([len(unseen.target)])
-    right = (decide(crowd.tree, unseen.values) == unseen.target).sum(keepdims=True)
-    guessed = float(np.mean(unseen.target == crowd.commonest([0])))
-    verdict = _verdict(Tally(rows, right, rows, right, rows), _purity(crowd), guessed)
+    right = rows * unseen.mean(decide(crowd.tree, unseen.values) == unseen.target)
+    guessed = unseen.mean(unseen.target == crowd.commonest([0]))
+    named = Tally(rows, None, rows, right, np.array([unseen.effective_rows]))
+    verdict = _verdict(named, _purity(crowd), guessed)
     facts = crowd.facts([0], t) | {"unseen": row_count(rows[0]), "now": words.rate_text(right[0] / rows[0])}
     if len(crowd.tree) == 1:
         return t("story.held.alike_rate", overall=words.rate_text(guessed), **facts), ""
-    if rows[0] < FEWEST_TO_TELL:
+    if named.too_few[0]:
         verdict = "too_few"
     elif verdict == "unsure":
         verdict = "like_guessing"
@@ -165,10 +176,11 @@ def _with_unseen(crowd: Crowd, piles: list[Pile], unseen: Dataset, t: Translator
         return float(tree.total_below(np.bincount(ends, amounts, len(tree)))[list(nodes)].sum())
 
     def checked(pile: Pile) -> Pile:
-        if not (rows := total(pile.nodes, None)):
+        if not (weight := total(pile.nodes, unseen.unit_weights)):
             return replace(pile, captions=[*pile.captions, t("story.held.none_here")])
         label = crowd.commonest(pile.nodes) if crowd.outcome is None else crowd.outcome
-        value = total(pile.nodes, unseen.target if crowd.kind == "mean" else unseen.target == label) / rows
+        amounts = unseen.target if crowd.kind == "mean" else unseen.target == label
+        value, rows = total(pile.nodes, unseen.unit_weights * amounts) / weight, total(pile.nodes, None)
         texts = t("story.held.here", value=crowd.value_text(value)), words.rows_text(rows, t)
         return replace(pile, captions=[*pile.captions, *texts])
 

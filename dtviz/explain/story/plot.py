@@ -43,7 +43,7 @@ def named_branches(crowd: Crowd, node: int) -> list[int]:
     branches = crowd.branches(node)
     if len(branches) < MOST_PILES:
         return branches
-    return sorted(sorted(branches, key=lambda child: -crowd.rows[child])[: MOST_PILES - 2])
+    return sorted(sorted(branches, key=lambda child: -crowd.sizes[child])[: MOST_PILES - 2])
 
 
 def view_of(crowd: Crowd, told: list[int]) -> View:

@@ -58,10 +58,10 @@ def _contrast(crowd: Crowd, node: int, t: Translator) -> str:
     """The two branches that differ most."""
     named = named_branches(crowd, node)
     if crowd.kind == "commonest":
-        first = max(named, key=lambda child: crowd.rows[child])
+        first = max(named, key=lambda child: crowd.sizes[child])
         label = crowd.commonest([first])
         others = [child for child in named if child != first]
-        second = min(others, key=lambda child: crowd.counts[child, label] / crowd.rows[child])
+        second = min(others, key=lambda child: crowd.counts[child, label] / crowd.sizes[child])
     else:
         first, *_, second = sorted(named, key=lambda child: -crowd.value([child]))
     one, other = (

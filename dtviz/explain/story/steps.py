@@ -19,7 +19,9 @@ class Pile:
     @classmethod
     def of(cls, crowd: Crowd, nodes: Nodes, label: str, t: Translator, *, lit: bool) -> "Pile":
         facts, kind = crowd.facts(nodes, t), crowd.kind
-        return cls(label, nodes, t(f"story.figure.{kind}", **facts), [t(f"story.size.{kind}", **facts)], lit)
+        # "3 of 10" would not give the weighted rate above it.
+        size = t(f"story.size.{kind}" if crowd.tree.schema.weight is None else "words.rows", **facts)
+        return cls(label, nodes, t(f"story.figure.{kind}", **facts), [size], lit)
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,8 @@ def _confusion(visit: Visit, field: Field, board: Scoreboard) -> None:
     if len(labels) > MOST_CLASSES_SIDE_BY_SIDE:
         places = [_pick(visit, t("compare.model"), state.matrix, "compare_matrix", field.names)]
     matrices = {place: curves.confusion(board.entries[place].outcome) for place in places}
+    if weighted := board.best.outcome.tested.weights is not None:
+        say(t("weights.confusion"), "quiet")
     subject = hash((field.key, board.scheme, *places))
     clicked = state.cell
     if clicked is None or clicked.subject != subject:
@@ -94,7 +96,7 @@ def _confusion(visit: Visit, field: Field, board: Scoreboard) -> None:
             if len(places) > 1:
                 say(field.names[own], "strong")
             key, cell = f"confusion_{own}", (truth, answer) if own == place else None
-            figure = answer_figures.confusion_figure(matrices[own], labels, cell, t)
+            figure = answer_figures.confusion_figure(matrices[own], labels, cell, t, weighted=weighted)
             chart(figure, key, on_select=with_value(visit, key, partial(pick, own)), selection_mode="points")
     rows = curves.rows_in_cell(board.entries[place].outcome, truth, answer)
     true_label = (*labels, t("compare.other_class"))[truth]

@@ -25,7 +25,7 @@ MOST_VALUES_LISTED = 16
 
 
 def by_the_book(project: Project, algorithm: str) -> GrownProject:
-    """The user's table and columns as a textbook treats them: all rows, and no limits, costs or pruning."""
+    """The user's table as a textbook treats it: all rows, and no weights, limits, costs or pruning."""
     assert project.table is not None
     recipe = Recipe(algorithm, bins=project.recipe.bins)
     return GrownProject(

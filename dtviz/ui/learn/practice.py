@@ -136,6 +136,8 @@ def _heading(visit: Visit, project: Project) -> GrownProject:
         with st.container(key="summary"):
             say(t("practice.title", target=project.target), "lead")
             say(t("practice.rules", table=project.table.name, rows=len(book.dataset)), "quiet")
+            if project.weight is not None:
+                say(t("weights.practice", column=project.weight), "quiet")
         bound(
             visit,
             st.segmented_control,

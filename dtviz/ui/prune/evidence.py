@@ -83,6 +83,8 @@ def verdicts_table(visit: Visit, view: TreeView) -> None:
 
     rule = f"prune.rule.{method.name}{'_squared' if project.task == 'regression' else ''}"
     say(t(rule if len(nodes) else "ccp.nothing_left"), "quiet")
+    if project.weight is not None:
+        say(t("weights.pruning"), "quiet")
     headings = [Heading(t("prune.as_leaf")), Heading(t("prune.as_subtree"))]
     height = 190 if isinstance(method, MEP | EBP) else 340
     node = _table(visit, view, "verdicts", headings, nodes, row, height=height)
