@@ -78,9 +78,7 @@ def with_rules(tree, frame):
             column = tree.schema.columns[one.column]
             cells = frame[column.name]
             names = [] if column.ordered else [column.labels[code] for code in one.codes]
-            meets &= (
-                cells.map(one.holds) if column.ordered else cells.isin(names)
-            )
+            meets &= cells.map(one.holds) if column.ordered else cells.isin(names)
         frame.loc[meets, "rule"] = rule
     return frame
 
