@@ -33,7 +33,7 @@ APPEARED = "(selector) => document.querySelector(selector)"  # asked every frame
 CLICK = """async (target, watched) => {
     const text = () => document.querySelector(watched)?.textContent;
     const [before, start] = [text(), performance.now()];
-    target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+    target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
     while (text() === before || text() === undefined) await new Promise(requestAnimationFrame);
     return performance.now() - start;
 }"""

@@ -92,7 +92,7 @@ def _lines(visit: Visit, works: list[Entry | None], places: range) -> None:
     for place, entry in zip(places, works[places.start :], strict=False):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             if entry is None:
-                say(visit.t("keeping.forgotten"), "quiet")
+                say(visit.t("keeping.forgotten"), "quiet forgotten")
                 continue
             st.html(_line(entry, visit))
             action = partial(_forget, visit, entry, place)
