@@ -125,7 +125,7 @@ class Flow:
 
     def _texts(self, node: int, most: int = MOST_CATEGORIES_NAMED) -> tuple[str, str]:
         tree, split = self.tree, self.tree.split(self.tree.parent(node))
-        answer = words.branch_label(tree, split, tree.branch(node), self.t, most)
+        answer = words.edge_label(tree, node, self.t, most)
         return tree.schema.names[split.column], answer
 
     def _answer(self, node: int, width: float, lines: int) -> tuple[str, ...]:

@@ -220,10 +220,9 @@ class Cards:
         tree, t = self.tree, self.t
         split = tree.split(tree.parent(node))
         width, most_lines = self._edge_room
-        if not isinstance(split, Groups) or words.run_of_levels(
-            tree.schema.columns[split.column], split.groups[branch], t
-        ):
-            return wrap(words.branch_label(tree, split, branch, t), SMALL_SIZE, width, min(most_lines, 3))
+        if not isinstance(split, Groups) or tree.schema.columns[split.column].ranked:
+            label = words.edge_label(tree, node, t, MOST_CATEGORIES_NAMED)
+            return wrap(label, SMALL_SIZE, width, min(most_lines, 3))
         codes, column = split.groups[branch], tree.schema.columns[split.column]
         names = [words.code_label(column, code, t) for code in codes[:MOST_CATEGORIES_NAMED]]
         lines, named = wrap_list(names, t("list_separator"), SMALL_SIZE, width, most_lines)

@@ -13,6 +13,7 @@ from dtviz.i18n.numbers import TOO_MANY_DIGITS, percent, readable, rounded, row_
 from dtviz.tree.conditions import (
     Bound,
     Condition,
+    OneOf,
     Range,
     branch_condition,
     conditions_at,
@@ -49,7 +50,7 @@ def _range_label(column: Column, low: Bound | None, high: Bound | None, t: Trans
 def code_list(
     column: Column, codes: tuple[int, ...], t: Translator, most: int | None = None, *, exact: bool = False
 ) -> str:
-    if run := run_of_levels(column, codes, t):
+    if run := _run_of_levels(column, codes, t):
         return run
     if most is None or len(codes) <= most:
         return t.join(code_label(column, code, t, exact=exact) for code in codes)
@@ -60,7 +61,7 @@ def code_list(
     )
 
 
-def run_of_levels(column: Column, codes: tuple[int, ...], t: Translator) -> str:
+def _run_of_levels(column: Column, codes: tuple[int, ...], t: Translator) -> str:
     """`somewhat or more`, for several levels with none missing between them; otherwise nothing."""
     last = len(column.categories) - 1
     if not column.ranked or len(codes) < 2 or max(codes) > last or max(codes) - min(codes) >= len(codes):
@@ -82,8 +83,26 @@ def run_of_levels(column: Column, codes: tuple[int, ...], t: Translator) -> str:
 def branch_label(
     tree: Tree, split: Split, branch: int, t: Translator, most: int | None = None, *, exact: bool = False
 ) -> str:
-    """What is written on an edge: `up to 2`, `3 to 5`, or the categories."""
-    column, condition = tree.schema.columns[split.column], branch_condition(split, branch)
+    """One side of a split: `up to 2`, `3 to 5`, or the categories."""
+    return _label(tree, branch_condition(split, branch), t, most, exact)
+
+
+def edge_label(tree: Tree, node: int, t: Translator, most: int | None = None) -> str:
+    """What is written on the edge that leads to a node."""
+    return _label(tree, _edge_condition(tree, node), t, most, False)
+
+
+def _edge_condition(tree: Tree, node: int) -> Condition:
+    """Levels that an earlier question sent elsewhere are left out: "somewhat or more" would claim them."""
+    last = last_condition(tree, node)
+    if not tree.schema.columns[last.column].ranked:
+        return last
+    left = next(one for one in conditions_at(tree, node) if one.column == last.column)
+    return left if isinstance(left, OneOf) and left.codes else last
+
+
+def _label(tree: Tree, condition: Condition, t: Translator, most: int | None, exact: bool) -> str:
+    column = tree.schema.columns[condition.column]
     if isinstance(condition, Range):
         return _range_label(column, condition.low, condition.high, t, exact)
     return code_list(column, condition.codes, t, most, exact=exact)
@@ -109,7 +128,7 @@ def condition_text(
     column = tree.schema.columns[condition.column]
     if isinstance(condition, Range):
         return _range_text(column, condition.low, condition.high, t, exact)
-    if run := run_of_levels(column, condition.codes, t):
+    if run := _run_of_levels(column, condition.codes, t):
         return t("range.condition", column=column.name, range=run)
     if len(condition.codes) != 1:
         values = code_list(column, condition.codes, t, most, exact=exact)
@@ -134,7 +153,7 @@ def node_name(tree: Tree, node: int, t: Translator, most: int | None = 3) -> str
     """A node by the last condition on the way to it."""
     if node == 0:
         return t("words.root")
-    return condition_text(tree, last_condition(tree, node), t, most)
+    return condition_text(tree, _edge_condition(tree, node), t, most)
 
 
 def way_to(tree: Tree, node: int, t: Translator, most: int | None = None, *, exact: bool = False) -> str:

@@ -235,3 +235,10 @@ def test_the_script_keeps_weights_and_order_through_a_csv_file(tmp_path, monkeyp
     names = {}
     exec(export(project, "script", EN), names)
     assert names["model"].to_rules() == RuleBook(project.complete_tree).text(EN)
+
+
+def test_an_edge_names_only_the_levels_that_can_reach_it():
+    frame = pd.DataFrame({"keen": pd.Categorical(LEVELS * 2, LEVELS, ordered=True), "y": [0, 0, 1, 9] * 2})
+    tree = GrownProject(Table(frame), "y", "regression", ("keen",)).tree
+    edges = [" ".join(card.edge) for card in Cards(tree, EN).scene({0, 1})[1:]]
+    assert sorted(edges) == ["notvery or less", "somewhat", "somewhat or less", "very"]

@@ -77,8 +77,7 @@ def _part(crowd: Crowd, view: View, node: int, label: str, now: int, t: Translat
         return Pile.of(crowd, [node], label, t, lit=tree.parent(node) == now)
     split, named = tree.split(node), named_branches(crowd, node)
     branches = [
-        _part(crowd, view, child, words.branch_label(tree, split, tree.branch(child), t, MOST_VALUES), now, t)
-        for child in named
+        _part(crowd, view, child, words.edge_label(tree, child, t, MOST_VALUES), now, t) for child in named
     ]
     if rest := [child for child in crowd.branches(node) if child not in named]:
         branches.append(Pile.of(crowd, rest, t("story.other_answers", count=len(rest)), t, lit=node == now))

@@ -5,7 +5,6 @@ from dtviz.explain.story.ending import ending
 from dtviz.explain.story.plot import questions
 from dtviz.explain.story.question import question_step
 from dtviz.explain.story.steps import Pile, Step
-from dtviz.explain.weighting import weighting_notes
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count
 from dtviz.project import GrownProject, Project
@@ -33,5 +32,5 @@ def _opening(project: Project, crowd: Crowd, has_questions: bool, t: Translator)
         t(f"story.opening.{crowd.kind}", **facts),
         t("compare.between_sentences").join(detail),
         [Pile.of(crowd, [0], "", t, lit=True)],
-        [*weighting_notes(crowd.tree, t), *[t("story.divided")] * bool(divided)],
+        [t("story.divided")] if divided else [],
     )

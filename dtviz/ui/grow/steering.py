@@ -277,6 +277,8 @@ class Trial:
             return
         scores = every.scores["score"]
         ranked = np.argsort(-scores, kind="stable")[:MOST_GROUPINGS_LISTED].tolist()
+        is_cut = search.training.is_cut(every.column)
+        ranked = sorted(ranked) if is_cut else ranked  # cuts of levels stay in their order
         top = max(float(scores.max()), 1e-300)
         measures, best = search.shown, search.best or search.candidates[0]
         gaps = every.scores[search.ranked_by] - getattr(best, search.ranked_by)
@@ -295,7 +297,10 @@ class Trial:
         picked = next(
             (row for row, index in enumerate(ranked) if every.split(index) == self.candidate.split), None
         )
-        headings = [Heading(t("steer.grouping")), *measure_headings(search, search.ranked_by, t)]
+        headings = [
+            Heading(t("solution.split" if is_cut else "steer.grouping")),
+            *measure_headings(search, search.ranked_by, t),
+        ]
         show_table(
             self.visit,
             "groupings",

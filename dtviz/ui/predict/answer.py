@@ -4,7 +4,7 @@ import streamlit as st
 
 from dtviz.draw.scene import Focus
 from dtviz.explain.case import Case
-from dtviz.explain.weighting import weighted_by
+from dtviz.explain.weighting import weighting_notes
 from dtviz.explain.what_if import alternatives
 from dtviz.i18n.numbers import percent
 from dtviz.ui.predict.form import Entry, remarks
@@ -33,7 +33,7 @@ def answer_panel(visit: Visit, case: Case, entry: Entry) -> None:
                 for place, (label, share) in enumerate(case.likeliest(MOST_CLASSES))
             ]
             show_table(visit, "probabilities", headings, rows)
-        for note in (case.evidence(t), *weighted_by(case.tree, t)):
+        for note in (case.evidence(t), *weighting_notes(case.tree, t)):
             say(note, "quiet")
         if weighted:
             say(t("scored.weighted"), "quiet")

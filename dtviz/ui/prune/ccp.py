@@ -85,7 +85,7 @@ def alpha_map(visit: Visit, curve: PruningCurve, view: TreeView) -> None:
         "selected": int(origins[view.selected]),
         "stop": stop,
         "label": t("view.map"),
-        "caption": t("view.map_key"),
+        "caption": t("view.map_key" if grown.schema.weight is None else "weights.map_key"),
     }
     mount(visit, "map_view", "map", data, {"open": go_to}, subject=(id(grown), view.state.camera))
 
