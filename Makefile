@@ -1,16 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# uv installs several times faster than pip.
+UV ?= $(shell command -v uv)
+INSTALL := $(if $(UV),$(UV) pip install --python $(BIN)/python,$(BIN)/python -m pip install --disable-pip-version-check) --quiet
+# uv leaves Python files uncompiled, so without this every process might compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint test-engines test-integration bench bench-browser picture browser
+.PHONY: run test lint kernels test-engines test-integration bench bench-browser picture browser
 
 run: .venv/app-ready
 	$(BIN)/python -m dtviz $(ARGS)
 
-# One process compiles the kernels first, or each test worker would.
-test: lint browser
+# The workers fill the cores, so the numerical libraries get no threads of their own.
+# Files go out in their order, which has the slow browser tests early and small files last.
+test: lint kernels browser
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+		$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+# One process compiles them, or each test worker would.
+kernels: .venv/dev-ready
 	$(BIN)/python -c "from dtviz.ui.warmup import compile_kernels; compile_kernels()"
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/dev-ready
 	$(BIN)/ruff check .
@@ -26,7 +35,7 @@ test-engines: .venv/dev-ready
 test-integration: browser
 	@{ command -v firefox-esr || command -v firefox; } >/dev/null \
 		|| { echo "Install Firefox first (Debian: firefox-esr)." >&2; exit 2; }
-	$(PIP) -r requirements.txt -r tests/integration/requirements.txt
+	$(INSTALL) -r requirements.txt -r tests/integration/requirements.txt
 	$(BIN)/python -m pytest -q tests/integration $(ARGS)
 
 bench: .venv/dev-ready
@@ -39,14 +48,16 @@ picture: browser
 	$(BIN)/python -m docs.picture
 
 browser: .venv/dev-ready
-	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
-		|| $(BIN)/playwright install chromium
+	@{ command -v chromium-headless-shell || command -v chromium || command -v chromium-browser \
+		|| command -v google-chrome; } >/dev/null || $(BIN)/playwright install chromium
 
-.venv/app-ready: requirements.txt
+$(BIN)/python:
 	$(PYTHON) -m venv .venv
-	$(PIP) -r requirements.txt
+
+.venv/app-ready: requirements.txt | $(BIN)/python
+	$(INSTALL) -r requirements.txt
 	@touch $@
 
 .venv/dev-ready: .venv/app-ready tests/requirements.txt
-	$(PIP) -r tests/requirements.txt
+	$(INSTALL) -r tests/requirements.txt
 	@touch $@
