@@ -5,6 +5,13 @@ from tests.browser.harness import App, launch_chromium, running_server
 
 expect.set_options(timeout=30_000)  # as for every other wait: a busy machine is slow, not wrong
 
+# Without a graphics card, painting Streamlit's spinners and fades takes a third of the browser's time.
+STILL = """{
+    const still = new CSSStyleSheet();
+    still.replaceSync('*, ::before, ::after { animation: none !important; transition: none !important }');
+    document.adoptedStyleSheets.push(still);
+}"""
+
 
 @pytest.fixture(scope="session")
 def browser():
@@ -34,8 +41,10 @@ def new_app(browser, server, server_log):
     """Opens windows. The test fails if one contacts another host, or either side hits an error."""
     apps, logged = [], len(server_log.read_text())
 
-    def make(address=server, **context):
+    def make(address=server, *, animated=False, **context):
         apps.append(App(browser, address, **context))
+        if not animated:
+            apps[-1].context.add_init_script(STILL)
         return apps[-1]
 
     yield make

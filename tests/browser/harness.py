@@ -16,6 +16,8 @@ from tests.shared import REPOSITORY
 
 FIRST_START = 180_000  # milliseconds; the kernels may have to compile
 SLOWDOWN = 4  # of the browser's processor, while it is hurried
+# The shell is the same engine without the toolbars, which the others build for every new window.
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 @contextlib.contextmanager
@@ -72,7 +74,7 @@ def _answers(address):
 
 def launch_chromium(playwright):
     """Use the system's Chromium if there is one, else Playwright's own."""
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    found = next(filter(None, map(shutil.which, CHROMIUMS)), None)
     return playwright.chromium.launch(executable_path=found)
 
 

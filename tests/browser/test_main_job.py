@@ -27,7 +27,8 @@ def leaves(text):
     return int(re.search(r"(\d+) lea", text)[1])
 
 
-def test_upload_grow_click_and_drag_alpha(app):
+def test_upload_grow_click_and_drag_alpha(new_app):
+    app = new_app(animated=True)
     app.open().upload(CREDIT).press("grow").press("preset", "Textbook")
     for algorithm, words in (
         ("ID3", "information gain: 0.095"),
