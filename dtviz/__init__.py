@@ -1,4 +1,4 @@
-"""Decision trees that show their working: ID3, C4.5 and CART."""
+"""Decision trees that show their working: ID3, C4.5, CART, CHAID and ctree."""
 
 from importlib import import_module
 from typing import Any
@@ -8,6 +8,10 @@ _HOMES = {
     "C45Classifier": "api.estimators",
     "CARTClassifier": "api.estimators",
     "CARTRegressor": "api.estimators",
+    "CHAIDClassifier": "api.significance",
+    "CHAIDRegressor": "api.significance",
+    "CTreeClassifier": "api.significance",
+    "CTreeRegressor": "api.significance",
     "ID3Classifier": "api.estimators",
     "CCP": "prune.methods",
     "EBP": "prune.methods",

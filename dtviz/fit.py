@@ -184,7 +184,7 @@ def fit_tree(
 
 def rankings(dataset: Dataset, recipe: Recipe, seed: int) -> list[Ranking]:
     """Score each smallest leaf across folds, if the goal is rates. The user's own is the only one tried."""
-    if recipe.goal != "rates":
+    if not recipe.is_sized_by_ranking:
         return []
     dataset = _rows_for_folds(dataset, recipe)
     rows = len(dataset)

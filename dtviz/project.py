@@ -20,8 +20,9 @@ from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.fit import Fit, best_ranking, fit_tree, kept_for_pruning, rankings
 from dtviz.grow.candidates import NodeSearch
-from dtviz.grow.learners import ALGORITHM_NAMES, Numbers, conventions
+from dtviz.grow.learners import ALGORITHM_NAMES, conventions
 from dtviz.grow.recipe import Edit, Goal, Recipe, check_choice, check_whole
+from dtviz.grow.significance import search_at
 from dtviz.prune.decisions import Pruned
 from dtviz.prune.methods import CCP, METHODS, Pruning
 from dtviz.prune.ranking import Ranking
@@ -221,9 +222,9 @@ class GrownProject(_Project):
         check_choice("algorithm", algorithm, tuple(ALGORITHM_NAMES))
         learners, pruning = list(conventions(algorithm).values()), None
         goal = "answers" if preset == "textbook" else goal or self.recipe.goal
-        if goal == "rates":
+        if learners[0].pruner and goal == "rates":
             pruning = METHODS["ccp"]()
-        elif preset == "practical":
+        elif learners[0].pruner and preset == "practical":
             learners = [learner for learner in learners if learner.practical]
             pruning = METHODS[learners[0].pruner]()
         return self.changed(
@@ -260,7 +261,7 @@ class GrownProject(_Project):
     @property
     def rankings(self) -> list[Ranking]:
         """What sizes the tree, if the goal is rates. Hand edits play no part."""
-        if self.recipe.goal != "rates":
+        if not self.recipe.is_sized_by_ranking:
             return []
         key = self._rows_key, self.recipe, self.seed
         return self.remember("rankings", key, lambda: rankings(self.training_rows, self.recipe, self.seed))
@@ -296,7 +297,7 @@ class GrownProject(_Project):
         return self.remember(
             "search",
             (self._growth_key, origin, kept),
-            lambda: NodeSearch(self.fit.training, self.fit.grown, origin, kept=kept),
+            lambda: search_at(self.fit.training, self.fit.grown, origin, kept=kept),
         )
 
     def refit(self, positions: np.ndarray, asked: Sequence[Dataset] | None = None) -> Tree:
@@ -312,8 +313,8 @@ class GrownProject(_Project):
         learner = self.recipe.learner
         weights = self.recipe.class_weight if isinstance(self.recipe.class_weight, tuple) else ()
         left_out = frozenset(label for label, weight in weights if not weight)
-        ranges = self.recipe.bins, kept_for_pruning(self.pruning), self.seed, left_out
-        return self._digest.text, self._rows_key, learner, learner.numbers is Numbers.RANGES and ranges
+        ranges = self.recipe.bin_count, kept_for_pruning(self.pruning), self.seed, left_out
+        return self._digest.text, self._rows_key, learner, learner.makes_ranges and ranges
 
     @property
     def _digest(self) -> Digest:

@@ -48,6 +48,13 @@ def load_weights(case):
 def estimator_for(case):
     options = case["options"]
     cart = dtviz.CARTClassifier if case["classes"] else dtviz.CARTRegressor
+    if case["peer"] == "ctree":
+        make = dtviz.CTreeClassifier if case["classes"] else dtviz.CTreeRegressor
+        return make(*(options[name] for name in ("alpha", "minsplit", "minbucket", "maxdepth")))
+    if case["peer"] in ("chaid", "chaidr"):
+        make = dtviz.CHAIDClassifier if case["classes"] else dtviz.CHAIDRegressor
+        names = "alpha_merge", "alpha_split", "min_parent", "min_child", "max_depth", "bins"
+        return make(*(options[name] for name in names))
     if case["peer"] == "id3":
         return dtviz.ID3Classifier()
     if case["peer"] == "j48":

@@ -33,7 +33,7 @@ def test_every_learner_has_its_texts():
     needed = {f"{area}.{one.convention}" for one in LEARNERS for area in ("convention", "summary.convention")}
     for figures in (figures for learner in LEARNERS for figures in learner.figures.values()):
         needed |= {f"measure.{name}.name" for name in (*figures.shown, figures.deciding_if_adjusted)}
-        needed |= {
-            f"{area}.{figures.deciding}" for area in ("summary.method", "differ.took", "differ.preferred")
-        }
+        needed |= {f"{area}.{figures.deciding}" for area in ("differ.took", "differ.preferred")}
+    methods = {learner.method(task) for learner in LEARNERS for task in learner.figures}
+    needed |= {f"{area}.{method}" for method in methods for area in ("summary.method", "settings.about")}
     assert needed - catalogue("en").keys() == set()

@@ -1,22 +1,14 @@
-"""The four estimators. Their parameters are described in docs/python.md."""
+"""The estimators of ID3, C4.5 and CART. Their parameters are described in docs/python.md."""
 
 from typing import Any
 
-import numpy as np
-from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.metrics import accuracy_score, r2_score
-
-from dtviz.api.model import TreeModel
+from dtviz.api.model import Classifier, ClassWeight, Regressor, TreeModel
+from dtviz.api.significance import CHAIDClassifier, CHAIDRegressor, CTreeClassifier, CTreeRegressor
 from dtviz.project import Project
 from dtviz.prune.methods import Pruning
-from dtviz.tree.routing import decide, predict
-
-ClassWeight = dict[Any, float] | str | None
 
 
-class _Classifier(ClassifierMixin, TreeModel):
-    _task = "classification"
-
+class _Classifier(Classifier):
     def __init__(
         self,
         *,
@@ -32,38 +24,10 @@ class _Classifier(ClassifierMixin, TreeModel):
         max_leaves: int | None = None,
         goal: str = "answers",
     ) -> None:
-        self.convention = convention
-        self.class_weight = class_weight
-        self._store(
-            max_depth,
-            min_samples_split,
-            min_samples_leaf,
-            min_gain,
-            min_impurity,
-            pruning,
-            random_state,
-            max_leaves,
-            goal,
-        )
-
-    @property
-    def classes_(self) -> np.ndarray:
-        classes = self._tree.schema.classes
-        assert classes is not None
-        return np.array(classes, dtype=object if isinstance(classes[0], str) else None)
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self.classes_[self._answer(decide, X)]
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        return self._answer(predict, X)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Accuracy on the rows that have a target."""
-        return self._scored(accuracy_score, X, y, sample_weight)
+        self._store(locals())
 
 
-class ID3Classifier(_Classifier):
+class ID3Classifier(Classifier):
     """Splits by information gain, with a branch for each category. Numbers are cut into `bins` ranges."""
 
     _algorithm = "id3"
@@ -83,19 +47,7 @@ class ID3Classifier(_Classifier):
         max_leaves: int | None = None,
         goal: str = "answers",
     ) -> None:
-        self.bins = bins
-        self.class_weight = class_weight
-        self._store(
-            max_depth,
-            min_samples_split,
-            min_samples_leaf,
-            min_gain,
-            min_impurity,
-            pruning,
-            random_state,
-            max_leaves,
-            goal,
-        )
+        self._store(locals())
 
 
 class C45Classifier(_Classifier):
@@ -110,11 +62,10 @@ class CARTClassifier(_Classifier):
     _algorithm = "cart"
 
 
-class CARTRegressor(RegressorMixin, TreeModel):
+class CARTRegressor(Regressor):
     """Splits in two by squared error, and answers with a leaf's mean."""
 
     _algorithm = "cart"
-    _task = "regression"
 
     def __init__(
         self,
@@ -130,41 +81,31 @@ class CARTRegressor(RegressorMixin, TreeModel):
         max_leaves: int | None = None,
         goal: str = "answers",
     ) -> None:
-        self.convention = convention
-        self._store(
-            max_depth,
-            min_samples_split,
-            min_samples_leaf,
-            min_gain,
-            min_impurity,
-            pruning,
-            random_state,
-            max_leaves,
-            goal,
-        )
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self._answer(decide, X)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R² on the rows that have a target."""
-        return self._scored(r2_score, X, y, sample_weight)
+        self._store(locals())
 
 
 _ESTIMATORS: dict[tuple[str, str], type[TreeModel]] = {
     (kind._algorithm, kind._task): kind
-    for kind in (ID3Classifier, C45Classifier, CARTClassifier, CARTRegressor)
+    for kind in (
+        ID3Classifier,
+        C45Classifier,
+        CARTClassifier,
+        CARTRegressor,
+        CHAIDClassifier,
+        CHAIDRegressor,
+        CTreeClassifier,
+        CTreeRegressor,
+    )
 }
 
 
 def estimator_for(project: Project, *, named: bool = True) -> TreeModel:
     """Wrap a project in a fitted estimator whose parameters are the project's settings."""
-    recipe = project.recipe
-    model = _ESTIMATORS[recipe.algorithm, project.task]()
-    settings = {name: getattr(recipe, name) for name in model.get_params(deep=False) if hasattr(recipe, name)}
-    if isinstance(settings.get("class_weight"), tuple):
-        settings["class_weight"] = dict(settings["class_weight"])
+    model = _ESTIMATORS[project.recipe.algorithm, project.task]()
     model.set_params(
-        **settings, pruning=project.pruning, random_state=project.seed, max_leaves=project.max_leaves
+        **model._parameters_for(project.recipe),
+        pruning=project.pruning,
+        random_state=project.seed,
+        max_leaves=project.max_leaves,
     )
     return model._adopt(project, named=named)

@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import check_random_state
 
 from dtviz.api.frames import alternatives_frame, candidates_frame, decisions_frame
@@ -25,15 +26,18 @@ from dtviz.errors import DtvizError
 from dtviz.evaluate.segments import segments, tally
 from dtviz.explain.as_dict import tree_as_dict
 from dtviz.explain.segments import segments_frame
-from dtviz.grow.recipe import Recipe, check_choice
+from dtviz.grow.recipe import Recipe, check_choice, check_level
+from dtviz.grow.setup import NO_LIMIT
 from dtviz.i18n import LANGUAGES, Translator
 from dtviz.project import GrownProject, Project, as_grown
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.methods import COSTS, Cost, Pruning
 from dtviz.tree.importance import impurity_importance
-from dtviz.tree.routing import can_answer, decide
+from dtviz.tree.routing import can_answer, decide, predict
 from dtviz.tree.split import Path
 from dtviz.tree.tree import SurrogatesPutOff, Tree
+
+ClassWeight = dict[Any, float] | str | None
 
 _RECIPE_FIELDS = {field.name for field in fields(Recipe)}
 
@@ -46,28 +50,14 @@ class TreeModel(BaseEstimator):
     _algorithm: ClassVar[str]
     _task: ClassVar[Task]
 
-    def _store(
-        self,
-        max_depth: int | None,
-        min_samples_split: int,
-        min_samples_leaf: int | None,
-        min_gain: float | None,
-        min_impurity: float | None,
-        pruning: Pruning | None,
-        random_state: Any,
-        max_leaves: int | None,
-        goal: str,
-    ) -> None:
-        """Keep the shared parameters. Each estimator lists its own, as scikit-learn reads its signature."""
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.min_gain = min_gain
-        self.min_impurity = min_impurity
-        self.pruning = pruning
-        self.random_state = random_state
-        self.max_leaves = max_leaves
-        self.goal = goal
+    pruning: Pruning | None
+    random_state: Any
+    max_leaves: int | None
+
+    def _store(self, given: dict[str, Any]) -> None:
+        """Keep the parameters. Each estimator lists its own, as scikit-learn reads its signature."""
+        for name in given.keys() - {"self"}:
+            setattr(self, name, given[name])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -99,12 +89,31 @@ class TreeModel(BaseEstimator):
         return self._adopt(project, named=hasattr(X, "columns"))
 
     def _recipe(self) -> Recipe:
-        settings = {
-            name: value for name, value in self.get_params(deep=False).items() if name in _RECIPE_FIELDS
-        }
+        given = self.get_params(deep=False)
+        for name in self._recipe_names:
+            check_level(name, given[name])
+        settings = {field: given[name] for name, field in self._recipe_fields().items()}
         if isinstance(settings.get("class_weight"), dict):
             settings["class_weight"] = tuple(settings["class_weight"].items())
-        return Recipe(self._algorithm, **settings)
+        if given["max_depth"] is None and Recipe(self._algorithm).depth_limit is not None:
+            settings["max_depth"] = NO_LIMIT  # to a Recipe, None is the learner's own limit
+        return Recipe(self._algorithm, **settings).with_defaults_unset()
+
+    def _parameters_for(self, recipe: Recipe) -> dict[str, Any]:
+        """Those that a recipe sets."""
+        given = {name: getattr(recipe, field) for name, field in self._recipe_fields().items()}
+        given = {name: value for name, value in given.items() if value is not None}
+        if isinstance(given.get("class_weight"), tuple):
+            given["class_weight"] = dict(given["class_weight"])
+        return given | ({"max_depth": None} if recipe.max_depth == NO_LIMIT else {})
+
+    @property
+    def _recipe_names(self) -> dict[str, str]:
+        return {name: field for field, name in Recipe(self._algorithm).learner.parameter_names}
+
+    def _recipe_fields(self) -> dict[str, str]:
+        named = {name: self._recipe_names.get(name, name) for name in self.get_params(deep=False)}
+        return {name: field for name, field in named.items() if field in _RECIPE_FIELDS}
 
     def _adopt(self, project: Project, *, named: bool) -> Self:
         self._fitted = project.tree  # its own, whatever the cache lets go
@@ -249,6 +258,37 @@ class TreeModel(BaseEstimator):
 
     def to_svg(self, *, language: str = "en") -> str:
         return tree_svg(self._tree, _translator(language), Focus.of(self._project))
+
+
+class Classifier(ClassifierMixin, TreeModel):
+    _task = "classification"
+
+    @property
+    def classes_(self) -> np.ndarray:
+        classes = self._tree.schema.classes
+        assert classes is not None
+        return np.array(classes, dtype=object if isinstance(classes[0], str) else None)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.classes_[self._answer(decide, X)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._answer(predict, X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy on the rows that have a target."""
+        return self._scored(accuracy_score, X, y, sample_weight)
+
+
+class Regressor(RegressorMixin, TreeModel):
+    _task = "regression"
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._answer(decide, X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R² on the rows that have a target."""
+        return self._scored(r2_score, X, y, sample_weight)
 
 
 def _translator(language: str) -> Translator:

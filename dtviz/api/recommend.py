@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from dtviz.api.estimators import CARTClassifier, CARTRegressor, ClassWeight, estimator_for
+from dtviz.api.estimators import CARTClassifier, CARTRegressor, estimator_for
 from dtviz.api.inputs import as_project, as_target
-from dtviz.api.model import TreeModel, _translator
+from dtviz.api.model import ClassWeight, TreeModel, _translator
 from dtviz.data.roles import guess_task
 from dtviz.data.schema import Task
 from dtviz.data.table import Table

@@ -123,7 +123,7 @@ def _fit(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag("--convention", choices=list(dict.fromkeys(learner.convention for learner in LEARNERS)))
     for name in ("max-depth", "max-leaves", "min-samples-split", "min-samples-leaf", "bins", "seed"):
         flag(f"--{name}", type=int, metavar="N")
-    for name in ("min-gain", "min-impurity", "test-share"):
+    for name in ("min-gain", "min-impurity", "significance", "merge-significance", "test-share"):
         flag(f"--{name}", type=float, metavar="X")
     flag("--class-weight", nargs="+", action="extend", metavar="CLASS=WEIGHT")
 

@@ -40,6 +40,8 @@ RECIPE_FLAGS = (
     "min_samples_leaf",
     "min_gain",
     "min_impurity",
+    "significance",
+    "merge_significance",
 )
 METHOD_OF_SETTING = {field.name: name for name, method in METHODS.items() for field in fields(method)}
 
@@ -131,7 +133,7 @@ def _check_target(project: GrownProject, t: Translator) -> None:
 
 
 def _findings(project: GrownProject, t: Translator) -> Iterator[str]:
-    if project.pruning == CCP() and project.max_leaves is None:
+    if project.rankings and project.pruning == CCP() and project.max_leaves is None:
         yield sizing_text(project, t)
     if len(project.tree) > 1:
         yield t(

@@ -1,35 +1,52 @@
-"""ID3 knows only categories: this turns numbers into ranges, and blanks into a category."""
+"""ID3 and CHAID know only categories: this turns numbers into ranges, and blanks into a category."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from dtviz.compiled import map_on_threads
 from dtviz.data.dataset import Dataset
 from dtviz.data.schema import Column
 
 MOST_VALUES_AS_CATEGORIES = 10
+ROUNDING = 1e-12  # of a sum of weights
+
+# Divides a column, given its distinct values, the weight up to and with each, and the ranges wanted.
+Division = Callable[[Column, np.ndarray, np.ndarray, int], Column]
 
 
-def binned(dataset: Dataset, bins: int) -> Dataset:
-    pairs = zip(dataset.schema.columns, dataset.values, strict=True)
-    columns = tuple(_binned_column(column, line, dataset.each_weight, bins) for column, line in pairs)
-    return dataset.recoded(replace(dataset.schema, columns=columns))
+def binned(dataset: Dataset, bins: int, division: Division, *, merged: bool) -> Dataset:
+    def one(position: int) -> Column:
+        line = dataset.values[position]
+        known = ~np.isnan(line)
+        column = replace(dataset.schema.columns[position], blank_branch=not known.all(), merged=merged)
+        if column.kind == "category":
+            return column
+        if dataset.weights is None:
+            distinct, weights = np.unique(line[known] if column.blank_branch else line, return_counts=True)
+        else:
+            distinct, places = np.unique(line[known], return_inverse=True)
+            weights = np.bincount(places, dataset.weights[known])
+        return division(column, distinct, np.cumsum(weights), bins)
+
+    columns = map_on_threads(one, range(len(dataset.values)), dataset.values.size)
+    return dataset.recoded(replace(dataset.schema, columns=tuple(columns)))
 
 
-def _binned_column(column: Column, line: np.ndarray, weights: np.ndarray, bins: int) -> Column:
-    known = line[~np.isnan(line)]
-    column = replace(column, blank_branch=len(known) < len(line))
-    if column.kind == "category":
-        return column
-    distinct, places = np.unique(known, return_inverse=True)
-    counts = np.bincount(places, weights[~np.isnan(line)])
+def by_equal_shares(column: Column, distinct: np.ndarray, through: np.ndarray, bins: int) -> Column:
+    """Each edge is the value that leaves the nearest to an equal share below it; ties can merge ranges."""
     if len(distinct) <= MOST_VALUES_AS_CATEGORIES:
         return replace(column, categories=tuple(distinct.tolist()))
-    # Each edge is the value that leaves the nearest to an equal share below it; ties can merge ranges.
-    below = np.cumsum(counts)[:-1]
-    bins = min(bins, len(distinct))
-    wanted = np.arange(1, bins) * counts.sum() / bins
+    below, bins = through[:-1], min(bins, len(distinct))
+    wanted = np.arange(1, bins) * through[-1] / bins
     after = np.minimum(np.searchsorted(below, wanted), len(below) - 1)
     before = np.maximum(after - 1, 0)
-    nearest = np.where(wanted - below[before] < below[after] - wanted * (1 + 1e-12), before, after)
+    nearest = np.where(wanted - below[before] < below[after] - wanted * (1 + ROUNDING), before, after)
     return replace(column, edges=tuple(distinct[np.unique(nearest)].tolist()))
+
+
+def by_quantile(column: Column, distinct: np.ndarray, through: np.ndarray, bins: int) -> Column:
+    """A value is in the first range whose share of the rows reaches its own."""
+    ranges = np.ceil(through * (min(bins, 2**53) * (1 - ROUNDING) / through.max(initial=1e-300)))
+    return replace(column, edges=tuple(distinct[:-1][ranges[1:] > ranges[:-1]].tolist()))

@@ -152,8 +152,9 @@ def _regression_target(schema: Schema, target: pd.Series) -> np.ndarray:
 def _recode(line: np.ndarray, old: Column, new: Column) -> np.ndarray:
     if old == new:
         return line
+    values = line
     if old.kind == "category":
         code_of = {label: code for code, label in enumerate(new.labels)}
         codes = np.array([*(code_of.get(label, np.nan) for label in old.labels), np.nan])
-        line = codes[np.where(np.isnan(line), -1, line).astype(np.intp)]
-    return to_branch_codes(new, line)
+        values = codes[np.where(np.isnan(line), -1, line).astype(np.intp)]
+    return to_branch_codes(new, values, line)

@@ -13,6 +13,7 @@ from dtviz.errors import DtvizError
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _DATES = {"date", "datetime", "datetime64"}
 _FIRST_DAY, _LAST_DAY = np.datetime64("0001-01-01"), np.datetime64("9999-12-31")
+FEW_EDGES = 32  # comparing with each is then quicker than a search
 _YEARS = (1700, 2100)
 _ZONE = r"(:[0-9]{2}(?:\.[0-9]+)?) ?(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)$"
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
@@ -68,7 +69,8 @@ def encode(schema: Schema, frame: pd.DataFrame) -> np.ndarray:
         raise DtvizError("columns_absent", columns=absent)
     values = np.empty((len(schema.columns), len(frame)))
     for line, column in zip(values, schema.columns, strict=True):
-        line[:] = to_branch_codes(column, _read(column, frame[column.name]))
+        cells = frame[column.name]
+        line[:] = to_branch_codes(column, _read(column, cells), cells)
     return values
 
 
@@ -92,19 +94,27 @@ def unseen_categories(schema: Schema, frame: pd.DataFrame) -> dict[str, dict[str
     return found
 
 
-def to_branch_codes(column: Column, values: np.ndarray) -> np.ndarray:
-    """Apply ID3's ranges and blank branch. Other columns pass through."""
+def to_branch_codes(column: Column, values: np.ndarray, cells: pd.Series | np.ndarray) -> np.ndarray:
+    """Apply any ranges and blank branch. `values` were read from `cells`, and are NaN for an unseen one."""
     codes = _own_codes(column, values)
-    return np.where(np.isnan(codes), column.n_codes - 1, codes) if column.blank_branch else codes
+    if not column.blank_branch:
+        return codes
+    return np.where(pd.isna(cells if column.merged else codes), column.n_codes - 1, codes)
 
 
 def _own_codes(column: Column, values: np.ndarray) -> np.ndarray:
     if column.kind == "category" or column.ordered:
         return values
     if column.edges is not None:
-        return np.where(np.isnan(values), np.nan, np.searchsorted(column.edges, values))
+        return np.where(np.isnan(values), np.nan, _range_of(column.edges, values))
     codes = pd.Index(column.categories, dtype=float).get_indexer(values)
     return np.where(codes < 0, np.nan, codes)
+
+
+def _range_of(edges: tuple[float, ...], values: np.ndarray) -> np.ndarray:
+    if len(edges) > FEW_EDGES:
+        return np.searchsorted(edges, values)
+    return sum(((values > edge).view(np.uint8) for edge in edges), np.zeros(len(values), np.uint8))
 
 
 def _read(column: Column, cells: pd.Series) -> np.ndarray:

@@ -37,12 +37,13 @@ class Column:
     kind: Kind
     categories: tuple[Any, ...] = ()  # by code; for ID3, also the few values of a number or date column
     step: float = 0.0  # dates are rounded down to this many seconds: DAY if no time of day was seen
-    edges: tuple[float, ...] | None = None  # ID3's ranges: code i is edges[i-1] < x <= edges[i]
-    blank_branch: bool = False  # ID3: the last code stands for a blank or unseen value
+    edges: tuple[float, ...] | None = None  # ranges: code i is edges[i-1] < x <= edges[i]
+    blank_branch: bool = False  # the last code stands for a blank or unseen value
     numbers: Numbers = field(default="any", compare=False)  # decides only how thresholds are worded
     # Long thresholds, each with a short number that divides the training rows alike.
     short_forms: tuple[tuple[float, float], ...] = field(default=(), compare=False)
     ranked: bool = False  # its categories are levels, from the lowest, and are all listed, used or not
+    merged: bool = False  # CHAID's: splits merge its codes, and an unseen value is not taken for a blank
 
     @property
     def ordered(self) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from dtviz.errors import DtvizError
-from dtviz.grow.learners import DEFAULT, Learner, algorithms_for
+from dtviz.grow.learners import DEFAULT, IN_FRONT, Learner
 from dtviz.project import GrownProject
 from dtviz.prune.methods import METHODS, REGRESSION_METHODS, Pruning
 
@@ -23,11 +23,11 @@ class Contender:
 
 
 def opening_contenders(current: GrownProject) -> tuple[Contender, ...]:
-    """Each algorithm under the current preset; for regression, one tree pruned in each way."""
+    """Each of the three algorithms under the current preset; for regression, one tree pruned in each way."""
     if current.task == "regression":
         prunings = (None, *(METHODS[name]() for name in REGRESSION_METHODS))
         return tuple(Contender(DEFAULT, pruning) for pruning in prunings)
-    projects = (current.with_preset(current.preset, algorithm) for algorithm in algorithms_for(current.task))
+    projects = (current.with_preset(current.preset, algorithm) for algorithm in IN_FRONT)
     return tuple(Contender(project.recipe.learner, project.pruning) for project in projects)
 
 

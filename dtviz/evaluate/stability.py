@@ -10,9 +10,9 @@ from dtviz.data.dataset import Dataset
 from dtviz.data.folds import run_folds
 from dtviz.evaluate.effort import in_turn, is_heavy
 from dtviz.fit import Fit
-from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.grow.recipe import Recipe
+from dtviz.grow.significance import search_at
 from dtviz.project import GrownProject
 
 RESAMPLES, RESAMPLES_IF_LARGE, LARGE_ROWS = 100, 20, 50_000
@@ -53,6 +53,6 @@ def _root_winners(rows: Dataset, recipe: Recipe, seed: int, resample: int) -> np
     """Columns that tie share the win: the earliest would take it every time, and look steadier than it is."""
     drawn = np.random.default_rng([seed, resample]).integers(len(rows), size=len(rows))
     fit = Fit(rows.take(drawn), recipe, seed=seed)
-    found = NodeSearch(fit.training, fit.grown, 0).found
+    found = search_at(fit.training, fit.grown, 0).found
     winners = np.isin(found["reason"], (Reason.CHOSEN, Reason.TIE)) & (found["score"] > 0)
     return winners / max(winners.sum(), 1)

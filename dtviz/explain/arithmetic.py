@@ -5,70 +5,31 @@ D is the node, D₁, D₂, … are its branches, and D̃ its rows with a value.
 """
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import takewhile
 
 import numpy as np
 
+from dtviz.explain.formulas import MOST_TERMS, Step, fraction, number, summed, the_rest, typeset, weight_term
+from dtviz.explain.significance import steps_of_test
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.kernels.formulas import extra_tries
-from dtviz.i18n.numbers import TOO_MANY_DIGITS, grouped, in_full, rounded
+from dtviz.grow.significance import TestedSearch
+from dtviz.i18n.numbers import in_full, rounded
 from dtviz.tree.kernels.measures import entropy, gini
-from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT, Criterion
-
-MOST_TERMS = 16  # beyond it, the remaining branches or rows are summed into one term
-LARGEST_DENOMINATOR = 100_000
+from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
 
 KNOWN = r"\tilde{D}"
 
 
-@dataclass(frozen=True)
-class Step:
-    code: str  # the catalogues name it under `step.<code>`
-    symbol: str
-    terms: tuple[str, ...]  # joined, they are one expression; a line may break between them
-    value: float
-    exact: Fraction | None = None
-    shown: str = ""  # the value as it is printed, if `number` would hide a difference
-
-    @property
-    def pieces(self) -> list[str]:
-        """The whole equation."""
-        results = [self.shown or number(self.value)]
-        if self.exact is not None and 1 < self.exact.denominator <= LARGEST_DENOMINATOR:
-            results.insert(0, rf"\frac{{{self.exact.numerator}}}{{{self.exact.denominator}}}")
-        sums = (
-            []
-            if not self.terms or list(self.terms) == results[:1]
-            else [f"= {self.terms[0]}", *self.terms[1:]]
-        )
-        return [self.symbol, *sums, *(f"= {result}" for result in results)]
-
-
-def number(value: float) -> str:
-    """Four decimals, but from three significant digits for the smallest to eight for the largest."""
-    size = abs(value)
-    if TOO_MANY_DIGITS <= size < math.inf:
-        return _typeset(f"{value:.6e}")
-    if 0.1 <= size < 1e4:
-        return in_full(round(float(value), 4))
-    return _typeset(rounded(value, 8 if size >= 1e4 else 4 if size >= 0.01 else 3))
-
-
-def _typeset(text: str) -> str:
-    mantissa, _, power = text.partition("e")
-    if power:
-        return rf"{mantissa} \cdot 10^{{{int(power)}}}"
-    return grouped(text).replace(",", "{,}") if abs(float(text)) >= 1e4 else text
-
-
-def worked(search: NodeSearch, candidate: Candidate) -> dict[Criterion, list[Step]]:
+def worked(search: NodeSearch, candidate: Candidate) -> dict[str, list[Step]]:
     """The steps of each family of measures, the one that decides first."""
+    if isinstance(search, TestedSearch):
+        return {"test": steps_of_test(search, candidate)}
     if search.tree.schema.regression:
         return {"squared_error": _squared_error_steps(search, candidate)}
     weights = _Weights(search, candidate)
-    families: dict[Criterion, list[Step]] = {
+    families = {
         "entropy": _entropy_steps(weights, candidate, search),
         "gini": _gini_steps(weights, candidate, search),
     }
@@ -77,7 +38,7 @@ def worked(search: NodeSearch, candidate: Candidate) -> dict[Criterion, list[Ste
 
 def deciding_steps(search: NodeSearch, candidate: Candidate) -> list[Step]:
     """The steps that lead to the score by which the learner ranks, and no further."""
-    steps = worked(search, candidate)[search.tree.criterion]
+    steps = next(iter(worked(search, candidate).values()))
     return list(takewhile(lambda step: step.code not in search.figures.idle_steps, steps))
 
 
@@ -94,17 +55,17 @@ class _Weights:
 
     def share_step(self) -> list[Step]:
         known, whole = self.known.sum(), self.node.sum()
-        return [Step("known", r"\rho", (_fraction(known, whole),), known / whole)] if self.has_blanks else []
+        return [Step("known", r"\rho", (fraction(known, whole),), known / whole)] if self.has_blanks else []
 
     def weighted(self, values: list[float]) -> tuple[tuple[str, ...], float]:
         """The terms of the branches' values, each weighted by its share, and their sum."""
         whole = self.known.sum()
         parts = [line.sum() / whole * value for (_, line), value in zip(self.branches, values, strict=True)]
         terms = [
-            rf"{_fraction(line.sum(), whole)} \times {number(value)}"
+            rf"{fraction(line.sum(), whole)} \times {number(value)}"
             for (_, line), value in zip(self.branches[:MOST_TERMS], values, strict=False)
         ]
-        return _summed(terms, parts), math.fsum(parts)
+        return summed(terms, parts), math.fsum(parts)
 
 
 def _entropy_steps(weights: _Weights, candidate: Candidate, search: NodeSearch) -> list[Step]:
@@ -145,7 +106,7 @@ def _gini_steps(weights: _Weights, candidate: Candidate, search: NodeSearch) -> 
         return 1 - sum((Fraction(int(count), int(line.sum())) ** 2 for count in line), Fraction())
 
     def step(code: str, name: str, line: np.ndarray) -> Step:
-        squares = [rf"- \left({_fraction(count, line.sum())}\right)^2" for count in line if count > 0]
+        squares = [rf"- \left({fraction(count, line.sum())}\right)^2" for count in line if count > 0]
         return Step(
             code,
             rf"\mathrm{{Gini}}({name})",
@@ -207,7 +168,7 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
     weighted = search.tree.schema.weight is not None
 
     def value(amount: float) -> str:
-        return _typeset(rounded(amount, 6, scale=10 * spread))
+        return typeset(rounded(amount, 6, scale=10 * spread))
 
     def steps(code: str, name: str, which: np.ndarray, statistics: np.ndarray) -> list[Step]:
         targets, weights = search.target[which], search.weights[which]
@@ -215,13 +176,13 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
         less = f"- {value(mean)}" if mean >= 0 else f"+ {value(-mean)}"
         shown = targets if len(targets) <= MOST_TERMS // 2 else targets[:3]
         terms = [
-            rf"{_amount(weight)} \times " * weighted + f"({_typeset(in_full(target))} {less})^2"
+            rf"{weight_term(weight)} \times " * weighted + f"({typeset(in_full(target))} {less})^2"
             for target, weight in zip(shown, weights, strict=False)
         ]
-        squares = _summed(terms, (weights * (targets - mean) ** 2).tolist())
-        total = rf"\frac{{{_typeset(in_full(math.fsum(targets)))}}}{{{len(targets)}}}"
+        squares = summed(terms, (weights * (targets - mean) ** 2).tolist())
+        total = rf"\frac{{{typeset(in_full(math.fsum(targets)))}}}{{{len(targets)}}}"
         if weighted:
-            total = rf"\frac{{{number(weights @ targets)}}}{{{_amount(weights.sum())}}}"
+            total = rf"\frac{{{number(weights @ targets)}}}{{{weight_term(weights.sum())}}}"
         return [
             Step(code, rf"\bar{{y}}({name})", (total,), mean, shown=value(mean)),
             Step(code, rf"\mathrm{{SSE}}({name})", squares, error),
@@ -234,12 +195,12 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
     for index, line in filled:
         result += steps("sse_branches", f"D_{{{index + 1}}}", branch == index, line)
     errors = [line[SQUARED_ERROR] for _, line in filled]
-    whole = _amount(search.statistics[WEIGHT]) if weighted else len(branch)
+    whole = weight_term(search.statistics[WEIGHT]) if weighted else len(branch)
     fall = rf"\frac{{{number(known[SQUARED_ERROR])} - {number(candidate.sse)}}}{{{whole}}}"
     after = Step(
         "sse_after",
         rf"\mathrm{{SSE}}({KNOWN if has_blanks else 'D'}, A)",
-        _summed([number(error) for error in errors], errors),
+        summed([number(error) for error in errors], errors),
         candidate.sse,
     )
     return [
@@ -250,26 +211,9 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
     ]
 
 
-def _amount(weight: float) -> str:
-    """A count or a sum of weights. A large one needs no decimals."""
-    return number(round(weight) if 1e4 <= weight < TOO_MANY_DIGITS else weight)
-
-
-def _fraction(part: float, whole: float) -> str:
-    return rf"\frac{{{_amount(part)}}}{{{_amount(whole)}}}"
-
-
 def _information(weights: np.ndarray) -> tuple[str, ...]:
     """The terms of -Σ p·log2(p)."""
     whole, present = weights.sum(), weights[weights > 0]
-    terms = [rf"- {_fraction(part, whole)} \log_2 {_fraction(part, whole)}" for part in present[:MOST_TERMS]]
+    terms = [rf"- {fraction(part, whole)} \log_2 {fraction(part, whole)}" for part in present[:MOST_TERMS]]
     rest = present[MOST_TERMS:] / whole
-    return (*terms, *_rest((-rest * np.log2(rest)).tolist()))
-
-
-def _summed(terms: list[str], parts: list[float]) -> tuple[str, ...]:
-    return (terms[0], *(f"+ {term}" for term in terms[1:]), *_rest(parts[len(terms) :]))
-
-
-def _rest(parts: list[float]) -> list[str]:
-    return [rf"+ \underbrace{{{number(math.fsum(parts))}}}_{{\cdots ({len(parts)})}}"] if parts else []
+    return (*terms, *the_rest((-rest * np.log2(rest)).tolist()))

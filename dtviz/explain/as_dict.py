@@ -1,8 +1,9 @@
 """A tree as nested dictionaries of plain values."""
 
+import math
 from typing import Any
 
-from dtviz.data.schema import as_moment
+from dtviz.data.schema import Column, as_moment
 from dtviz.explain.words import code_name
 from dtviz.i18n import Translator
 from dtviz.tree.layout import SQUARED_ERROR, Comparison
@@ -38,7 +39,13 @@ def _node(tree: Tree, node: int) -> dict[str, Any]:
         described["rows"] = float(tree.rows[node])
     if tree.is_leaf[node]:
         return described | {"stop": tree.stop(node).name.lower()}
-    described |= _test(tree, tree.split(node))
+    split = tree.split(node)
+    if isinstance(split, Groups) and tree.schema.columns[split.column].merged:
+        described |= _merged_test(tree, split)
+    else:
+        described |= _test(tree, split)
+    if tested := tree.significance(node):
+        described |= {"statistic": tested[0], "p_value": math.exp(tested[1])}
     if tree.nodes["asks_surrogates"][node]:
         described["surrogates"] = [
             _test(tree, s.split) | {"to": list(s.to), "agree": s.agreement} for s in tree.surrogates(node)
@@ -49,7 +56,7 @@ def _node(tree: Tree, node: int) -> dict[str, Any]:
 def _test(tree: Tree, split: Split) -> dict[str, Any]:
     column = tree.schema.columns[split.column]
     if isinstance(split, Cut):
-        ends = [as_moment(end).isoformat() if column.kind == "date" else end for end in split.thresholds]
+        ends = [_threshold(column, end) for end in split.thresholds]
         if ends[1:]:
             return {"feature": column.name, "test": "intervals", "thresholds": ends}
         test = "lt" if split.comparison == Comparison.UNDER else "le"
@@ -61,3 +68,27 @@ def _test(tree: Tree, split: Split) -> dict[str, Any]:
         "test": "subset" if isinstance(split, Groups) else "multiway",
         "groups": names,
     }
+
+
+def _merged_test(tree: Tree, split: Groups) -> dict[str, Any]:
+    """Neighbouring ranges are given by their thresholds, and the blank by the child that takes it."""
+    column = tree.schema.columns[split.column]
+    blank = column.n_codes - 1 if column.blank_branch else None
+    described: dict[str, Any] = {"feature": column.name}
+    for child, group in enumerate(split.groups):
+        if blank in group:
+            described["blank"] = child
+    groups = [[code for code in group if code != blank] for group in split.groups]
+    codes = [code for group in groups for code in group]
+    if column.edges is not None and codes == list(range(len(column.edges) + 1)):
+        ends = [column.edges[group[-1]] for group in groups if group and group[-1] < len(column.edges)]
+        return described | {"test": "intervals", "thresholds": [_threshold(column, end) for end in ends]}
+    names = [
+        [code_name(column, code, Translator(), exact=True) for code in group if code not in split.absent]
+        for group in groups
+    ]
+    return described | {"test": "multiway", "groups": names}
+
+
+def _threshold(column: Column, value: float) -> float | str:
+    return as_moment(value).isoformat() if column.kind == "date" else value

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dtviz.explain.verdicts import joined
-from dtviz.explain.words import branch_label, score_text, split_label
+from dtviz.explain.words import branch_label, p_text, score_text, split_label
 from dtviz.grow.candidates import Candidate
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
@@ -21,8 +21,15 @@ _OWN_WORDS = (
     Reason.PENALTY,
     Reason.MANY_VALUES,
     Reason.BY_CHANCE,
+    Reason.NOT_SIGNIFICANT,
+    Reason.ALL_MERGED,
 )
-_STOPS = {Stop.PRUNED: "pruned", Stop.BY_HAND: "by_hand", Stop.COLLAPSED: "collapsed"}
+_STOPS = {
+    Stop.PRUNED: "pruned",
+    Stop.BY_HAND: "by_hand",
+    Stop.COLLAPSED: "collapsed",
+    Stop.NOT_SIGNIFICANT: "not_significant",
+}
 _LIMITS = (Stop.MAX_DEPTH, Stop.MIN_SAMPLES_SPLIT, Stop.MIN_SAMPLES_LEAF, Stop.MIN_GAIN, Stop.MIN_IMPURITY)
 
 
@@ -47,13 +54,18 @@ class Side:
         """What the algorithm ranks by."""
         return self.project.search(self.node).figures.deciding
 
+    def score(self, candidate: Candidate) -> str:
+        return p_text(candidate.p_value) if self.measure == "p_value" else score_text(candidate.score)
+
     def column(self, candidate: Candidate) -> str:
         return self.project.tree.schema.names[candidate.column]
 
 
 def parting_text(one: Side, other: Side, t: Translator) -> str:
     """The tree that splits is told first, then why the other did not follow it."""
-    first, second = sorted((one, other), key=lambda side: (side.made is None, side.measure == "gain_ratio"))
+    first, second = sorted(
+        (one, other), key=lambda side: (side.made is None, side.measure in ("gain_ratio", "p_value"))
+    )
     assert first.made is not None
     if second.made is None:
         return joined([_took(first, first.made, t), _stopped(second, t)], t)
@@ -65,7 +77,7 @@ def parting_text(one: Side, other: Side, t: Translator) -> str:
 
 def _took(side: Side, made: Candidate, t: Translator) -> str:
     key = "by_hand" if side.project.tree.nodes["by_hand"][side.node] else side.measure
-    return t(f"differ.took.{key}", name=side.name, column=side.column(made), score=score_text(made.score))
+    return t(f"differ.took.{key}", name=side.name, column=side.column(made), score=side.score(made))
 
 
 def _stopped(side: Side, t: Translator) -> str:
@@ -89,7 +101,9 @@ def _preferred(side: Side, made: Candidate, rival_column: int, t: Translator) ->
     if made.reason == Reason.BY_HAND or side.project.tree.nodes["by_hand"][side.node]:
         return _took(side, made, t)
     rival = next(candidate for candidate in side.candidates if candidate.column == rival_column)
-    if rival.reason in _OWN_WORDS:
+    if rival.reason == Reason.TIE and side.measure == "p_value":
+        key = "tested_tie"
+    elif rival.reason in _OWN_WORDS:
         key = rival.reason.name.lower()
     elif rival.reason != Reason.LOWER_SCORE:
         key = "no_gain"
@@ -101,9 +115,9 @@ def _preferred(side: Side, made: Candidate, rival_column: int, t: Translator) ->
         f"differ.preferred.{key}",
         name=side.name,
         column=side.column(made),
-        score=score_text(made.score),
+        score=side.score(made),
         rival=side.column(rival),
-        rival_score=score_text(rival.score),
+        rival_score=side.score(rival),
         branches=_branches(rival),
     )
 

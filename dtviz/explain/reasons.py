@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from dtviz.explain.words import score_text, split_label
+from dtviz.explain.words import p_text, score_text, split_label
 from dtviz.grow.candidates import Candidate, NodeSearch
-from dtviz.grow.kernels.records import MOST_CATEGORIES_FOR_ALL_SUBSETS, Reason
+from dtviz.grow.kernels.records import MOST_CATEGORIES_FOR_ALL_SUBSETS, MOST_CATEGORIES_MERGED, Reason
 from dtviz.grow.setup import Training
+from dtviz.grow.significance import TestedSearch
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, row_count
 from dtviz.tree.layout import Stop
@@ -20,6 +21,8 @@ def reason_text(reason: Reason, gap: float, t: Translator) -> str:
 
 
 def verdict_text(search: NodeSearch, candidate: Candidate, t: Translator) -> str:
+    if isinstance(search, TestedSearch) and candidate.reason in (Reason.LOWER_SCORE, Reason.TIE):
+        return t(f"tested.{candidate.reason.name.lower()}")
     best, measure = search.best or search.candidates[0], search.ranked_by
     return reason_text(candidate.reason, getattr(candidate, measure) - getattr(best, measure), t)
 
@@ -38,6 +41,10 @@ def node_sentence(search: NodeSearch, t: Translator, cut_by: Stop = Stop.PRUNED)
             if best
             else t("why.by_hand_alone", column=names[made.column])
         )
+    if isinstance(search, TestedSearch):
+        uncut = [names[c.column] for c in search.candidates if c.reason == Reason.BRANCH_TOO_SMALL]
+        key = "tested.wins_after" if uncut else "tested.wins"
+        return t(key, column=names[made.column], p=p_text(made.p_value), other=uncut)
     measure = search.ranked_by
     facts = {
         "column": names[made.column],
@@ -71,12 +78,14 @@ def stop_sentence(search: NodeSearch, t: Translator, cut_by: Stop) -> str:
     stop = tree.stop(node) if tree.is_leaf[node] else cut_by
     if stop == Stop.PURE and tree.schema.regression:
         return t("stop.pure_number")
+    if isinstance(search, TestedSearch) and (sentence := _failed_test(search, stop, t)):
+        return sentence
     best = search.best
     return t(
         f"stop.{stop.name.lower()}",
         rows=row_count(tree.rows[node]),
         depth=recipe.depth_limit,
-        split=recipe.min_samples_split,
+        split=recipe.least_split_rows,
         leaf=recipe.least_leaf_rows,
         gain=score_text(np.nan if best is None else getattr(best, search.figures.decrease)),
         least_gain=in_full(recipe.min_gain or 0),
@@ -85,19 +94,35 @@ def stop_sentence(search: NodeSearch, t: Translator, cut_by: Stop) -> str:
     )
 
 
+def _failed_test(search: TestedSearch, stop: Stop, t: Translator) -> str:
+    nearest = search.nearest
+    if nearest is None:
+        return t("tested.stops_merged") * (stop == Stop.NOT_SIGNIFICANT)
+    facts = {"column": search.tree.schema.names[nearest.column], "p": p_text(nearest.p_value)}
+    if stop == Stop.NOT_SIGNIFICANT:
+        return t("tested.stops", **facts, level=in_full(search.training.recipe.significance))
+    has_no_cut = stop == Stop.MIN_SAMPLES_LEAF and nearest.reason == Reason.BRANCH_TOO_SMALL
+    return t("tested.no_cut", **facts) * has_no_cut
+
+
 def cost_sentence(search: NodeSearch, trial: Candidate, t: Translator) -> str:
     """What a split gives up against the algorithm's own choice."""
     best, measure = search.best, search.ranked_by
+    if best is not None and best.column == trial.column and not np.isnan(trial.cut_statistic):
+        measure = "cut_statistic"  # all of a column's cuts share its p-value
     own = {"measure": t(f"measure.{measure}.name"), "value": score_text(getattr(trial, measure))}
     if best is None or best.split is None:
-        return t("why.cost_alone", **own)
+        tested = measure == "p_value"
+        return t("tested.cost_alone", p=p_text(trial.p_value)) if tested else t("why.cost_alone", **own)
     split = f"{search.tree.schema.names[best.column]} {split_label(search.tree, best.split, t, most=3)}"
+    if measure == "p_value":
+        return t("tested.cost", p=p_text(trial.p_value), best=p_text(best.p_value), split=split)
     gap = abs(getattr(trial, measure) - getattr(best, measure))
     kind = (
         "cost_same"
         if gap <= 1e-9 * abs(getattr(best, measure))
         else "cost"
-        if trial.score < best.score
+        if trial.score < best.score or trial.cut_statistic < best.cut_statistic
         else "cost_barred"
     )
     return t(f"why.{kind}", **own, split=split, best=score_text(getattr(best, measure)), gap=score_text(gap))
@@ -117,23 +142,27 @@ def caveats(training: Training, t: Translator) -> list[str]:
     dataset, recipe, learner = training.dataset, training.recipe, training.learner
     found: dict[str, list[str]] = {}
     for column, values in zip(dataset.schema.columns, dataset.values, strict=True):
+        many = column.n_codes > MOST_CATEGORIES_FOR_ALL_SUBSETS and learner.two_groups and not column.ranked
         holds = {
-            "ranges": column.edges is not None,
+            "quantiles" if column.merged else "ranges": column.edges is not None,
             "few_values": column.kind != "category" and bool(column.categories),
-            "blank_branch": column.blank_branch,
-            "many_categories": learner.two_groups
-            and len(training.class_weight) > 2
-            and not column.ranked
-            and column.n_codes > MOST_CATEGORIES_FOR_ALL_SUBSETS,
+            "blank_branch": column.blank_branch and not column.merged,
+            "many_tested": many and learner.tests,
+            "many_categories": many and not learner.tests and len(training.class_weight) > 2,
+            "many_merged": column.merged and column.n_codes > MOST_CATEGORIES_MERGED,
             "tiny_scale": column.ordered and _mostly_too_close(values, learner.scoring.least_gap),
         }
         for code in filter(holds.get, holds):
             found.setdefault(code, []).append(column.name)
-    facts = {"bins": recipe.bins, "most": MOST_CATEGORIES_FOR_ALL_SUBSETS}
+    facts = {
+        "bins": recipe.bin_count,
+        "most": MOST_CATEGORIES_FOR_ALL_SUBSETS,
+        "merged": MOST_CATEGORIES_MERGED,
+    }
     return [
         t(f"caveat.{code}", columns=names[:4] + ["…"] * (len(names) > 4), **facts)
         for code, names in found.items()
-    ]
+    ] + [t("caveat.effective_rows")] * (learner.tests and dataset.weights is not None)
 
 
 def _mostly_too_close(values: np.ndarray, least_gap: float) -> bool:

@@ -65,14 +65,21 @@ def ranked_importance(tree: Tree) -> list[tuple[str, float]]:
 
 def settings_sentences(project: Project, t: Translator) -> list[str]:
     recipe, tree = project.fit.recipe if isinstance(project, GrownProject) else project.recipe, project.tree
-    method = recipe.learner.figures[project.task].deciding
-    lines = [t(f"summary.method.{method}", name=recipe.learner.name, bins=recipe.bins)]
+    method = recipe.learner.method(project.task)
+    lines = [
+        t(
+            f"summary.method.{method}",
+            name=recipe.learner.name,
+            bins=recipe.bin_count,
+            level=in_full(recipe.significance),
+        )
+    ]
     lines.append(t(f"summary.convention.{recipe.convention}"))
-    if recipe.goal == "rates":
+    if recipe.is_sized_by_ranking:
         lines.append(t("summary.rates"))
     limits = {
         "max_depth": recipe.depth_limit,
-        "min_samples_split": recipe.min_samples_split if recipe.min_samples_split > 2 else None,
+        "min_samples_split": recipe.least_split_rows if recipe.least_split_rows > 2 else None,
         "min_samples_leaf": recipe.least_leaf_rows if recipe.least_leaf_rows > 1 else None,
         "max_leaves": project.max_leaves,
         "min_gain": recipe.min_gain,
@@ -98,7 +105,9 @@ def _pruning_sentence(project: Project, t: Translator) -> str:
         case None:
             return t("summary.pruning.none")
         case CCP(alpha=None):
-            return t(f"summary.pruning.ccp_for_{project.recipe.goal}")
+            return t(
+                f"summary.pruning.ccp_for_{'rates' if project.recipe.is_sized_by_ranking else 'answers'}"
+            )
         case CCP(alpha=alpha, cost=cost) if alpha is not None:
             return t(f"summary.pruning.ccp_{cost}", alpha=words.score_text(alpha))
         case REP(fraction=fraction):

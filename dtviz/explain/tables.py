@@ -1,11 +1,13 @@
 """A node's candidates and a split's branches as tables of text, for the screen and for print alike."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from dtviz.explain import words
+from dtviz.explain.formulas import TextTable
+from dtviz.explain.significance import tables_of_test
 from dtviz.grow.candidates import Candidate, NodeSearch
+from dtviz.grow.learners import Learner
+from dtviz.grow.significance import TestedSearch
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count, weight_sum
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
@@ -15,14 +17,14 @@ MOST_BRANCHES_LISTED = 40
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-@dataclass(frozen=True)
-class TextTable:
-    headings: list[str]
-    rows: list[list[str]]
-
-
 def split_note(search: NodeSearch, candidate: Candidate, t: Translator, most: int | None = 3) -> str:
     return "" if candidate.split is None else words.split_label(search.tree, candidate.split, t, most)
+
+
+def working_tables(search: NodeSearch, candidate: Candidate, t: Translator) -> list[TextTable]:
+    """What the formulas take their numbers from."""
+    tested = tables_of_test(search, candidate, t) if isinstance(search, TestedSearch) else []
+    return tested or [branch_table(search, candidate, t)]
 
 
 def branch_table(search: NodeSearch, candidate: Candidate, t: Translator) -> TextTable:
@@ -68,8 +70,10 @@ def branch_table(search: NodeSearch, candidate: Candidate, t: Translator) -> Tex
     )
 
 
-def counting_notes(tree: Tree, t: Translator) -> list[str]:
+def counting_notes(tree: Tree, learner: Learner, t: Translator) -> list[str]:
     """How the formulas' numbers come from the rows, where they are not plain counts."""
+    if learner.tests:
+        return [t("tested.scaled_weights")] * (tree.schema.weight is not None)
     notes = [] if tree.schema.weight is None else [t("weights.in_formulas", column=tree.schema.weight)]
     return notes + [t("working.weighted")] * bool((tree.class_weight != 1).any())
 

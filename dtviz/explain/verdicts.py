@@ -41,7 +41,7 @@ def _traits(project: Project, t: Translator) -> list[str]:
     if isinstance(project, StoredProject):
         return [t("compare.trait.stored")]
     pruning, traits = project.pruning, []
-    if project.recipe.goal == "rates" and pruning == CCP():
+    if project.recipe.is_sized_by_ranking and pruning == CCP():
         traits.append(t("compare.trait.rates"))
     elif isinstance(pruning, CCP) and pruning.alpha is not None:
         traits.append(t("compare.trait.alpha", alpha=rounded(pruning.alpha, 2)))

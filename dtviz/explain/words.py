@@ -19,6 +19,7 @@ from dtviz.tree.conditions import (
     conditions_at,
     last_condition,
     range_ends,
+    runs,
 )
 from dtviz.tree.split import Branches, Cut, Split
 from dtviz.tree.tree import Tree
@@ -44,14 +45,16 @@ def code_label(column: Column, code: int, t: Translator, *, exact: bool = False)
 
 
 def _range_label(column: Column, low: Bound | None, high: Bound | None, t: Translator, exact: bool) -> str:
+    if low is None and high is None:
+        return t("range.any")
     return exact_range(column, low, high) if exact else spoken_range(column, low, high, t)
 
 
 def code_list(
     column: Column, codes: tuple[int, ...], t: Translator, most: int | None = None, *, exact: bool = False
 ) -> str:
-    if run := _run_of_levels(column, codes, t):
-        return run
+    if run := _run(column, codes):
+        return _or_blank(_run_label(column, *run, t, exact), column, codes, t)
     if most is None or len(codes) <= most:
         return t.join(code_label(column, code, t, exact=exact) for code in codes)
     return t(
@@ -61,23 +64,28 @@ def code_list(
     )
 
 
-def _run_of_levels(column: Column, codes: tuple[int, ...], t: Translator) -> str:
-    """`somewhat or more`, for several levels with none missing between them; otherwise nothing."""
-    last = len(column.categories) - 1
-    if not column.ranked or len(codes) < 2 or max(codes) > last or max(codes) - min(codes) >= len(codes):
-        return ""
-    ends = (
-        "from"
-        if min(codes) and max(codes) == last
-        else "up_to"
-        if max(codes) < last and not min(codes)
-        else "between"
+def _run(column: Column, codes: tuple[int, ...]) -> tuple[int, int] | None:
+    """The first and last of several levels or ranges, if none is missing between. A blank is left out."""
+    if len(codes) < 2 or not (column.ranked or column.edges is not None):
+        return None
+    found = runs(code for code in codes if code < column.n_codes - column.blank_branch)
+    return found[0] if len(found) == 1 else None
+
+
+def _run_label(column: Column, first: int, last: int, t: Translator, exact: bool) -> str:
+    """`somewhat or more`, `3 to 5`."""
+    if column.edges is not None:
+        return _range_label(column, *range_ends(column, first, last), t, exact)
+    if first == last:
+        return code_label(column, first, t)
+    ends = {(True, False): "up_to", (False, True): "from"}.get(
+        (not first, last == len(column.categories) - 1), "between"
     )
-    return t(
-        f"range.levels.{ends}",
-        first=code_label(column, min(codes), t),
-        last=code_label(column, max(codes), t),
-    )
+    return t(f"range.levels.{ends}", first=code_label(column, first, t), last=code_label(column, last, t))
+
+
+def _or_blank(text: str, column: Column, codes: tuple[int, ...], t: Translator) -> str:
+    return t("range.or_blank", range=text) if column.blank_branch and column.n_codes - 1 in codes else text
 
 
 def branch_label(
@@ -128,8 +136,11 @@ def condition_text(
     column = tree.schema.columns[condition.column]
     if isinstance(condition, Range):
         return _range_text(column, condition.low, condition.high, t, exact)
-    if run := _run_of_levels(column, condition.codes, t):
-        return t("range.condition", column=column.name, range=run)
+    if run := _run(column, condition.codes):
+        text = t("range.condition", column=column.name, range=_run_label(column, *run, t, exact))
+        if column.edges is not None:
+            text = _range_text(column, *range_ends(column, *run), t, exact)
+        return _or_blank(text, column, condition.codes, t)
     if len(condition.codes) != 1:
         values = code_list(column, condition.codes, t, most, exact=exact)
         return t("words.one_of", column=column.name, values=values)
@@ -142,6 +153,8 @@ def condition_text(
 
 
 def _range_text(column: Column, low: Bound | None, high: Bound | None, t: Translator, exact: bool) -> str:
+    if low is None and high is None:
+        return t("range.has_value", column=column.name)
     if exact:
         return exact_condition(column, low, high)
     said = spoken_range(column, low, high, t)
@@ -224,3 +237,14 @@ def score_text(value: float) -> str:
         if 0.01 <= abs(value) < 100 or abs(value) == 0
         else rounded(value, 2 if abs(value) < 1 else 4)
     )
+
+
+def p_text(value: float) -> str:
+    return "–" if math.isnan(value) else "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+def figure_text(name: str, value: float) -> str:
+    """A figure of a Candidate, given the name of its field."""
+    if name == "df" and not math.isnan(value):
+        return f"{value:,.0f}"
+    return p_text(value) if name == "p_value" else "∞" if value == math.inf else score_text(value)

@@ -27,7 +27,6 @@ from dtviz.grow.recipe import Edit, Recipe
 from dtviz.project import Project, StoredProject
 from dtviz.prune.methods import METHODS, Pruning
 from dtviz.tree.names import SegmentKey
-from dtviz.tree.split import Groups
 from dtviz.tree.tree import Tree
 
 FORMAT = "dtviz-project"
@@ -44,6 +43,7 @@ RECIPE_FIELDS = (
     "min_impurity",
     "goal",
 )
+LEVEL_FIELDS = ("significance", "merge_significance")  # a file need not have these
 TABLES = ("table", "test_table")
 
 
@@ -125,6 +125,9 @@ def _settings_record(project: Project) -> Record:
     method = project.pruning
     return {
         **{field: getattr(project.recipe, field) for field in RECIPE_FIELDS},
+        "bins": project.recipe.bin_count,
+        "min_samples_split": project.recipe.least_split_rows,
+        **{field: getattr(project.recipe, field) for field in LEVEL_FIELDS},
         "class_weight": project.recipe.class_weight,
         "pruning": method and {"method": method.name, **method.get_params()},
         "test_share": project.test_share,
@@ -197,7 +200,8 @@ def _without_table(document: Record) -> StoredProject:
     if isinstance(weights, list):
         require(all(isinstance(label, str | int | float) for label, _ in weights), "class_weight")
         weights = tuple((label, weight) for label, weight in weights)
-    recipe = Recipe(**{field: settings[field] for field in RECIPE_FIELDS}, class_weight=weights)
+    given = (*RECIPE_FIELDS, *(field for field in LEVEL_FIELDS if field in settings))
+    recipe = Recipe(**{field: settings[field] for field in given}, class_weight=weights).with_defaults_unset()
     tree = read_tree(document.get("tree"), take(document, "target", str))
     require(tree.schema.task in recipe.learner.figures, "algorithm")
     return StoredProject.of(
@@ -237,8 +241,6 @@ def _pruning(record: Any) -> Pruning | None:
 def _edit(record: Any, tree: Tree) -> Edit:
     path = tuple(index(branch, 2**31, "path") for branch in take(record, "path", list))
     split = None if record.get("split") is None else read_split(record["split"], tree.schema)
-    if isinstance(split, Groups):  # ranges are found afresh, and may then be fewer
-        require(len(split.groups) == 2 or tree.schema.columns[split.column].kind == "category", "groups")
     return Edit(path, split, take(record, "by_hand", bool))
 
 

@@ -57,7 +57,7 @@ def _column(column: Column, form: ColumnForm) -> dict[str, Any]:
         described["edges"] = column.edges
     elif not column.ordered:
         described["values"] = tuple(_keys(column)[: len(column.categories)])
-    return described
+    return described | ({"unseen_apart": True} if column.merged and column.kind == "category" else {})
 
 
 def _steps(column: Column, preparation: Preparation) -> dict[str, Any]:

@@ -150,7 +150,12 @@ def _hold_out(project: Project, t: Translator) -> list[str]:
 def _settings(project: Project) -> dict[str, Any]:
     usual, given = asdict(Recipe()), asdict(project.recipe)
     unused = {"algorithm", "class_weight", *LEARNERS_SETTINGS} - {*project.recipe.learner.own_settings}
-    settings = {name: value for name, value in given.items() if value != usual[name] and name not in unused}
+    names = dict(project.recipe.learner.parameter_names)
+    settings = {
+        names.get(name, name): value
+        for name, value in given.items()
+        if value != usual[name] and name not in unused
+    }
     settings |= _class_weight(project)
     settings |= {
         name: value for name in ("pruning", "max_leaves") if (value := getattr(project, name)) is not None

@@ -13,8 +13,9 @@ from dtviz.draw.svg import FONTS, tree_svg
 from dtviz.explain import words
 from dtviz.explain.arithmetic import deciding_steps
 from dtviz.explain.reasons import caveats, node_sentence, verdict_text
-from dtviz.explain.tables import branch_table, counting_notes, split_note
+from dtviz.explain.tables import counting_notes, split_note, working_tables
 from dtviz.grow.candidates import Candidate, NodeSearch
+from dtviz.grow.significance import search_at
 from dtviz.i18n import Translator
 from dtviz.project import GrownProject
 from dtviz.tree.tree import Tree
@@ -54,7 +55,7 @@ def _introduction(project: GrownProject, most: int, t: Translator) -> Iterator[s
     )
     yield from caveats(project.fit.training, t)
     yield t("solution.symbols")
-    yield from counting_notes(tree, t)
+    yield from counting_notes(tree, recipe.learner, t)
     if most < len(tree):
         yield t("solution.cut_short", count=most, total=len(tree))
 
@@ -70,7 +71,7 @@ def _depth_first(tree: Tree, most: int) -> Iterator[int]:
 
 def _section(project: GrownProject, node: int, in_full: bool, t: Translator) -> Iterator[str]:
     tree, fit = project.tree, project.fit
-    search = NodeSearch(fit.training, fit.grown, int(tree.nodes["origin"][node]), kept=not tree.is_leaf[node])
+    search = search_at(fit.training, fit.grown, int(tree.nodes["origin"][node]), kept=not tree.is_leaf[node])
     yield _tag(
         "h2", f"{words.way_to(tree, node, t, most=8, exact=True)} ({words.node_summary(tree, node, t)})"
     )
@@ -95,7 +96,7 @@ def _comparison(search: NodeSearch, t: Translator) -> str:
         [
             search.tree.schema.names[candidate.column],
             split_note(search, candidate, t, 6),
-            *(words.score_text(getattr(candidate, name)) for name in measures),
+            *(words.figure_text(name, getattr(candidate, name)) for name in measures),
             verdict_text(search, candidate, t),
         ]
         for candidate in search.candidates
@@ -104,9 +105,9 @@ def _comparison(search: NodeSearch, t: Translator) -> str:
 
 
 def _working(search: NodeSearch, candidate: Candidate, t: Translator) -> Iterator[str]:
-    table = branch_table(search, candidate, t)
     yield _tag("h3", search.tree.schema.names[candidate.column])
-    yield _table(table.headings, table.rows)
+    for table in working_tables(search, candidate, t):
+        yield _tag("small", table.caption) * bool(table.caption) + _table(table.headings, table.rows)
     for code, group in groupby(deciding_steps(search, candidate), lambda step: step.code):
         # One element for each term, since browsers do not break a formula across lines.
         lines = "<br>".join(" ".join(map(_mathml, step.pieces)) for step in group)

@@ -12,7 +12,7 @@ from sqlglot import exp
 from dtviz.data.schema import EPOCH, Column
 from dtviz.data.steps import Blanks, Preparation, Selection, TwoClasses, as_number
 from dtviz.i18n.numbers import exact
-from dtviz.tree.conditions import Bound, Condition, OneOf, Range, Route, Sides, range_ends
+from dtviz.tree.conditions import Bound, Condition, OneOf, Range, Route, Sides, range_ends, runs
 from dtviz.tree.layout import Comparison
 from dtviz.tree.tree import Tree
 
@@ -123,6 +123,11 @@ class Conditions:
     def among(self, position: int, codes: Sequence[int]) -> str:
         column, cell = self.tree.schema.columns[position], self._cells[position]
         blank_code = column.n_codes - 1
+        if column.blank_branch and blank_code in codes and column.merged:
+            rest = [code for code in codes if code != blank_code]
+            return (
+                f"({self.blank(position)} OR {self.among(position, rest)})" if rest else self.blank(position)
+            )
         if column.blank_branch and blank_code in codes:  # it takes whatever no other code does
             others = sorted(set(range(blank_code)) - set(codes))
             if column.edges is not None and len(others) == blank_code:
@@ -139,7 +144,8 @@ class Conditions:
                 values = self._preparation.values_for(stored.name, named)
                 named = [value for value in values if value in stored.categories]
             return self._one_of(stored, cell, named)
-        ranges = [self._range(position, code) for code in codes]
+        stretches = [(code, code) for code in codes] if column.edges is None else runs(codes)
+        ranges = [self._range(position, *stretch) for stretch in stretches]
         return f"({joined(ranges, ' OR ')})" if ranges[1:] else ranges[0]
 
     def _one_of(self, column: Column, cell: str, named: Sequence[Any]) -> str:
@@ -154,12 +160,12 @@ class Conditions:
         return f"{cell} IN ({', '.join(values)})" if values[1:] else f"{cell} = {values[0]}"
 
     def _prepared_cell(self, column: Column) -> str:
-        """Among categories a code needs no word: like a blank, it is in none of the lists."""
+        """Among categories a code needs no word: like a blank, it is in none of the lists, unless CHAID's."""
         cell, blanks = self._cell(column), self._preparation.step(Blanks, column.name)
         two = self._preparation.step(TwoClasses, column.name)
         if blanks and blanks.numbers:
             cell = self._number_in(cell, blanks.numbers)
-        if blanks and (column.kind == "number" or two):
+        if blanks and (column.kind == "number" or two or column.merged):
             is_code = self._one_of(column, cell, [] if holds_truth(column) else blanks.codes)
             cell = cell if is_code == "FALSE" else f"CASE WHEN {is_code} THEN NULL ELSE {cell} END"
         if two:
@@ -186,10 +192,11 @@ class Conditions:
         is_number = self.sql(exp.RegexpLike(this=exp.var(text), expression=exp.Literal.string(_NUMBER)))
         return f"CASE WHEN {is_number} THEN {number} END"
 
-    def _range(self, position: int, code: int) -> str:
+    def _range(self, position: int, code: int, last: int) -> str:
         column = self.tree.schema.columns[position]
         if column.edges is not None:
-            return self.holds(Range(position, *range_ends(column, code)))
+            within = self.holds(Range(position, *range_ends(column, code, last)))
+            return within or f"{self._cells[position]} IS NOT NULL"
         value = column.categories[code]
         return self.holds(Range(position, Bound(value, Comparison.UNDER), Bound(value)))
 

@@ -86,7 +86,9 @@ def _encoded(column: dict, value: Any) -> Any:
     """Return the number, seconds, category or range that the tests compare; None for a blank."""
     known = column.get("values", ())
     if column["kind"] == "category":
-        return _category(value, known) if isinstance(value, str) or not _is_blank(value) else None
+        category = _category(value, known) if isinstance(value, str) or not _is_blank(value) else None
+        is_unseen = category is None and column.get("unseen_apart") and not _is_blank(value)
+        return NotImplemented if is_unseen else category  # which no test has a branch for
     if _is_blank(value):
         return None
     value = value.total_seconds() if isinstance(value, timedelta) else value

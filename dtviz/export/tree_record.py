@@ -50,7 +50,8 @@ def split_record(split: Split) -> Record:
             "comparison": split.comparison.name.lower(),
         }
     if isinstance(split, Groups):
-        return {"column": split.column, "kind": "groups", "groups": [list(group) for group in split.groups]}
+        record = {"column": split.column, "kind": "groups", "groups": [list(group) for group in split.groups]}
+        return record | ({"absent": list(split.absent)} if split.absent else {})
     return {"column": split.column, "kind": "branches"}
 
 
@@ -65,6 +66,7 @@ def _column_record(column: Column) -> Record:
         "numbers": column.numbers,
         "short_forms": column.short_forms,
         "ordered": column.ranked,
+        "merged": column.merged,
     }
 
 
@@ -85,6 +87,8 @@ def _node_record(tree: Tree, node: int) -> Record:
     if tree.is_leaf[node]:
         return record | {"stop": tree.stop(node).name.lower()}
     record |= {"split": split_record(tree.split(node)), "children": list(tree.children(node))}
+    if tested := tree.significance(node):
+        record["statistic"], record["log_p"] = np.nan_to_num(tested).tolist()  # JSON has no infinity
     if tree.nodes["asks_surrogates"][node]:
         record["surrogates"] = [
             split_record(one.split) | {"to": list(one.to), "agreement": one.agreement}
@@ -122,7 +126,12 @@ def _read_node(entry: Record, schema: Schema, children: list[Node]) -> Node:
         surrogates = [_read_surrogate(record, schema) for record in take(entry, "surrogates", list)]
     blanks, training_blanks = (_read_blanks(entry, name) for name in ("blanks", "training_blanks"))
     split = read_split(entry["split"], schema)
-    return Node(statistics, split, children, counts, surrogates, blanks, training_blanks, by_hand=by_hand)
+    tested = None
+    if "statistic" in entry:
+        figures = number(entry["statistic"], "statistic", 0), number(entry.get("log_p"), "log_p")
+        tested = (np.inf, -np.inf) if figures[0] == np.finfo(float).max else figures
+    rules = surrogates, blanks, training_blanks
+    return Node(statistics, split, children, counts, *rules, by_hand=by_hand, significance=tested)
 
 
 def _read_surrogate(record: Any, schema: Schema) -> Surrogate:
@@ -152,8 +161,9 @@ def read_split(record: Any, schema: Schema) -> Split:
         )
     elif kind == "groups":
         groups = (typed(group, list, "groups") for group in take(record, "groups", list))
+        codes = tuple(tuple(typed(code, int, "groups") for code in group) for group in groups)
         split = Groups(
-            position, tuple(tuple(typed(code, int, "groups") for code in group) for group in groups)
+            position, codes, tuple(typed(code, int, "absent") for code in take(record, "absent", list, []))
         )
     check_split(split, schema)
     return split
@@ -179,7 +189,7 @@ def _read_column(record: Any) -> Column:
         categories = tuple(_value(value, kind, "categories") for value in categories)
     if record.get("range_edges") is not None:
         edges = tuple(_value(edge, kind, "range_edges") for edge in take(record, "range_edges", list))
-        require(edges and kind != "category" and not categories, "range_edges")
+        require(kind != "category" and not categories, "range_edges")
         require(all(low < high for low, high in pairwise(edges)), "range_edges")
     step = number(record.get("date_step"), "date_step")
     require(step in (0, 1, DAY), "date_step")
@@ -188,10 +198,10 @@ def _read_column(record: Any) -> Column:
     pairs = [typed(pair, list, "short_forms") for pair in take(record, "short_forms", list, [])]
     require(all(len(pair) == 2 and kind == "number" for pair in pairs), "short_forms")
     short_forms = tuple((number(long, "short_forms"), number(short, "short_forms")) for long, short in pairs)
-    ranked = take(record, "ordered", bool, False)
+    ranked, apart = (take(record, name, bool, False) for name in ("ordered", "merged"))
     require(kind == "category" or not ranked, "ordered")
     name, blank_branch = take(record, "name", str), take(record, "blank_branch", bool)
-    return Column(name, kind, categories, step, edges, blank_branch, numbers, short_forms, ranked)
+    return Column(name, kind, categories, step, edges, blank_branch, numbers, short_forms, ranked, apart)
 
 
 def _value(value: Any, kind: str, field: str) -> float:

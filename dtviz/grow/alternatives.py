@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtviz.grow.candidates import Candidate, NodeSearch, same_score, two_groups
-from dtviz.grow.kernels.categories import tries_all_subsets
 from dtviz.grow.kernels.records import Reason
-from dtviz.grow.kernels.search import least_rows_beside_cut
 from dtviz.grow.thresholds import place_thresholds
-from dtviz.tree.layout import EPSILON, WEIGHT, Comparison
+from dtviz.tree.layout import EPSILON, Comparison
 from dtviz.tree.routing import branches_of
-from dtviz.tree.split import Branches, Cut, Groups, Split
+from dtviz.tree.split import Cut, Groups, Split
 
 MOST_CATEGORIES_LISTED_IN_FULL = 8
 
@@ -27,6 +25,7 @@ class Alternatives:
     scores: dict[str, np.ndarray]  # named as in Candidate
     reasons: np.ndarray
     comparison: Comparison = Comparison.AT_MOST
+    only: Split | None = None  # where the learner has one way to split a column
 
     def __len__(self) -> int:
         return len(self.reasons)
@@ -34,8 +33,8 @@ class Alternatives:
     def split(self, index: int) -> Split:
         if self.thresholds is not None:
             return Cut(self.column, (float(self.thresholds[index]),), self.comparison)
-        if not len(self.codes):
-            return Branches(self.column)
+        if self.only is not None:
+            return self.only
         sides = np.arange(len(self.codes)) <= index if self.masks is None else self.masks[index]
         return two_groups(self.column, self.codes, sides)
 
@@ -50,7 +49,9 @@ def alternatives(search: NodeSearch, column: int) -> Alternatives:
         return _groupings(search, best, distinct.astype(np.intp), group)
     count = int(best.split is not None)
     scores = {name: np.full(count, getattr(best, name)) for name in search.figures.listed}
-    return Alternatives(column, None, np.empty(0, int), None, scores, np.full(count, best.reason))
+    return Alternatives(
+        column, None, np.empty(0, int), None, scores, np.full(count, best.reason), only=best.split
+    )
 
 
 def _cuts(search: NodeSearch, best: Candidate, distinct: np.ndarray, group: np.ndarray) -> Alternatives:
@@ -58,12 +59,11 @@ def _cuts(search: NodeSearch, best: Candidate, distinct: np.ndarray, group: np.n
     sums = _sums(search, best.column, group, len(distinct))
     scores, smaller = _score(search, best.column, np.cumsum(sums, axis=0)[:-1], sums.sum(axis=0))
     thresholds = place_thresholds(search.training, best.column, lower, upper)
-    known_rows = float(sums[:, -1].sum())
-    least = least_rows_beside_cut(known_rows, len(search.training.class_weight), search.training.settings)
+    least = search.least_beside_cut(float(sums[:, -1].sum()))
     winner = None
     if best.split is not None:
         winner = int(np.count_nonzero(branches_of(best.split, lower) == 0)) - 1
-    by_score = search.figures.plotted == search.figures.deciding
+    by_score = search.figures.deciding != "gain_ratio"
     losing = Reason.LOWER_SCORE if by_score else Reason.LOWER_GAIN
     reasons = _reasons(scores[search.figures.decrease], winner, losing)
     reasons[smaller < least - EPSILON] = Reason.BRANCH_TOO_SMALL
@@ -78,7 +78,7 @@ def _cuts(search: NodeSearch, best: Candidate, distinct: np.ndarray, group: np.n
 
 def _groupings(search: NodeSearch, best: Candidate, present: np.ndarray, group: np.ndarray) -> Alternatives:
     count = len(present)
-    tries_all = tries_all_subsets(len(search.training.class_weight), count)
+    tries_all = search.tries_all_groupings(count)
     codes = present if tries_all else search.searched_order(best.column)
     sums = _sums(search, best.column, group, count)[np.searchsorted(present, codes)]
     masks = None
@@ -92,8 +92,8 @@ def _groupings(search: NodeSearch, best: Candidate, present: np.ndarray, group: 
         sides = np.isin(codes, best.split.groups[0])
         taken = sides != sides[-1]  # no grouping takes the last category
         winner = int(taken.sum()) - 1 if masks is None else int((masks == taken).all(axis=1).argmax())
-    reasons = _reasons(scores["score"], winner, Reason.LOWER_SCORE)
-    reasons[smaller < search.training.settings.min_leaf] = Reason.BRANCH_TOO_SMALL
+    reasons = _reasons(scores[search.figures.decrease], winner, Reason.LOWER_SCORE)
+    reasons[smaller < search.least_beside_cut(0.0)] = Reason.BRANCH_TOO_SMALL
     if masks is not None and not tries_all:
         reasons[(np.diff(masks, axis=1) > 0).any(axis=1)] = Reason.SKIPPED
     if winner is not None:
@@ -117,18 +117,8 @@ def _score(
     search: NodeSearch, column: int, lefts: np.ndarray, both: np.ndarray
 ) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Return the scores of two-way splits, and the rows in the smaller branch of each."""
-    rights = both - lefts
-    smaller = np.minimum(lefts[:, -1], rights[:, -1])
-    if not search.tree.schema.regression:
-        return search.scores(np.stack([lefts, np.maximum(rights, 0.0)], axis=1)[..., :-1], column), smaller
-    known = ~np.isnan(search.values(column))
-    falls = search.falls(lefts[:, 1], lefts[:, 0], known)
-    before = search.tally(np.where(known, 0, -1), 1)[0, 2]
-    scores = {
-        "score": falls / (search.statistics[WEIGHT] or 1.0) - search.found["penalty"][column],
-        "sse": np.where(falls < before * (1 - 1e-13), before - falls, 0.0),
-    }
-    return scores, smaller
+    smaller = np.minimum(lefts[:, -1], both[-1] - lefts[:, -1])
+    return search.two_way_scores(column, lefts[:, :-1], both[:-1]), smaller
 
 
 def _reasons(scores: np.ndarray, winner: int | None, losing: Reason) -> np.ndarray:

@@ -17,6 +17,8 @@ def with_blank_rules(tree: Tree, learner: Learner, *, outline: bool) -> Tree:
         lead = tree.rows[nodes["first_child"][inner]] - tree.rows[nodes["first_child"][inner] + 1]
         nodes["asks_surrogates"] = True
         nodes["blanks"][inner] = PUT_OFF if outline else np.where(lead == 0, learner.even_branch, lead < 0)
+    elif learner.blanks in (Blanks.LARGER, Blanks.MERGED):
+        nodes["blanks"] = nodes["training_blanks"]
     else:
         nodes["blanks"] = nodes["training_blanks"] = BY_SHARE if learner.blanks is Blanks.BY_SHARE else STAYS
     return replace(tree, nodes=nodes)

@@ -37,6 +37,10 @@ class Candidate:
     sse: float = np.nan
     penalty: float = 0.0  # for the cuts or categories tried; it is already off the score
     cuts: int = 0  # the cuts or categories that it counts
+    statistic: float = np.nan  # of a test of significance, as are the next two
+    df: float = np.nan
+    p_value: float = np.nan  # adjusted
+    cut_statistic: float = np.nan  # ctree: what picks among a column's cuts
 
 
 class NodeSearch:
@@ -115,9 +119,17 @@ class NodeSearch:
             made = candidate.reason in (Reason.CHOSEN, Reason.BY_HAND)
             best = candidate.reason in (Reason.NOT_SPLIT, Reason.OVERRULED)
             scored = not np.isnan(candidate.score) and candidate.reason != Reason.BRANCH_TOO_SMALL
-            return not made, not best, not scored, -float(f"{candidate.score:.9g}") if scored else 0.0
+            return (
+                not made,
+                not best,
+                not scored,
+                -float(f"{self.standing(candidate):.9g}") if scored else 0.0,
+            )
 
         return sorted(listed, key=rank)
+
+    def standing(self, candidate: Candidate) -> float:
+        return candidate.score
 
     @property
     def best(self) -> Candidate | None:
@@ -135,6 +147,11 @@ class NodeSearch:
     def shown(self) -> list[str]:
         """The columns of the candidate table."""
         return list(dict.fromkeys([*self.figures.shown, self.ranked_by]))
+
+    @property
+    def among_splits(self) -> tuple[list[str], str]:
+        """The columns of a table of one column's splits, and the one that ranks them."""
+        return self.shown, self.ranked_by
 
     def best_of(self, column: int) -> Candidate:
         """One column's best split."""
@@ -222,7 +239,27 @@ class NodeSearch:
             node = float(self.statistics @ class_weight), float(rows), float(known_rows)
             penalty = float(self.found["penalty"][column])
             measure(weights, weights[0].sum(axis=0), *node, penalty, self.training.learner.scoring, measures)
-        return {name: measures[name] for name in self.figures.listed}
+        return {name: measures[name] for name in self.figures.listed if name in (MEASURES.names or ())}
+
+    def two_way_scores(self, column: int, lefts: np.ndarray, both: np.ndarray) -> dict[str, np.ndarray]:
+        """Score splits given by their first sides' weights by class, or weight and centred sum."""
+        if not self.tree.schema.regression:
+            return self.scores(np.stack([lefts, np.maximum(both - lefts, 0.0)], axis=1), column)
+        known = ~np.isnan(self.values(column))
+        falls = self.falls(lefts[:, 1], lefts[:, 0], known)
+        before = self.tally(np.where(known, 0, -1), 1)[0, SQUARED_ERROR]
+        return {
+            "score": falls / (self.statistics[WEIGHT] or 1.0) - self.found["penalty"][column],
+            "sse": np.where(falls < before * (1 - 1e-13), before - falls, 0.0),
+        }
+
+    def least_beside_cut(self, known_rows: float) -> float:
+        return search.least_rows_beside_cut(
+            known_rows, len(self.training.class_weight), self.training.settings
+        )
+
+    def tries_all_groupings(self, categories_here: int) -> bool:
+        return categories.tries_all_subsets(len(self.training.class_weight), categories_here)
 
 
 def two_groups(column: int, codes: np.ndarray, sides: np.ndarray) -> Groups:

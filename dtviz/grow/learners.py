@@ -18,6 +18,8 @@ class Numbers(Enum):
     """How a column of numbers or dates is divided."""
 
     RANGES = auto()  # once, before growing; the ranges then act as categories
+    QUANTILES = auto()  # the same, but the ranges stay in order
+    LOWER_VALUE = auto()  # in two, at the value below the cut
     MIDPOINT = auto()  # in two, halfway between neighbours
     SEEN_VALUE = auto()  # in two, at the largest training value up to that midpoint
 
@@ -26,6 +28,8 @@ class Blanks(Enum):
     OWN_BRANCH = auto()  # a blank is one more category; where there is no branch for it, the node answers
     BY_SHARE = auto()
     SURROGATES = auto()  # and failing those, the larger branch
+    LARGER = auto()
+    MERGED = auto()  # a blank is one more category; where it has no group, the largest branch
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,13 @@ class Learner:
     numbers: Numbers
     two_groups: bool  # of categories; or else a branch for each
     blanks: Blanks
-    pruner: str  # under the Practical preset
+    pruner: str  # under the Practical preset; none if the learner sizes its tree itself
+    tests: bool = False  # it splits only where a test of significance says so
     practical: bool = True  # whether that preset takes this row for its algorithm
     comparison: Comparison = Comparison.AT_MOST
     tie: float = 1e-12  # between class shares
+    bins: int = 4
+    min_samples_split: int = 2
     min_samples_leaf: int = 1
     max_depth: int | None = None
     even_branch: int = 0  # of a row that no surrogate places, if the branches are equal
@@ -67,15 +74,27 @@ class Learner:
     # A split is taken back unless it saves more training errors than this many, plus this share of them.
     least_saving: tuple[float, float] | None = None
     twin: str = ""  # the stem of scikit-learn's estimators that grow the same tree on complete numbers
+    class_stem: str = ""  # of its estimators, if that is not its name
+    parameter_names: tuple[tuple[str, str], ...] = ()  # fields of a Recipe that its estimators call otherwise
 
     @property
     def estimator(self) -> str:
         """The stem of its estimators' names."""
-        return self.name.replace(".", "")
+        return self.class_stem or self.name.replace(".", "")
+
+    def method(self, task: str) -> str:
+        """The key of the texts that say how it works."""
+        return self.algorithm if self.tests else self.figures[task].deciding
+
+    @property
+    def makes_ranges(self) -> bool:
+        return self.numbers in (Numbers.RANGES, Numbers.QUANTILES)
 
     @cached_property
     def for_rates(self) -> "Learner":
         """Every leaf must be large enough, and every split beat chance; none goes for changing no label."""
+        if self.tests:
+            return self
         scoring = self.scoring._replace(
             allows_for_chance=True, two_large_branches=False, least_gain=max(self.scoring.least_gain, 1e-300)
         )
@@ -84,7 +103,14 @@ class Learner:
     @property
     def own_settings(self) -> tuple[str, ...]:
         """Those of LEARNERS_SETTINGS that mean something to it."""
-        has = {"convention": len(conventions(self.algorithm)) > 1, "bins": self.numbers is Numbers.RANGES}
+        has = {
+            "convention": len(conventions(self.algorithm)) > 1,
+            "bins": self.makes_ranges,
+            "significance": self.tests,
+            "merge_significance": self.tests and not self.two_groups,
+            "min_gain": not self.tests,
+            "min_impurity": not self.tests,
+        }
         return tuple(filter(has.get, has))
 
 
@@ -173,10 +199,59 @@ RPART = replace(
     twin="",
 )
 
-LEARNERS = (ID3, C45, J48, CART, RPART)  # an algorithm's first row is its default
+
+def _by_test(of_cuts: str, *more: str) -> dict[str, Figures]:
+    tested = ("statistic", "df", "p_value")
+    return {
+        task: Figures(
+            own.criterion, (*own.listed, *tested, *more), tested, "p_value", "p_value", of_cuts, of_cuts
+        )
+        for task, own in CART.figures.items()
+    }
+
+
+CHAID = Learner(
+    "chaid",
+    "textbook",
+    "CHAID",
+    _by_test("score"),
+    Scoring(FALL),
+    Numbers.QUANTILES,
+    two_groups=False,
+    blanks=Blanks.MERGED,
+    pruner="",
+    tests=True,
+    bins=10,
+    min_samples_split=100,
+    min_samples_leaf=50,
+    max_depth=3,
+    drops_blank_rows=True,
+    parameter_names=(("significance", "alpha_split"), ("merge_significance", "alpha_merge")),
+)
+CTREE = Learner(
+    "ctree",
+    "textbook",
+    "ctree",
+    _by_test("cut_statistic", "cut_statistic"),
+    Scoring(FALL),
+    Numbers.LOWER_VALUE,
+    two_groups=True,
+    blanks=Blanks.LARGER,
+    pruner="",
+    tests=True,
+    min_samples_split=20,
+    min_samples_leaf=7,
+    even_branch=1,
+    class_stem="CTree",
+    parameter_names=(("significance", "alpha"),),
+)
+
+LEARNERS = (ID3, C45, J48, CART, RPART, CHAID, CTREE)  # an algorithm's first row is its default
 DEFAULT = CART
 ALGORITHM_NAMES = {learner.algorithm: learner.name for learner in LEARNERS}
-LEARNERS_SETTINGS = ("convention", "bins")  # those of a Recipe that only some learners have
+IN_FRONT = tuple(dict.fromkeys(learner.algorithm for learner in LEARNERS if not learner.tests))
+# Those of a Recipe that only some learners have.
+LEARNERS_SETTINGS = ("convention", "bins", "significance", "merge_significance", "min_gain", "min_impurity")
 
 
 def conventions(algorithm: str) -> dict[str, Learner]:

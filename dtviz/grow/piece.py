@@ -18,6 +18,7 @@ from dtviz.grow.kernels.records import (
     WORK,
     Growth,
 )
+from dtviz.grow.kernels.significance import grow_tested
 from dtviz.grow.recipe import Edit
 from dtviz.grow.setup import NO_LIMIT, Training
 from dtviz.tree.layout import NODE, TEST, WEIGHT, Stop
@@ -80,8 +81,13 @@ def grow_piece(
     growth.nodes["stop"][0], growth.counts[N_PENDING] = stop, stop == Stop.NONE
     one_split = one_split or edit is not None
     counts, spent = growth.counts, (1, 0, 0.0)
+    bench = training.bench(len(scratch.keys)) if training.learner.tests and edit is None else None
+    most = 1 if one_split else NO_LIMIT
     while not budget.abandoned:
-        fits = grow_nodes(growth, sample, settings, scratch, branches, 1 if one_split else NO_LIMIT)
+        if bench is None:
+            fits = grow_nodes(growth, sample, settings, scratch, branches, most)
+        else:
+            fits = grow_tested(growth, sample, settings, scratch, bench, most)
         waiting = _rows(training, growth, growth.pending[: counts[N_PENDING]]).sum()
         before, spent = spent, (int(counts[N_NODES]), int(counts[N_COPIES]), seed.rows - float(waiting))
         budget.spend(spent[0] - before[0], spent[1] - before[1], spent[2] - before[2])
@@ -151,6 +157,7 @@ def _force(training: Training, growth: Growth, split: Split) -> int:
     if not training.can_make(split):
         raise DtvizError("split_does_not_fit")
     test, members = SplitWriter().add(split).arrays()
+    members, test["n_absent"] = members[: test["n_members"][0]], 0
     members = members[members[:, 0] < training.n_codes(split.column)]  # a fold may have fewer ranges
     test["n_members"] = len(members)
     growth.tests[:1], growth.members[: len(members)] = test, members

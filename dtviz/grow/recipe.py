@@ -23,22 +23,24 @@ ClassWeight = Literal["balanced"] | tuple[tuple[Any, float], ...] | None
 class Recipe:
     algorithm: str = DEFAULT.algorithm
     convention: str = DEFAULT.convention
-    bins: int = 4
+    bins: int | None = None  # None leaves it to the learner, as it does the three limits below
     max_depth: int | None = None
-    min_samples_split: int = 2
+    min_samples_split: int | None = None
     min_samples_leaf: int | None = None
     min_gain: float | None = None
     min_impurity: float | None = None
     class_weight: ClassWeight = None  # pairs of class and weight; a class not named weighs 1
     goal: Goal = "answers"
+    significance: float = 0.05  # the adjusted p-value that a split must reach
+    merge_significance: float = 0.05  # CHAID merges two groups while their p-value is above it
 
     def __post_init__(self) -> None:
         check_choice("algorithm", self.algorithm, tuple(ALGORITHM_NAMES))
         check_choice("convention", self.convention, tuple(conventions(self.algorithm)))
         check_choice("goal", self.goal, GOALS)
-        check_whole("bins", self.bins, 2)
-        check_whole("min_samples_split", self.min_samples_split, 2)
-        for name, least in (("max_depth", 0), ("min_samples_leaf", 1)):
+        for name in ("significance", "merge_significance"):
+            check_level(name, getattr(self, name))
+        for name, least in (("bins", 2), ("min_samples_split", 2), ("max_depth", 0), ("min_samples_leaf", 1)):
             if getattr(self, name) is not None:
                 check_whole(name, getattr(self, name), least)
         for name in ("min_gain", "min_impurity"):
@@ -51,6 +53,10 @@ class Recipe:
         learner = conventions(self.algorithm)[self.convention]
         return learner.for_rates if self.goal == "rates" else learner
 
+    @property
+    def is_sized_by_ranking(self) -> bool:
+        return self.goal == "rates" and bool(self.learner.pruner)
+
     def by(self, learner: Learner) -> "Recipe":
         """The same limits under another learner."""
         return replace(self, algorithm=learner.algorithm, convention=learner.convention)
@@ -58,7 +64,25 @@ class Recipe:
     @property
     def has_limits(self) -> bool:
         """Whether the user has set any limit on growth."""
-        return replace(self.by(DEFAULT), bins=Recipe().bins, class_weight=None, goal="answers") != Recipe()
+        return replace(self.by(DEFAULT), bins=None, class_weight=None, goal="answers") != Recipe()
+
+    @property
+    def bin_count(self) -> int:
+        return self.bins or self.learner.bins
+
+    @property
+    def least_split_rows(self) -> int:
+        return self.min_samples_split or self.learner.min_samples_split
+
+    def with_defaults_unset(self) -> "Recipe":
+        """Leave to the learner what it would choose anyway, so that another learner can choose its own."""
+        same = (
+            name
+            for name in ("bins", "min_samples_split")
+            if getattr(self, name) == getattr(self.learner, name)
+        )
+        unset: dict[str, Any] = dict.fromkeys(same)
+        return replace(self, **unset)
 
     @property
     def least_leaf_rows(self) -> int:
@@ -113,6 +137,11 @@ def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
 def check_whole(name: str, value: Any, least: int) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise DtvizError("bad_whole_number", name=name, value=repr(value), least=least)
+
+
+def check_level(name: str, value: Any) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) <= 1:
+        raise DtvizError("bad_level", name=name, value=repr(value))
 
 
 def check_not_negative(name: str, value: Any) -> None:

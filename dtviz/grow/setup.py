@@ -1,11 +1,12 @@
 """Turning a dataset and a recipe into what the kernels read."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from dtviz.compiled import map_on_threads
-from dtviz.data.binning import binned
+from dtviz.data.binning import binned, by_equal_shares, by_quantile
 from dtviz.data.dataset import Dataset
 from dtviz.errors import DtvizError
 from dtviz.grow.kernels import records
@@ -15,7 +16,11 @@ from dtviz.grow.kernels.records import (
     CLASS_SHIFT,
     FALL,
     FOUND,
+    MERGE,
+    MOST_CATEGORIES_MERGED,
     RANK_SHIFT,
+    TESTED,
+    Bench,
     Sample,
     Scratch,
     Settings,
@@ -110,6 +115,44 @@ class Training:
             found=np.zeros(columns, FOUND),
         )
 
+    def bench(self, lines: int) -> Bench:
+        """What a learner that tests needs besides, for a table of so many lines."""
+        width, paired = (
+            3 if self.settings.regression else len(self.class_weight),
+            min(lines, MOST_CATEGORIES_MERGED + 1),
+        )
+        columns = self.dataset.schema.columns
+        return Bench(
+            not self.learner.two_groups,
+            float(np.log(self.recipe.significance)),
+            float(np.log(self.recipe.merge_significance)),
+            self.tested_values,
+            in_order=np.array([column.ranked or column.kind != "category" for column in columns]),
+            blank_code=np.array([column.n_codes - 1 if column.blank_branch else -1 for column in columns]),
+            results=np.zeros(len(self.dataset.values), TESTED),
+            cells=np.empty((lines, width)),
+            owner=np.empty(lines, np.int64),
+            slots=np.empty(lines, np.int64),
+            groups=np.empty(lines, np.int64),
+            likeness=np.empty((paired, paired)),
+            steps=np.empty(lines + 1, MERGE),
+            pair=np.empty(2, np.int64),
+            totals=np.empty(width),
+            kept=np.empty(width),
+            work=np.empty(lines + 1),
+        )
+
+    @cached_property
+    def tested_values(self) -> np.ndarray:
+        """To ctree, a level is its rank among those that the table has."""
+        columns, values = self.dataset.schema.columns, self.dataset.values
+        levels = [place for place, column in enumerate(columns) if column.ranked and self.is_cut(place)]
+        values = values.copy() if levels else values
+        for place in levels:
+            known = ~np.isnan(values[place])
+            values[place, known] = np.unique(values[place, known], return_inverse=True)[1]
+        return values
+
 
 def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Training:
     learner = recipe.learner
@@ -117,8 +160,9 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
         raise DtvizError("needs_classes", algorithm=learner.name, target=dataset.schema.target)
     class_weight = recipe.weights_for(dataset)
     dataset = rows_that_count(dataset, recipe, class_weight)
-    if learner.numbers is Numbers.RANGES:
-        dataset = binned(dataset, recipe.bins)
+    if learner.makes_ranges:
+        division = by_equal_shares if learner.numbers is Numbers.RANGES else by_quantile
+        dataset = binned(dataset, recipe.bin_count, division, merged=learner.blanks is Blanks.MERGED)
     weights, weight_unit, unit_weight = np.empty(0), 1.0, class_weight
     if dataset.weights is not None:
         weight_unit = float(2.0 ** np.frexp(dataset.weights.mean())[1])
@@ -129,7 +173,7 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
     settings = Settings(
         scoring=learner.scoring,
         two_groups=learner.two_groups,
-        blanks_follow=learner.blanks is Blanks.SURROGATES,
+        blanks_follow=learner.blanks not in (Blanks.OWN_BRANCH, Blanks.BY_SHARE),
         even_branch=learner.even_branch,
         least_misrouted=learner.least_misrouted,
         needs_mixed_rows=learner.needs_mixed_rows,
@@ -139,12 +183,12 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
         fractional=learner.blanks is Blanks.BY_SHARE and (edited or dataset.has_blanks),
         surrogates=learner.blanks is Blanks.SURROGATES,
         max_depth=NO_LIMIT if recipe.depth_limit is None else min(int(recipe.depth_limit), NO_LIMIT),
-        min_split=float(recipe.min_samples_split),
+        min_split=float(recipe.least_split_rows),
         min_leaf=float(min(recipe.least_leaf_rows, NO_LIMIT)),
         min_gain=float(recipe.min_gain or 0.0),
-        min_impurity=float(recipe.min_impurity or 0.0),
+        min_impurity=0.0 if learner.tests else float(recipe.min_impurity or 0.0),
     )
-    cuts_levels = learner.numbers is not Numbers.RANGES
+    cuts_levels = not learner.makes_ranges
     n_codes = np.array(
         [-1 if c.ordered or (c.ranked and cuts_levels) else c.n_codes for c in dataset.schema.columns]
     )

@@ -26,6 +26,7 @@ class Node:
     training_blanks: int | None = None  # None for the same as `blanks`
     stop: Stop = Stop.NONE
     by_hand: bool = False
+    significance: tuple[float, float] | None = None
 
 
 def build(
@@ -57,7 +58,11 @@ def build(
         own = [node.statistics[: width or 1] if node.counts is None else node.counts for node in listed]
         counts = _lines(own, width or 1)
     weights = np.ones(width or 1) if class_weight is None else _lines([class_weight], width)[0]
-    return checked(Tree(schema, criterion, tie, nodes, *writer.arrays(), statistics, weights, counts))
+    tests, members = writer.arrays()
+    for node, first in zip(listed, nodes["first_test"], strict=True):
+        if node.split and node.significance:
+            tests["statistic"][first], tests["log_p"][first] = node.significance
+    return checked(Tree(schema, criterion, tie, nodes, tests, members, statistics, weights, counts))
 
 
 def checked(tree: Tree) -> Tree:

@@ -3,6 +3,7 @@
 Rules, SQL, Python, the traced case and what-if are all written from these.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
@@ -100,10 +101,18 @@ def branch_condition(split: Split, branch: int) -> Condition:
     return Range(split.column, ends[branch], ends[branch + 1])
 
 
-def range_ends(column: Column, code: int) -> tuple[Bound | None, Bound | None]:
-    """The ends of one of the ranges that a column was divided into before growing."""
+def range_ends(column: Column, code: int, last: int | None = None) -> tuple[Bound | None, Bound | None]:
+    """The ends of one of the ranges that a column was divided into before growing, or of a run of them."""
     ends = [None, *map(Bound, column.edges or ()), None]
-    return ends[code], ends[code + 1]
+    return ends[code], ends[(code if last is None else last) + 1]
+
+
+def runs(codes: Iterable[int]) -> list[tuple[int, int]]:
+    """The first and last code of each stretch that has no gap."""
+    found: list[tuple[int, int]] = []
+    for code in sorted(codes):
+        found.append((found.pop()[0] if found and found[-1][1] == code - 1 else code, code))
+    return found
 
 
 def last_condition(tree: Tree, node: int) -> Condition:

@@ -39,11 +39,14 @@ TEST = np.dtype(
         ("limit", "f8"),  # CUT: the largest value that is below, however the comparison is written
         ("threshold", "f8"),  # CUT: the number as it is written
         ("agreement", "f8"),  # surrogates: the share of rows sent the split's way
+        ("statistic", "f8"),  # of the test of significance that chose the split; 0 if none did
+        ("log_p", "f8"),  # the natural logarithm of its adjusted p-value
         ("column", "i4"),
         ("below", "i4"),  # CUT: the branch on each side; -1 gives no answer
         ("above", "i4"),
         ("first_member", "i4"),  # GROUPS: its lines of (code, branch) in `members`, by ascending code
         ("n_members", "i4"),
+        ("n_absent", "i4"),  # more lines follow those: the members that no training row at the node had
         ("kind", "i1"),
         ("comparison", "i1"),  # CUT: a Comparison
     ],
@@ -87,3 +90,4 @@ class Stop(IntEnum):
     PRUNED = 12
     MAX_LEAVES = 13
     BY_CHANCE = 14  # no split gains more than chance would
+    NOT_SIGNIFICANT = 15  # no column passed the test

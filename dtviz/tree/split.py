@@ -1,7 +1,7 @@
 """Splits as small values, and their place in a tree's arrays."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -25,6 +25,8 @@ class Groups:
 
     column: int
     groups: tuple[tuple[int, ...], ...]
+    # CHAID: the levels that were put in a group only for lying next to it, as no row had them.
+    absent: tuple[int, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +83,9 @@ class SplitWriter:
         elif isinstance(split, Groups):
             members = sorted((code, to[side]) for side, group in enumerate(split.groups) for code in group)
             span = {"first_member": len(self._members), "n_members": len(members)}
+            if absent := set(split.absent):
+                members += [member for member in members if member[0] in absent]
+                span["n_absent"] = len(members) - span["n_members"]
             self._tests.append(test | span | {"kind": GROUPS})
             self._members += members
         else:
@@ -103,9 +108,11 @@ def read_splits(
         if test["kind"] == BRANCHES:
             yield Branches(column), (), agreement
         elif test["kind"] == GROUPS:
-            codes, sides = members[test["first_member"] : test["first_member"] + test["n_members"]].T
+            end = test["first_member"] + test["n_members"]
+            codes, sides = members[test["first_member"] : end].T
             groups = tuple(tuple(codes[sides == side].tolist()) for side in range(branches))
-            yield Groups(column, groups), tuple(range(branches)), agreement
+            absent = tuple(members[end : end + test["n_absent"], 0].tolist())
+            yield Groups(column, groups, absent), tuple(range(branches)), agreement
         else:
             thresholds.append(float(test["threshold"]))
             to.append(int(test["below"]))

@@ -116,6 +116,11 @@ class Tree:
         """The question of an internal node."""
         return next(self._splits(node))[0]
 
+    def significance(self, node: int) -> tuple[float, float] | None:
+        """The statistic and the logarithm of the adjusted p-value, if a test chose the node's split."""
+        statistic, log_p = self.tests[["statistic", "log_p"]][self.nodes["first_test"][node]].tolist()
+        return (statistic, log_p) if statistic else None
+
     def surrogates(self, node: int) -> list[Surrogate]:
         self.blanks(node)
         return [as_surrogate(*found) for found in islice(self._splits(node), 1, None)]

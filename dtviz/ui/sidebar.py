@@ -10,7 +10,7 @@ import streamlit as st
 
 from dtviz.data.schema import as_text
 from dtviz.errors import DtvizError
-from dtviz.grow.learners import ALGORITHM_NAMES, algorithms_for, conventions
+from dtviz.grow.learners import ALGORITHM_NAMES, IN_FRONT, algorithms_for, conventions
 from dtviz.project import GrownProject, Preset, StoredProject
 from dtviz.prune.methods import CCP
 from dtviz.ui import links
@@ -23,6 +23,7 @@ from dtviz.ui.widgets import bound, button, choice, optional_number, say
 from dtviz.ui.work import usual_goal, with_costs
 
 FIRST_COST = 5.0
+MORE = "more"  # the choice that stands for the algorithms that are not in front
 
 
 @dataclass
@@ -85,7 +86,10 @@ def with_algorithm(project: GrownProject, algorithm: str) -> GrownProject:
 def _algorithm(visit: Visit) -> None:
     project, t, state = visit.grown, visit.t, visit.state(SidebarState)
 
+    own, others = project.recipe.algorithm, [name for name in ALGORITHM_NAMES if name not in IN_FRONT]
+
     def change(algorithm: str) -> None:
+        algorithm = others[0] if algorithm == MORE else algorithm
         try:
             visit.propose(with_algorithm(visit.grown, algorithm))
         except DtvizError:
@@ -96,10 +100,10 @@ def _algorithm(visit: Visit) -> None:
         st.segmented_control,
         t("settings.algorithm"),
         key="algorithm",
-        value=project.recipe.algorithm,
+        value=own if own in IN_FRONT else MORE,
         change=change,
-        options=list(ALGORITHM_NAMES),
-        format_func=ALGORITHM_NAMES.get,
+        options=[*IN_FRONT, MORE],
+        format_func=lambda name: ALGORITHM_NAMES.get(name) or t("settings.more_algorithms"),
         required=True,
         width="stretch",
         help=t("settings.algorithm_help"),
@@ -107,10 +111,19 @@ def _algorithm(visit: Visit) -> None:
     if refused := state.refused:
         state.refused = None
         st.warning(t("settings.needs_classes", algorithm=ALGORITHM_NAMES[refused]))
-    else:
-        say(
-            t(f"settings.about.{project.recipe.learner.figures[project.task].deciding}"),
-            "quiet",
+    elif own in IN_FRONT:
+        say(t(f"settings.about.{project.recipe.learner.method(project.task)}"), "quiet")
+    if own not in IN_FRONT:
+        bound(
+            visit,
+            st.radio,
+            t("settings.tested_algorithm"),
+            key="other_algorithm",
+            value=own,
+            change=change,
+            options=others,
+            format_func=ALGORITHM_NAMES.get,
+            captions=[t(f"settings.about.{name}") for name in others],
         )
 
 
@@ -148,8 +161,14 @@ def _recipe_change(visit: Visit, name: str) -> Callable[[Any], None]:
     return lambda value: visit.propose(visit.grown.with_recipe(**{name: value}))
 
 
-def _limit(visit: Visit, name: str, widget: Callable[..., Any] = optional_number, **options: Any) -> None:
-    t, value = visit.t, getattr(visit.grown.recipe, name)
+def _limit(
+    visit: Visit,
+    name: str,
+    widget: Callable[..., Any] = optional_number,
+    in_force: Any = None,
+    **options: Any,
+) -> None:
+    t, value = visit.t, in_force or getattr(visit.grown.recipe, name)
     options.setdefault("placeholder", t("settings.no_limit"))
     value = float(value) if value is not None and isinstance(options["step"], float) else value
     bound(
@@ -179,7 +198,18 @@ def _more(visit: Visit) -> None:
         help=t("settings.goal_help"),
     )
     if "bins" in recipe.learner.own_settings:
-        _limit(visit, "bins", st.number_input, min_value=2, step=1)
+        _limit(visit, "bins", st.number_input, recipe.bin_count, min_value=2, step=1)
+    for name in ("significance", "merge_significance"):
+        if name in recipe.learner.own_settings:
+            _limit(
+                visit,
+                name,
+                st.number_input,
+                min_value=min(1e-9, getattr(recipe, name)),
+                max_value=1.0,
+                step=0.01,
+                format="%g",
+            )
     if "convention" in recipe.learner.own_settings:
         bound(
             visit,
@@ -192,11 +222,12 @@ def _more(visit: Visit) -> None:
             format_func=lambda name: t(f"convention.{name}"),
             help=t("settings.convention_help"),
         )
-    _limit(visit, "min_samples_split", st.number_input, min_value=2, step=1)
-    least = t("settings.chosen_for_you") if recipe.goal == "rates" else str(recipe.least_leaf_rows)
+    _limit(visit, "min_samples_split", st.number_input, recipe.least_split_rows, min_value=2, step=1)
+    least = t("settings.chosen_for_you") if recipe.is_sized_by_ranking else str(recipe.least_leaf_rows)
     _limit(visit, "min_samples_leaf", min_value=1, step=1, placeholder=least)
     for name in ("min_gain", "min_impurity"):
-        _limit(visit, name, min_value=0.0, step=0.01, format="%g")
+        if name in recipe.learner.own_settings:
+            _limit(visit, name, min_value=0.0, step=0.01, format="%g")
     bound(
         visit,
         st.number_input,

@@ -74,7 +74,7 @@ def lone_leaf_note(visit: Visit) -> None:
         st.info(t("bar.one_row"))
     elif project.tree.impurity[0] == 0:
         st.info(t("bar.one_value"))
-    elif left_to_choose and project.recipe.goal == "rates":
+    elif left_to_choose and project.recipe.is_sized_by_ranking:
         st.info(sizing_text(project, t))
     elif len(project.fit.grown) > 1 and project.pruning is not None:
         st.info(t("bar.none_better" if left_to_choose else "bar.all_pruned"))

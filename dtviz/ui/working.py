@@ -1,15 +1,17 @@
 """A node's candidate table and a split's picture and arithmetic, as any page shows them."""
 
+import math
 from collections.abc import Callable
 from itertools import groupby
 
 import streamlit as st
 
 from dtviz.draw.split_picture import split_picture
-from dtviz.explain.arithmetic import Step, worked
+from dtviz.explain.arithmetic import worked
+from dtviz.explain.formulas import Step
 from dtviz.explain.reasons import verdict_text
-from dtviz.explain.tables import branch_table, counting_notes, split_note
-from dtviz.explain.words import score_text
+from dtviz.explain.tables import counting_notes, split_note, working_tables
+from dtviz.explain.words import figure_text
 from dtviz.grow.candidates import IN_THE_RUNNING, Candidate, NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
@@ -21,10 +23,9 @@ from dtviz.ui.widgets import say
 MOST_CANDIDATES_LISTED = 200
 
 
-def measure_headings(search: NodeSearch, decides: str, t: Translator) -> list[Heading]:
+def measure_headings(measures: list[str], decides: str, t: Translator) -> list[Heading]:
     return [
-        Heading(t(f"measure.{name}.name"), t(f"measure.{name}.help"), name == decides)
-        for name in search.shown
+        Heading(t(f"measure.{name}.name"), t(f"measure.{name}.help"), name == decides) for name in measures
     ]
 
 
@@ -39,22 +40,22 @@ def candidate_table(
 ) -> None:
     """Every column's best split, ranked. `picked` and `on_pick` count in `search.candidates`."""
     t, listed = visit.t, search.candidates[:MOST_CANDIDATES_LISTED]
-    top = max((candidate.score for candidate in listed if candidate.score > 0), default=1.0)
+    top = max((candidate.score for candidate in listed if 0 < candidate.score < math.inf), default=1.0)
     rows = [
         Row(
             cells=[
                 search.tree.schema.names[c.column],
-                *(score_text(getattr(c, name)) for name in search.shown),
+                *(figure_text(name, getattr(c, name)) for name in search.shown),
             ],
             note=split_note(search, c, t),
             verdict=verdict_text(search, c, t),
-            bar=c.score / top if c.score > 0 else 0.0,
+            bar=min(c.score / top, 1.0) if c.score > 0 else 0.0,
             marked=c.reason in (Reason.CHOSEN, Reason.BY_HAND),
             dimmed=c.reason not in (*IN_THE_RUNNING, Reason.BY_HAND),
         )
         for c in listed
     ]
-    headings = [Heading(t("working.column")), *measure_headings(search, search.ranked_by, t)]
+    headings = [Heading(t("working.column")), *measure_headings(search.shown, search.ranked_by, t)]
     subject = hash((visit.project.key, search.node))
     show_table(visit, key, headings, rows, height=height, picked=picked, on_pick=on_pick, subject=subject)
     if len(search.candidates) > len(listed):
@@ -72,15 +73,13 @@ def picture(visit: Visit, search: NodeSearch, split: Split) -> None:
 
 def arithmetic(visit: Visit, search: NodeSearch, candidate: Candidate, key: str) -> None:
     """The counts by branch, then the formulas: those that decide, and the others on request."""
-    t, table = visit.t, branch_table(search, candidate, visit.t)
-    show_table(
-        visit,
-        f"{key}_branches",
-        [Heading(text) for text in table.headings],
-        [Row(cells) for cells in table.rows],
-        height=220,
-    )
-    for note in counting_notes(search.tree, t):
+    t = visit.t
+    for place, table in enumerate(working_tables(search, candidate, t)):
+        if table.caption:
+            say(table.caption, "quiet")
+        headings, rows = [Heading(text) for text in table.headings], [Row(cells) for cells in table.rows]
+        show_table(visit, f"{key}_branches{place or ''}", headings, rows, height=220)
+    for note in counting_notes(search.tree, search.training.learner, t):
         say(note, "quiet")
     (_, deciding), *others = worked(search, candidate).items()
     formulas(deciding, t, key)

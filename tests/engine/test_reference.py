@@ -1,4 +1,4 @@
-"""Node for node with Weka's Id3 and J48, rpart and scikit-learn."""
+"""Node for node with Weka's Id3 and J48, rpart, scikit-learn, partykit and two CHAIDs."""
 
 import numpy as np
 import pytest
@@ -17,6 +17,17 @@ def assert_same_test(ours, theirs, tolerance, where):
     ), where
     if "threshold" in theirs:
         assert ours["threshold"] == pytest.approx(theirs["threshold"], rel=tolerance, abs=1e-9), where
+    assert ours.get("thresholds", []) == pytest.approx(
+        theirs.get("thresholds", []), rel=tolerance, abs=1e-9
+    ), where
+    assert ours.get("blank") == theirs.get("blank"), where
+    if "statistic" in theirs:
+        assert_same_significance(ours, theirs, where)
+
+
+def assert_same_significance(ours, theirs, where):
+    assert ours["statistic"] == pytest.approx(theirs["statistic"], rel=1e-8, abs=1e-9), where
+    assert ours["p_value"] == pytest.approx(theirs["p_value"], rel=1e-6, abs=1e-300), where
 
 
 def assert_same_tree(root, case):
@@ -84,8 +95,8 @@ def test_the_tree_matches_its_peer(name):
     assert_matches(load_case(name))
 
 
-@pytest.mark.parametrize("name", [n for n in CASES_2 if ".rpart." in n or ".sklearn." in n])
-def test_weights_and_ordered_categories_match_too(name):
+@pytest.mark.parametrize("name", CASES_2)
+def test_weights_orders_and_tests_match_too(name):
     assert_matches(load_case_2(name))
 
 
@@ -97,6 +108,16 @@ def assert_matches(case):
     assert_same_answers(model, case, case, X)
     if "probe" in case:
         assert_same_answers(model, case, case["probe"], load_rows(case, case["probe"]["data"])[0])
+    if "root_tests" in case:
+        listed = model.candidates().set_index("feature")
+        for name, theirs in case["root_tests"].items():
+            if theirs is None:
+                assert np.isnan(listed.loc[name, "p_value"]), name
+            else:
+                assert_same_significance(listed.loc[name], theirs, name)
+    edges = {column.name: column.edges for column in model.project_.tree.schema.columns}
+    for name, theirs in (case.get("bins") or {}).items():
+        assert edges[name] == pytest.approx(theirs), name
     if "ccp_path" in case:
         alphas, impurities = np.array(case["ccp_path"]["alphas"]), np.array(case["ccp_path"]["impurities"])
         last_of_equals = np.append(~np.isclose(alphas[1:], alphas[:-1], rtol=1e-9, atol=1e-15), True)

@@ -5,10 +5,11 @@ import re
 from html import unescape
 
 import pytest
+from scipy import special, stats
 
 from dtviz.explain.arithmetic import worked
 from dtviz.explain.reasons import caveats, cost_sentence, node_sentence
-from dtviz.explain.tables import branch_table
+from dtviz.explain.tables import branch_table, working_tables
 from dtviz.export.solution import worked_solution
 from dtviz.i18n import Translator
 from dtviz.prune.methods import EBP
@@ -70,6 +71,56 @@ def test_every_result_follows_from_the_terms_shown(sample, recipe, weighted):
                     assert step.exact is None or float(step.exact) == pytest.approx(step.value, abs=1e-12)
                     checked += 1
     assert checked > 30
+
+
+def evaluate_test(latex, found):
+    """The formulas of a test also have tails, counts of groupings, and F by name."""
+    if tail := re.fullmatch(r"P\((F|\\chi\^2)_\{(.*)\} \\ge (.*)\)", latex):
+        freedoms = [evaluate(part) for part in tail[2].split(r",\,")]
+        return (
+            stats.f.sf(found["f"], *freedoms)
+            if tail[1] == "F"
+            else stats.chi2.sf(evaluate(tail[3]), *freedoms)
+        )
+    latex = re.sub(r"\\binom\{(\d+)\}\{(\d+)\}", lambda m: str(math.comb(int(m[1]), int(m[2]))), latex)
+    latex = re.sub(
+        r"S\((\d+), (\d+)\)", lambda m: str(special.stirling2(int(m[1]), int(m[2]), exact=True)), latex
+    )
+    return evaluate(re.sub(r"\)\^\{(\d+)\}", r")^\1", latex).replace(r"\min", "min"))
+
+
+@pytest.mark.parametrize("algorithm", ["chaid", "ctree"])
+@pytest.mark.parametrize(("sample", "weighted"), [("titanic", False), ("credit", True), ("cpu", False)])
+def test_a_tests_results_follow_from_the_terms_shown(algorithm, sample, weighted):
+    project = project_of(sample, algorithm=algorithm, min_samples_split=30, min_samples_leaf=10)
+    project, checked = with_weights(project) if weighted else project, 0
+    for search in map(project.search, range(3)):
+        for candidate in filter(lambda one: one.split, search.candidates):
+            found = {}
+            for step in filter(lambda one: one.terms, worked(search, candidate)["test"]):
+                found[step.code] = step.value
+                expected = pytest.approx(step.value, rel=0.01, abs=1e-12 if step.code == "p" else 3e-4)
+                assert evaluate_test(" ".join(step.terms), found) == expected, step
+                checked += 1
+    assert checked > 30
+    for language in ("en", "zh"):
+        assert "p &lt; 0.001" in worked_solution(project, Translator(language))
+
+
+def test_chaid_shows_its_merges_and_the_expected_rows():
+    search = project_of("titanic", algorithm="chaid").search(0)
+    by_name = {search.tree.schema.names[one.column]: one for one in search.candidates}
+    assert working_tables(search, by_name["sex"], EN)[0].rows[0] == ["female", "127 (288.0)", "339 (178.0)"]
+    merges, groups = working_tables(search, by_name["age"], EN)
+    made = [row for row in merges.rows if row[2] != "blanks stay apart"]
+    assert len(made) + len(groups.rows) == 11  # ten ranges and the blank
+
+
+def test_a_leaf_names_the_column_nearest_to_passing_the_test():
+    project = project_of("tennis", algorithm="ctree", min_samples_split=2, min_samples_leaf=1)
+    sentence = node_sentence(project.search(0), EN)
+    assert "no column passed the test" in sentence
+    assert "“humidity”, with p = 0.364" in sentence  # χ² = 2.8, times 13/14; then 1 - (1 - 0.1069)⁴
 
 
 def test_regression_with_blanks_is_worked_on_the_rows_with_a_value():

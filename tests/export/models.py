@@ -20,6 +20,8 @@ ESTIMATORS = {
     "cart": dtviz.CARTClassifier,
     "rpart": lambda: dtviz.CARTClassifier(convention="rpart"),
     "weighted": lambda: dtviz.C45Classifier(class_weight="balanced", max_depth=4),
+    "chaid": lambda: dtviz.CHAIDClassifier(0.3, 1.0, 12, 4),
+    "ctree": lambda: dtviz.CTreeClassifier(0.9, 10, 3),
 }
 PITFALLS = {
     "unseen-category": "renewed",
@@ -76,7 +78,7 @@ def mixed_probe():
 def edited(model):
     """Force a grouping at the root, a cut below it where the algorithm has cuts, and a leaf."""
     project = steer.with_split(model.project_, 0, Groups(2, ((0, 3, 4), (1, 2, 5, 6))))
-    if project.recipe.algorithm != "id3":
+    if not project.recipe.learner.makes_ranges:
         project = steer.with_split(project, 1, project.fit.training.cut(0, 0.123))
     project = steer.with_leaf(project, project.tree.children(1)[0])
     return wrapped(project)

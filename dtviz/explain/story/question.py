@@ -93,8 +93,12 @@ def _why(crowd: Crowd, node: int, search: NodeSearch | None, t: Translator) -> W
     rivals = [
         Rival(
             search.tree.schema.names[candidate.column],
-            candidate.score / strongest if candidate.score > 0 else 0.0,
-            words.score_text(getattr(candidate, measure)),
+            1.0
+            if candidate.score == strongest > 0
+            else candidate.score / strongest
+            if candidate.score > 0
+            else 0.0,
+            words.figure_text(measure, getattr(candidate, measure)),
             "" if candidate.reason == Reason.LOWER_SCORE else verdict_text(search, candidate, t),
             candidate is scored[0],
         )

@@ -190,6 +190,9 @@ def _assign_branches(
     if len(sample.weight):
         sent = weigh_sides(entries, scratch.side, sample.weight)
     node.training_blanks = heavier_side(sent[0], sent[1], settings.even_branch)
+    for branch in range(branches if branches > 2 else 0):
+        if not branch or sizes[branch] > sizes[node.training_blanks]:
+            node.training_blanks = branch
     if settings.surrogates:
         add_surrogates(growth, start, end, column, sent, sample, settings, scratch)
     for place in range(len(entries) if unplaced else 0):
@@ -227,7 +230,7 @@ def _share_blanks(entries: Array, branches: int, unplaced: int, sample: Sample, 
 
 
 @inner_kernel
-def _split(
+def split_node(
     growth: Growth,
     index: int,
     branches: int,
@@ -291,6 +294,16 @@ def _split(
     return True
 
 
+@inner_kernel
+def has_room(growth: Growth, widest: int) -> bool:
+    counts = growth.counts
+    return (
+        counts[N_NODES] + widest <= len(growth.nodes)
+        and counts[N_TESTS] + MOST_SURROGATES < len(growth.tests)
+        and counts[N_MEMBERS] + (MOST_SURROGATES + 1) * widest <= len(growth.members)
+    )
+
+
 @kernel
 def grow_nodes(
     growth: Growth, sample: Sample, settings: Settings, scratch: Scratch, forced_branches: int, most: int
@@ -302,11 +315,7 @@ def grow_nodes(
     counts, unsorted = growth.counts, len(scratch.found)
     widest, cells = len(scratch.keys), 0
     while counts[N_PENDING] and most and cells < CELLS_AT_A_TIME:
-        if (
-            counts[N_NODES] + widest > len(growth.nodes)
-            or counts[N_TESTS] + MOST_SURROGATES >= len(growth.tests)
-            or counts[N_MEMBERS] + (MOST_SURROGATES + 1) * widest > len(growth.members)
-        ):
+        if not has_room(growth, widest):
             return False
         counts[N_PENDING] -= 1
         index = growth.pending[counts[N_PENDING]]
@@ -343,7 +352,7 @@ def grow_nodes(
                 continue
             node.first_test = tests
             branches, position = _write_winner(growth, start, end, column, sample, settings, scratch)
-        if not _split(growth, index, branches, position, sample, settings, scratch):
+        if not split_node(growth, index, branches, position, sample, settings, scratch):
             counts[N_TESTS], counts[N_MEMBERS] = tests, members
             counts[N_PENDING] += 1
             return False

@@ -16,6 +16,7 @@ BLANK_RANK = (1 << 28) - 1  # blanks sort last
 TIE = 1e-9  # relative: a later candidate must beat the best so far by more than this
 NOISE = 1e-14  # of a node's scale: differences below it are rounding
 MOST_CATEGORIES_FOR_ALL_SUBSETS = 14
+MOST_CATEGORIES_MERGED = 256  # by CHAID, which compares them in pairs
 MOST_SURROGATES = 5
 
 GAIN, GAIN_RATIO, FALL = 0, 1, 2  # what ranks splits; the last is the fall in Gini or squared error
@@ -41,6 +42,8 @@ class Reason(IntEnum):
     TOO_CLOSE = 14  # a cut between values that J48 takes for equal
     BY_CHANCE = 15  # it loses, or gains nothing, once what it could gain by chance is taken off
     ONE_TARGET = 16  # the rows that have the column all have the same target
+    NOT_SIGNIFICANT = 17
+    ALL_MERGED = 18  # CHAID was left with one group
 
 
 # The best split of one column at one node.
@@ -142,3 +145,49 @@ class Growth(NamedTuple):
 
 # Places in Growth.counts. N_COPIES is the entries searched, less the rows that they add up to.
 N_NODES, N_PENDING, N_TESTS, N_MEMBERS, N_COPIES, NEEDED_ENTRIES = range(6)
+
+
+NOMINAL, ORDINAL, FLOATING = range(3)  # to CHAID: no order; an order; an order, and a blank at the node
+
+# The test of one column at one node.
+TESTED = np.dtype(
+    [
+        ("statistic", "f8"),  # NaN if the column was not tested
+        ("freedom", "f8"),
+        ("residual_freedom", "f8"),  # of an F test
+        ("raw_log_p", "f8"),
+        ("log_multiplier", "f8"),  # of CHAID's groupings, or ctree's columns
+        ("log_p", "f8"),  # adjusted
+        ("effect", "f8"),  # ctree: r², η² or χ² / n
+        ("rows", "f8"),  # ctree: that n
+        ("kind", "i8"),
+        ("categories", "i8"),
+        ("groups", "i8"),
+        ("steps", "i8"),
+    ]
+)
+
+ALIKE, BLANK_JOINS, BLANK_APART, TOO_SMALL, POOLED = range(5)  # why CHAID merged two groups, or did not
+MERGE = np.dtype([("first", "i8"), ("second", "i8"), ("log_p", "f8"), ("why", "i8")])
+
+
+class Bench(NamedTuple):
+    """What the learners that test need besides: their settings, and working space for one thread."""
+
+    merges: bool  # as CHAID; or else it cuts in two, as ctree
+    log_alpha: float
+    log_alpha_merge: float
+    values: Array  # the sample's, but a level is its rank among those that the table has
+    in_order: Array  # by column
+    blank_code: Array  # by column; -1 if it has none
+    results: Array  # TESTED, by column
+    cells: Array  # a line of statistics for each category present
+    owner: Array  # by line: the one that it was merged into
+    slots: Array  # by line: its place in `likeness`
+    groups: Array
+    likeness: Array  # log p of pairs of groups; NaN until it is needed
+    steps: Array  # MERGE, of the last column merged
+    pair: Array
+    totals: Array  # these two are as wide as the cells
+    kept: Array
+    work: Array

@@ -180,7 +180,9 @@ def _editor(visit: Visit, place: int, contender: Contender) -> None:
         t("settings.algorithm"),
         key=f"learner_{place}",
         value=f"{contender.learner.algorithm} {contender.learner.convention}",
-        change=lambda name: change(learner=learners[name]),
+        change=lambda name: change(
+            learner=learners[name], pruning=contender.pruning if learners[name].pruner else None
+        ),
         options=list(learners),
         format_func=lambda name: t(
             f"compare.learner.{learners[name].convention}", algorithm=learners[name].name

@@ -70,7 +70,7 @@ def _node_version(project: GrownProject, path: Path) -> Hashable:
         return None
     splits = tuple(None if tree.is_leaf[one] else tree.split(one) for one in tree.lineage(node))
     rows = id(project.table), project.target, project.task, project.features, project.test_share, project.seed
-    return rows, project.recipe.algorithm, project.recipe.bins, splits
+    return rows, project.recipe.algorithm, project.recipe.bin_count, splits
 
 
 def node_menu(visit: Visit, view: TreeView) -> None:
@@ -275,13 +275,15 @@ class Trial:
         t, search = self.visit.t, self.search
         if not len(every.codes):
             return
-        scores = every.scores["score"]
+        scores = every.scores.get("cut_statistic", every.scores["score"])
         ranked = np.argsort(-scores, kind="stable")[:MOST_GROUPINGS_LISTED].tolist()
         is_cut = search.training.is_cut(every.column)
         ranked = sorted(ranked) if is_cut else ranked  # cuts of levels stay in their order
         top = max(float(scores.max()), 1e-300)
-        measures, best = search.shown, search.best or search.candidates[0]
-        gaps = every.scores[search.ranked_by] - getattr(best, search.ranked_by)
+        (measures, ranked_by), best = search.among_splits, search.best or search.candidates[0]
+        gaps = every.scores[ranked_by] - getattr(
+            search.best_of(every.column) if search.training.learner.tests else best, ranked_by
+        )
         rows = [
             Row(
                 cells=[
@@ -299,7 +301,7 @@ class Trial:
         )
         headings = [
             Heading(t("solution.split" if is_cut else "steer.grouping")),
-            *measure_headings(search, search.ranked_by, t),
+            *measure_headings(measures, ranked_by, t),
         ]
         show_table(
             self.visit,

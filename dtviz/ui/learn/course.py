@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from dtviz.ui.learn import fitting, splitting
+from dtviz.ui.learn import chance, fitting, splitting
 from dtviz.ui.learn.stage import Stage
 from dtviz.ui.state import PageState
 from dtviz.ui.visit import Visit
@@ -32,6 +32,7 @@ LESSONS: dict[str, dict[str, Callable[[Stage], None]]] = {
         "choose": fitting.overfitting_choose,
     },
     "staircase": {"climb": fitting.staircase_climb, "read": fitting.staircase_read},
+    "chance": {"trial": chance.chance_trial},
 }
 _ROUTE = [*((lesson, step) for lesson, steps in LESSONS.items() for step in steps), (PRACTICE, "")]
 

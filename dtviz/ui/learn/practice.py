@@ -13,7 +13,7 @@ from dtviz.explain import words
 from dtviz.explain.practice import Mark, Question, mark, mark_sentence, questions, standing
 from dtviz.explain.reasons import caveats, node_sentence
 from dtviz.grow.candidates import Candidate, NodeSearch
-from dtviz.grow.learners import ALGORITHM_NAMES, algorithms_for
+from dtviz.grow.learners import ALGORITHM_NAMES, DEFAULT, IN_FRONT, algorithms_for
 from dtviz.project import GrownProject, Project
 from dtviz.tree.split import Split
 from dtviz.ui.inbox import queue
@@ -124,8 +124,11 @@ def _heading(visit: Visit, project: Project) -> GrownProject:
     """Name the table and offer the algorithms. The choice lasts until the project's own algorithm changes."""
     t = visit.t
     assert project.table is not None
-    own, state = project.recipe.algorithm, visit.state(PracticeState)
-    options = algorithms_for(project.task)
+    options, state = (
+        [one for one in algorithms_for(project.task) if one in IN_FRONT],
+        visit.state(PracticeState),
+    )
+    own = project.recipe.algorithm if project.recipe.algorithm in options else DEFAULT.algorithm
     beside, algorithm = state.algorithms or (own, own)
     book = by_the_book(project, algorithm if beside == own and algorithm in options else own)
 

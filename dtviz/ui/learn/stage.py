@@ -38,6 +38,7 @@ class Controls(PageState):
     use_id: Choice[bool] = field(default_factory=Choice)
     algorithm: Choice[str] = field(default_factory=Choice)
     threshold: Choice[float] = field(default_factory=Choice)
+    categories: Choice[int] = field(default_factory=Choice)
     depth: Choice[int] = field(default_factory=Choice)
 
 

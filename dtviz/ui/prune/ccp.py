@@ -101,7 +101,7 @@ def alpha_buttons(visit: Visit) -> None:
     def simplest() -> None:
         visit.propose(visit.grown.pruned_by(CCP(None, current_cost(visit))))
 
-    if visit.grown.recipe.goal == "rates":
+    if visit.grown.recipe.is_sized_by_ranking:
         button(visit, t("ccp.best_size"), "simplest", simplest, help=t("ccp.best_size_help"))
         return
     with st.container(horizontal=True, gap="xsmall"):

@@ -1,0 +1,96 @@
+"""Tables of categories against the target, and the sums that tests are made of.
+
+A line of `cells` is one category or group, with statistics as in a Tree. Class weights play no part.
+"""
+
+import numpy as np
+
+from dtviz.compiled import inner_kernel
+from dtviz.grow.kernels.categories import order_categories, tally_categories
+from dtviz.grow.kernels.entries import class_of, rank_of, row_of, weight_of
+from dtviz.grow.kernels.records import KNOWN, Bench, Sample, Scratch, Settings
+from dtviz.tree.kernels.measures import total
+from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
+
+Array = np.ndarray
+
+
+@inner_kernel
+def tabulate(
+    entries: Array, scale: float, sample: Sample, regression: bool, scratch: Scratch, cells: Array
+) -> int:
+    """Fill a line for each category present, in code order, its weights times `scale`. Return how many."""
+    count = start = 0
+    while start < len(entries):
+        code, end, line = rank_of(entries[start]), start, cells[count]
+        for field in range(len(line)):
+            line[field] = 0.0
+        # Measured from a row's own target, so that equal targets have no spread at all.
+        origin, weight, offsets, squares = sample.target[row_of(entries[start])], 0.0, 0.0, 0.0
+        while end < len(entries) and rank_of(entries[end]) == code:
+            own = weight_of(entries[end], sample.weight) * scale
+            if regression:
+                offset = sample.target[row_of(entries[end])] - origin
+                weight, offsets, squares = weight + own, offsets + own * offset, squares + own * offset**2
+            else:
+                line[class_of(entries[end])] += own
+            end += 1
+        if regression:
+            line[WEIGHT], line[MEAN] = weight, origin + offsets / weight
+            line[SQUARED_ERROR] = max(squares - offsets * (offsets / weight), 0.0)
+        scratch.table_code[count], scratch.table_rows[count] = code, end - start
+        count, start = count + 1, end
+    return count
+
+
+@inner_kernel
+def order_as_cart(entries: Array, sample: Sample, settings: Settings, scratch: Scratch) -> None:
+    """Put the lines that `tabulate` made into `scratch.sequence`, alike ones together."""
+    count, known = tally_categories(entries, sample, settings, scratch), scratch.vectors[KNOWN]
+    for label in range(len(known)):
+        known[label] = 0.0
+        for line in range(count):
+            known[label] += scratch.table[line, label]
+    order_categories(count, scratch)
+
+
+@inner_kernel
+def pool(into: Array, other: Array, regression: bool) -> None:
+    if not regression:
+        for label in range(len(into)):
+            into[label] += other[label]
+        return
+    weight, gap = into[WEIGHT] + other[WEIGHT], other[MEAN] - into[MEAN]
+    into[SQUARED_ERROR] += other[SQUARED_ERROR] + gap**2 * (into[WEIGHT] * other[WEIGHT] / weight)
+    into[WEIGHT], into[MEAN] = weight, into[MEAN] + gap * (other[WEIGHT] / weight)
+
+
+@inner_kernel
+def pearson(lines: Array, bench: Bench) -> tuple[float, int, float]:
+    """Return χ² of these lines of the cells, and the classes and rows among them."""
+    cells, totals, classes = bench.cells, bench.totals, 0
+    for label in range(cells.shape[1]):
+        totals[label] = 0.0
+        for line in lines:
+            totals[label] += cells[line, label]
+        classes += totals[label] > 0.0
+    statistic, rows = 0.0, total(totals)
+    for line in lines:
+        size = total(cells[line])
+        for label in range(cells.shape[1]):
+            expected = size * totals[label]
+            statistic += (cells[line, label] * rows - expected) ** 2 / (expected * rows) if expected else 0.0
+    return statistic, classes, rows
+
+
+@inner_kernel
+def squares(lines: Array, cells: Array) -> tuple[float, float, float]:
+    """Return the sums of squares between and within these lines, and their rows."""
+    origin, rows, offsets, within, between = cells[lines[0], MEAN], 0.0, 0.0, 0.0, 0.0
+    for line in lines:
+        rows += cells[line, WEIGHT]
+        offsets += cells[line, WEIGHT] * (cells[line, MEAN] - origin)
+        within += cells[line, SQUARED_ERROR]
+    for line in lines:
+        between += cells[line, WEIGHT] * (cells[line, MEAN] - origin - offsets / rows) ** 2
+    return between, within, rows

@@ -1,0 +1,290 @@
+"""Conditional inference (Hothorn, Hornik and Zeileis, 2006): a test picks the column, and only then a cut."""
+
+import numpy as np
+
+from dtviz.compiled import inner_kernel, kernel
+from dtviz.grow.kernels.contingency import order_as_cart, pearson, squares, tabulate
+from dtviz.grow.kernels.entries import class_of, count_known, rank_of, row_of, weight_of
+from dtviz.grow.kernels.records import (
+    KNOWN,
+    LEFT,
+    MOST_CATEGORIES_FOR_ALL_SUBSETS,
+    TIE,
+    Bench,
+    Reason,
+    Sample,
+    Scratch,
+    Settings,
+)
+from dtviz.grow.kernels.tails import log_chi_square_tail
+from dtviz.tree.kernels.measures import total
+from dtviz.tree.layout import CUT, GROUPS, MEAN, WEIGHT
+
+Array = np.ndarray
+
+LEAST_SHARE = 0.01  # of a node's rows, on each side of a cut
+RANKED_BY_STATISTIC = np.log(1.5e-154)  # as in partykit, which cannot tell smaller p-values apart
+COLUMNS_TRIED = 2
+
+
+@inner_kernel
+def _number_against_target(
+    entries: Array, in_any_order: Array, values: Array, sample: Sample, regression: bool, bench: Bench
+) -> tuple[float, int, float]:
+    """Return r² or η², the degrees of freedom (0 if the target has one value), and the rows' weight."""
+    # Distances from the median, in units of the range, neither cancel nor overflow.
+    middle = values[row_of(entries[len(entries) // 2])]
+    unit = 0.5 / max(values[row_of(entries[len(entries) - 1])] / 2 - values[row_of(entries[0])] / 2, 1e-300)
+    origin, middle = sample.target[row_of(entries[0])], middle * unit
+    rows = xs = x_squares = ys = y_squares = products = 0.0
+    sizes, sums = bench.totals, bench.kept
+    for label in range(len(sizes)):
+        sizes[label] = sums[label] = 0.0
+    # Rows in the table's order are read faster than sorted ones.
+    for entry in in_any_order if len(in_any_order) == len(entries) else entries:
+        own, x = weight_of(entry, sample.weight), values[row_of(entry)] * unit - middle
+        x_squares += own * x * x
+        if regression:
+            y = sample.target[row_of(entry)] - origin
+            rows, xs, ys = rows + own, xs + own * x, ys + own * y
+            y_squares, products = y_squares + own * y * y, products + own * x * y
+        else:
+            sizes[class_of(entry)] += own
+            sums[class_of(entry)] += own * x
+    if regression:
+        x_spread, y_spread = x_squares - xs * xs / rows, y_squares - ys * (ys / rows)
+        if min(x_spread, y_spread) <= 0.0:
+            return 0.0, 0, rows
+        return (products - xs * ys / rows) ** 2 / x_spread / y_spread, 1, rows
+    rows, xs, between, classes = total(sizes), total(sums), 0.0, 0
+    for label in range(len(sizes)):
+        if sizes[label] > 0.0:
+            between += (sums[label] - sizes[label] * xs / rows) ** 2 / sizes[label]
+            classes += 1
+    x_spread = x_squares - xs * xs / rows
+    return (between / x_spread, classes - 1, rows) if x_spread > 0.0 else (0.0, 0, rows)
+
+
+@inner_kernel
+def _test_column(
+    order: Array,
+    start: int,
+    end: int,
+    column: int,
+    scale: float,
+    sample: Sample,
+    settings: Settings,
+    scratch: Scratch,
+    bench: Bench,
+) -> int:
+    """Fill in a column's result, but for the adjustment. Return its reason so far."""
+    result, count = bench.results[column], count_known(order[column, start:end])
+    entries = order[column, start : start + count]
+    result.statistic = result.freedom = result.log_p = result.raw_log_p = np.nan
+    if count < 2 or rank_of(entries[0]) == rank_of(entries[count - 1]):
+        return Reason.ONE_VALUE.value
+    if sample.n_codes[column] < 0:
+        effect, freedom, rows = _number_against_target(
+            entries,
+            order[len(order) - 1, start:end],
+            bench.values[column],
+            sample,
+            settings.regression,
+            bench,
+        )
+        rows *= scale
+    else:
+        result.categories = lines = tabulate(
+            entries, scale, sample, settings.regression, scratch, bench.cells
+        )
+        for line in range(lines):
+            bench.groups[line] = line
+        if settings.regression:
+            between, within, rows = squares(bench.groups[:lines], bench.cells)
+            effect, freedom = (between / (between + within), lines - 1) if between + within else (0.0, 0)
+        else:
+            chi_square, classes, rows = pearson(bench.groups[:lines], bench)
+            effect, freedom = chi_square / rows, (lines - 1) * (classes - 1)
+    if not freedom:
+        return Reason.ONE_TARGET.value
+    result.effect, result.rows, result.freedom = effect, rows, freedom
+    result.statistic = max(rows - 1, 0.0) * effect
+    result.raw_log_p = log_chi_square_tail(result.statistic, float(freedom))
+    return Reason.LOWER_SCORE.value
+
+
+@inner_kernel
+def _two_sides(left: Array, left_weight: float, known: Array, weight: float, spread: float) -> float:
+    """χ² / n of two sides, given by class; or η², given by centred sums and the `spread` of all the rows."""
+    if not 0.0 < left_weight < weight:
+        return 0.0
+    effect = 0.0
+    for label in range(len(left)):
+        below = spread or known[label]
+        if below > 0.0:
+            effect += (left[label] - known[label] * (left_weight / weight)) ** 2 / below
+    return effect * weight / (left_weight * (weight - left_weight))
+
+
+@kernel
+def score_sides(
+    lefts: Array, left_weights: Array, known: Array, weight: float, spread: float, out: Array
+) -> None:
+    for index in range(len(out)):
+        out[index] = _two_sides(lefts[index], left_weights[index], known, weight, spread)
+
+
+@kernel
+def least_rows(rows: int, settings: Settings) -> float:
+    return max(settings.min_leaf, np.ceil(LEAST_SHARE * rows))
+
+
+@inner_kernel
+def _best_cut(entries: Array, least: float, sample: Sample, regression: bool, scratch: Scratch) -> int:
+    """The last entry below the best cut, or -1. All cuts share the target's spread, so 1 stands for it."""
+    known, left, weight = scratch.vectors[KNOWN], scratch.vectors[LEFT], 0.0
+    for label in range(len(known)):
+        known[label] = left[label] = 0.0
+    for entry in entries:
+        own = weight_of(entry, sample.weight)
+        known[class_of(entry)] += scratch.amount[row_of(entry)] if regression else own
+        weight += own
+    best, bar, left_weight = -1, 0.0, 0.0
+    for index in range(len(entries) - int(least)):
+        entry, own = entries[index], weight_of(entries[index], sample.weight)
+        left[class_of(entry)] += scratch.amount[row_of(entry)] if regression else own
+        left_weight += own
+        if index + 1 >= least and rank_of(entry) != rank_of(entries[index + 1]):
+            score = _two_sides(left, left_weight, known, weight, 1.0 * regression)
+            if score > bar:
+                best, bar = index, score * (1.0 + TIE)
+    return best
+
+
+@inner_kernel
+def _move(line: int, sign: float, sums: Array, cells: Array, regression: bool) -> float:
+    """Add a category to some sums, or take it out. Return the change in weight."""
+    if regression:
+        sums[0] += sign * cells[line, WEIGHT] * (cells[line, MEAN] - cells[0, MEAN])
+        return sign * cells[line, WEIGHT]
+    for label in range(len(sums)):
+        sums[label] += sign * cells[line, label]
+    return sign * total(cells[line])
+
+
+@inner_kernel
+def _best_groups(
+    entries: Array, least: float, sample: Sample, settings: Settings, scratch: Scratch, bench: Bench
+) -> int:
+    """Mark each category's side. Return their number, or 0 if no grouping will do."""
+    regression, cells, marks = settings.regression, bench.cells, scratch.marks
+    count = tabulate(entries, 1.0, sample, regression, scratch, cells)
+    every = count <= MOST_CATEGORIES_FOR_ALL_SUBSETS
+    if not every:
+        order_as_cart(entries, sample, settings, scratch)
+    known, left, weight = scratch.vectors[KNOWN], scratch.vectors[LEFT], 0.0
+    for label in range(len(known)):
+        known[label] = left[label] = 0.0
+    for line in range(count):
+        weight += _move(line, 1.0, known, cells, regression)
+    best, bar, left_rows, left_weight = 0, 0.0, 0.0, 0.0
+    for step in range(1, 1 << (count - 1) if every else count):
+        # Counting in binary, where bit i is category i + 1: the bits that change are the lowest few.
+        changed, line = step ^ (step - 1) if every else 1, 1 if every else scratch.sequence[step - 1]
+        while changed:
+            sign = 1.0 if changed == 1 else -1.0
+            left_weight += _move(line, sign, left, cells, regression)
+            left_rows += sign * scratch.table_rows[line]
+            changed, line = changed >> 1, line + 1
+        if least <= left_rows <= len(entries) - least:
+            score = _two_sides(left, left_weight, known, weight, 1.0 * regression)
+            if score > bar:
+                best, bar = step, score * (1.0 + TIE)
+    for place in range(count):
+        if every:
+            marks[place] = 2 * best >> place & 1
+        else:
+            marks[scratch.sequence[place]] = place < best
+    for line in range(count - 1, -1, -1):
+        marks[line] ^= marks[0]
+    return count if best else 0
+
+
+@inner_kernel
+def write_best_cut(
+    entries: Array,
+    column: int,
+    tests: Array,
+    members: Array,
+    sample: Sample,
+    settings: Settings,
+    scratch: Scratch,
+    bench: Bench,
+) -> tuple[int, int]:
+    """Write a column's best split as the first of `tests`. Return its branches, if any, and a cut's entry."""
+    test, least, entries = tests[0], least_rows(len(entries), settings), entries[: count_known(entries)]
+    test.column, test.n_members, test.n_absent = column, 0, 0
+    if sample.n_codes[column] >= 0:
+        test.kind, test.n_members = GROUPS, _best_groups(entries, least, sample, settings, scratch, bench)
+        for line in range(test.n_members):
+            members[line, 0], members[line, 1] = scratch.table_code[line], scratch.marks[line]
+        return 2 if test.n_members else 0, -1
+    position = _best_cut(entries, least, sample, settings.regression, scratch)
+    if position < 0:
+        return 0, -1
+    test.kind, test.below, test.above = CUT, 0, 1
+    test.limit = sample.values[column, row_of(entries[position])]
+    test.threshold = sample.values[column, row_of(entries[position + 1])]
+    return 2, position
+
+
+@inner_kernel
+def _merit(results: Array, column: int, by_statistic: bool) -> float:
+    return np.log(results[column].statistic) if by_statistic else -results[column].log_p
+
+
+@inner_kernel
+def test_columns(
+    order: Array,
+    start: int,
+    end: int,
+    scale: float,
+    sample: Sample,
+    settings: Settings,
+    scratch: Scratch,
+    bench: Bench,
+) -> None:
+    """Test every column, allowing for their number."""
+    found, results, tested = scratch.found, bench.results, 0
+    for column in range(len(found)):
+        found[column].reason = _test_column(
+            order, start, end, column, scale, sample, settings, scratch, bench
+        )
+        tested += found[column].reason == Reason.LOWER_SCORE
+    for column in range(len(found)):
+        if found[column].reason == Reason.LOWER_SCORE:
+            result = results[column]
+            result.log_multiplier = np.log(tested)
+            result.log_p = result.raw_log_p + result.log_multiplier
+            if result.raw_log_p > -40.0:  # below it, 1 - (1 - p)^M is M·p to the last digit
+                result.log_p = np.log(-np.expm1(tested * np.log1p(-np.exp(result.raw_log_p))))
+            if result.log_p >= bench.log_alpha:
+                found[column].reason = Reason.NOT_SIGNIFICANT
+
+
+@inner_kernel
+def likeliest_link(found: Array, results: Array) -> int:
+    """The best column that is still in the running, or -1. The later one wins a tie."""
+    by_statistic, best = False, -1
+    for column in range(len(found)):
+        by_statistic |= (
+            found[column].reason == Reason.LOWER_SCORE and results[column].log_p < RANKED_BY_STATISTIC
+        )
+    for column in range(len(found)):
+        if found[column].reason != Reason.LOWER_SCORE or (
+            by_statistic and results[column].log_p >= RANKED_BY_STATISTIC
+        ):
+            continue
+        if best < 0 or _merit(results, column, by_statistic) >= _merit(results, best, by_statistic) - TIE:
+            best = column
+    return best
