@@ -24,9 +24,9 @@ def show() -> None:
         labels = {name: t(f"compare.tab.{name}") for name in PANELS}
         tab = tabs(visit, visit.state(CompareState).tab, "compare_tab", labels)
         controls(visit)
-    for note in weighting_notes(visit.project.tree, t, visit.project.test_rows):
-        say(note, "quiet")
     if (field := line_up(visit)) is not None:
+        for note in weighting_notes(field.projects[0].tree, t, field.projects[0].test_rows):
+            say(note, "quiet")
         PANELS[tab](visit, field)
 
 
