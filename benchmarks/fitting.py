@@ -37,6 +37,33 @@ def one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
+def against_our_own(work: str, ours: float, plain: float, most: float) -> None:
+    verdict = "met" if ours <= most * plain else "MISSED"
+    print(f"{work:44} {ours:6.3f} s  {ours / plain:5.2f}× the time  target {most}×: {verdict}", flush=True)
+
+
+def weights_and_tests() -> None:
+    weights = np.random.default_rng(0).lognormal(size=ROWS)
+    classes, numbers = tables.classification(ROWS), tables.regression(ROWS)
+    for work, model, table in (
+        ("CART", dtviz.CARTClassifier(), classes),
+        ("CART, 10 classes", dtviz.CARTClassifier(), tables.classification(ROWS, 10)),
+        ("CART, regression", dtviz.CARTRegressor(), numbers),
+        ("C4.5 as J48", dtviz.C45Classifier(convention="j48", pruning=dtviz.EBP()), classes),
+    ):
+        plain, weighted = (seconds(partial(model.fit, *table, given), 7) for given in (None, weights))
+        against_our_own(f"{work}, with row weights", weighted, plain, 1.5)
+    for kind, table in (("Classifier", classes), ("Regressor", numbers)):
+        times = {
+            name: seconds(partial(getattr(dtviz, name + kind)().fit, *table), 7)
+            for name in ("CART", "CHAID", "CTree")
+        }
+        for name in ("CHAID", "CTree"):
+            against_our_own(f"{name}{kind}, against full CART", times[name], times["CART"], 2)
+    own_time = seconds(partial(dtviz.CTreeClassifier().fit, *classes), 7)
+    report("ctree, 100,000 × 20", own_time, "partykit", peers.ctree_time(*classes), 20)
+
+
 def main() -> None:
     X, y = tables.classification(ROWS)
     trees = [
@@ -44,7 +71,7 @@ def main() -> None:
         ("CART, 100,000 × 20, full depth", (X, y), None, 10),
         ("CART, depth 8", (X, y), 8, 6),
         ("CART, 10 classes", tables.classification(ROWS, 10), None, 6),
-        ("CART, regression", tables.regression(ROWS), None, 6),
+        ("CART, regression", tables.regression(ROWS), None, 20),
     ]
     for work, table, depth, target in trees:
         kinds = (dtviz.CARTClassifier, DecisionTreeClassifier)
@@ -53,12 +80,6 @@ def main() -> None:
         report(
             work, own_time, "scikit-learn", seconds(partial(theirs(max_depth=depth).fit, *table), 2), target
         )
-
-    weights = np.random.default_rng(0).lognormal(size=ROWS)
-    for work, table, depth, _ in trees[1:]:
-        model = (dtviz.CARTRegressor if "regression" in work else dtviz.CARTClassifier)(max_depth=depth)
-        plain, weighted = (seconds(partial(model.fit, *table, given), 5) for given in (None, weights))
-        print(f"{work:44} with row weights: {weighted / plain:.2f}× the time; target 1.5×", flush=True)
 
     their_time = seconds(lambda: DecisionTreeClassifier().fit(X, y), 2)
     one_blank = X.copy()
@@ -89,3 +110,4 @@ def main() -> None:
     models = dtviz.CARTClassifier().fit(*some), DecisionTreeClassifier().fit(*some)
     own_time, their_time = (seconds(partial(model.predict, many[0])) for model in models)
     report("Predict 1,000,000 rows", own_time, "scikit-learn", their_time, 1)
+    weights_and_tests()

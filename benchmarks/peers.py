@@ -33,6 +33,12 @@ results <- lapply(split(seq_len(nrow(table)), table$fold), function(test) {
 })
 write.csv(do.call(rbind, results), file, row.names = FALSE)
 """
+_CTREE_TIME = """
+table <- read.csv(commandArgs(TRUE)[1])
+table$y <- factor(table$y)
+fit <- function() system.time(partykit::ctree(y ~ ., table))[["elapsed"]]
+cat("seconds:", min(fit(), fit()))
+"""
 _YDF = """
 import sys, time, timeit, pandas, ydf
 table = pandas.read_csv(sys.argv[1])
@@ -43,14 +49,22 @@ print("seconds:", min(timeit.repeat(lambda: learner.train(table, verbose=0), num
 
 def rpart(X: pd.DataFrame, y: pd.Series) -> float | None:
     """On complete data rpart is spared its surrogates, since dtviz puts them off too."""
-    if not shutil.which("Rscript") or not _succeeds(["Rscript", "-e", "library(rpart)"]):
+    if not _has_in_r("rpart"):
         return None
     return _run(X, y, ["Rscript", "-e", _RPART, "{}", "5" if X.isna().any(axis=None) else "0"], "seconds:")
 
 
+def ctree_time(X: pd.DataFrame, y: pd.Series) -> float | None:
+    return _run(X, y, ["Rscript", "-e", _CTREE_TIME, "{}"], "seconds:") if _has_in_r("partykit") else None
+
+
+def _has_in_r(package: str) -> bool:
+    return bool(shutil.which("Rscript")) and _succeeds(["Rscript", "-e", f"library({package})"])
+
+
 def ctree(X: pd.DataFrame, y: pd.Series, tests: list[np.ndarray]) -> pd.DataFrame | None:
     """For each row, the leaves of the tree that did not see it, and then its chance of each class."""
-    if not shutil.which("Rscript") or not _succeeds(["Rscript", "-e", "library(partykit)"]):
+    if not _has_in_r("partykit"):
         return None
     fold = pd.concat([pd.Series(number, test) for number, test in enumerate(tests)])
     table = X.set_axis([f"x{column}" for column in range(X.shape[1])], axis=1)

@@ -109,17 +109,12 @@ def _merge_table(search: TestedSearch, position: int, t: Translator) -> TextTabl
     rows: list[list[str]] = []
     for first, second, log_p, why in steps.tolist():
         if why != POOLED:
-            pair = (
-                words.code_list(column, tuple(sorted(groups[one])), t, 4, exact=True)
-                for one in (first, second)
+            one, other = (
+                words.code_list(column, tuple(sorted(groups[line])), t, 4, exact=True)
+                for line in (first, second)
             )
-            rows.append(
-                [
-                    f"{len(rows) + 1}. {'  +  '.join(pair)}",
-                    words.p_text(math.exp(log_p)),
-                    t(f"tested.merge.{_WHY[why]}"),
-                ]
-            )
+            pair = t("tested.merge.step", number=len(rows) + 1, one=one, other=other)
+            rows.append([pair, words.p_text(math.exp(log_p)), t(f"tested.merge.{_WHY[why]}")])
         if why != BLANK_APART:
             groups[first] += groups[second]
     headings = [t("tested.merge.pair"), "p", t("tested.merge.why")]
@@ -169,7 +164,7 @@ def _chaid_steps(search: TestedSearch, candidate: Candidate, result: np.void) ->
         )
     multiplier = _from_log(f"ways_{code}", "B", ways, result["log_multiplier"])
     raw = _from_log("p", "p", f"P({tail})", result["raw_log_p"])
-    product = rf"\min(1, {multiplier.shown} \times {raw.shown})"
+    product = rf"\min({multiplier.shown} \times {raw.shown},\, 1)"
     return [*steps, raw, multiplier, _from_log("adjusted_ways", "p'", product, result["log_p"])]
 
 

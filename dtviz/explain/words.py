@@ -247,4 +247,6 @@ def figure_text(name: str, value: float) -> str:
     """A figure of a Candidate, given the name of its field."""
     if name == "df" and not math.isnan(value):
         return f"{value:,.0f}"
-    return p_text(value) if name == "p_value" else "∞" if value == math.inf else score_text(value)
+    if name.endswith("statistic") and value >= 0:
+        return "∞" if value == math.inf else f"{value:,.2f}"
+    return p_text(value) if name == "p_value" else score_text(value)

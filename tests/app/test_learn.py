@@ -37,6 +37,13 @@ def test_one_button_leads_through_every_lesson_and_the_project_stays_as_it_was(s
     assert "0.971" in texts[2] and "0.083" in texts[3] and "0.249" in texts[8]  # as in Li Hang's book
 
 
+def test_a_lottery_of_many_numbers_wins_by_gain_and_loses_the_test(start):
+    app = start("learn").set("topic", "chance")
+    assert "“lottery number” wins with the highest information gain" in app.text
+    assert "“sex” wins: its link to the target" in app.text
+    assert "“sex” wins with the highest information gain" in app.set("lesson_categories", 2).text
+
+
 def test_moving_the_counts_moves_the_formulas(start):
     app = start("learn").click("next").set("lesson_refused", 3)
     assert "= 0.8113" in app.text and r"\dfrac{3}{8}" in app.text  # 3 against 9

@@ -32,6 +32,22 @@ def test_limits_redraw_the_tree_and_survive_page_switches(start):
     assert (app.widget("algorithm").value, app.widget("max_depth").value) == ("c45", 1)
 
 
+@pytest.mark.parametrize(
+    ("sample", "language", "algorithm"), [("titanic", "en", "chaid"), ("cpu", "zh", "ctree")]
+)
+def test_the_learners_under_more_work_on_every_page(start, sample, language, algorithm):
+    app = (
+        start("grow", sample=sample, lang=language).set("algorithm", "more").set("other_algorithm", algorithm)
+    )
+    assert (app.project.recipe.algorithm, app.project.pruning) == (algorithm, None)
+    assert "p < 0.001" in app.text
+    for tab in ("arithmetic", "cuts", "rows"):
+        assert not app.set("inspector_tab", tab).at.error
+    for page in ("prune", "segments", "story", "compare", "predict", "export", "learn", "grow"):
+        assert not app.go(page).at.error
+    assert app.set("algorithm", "cart").project.recipe.least_split_rows == 2
+
+
 def test_practical_holds_out_a_quarter_and_prunes(start):
     app = start("grow", sample="credit")
     assert "on 250 test rows" in app.text and "always guessing the commonest: 70%" in app.text

@@ -14,8 +14,14 @@ from sklearn.utils.estimator_checks import check_class_weight_classifiers, param
 import dtviz
 from tests.engine.trees import CLASSIFIERS, KINDS, TEXTBOOK, answers, estimator, probe_rows, random_table
 
+TESTING = [dtviz.CHAIDClassifier, dtviz.CHAIDRegressor, dtviz.CTreeClassifier, dtviz.CTreeRegressor]
+
 
 def expected_failures(model):
+    if type(model) in TESTING:
+        return {
+            "check_sample_weight_equivalence_on_dense_data": "A test must not take a weight for so many rows."
+        }
     if not isinstance(model, dtviz.C45Classifier | dtviz.CARTClassifier):
         return {}
     reason = (
@@ -26,7 +32,9 @@ def expected_failures(model):
 
 
 @parametrize_with_checks(
-    [estimator(kind) for kind in TEXTBOOK], expected_failed_checks=expected_failures, xfail_strict=True
+    [*map(estimator, TEXTBOOK), *(make(min_samples_split=10, min_samples_leaf=3) for make in TESTING)],
+    expected_failed_checks=expected_failures,
+    xfail_strict=True,
 )
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)

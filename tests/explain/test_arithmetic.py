@@ -86,7 +86,7 @@ def evaluate_test(latex, found):
     latex = re.sub(
         r"S\((\d+), (\d+)\)", lambda m: str(special.stirling2(int(m[1]), int(m[2]), exact=True)), latex
     )
-    return evaluate(re.sub(r"\)\^\{(\d+)\}", r")^\1", latex).replace(r"\min", "min"))
+    return evaluate(re.sub(r"\)\^\{(\d+)\}", r")^\1", latex).replace(r"\min", "min").replace(r"\,", ""))
 
 
 @pytest.mark.parametrize("algorithm", ["chaid", "ctree"])

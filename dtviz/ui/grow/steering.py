@@ -288,7 +288,7 @@ class Trial:
             Row(
                 cells=[
                     words.split_label(search.tree, every.split(index), t, most=8),
-                    *(words.score_text(every.scores[name][index]) for name in measures),
+                    *(words.figure_text(name, every.scores[name][index]) for name in measures),
                 ],
                 verdict=reason_text(Reason(every.reasons[index]), gaps[index], t),
                 bar=float(scores[index]) / top,
