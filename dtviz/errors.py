@@ -1,5 +1,7 @@
 """The one exception that dtviz raises on purpose."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -20,3 +22,15 @@ class DtvizError(ValueError):
     def __reduce__(self) -> tuple[Any, ...]:
         # Lets the error cross from a worker process, as in a parallel grid search.
         return partial(type(self), self.code, **self.parameters), ()
+
+
+@contextmanager
+def among_rows(positions: Callable[[], Any]) -> Iterator[None]:
+    """For work on some rows of a table: a refusal names a row by its place in the whole."""
+    try:
+        yield
+    except DtvizError as error:
+        if "row" not in error.parameters:
+            raise
+        row = int(positions()[error.parameters["row"] - 1]) + 1
+        raise DtvizError(error.code, **error.parameters | {"row": row}) from None

@@ -17,7 +17,7 @@ from dtviz.data.folds import hold_out
 from dtviz.data.preparing import for_scoring
 from dtviz.data.schema import Task
 from dtviz.data.table import Table
-from dtviz.errors import DtvizError
+from dtviz.errors import DtvizError, among_rows
 from dtviz.fit import Fit, best_ranking, fit_tree, kept_for_pruning, rankings
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.learners import ALGORITHM_NAMES, conventions
@@ -143,11 +143,13 @@ class _Project(ABC):
         if self.table is None:
             raise DtvizError("needs_table")
         frame, conventions, preparation = self.table.frame, self.table.conventions, self.table.preparation
+        original_rows = self.table.original_rows
 
         def encode() -> Dataset:
-            dataset = make_dataset(
-                frame, self.features, frame[self.target], self.task, conventions, self.weight
-            )
+            with among_rows(original_rows):
+                dataset = make_dataset(
+                    frame, self.features, frame[self.target], self.task, conventions, self.weight
+                )
             used = preparation.about({*self.features, self.target, *filter(None, [self.weight])})
             schema = replace(dataset.schema, preparation=used)
             return replace(dataset, schema=schema, copies_together=self.copies_together)

@@ -20,7 +20,7 @@ from dtviz.data.steps import Blanks
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate.segments import segments
-from dtviz.explain.reasons import held_back_note
+from dtviz.explain.reasons import held_back_note, node_sentence
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.segments import finding, measured_on, sizing_text
 from dtviz.explain.summary import score_sentence, size_sentence
@@ -83,6 +83,8 @@ def run(options: Namespace, t: Translator) -> None:
     remark(_remarks(frame, project, options, t))
     print(rules, end="", flush=True)
     remark([size_sentence(project.tree, t), score_sentence(project, t)])
+    if project.recipe.learner.tests and len(project.fit.grown) == 1:
+        remark([node_sentence(project.search(0), t)])
     if project.recipe.goal == "rates":
         remark(_findings(project, t))
 
@@ -95,6 +97,8 @@ def _by_labels(options: Namespace, conventions: Conventions) -> None:
         setattr(options, flag, labels.get(given := getattr(options, flag), given))
     for flag in ("columns", "exclude", "categorical"):
         setattr(options, flag, (given := getattr(options, flag)) and [labels.get(one, one) for one in given])
+    for place, (name, sign, code) in enumerate(pair.partition("=") for pair in options.blank):
+        options.blank[place] = labels.get(name, name) + sign + code
 
 
 def _blanks(frame: pd.DataFrame, pairs: list[str]) -> list[Blanks]:

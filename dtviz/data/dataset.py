@@ -13,7 +13,7 @@ from dtviz.data.encoding import encode, encode_target, factorize, learn_column, 
 from dtviz.data.limits import MAX_CLASSES
 from dtviz.data.schema import Column, Schema, Task
 from dtviz.data.weights import effective_rows, read_weights
-from dtviz.errors import DtvizError
+from dtviz.errors import DtvizError, among_rows
 
 LARGEST_TARGET = 1e100  # beyond it, squared sums overflow
 
@@ -105,9 +105,10 @@ def make_dataset(
     if len(rows) < len(frame):
         frame, target = frame[list(features)].iloc[rows], target.iloc[rows]
     columns, values = [], np.empty((len(features), len(rows)))
-    for index, name in enumerate(features):
-        column, values[index] = learn_column(name, frame[name])
-        columns.append(column)
+    with among_rows(lambda: rows):
+        for index, name in enumerate(features):
+            column, values[index] = learn_column(name, frame[name])
+            columns.append(column)
     schema = Schema(
         tuple(columns),
         str(target.name),
@@ -116,7 +117,8 @@ def make_dataset(
         weight,
     )
     if task == "regression":
-        return Dataset(schema, values, _regression_target(schema, target), rows, weights=weights)
+        with among_rows(lambda: rows):
+            return Dataset(schema, values, _regression_target(schema, target), rows, weights=weights)
     classes, codes = factorize(target, numeric_order=True)
     if len(classes) > MAX_CLASSES:
         raise DtvizError("too_many_classes", target=schema.target, classes=len(classes), limit=MAX_CLASSES)

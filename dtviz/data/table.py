@@ -8,11 +8,12 @@ from functools import cached_property
 from secrets import token_hex
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 
 from dtviz.cache import Digest
 from dtviz.data.conventions import Conventions
-from dtviz.data.preparing import fitted, to_learn_from
+from dtviz.data.preparing import fitted, learning_rows, to_learn_from
 from dtviz.data.steps import Preparation, Step
 
 LARGE_CELLS = 1_000_000
@@ -52,6 +53,10 @@ class Table:
             preparation=preparation,
             unfit=tuple(step for step in steps if step not in preparation.steps),
         )
+
+    def original_rows(self) -> np.ndarray:
+        """Each row's position in the original, before any filter."""
+        return np.flatnonzero(learning_rows(self.original.frame, self.preparation))
 
     @property
     def own_cells(self) -> int:

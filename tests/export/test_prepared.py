@@ -17,11 +17,13 @@ from dtviz.cli import main
 from dtviz.data.preparing import blanks_step
 from dtviz.data.reading import ReadOptions
 from dtviz.data.steps import DropRows, KeepRows, Order, Relabel, Rename, Selection, TwoClasses
+from dtviz.data.table import Table
 from dtviz.export.formats import export
 from dtviz.export.kinds import DIALECTS
 from dtviz.export.project_file import project_bytes, read_project, save_project
 from dtviz.export.scored import score_file
 from dtviz.i18n import Translator
+from dtviz.project import GrownProject
 from dtviz.ui import work
 
 T = Translator()
@@ -181,3 +183,22 @@ def test_the_command_remarks_on_codes_and_its_flag_is_the_remedy(tmp_path, capsy
     assert len(set(model.predict(pd.DataFrame({"age": [-999, None]})))) == 1
     assert main(["predict", saved, file]) == 0 and capsys.readouterr().out.count("\n") == len(RAW) + 1
     assert main([*fit, "--blank", "trust=Dunno"]) != 0 and "Dunno" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("column", "cell"), [("w", -9.0), ("w", np.nan), ("x", np.inf)])
+def test_a_refusal_names_the_row_as_it_was_before_any_filter(column, cell):
+    frame = pd.DataFrame({"side": list("sssnnnn"), "x": 1.0, "w": 1.0, "y": [*"aba", None, *"aba"]})
+    frame.loc[5, column] = cell
+    table = Table(frame).prepared([KeepRows("side", Selection(("n",)))])
+    with pytest.raises(dtviz.DtvizError, match=r"[Rr]ow 6\b"):
+        _ = GrownProject(table, "y", "classification", ("x",), weight="w").tree
+
+
+def test_the_command_takes_a_variables_name_for_codes_and_says_why_a_test_made_no_split(tmp_path, capsys):
+    frame = pd.DataFrame({"q1": [1, 2, 99, 2], "y": list("abab")})
+    frame.to_stata(tmp_path / "s.dta", write_index=False, variable_labels={"q1": "Age"})
+    flags = ["--target", "y", "--blank", "q1=99", "--algorithm", "ctree", "--lang", "en"]
+    assert main(["fit", str(tmp_path / "s.dta"), *flags, "--save", str(tmp_path / "s.dtviz")]) == 0
+    assert "a split needs 20 rows, and this node has 4" in capsys.readouterr().err
+    (step,) = dtviz.load(tmp_path / "s.dtviz").project_.tree.schema.preparation.steps
+    assert (step.column, step.codes) == ("Age", ("99",))

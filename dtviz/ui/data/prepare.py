@@ -88,13 +88,14 @@ def _column_picker(visit: Visit) -> Bench:
 
 def _tools_for(bench: Bench) -> list[str]:
     is_date, is_split = kind_of(bench.cells) == "date", bench.step(TwoClasses) is not None
+    is_target = bench.name == bench.visit.project.target
     useful = {
-        "order": not is_split and levels_of(bench.table.frame[bench.name]),
+        # No learner uses the order of the target's classes.
+        "order": not (is_split or is_target) and levels_of(bench.table.frame[bench.name]),
         "labels": not (is_split or is_date) and (bench.has_values or len(bench.counts) <= MOST_LEVELS),
         "blanks": not is_date,
         "keep": True,
-        "two": is_split
-        or (bench.name == bench.visit.project.target and not is_date and len(bench.counts) > 2),
+        "two": is_split or (is_target and not is_date and len(bench.counts) > 2),
     }
     return [tool for tool in _TOOLS if useful[tool]]
 
