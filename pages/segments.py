@@ -8,7 +8,8 @@ from dtviz.ui.segments.flow import flow_panel
 from dtviz.ui.segments.gains import curve_panel, importance_panel, table_panel
 from dtviz.ui.segments.state import SegmentsState
 from dtviz.ui.shell import open_page
-from dtviz.ui.summary_bar import history_buttons, lone_leaf_note
+from dtviz.ui.size_note import size_note
+from dtviz.ui.summary_bar import history_buttons
 from dtviz.ui.tree_controls import leaves_control, outcome_picker
 from dtviz.ui.widgets import tabs
 
@@ -26,7 +27,7 @@ def show() -> None:
         outcome_picker(visit, found.outcome, inline=True)
         leaves_control(visit)
     with st.container(key="notes"):
-        lone_leaf_note(visit)
+        size_note(visit)
     PANELS[tab](visit, found)
 
 

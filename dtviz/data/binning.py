@@ -48,5 +48,5 @@ def by_equal_shares(column: Column, distinct: np.ndarray, through: np.ndarray, b
 
 def by_quantile(column: Column, distinct: np.ndarray, through: np.ndarray, bins: int) -> Column:
     """A value is in the first range whose share of the rows reaches its own."""
-    ranges = np.ceil(through * (min(bins, 2**53) * (1 - ROUNDING) / through.max(initial=1e-300)))
+    ranges = np.ceil(through * (min(bins, 2**53) * (1 - ROUNDING) / (through.max(initial=0) or 1)))
     return replace(column, edges=tuple(distinct[:-1][ranges[1:] > ranges[:-1]].tolist()))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dtviz.explain.words import p_text, score_text, split_label
+from dtviz.explain.words import p_text, p_text_beside, score_text, split_label
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.kernels.records import MOST_CATEGORIES_FOR_ALL_SUBSETS, MOST_CATEGORIES_MERGED, Reason
 from dtviz.grow.setup import Training
@@ -116,7 +116,8 @@ def cost_sentence(search: NodeSearch, trial: Candidate, t: Translator) -> str:
         return t("tested.cost_alone", p=p_text(trial.p_value)) if tested else t("why.cost_alone", **own)
     split = f"{search.tree.schema.names[best.column]} {split_label(search.tree, best.split, t, most=3)}"
     if measure == "p_value":
-        return t("tested.cost", p=p_text(trial.p_value), best=p_text(best.p_value), split=split)
+        own_p, best_p = p_text_beside(trial.score, best.score), p_text_beside(best.score, trial.score)
+        return t("tested.cost", p=own_p, best=best_p, split=split)
     gap = abs(getattr(trial, measure) - getattr(best, measure))
     kind = (
         "cost_same"

@@ -119,7 +119,12 @@ class RuleBook:
                 ),
                 "answer": words.answer_text(tree, node, exact=True),
             }
-            if self._policy == "surrogates":
+            column = tree.schema.columns[way.column]
+            if column.merged and self._named_blank_branch(way) is not None:  # the rules themselves say it
+                keys = ["new"] * (column.kind == "category" and way.default_branch is not None)
+                side = way.tests[0][way.default_branch or 0]
+                facts["condition"] = words.condition_text(tree, side, t, exact=True)
+            elif self._policy == "surrogates":
                 keys = ["stand_ins_" * bool(way.tests[1:]) + ("stay" if branch is None else "follow")]
             else:
                 keys = ["stand_ins"] * bool(way.tests[1:])
@@ -144,11 +149,15 @@ class RuleBook:
 
     def _blank_branch(self, way: Route) -> int | None:
         """The one branch of a blank that no surrogate places. It may be a category of its own."""
+        named = self._named_blank_branch(way)
+        return way.default_branch if named is None else named
+
+    def _named_blank_branch(self, way: Route) -> int | None:
         column = self.tree.schema.columns[way.column]
         own = (
             b for b, side in enumerate(way.tests[0]) if column.blank_branch and side.holds(column.n_codes - 1)
         )
-        return next(own, way.default_branch)
+        return next(own, None)
 
     def _condition(self, leaf: int, t: Translator, most: int | None = None, *, exact: bool = False) -> str:
         parts = (

@@ -74,7 +74,8 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
             level=in_full(recipe.significance),
         )
     ]
-    lines.append(t(f"summary.convention.{recipe.convention}"))
+    if not recipe.learner.tests:
+        lines.append(t(f"summary.convention.{recipe.convention}"))
     if recipe.is_sized_by_ranking:
         lines.append(t("summary.rates"))
     limits = {
@@ -82,9 +83,8 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
         "min_samples_split": recipe.least_split_rows if recipe.least_split_rows > 2 else None,
         "min_samples_leaf": recipe.least_leaf_rows if recipe.least_leaf_rows > 1 else None,
         "max_leaves": project.max_leaves,
-        "min_gain": recipe.min_gain,
-        "min_impurity": recipe.min_impurity,
     }
+    limits |= {name: getattr(recipe, name) for name in recipe.learner.own_settings if name.startswith("min_")}
     lines += [t(f"summary.limit.{name}", value=in_full(x)) for name, x in limits.items() if x is not None]
     lines.append(_pruning_sentence(project, t))
     if (tree.class_weight != 1).any():
@@ -103,7 +103,7 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
 def _pruning_sentence(project: Project, t: Translator) -> str:
     match project.pruning:
         case None:
-            return t("summary.pruning.none")
+            return t(f"summary.pruning.{'tested' if project.recipe.learner.tests else 'none'}")
         case CCP(alpha=None):
             return t(
                 f"summary.pruning.ccp_for_{'rates' if project.recipe.is_sized_by_ranking else 'answers'}"

@@ -9,7 +9,15 @@ import re
 from dtviz.data.schema import Column
 from dtviz.explain.ranges import exact_condition, exact_range, spoken_range
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import TOO_MANY_DIGITS, percent, readable, rounded, row_count, with_power
+from dtviz.i18n.numbers import (
+    TOO_MANY_DIGITS,
+    percent,
+    readable,
+    rounded,
+    row_count,
+    times_ten_to,
+    with_power,
+)
 from dtviz.tree.conditions import (
     Bound,
     Condition,
@@ -54,7 +62,7 @@ def code_list(
     column: Column, codes: tuple[int, ...], t: Translator, most: int | None = None, *, exact: bool = False
 ) -> str:
     if run := _run(column, codes):
-        return _or_blank(_run_label(column, *run, t, exact), column, codes, t)
+        return _or_blank(_run_label(column, *run, t, exact, _has_blank(column, codes)), column, codes, t)
     if most is None or len(codes) <= most:
         return t.join(code_label(column, code, t, exact=exact) for code in codes)
     return t(
@@ -72,8 +80,8 @@ def _run(column: Column, codes: tuple[int, ...]) -> tuple[int, int] | None:
     return found[0] if len(found) == 1 else None
 
 
-def _run_label(column: Column, first: int, last: int, t: Translator, exact: bool) -> str:
-    """`somewhat or more`, `3 to 5`."""
+def _run_label(column: Column, first: int, last: int, t: Translator, exact: bool, closed: bool) -> str:
+    """`somewhat or more`, `3 to 5`. `closed` names both ends of levels, so that "or blank" can follow."""
     if column.edges is not None:
         return _range_label(column, *range_ends(column, first, last), t, exact)
     if first == last:
@@ -81,11 +89,16 @@ def _run_label(column: Column, first: int, last: int, t: Translator, exact: bool
     ends = {(True, False): "up_to", (False, True): "from"}.get(
         (not first, last == len(column.categories) - 1), "between"
     )
+    ends = "between" if closed else ends
     return t(f"range.levels.{ends}", first=code_label(column, first, t), last=code_label(column, last, t))
 
 
 def _or_blank(text: str, column: Column, codes: tuple[int, ...], t: Translator) -> str:
-    return t("range.or_blank", range=text) if column.blank_branch and column.n_codes - 1 in codes else text
+    return t("range.or_blank", range=text) if _has_blank(column, codes) else text
+
+
+def _has_blank(column: Column, codes: tuple[int, ...]) -> bool:
+    return column.blank_branch and column.n_codes - 1 in codes
 
 
 def branch_label(
@@ -137,7 +150,8 @@ def condition_text(
     if isinstance(condition, Range):
         return _range_text(column, condition.low, condition.high, t, exact)
     if run := _run(column, condition.codes):
-        text = t("range.condition", column=column.name, range=_run_label(column, *run, t, exact))
+        label = _run_label(column, *run, t, exact, _has_blank(column, condition.codes))
+        text = t("range.condition", column=column.name, range=label)
         if column.edges is not None:
             text = _range_text(column, *range_ends(column, *run), t, exact)
         return _or_blank(text, column, condition.codes, t)
@@ -241,6 +255,14 @@ def score_text(value: float) -> str:
 
 def p_text(value: float) -> str:
     return "–" if math.isnan(value) else "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+
+
+def p_text_beside(score: float, other: float) -> str:
+    """One of two p-values that a sentence compares, given as -log10. "p < 0.001" twice would say nothing."""
+    if not (3 < score < math.inf and other > 3):
+        return p_text(10**-score)
+    power = math.ceil(score - 0.003)  # what would round to 10 counts as 1
+    return f"p = {times_ten_to(f'{10 ** (power - score):.1f}', -power)}"
 
 
 def figure_text(name: str, value: float) -> str:

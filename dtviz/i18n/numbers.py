@@ -45,7 +45,11 @@ def grouped(text: str) -> str:
 def with_power(value: float, digits: int = 4) -> str:
     """Write `1.412e13` as a book does."""
     mantissa, power = f"{value:.{digits - 1}e}".split("e")
-    return f"{mantissa}\N{MULTIPLICATION SIGN}10{str(int(power)).translate(_SUPERSCRIPTS)}"
+    return times_ten_to(mantissa, int(power))
+
+
+def times_ten_to(mantissa: str, power: int) -> str:
+    return f"{mantissa}\N{MULTIPLICATION SIGN}10{str(power).translate(_SUPERSCRIPTS)}"
 
 
 def row_count(rows: float) -> str:

@@ -9,9 +9,8 @@ from dtviz import steer
 from dtviz.evaluate.headline import headline
 from dtviz.explain.reasons import caveats, held_back_note
 from dtviz.explain.score_line import context_line, edit_effect, size_line
-from dtviz.explain.segments import sizing_text
 from dtviz.project import GrownProject
-from dtviz.prune.methods import CCP
+from dtviz.ui.size_note import size_note
 from dtviz.ui.tree_controls import leaves_control
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import alert, button, say
@@ -58,26 +57,11 @@ def tree_notes(visit: Visit) -> None:
     asked = [question.parameters["column"] for question in source.reading.questions] if source else []
     if unsettled := [name for name in asked if name in (*project.features, project.target)]:
         alert("warning", t("bar.open_question", columns=unsettled))
-    lone_leaf_note(visit)
+    size_note(visit)
     notes = project.remember("caveats", (training, visit.language), lambda: caveats(training, t))
     notes = list(filter(None, [held_back_note(tree, t), *notes]))
     if notes and not visit.presenting:
         say(" ".join(notes), "quiet")
-
-
-def lone_leaf_note(visit: Visit) -> None:
-    project, t = visit.project, visit.t
-    if not isinstance(project, GrownProject) or len(project.tree) > 1:
-        return
-    left_to_choose = isinstance(project.pruning, CCP) and project.pruning.alpha is None and not project.edits
-    if len(project.dataset) == 1:
-        st.info(t("bar.one_row"))
-    elif project.tree.impurity[0] == 0:
-        st.info(t("bar.one_value"))
-    elif left_to_choose and project.recipe.is_sized_by_ranking:
-        st.info(sizing_text(project, t))
-    elif len(project.fit.grown) > 1 and project.pruning is not None:
-        st.info(t("bar.none_better" if left_to_choose else "bar.all_pruned"))
 
 
 def _change_by_last_edit(visit: Visit) -> list[str]:

@@ -8,6 +8,7 @@ import streamlit as st
 from dtviz.evaluate.differences import disagreement, parting
 from dtviz.explain import words
 from dtviz.explain.differences import Side, parting_text
+from dtviz.grow.learners import DEFAULT, IN_FRONT
 from dtviz.i18n import Translator
 from dtviz.ui.compare.field import Field
 from dtviz.ui.compare.gallery import draw_trees
@@ -45,13 +46,19 @@ def trees_panel(visit: Visit, field: Field) -> None:
 
 
 def _pair_picker(visit: Visit, field: Field) -> tuple[int, int]:
-    """At first, the earliest pair that differs; or the user's tree and another from the same recipe."""
+    """At first, the earliest pair that differs; or the user's tree and another from the same recipe.
+
+    Whoever went to "More" for an algorithm sees it beside the usual one.
+    """
     projects, names = field.projects, field.names
     pairs = {f"{one} {other}": (one, other) for one, other in combinations(range(len(names)), 2)}
 
-    def dullness(name: str) -> tuple[bool, bool]:
-        one, other = (projects[place] for place in pairs[name])
-        return parting(one, other) is None, not (other is visit.project and one.recipe == other.recipe)
+    def dullness(name: str) -> tuple[bool, ...]:
+        one, other = pair = [projects[place] for place in pairs[name]]
+        is_twin = other is visit.project and one.recipe == other.recipe
+        is_sought = visit.project.recipe.algorithm not in IN_FRONT and any(p is visit.project for p in pair)
+        has_usual = is_sought and any(p.recipe.algorithm == DEFAULT.algorithm for p in pair)
+        return parting(one, other) is None, not is_twin, not is_sought, not has_usual
 
     default = visit.project.remember("pair", (field.key, visit.project.key), lambda: min(pairs, key=dullness))
     labels = {name: visit.t("compare.versus", one=names[a], other=names[b]) for name, (a, b) in pairs.items()}

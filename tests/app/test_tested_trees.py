@@ -1,0 +1,28 @@
+"""CHAID and ctree on the pages."""
+
+
+def test_chaid_on_a_small_table_says_why_it_is_a_leaf_and_offers_smaller_branches(start):
+    app = start("grow", sample="loan", algorithm="chaid")
+    assert "It needs 100 rows to split and 50 in each branch, and has only 15" in app.text
+    tree = app.click("allow_smaller").project.tree
+    assert tree.schema.names[tree.split(0).column] == "owns a house"
+    assert "meant for larger tables" not in app.text
+
+
+def test_smaller_branches_are_not_offered_where_they_would_not_help(start):
+    app = start("grow", sample="tennis", algorithm="ctree")
+    assert "ctree makes no split: in these 14 rows" in app.text
+    assert "allow_smaller" not in [button.key for button in app.at.button]
+
+
+def test_a_large_tree_stays_whole_until_its_best_leaves_are_asked_for(start):
+    app = start("grow", sample="churn", algorithm="ctree", goal="rates", significance="0.5")
+    assert f"the tree has {app.project.tree.n_leaves} leaves" in app.text
+    assert app.project.tree.n_leaves > 20 >= app.click("keep_best").project.tree.n_leaves
+    assert "So many splits" not in app.text
+
+
+def test_compare_opens_on_the_users_own_tree_beside_cart(start):
+    app = start("compare", sample="titanic", algorithm="chaid", goal="answers")
+    assert app.widget("compare_pair").value == "2 3"
+    assert "Your CHAID (sized by its test)" in app.text
