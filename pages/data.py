@@ -63,7 +63,7 @@ def table_panels(visit: Visit) -> None:
 
 
 def show() -> None:
-    visit = open_page(settings=False, needs_kernels=False)
+    visit = open_page(settings=False)
     beside = welcome(visit)
     table_panels(visit)
     if beside is not None and roles.obstacle(visit) is None:

@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from contextvars import copy_context
 from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
 from dtviz.data.dataset import Dataset
-from dtviz.progress import listening, report
+from dtviz.progress import listening, patiently, report
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -17,7 +18,7 @@ Fold = tuple[np.ndarray, np.ndarray]  # positions of the training rows, and of t
 
 
 # A user who moves on stops the folds on purpose.
-warnings.filterwarnings("ignore", r".*adjusting the input task iterator", UserWarning, "joblib")
+warnings.filterwarnings("ignore", r".*(adjusting the input task iterator|unexpected thread)", UserWarning, "joblib")
 
 
 def folds(dataset: Dataset, count: int, seed: int) -> list[Fold]:
@@ -72,16 +73,17 @@ def run_folds(work: Callable[[Job], Result], jobs: Sequence[Job], stage: str, *,
     from joblib import Parallel, delayed
 
     runner = Parallel(n_jobs=-1 if heavy else None, prefer="threads", return_as="generator", batch_size=1)
-    results = []
-    for result in runner(delayed(_quietly)(work, job) for job in jobs):
-        results.append(result)
-        report(stage, len(results) / len(jobs))
+    outside, results = copy_context(), list[Result]()
+
+    def tell(*_: object) -> None:
+        outside.run(report, stage, len(results) / len(jobs))
+
+    with listening(tell):  # a job's own reports only show that it is alive, and let the user stop it
+        finished = runner(delayed(work)(job) for job in jobs)
+        for result in patiently(finished, tell) if heavy else finished:
+            results.append(result)
+            tell()
     return results
-
-
-def _quietly(work: Callable[[Job], Result], job: Job) -> Result:
-    with listening(None):
-        return work(job)
 
 
 def _strata(target: np.ndarray, count: int) -> np.ndarray | None:

@@ -10,6 +10,7 @@ from functools import partial
 import streamlit as st
 
 from dtviz import progress
+from dtviz.compiled.background import COMPILER, STAGE
 from dtviz.i18n import LANGUAGES, Translator, language_of
 from dtviz.ui import warmup
 from dtviz.ui.actions import guarded, run_actions
@@ -41,6 +42,7 @@ def run_app() -> None:
     if not st.user.get("is_logged_in", True):  # the key exists only if Streamlit's sign-in is set up
         _ask_to_sign_in()
         return
+    warmup.start()
     visit = current_visit()
     t = visit.t
     st.set_page_config(page_title="dtviz", page_icon=web_file("icon.svg"), layout="wide")
@@ -78,10 +80,9 @@ def run_app() -> None:
     finally:
         _visit.reset(token)
         keep(visit)
-        warmup.start()
 
 
-def open_page(*, settings: bool = True, needs_kernels: bool = True) -> Visit:
+def open_page(*, settings: bool = True) -> Visit:
     """Call this first on every page. With `settings`, the sidebar offers the algorithm and its limits."""
     visit = _visit.get()
     if visit is None:  # a fresh server runs a deep link's page without app.py
@@ -89,10 +90,6 @@ def open_page(*, settings: bool = True, needs_kernels: bool = True) -> Visit:
         st.stop()
     if settings:
         settings_sidebar(visit)
-    if needs_kernels:
-        warmup.start()
-        with st.container(key="preparing"):
-            warmup.wait_until_ready(visit.t)
     return visit
 
 
@@ -112,6 +109,8 @@ def _progress_bar(draw: Callable[[float, str], object], t: Translator) -> progre
     def show(stage: str, done: float) -> None:
         nonlocal due
         if time.monotonic() >= due:
+            if (compiled := COMPILER.awaited_share) is not None:  # the work's threads may be the ones waiting
+                stage, done = STAGE, compiled
             draw(min(done, 1.0), t(f"progress.{stage}"))
             due = time.monotonic() + 0.1
 

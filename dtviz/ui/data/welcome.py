@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager
 import streamlit as st
 
 from dtviz.draw.scene import Focus
-from dtviz.ui import warmup
 from dtviz.ui.data import recent, source
 from dtviz.ui.data.state import DataState
 from dtviz.ui.tree_view import TreeView
@@ -42,10 +41,7 @@ def welcome(visit: Visit) -> AbstractContextManager[object] | None:
 
 
 def sample_tree(visit: Visit) -> None:
-    """Draw this last: on a first start it waits for the kernels, and the rest of the page need not."""
-    warmup.start()
-    with st.container(key="preparing"):
-        warmup.wait_until_ready(visit.t)
+    """Draw this last: the rest of the page need not wait for the tree."""
     project = visit.project
     view = TreeView(
         visit, project.tree, "first_tree", room=TREE_ROOM, focus=Focus.of(project), project=project

@@ -4,10 +4,13 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
+
+from dtviz.compiled.background import COMPILER
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -18,13 +21,13 @@ CELLS_WORTH_THREADS = 200_000
 
 
 def _sources_digest() -> str:
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     files = [package / "tree" / "layout.py", *sorted(package.glob("*/kernels/*.py"))]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]
 
 
 _DIGEST = _sources_digest()
-# Every use of Numba's undocumented parts is here: the last three options, and the name of a cache entry.
+# Numba does not document the last three options, nor the name of a cache entry, nor the hook in `kernel`.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
@@ -42,9 +45,12 @@ def kernel(function: Function) -> Function:
     # digest of all kernel sources in the name makes every entry follow every change.
     function.__qualname__ += f"_{_DIGEST}"
     try:
-        return cast(Function, njit(cache=True, **_OPTIONS)(function))
+        made = njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the package folder nor the user's cache folder can be written
-        return cast(Function, njit(**_OPTIONS)(function))
+        made = njit(**_OPTIONS)(function)
+    # Numba calls this only for types that it has no code for yet, so a loaded kernel pays nothing.
+    made._compile_for_args = partial(COMPILER.stand_in, made, made._compile_for_args)
+    return cast(Function, made)
 
 
 def inner_kernel(function: Function) -> Function:

@@ -1,0 +1,101 @@
+"""Compiling without holding anyone up: small arrays run uncompiled meanwhile, and large ones show progress."""
+
+import logging
+import threading
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+from dtviz.compiled import uncompiled
+from dtviz.compiled.child import Child, Signature, name_of, telling
+from dtviz.progress import report
+
+MOST_CELLS_UNCOMPILED = 5_000  # in any one array; a tree on so many takes about a second
+STAGE = "compile"
+
+
+class Compiler:
+    """Kernels compile where they are called, as usual, until `in_background` is set."""
+
+    def __init__(self) -> None:
+        self.in_background = False
+        self._jobs: dict[tuple[Any, Signature], threading.Event] = {}  # in order, until each is done
+        self._asked: dict[str, int] = {}  # the length of each function that the jobs need
+        self._finished: set[str] = set()
+        self._waiting: set[int] = set()
+        self._lock = threading.Lock()
+
+    def stand_in(self, kernel: Any, compile_here: Callable[..., Any], *arguments: Any) -> Any:
+        """Return what to call, for arguments of types that the kernel is not yet loaded for."""
+        if self.in_background and (done := self._job(kernel, tuple(map(kernel.typeof_pyval, arguments)))):
+            if uncompiled.largest_array(arguments) <= MOST_CELLS_UNCOMPILED:
+                return partial(uncompiled.run, kernel)
+            self._wait(done)
+        return compile_here(*arguments)
+
+    @property
+    def awaited_share(self) -> float | None:
+        """How far compiling is, while any thread waits for it."""
+        with self._lock:
+            if not self._waiting or not self._asked:
+                return None
+            finished = sum(length for name, length in self._asked.items() if name in self._finished)
+            return finished / sum(self._asked.values())
+
+    def _wait(self, done: threading.Event) -> None:
+        self._waiting.add(threading.get_ident())
+        try:
+            while not done.wait(0.1):
+                report(STAGE, self.awaited_share or 0.0)
+        finally:
+            self._waiting.remove(threading.get_ident())
+
+    def _job(self, kernel: Any, signature: Signature) -> threading.Event | None:
+        """Have the kernel compiled, unless it only needs loading."""
+        with self._lock:
+            if (kernel, signature) not in self._jobs:
+                if signature in kernel.overloads or _is_on_disk(kernel, signature):
+                    return None
+                if not self._jobs:
+                    threading.Thread(target=self._work, name="dtviz-compile", daemon=True).start()
+                self._jobs[kernel, signature] = threading.Event()
+                self._asked |= _lengths(kernel)
+            return self._jobs[kernel, signature]
+
+    def _work(self) -> None:
+        child, more = Child(), True
+        while more:
+            with self._lock:
+                kernel, signature = next(iter(self._jobs))
+            try:
+                for name in child.compile(kernel, signature) if kernel.stats.cache_path else ():
+                    self._finished.add(name)
+                with telling(self._finished.add):
+                    kernel.compile(signature)  # only loads it, unless the cache could not be written
+            except Exception:  # whoever waits compiles it again, and so gets the error
+                logging.getLogger("dtviz").exception("%s could not be compiled", name_of(kernel))
+            with self._lock:
+                self._finished.update(_lengths(kernel))
+                self._jobs.pop((kernel, signature)).set()
+                if not (more := bool(self._jobs)):
+                    self._asked.clear()
+        child.end()
+
+
+def _is_on_disk(kernel: Any, signature: Signature) -> bool:
+    cache = kernel._cache
+    if not kernel.stats.cache_path:
+        return False
+    return cache._index_key(signature, kernel.targetctx.codegen()) in cache._cache_file._load_index()
+
+
+@cache
+def _lengths(kernel: Any) -> dict[str, int]:
+    """Of the code of a kernel, and of all that it calls. The time to compile each is about in proportion."""
+    lengths = {name_of(kernel): len(kernel.py_func.__code__.co_code)}
+    for callee in uncompiled.callees(kernel).values():
+        lengths |= _lengths(callee)
+    return lengths
+
+
+COMPILER = Compiler()
