@@ -1,4 +1,4 @@
-"""Compiling without holding anyone up: small arrays run uncompiled meanwhile, and large ones show progress."""
+"""Compiling that holds nobody up: small arrays run uncompiled meanwhile, and large ones show progress."""
 
 import logging
 import threading

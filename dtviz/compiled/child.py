@@ -33,7 +33,7 @@ class _Finishes(event.Listener):
 
 def telling(tell: Callable[[str], object]) -> AbstractContextManager[object]:
     """Pass on the name of each function that this process finishes compiling."""
-    return event.install_listener("numba:compile", _Finishes(tell))  # type: ignore[no-any-return]
+    return event.install_listener("numba:compile", _Finishes(tell))
 
 
 class Child:

@@ -18,7 +18,9 @@ Fold = tuple[np.ndarray, np.ndarray]  # positions of the training rows, and of t
 
 
 # A user who moves on stops the folds on purpose.
-warnings.filterwarnings("ignore", r".*(adjusting the input task iterator|unexpected thread)", UserWarning, "joblib")
+warnings.filterwarnings(
+    "ignore", r".*(adjusting the input task iterator|unexpected thread)", UserWarning, "joblib"
+)
 
 
 def folds(dataset: Dataset, count: int, seed: int) -> list[Fold]:

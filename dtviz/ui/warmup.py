@@ -1,4 +1,4 @@
-"""Asking for the common kernels at the start, so that they are loaded or compiled before a user needs them."""
+"""Asking for the common kernels at the start, so that they are ready before a user needs them."""
 
 import logging
 import threading

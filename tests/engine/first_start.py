@@ -23,13 +23,18 @@ def trees(tables):
     for name, (frame, task, weight) in tables.items():
         features = tuple(frame.columns.drop(["y", "w"]))
         for learner in learners_for(task):
-            project = GrownProject(Table(frame, name), "y", task, features, Recipe().by(learner), weight=weight)
+            project = GrownProject(
+                Table(frame, name), "y", task, features, Recipe().by(learner), weight=weight
+            )
             pruners = [CCP(0.01), REP(), *([EBP()] if task == "classification" else [])]
             changes = [{}, {"max_leaves": 3}, *({"pruning": one} for one in pruners if learner.pruner)]
             for change in changes:
                 tree = project.changed(**change).tree
                 answers = decide(tree, project.dataset.recoded(tree.schema).values)
-                yield (name, learner.name, change), (tree.nodes, tree.members, tree.tests, tree.statistics, answers)
+                yield (
+                    (name, learner.name, change),
+                    (tree.nodes, tree.members, tree.tests, tree.statistics, answers),
+                )
             scores = [candidate.score for candidate in project.search(0).candidates]
             yield (name, learner.name, "root"), (np.array(scores, float),)
 
@@ -60,7 +65,9 @@ def waiting(where):
     else:
         raise AssertionError("it did not wait")
     assert abs(gini(large) - (1 - 1 / len(large))) < 1e-9
-    assert (len(gini.stats.cache_hits), len(gini.stats.cache_misses)) == ((0, 1) if where == "here" else (1, 0))
+    assert (len(gini.stats.cache_hits), len(gini.stats.cache_misses)) == (
+        (0, 1) if where == "here" else (1, 0)
+    )
 
 
 if __name__ == "__main__":

@@ -40,16 +40,25 @@ def with_empty_cache(folder, *arguments):
 
 def test_every_learner_grows_the_same_tree_uncompiled(tmp_path):
     tables = {}
-    for seed, kind, weight in ((0, "cart", None), (1, "cart", None), (5, "cart", "w"), (3, "regression", "w")):
+    for seed, kind, weight in (
+        (0, "cart", None),
+        (1, "cart", None),
+        (5, "cart", "w"),
+        (3, "regression", "w"),
+    ):
         X, y = random_table(seed, kind, 50)
         frame = X.assign(y=y, w=np.random.default_rng(seed).integers(0, 4, len(X)) * 0.7)
         tables[str(seed)] = frame, "regression" if kind == "regression" else "classification", weight
     (file := tmp_path / "trees").write_bytes(pickle.dumps(tables))
     with_empty_cache(tmp_path, "uncompiled", file)
-    for (case, plain), (_, fast) in zip(pickle.loads(file.read_bytes()), first_start.trees(tables), strict=True):
+    for (case, plain), (_, fast) in zip(
+        pickle.loads(file.read_bytes()), first_start.trees(tables), strict=True
+    ):
         for ours, theirs in zip(plain, fast, strict=True):
             for field in ours.dtype.names or [...]:
-                np.testing.assert_allclose(ours[field], theirs[field], 1e-12, 1e-13, err_msg=f"{case} {field}")
+                np.testing.assert_allclose(
+                    ours[field], theirs[field], 1e-12, 1e-13, err_msg=f"{case} {field}"
+                )
 
 
 @pytest.mark.parametrize("where", ["child", "here"])
