@@ -103,16 +103,20 @@ def _ask_to_sign_in() -> None:
     st.button(t("shell.sign_in"), key="sign_in", type="primary", on_click=st.login)
 
 
-def _progress_bar(draw: Callable[[float, str], object], t: Translator) -> progress.Listener:
-    due = time.monotonic() + QUIET_SECONDS
+def _progress_bar(draw: Callable[[int, str], object], t: Translator) -> progress.Listener:
+    due, drawn = time.monotonic() + QUIET_SECONDS, ("", 0)
 
     def show(stage: str, done: float) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            if (compiled := COMPILER.awaited_share) is not None:  # the work's threads may be the ones waiting
-                stage, done = STAGE, compiled
-            draw(min(done, 1.0), t(f"progress.{stage}"))
-            due = time.monotonic() + 0.1
+        nonlocal due, drawn
+        st.session_state.get(PAGE)  # any look into its state lets Streamlit end the run, if the user moved on
+        if time.monotonic() < due:
+            return
+        if (compiled := COMPILER.awaited_share) is not None:  # the work's threads may be the ones waiting
+            stage, done = STAGE, compiled
+        # The browser redraws the whole page for each step, and meanwhile puts off widgets that are loading.
+        if drawn != (drawn := (stage, min(round(100 * done), 100))):
+            draw(drawn[1], t(f"progress.{stage}"))
+            due = time.monotonic() + QUIET_SECONDS
 
     return show
 
