@@ -23,6 +23,10 @@ from dtviz.grow.recipe import Edit
 from dtviz.grow.setup import NO_LIMIT, Training
 from dtviz.tree.layout import NODE, TEST, WEIGHT, Stop
 from dtviz.tree.split import Branches, Groups, Path, Split, SplitWriter, branch_count
+from dtviz.tree.tree import first_records
+
+NODES_AT_FIRST = 32_768
+MIXED_SHARE = 0.1  # numbers are split down to the smallest leaf, but classes are mostly pure long before
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,9 @@ def grow_piece(
     split = edit and edit.split
     widest = branch_count(split, training.n_codes(split.column)) if split else 0
     sample, settings, scratch = training.sample, training.settings, training.scratch(widest)
-    growth = _start(training, seed, max(len(scratch.keys), training.n_codes(split.column) if split else 0))
+    one_split = one_split or edit is not None
+    codes = training.n_codes(split.column) if split else 0
+    growth = _start(training, seed, max(len(scratch.keys), codes), one_split)
     start, end = growth.spans[0]
     stop = describe(
         growth.order[-1, start:end],
@@ -79,7 +85,6 @@ def grow_piece(
             stop, branches = Stop.NONE, _force(training, growth, edit.split)
         growth.nodes["by_hand"][0] = True  # while it grows, even if the edit only holds a split in place
     growth.nodes["stop"][0], growth.counts[N_PENDING] = stop, stop == Stop.NONE
-    one_split = one_split or edit is not None
     counts, spent = growth.counts, (1, 0, 0.0)
     bench = training.bench(len(scratch.keys)) if training.learner.tests and edit is None else None
     most = 1 if one_split else NO_LIMIT
@@ -101,10 +106,10 @@ def grow_piece(
     growth.nodes["by_hand"][0] &= edit is not None and edit.by_hand
     # Copies, or each small piece would keep room for the widest split alive.
     piece = Piece(
-        growth.nodes[:nodes].copy(),
+        first_records(growth.nodes, nodes),
         growth.statistics[:nodes].copy(),
         growth.row_counts[:nodes].copy(),
-        growth.tests[:tests].copy(),
+        first_records(growth.tests, tests),
         growth.members[:members].copy(),
         branches > 0,
     )
@@ -129,12 +134,15 @@ def _rows(training: Training, growth: Growth, nodes: np.ndarray | slice) -> np.n
     )
 
 
-def _start(training: Training, seed: Seed, widest: int) -> Growth:
+def _start(training: Training, seed: Seed, widest: int, one_split: bool) -> Growth:
     order, shares, span = seed.order, seed.shares, (seed.start, seed.end)
     if training.settings.fractional:  # children can outgrow their parent's span, so it cannot be shared
         order, shares = order[:, seed.start : seed.end].copy(), shares[seed.start : seed.end].copy()
         span = (0, len(shares))
-    room = widest + 1 + min(seed.size, 2048)
+    expected = (
+        2 * seed.size / training.settings.min_leaf * (1 if training.settings.regression else MIXED_SHARE)
+    )
+    room = widest + 1 + (0 if one_split else int(min(expected, NODES_AT_FIRST)))
     growth = Growth(
         order=order,
         shares=shares,

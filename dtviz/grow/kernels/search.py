@@ -136,10 +136,16 @@ def search_node(
     noise = NOISE * (statistics[SQUARED_ERROR] if settings.regression else weight)
     least, bar = int(settings.min_leaf), -1.0
     luck = gain_by_luck(statistics, vectors[TOTAL], effective_rows, settings)
+    perfect = (statistics[SQUARED_ERROR] if settings.regression else weight * gini(vectors[TOTAL])) * (
+        1 - TIE / 2
+    )
+    blank_rows, blank_weight = -1.0, 0.0
     for column in range(len(scratch.found)):
         found = scratch.found[column]
         found.score = found.gain = found.penalty = 0.0
         found.choice, found.cuts, found.reason = -1, 0, Reason.ONE_VALUE
+        if bar >= perfect:  # as in most small nodes, where searching costs more than their rows do
+            continue
         count = count_known(order[column, start:end])
         entries = order[column, start : start + count]
         if count < 2 or rank_of(entries[0]) == rank_of(entries[count - 1]):
@@ -147,9 +153,9 @@ def search_node(
         if settings.needs_mixed_rows and count < end - start and _have_one_target(entries, sample.target):
             found.reason = Reason.ONE_TARGET
             continue
-        blank_rows, blank_weight = leave_out_blanks(
-            order[column, start + count : end], sample, settings, scratch.amount, vectors
-        )
+        if blank_rows or count < end - start:  # or else the KNOWN totals are the node's already
+            blanks = order[column, start + count : end]
+            blank_rows, blank_weight = leave_out_blanks(blanks, sample, settings, scratch.amount, vectors)
         found.reason = Reason.BRANCH_TOO_SMALL
         if luck:
             ordered = sample.n_codes[column] < 0
