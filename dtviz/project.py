@@ -180,9 +180,8 @@ class _Project(ABC):
             if not self.held_share:
                 return dataset, None
             training, test = hold_out(dataset, self.held_share, self.seed)
-            return dataset.take(training).with_own_categories(), dataset.take(test) if dataset.each_weight[
-                test
-            ].any() else None
+            held = dataset.take(test) if dataset.each_weight[test].any() else None
+            return dataset.take(training).with_own_categories(), held
 
         return self.remember("divided", self._rows_key, divide)
 

@@ -48,7 +48,13 @@ def packed(document, parts=()):
 
 @pytest.mark.parametrize("with_table", [False, True])
 @pytest.mark.parametrize(
-    "name", [*GENERATED[:7], *GENERATED[14:], "class-codes:id3", "one-class:cart", "deep-tree:cart"]
+    "name",
+    [
+        *(name for name in GENERATED if not name.startswith("complete")),
+        "class-codes:id3",
+        "one-class:cart",
+        "deep-tree:cart",
+    ],
 )
 def test_a_loaded_model_is_the_saved_one(name, with_table, tmp_path):
     model, rows = fitted(name)
@@ -84,6 +90,14 @@ def test_a_version_2_file_keeps_its_goal_size_outcome_and_names():
         project.tree.n_leaves,
     )
     assert list(project.segment_names.values()) == ["the best"]
+
+
+def test_a_version_2_file_keeps_its_steps_weights_order_and_tests():
+    model = dtviz.load(VERSION_2 / "survey-chaid-with-table.dtviz")
+    schema = model.project_.tree.schema
+    assert (model.alpha_split, schema.weight, len(schema.preparation.steps)) == (0.5, "weight", 4)
+    assert [column.name for column in schema.columns if column.ranked] == ["level"]
+    assert model.candidates().loc[0, "p_value"] == pytest.approx(model.to_dict()["p_value"])
 
 
 def test_a_model_fitted_on_arrays_and_mixed_cells_comes_back(tmp_path):
