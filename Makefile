@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Three suit two cores, since a browser test often waits.
+WORKERS ?= 3
 BIN := .venv/bin
 # uv installs several times faster than pip.
 UV ?= $(shell command -v uv)
@@ -15,11 +17,12 @@ run: .venv/app-ready
 # Files go out in their order, which has the slow browser tests early and small files last.
 test: lint kernels browser
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
-		$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+		$(BIN)/python -m pytest -q -n $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # One process compiles them, or each test worker would.
 kernels: .venv/dev-ready
-	$(BIN)/python -c "from dtviz.ui.warmup import compile_kernels; compile_kernels()"
+	$(BIN)/python -c "from dtviz.ui.warmup import compile_kernels; compile_kernels(); \
+		import dtviz; dtviz.CTreeClassifier().fit([[0], [1]], [0, 1])"
 
 lint: .venv/dev-ready
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@ import logging
 
 import pytest
 import streamlit as st
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from dtviz import project
@@ -120,6 +121,8 @@ def start(caplog, cookies, monkeypatch, tmp_path):
     drivers = []
     monkeypatch.setenv(DATA_FOLDER, str(tmp_path / "data"))
     monkeypatch.delenv(KEEP, raising=False)
+    # Each AppTest would search all installed packages for components, though dtviz registers its own.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
     monkeypatch.setattr(project, "CACHE", Cache())  # earlier tests' visits keep the samples' results alive
 
     def make(page="data", **query):

@@ -4,17 +4,17 @@ import shutil
 import subprocess
 import sys
 
+from dtviz.ui.shell import PAGES
 from tests.browser.harness import running_server
 from tests.shared import REPOSITORY, TABLES
+
+ERRORS = "[data-testid=stException], [data-testid=stAlertContentError]"
 
 
 def test_the_wheel_runs_the_job(tmp_path, new_app):
     site = tmp_path / "site"
-    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, REPOSITORY], check=True)
-    subprocess.run(
-        [*pip, "install", "--no-deps", "--target", site, *tmp_path.glob("dtviz-*.whl")], check=True
-    )
+    install = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--python", sys.executable]
+    subprocess.run([*install, "--no-deps", "--reinstall", "--target", site, REPOSITORY], check=True)
     # With the checkout's compiled kernels and file times, the installed copy need not compile them again.
     for kernels in REPOSITORY.glob("dtviz/*/kernels"):
         installed = site / kernels.relative_to(REPOSITORY)
@@ -46,3 +46,6 @@ def test_the_wheel_runs_the_job(tmp_path, new_app):
         assert "“年龄” wins with the least mixed branches (Gini): 0.229." in app.text("inspector")
         assert "Deploy" not in app.text()  # so the packaged settings were read
         assert app.go("Prune").page.locator('[data-role="alpha"]').count() == 1
+        for page in sorted(PAGES, key="story".__eq__):  # last, since it hides the navigation
+            app.go(page.title())
+            assert app.page.locator(ERRORS).all_inner_texts() == [] and app.text().strip(), page
