@@ -220,10 +220,11 @@ class Cards:
         tree, t = self.tree, self.t
         split = tree.split(tree.parent(node))
         width, most_lines = self._edge_room
-        if not isinstance(split, Groups) or tree.schema.columns[split.column].ranked:
+        column = tree.schema.columns[split.column]
+        if not isinstance(split, Groups) or column.ranked or column.edges is not None:
             label = words.edge_label(tree, node, t, MOST_CATEGORIES_NAMED)
             return wrap(label, SMALL_SIZE, width, min(most_lines, 3))
-        codes, column = split.groups[branch], tree.schema.columns[split.column]
+        codes = split.groups[branch]
         names = [words.code_label(column, code, t) for code in codes[:MOST_CATEGORIES_NAMED]]
         lines, named = wrap_list(names, t("list_separator"), SMALL_SIZE, width, most_lines)
         if self.across and 1 < named < len(codes):  # the count of the rest takes the last line

@@ -7,7 +7,16 @@ import numpy as np
 from dtviz.explain import words
 from dtviz.explain.formulas import MOST_TERMS, Step, TextTable, fraction, number, summed
 from dtviz.grow.candidates import Candidate
-from dtviz.grow.kernels.records import ALIKE, BLANK_APART, BLANK_JOINS, NOMINAL, ORDINAL, POOLED, TOO_SMALL
+from dtviz.grow.kernels.records import (
+    ALIKE,
+    BLANK_APART,
+    BLANK_JOINS,
+    NOMINAL,
+    ORDINAL,
+    POOLED,
+    TOO_SMALL,
+    Reason,
+)
 from dtviz.grow.significance import TestedSearch
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import readable, row_count
@@ -21,6 +30,8 @@ def tables_of_test(search: TestedSearch, candidate: Candidate, t: Translator) ->
     """In the order of the working. Where the groups tested are the branches, that table is the caller's."""
     tree, column = search.tree, search.tree.schema.columns[candidate.column]
     tables = [] if search.training.learner.two_groups else [_merge_table(search, candidate.column, t)]
+    if candidate.reason == Reason.ALL_MERGED:
+        return tables
     if search.training.is_cut(candidate.column):
         return [] if tree.schema.regression else [_class_means(search, candidate.column, t)]
     if not search.training.learner.two_groups:

@@ -71,14 +71,18 @@ def picture(visit: Visit, search: NodeSearch, split: Split) -> None:
     say(visit.t(f"{'picture' if tree.schema.weight is None else 'weights'}.key_{kind}"), "quiet")
 
 
-def arithmetic(visit: Visit, search: NodeSearch, candidate: Candidate, key: str) -> None:
-    """The counts by branch, then the formulas: those that decide, and the others on request."""
-    t = visit.t
-    for place, table in enumerate(working_tables(search, candidate, t)):
+def tables(visit: Visit, search: NodeSearch, candidate: Candidate, key: str) -> None:
+    for place, table in enumerate(working_tables(search, candidate, visit.t)):
         if table.caption:
             say(table.caption, "quiet")
         headings, rows = [Heading(text) for text in table.headings], [Row(cells) for cells in table.rows]
         show_table(visit, f"{key}_branches{place or ''}", headings, rows, height=220)
+
+
+def arithmetic(visit: Visit, search: NodeSearch, candidate: Candidate, key: str) -> None:
+    """The counts by branch, then the formulas: those that decide, and the others on request."""
+    t = visit.t
+    tables(visit, search, candidate, key)
     for note in counting_notes(search.tree, search.training.learner, t):
         say(note, "quiet")
     (_, deciding), *others = worked(search, candidate).items()

@@ -4,6 +4,7 @@
 def test_chaid_on_a_small_table_says_why_it_is_a_leaf_and_offers_smaller_branches(start):
     app = start("grow", sample="loan", algorithm="chaid")
     assert "It needs 100 rows to split and 50 in each branch, and has only 15" in app.text
+    assert "Merging, step by step" in app.text  # a column that merged into one group shows how
     tree = app.click("allow_smaller").project.tree
     assert tree.schema.names[tree.split(0).column] == "owns a house"
     assert "meant for larger tables" not in app.text

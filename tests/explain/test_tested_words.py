@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import chi2
 
 import dtviz
+from dtviz.draw.scene import Cards
 from dtviz.explain import words
 from dtviz.explain.differences import Side, parting_text
 from dtviz.explain.reasons import cost_sentence
@@ -48,3 +49,8 @@ def test_the_report_names_no_setting_that_the_learner_ignores():
     project = chaid(np.array(["a", "b"]), "yn").project_.with_recipe(min_gain=0.9)
     text = " ".join(settings_sentences(project, t))
     assert "must gain" not in text and "textbook" not in text and "passed the test" in text
+
+
+def test_an_edge_names_merged_ranges_as_one():
+    tree = chaid(np.arange(1, 7), "yyyynn").project_.tree
+    assert [card.edge for card in Cards(tree, t).scene({0})[1:]] == [("up to 4",), ("5 or more",)]

@@ -7,6 +7,7 @@ from dtviz.draw.scene import drawn_children, parse_path, path_text
 from dtviz.explain import words
 from dtviz.explain.reasons import node_sentence
 from dtviz.grow.candidates import NodeSearch
+from dtviz.grow.kernels.records import Reason
 from dtviz.i18n.numbers import percent
 from dtviz.project import GrownProject
 from dtviz.tree.split import Path
@@ -17,7 +18,7 @@ from dtviz.ui.table_view import Heading, Row, show_table
 from dtviz.ui.tree_view import TreeView
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import bound, say, tabs
-from dtviz.ui.working import arithmetic, candidate_table, picture
+from dtviz.ui.working import arithmetic, candidate_table, picture, tables
 
 MOST_NODES_LISTED = 150  # beyond it, the picker has the nodes drawn and their children
 ROWS_SHOWN = 200
@@ -70,6 +71,8 @@ def inspector(visit: Visit, view: TreeView) -> None:
         _rows(visit, search)
     elif tab == "cuts":
         trial.explore()
+    elif trial.candidate.reason == Reason.ALL_MERGED:
+        tables(visit, search, trial.candidate, "arithmetic")
     elif trial.candidate.split is None:
         return
     elif tab == "picture":
