@@ -20,7 +20,8 @@ from dtviz.data.steps import Blanks
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate.segments import segments
-from dtviz.explain.reasons import held_back_note, node_sentence
+from dtviz.explain.caveats import held_back_note
+from dtviz.explain.reasons import node_sentence
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.segments import finding, measured_on, sizing_text
 from dtviz.explain.summary import score_sentence, size_sentence

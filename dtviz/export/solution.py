@@ -12,7 +12,8 @@ from dtviz.draw.spread import spreads_of
 from dtviz.draw.svg import FONTS, tree_svg
 from dtviz.explain import words
 from dtviz.explain.arithmetic import deciding_steps
-from dtviz.explain.reasons import caveats, node_sentence, verdict_text
+from dtviz.explain.caveats import caveats
+from dtviz.explain.reasons import node_sentence, verdict_text
 from dtviz.explain.tables import counting_notes, split_note, working_tables
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.significance import search_at

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,15 @@ class Candidate:
     df: float = np.nan
     p_value: float = np.nan  # adjusted
     cut_statistic: float = np.nan  # ctree: what picks among a column's cuts
+
+
+class SplitTable(NamedTuple):
+    """How one column's splits are set out."""
+
+    shown: list[str]
+    ranked_by: str
+    merits: np.ndarray  # higher is better
+    rival: Candidate  # that each is held against
 
 
 class NodeSearch:
@@ -148,10 +157,8 @@ class NodeSearch:
         """The columns of the candidate table."""
         return list(dict.fromkeys([*self.figures.shown, self.ranked_by]))
 
-    @property
-    def among_splits(self) -> tuple[list[str], str]:
-        """The columns of a table of one column's splits, and the one that ranks them."""
-        return self.shown, self.ranked_by
+    def among_splits(self, column: int, scores: dict[str, np.ndarray]) -> SplitTable:
+        return SplitTable(self.shown, self.ranked_by, scores["score"], self.best or self.candidates[0])
 
     def best_of(self, column: int) -> Candidate:
         """One column's best split."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from dtviz.grow.candidates import Candidate, NodeSearch
+from dtviz.grow.candidates import Candidate, NodeSearch, SplitTable
 from dtviz.grow.kernels import chaid, ctree, significance
 from dtviz.grow.kernels.records import MOST_CATEGORIES_FOR_ALL_SUBSETS, Reason
 from dtviz.grow.setup import Training
@@ -84,9 +84,9 @@ class TestedSearch(NodeSearch):
         )
         return 1e3 + candidate.statistic if is_tiny else candidate.score
 
-    @property
-    def among_splits(self) -> tuple[list[str], str]:
-        return [self.figures.decrease], self.figures.decrease
+    def among_splits(self, column: int, scores: dict[str, np.ndarray]) -> SplitTable:
+        by = self.figures.decrease
+        return SplitTable([by], by, scores[by], self.best_of(column))
 
     def sizes(self, statistics: np.ndarray) -> np.ndarray:
         return statistics[:, WEIGHT] if self.tree.schema.regression else statistics.sum(axis=1)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from dtviz import steer
 from dtviz.evaluate.headline import headline
-from dtviz.explain.reasons import caveats, held_back_note
+from dtviz.explain.caveats import caveats, held_back_note
 from dtviz.explain.score_line import context_line, edit_effect, size_line
 from dtviz.project import GrownProject
 from dtviz.ui.size_note import size_note

@@ -8,7 +8,8 @@ import pytest
 from scipy import special, stats
 
 from dtviz.explain.arithmetic import worked
-from dtviz.explain.reasons import caveats, cost_sentence, node_sentence
+from dtviz.explain.caveats import caveats
+from dtviz.explain.reasons import cost_sentence, node_sentence
 from dtviz.explain.tables import branch_table, working_tables
 from dtviz.export.solution import worked_solution
 from dtviz.i18n import Translator

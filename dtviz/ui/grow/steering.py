@@ -275,15 +275,12 @@ class Trial:
         t, search = self.visit.t, self.search
         if not len(every.codes):
             return
-        scores = every.scores.get("cut_statistic", every.scores["score"])
+        measures, ranked_by, scores, best = search.among_splits(every.column, every.scores)
         ranked = np.argsort(-scores, kind="stable")[:MOST_GROUPINGS_LISTED].tolist()
         is_cut = search.training.is_cut(every.column)
         ranked = sorted(ranked) if is_cut else ranked  # cuts of levels stay in their order
         top = max(float(scores.max()), 1e-300)
-        (measures, ranked_by), best = search.among_splits, search.best or search.candidates[0]
-        gaps = every.scores[ranked_by] - getattr(
-            search.best_of(every.column) if search.training.learner.tests else best, ranked_by
-        )
+        gaps = every.scores[ranked_by] - getattr(best, ranked_by)
         rows = [
             Row(
                 cells=[

@@ -10,8 +10,9 @@ import streamlit as st
 
 from dtviz.data.samples import SAMPLES
 from dtviz.explain import words
+from dtviz.explain.caveats import caveats
 from dtviz.explain.practice import Mark, Question, mark, mark_sentence, questions, standing
-from dtviz.explain.reasons import caveats, node_sentence
+from dtviz.explain.reasons import node_sentence
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.learners import ALGORITHM_NAMES, DEFAULT, IN_FRONT, algorithms_for
 from dtviz.project import GrownProject, Project
