@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from dtviz.compiled import CELLS_WORTH_THREADS
+from dtviz.data.binning import Ranges
 from dtviz.data.dataset import Dataset
 from dtviz.data.folds import Fold, folds, hold_out, run_folds
 from dtviz.errors import DtvizError
@@ -25,6 +26,7 @@ from dtviz.prune.rep import judge_reduced_error
 from dtviz.prune.size import within_leaves
 from dtviz.tree.routing import can_answer
 from dtviz.tree.short_forms import with_short_forms
+from dtviz.tree.split import Groups
 from dtviz.tree.tree import Tree
 
 ROWS_FOR_FEWER_FOLDS = 20_000  # ten folds below it; five are as steady above it, at half the cost
@@ -59,6 +61,7 @@ class Fit:
     If all the rows that it will be `asked` about are given, and none needs a surrogate, it may be an outline.
     A `ranking` sets the smallest leaf, and chooses alpha in place of the cross-validation by errors.
     A tree that will be `read_out` gets short forms of its long thresholds, at a sort of their columns.
+    A fold takes the `ranges` that the edits were made on: see `edited_ranges`.
     """
 
     def __init__(
@@ -71,6 +74,7 @@ class Fit:
         asked: Sequence[Dataset] | None = None,
         ranking: Ranking | None = None,
         read_out: bool = False,
+        ranges: Ranges | None = None,
     ) -> None:
         self.ranking = ranking
         if ranking is not None:
@@ -80,7 +84,7 @@ class Fit:
         if kept_for_pruning:
             growing, pruning = hold_out(dataset, kept_for_pruning, seed)
             self.dataset, self.pruning_rows = dataset.take(growing), dataset.take(pruning)
-        self.training = prepare(self.dataset, recipe, edited=bool(edits))
+        self.training = prepare(self.dataset, recipe, edited=bool(edits), ranges=ranges)
         others = [*(asked or ()), *filter(None, [self.pruning_rows])]
         self.grown = grow(
             self.training, edits, outline=asked is not None and not any(o.has_blanks for o in others)
@@ -94,6 +98,13 @@ class Fit:
             self.grown = with_short_forms(self.grown, self.dataset.values)
         self._sequences: dict[Cost, CcpSequence] = {}
         self._validations: dict[Cost, Validation] = {}
+
+    @property
+    def edited_ranges(self) -> Ranges:
+        """An edit groups ranges by their codes, which would mean other values if a fold drew its own."""
+        columns = self.training.dataset.schema.columns
+        grouped = {edit.split.column for edit in self.edits if isinstance(edit.split, Groups)}
+        return {place: edges for place in grouped if (edges := columns[place].edges) is not None}
 
     def completed(self, tree: Tree) -> Tree:
         """Return the grown tree, or one pruned from it, with its surrogates."""
@@ -156,7 +167,17 @@ class Fit:
         parts = folds(dataset, 10 if len(dataset) < ROWS_FOR_FEWER_FOLDS else 5, self.seed)
         # The standard error needs errors to the fourth power, so they are measured in a unit near their size.
         unit = 2.0 ** np.frexp(np.ptp(dataset.target))[1] if dataset.schema.regression else 1.0
-        work = partial(_fold_losses, dataset, self.recipe, self.edits, cost, tried, self.class_costs, unit)
+        work = partial(
+            _fold_losses,
+            dataset,
+            self.recipe,
+            self.edits,
+            self.edited_ranges,
+            cost,
+            tried,
+            self.class_costs,
+            unit,
+        )
         results = run_folds(work, parts, "alpha", heavy=dataset.values.size >= CELLS_WORTH_THREADS / 4)
         losses, squares = sum(results, np.zeros((len(alphas), 2))).T
         rows = len(dataset)
@@ -176,9 +197,10 @@ def fit_tree(
     seed: int = 0,
     asked: Sequence[Dataset] | None = None,
     max_leaves: int | None = None,
+    ranges: Ranges | None = None,
 ) -> Tree:
     ranking = best_ranking(rankings(dataset, recipe, seed))
-    fit = Fit(dataset, recipe, edits, seed, kept_for_pruning(method), asked, ranking)
+    fit = Fit(dataset, recipe, edits, seed, kept_for_pruning(method), asked, ranking, ranges=ranges)
     return within_leaves(fit.grown if method is None else fit.prune(method).tree, max_leaves)
 
 
@@ -224,6 +246,7 @@ def _fold_losses(
     dataset: Dataset,
     recipe: Recipe,
     edits: tuple[Edit, ...],
+    ranges: Ranges,
     cost: Cost,
     alphas: np.ndarray,
     class_weight: np.ndarray,
@@ -231,7 +254,7 @@ def _fold_losses(
     fold: Fold,
 ) -> np.ndarray:
     test = dataset.take(fold[1])
-    tree = Fit(dataset.take(fold[0]), recipe, edits, asked=[test]).grown
+    tree = Fit(dataset.take(fold[0]), recipe, edits, asked=[test], ranges=ranges).grown
     if tree.schema.regression:
         tree = replace(tree, statistics=tree.statistics / [1, unit, unit] / [1, 1, unit])
         test, alphas = replace(test, target=test.target / unit), alphas / unit / unit

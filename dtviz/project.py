@@ -306,7 +306,10 @@ class GrownProject(_Project):
         rows = self.dataset.take(positions)
         # Edits name categories by code, so an edited tree keeps its codes.
         rows = rows.recoded(self.training_rows.schema) if self.edits else rows.with_own_categories()
-        return fit_tree(rows, self.recipe, self._method, self.edits, self.seed, asked, self.max_leaves)
+        ranges = self.fit.edited_ranges if self.edits else None
+        return fit_tree(
+            rows, self.recipe, self._method, self.edits, self.seed, asked, self.max_leaves, ranges
+        )
 
     @property
     def edit_key(self) -> Hashable:

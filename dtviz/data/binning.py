@@ -1,6 +1,6 @@
 """ID3 and CHAID know only categories: this turns numbers into ranges, and blanks into a category."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -14,15 +14,18 @@ ROUNDING = 1e-12  # of a sum of weights
 
 # Divides a column, given its distinct values, the weight up to and with each, and the ranges wanted.
 Division = Callable[[Column, np.ndarray, np.ndarray, int], Column]
+Ranges = Mapping[int, tuple[float, ...]]  # edges, by the column's position
 
 
-def binned(dataset: Dataset, bins: int, division: Division, *, merged: bool) -> Dataset:
+def binned(dataset: Dataset, bins: int, division: Division, *, merged: bool, given: Ranges) -> Dataset:
     def one(position: int) -> Column:
         line = dataset.values[position]
         known = ~np.isnan(line)
         column = replace(dataset.schema.columns[position], blank_branch=not known.all(), merged=merged)
         if column.kind == "category":
             return column
+        if position in given:
+            return replace(column, edges=given[position])
         if dataset.weights is None:
             distinct, weights = np.unique(line[known] if column.blank_branch else line, return_counts=True)
         else:

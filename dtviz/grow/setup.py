@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dtviz.compiled import map_on_threads
-from dtviz.data.binning import binned, by_equal_shares, by_quantile
+from dtviz.data.binning import Ranges, binned, by_equal_shares, by_quantile
 from dtviz.data.dataset import Dataset
 from dtviz.errors import DtvizError
 from dtviz.grow.kernels import records
@@ -154,7 +154,9 @@ class Training:
         return values
 
 
-def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Training:
+def prepare(
+    dataset: Dataset, recipe: Recipe, *, edited: bool = False, ranges: Ranges | None = None
+) -> Training:
     learner = recipe.learner
     if dataset.schema.task not in learner.figures:
         raise DtvizError("needs_classes", algorithm=learner.name, target=dataset.schema.target)
@@ -162,7 +164,9 @@ def prepare(dataset: Dataset, recipe: Recipe, *, edited: bool = False) -> Traini
     dataset = rows_that_count(dataset, recipe, class_weight)
     if learner.makes_ranges:
         division = by_equal_shares if learner.numbers is Numbers.RANGES else by_quantile
-        dataset = binned(dataset, recipe.bin_count, division, merged=learner.blanks is Blanks.MERGED)
+        dataset = binned(
+            dataset, recipe.bin_count, division, merged=learner.blanks is Blanks.MERGED, given=ranges or {}
+        )
     weights, weight_unit, unit_weight = np.empty(0), 1.0, class_weight
     if dataset.weights is not None:
         weight_unit = float(2.0 ** np.frexp(dataset.weights.mean())[1])

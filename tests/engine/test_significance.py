@@ -10,6 +10,7 @@ from scipy import special, stats
 import dtviz
 from dtviz import steer
 from dtviz.grow.kernels.tails import log_chi_square_tail, log_f_tail
+from dtviz.tree.split import Groups
 from tests.engine.trees import answers, random_table, walk
 
 SMALL = {"min_samples_split": 10, "min_samples_leaf": 4}
@@ -175,3 +176,11 @@ def test_chaid_without_a_depth_limit_goes_deeper_than_its_default():
         dtviz.CHAIDRegressor(**SMALL, **limit).fit(X, y).get_depth() for limit in ({}, {"max_depth": None})
     ]
     assert depths[0] == 3 < depths[1]
+
+
+def test_a_grouping_of_ranges_made_by_hand_divides_the_same_values_in_a_fold():
+    X = pd.DataFrame({"x": [*range(100), *[np.nan] * 10], "other": 1})
+    project = dtviz.CHAIDClassifier().fit(X, np.arange(110) % 2).project_
+    project = steer.with_split(project, 0, Groups(0, ((0, 1, 2, 10), (3, 4, 5, 6, 7, 8, 9))))
+    fold = project.refit(np.arange(20, 110))
+    assert fold.rows[fold.children(0)].tolist() == [10 + 10, 70]  # 20 to 29 and the blanks; 30 to 99
