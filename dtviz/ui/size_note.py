@@ -41,8 +41,10 @@ def _tested_root_note(visit: Visit, project: GrownProject) -> None:
     leaf = min(max(rows // MOST_LEAVES, 1), recipe.least_leaf_rows)
     limits = {"min_samples_leaf": leaf, "min_samples_split": min(2 * leaf, recipe.least_split_rows)}
     facts = {"name": recipe.learner.name, "split": recipe.least_split_rows, "leaf": recipe.least_leaf_rows}
-    is_held = leaf < recipe.least_leaf_rows or rows < recipe.least_split_rows
-    if not is_held or len(project.with_recipe(**limits).fit.grown) == 1:
+    is_held = rows < recipe.least_split_rows or (
+        leaf < recipe.least_leaf_rows and len(project.with_recipe(**limits).fit.grown) > 1
+    )
+    if not is_held:
         st.info(t("tested.nothing_passes", **facts, rows=rows))
         return
     st.info(t("tested.too_few_rows", **facts, rows=rows))

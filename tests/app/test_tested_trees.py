@@ -10,8 +10,8 @@ def test_chaid_on_a_small_table_says_why_it_is_a_leaf_and_offers_smaller_branche
     assert "meant for larger tables" not in app.text
 
 
-def test_smaller_branches_are_not_offered_where_they_would_not_help(start):
-    app = start("grow", sample="tennis", algorithm="ctree")
+def test_where_smaller_branches_do_not_help_the_test_is_named_as_the_cause(start):
+    app = start("grow", sample="tennis", algorithm="ctree").click("allow_smaller")
     assert "ctree makes no split: in these 14 rows" in app.text
     assert "allow_smaller" not in [button.key for button in app.at.button]
 
