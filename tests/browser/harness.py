@@ -98,7 +98,7 @@ class App:
 
     def open(self, path=""):
         self.page.goto(f"{self.address}/{path}")
-        self.page.locator(".st-key-chrome").wait_for(timeout=FIRST_START)
+        self.page.locator(".st-key-chrome").wait_for(state="attached", timeout=FIRST_START)  # may be hidden
         return self.settle()
 
     def settle(self):

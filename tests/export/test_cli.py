@@ -188,10 +188,10 @@ def test_open_hands_its_flags_to_the_server(run, monkeypatch):
         sys.modules, "dtviz.ui.launch", SimpleNamespace(serve=lambda *given: calls.append(given))
     )
     run("")
-    run("--no-browser open credit.csv --target class --port 8600")
+    run("--no-browser open credit.csv --target class --port 8600 --no-keep")
     assert calls == [
-        (None, None, "127.0.0.1", None, True),
-        (Path("credit.csv").resolve(), "class", "127.0.0.1", 8600, False),
+        (None, None, "127.0.0.1", None, True, None),
+        (Path("credit.csv").resolve(), "class", "127.0.0.1", 8600, False, False),
     ]
 
 
