@@ -5,12 +5,13 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import is_regressor
 
 import dtviz
 from dtviz import steer
 from dtviz.api.estimators import estimator_for as wrapped
 from dtviz.tree.split import Groups
-from tests.reference import CASES, estimator_for, load_case, load_rows
+from tests.reference import CASES, CASES_2, estimator_for, load_case, load_case_2, load_rows, load_weights
 from tests.shared import TABLES, needs_shared
 
 ESTIMATORS = {
@@ -88,11 +89,11 @@ def edited(model):
 def fitted(name):
     """Return a model, and its training rows followed by rows that it has not seen."""
     source, _, kind = name.partition(":")
-    if source == "reference":
-        case = load_case(kind)
+    if source.startswith("reference"):
+        case = (load_case if source == "reference" else load_case_2)(kind)
         X, y = load_rows(case)
         probe = [load_rows(case, case["probe"]["data"])[0]] if "probe" in case else []
-        return estimator_for(case).fit(X, y), pd.concat([X, *probe], ignore_index=True)
+        return estimator_for(case).fit(X, y, load_weights(case)), pd.concat([X, *probe], ignore_index=True)
     if source in ("mixed", "complete", "edited"):
         X, signal = mixed_table(blanks=0 if source == "complete" else 0.12)
         model = (
@@ -117,6 +118,7 @@ GENERATED = [
 SMALL = [f"{table}:{kind}" for table in PITFALLS for kind in ("id3", "c45", "cart")]
 SMALL += ["tiny-target:regression", "huge-target:regression", "deep-tree:cart", "deep-tree:c45"]
 REFERENCE = [pytest.param(f"reference:{case}", marks=needs_shared) for case in CASES]
+REFERENCE += [pytest.param(f"reference-2:{case}", marks=needs_shared) for case in CASES_2]
 EVERY_MODEL = [*GENERATED, *SMALL, *REFERENCE]
 
 
@@ -146,5 +148,5 @@ def quoted(name):
 
 def assert_same_answers(given, model, rows):
     expected = model.predict(rows).tolist()
-    regression = isinstance(model, dtviz.CARTRegressor)
+    regression = is_regressor(model)
     assert list(given) == (pytest.approx(expected, rel=1e-15, abs=0) if regression else expected)
