@@ -10,7 +10,7 @@ from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import repeat
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
@@ -23,7 +23,11 @@ Result = TypeVar("Result")
 # comes on top of it: a tree larger than the bound would otherwise be grown again at every look.
 LEAST_BYTES, BYTES_PER_CELL, MOST_BYTES = 2**27, 64, 2**32
 SHARED_FROM = 4096  # bytes; a larger part counts once, however many results hold it
-ITEMS_WEIGHED = 16  # of a longer container; the others are taken to be alike
+MOST_ITEMS_WEIGHED, SAMPLED_ITEMS = 16, 4  # the items of a longer container are taken to be alike
+REWEIGHED_AT = {4**power for power in range(12)}  # uses: results grow as their lazy parts are asked for
+
+_CODE, _CONTAINERS = (type, ModuleType, FunctionType), (tuple, list, set, frozenset, dict)
+_PLAIN, _WHOLE = {str, float, int, bool, type(None)}, (pd.DataFrame, pd.Series, pd.Index, np.generic)
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,7 @@ class Cache:
                 self._entries.move_to_end(place)
         entry = entry or _Entry(work())
         entry.uses += 1
-        if entry.uses.bit_count() == 1:  # results grow as their lazy parts are asked for, mostly at first
+        if entry.uses in REWEIGHED_AT:
             self._keep(place, entry)
         return cast(Result, entry.result)
 
@@ -136,13 +140,14 @@ def _weigh(result: object) -> tuple[int, dict[int, tuple[object, int]]]:
     waiting: list[tuple[Any, float]] = [(result, 1.0)]
     while waiting:
         part, stands_for = waiting.pop()
-        if id(part) in seen or isinstance(part, type | ModuleType | FunctionType):
+        if id(part) in seen or isinstance(part, _CODE):
             continue
         assert not isinstance(part, Digest), "a result that holds its table would never be let go"
         seen.add(id(part))
-        inner = _inside(part)
-        some = list(islice(inner, ITEMS_WEIGHED if isinstance(part, tuple | list | set | dict) else None))
-        waiting += [(item, stands_for * len(inner) / len(some)) for item in some]
+        if inner := () if type(part) in _PLAIN else _inside(part):
+            is_long = len(inner) > MOST_ITEMS_WEIGHED and isinstance(part, _CONTAINERS)
+            some = inner[:: len(inner) // SAMPLED_ITEMS] if is_long else inner
+            waiting += zip(some, repeat(stands_for * len(inner) / len(some)))
         size = int(sys.getsizeof(part) * stands_for)
         if size >= SHARED_FROM:
             shared[id(part)] = part, size
@@ -157,9 +162,9 @@ def _inside(part: Any) -> Any:
         return [] if part.base is None else [part.base]
     if isinstance(part, tuple):
         return part
-    if isinstance(part, list | set | frozenset | dict):  # copied in one step: another thread may be adding
+    if isinstance(part, _CONTAINERS):  # copied in one step: another thread may be adding
         return tuple(part.values() if isinstance(part, dict) else part)
-    if isinstance(part, str | float | int | pd.DataFrame | pd.Series | pd.Index):
+    if isinstance(part, _WHOLE):
         return []
     slots = [getattr(part, name, None) for name in getattr(type(part), "__slots__", ())]
     return [*slots, *getattr(part, "__dict__", {}).copy().values()]

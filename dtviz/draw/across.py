@@ -5,6 +5,7 @@ the ends share one column, a question stands between its branches, and it may st
 """
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -27,24 +28,37 @@ class Placed(NamedTuple):
     height: float
 
 
-def place(cards: list[Card], width: float, height: float, *, tuned: bool) -> Placed:
-    """Fit the room if that can be done, and otherwise come close. `tuned` tries harder, and is slower."""
-    packer = _Packer(cards, width)
-
-    def excess(placed: Placed) -> tuple[float, float]:
-        return max(placed.width / width, placed.height / height, 1.0), sum(placed.middles)
-
-    starts = [[end if card.is_end else step for card in cards] for end in (1.0, 0.0) for step in STEPS]
-    best, steps = min(((packer.pack(steps), steps) for steps in starts), key=lambda tried: excess(tried[0]))
-    for position in [*range(1, len(cards))] * 2 if tuned and len(cards) <= MOST_TUNED else ():
-        if not 1.0 < excess(best)[0] < NEAR_MISS:
-            break
-        for step in STEPS:
-            changed = [*steps[:position], step, *steps[position + 1 :]]
-            if step != steps[position] and excess(placed := packer.pack(changed)) < excess(best):
-                best, steps = placed, changed
+def place(cards: list[Card], width: float, height: float) -> Placed:
+    """Fit the room if that can be done, and otherwise come close."""
+    *_, best = _better_and_better(cards, width, height, tuned=True)
     stretch = min(max(height / best.height, 1.0), MOST_STRETCH) if height < math.inf else PAPER_STRETCH
     return best._replace(middles=[middle * stretch for middle in best.middles], height=best.height * stretch)
+
+
+def fits(cards: list[Card], width: float, height: float, *, tuned: bool) -> bool:
+    """`tuned` tries as hard as `place` does, and is slower."""
+    tried = _better_and_better(cards, width, height, tuned=tuned)
+    return any(placed.width <= width + 0.01 and placed.height <= height + 0.01 for placed in tried)
+
+
+def _better_and_better(cards: list[Card], width: float, height: float, *, tuned: bool) -> Iterator[Placed]:
+    packer, least, steps = _Packer(cards, width), (math.inf, 0.0), list[float]()
+
+    def trials() -> Iterator[list[float]]:
+        yield from ([end if card.is_end else step for card in cards] for end in (1.0, 0.0) for step in STEPS)
+        for position in [*range(1, len(cards))] * 2 if tuned and len(cards) <= MOST_TUNED else ():
+            if not 1.0 < least[0] < NEAR_MISS:
+                return
+            for step in STEPS:
+                if step != steps[position]:
+                    yield [*steps[:position], step, *steps[position + 1 :]]
+
+    for trial in trials():
+        placed = packer.pack(trial)
+        excess = max(placed.width / width, placed.height / height, 1.0), sum(placed.middles)
+        if excess < least:
+            least, steps = excess, trial
+            yield placed
 
 
 class _Packer:
@@ -61,7 +75,9 @@ class _Packer:
         self.leads = [card.edge_width + 4 if card.is_end else 0.0 for card in cards]  # an end's label
         self.reaches = [_reach(card) for card in cards]
         self.end_width = max(self.widths[end] for end in self.ends)
+        self.strides = [self.widths[parent] + GAP for parent in self.parents]
         self.order = self._from_the_top()
+        self._packed: dict[tuple[float, ...], Placed] = {}  # most changes of a step move no card
 
     def _from_the_top(self) -> list[int]:
         order, stack = [], [(0, False)]
@@ -77,6 +93,11 @@ class _Packer:
 
     def pack(self, steps: list[float]) -> Placed:
         lefts = self._lefts(steps)
+        if (key := tuple(lefts)) not in self._packed:
+            self._packed[key] = self._stacked(lefts)
+        return self._packed[key]
+
+    def _stacked(self, lefts: list[float]) -> Placed:
         trunks = self._trunks(lefts)
         width = max(left + own for left, own in zip(lefts, self.widths, strict=True))
         floor = np.zeros(math.ceil(width) + 8)  # how far down each column of pixels is taken
@@ -87,15 +108,16 @@ class _Packer:
             own = floor[int(start) : int(left + self.widths[position]) + 3]
             edge = floor[int(trunks[position]) : int(start) + 1]
             stroke = 1.0 + 4.0 * card.share
-            last = middles[position] = float(max(last + 10, own.max() + above, edge.max() + stroke))
+            # On so few numbers, `argmax` is several times quicker than `max`.
+            clear = own.item(own.argmax()) + above, edge.item(edge.argmax()) + stroke
+            last = middles[position] = max(last + 10, *clear)
             edge[:] = last + stroke + SPACE
             own[:] = last + below + SPACE
         return Placed(lefts, middles, trunks, width, float(floor.max()) - SPACE)
 
     def _lefts(self, steps: list[float]) -> list[float]:
         """Each question takes its step, and as much more as the questions under it can spare."""
-        cards, parents = self.cards, self.parents
-        strides = [self.widths[parent] + GAP for parent in parents]
+        cards, parents, strides = self.cards, self.parents, self.strides
         least = [max(INDENT, step * stride) for step, stride in zip(steps, strides, strict=True)]
         needs = list(self.leads)  # from a card's start to the column of ends
         for position in reversed(self.questions):

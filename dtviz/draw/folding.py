@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtviz.draw.layout import lay_out
+from dtviz.draw import across
+from dtviz.draw.layout import MOST_TIERS, lay_out
 from dtviz.draw.scene import MOST_NODES_DRAWN, Cards, drawn_children, opening_order
 from dtviz.tree.tree import Tree
 
@@ -53,13 +54,15 @@ def opening(
 
 
 def fits(cards: Cards, opened: set[int], room: Room, *, tuned: bool = True) -> bool:
-    scene = cards.scene(opened)
-    ends = [card for card in scene if card.is_end]
-    if cards.across and sum(card.height for card in ends) > room[1]:
-        return False
-    if not cards.across and sum(card.width for card in ends) > 3 * room[0]:
-        return False
-    layout = lay_out(scene, room=room, tuned=tuned)
+    """The ends alone mostly show that it does not, before the other cards are made or any is placed."""
+    taken = 0.0
+    for end in cards.ends(opened):
+        taken += end.height / room[1] if cards.across else end.width / (MOST_TIERS * room[0])
+        if taken > 1:
+            return False
+    if cards.across:
+        return across.fits(cards.scene(opened), *room, tuned=tuned)
+    layout = lay_out(cards.scene(opened))
     return layout.width <= room[0] + 0.01 and layout.height <= room[1] + 0.01
 
 

@@ -48,12 +48,10 @@ def run_graphviz(dot: str, output_format: str) -> bytes:
             graph.close()
 
 
-def lay_out(
-    cards: list[Card], *, room: tuple[float, float] = (math.inf, math.inf), tuned: bool = True
-) -> Layout:
+def lay_out(cards: list[Card], *, room: tuple[float, float] = (math.inf, math.inf)) -> Layout:
     """Only a tree that runs across adapts to its `room`."""
     if isinstance(cards[0], TightCard):
-        placed = across.place(cards, *room, tuned=tuned)
+        placed = across.place(cards, *room)
         places = tuple(
             (left + card.box_width / 2, middle - card.box_height / 2 - card.edge_height)
             for card, left, middle in zip(cards, placed.lefts, placed.middles, strict=True)

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -100,6 +101,21 @@ def _with_short_labels(tree: Tree) -> Tree:
     return replace(tree, schema=replace(tree.schema, columns=short))
 
 
+_Listed = tuple[list[str], int]  # the first categories of a group, and how many it has
+
+
+class _Facts(NamedTuple):
+    """What is said of a node, on whatever kind of card."""
+
+    answer: str
+    name: str
+    summary: str
+    hint: str
+    branch: str | _Listed | None  # that leads to it
+    bar: tuple[tuple[str, float], ...]
+    colour: str
+
+
 class Cards:
     """Makes the cards of one tree.
 
@@ -121,25 +137,60 @@ class Cards:
         on_paper: bool = False,
     ) -> None:
         self.tree, self.t, self.impurity, self.spreads = _with_short_labels(tree), t, impurity, spreads
-        self.across, self.terse = across, terse
+        self.across, self.terse, self._focus = across, terse, focus
         self._kind = Card if not across else PaperCard if on_paper else TightCard
         self._edge_room = (TIGHT_EDGE_WIDTH, 2) if across and not on_paper else (EDGE_WIDTH, MOST_EDGE_LINES)
         self._below = tree.total_below(tree.rows > 0) - 1
         self._outcome = tree.outcome_index(focus.outcome)
         self._by_rate = focus.rates and self._outcome is not None
         self._made: dict[tuple[int, bool], Card] = {}
+        self._facts: dict[int, _Facts] = {}
+        self._children: dict[tuple[int, int], list[tuple[int, int]]] = {}  # with branches, by node and page
 
     def scene(self, opened: Collection[int], *, pages: Mapping[int, int] | None = None) -> list[Card]:
         """The root, and the children of every opened node that is reached; level by level."""
-        cards = [self._card(0, (), 0 in opened)]
-        for card in cards:
-            if card.node in opened:
-                first = self.tree.children(card.node).start
-                cards += [
-                    self._card(c, (*card.path, c - first), c in opened)
-                    for c in drawn_children(self.tree, card.node, (pages or {}).get(card.node, 0))
-                ]
-        return cards
+        return [self._card(node, path, node in opened) for node, path in self._reached(opened, pages or {})]
+
+    def ends(self, opened: Collection[int]) -> Iterator[Card]:
+        """The leaves and folds of that scene."""
+        for node, path in self._reached(opened, {}):
+            if node not in opened or self.tree.is_leaf[node]:
+                yield self._card(node, path, False)
+
+    def turned(self, *, terse: bool = False) -> "Cards":
+        """Tight cards for the same tree. What the two kinds both say is put into words once."""
+        twin = Cards(
+            self.tree,
+            self.t,
+            self._focus,
+            impurity=self.impurity,
+            across=True,
+            terse=terse,
+            spreads=self.spreads,
+        )
+        twin._facts, twin._children = self._facts, self._children
+        return twin
+
+    def _reached(self, opened: Collection[int], pages: Mapping[int, int]) -> list[tuple[int, Path]]:
+        reached: list[tuple[int, Path]] = [(0, ())]
+        for node, path in reached:
+            if node in opened:
+                if (key := (node, pages.get(node, 0))) not in self._children:
+                    first = self.tree.children(node).start
+                    self._children[key] = [(c, c - first) for c in drawn_children(self.tree, *key)]
+                reached += [(child, (*path, branch)) for child, branch in self._children[key]]
+        return reached
+
+    def _facts_of(self, node: int, path: Path) -> _Facts:
+        if node not in self._facts:
+            tree, t, answer = self.tree, self.t, self._answer(node)
+            name = answer if tree.is_leaf[node] else tree.schema.names[tree.split(node).column]
+            summary = words.node_summary(tree, node, t, self._outcome)
+            hint = [words.node_name(tree, node, t, most=40), name, summary]
+            hint += [t("draw.by_hand")] if tree.nodes["by_hand"][node] else []
+            branch = self._branch(node, path[-1]) if node else None
+            self._facts[node] = _Facts(answer, name, summary, "\n".join(hint), branch, *self._colours(node))
+        return self._facts[node]
 
     def _card(self, node: int, path: Path, is_open: bool) -> Card:
         if (node, is_open) not in self._made:
@@ -147,10 +198,8 @@ class Cards:
         return self._made[node, is_open]
 
     def _make(self, node: int, path: Path, is_open: bool) -> Card:
-        tree, t = self.tree, self.t
+        tree, facts = self.tree, self._facts_of(node, path)
         is_leaf, rows = bool(tree.is_leaf[node]), float(tree.rows[node])
-        answer = self._answer(node)
-        name = answer if is_leaf else tree.schema.names[tree.split(node).column]
         by_hand, tiny = (
             bool(tree.nodes["by_hand"][node]),
             is_leaf and rows < min(TINY_ROWS, TINY_SHARE * tree.rows[0]),
@@ -158,30 +207,24 @@ class Cards:
         hidden = 0 if is_open or is_leaf else int(self._below[node])
         is_line = self.across and (is_leaf or hidden > 0)
         is_terse = self.terse and not is_line
-        title = ("✎ " if by_hand else "") + (answer if is_line else name)
-        bar, colour = self._colours(node)
-        hint = [
-            words.node_name(tree, node, t, most=40),
-            name,
-            words.node_summary(tree, node, t, self._outcome),
-        ]
+        title = ("✎ " if by_hand else "") + (facts.answer if is_line else facts.name)
         return self._kind(
             node=node,
             parent=tree.parent(node),
             path=path,
-            edge=self._edge(node, path[-1]) if node else (),
+            edge=() if facts.branch is None else self._edge(facts.branch),
             title=(self._terse_title(node, title),) if is_terse else self._title(title),
-            answer=answer,
+            answer=facts.answer,
             details=() if is_terse else self._details(node, is_leaf or is_line, tiny),
-            bar=bar,
-            colour=colour,
+            bar=facts.bar,
+            colour=facts.colour,
             share=float(tree.sizes[node] / tree.sizes[0]),
             is_leaf=is_leaf,
             tiny=tiny,
             by_hand=by_hand,
             hidden=hidden,
             fold=self.fold_text(hidden) if hidden else self._other_branches(node),
-            hint="\n".join([*hint, t("draw.by_hand")] if by_hand else hint),
+            hint=facts.hint,
             spread=self.spreads.at(node) if self.spreads and not is_terse else (),
         )
 
@@ -216,20 +259,24 @@ class Cards:
             else words.answer_text(tree, node)
         )
 
-    def _edge(self, node: int, branch: int) -> tuple[str, ...]:
+    def _branch(self, node: int, branch: int) -> str | _Listed:
         tree, t = self.tree, self.t
         split = tree.split(tree.parent(node))
-        width, most_lines = self._edge_room
         column = tree.schema.columns[split.column]
         if not isinstance(split, Groups) or column.ranked or column.edges is not None:
-            label = words.edge_label(tree, node, t, MOST_CATEGORIES_NAMED)
-            return wrap(label, SMALL_SIZE, width, min(most_lines, 3))
+            return words.edge_label(tree, node, t, MOST_CATEGORIES_NAMED)
         codes = split.groups[branch]
-        names = [words.code_label(column, code, t) for code in codes[:MOST_CATEGORIES_NAMED]]
+        return [words.code_label(column, code, t) for code in codes[:MOST_CATEGORIES_NAMED]], len(codes)
+
+    def _edge(self, branch: str | _Listed) -> tuple[str, ...]:
+        t, (width, most_lines) = self.t, self._edge_room
+        if isinstance(branch, str):
+            return wrap(branch, SMALL_SIZE, width, min(most_lines, 3))
+        names, count = branch
         lines, named = wrap_list(names, t("list_separator"), SMALL_SIZE, width, most_lines)
-        if self.across and 1 < named < len(codes):  # the count of the rest takes the last line
+        if self.across and 1 < named < count:  # the count of the rest takes the last line
             lines, named = wrap_list(names, t("list_separator"), SMALL_SIZE, width, most_lines - 1)
-        return (*lines, *[t("draw.more", count=len(codes) - named)] * (named < len(codes)))
+        return (*lines, *[t("draw.more", count=count - named)] * (named < count))
 
     def _details(self, node: int, answers: bool, tiny: bool) -> tuple[str, ...]:
         """`answers` says that the title has the node's answer."""
@@ -246,7 +293,7 @@ class Cards:
             share = words.rate_text(tree.class_shares(node)[self._outcome])
             parts = [t("draw.share_and_rows", share=share, rows=row_count(tree.rows[node]))]
         else:
-            summary = words.node_summary(tree, node, t, self._outcome)
+            summary = self._facts[node].summary
             parts = [summary] if text_width(summary, SMALL_SIZE) <= width else summary.rsplit(" · ", 1)
         if self.impurity:
             parts.append(t(f"draw.{tree.criterion}", value=words.score_text(tree.impurity[node])))

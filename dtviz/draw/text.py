@@ -70,6 +70,8 @@ def wrap_list(
 def wrap(text: str, size: float, width: float, most_lines: int) -> tuple[str, ...]:
     """Break text into lines. If it needs more than `most_lines`, its middle is left out."""
     lines, text = [""], clipped(text)
+    if text_width(text, size) < width - 1e-6:
+        return (text.rstrip(),)
     # An ordinary word or number may overhang rather than be broken.
     parts = [
         part

@@ -5,9 +5,9 @@ placeholders. `{n:leaf|leaves}` picks a word by the number `n`, and `{x:in_full}
 """
 
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from string import Formatter
 from typing import Any
@@ -44,7 +44,12 @@ class _Formatter(Formatter):
         return in_full(value) if format_spec == "in_full" else format(value, format_spec)
 
 
-_FORMATTER = _Formatter()
+@cache
+def _filler(text: str) -> Callable[[dict[str, Any]], str]:
+    """Python's own formatting is ten times quicker, and does for most texts."""
+    if "|" in text or ":in_full" in text:
+        return partial(_Formatter().vformat, text, ())
+    return text.format_map
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,8 +60,8 @@ class Translator:
 
     def __call__(self, key: str, /, **parameters: Any) -> str:
         """Return the text for `key`. A list or tuple among the parameters is written out as a list."""
-        filled = {k: self.join(v) if isinstance(v, list | tuple) else v for k, v in parameters.items()}
-        return _FORMATTER.vformat(catalogue(self.language)[key], (), filled)
+        filled = {k: self.join(v) if isinstance(v, (list, tuple)) else v for k, v in parameters.items()}
+        return _filler(catalogue(self.language)[key])(filled)
 
     def join(self, items: Iterable[object]) -> str:
         return self("list_separator").join(map(str, items))

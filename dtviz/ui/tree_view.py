@@ -261,25 +261,23 @@ class TreeView:
         key = mapped, outcome, _digest(gone_at)
         return self.visit.project.remember("map", key, lambda: tree_map(mapped, outcome, gone_at))
 
-    def _cards(self, across: bool, terse: bool = False) -> Cards:
+    def _all_ways(self) -> tuple[Cards, ...]:
         visit, tree = self.visit, self.tree
-        impurity, remember = visit.state(Drawing).impurity.otherwise(False), visit.project.remember
+        impurity = visit.state(Drawing).impurity.otherwise(False)
         spreads = None if self._project is None else spreads_of(self._project, tree)
-        return remember(
-            "cards",
-            (tree, visit.language, self.focus, impurity, across, terse, spreads),
-            lambda: Cards(
-                tree, visit.t, self.focus, impurity=impurity, across=across, terse=terse, spreads=spreads
-            ),
-        )
+
+        def make() -> tuple[Cards, ...]:
+            down = Cards(tree, visit.t, self.focus, impurity=impurity, spreads=spreads)
+            return down, down.turned(), down.turned(terse=True)
+
+        return visit.project.remember("cards", (tree, visit.language, self.focus, impurity, spreads), make)
 
     def _room(self, folded: bool) -> folding.Room:
         zoom = 1 / LEAST_SCALE
         return self.room[0] * zoom, (self.room[1] - MAP_HEIGHT * (folded and self.has_overview)) * zoom
 
     def _ways(self) -> tuple[Cards, ...]:
-        ways = self._cards(False), self._cards(True), self._cards(True, terse=True)
-        return tuple(cards for cards in ways if self.state.across in (None, cards.across))
+        return tuple(cards for cards in self._all_ways() if self.state.across in (None, cards.across))
 
     def _opening(self) -> folding.Opening:
         given = self._ways(), self._room(False), self._room(True), tuple(self._first)
