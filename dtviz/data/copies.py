@@ -48,4 +48,5 @@ def _sum(hashes: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def _repeats(hashes: np.ndarray) -> int:
-    return len(hashes) - len(pd.unique(hashes))
+    ordered = np.sort(hashes)
+    return int(np.count_nonzero(ordered[1:] == ordered[:-1]))

@@ -76,7 +76,7 @@ def _prepare() -> None:
     """Load the engine while the server and the browser are still starting."""
     try:
         from dtviz.ui import warmup
+
+        warmup.start()
     finally:
-        gc.freeze()
         gc.enable()
-    warmup.start()

@@ -24,7 +24,8 @@ def current_owner() -> Owner:
         sent = dict(st.context.cookies).get(COOKIE)
         secret = _kept_or_new(sent)
         st.session_state.update(has_cookie=secret == sent, browser=secret)
-    account = st.user.get("iss"), st.user.get("sub") or st.user.get("email")
+    user = dict(st.user)  # each look at it searches the disk for secrets
+    account = user.get("iss"), user.get("sub") or user.get("email")
     return Owner(hashlib.sha256(json.dumps([st.session_state["browser"], *account]).encode()).hexdigest())
 
 

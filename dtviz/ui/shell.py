@@ -46,8 +46,7 @@ def run_app() -> None:
     visit = current_visit()
     t = visit.t
     st.set_page_config(page_title="dtviz", page_icon=web_file("icon.svg"), layout="wide")
-    pages = [st.Page(page_file(name), title=t(f"page.{name}"), url_path=name) for name in PAGES]
-    page = st.navigation(pages, position="top")
+    page = st.navigation(_pages(t), position="top")
     st.session_state[PAGE] = page.url_path
     if page.url_path != "story":
         visit.state(Trail).before_story = page.url_path or PAGES[0]
@@ -95,6 +94,15 @@ def open_page(*, settings: bool = True) -> Visit:
 
 def page_file(name: str) -> str:
     return str(app_folder() / "pages" / f"{name}.py")
+
+
+def _pages(t: Translator) -> list[st.Page]:
+    """Made once for each window, since each page looks for its file."""
+    if (key := f"pages in {t.language}") not in st.session_state:
+        st.session_state[key] = [
+            st.Page(page_file(name), title=t(f"page.{name}"), url_path=name) for name in PAGES
+        ]
+    return list(st.session_state[key])
 
 
 def _ask_to_sign_in() -> None:

@@ -1,5 +1,6 @@
 """Asking for the common kernels at the start, so that they are ready before a user needs them."""
 
+import gc
 import logging
 import threading
 import time
@@ -16,6 +17,8 @@ FIRST_TREE_SECONDS = 2.5  # importing scikit-learn any sooner would hold up the 
 
 @cache
 def start() -> None:
+    """Call this before the first visit."""
+    gc.freeze()  # a full collection stops every visitor, and need not go through the libraries
     COMPILER.in_background = True
     threading.Thread(target=_warm_up, name="dtviz-warm-up", daemon=True).start()
 

@@ -36,6 +36,7 @@ def links_table(visit: Visit, view: TreeView) -> None:
         theirs = made.nodes, made.as_leaf, made.as_subtree, made.evidence["leaves"], made.evidence["g"]
         columns = [np.concatenate([own, other[cut]]) for own, other in zip(columns, theirs, strict=True)]
     nodes, as_leaf, as_subtree, leaves, g = columns
+    label = _node_labels(visit)
 
     def row(index: int) -> Row:
         node, stands = int(nodes[index]), index < len(links.nodes)
@@ -44,7 +45,7 @@ def links_table(visit: Visit, view: TreeView) -> None:
         arithmetic = (
             f"({readable(as_leaf[index])} − {readable(as_subtree[index])}) ÷ ({leaves[index]:.0f} − 1)"
         )
-        cells = [node_label(visit, node), readable(g[index])]
+        cells = [label(node), readable(g[index])]
         return Row(cells, arithmetic, verdict if stands else t("ccp.cut"), marked=weakest, dimmed=not stands)
 
     say(t("ccp.formula" if len(nodes) else "ccp.nothing_left"), "quiet")
@@ -59,6 +60,7 @@ def verdicts_table(visit: Visit, view: TreeView) -> None:
     decisions, order = pruned.decisions, np.argsort(pruned.decisions.nodes, kind="stable")
     nodes, stands = decisions.nodes[order], np.zeros(len(grown), bool)
     stands[pruned.tree.nodes["origin"]] = True
+    label = _node_labels(visit)
 
     def row(place: int) -> Row:
         index, node = order[place], int(nodes[place])
@@ -76,7 +78,7 @@ def verdicts_table(visit: Visit, view: TreeView) -> None:
             fate = "removed"
         numbers = [readable(part[index], 4) for part in (decisions.as_leaf, decisions.as_subtree)]
         marked = decisions.verdicts[index] != Verdict.KEEP
-        cells = [node_label(visit, node), *numbers]
+        cells = [label(node), *numbers]
         return Row(
             cells, " ".join(notes), t(f"verdict.{fate}"), marked=bool(marked), dimmed=fate == "removed"
         )
@@ -89,7 +91,7 @@ def verdicts_table(visit: Visit, view: TreeView) -> None:
     height = 190 if isinstance(method, MEP | EBP) else 340
     node = _table(visit, view, "verdicts", headings, nodes, row, height=height)
     if node is not None and isinstance(method, MEP | EBP):
-        say(node_label(visit, node), "strong")
+        say(label(node), "strong")
         formulas(worked_verdict(grown, method, decisions, node), t, "verdict")
 
 
@@ -128,14 +130,18 @@ def _table(
     return node
 
 
-def node_label(visit: Visit, node: int) -> str:
-    """A question of the grown tree, by where it stands and what it asks."""
+def _node_labels(visit: Visit) -> Callable[[int], str]:
+    """Names a question of the grown tree, by where it stands and what it asks. Every pruner lists them."""
     grown, t = visit.grown.fit.grown, visit.t
-    return t(
-        "prune.node_label",
-        place=words.node_name(grown, node, t, most=2),
-        column=grown.schema.names[grown.split(node).column],
-    )
+    known = visit.grown.remember("node_labels", (grown, t), dict[int, str])
+
+    def label(node: int) -> str:
+        if node not in known:
+            column = grown.schema.names[grown.split(node).column]
+            known[node] = t("prune.node_label", place=words.node_name(grown, node, t, most=2), column=column)
+        return known[node]
+
+    return label
 
 
 def show_node(view: TreeView, grown_node: int) -> None:
