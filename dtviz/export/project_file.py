@@ -79,7 +79,8 @@ def project_bytes(project: Project, *, with_table: bool) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in parts.items():
-            archive.writestr(name, content)
+            # Parquet is compressed already, and deflating it takes longer than writing it.
+            archive.writestr(name, content, None if name == DOCUMENT else zipfile.ZIP_STORED)
     # What could not be opened again must not pass for saved.
     if packed.tell() > limits.MAX_FILE_BYTES or len(parts[DOCUMENT]) > LARGEST_DOCUMENT:
         raise DtvizError("project.too_large")

@@ -23,15 +23,16 @@ def judge_reduced_error(tree: Tree, held_out: Dataset) -> Decisions:
 
 def sums_by_node(tree: Tree, held_out: Dataset) -> np.ndarray:
     """The weight that ends at each node, by class; for regression with its centred sum and squared sum."""
-    sums = np.zeros_like(tree.statistics)
+    sums = np.zeros(tree.statistics.shape)
     for ended in all_arrivals(tree, held_out.values):
         target, weights = held_out.target[ended.rows], ended.shares * held_out.each_weight[ended.rows]
         if tree.schema.regression:
             np.add.at(
                 sums, ended.nodes, weights[:, None] * (target - tree.answers[0, 0])[:, None] ** np.arange(3)
             )
-        else:
-            np.add.at(sums, (ended.nodes, target.astype(np.intp)), weights * (target >= 0))
+        else:  # by one index, which is many times quicker than by two
+            cells = ended.nodes.astype(np.intp) * sums.shape[1] + target.astype(np.intp)
+            np.add.at(sums.reshape(-1), cells, weights * (target >= 0))
     return sums
 
 
