@@ -6,13 +6,16 @@ from dtviz.ui.actions import guarded
 from dtviz.ui.grow.inspector import inspector
 from dtviz.ui.grow.solution import solution_button
 from dtviz.ui.shell import open_page
+from dtviz.ui.size_note import offers_fewer_leaves
 from dtviz.ui.summary_bar import summary_bar, tree_notes
 from dtviz.ui.tree_view import project_view
+
+OFFER_HEIGHT = 64  # that a note with a button takes from the tree
 
 
 def show() -> None:
     visit = open_page()
-    view = project_view(visit, visit.project.tree, "tree")
+    view = project_view(visit, visit.project.tree, "tree", taken=OFFER_HEIGHT * offers_fewer_leaves(visit))
     left, right = st.container(key="beside").columns([3, 2])
     with left:
         summary_bar(visit, sizing=True)

@@ -35,7 +35,7 @@ def spoken_range(column: Column, low: Bound | None, high: Bound | None, t: Trans
 
 def _end(column: Column, bound: Bound, *, above: bool) -> _End:
     """The end of the values above a bound, or of those below it."""
-    round_amount = bound.threshold % 1 == 0 and abs(bound.threshold) >= LARGE_AMOUNT
+    round_amount = bound.threshold % 100 == 0 and abs(bound.threshold) >= LARGE_AMOUNT
     if column.numbers == "any" or (round_amount and column.numbers != "years"):
         said = dict(column.short_forms).get(bound.threshold, bound.threshold)
         return _End(said, (bound.signs[0] == "≤") != above)

@@ -181,4 +181,4 @@ def _shown(tree: Tree, position: int, value: float, t: Translator) -> str:
     column = tree.schema.columns[position]
     if math.isnan(value):
         return t("predict.unknown")
-    return column.show(value) if column.ordered else words.code_name(column, int(value), t, exact=True)
+    return column.show(value) if column.ordered else words.code_name(column, int(value), t)

@@ -136,6 +136,8 @@ def split_label(tree: Tree, split: Split, t: Translator, most: int | None = None
         return " | ".join(branch_label(tree, split, branch, t, exact=True) for branch in branches)
     column = tree.schema.columns[split.column]
     if not isinstance(split, Branches):
+        if most is not None and len(split.groups) > max(most, 2) + 1:
+            return t("words.branches", count=len(split.groups))
         return " | ".join(code_list(column, group, t, most, exact=True) for group in split.groups)
     if most is not None and column.n_codes > most:
         return t("words.branches", count=column.n_codes)

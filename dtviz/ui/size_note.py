@@ -17,22 +17,28 @@ def size_note(visit: Visit) -> None:
         return
     if len(project.tree) == 1:
         _lone_leaf_note(visit, project)
-    elif project.recipe.learner.tests and project.pruning is None and project.max_leaves is None:
+    elif offers_fewer_leaves(visit):
         _many_leaves_note(visit, project)
+
+
+def offers_fewer_leaves(visit: Visit) -> bool:
+    project = visit.project
+    is_whole = project.recipe.learner.tests and project.pruning is None and project.max_leaves is None
+    is_large = isinstance(project, GrownProject) and project.tree.n_leaves > MOST_LEAVES
+    return is_whole and is_large and not visit.presenting
 
 
 def _many_leaves_note(visit: Visit, project: GrownProject) -> None:
     """The tree stays the one that R or SPSS would grow, until the user asks for less."""
     t = visit.t
-    if project.tree.n_leaves > MOST_LEAVES and not visit.presenting:
-        with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-            say(t("tested.many_leaves", leaves=project.tree.n_leaves), "quiet")
-            button(
-                visit,
-                t("tested.keep_best", leaves=MOST_LEAVES),
-                "keep_best",
-                lambda: visit.propose(visit.grown.changed(max_leaves=MOST_LEAVES)),
-            )
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        say(t("tested.many_leaves", leaves=project.tree.n_leaves), "quiet")
+        button(
+            visit,
+            t("tested.keep_best", leaves=MOST_LEAVES),
+            "keep_best",
+            lambda: visit.propose(visit.grown.changed(max_leaves=MOST_LEAVES)),
+        )
 
 
 def _tested_root_note(visit: Visit, project: GrownProject) -> None:

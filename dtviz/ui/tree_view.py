@@ -328,7 +328,9 @@ def _digest(numbers: np.ndarray | None) -> int | None:
     return None if numbers is None else hash(numbers.tobytes())
 
 
-def project_view(visit: Visit, tree: Tree, key: str, *, whatever_the_pruning: bool = False) -> TreeView:
+def project_view(
+    visit: Visit, tree: Tree, key: str, *, whatever_the_pruning: bool = False, taken: int = 0
+) -> TreeView:
     """A view of the visit's own tree, which keeps its folds and its selection through hand edits."""
     project = visit.project
     settings = replace(
@@ -339,5 +341,5 @@ def project_view(visit: Visit, tree: Tree, key: str, *, whatever_the_pruning: bo
         pruning=None if whatever_the_pruning else project.pruning,
     )
     subject = id(project.table), settings.key, visit.presenting
-    room = PRESENTING_ROOM if visit.presenting else ROOM
+    room = PRESENTING_ROOM if visit.presenting else (ROOM[0], ROOM[1] - taken)
     return TreeView(visit, tree, key, subject=subject, room=room, focus=Focus.of(project), project=project)
