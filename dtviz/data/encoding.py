@@ -103,7 +103,7 @@ def to_branch_codes(column: Column, values: np.ndarray, cells: pd.Series | np.nd
 
 
 def _own_codes(column: Column, values: np.ndarray) -> np.ndarray:
-    if column.kind == "category" or column.ordered:
+    if column.kind == "category" or column.continuous:
         return values
     if column.edges is not None:
         return np.where(np.isnan(values), np.nan, _range_of(column.edges, values))

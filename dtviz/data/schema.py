@@ -46,7 +46,7 @@ class Column:
     merged: bool = False  # CHAID's: splits merge its codes, and an unseen value is not taken for a blank
 
     @property
-    def ordered(self) -> bool:
+    def continuous(self) -> bool:
         """Whether the column is cut at thresholds rather than split by code."""
         return self.kind != "category" and not self.n_codes
 

@@ -112,7 +112,7 @@ def _placed(
     """Return where the grid's steps and the points go along one axis, and that axis's settings."""
     bare = {"showgrid": False, "zeroline": False}
     if len(axis) < GRID:  # points scatter within their band, or they would hide each other
-        labels = [column.show(value) if column.ordered else column.labels[int(value)] for value in axis]
+        labels = [column.show(value) if column.continuous else column.labels[int(value)] for value in axis]
         spots = np.searchsorted(axis, values) + random.uniform(-0.35, 0.35, len(values))
         return np.arange(len(axis)), spots, bare | ticks(labels, 14) | {"range": (-0.5, len(axis) - 0.5)}
     if column.kind == "date":  # Plotly counts milliseconds

@@ -49,7 +49,9 @@ def traits(rows: Dataset, inside: np.ndarray, asked: set[int]) -> list[Trait]:
         here, everyone = (_Values(line[own], weights[own]) for own in known)
         if position in asked or len(here.values) < FEWEST_ROWS or len(set(everyone.ends)) < 2:
             continue
-        trait = _by_mean(position, here, everyone) if column.ordered else _by_share(position, here, everyone)
+        trait = (
+            _by_mean(position, here, everyone) if column.continuous else _by_share(position, here, everyone)
+        )
         if trait.deviations >= max(
             LEAST_DEVIATIONS, LEAST_STANDARD_ERRORS / np.sqrt(effective_rows(here.weights))
         ):

@@ -153,7 +153,7 @@ def _regions(across: str, up: str, project: GrownProject) -> Regions:
     answers = decide(tree, grid.recoded(tree.schema).values).reshape(len(axes[1]), len(axes[0]))
     shown = ~np.isnan(rows.values).any(axis=0)
     for column, line, axis in zip(schema.columns, rows.values, axes, strict=True):
-        shown &= column.ordered or np.isin(line, axis)
+        shown &= column.continuous or np.isin(line, axis)
     return Regions(rows.take(np.flatnonzero(shown)[some_of(int(shown.sum()))]), axes, answers)
 
 
@@ -163,7 +163,7 @@ def _axis(rows: Dataset, column: int) -> np.ndarray:
     if not len(known):
         raise DtvizError("compare.blank_column", column=rows.schema.names[column])
     distinct, counts = np.unique(known, return_counts=True)
-    if rows.schema.columns[column].ordered and len(distinct) > MOST_VALUES_AS_CATEGORIES:
+    if rows.schema.columns[column].continuous and len(distinct) > MOST_VALUES_AS_CATEGORIES:
         margin = 0.03 * np.ptp(known)
         return np.linspace(distinct[0] - margin, distinct[-1] + margin, GRID)
     return np.sort(distinct[np.argsort(-counts, kind="stable")[:MOST_CATEGORIES]])

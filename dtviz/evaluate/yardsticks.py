@@ -68,7 +68,7 @@ def _ensemble(rows: Dataset, yardstick: Yardstick, seed: int) -> Any:
     if not filled or np.ptp(rows.target) == 0:
         return None
     kinds = rows.schema.columns
-    coded = [column for column in filled if not (kinds[column].ordered or kinds[column].ranked)]
+    coded = [column for column in filled if not (kinds[column].continuous or kinds[column].ranked)]
     indicators = OneHotEncoder(
         max_categories=MOST_CATEGORIES, handle_unknown="infrequent_if_exist", sparse_output=False
     )

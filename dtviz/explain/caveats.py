@@ -32,7 +32,7 @@ def caveats(training: Training, t: Translator) -> list[str]:
             "many_tested": many and learner.tests,
             "many_categories": many and not learner.tests and len(training.class_weight) > 2,
             "many_merged": column.merged and column.n_codes > MOST_CATEGORIES_MERGED,
-            "tiny_scale": column.ordered and _mostly_too_close(values, learner.scoring.least_gap),
+            "tiny_scale": column.continuous and _mostly_too_close(values, learner.scoring.least_gap),
         }
         for code in filter(holds.get, holds):
             found.setdefault(code, []).append(column.name)

@@ -101,7 +101,7 @@ def _single_changes(case: Case) -> Iterator[Changes]:
     asked = [*(way.column for way in ways), *(sides[0].column for way in ways for sides in way.tests)]
     for position in dict.fromkeys(asked):
         column, now = tree.schema.columns[position], case.values[position]
-        if not column.ordered:
+        if not column.continuous:
             codes = range(column.n_codes - column.blank_branch)
             yield from ({position: float(code)} for code in sorted(codes, key=lambda code: abs(code - now)))
             continue
@@ -181,4 +181,4 @@ def _shown(tree: Tree, position: int, value: float, t: Translator) -> str:
     column = tree.schema.columns[position]
     if math.isnan(value):
         return t("predict.unknown")
-    return column.show(value) if column.ordered else words.code_name(column, int(value), t)
+    return column.show(value) if column.continuous else words.code_name(column, int(value), t)

@@ -55,7 +55,7 @@ def _column(column: Column, form: ColumnForm) -> dict[str, Any]:
         described["step"] = column.step
     if column.edges is not None:
         described["edges"] = column.edges
-    elif not column.ordered:
+    elif not column.continuous:
         described["values"] = tuple(_keys(column)[: len(column.categories)])
     return described | ({"unseen_apart": True} if column.merged and column.kind == "category" else {})
 
@@ -97,7 +97,7 @@ def _node(tree: Tree, node: int, rule: int) -> dict[str, Any]:
 
 def _test(tree: Tree, sides: Sides, children: range) -> dict[str, Any]:
     column, pairs = tree.schema.columns[sides[0].column], list(zip(sides, children, strict=True))
-    if column.ordered:
+    if column.continuous:
         *lower, (_, highest) = sorted(
             (side.high.limit if side.high else math.inf, child)
             for side, child in pairs

@@ -77,8 +77,8 @@ class Training:
         """Whether the grower can follow a split made by hand. The kernels take that on trust."""
         column = self.dataset.schema.columns[split.column]
         if isinstance(split, Cut):
-            return column.ordered and len(split.thresholds) == 1
-        return not column.ordered and (not self.learner.two_groups or branch_count(split, 0) == 2)
+            return column.continuous and len(split.thresholds) == 1
+        return not column.continuous and (not self.learner.two_groups or branch_count(split, 0) == 2)
 
     def sort(self, rows: np.ndarray) -> np.ndarray:
         """Return the `order` of a Growth for some rows."""
@@ -194,7 +194,7 @@ def prepare(
     )
     cuts_levels = not learner.makes_ranges
     n_codes = np.array(
-        [-1 if c.ordered or (c.ranked and cuts_levels) else c.n_codes for c in dataset.schema.columns]
+        [-1 if c.continuous or (c.ranked and cuts_levels) else c.n_codes for c in dataset.schema.columns]
     )
     many_valued = n_codes >= MANY_VALUED_SHARE * len(dataset) - 1e-6
     cuts_by_entropy = learner.scoring.measure != FALL and (n_codes < 0).any()

@@ -31,7 +31,7 @@ def sums_by_node(tree: Tree, held_out: Dataset) -> np.ndarray:
                 sums, ended.nodes, weights[:, None] * (target - tree.answers[0, 0])[:, None] ** np.arange(3)
             )
         else:  # by one index, which is many times quicker than by two
-            cells = ended.nodes.astype(np.intp) * sums.shape[1] + target.astype(np.intp)
+            cells = ended.nodes.astype(np.intp) * len(sums[0]) + target.astype(np.intp)
             np.add.at(sums.reshape(-1), cells, weights * (target >= 0))
     return sums
 

@@ -74,8 +74,8 @@ def checked(tree: Tree) -> Tree:
         _require(known.all() and (inner[rule] < inner["n_children"]).all(), rule)
     columns, tests = tree.schema.columns, tree.tests
     _require(((tests["column"] >= 0) & (tests["column"] < len(columns))).all(), "column")
-    ordered, n_codes = np.array([(column.ordered, column.n_codes) for column in columns]).T
-    _require((ordered[tests["column"]] == (tests["kind"] == CUT)).all(), "kind")
+    continuous, n_codes = np.array([(column.continuous, column.n_codes) for column in columns]).T
+    _require((continuous[tests["column"]] == (tests["kind"] == CUT)).all(), "kind")
     _require(not np.isnan(tests["limit"]).any(), "thresholds")
     grouped = tests[tests["kind"] == GROUPS]
     highest = tree.members[grouped["first_member"] + grouped["n_members"] - 1, 0]
@@ -93,7 +93,7 @@ def check_split(split: Split, schema: Schema) -> None:
     """Refuse a split that does not suit its column, or that gives a value two branches."""
     _require(0 <= split.column < len(schema.columns), "column")
     column = schema.columns[split.column]
-    _require(column.ordered if isinstance(split, Cut) else column.n_codes, "kind")
+    _require(column.continuous if isinstance(split, Cut) else column.n_codes, "kind")
     if isinstance(split, Cut):
         ends = [-np.inf, *split.thresholds, np.inf]
         _require(split.thresholds and all(low < high for low, high in pairwise(ends)), "thresholds")

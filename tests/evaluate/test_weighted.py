@@ -77,8 +77,8 @@ def with_rules(tree, frame):
         for one in conditions:
             column = tree.schema.columns[one.column]
             cells = frame[column.name]
-            names = [] if column.ordered else [column.labels[code] for code in one.codes]
-            meets &= cells.map(one.holds) if column.ordered else cells.isin(names)
+            names = [] if column.continuous else [column.labels[code] for code in one.codes]
+            meets &= cells.map(one.holds) if column.continuous else cells.isin(names)
         frame.loc[meets, "rule"] = rule
     return frame
 

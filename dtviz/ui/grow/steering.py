@@ -134,7 +134,7 @@ class Trial:
         every = self.visit.grown.remember(
             "alternatives", (self.search, column), lambda: alternatives(self.search, column)
         )
-        if self.search.tree.schema.columns[column].ordered:
+        if self.search.tree.schema.columns[column].continuous:
             self._threshold_field(every)
             self._curve(every)
             return
