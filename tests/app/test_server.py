@@ -14,6 +14,7 @@ import streamlit
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from dtviz.ui.server import send_without_delay
 from tests.browser.harness import running_server
 from tests.shared import REPOSITORY
 
@@ -139,3 +140,14 @@ def test_only_one_file_reaches_inside_streamlit():
     files = [REPOSITORY / "app.py", *REPOSITORY.glob("pages/*.py"), *REPOSITORY.glob("dtviz/**/*.py")]
     found = [f.name for f in files if any(map(reaches_inside, ast.walk(ast.parse(f.read_text("utf-8")))))]
     assert found == ["streamlit_internals.py"]
+
+
+def test_accepted_connections_send_without_delay():
+    def delays(listener):
+        with socket.create_connection(listener.getsockname()), listener.accept()[0] as accepted:
+            return not accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        assert delays(listener)
+        send_without_delay()
+        assert not delays(listener)
