@@ -56,7 +56,7 @@ class Cache:
         self._watched: dict[int, tuple[weakref.ref[Digest], str, int]] = {}
         self._dead: deque[int] = deque()
         self._lock = threading.Lock()  # never held during the work itself
-        self.bytes = 0
+        self.bytes = self._largest = 0
 
     def remember(self, digest: Digest, key: Hashable, work: Callable[[], Result]) -> Result:
         """Return the result of `work`, doing it unless it is kept. Neither it nor `key` may hold a table."""
@@ -78,6 +78,7 @@ class Cache:
             entry.own_bytes, entry.shared = own_bytes, tuple(parts)
             entry.total_bytes = own_bytes + sum(size for _, size in parts.values())
             self._entries[place] = entry
+            self._largest = max(self._largest, entry.total_bytes)
             self.bytes += own_bytes + sum(parts[new][1] for new in parts.keys() - self._parts.keys())
             self._parts |= {identity: self._parts.get(identity, part) for identity, part in parts.items()}
             self._holders.update(entry.shared)
@@ -86,15 +87,15 @@ class Cache:
     def _trim(self) -> None:
         cells = sum({text: cells for _, text, cells in self._watched.values()}.values())
         bound = min(self._least_bytes + self._bytes_per_cell * cells, MOST_BYTES)
-        if self.bytes > bound:
-            bound += max(entry.total_bytes for entry in self._entries.values())
-            while self.bytes > bound:
-                self._drop(next(iter(self._entries)))
+        while self.bytes > bound + self._largest:
+            self._drop(next(iter(self._entries)))
 
     def _drop(self, place: tuple[str, Hashable]) -> None:
         if (entry := self._entries.pop(place, None)) is None:
             return
         self.bytes -= entry.own_bytes
+        if entry.total_bytes == self._largest:
+            self._largest = max((other.total_bytes for other in self._entries.values()), default=0)
         self._holders.subtract(entry.shared)
         for identity in entry.shared:
             if not self._holders[identity]:

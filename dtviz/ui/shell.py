@@ -22,6 +22,7 @@ from dtviz.ui.launch import app_folder
 from dtviz.ui.session import STORE, current_visit, keep_in_address
 from dtviz.ui.sidebar import settings_sidebar
 from dtviz.ui.state import PageState
+from dtviz.ui.turnstile import RUNS
 from dtviz.ui.visit import Visit
 from dtviz.ui.widgets import PAGE, alert, bound, button
 from dtviz.ui.work import in_language
@@ -38,6 +39,7 @@ class Trail(PageState):
     before_story: str = "grow"  # the story hides the navigation, so closing it leads back here
 
 
+@RUNS.turn()
 def run_app() -> None:
     if not st.user.get("is_logged_in", True):  # the key exists only if Streamlit's sign-in is set up
         _ask_to_sign_in()
