@@ -10,7 +10,7 @@ from dtviz.data.binning import Ranges, binned, by_equal_shares, by_quantile
 from dtviz.data.dataset import Dataset
 from dtviz.errors import DtvizError
 from dtviz.grow.kernels import records
-from dtviz.grow.kernels.entries import assign_ranks, make_sort_keys
+from dtviz.grow.kernels.entries import BUCKETS, DIGITS, assign_ranks, sort_coarsely
 from dtviz.grow.kernels.records import (
     BLANK_RANK,
     CLASS_SHIFT,
@@ -223,8 +223,9 @@ def rows_that_count(dataset: Dataset, recipe: Recipe, class_weight: np.ndarray) 
 
 
 def _sort_column(values: np.ndarray, tags: np.ndarray, coded: bool, entries: np.ndarray) -> None:
-    make_sort_keys(values, tags, coded, entries)
-    entries.sort()
+    sort_coarsely(
+        values, tags, coded, entries, np.empty_like(entries), np.zeros((DIGITS, BUCKETS), np.uint32)
+    )
     if coded or assign_ranks(values, entries, 4 * len(entries)):
         return
     # Outliers squeezed the other values into too few keys.

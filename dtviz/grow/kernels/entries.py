@@ -7,6 +7,9 @@ from dtviz.grow.kernels.records import BLANK_RANK, CLASS_MASK, CLASS_SHIFT, RANK
 
 Array = np.ndarray
 
+DIGITS, DIGIT_BITS = 3, 10  # of a sort key
+BUCKETS = 1 << DIGIT_BITS
+
 
 # These return unsigned numbers, which spares Numba's check for negative indices.
 @inner_kernel
@@ -54,8 +57,8 @@ def count_values(entries: Array) -> int:
     return count
 
 
-@kernel
-def make_sort_keys(values: Array, tags: Array, coded: bool, entries: Array) -> None:
+@inner_kernel
+def _make_sort_keys(values: Array, tags: Array, coded: bool, entries: Array) -> None:
     """Write words that sort as the values do: the rank's place holds a coarse version of each value.
 
     Sorting plain words is several times faster than an argsort. `tags` holds each row's class and index.
@@ -72,6 +75,31 @@ def make_sort_keys(values: Array, tags: Array, coded: bool, entries: Array) -> N
         value = values[row_of(tags[index])]
         key = BLANK_RANK if np.isnan(value) else int(value if coded else (value / 2 - lowest / 2) * scale)
         entries[index] = key << RANK_SHIFT | tags[index]
+
+
+@inner_kernel
+def _digit_of(entry: int, place: int) -> np.uint32:
+    return np.uint32((rank_of(entry) >> (DIGIT_BITS * place)) & (BUCKETS - 1))
+
+
+@kernel
+def sort_coarsely(
+    values: Array, tags: Array, coded: bool, entries: Array, spare: Array, starts: Array
+) -> None:
+    """A radix sort. NumPy's takes twice as long, and ten times on some processors. `starts` must be zeros."""
+    source, target = spare, entries  # an odd number of passes ends in the entries
+    _make_sort_keys(values, tags, coded, source)
+    for entry in source:
+        for place in range(DIGITS):
+            starts[place, _digit_of(entry, place)] += 1
+    for place in range(DIGITS):
+        cursor, before = starts[place], 0
+        for bucket in range(BUCKETS):
+            cursor[bucket], before = before, before + cursor[bucket]
+        for entry in source:
+            target[cursor[_digit_of(entry, place)]] = entry
+            cursor[_digit_of(entry, place)] += 1
+        source, target = target, source
 
 
 @kernel
