@@ -15,6 +15,7 @@ from dtviz.tree.kernels.measures import total, xlogx
 Array = np.ndarray
 
 DRIFT = 1e-11  # more than a running sum of squares can be out by, relative to its largest value
+BITS_IN_NAT = 1 / np.log(2.0)
 
 
 @inner_kernel
@@ -186,6 +187,13 @@ def _xlogx(x: float, whole: Array) -> float:
 
 
 @inner_kernel
+def _renew_term(terms: Array, label: int | np.uint32, left: float, right: float, whole: Array) -> float:
+    """Return how much one class's part of the score changed."""
+    old, terms[label] = terms[label], _xlogx(left, whole) + _xlogx(right, whole)
+    return terms[label] - old
+
+
+@inner_kernel
 def scan_entropy(
     entries: Array,
     values: Array,
@@ -198,19 +206,22 @@ def scan_entropy(
     weight: float,
     best_left: Array,
 ) -> tuple[int, int]:
-    """Return the cut of largest gain, and how many were admissible. Fill in its class weights."""
-    known, left, left_terms, right_terms = vectors[KNOWN], vectors[LEFT], vectors[WORK], vectors[MORE_WORK]
+    """Return the cut of largest gain, and how many were admissible. Fill in its class weights.
+
+    Without the table of logarithms, a cut is scored only if it might win. The score is convex in the left
+    side's weights: a row adds at most its weight times the slope after it, log2(odds), and ln(x) ≤ x - 1.
+    """
+    known, left, scored, terms = vectors[KNOWN], vectors[LEFT], vectors[WORK], vectors[MORE_WORK]
     weights, class_weight, whole = sample.weight, sample.class_weight, sample.xlogx
-    known_weight, terms = total(known), 0.0
+    known_weight = total(known)
     for label in range(len(known)):
-        left[label] = left_terms[label] = 0.0
-        right_terms[label] = _xlogx(known[label], whole)
-        terms += right_terms[label]
-    before = _xlogx(known_weight, whole) - terms
+        left[label] = scored[label] = 0.0
+        terms[label] = _xlogx(known[label], whole)
+    by_classes = _xlogx(known_weight, whole)
     # Scores here are gain × the node's weight.
-    scoring = settings.scoring
+    scoring, drift = settings.scoring, TIE * weight
     margin, tie = (scoring.margin or 100 * NOISE) * weight, 0.0 if scoring.margin else TIE
-    best, cuts, bar, left_rows, left_weight = -1, 0, -np.inf, 0.0, 0.0
+    best, cuts, bar, ceiling, left_rows, left_weight = -1, 0, -np.inf, np.inf, 0.0, 0.0
     for index in range(len(entries) - 1):
         entry, following = entries[index], entries[index + 1]
         code = class_of(entry)
@@ -218,16 +229,26 @@ def scan_entropy(
         left_rows += share
         own = share * weight_of(entry, weights) * class_weight[code]
         left_weight += own
-        amount = left[code] + own
-        left_term, right_term = _xlogx(amount, whole), _xlogx(known[code] - amount, whole)
-        terms += (left_term - left_terms[code]) + (right_term - right_terms[code])
-        left[code], left_terms[code], right_terms[code] = amount, left_term, right_term
+        amount = left[code] = left[code] + own
+        rest = known[code] - amount
+        if len(whole):
+            by_classes += _renew_term(terms, code, amount, rest, whole)
+        else:
+            odds = amount * (known_weight - left_weight) / (rest * left_weight)
+            ceiling += own * (odds - 1.0) * BITS_IN_NAT if rest > drift else np.inf
         if left_rows < least or known_rows - left_rows < least or rank_of(entry) == rank_of(following):
             continue
         if scoring.least_gap and not values[row_of(entry)] + scoring.least_gap < values[row_of(following)]:
             continue
         cuts += 1
-        score = before + terms - _xlogx(left_weight, whole) - _xlogx(known_weight - left_weight, whole)
+        if not len(whole):
+            if ceiling + drift < bar:
+                continue
+            for label in range(len(known)):
+                if scored[label] != left[label]:
+                    scored[label] = left[label]
+                    by_classes += _renew_term(terms, label, left[label], known[label] - left[label], whole)
+        score = ceiling = by_classes - _xlogx(left_weight, whole) - _xlogx(known_weight - left_weight, whole)
         if score > bar:
             best, bar = index, score + margin + tie * abs(score)
             for label in range(len(known)):
