@@ -18,6 +18,16 @@ FIRST_START = 180_000  # milliseconds; the kernels may have to compile
 SLOWDOWN = 4  # of the browser's processor, while it is hurried
 # The shell is the same engine without the toolbars, which the others build for every new window.
 CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+# Streamlit looks idle from a request until the server's first word, which on a busy machine can be long.
+NOTE_REQUESTS = """{
+    const send = WebSocket.prototype.send;
+    const answered = () => (window.unanswered = false);
+    WebSocket.prototype.send = function (data) {
+        window.unanswered = true;
+        for (const type of ["message", "close"]) this.addEventListener(type, answered);
+        send.call(this, data);
+    };
+}"""
 
 
 @contextlib.contextmanager
@@ -86,6 +96,7 @@ class App:
         self.context = browser.new_context(
             **{"viewport": {"width": 1366, "height": 768}, "locale": "en-GB"} | context
         )
+        self.context.add_init_script(NOTE_REQUESTS)
         self.page = self.context.new_page()
         self.page.set_default_timeout(30_000)
         self.outside, self.errors = [], []
@@ -109,8 +120,9 @@ class App:
                 const state = document.querySelector('[data-testid=stApp]').dataset.testScriptState;
                 const unmounted = [...document.querySelectorAll('[data-testid^=stBidiComponent]')]
                     .some((host) => !host.dtviz);
-                const unsent = window.dtvizOutbox?.events.length;
-                const loading = unmounted || unsent || document.querySelector('[data-testid=stSkeleton]');
+                const unsent = window.dtvizOutbox?.events.length || window.dtvizGridClicks?.length;
+                const waiting = unmounted || unsent || window.unanswered;
+                const loading = waiting || document.querySelector('[data-testid=stSkeleton]');
                 const now = performance.now();
                 if (state !== 'notRunning' || loading || now - window.seenAt > 150) window.busyAt = now;
                 window.seenAt = now;

@@ -34,5 +34,5 @@ globalThis.dtvizGridClicks ??= (() => {
     globalThis.addEventListener(type, changed, true);
   }
   globalThis.addEventListener("click", clicked, true);
-  return true;
+  return held;
 })();
