@@ -1,6 +1,8 @@
 """The one thread that writes kept work, so that no click waits for the disk."""
 
 import logging
+import os
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -64,6 +66,8 @@ class Writer:
             self._change.wait_for(lambda: not self._waiting and self._writing is None, seconds)
 
     def _run(self) -> None:
+        if sys.platform == "linux":  # elsewhere it would apply to the whole process
+            os.nice(10)  # a large table is written just when its first tree needs the cores
         sweep_at = 0.0
         while True:
             time.sleep(PAUSE_SECONDS)
