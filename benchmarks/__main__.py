@@ -26,7 +26,7 @@ PARTS = {
     "browser.dragging": Part("browser.dragging", 4, 10),
     "browser.million": Part("browser.million", 8, 10),
     "browser.pages": Part("browser.pages", 10, 20),
-    "classroom.class": Part("classroom.whole_class", 3, 10),
+    "classroom.class": Part("classroom.whole_class", 3, 15),
     "classroom.large": Part("classroom.beside_a_large_fit", 6, 10),
 }
 USUAL = ("fitting", "scale", "reading", "accuracy", "rates")

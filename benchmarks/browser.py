@@ -195,7 +195,9 @@ def clicks() -> None:
         empty = empty_rerun(browser, folder)
         with running_server() as address:
             app = warm(browser, address).open("grow?sample=credit&pruning=none&test_share=0")
-            show("German credit: node click to table", node_clicks(app), empty)
+            show("German credit: node click, arithmetic", node_clicks(app), empty)
+            app.open("grow?sample=credit&pruning=none&test_share=0.25")
+            show("German credit: node click, picture", node_clicks(app), empty)
             show("German credit: algorithm to new tree", algorithm_changes(app), empty)
             show("German credit: size to new tree", size_changes(app), empty)
 

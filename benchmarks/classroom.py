@@ -121,17 +121,18 @@ def summary(what: str, waits: list[float]) -> None:
 
 
 def whole_class() -> None:
-    async def measure(server: Any) -> None:
+    async def measure(server: Any, users: int) -> None:
         memory = []
-        async with lesson(server, CLASS) as waits:
+        async with lesson(server, users) as waits:
             for _ in range(MEMORY_READINGS):
                 await asyncio.sleep(SECONDS / MEMORY_READINGS)
                 memory.append(psutil.Process(server.pid).memory_info().rss // 2**20)
-        summary(f"{CLASS} users for {SECONDS} s", [wait for _, wait in waits])
+        summary(f"{users} users for {SECONDS} s", [wait for _, wait in waits])
         print(f"Memory every {SECONDS / MEMORY_READINGS:g} s: {memory} MB")
 
-    with running_server() as server:
-        asyncio.run(measure(server))
+    for users in (OTHERS, CLASS):
+        with running_server() as server:
+            asyncio.run(measure(server, users))
 
 
 def beside_a_large_fit() -> None:
