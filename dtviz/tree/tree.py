@@ -305,8 +305,8 @@ class Tree:
         return replace(
             self,
             nodes=first_records(ordered, len(source)),
-            statistics=self.statistics[source],
-            row_counts=None if self.row_counts is None else self.row_counts[source],
+            statistics=self.statistics.take(source, 0),
+            row_counts=None if self.row_counts is None else self.row_counts.take(source, 0),
         )
 
 
