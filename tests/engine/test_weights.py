@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import entropy
 from sklearn.datasets import make_classification
 from sklearn.tree import DecisionTreeClassifier
 
@@ -125,3 +126,22 @@ def test_a_weighted_tree_is_saved_whole(kind, with_table, tmp_path):
     model = estimator(kind, pruning=pruners_for(kind)[-1]).fit(X, y, some_weights(1, len(X)) * 1e20)
     dtviz.save(model, tmp_path / "tree.dtviz", with_table=with_table)
     assert dtviz.load(tmp_path / "tree.dtviz").to_dict() == model.to_dict()
+
+
+@pytest.mark.parametrize("classes", [2, 3, 12])
+@pytest.mark.parametrize("spread", [0.1, 1.0, 4.0])
+def test_the_cuts_that_c45_rules_out_unscored_never_include_the_best(classes, spread):
+    random = np.random.default_rng(classes)
+    y, weights = random.integers(0, classes, 600), random.lognormal(sigma=spread, size=600)
+    X = pd.DataFrame({f"x{i}": random.normal(y * i / 20) for i in range(60)})
+
+    def bits(counts):
+        return counts.sum(axis=-1) * entropy(counts, base=2, axis=-1)
+
+    def best_gain(values):
+        ordered = (np.eye(classes)[y] * weights[:, None])[np.argsort(values)]
+        left, right = ordered.cumsum(axis=0), ordered[::-1].cumsum(axis=0)[::-1]
+        return (bits(left[-1]) - bits(left[:-1]) - bits(right[1:])).max() / weights.sum()
+
+    found = dtviz.C45Classifier(max_depth=1).fit(X, y, weights).candidates().set_index("feature")["gain"]
+    assert found.to_dict() == pytest.approx({name: best_gain(X[name].to_numpy()) for name in X}, rel=1e-7)
