@@ -67,7 +67,7 @@ _TEXTS = (
 _stamps = count()
 
 
-@dataclass(frozen=True)
+@dataclass
 class ViewState:
     """What the user has done to one view. Nodes are held by path, so this outlasts an edit of the tree."""
 
@@ -107,9 +107,10 @@ class TreeView:
         self.visit, self.tree, self.key, self.room = visit, tree, key, room
         self.focus, self._project = focus, project
         subject = hash((id(tree), len(tree)) if subject is None else subject)
-        self._views = visit.state(Drawing).views
-        if key not in self._views or self._views[key].subject != subject:
-            self._views[key] = ViewState(subject)
+        views = visit.state(Drawing).views
+        if key not in views or views[key].subject != subject:
+            views[key] = ViewState(subject)
+        self.state = views[key]  # so a late click on this tree cannot reach the one that took its place
         self.select(self.selected)
         self._lasting: np.ndarray | None = None
         self._stop = 0
@@ -118,10 +119,6 @@ class TreeView:
         self._first: list[int] = (
             edited[: folding.NODES_AT_A_TIME // 8].tolist() if self.state.opened is None else []
         )
-
-    @property
-    def state(self) -> ViewState:
-        return self._views[self.key]
 
     @property
     def selected(self) -> int:
@@ -137,7 +134,7 @@ class TreeView:
             if len(tree.children(parent := tree.parent(child))) > MOST_BRANCHES_DRAWN:
                 rank = int(np.argmax(branches_by_size(tree, parent) == child))
                 pages[tree.path(parent)] = rank // MOST_BRANCHES_DRAWN
-        self._update(selected=tree.path(node), pages=pages)
+        self.state.selected, self.state.pages = tree.path(node), pages
 
     def go_to(self, node: int) -> None:
         """Select a node and show what lies under it."""
@@ -247,7 +244,7 @@ class TreeView:
             "unfold": self._unfolded,
             "fold": self._folded,
             "expand": self._expanded,
-            "turn": lambda across: self._update(across=across, opened=None),
+            "turn": self._turned,
             "more": self._paged,
             "open": self.go_to,
             "step": lambda number: self.go_to(int(np.flatnonzero(~tree.is_leaf)[number - 1])),
@@ -290,15 +287,15 @@ class TreeView:
     def _way(self) -> Cards:
         return self._ways()[self._opening().way]
 
-    def _update(self, **changes: Any) -> None:
-        self._views[self.key] = replace(self.state, **changes)
-
     def _keep_open(self, nodes: set[int]) -> None:
         """Folding never turns the tree."""
-        self._update(opened=frozenset(map(self.tree.path, nodes)), across=self._way().across)
+        self.state.opened, self.state.across = frozenset(map(self.tree.path, nodes)), self._way().across
+
+    def _turned(self, across: bool) -> None:
+        self.state.across, self.state.opened = across, None
 
     def _clicked(self, path: str) -> None:
-        self._update(selected=parse_path(path))
+        self.state.selected = parse_path(path)
 
     def _unfolded(self, path: str) -> None:
         node = self.tree.node_at(parse_path(path))
@@ -321,7 +318,7 @@ class TreeView:
             self._keep_open(top_levels(self.tree, folding.NODES_AT_A_TIME))
         else:
             self.select(0)
-            self._update(opened=None)
+            self.state.opened = None
 
 
 def _digest(numbers: np.ndarray | None) -> int | None:

@@ -55,6 +55,13 @@ def test_a_stop_of_another_trees_slider_is_refused(start):
     assert REFUSED in app.text
 
 
+def test_a_late_click_on_one_tree_selects_nothing_in_the_next(start):
+    app = start("grow", sample="credit", pruning="none")
+    first_tree = app.ticket("tree")
+    assert app.set("max_depth", 3).post((first_tree, "select", "0.1")).widget("node").value == "root"
+    assert app.send("tree", "select", "0.1").widget("node").value == "0.1"
+
+
 def test_a_press_uses_the_threshold_that_arrives_with_it(start):
     app = start("grow", sample="iris").set("inspector_tab", "cuts").set("threshold_number_0.0", 4.0)
     use, before = press(app.ticket("use_split")), app.project
