@@ -159,9 +159,12 @@ class App:
         return self.page.locator('[data-path][aria-selected="true"]').get_attribute("data-path")
 
     def inspected(self):
-        """The path of the node that the inspector names. Its outline numbers count from 1."""
-        outline = re.match(r"[\d.]*", self.widget("node").locator("input").input_value())[0]
-        return ".".join(str(int(branch) - 1) for branch in outline.split(".")) if outline else "root"
+        """The path of the node that the inspector names. Of a long one, it has only the end after "…"."""
+        cut, outline = re.match(
+            r"(…\d*)?([\d.]*)", self.widget("node").locator("input").input_value()
+        ).groups("")
+        path = re.sub(r"\d+", lambda branch: str(int(branch[0]) - 1), outline)  # outlines count from 1
+        return cut[:1] + path or "root"
 
     def leaves(self, selector):
         return int(re.search(r"(\d+) lea", self.page.locator(selector).inner_text())[1])

@@ -2,6 +2,7 @@
 
 import os
 import random
+from fnmatch import fnmatchcase
 
 import pytest
 
@@ -79,7 +80,7 @@ def test_after_a_walk_that_never_waits_everything_agrees(app, seed):
     app.open(f"grow?sample=credit&goal={('rates', 'answers')[seed % 2]}")
     walk(app, chance, [*chance.sample(PAGES, len(PAGES)), "Prune", "Grow", "Grow"])
     on_grow = app.highlighted(), app.inspected(), app.text("summary")
-    assert on_grow[0] == on_grow[1]
+    assert fnmatchcase(on_grow[0], on_grow[1].replace("…", "*"))
     app.page.reload()  # now the screen knows only what the server has
     app.widget("inspector").wait_for()
     assert (app.settle().highlighted(), app.inspected(), app.text("summary")) == on_grow
