@@ -169,9 +169,9 @@ def _banners(visit: Visit) -> None:
 
 def _styles(visit: Visit, page: str) -> str:
     # Streamlit's upload box speaks only English, so the style sheet writes our words over it.
+    keys = {"button": "shell.upload_button", "hint": "shell.upload_hint", "working": "progress.working"}
     words = "".join(
-        f"--dtviz-{name}:{json.dumps(visit.t(f'shell.upload_{name}'), ensure_ascii=False)};"
-        for name in ("button", "hint")
+        f"--dtviz-{name}:{json.dumps(visit.t(key), ensure_ascii=False)};" for name, key in keys.items()
     )
     presenting = web_file("presenting.css") if visit.presenting and page in PRESENTABLE else ""
     return f":root{{{words}}}{web_file('app.css')}{web_file('recent.css')}{presenting}"

@@ -163,3 +163,12 @@ def test_clicking_the_curve_moves_the_slider(app):
     assert int(role(app, "alpha").input_value()) < before
     assert leaves(app.settle().text("summary")) == leaves(role(app, "readout").inner_text()) > 50
     assert "weakest link" in app.text("links")
+
+
+def test_a_run_that_lasts_says_so_and_takes_no_clicks(new_app):
+    page = new_app(animated=True).open("grow?lang=zh").page
+    notice = "getComputedStyle(document.querySelector('.st-key-progress'), '::after')"
+    assert page.evaluate(f"{notice}.content") == "none"
+    page.get_by_test_id("stApp").evaluate("(app) => (app.dataset.testScriptState = 'running')")
+    page.wait_for_function(f"{notice}.visibility === 'visible'")
+    assert page.evaluate(f"[{notice}.content, {notice}.pointerEvents]") == ['"正在处理…"', "none"]

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from dtviz import steer
+from dtviz import progress, steer
 from dtviz.data.table import Table
 from dtviz.draw.story import story_data
 from dtviz.explain.story.crowd import Crowd
@@ -290,3 +290,11 @@ def test_the_file_holds_counts_and_never_rows():
     story = json.loads(re.search(r'id="story">(.*?)</script>', one)[1])
     assert "contact" in [rival["column"] for rival in story["steps"][1]["why"]["rivals"]]
     assert "Secret" not in one and one == shuffled
+
+
+def test_the_story_reports_its_progress_question_by_question():
+    project, reports = grown(table(400, seed=19), "left", preset="textbook", max_depth=2), []
+    assert project.tree.n_leaves == 4
+    with progress.listening(lambda *report: reports.append(report)):
+        story_data(project, EN)
+    assert [done for stage, done in reports if stage == "story"] == [0, 1 / 3, 2 / 3]

@@ -7,6 +7,7 @@ from dtviz.explain.story.question import question_step
 from dtviz.explain.story.steps import Pile, Step
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count
+from dtviz.progress import report
 from dtviz.project import GrownProject, Project
 
 
@@ -14,6 +15,7 @@ def tell(project: Project, crowd: Crowd, t: Translator) -> list[Step]:
     told, count = questions(crowd), int((~crowd.tree.is_leaf).sum())
     steps = [_opening(project, crowd, bool(told), t)]
     for number, node in enumerate(told, 1):
+        report("story", (number - 1) / len(told))
         search = project.search(node) if isinstance(project, GrownProject) else None
         place = t("story.place.question", number=number, count=len(told))
         steps.append(question_step(crowd, told[:number], place, search, t))
