@@ -8,26 +8,26 @@ from dtviz.ui.compare.plots import plots_panel, stability_panel
 from dtviz.ui.compare.scores import scores_panel
 from dtviz.ui.compare.state import CompareState
 from dtviz.ui.compare.trees import trees_panel
-from dtviz.ui.shell import open_page
-from dtviz.ui.widgets import say, tabs
+from dtviz.ui.shell.frame import open_page
+from dtviz.ui.views.widgets import say, tabs
 
 PANELS = {"trees": trees_panel, "scores": scores_panel, "plots": plots_panel, "stability": stability_panel}
 
 
 def show() -> None:
-    visit = open_page()
-    t = visit.t
-    if visit.project.table is None:
+    session = open_page()
+    t = session.t
+    if session.project.table is None:
         st.info(t("compare.without_rows"))
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         labels = {name: t(f"compare.tab.{name}") for name in PANELS}
-        tab = tabs(visit, visit.state(CompareState).tab, "compare_tab", labels)
-        controls(visit)
-    if (field := line_up(visit)) is not None:
+        tab = tabs(session, session.state(CompareState).tab, "compare_tab", labels)
+        controls(session)
+    if (field := line_up(session)) is not None:
         for note in weighting_notes(field.projects[0].tree, t, field.projects[0].test_rows):
             say(note, "quiet")
-        PANELS[tab](visit, field)
+        PANELS[tab](session, field)
 
 
 show()

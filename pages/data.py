@@ -6,69 +6,69 @@ import streamlit as st
 
 from dtviz.explain.preparation import step_sentences
 from dtviz.project import StoredProject
-from dtviz.ui.actions import guarded
 from dtviz.ui.data import columns, findings, grid, prepare, roles, source
 from dtviz.ui.data.state import DataState
 from dtviz.ui.data.welcome import sample_tree, welcome
-from dtviz.ui.inbox import abandonable
-from dtviz.ui.shell import open_page, page_file
-from dtviz.ui.sidebar import stored_notice
-from dtviz.ui.summary_bar import history_buttons
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, button, say, tabs
+from dtviz.ui.session.inbox import abandonable
+from dtviz.ui.session.session import Session
+from dtviz.ui.shell.frame import open_page, page_file
+from dtviz.ui.shell.sidebar import stored_notice
+from dtviz.ui.views.actions import guarded
+from dtviz.ui.views.summary_bar import history_buttons
+from dtviz.ui.views.widgets import alert, button, say, tabs
 
 
-def grow(visit: Visit) -> None:
-    grid.use_cells(visit)
-    if not visit.has_unused_cells and roles.obstacle(visit) is None:
+def grow(session: Session) -> None:
+    grid.use_cells(session)
+    if not session.has_unused_cells and roles.obstacle(session) is None:
         st.switch_page(page_file("grow"))
 
 
-def table_panels(visit: Visit) -> None:
-    project, t = visit.project, visit.t
+def table_panels(session: Session) -> None:
+    project, t = session.project, session.t
     if isinstance(project, StoredProject):
-        stored_notice(visit, project)
+        stored_notice(session, project)
         st.page_link(page_file("grow"), label=t("data.see_tree"))
         for sentence in step_sentences(project.tree.schema.preparation, t):
             say(sentence, "quiet")
         return
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            roles.how_it_was_read(visit)
-            history_buttons(visit)
-            if visit.work.source is not None and visit.work.source.sample is None:
-                source.reading_options(visit)
-        obstacle = roles.obstacle(visit)
+            roles.how_it_was_read(session)
+            history_buttons(session)
+            if session.document.source is not None and session.document.source.sample is None:
+                source.reading_options(session)
+        obstacle = roles.obstacle(session)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            roles.role_pickers(visit)
+            roles.role_pickers(session)
             st.space("stretch")
-            possible = obstacle is None or visit.has_unused_cells
-            go = abandonable(visit, partial(grow, visit))
-            button(visit, t("data.grow"), "grow", go, type="primary", disabled=not possible)
+            possible = obstacle is None or session.has_unused_cells
+            go = abandonable(session, partial(grow, session))
+            button(session, t("data.grow"), "grow", go, type="primary", disabled=not possible)
         if obstacle is not None:
             alert("error", obstacle)
-        findings.findings(visit)
-    labels = {"look": t("data.look"), "prepare": prepare.tab_label(visit), "type": t("data.type")}
-    tab = tabs(visit, visit.state(DataState).tab, "data_tab", labels)
+        findings.findings(session)
+    labels = {"look": t("data.look"), "prepare": prepare.tab_label(session), "type": t("data.type")}
+    tab = tabs(session, session.state(DataState).tab, "data_tab", labels)
     if tab == "type":
-        grid.grid_editor(visit)
+        grid.grid_editor(session)
     elif tab == "prepare":
-        prepare.prepare_panel(visit)
+        prepare.prepare_panel(session)
     else:
         left, right = st.columns([5, 4], gap="medium")
         with left:
-            roles.preview(visit)
+            roles.preview(session)
         with right:
-            columns.column_list(visit)
+            columns.column_list(session)
 
 
 def show() -> None:
-    visit = open_page(settings=False)
-    beside = welcome(visit)
-    table_panels(visit)
-    if beside is not None and roles.obstacle(visit) is None:
-        with beside, guarded(visit):
-            sample_tree(visit)
+    session = open_page(settings=False)
+    beside = welcome(session)
+    table_panels(session)
+    if beside is not None and roles.obstacle(session) is None:
+        with beside, guarded(session):
+            sample_tree(session)
 
 
 show()

@@ -2,15 +2,15 @@
 
 from dtviz.ui.learn.course import PRACTICE, contents, lesson
 from dtviz.ui.learn.practice import practice
-from dtviz.ui.shell import open_page
+from dtviz.ui.shell.frame import open_page
 
 
 def show() -> None:
-    visit = open_page(settings=False)
-    if contents(visit) == PRACTICE:
-        practice(visit)
+    session = open_page(settings=False)
+    if contents(session) == PRACTICE:
+        practice(session)
     else:
-        lesson(visit)
+        lesson(session)
 
 
 show()

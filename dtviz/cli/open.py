@@ -15,7 +15,7 @@ def run(options: Namespace, t: Translator) -> None:
         _check(file, options.target)
     elif options.target is not None:
         raise DtvizError("cli.needs_flag", name="--target", needed="FILE")
-    from dtviz.ui.launch import serve
+    from dtviz.ui.server.launch import serve
 
     serve(
         file and file.resolve(),

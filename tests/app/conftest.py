@@ -8,12 +8,12 @@ from streamlit.testing.v1 import AppTest
 
 from dtviz import project
 from dtviz.cache import Cache
-from dtviz.ui import session
-from dtviz.ui.inbox import Inbox
-from dtviz.ui.keeping.policy import DATA_FOLDER
-from dtviz.ui.keeping.writer import WRITER
-from dtviz.ui.launch import KEEP
-from dtviz.ui.owner import COOKIE
+from dtviz.ui.session import current
+from dtviz.ui.session.environment import KEEP
+from dtviz.ui.session.inbox import Inbox
+from dtviz.ui.session.keeping.policy import DATA_FOLDER
+from dtviz.ui.session.keeping.writer import WRITER
+from dtviz.ui.session.owner import COOKIE
 from tests.shared import REPOSITORY
 
 
@@ -32,13 +32,13 @@ class Driver:
         return self
 
     @property
-    def visit(self):
+    def session(self):
         key = self.at.session_state["visit_key"]
-        return next(entry.visit for (_, name), entry in session.STORE._entries.items() if name == key)
+        return next(entry.session for (_, name), entry in current.STORE._entries.items() if name == key)
 
     @property
     def project(self):
-        return self.visit.project
+        return self.session.project
 
     def widget(self, key):
         """Whichever edition of it is drawn."""
@@ -66,7 +66,7 @@ class Driver:
 
     def post(self, *events, first=None):
         """Deliver events, each a ticket, a name and a value, as the browser's outbox does."""
-        first = first or self.visit.state(Inbox).applied.get("test", 0) + 1
+        first = first or self.session.state(Inbox).applied.get("test", 0) + 1
         numbered = [
             {"number": number, "ticket": ticket, "name": name, "value": value}
             for number, (ticket, name, value) in enumerate(events, first)

@@ -55,7 +55,7 @@ def test_every_view_shows_its_content(start, sample, language):
 
 def answering(app):
     """Aim at answers, whatever the app's first tree aims at."""
-    app.visit.commit(app.project.with_goal("answers"))
+    app.session.commit(app.project.with_goal("answers"))
     app.at.run()
     return app
 
@@ -86,7 +86,7 @@ def test_contenders_can_be_changed_added_and_removed_and_outlast_a_page_switch(s
 
 def test_the_users_tree_is_there_with_its_edits_and_does_not_follow_to_another_table(start):
     app = start("compare")
-    app.visit.commit(steer.with_split(app.project, 0, app.project.search(0).candidates[2].split))
+    app.session.commit(steer.with_split(app.project, 0, app.project.search(0).candidates[2].split))
     app.at.run()
     assert "because that was chosen by hand" in app.text
     edited = board(app.set("compare_tab", "scores"))["Your CART (unpruned, edited by hand)"]
@@ -98,7 +98,7 @@ def test_the_users_tree_is_there_with_its_edits_and_does_not_follow_to_another_t
 
 def test_use_this_tree_makes_a_contender_the_users_own(start):
     app = start("compare", sample="credit")
-    app.visit.commit(app.project.with_goal("rates").changed(pruning=None, max_leaves=3))
+    app.session.commit(app.project.with_goal("rates").changed(pruning=None, max_leaves=3))
     app.at.run()
     assert "Your CART (at most 3 leaves)" in app.text and "3 leaves · AUC 0." in app.text
     project = app.click("use_tree_1").project
@@ -111,7 +111,7 @@ def test_a_stored_tree_is_scored_only_on_rows_that_it_never_saw(start):
     app = start("compare", sample="iris")
     grown = app.project
     settings = {one.name: getattr(grown, one.name) for one in fields(grown)}
-    app.visit.commit(StoredProject(**settings, stored=grown.complete_tree, unseen_share=grown.test_share))
+    app.session.commit(StoredProject(**settings, stored=grown.complete_tree, unseen_share=grown.test_share))
     app.at.run()
     assert "Your CART (as saved)" in app.text and len(components(app, "svg")) == 4
     scored = board(app.set("compare_tab", "scores"))["Your CART (as saved)"]

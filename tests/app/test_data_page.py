@@ -5,9 +5,9 @@ import pytest
 
 from dtviz.data.samples import SAMPLES
 from dtviz.data.table import Table
-from dtviz.ui import visit
 from dtviz.ui.data.columns import set_kind, set_use
 from dtviz.ui.data.grid import _with_edits
+from dtviz.ui.session import session
 from tests.shared import TABLES
 
 SHOP = "Sales report\n\nshop;price;opened;good\n" + "".join(
@@ -21,7 +21,7 @@ def remedy(app, label):
 
 def typed(app, changes):
     """Put cells into the grid, by (row, column). Row 0 holds the names. A browser test does the typing."""
-    draft = app.set("data_tab", "type").visit.draft
+    draft = app.set("data_tab", "type").session.draft
     draft.cells = draft.cells.copy()
     for (row, column), text in changes.items():
         draft.cells.iloc[row, column] = text
@@ -126,10 +126,10 @@ def test_rows_are_edited_by_their_first_place_then_deleted_and_added():
 
 def test_renamed_columns_keep_their_roles_kinds_and_the_settings(start):
     app = start("grow", sample="credit").set("algorithm", "c45").set("max_depth", 2).go("data")
-    set_kind(app.visit, "num_dependents", "category")
-    set_use(app.visit, "age", False)
+    set_kind(app.session, "num_dependents", "category")
+    set_use(app.session, "age", False)
     frame = app.project.table.frame
-    app.visit.commit(app.project.changed(test_table=Table(frame.head(50))))
+    app.session.commit(app.project.changed(test_table=Table(frame.head(50))))
     before, names = app.project, {"class": "risk", "age": "years", "num_dependents": "kin"}
     typed(app, {(0, list(frame).index(old)): new for old, new in names.items()}).click("use_grid")
     assert app.project.features == tuple(names.get(name, name) for name in before.features)
@@ -169,38 +169,38 @@ def test_a_correction_sets_no_row_aside(start):
 def test_another_table_asks_before_it_discards_typed_cells(start):
     app = typed(start(sample="tennis"), {(1, 0): "foggy"}).set("language", "zh").set("language", "en")
     assert "discard the cells" in app.set("sample", "iris").text
-    assert app.click("keep_edits").visit.draft.cells.iloc[1, 0] == "foggy"
+    assert app.click("keep_edits").session.draft.cells.iloc[1, 0] == "foggy"
     app.set("sample", "iris").click("discard")
-    assert app.visit.work.sample == "iris" and not app.visit.has_unused_cells
+    assert app.session.document.sample == "iris" and not app.session.has_unused_cells
 
 
 def test_typed_cells_can_be_discarded_from_another_page(start):
     app = typed(start(sample="tennis"), {(1, 0): "foggy"}).go("grow")
     assert "not in use yet" in app.text and "not in use yet" not in app.click("discard_cells").text
-    assert app.visit.work.sample == "tennis"
+    assert app.session.document.sample == "tennis"
 
 
 def test_replacing_a_large_table_asks_before_it_empties_undo(start, monkeypatch):
-    monkeypatch.setattr(visit, "LARGE_CELLS", 750)
+    monkeypatch.setattr(session, "LARGE_CELLS", 750)
     app = start().set("sample", "iris").set("target", "petal width")
     assert "too large to keep for Undo" in app.set("sample", "tennis").text
-    assert app.click("keep_edits").visit.work.sample == "iris" and len(app.visit.past) == 2
+    assert app.click("keep_edits").session.document.sample == "iris" and len(app.session.past) == 2
     app.upload("small.csv", b"x,y\n1,a\n2,b\n").click("discard")
-    assert app.project.table.name == "small.csv" and not app.visit.past
-    assert start(sample="iris").set("sample", "tennis").visit.proposal  # the table itself would be lost
+    assert app.project.table.name == "small.csv" and not app.session.past
+    assert start(sample="iris").set("sample", "tennis").session.proposal  # the table itself would be lost
 
 
 def test_reading_a_large_file_again_asks_only_while_undo_holds_something(start, monkeypatch):
-    monkeypatch.setattr(visit, "LARGE_CELLS", 100)
+    monkeypatch.setattr(session, "LARGE_CELLS", 100)
     app = start().upload("big.csv", b"x,y\n" + b"1,a\n2,b\n" * 30)
     app.set("read_header_row", 0).click("discard").set("read_header_row", 1)
-    assert app.visit.proposal is None and len(app.project.table.frame) == 60
+    assert app.session.proposal is None and len(app.project.table.frame) == 60
 
 
 def test_a_column_can_change_its_kind_and_use(start):
     app = start(sample="credit")
-    set_kind(app.visit, "num_dependents", "category")
-    set_use(app.visit, "age", False)
+    set_kind(app.session, "num_dependents", "category")
+    set_use(app.session, "age", False)
     kinds = {column.name: column.kind for column in app.project.tree.schema.columns}
     assert kinds["num_dependents"] == "category" and "age" not in kinds
 
@@ -212,7 +212,7 @@ def test_a_remedy_is_one_click_and_outlasts_reading_again(start):
     )
     app = start().upload("case.csv", f"colour,size,y\n{rows}".encode())
     remedy(app, "Merge")
-    set_kind(app.visit, "size", "category")
+    set_kind(app.session, "size", "category")
     assert set(app.project.table.frame["colour"]) == {"red", "blue"}
 
 

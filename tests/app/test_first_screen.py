@@ -6,7 +6,7 @@ import pytest
 
 from dtviz.draw.split_picture import split_picture
 from dtviz.i18n import Translator
-from dtviz.ui.work import from_file, from_sample
+from dtviz.ui.session.document import from_file, from_sample
 
 EN = Translator("en")
 

@@ -3,9 +3,9 @@
 import pytest
 
 from dtviz.tree.split import Cut
-from dtviz.ui import inbox
-from dtviz.ui.visit import Visit
-from dtviz.ui.work import from_sample
+from dtviz.ui.session import inbox
+from dtviz.ui.session.document import from_sample
+from dtviz.ui.session.session import Session
 
 REFUSED = "had just changed"
 
@@ -74,19 +74,19 @@ def test_a_press_uses_the_threshold_that_arrives_with_it(start):
 def test_nothing_offered_keeps_an_earlier_table_alive(start):
     app = start("grow", sample="credit")
     tree = app.ticket("tree")
-    assert tree not in app.go("data").set("sample", "iris").visit.state(inbox.Inbox).offers
+    assert tree not in app.go("data").set("sample", "iris").session.state(inbox.Inbox).offers
 
 
 @pytest.mark.parametrize(("takes_effect", "waiting"), [(False, 1), (True, 0)])
 def test_an_action_that_is_cut_short_starts_again_unless_it_took_effect(takes_effect, waiting):
-    visit = Visit(from_sample("loan", "en"), "en")
+    session = Session(from_sample("loan", "en"), "en")
 
     def action():
         if takes_effect:
-            visit.commit(visit.project.with_recipe(max_depth=1))
+            session.commit(session.project.with_recipe(max_depth=1))
         raise KeyboardInterrupt
 
-    inbox.queue(visit, action)
+    inbox.queue(session, action)
     with pytest.raises(KeyboardInterrupt):
-        visit.actions.pop()()
-    assert len(visit.actions) == waiting
+        session.actions.pop()()
+    assert len(session.actions) == waiting

@@ -9,11 +9,11 @@ import streamlit as st
 
 from dtviz.draw import layout
 from dtviz.prune.methods import CCP, EBP
-from dtviz.ui import session, store
-from dtviz.ui.launch import OPEN_FILE
-from dtviz.ui.links import link_query
-from dtviz.ui.owner import COOKIE
-from dtviz.ui.widgets import literal
+from dtviz.ui.session import current, store
+from dtviz.ui.session.environment import OPEN_FILE
+from dtviz.ui.session.links import link_query
+from dtviz.ui.session.owner import COOKIE
+from dtviz.ui.views.widgets import literal
 from tests.shared import TABLES
 
 HOUR = 3600
@@ -25,22 +25,26 @@ def key_of(app):
 
 
 def starts_afresh(app):
-    return app.visit.work.sample == "loan" and not app.visit.past and "fresh start" in app.at.warning[0].value
+    return (
+        app.session.document.sample == "loan"
+        and not app.session.past
+        and "fresh start" in app.at.warning[0].value
+    )
 
 
 @pytest.fixture
 def clock(monkeypatch):
     """The app keeps its visits in an empty store, where the time is `clock.now`."""
     clock = SimpleNamespace(now=0.0)
-    monkeypatch.setattr(session.STORE, "_entries", {})
-    monkeypatch.setattr(session.STORE, "_clock", lambda: clock.now)
+    monkeypatch.setattr(current.STORE, "_entries", {})
+    monkeypatch.setattr(current.STORE, "_clock", lambda: clock.now)
     return clock
 
 
 def test_a_browser_holds_several_works_and_the_address_names_one(start):
     first, second = start("grow").set("algorithm", "id3").edit("bare"), start().set("sample", "iris")
-    assert start(key=key_of(first)).visit is first.visit and first.project.edits
-    assert start(key=key_of(second)).visit is second.visit
+    assert start(key=key_of(first)).session is first.session and first.project.edits
+    assert start(key=key_of(second)).session is second.session
     assert start().project.recipe.algorithm == "cart"
 
 
@@ -76,13 +80,13 @@ def test_under_sign_in_an_address_needs_the_same_account_too(start, monkeypatch)
         monkeypatch.setattr(st, "user", user | other)
         assert starts_afresh(start(key=key_of(mine)))
     monkeypatch.setattr(st, "user", user)
-    assert start(key=key_of(mine)).visit is mine.visit
+    assert start(key=key_of(mine)).session is mine.session
 
 
 def test_a_link_to_a_sample_starts_a_new_work_even_beside_a_key(start):
     mine = start().upload("mine.csv", PRIVATE)
     linked = start(sample="iris", key=key_of(mine))
-    assert linked.visit.work.sample == "iris" and not linked.at.warning
+    assert linked.session.document.sample == "iris" and not linked.at.warning
     assert start(key=key_of(mine)).project.table.name == "mine.csv"
 
 
@@ -90,8 +94,8 @@ def test_with_a_file_given_every_new_work_starts_from_it(start, monkeypatch):
     monkeypatch.setenv(OPEN_FILE, str(TABLES / "two-tests.csv"))
     changed = start().set("sample", "iris")
     assert [app.project.table.name for app in (start(), start(key="gone"))] == ["two-tests.csv"] * 2
-    assert start(key=key_of(changed)).visit.work.sample == "iris"
-    assert start(sample="tennis").visit.work.sample == "tennis"
+    assert start(key=key_of(changed)).session.document.sample == "iris"
+    assert start(sample="tennis").session.document.sample == "tennis"
 
 
 def test_work_expires_twelve_hours_after_its_last_use(start, clock):
@@ -119,19 +123,19 @@ def test_the_sweep_frees_an_expired_table_though_nobody_comes(start, clock, monk
 
     monkeypatch.setattr(store, "time", SimpleNamespace(sleep=sleep))
     with pytest.raises(InterruptedError):
-        session.STORE.sweep_for_ever()
+        current.STORE.sweep_for_ever()
     gc.collect()
     assert table() is None
 
 
-@pytest.mark.parametrize("bound", ["MOST_VISITS", "MOST_BYTES"])
+@pytest.mark.parametrize("bound", ["MOST_SESSIONS", "MOST_BYTES"])
 def test_the_least_recently_used_work_makes_room(start, clock, monkeypatch, bound):
     first, second = start(sample="iris"), start(sample="iris")
-    room = 2 if bound == "MOST_VISITS" else sum((first.visit.held() | second.visit.held()).values())
+    room = 2 if bound == "MOST_SESSIONS" else sum((first.session.held() | second.session.held()).values())
     monkeypatch.setattr(store, bound, room)
     first.go("grow")
     third = start(sample="iris")
-    assert [app.go("data").visit.work.sample for app in (first, third)] == ["iris", "iris"]
+    assert [app.go("data").session.document.sample for app in (first, third)] == ["iris", "iris"]
     assert starts_afresh(second.go("data"))
 
 
@@ -154,10 +158,10 @@ def test_switching_language_loses_nothing(start):
 def test_a_link_reopens_a_sample_with_its_settings(start, pruning):
     app = start(sample="credit").set("features", ["duration", "purpose"])
     project = app.project.changed(pruning=pruning, seed=3, test_share=0.4)
-    app.visit.commit(project.with_recipe(convention="rpart", max_depth=5, class_weight=(("bad", 5.0),)))
-    query = dict(parse_qsl(link_query(app.visit.work, "zh")))
+    app.session.commit(project.with_recipe(convention="rpart", max_depth=5, class_weight=(("bad", 5.0),)))
+    query = dict(parse_qsl(link_query(app.session.document, "zh")))
     reopened = start(**query)
-    assert reopened.project.key == app.project.key and reopened.visit.language == "zh"
+    assert reopened.project.key == app.project.key and reopened.session.language == "zh"
     assert "key" not in query
 
 
@@ -171,11 +175,15 @@ def test_a_link_made_by_the_first_release_still_opens(start):
     project = app.project
     assert (project.features, project.pruning, project.seed) == (("duration", "purpose"), CCP(0.0123), 3)
     assert (project.recipe.max_depth, project.recipe.class_weight) == (5, (("bad", 5.0),))
-    assert (app.visit.work.sample, app.visit.language, app.visit.presenting) == ("credit", "zh", True)
+    assert (app.session.document.sample, app.session.language, app.session.presenting) == (
+        "credit",
+        "zh",
+        True,
+    )
 
 
 def test_uploaded_data_gets_no_link(start):
-    assert link_query(start().upload("a.csv", b"x,y\n1,a\n2,b\n").visit.work, "en") is None
+    assert link_query(start().upload("a.csv", b"x,y\n1,a\n2,b\n").session.document, "en") is None
 
 
 @pytest.mark.parametrize(
@@ -190,7 +198,7 @@ def test_uploaded_data_gets_no_link(start):
 )
 def test_a_bad_link_opens_the_usual_sample_and_says_so(start, query):
     app = start(**query)
-    assert "could not be read" in app.at.error[0].value and app.visit.work.sample == "loan"
+    assert "could not be read" in app.at.error[0].value and app.session.document.sample == "loan"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dtviz.ui.learn.course import LESSONS, CourseState
 from dtviz.ui.learn.exercise import by_the_book, splits_on_offer
 from dtviz.ui.learn.practice import PracticeState
 from dtviz.ui.learn.stage import Lessons
-from dtviz.ui.work import from_sample
+from dtviz.ui.session.document import from_sample
 
 TIED = b"first,second,class\na,x,yes\na,x,yes\nb,y,no\nb,y,no\nb,y,no\n"
 
@@ -23,17 +23,17 @@ def answer(app, text):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_one_button_leads_through_every_lesson_and_the_project_stays_as_it_was(start, language):
     app = start("learn", lang=language, sample="penguins")
-    work, texts = app.visit.work, []
+    document, texts = app.session.document, []
     for _ in range(sum(map(len, LESSONS.values()))):
         assert not app.at.error and len(app.at.info) == 1
         texts.append(app.text)
-        if app.visit.state(CourseState).place == ("overfitting", "choose"):
+        if app.session.state(CourseState).place == ("overfitting", "choose"):
             assert (
-                app.click("simplest").visit.state(Lessons).visits["overfitting"].project.pruning is not None
+                app.click("simplest").session.state(Lessons).visits["overfitting"].project.pruning is not None
             )
         app.click("next")
     assert app.widget("topic").value == "practice"
-    assert (app.visit.work, app.visit.past) == (work, [])
+    assert (app.session.document, app.session.past) == (document, [])
     assert "0.971" in texts[2] and "0.083" in texts[3] and "0.249" in texts[8]  # as in Li Hang's book
 
 
@@ -80,7 +80,7 @@ def test_a_table_just_brought_opens_on_the_lessons_and_a_tie_is_followed(start):
     assert "ties for best" in answer(app, "0").text
     tree = (
         app.click("next_node")
-        .visit.state(PracticeState)
+        .session.state(PracticeState)
         .place.progress.tree(by_the_book(app.project, "cart"))
     )
     assert tree.split(0).column == 1 and app.project.edits == ()
@@ -98,7 +98,7 @@ def test_practice_takes_numbers_blanks_and_regression(start, sample, algorithm):
 
 def test_regression_shows_sums_but_not_the_squared_error(start):
     app = start().upload("n.csv", b"x,y\n1,1.5\n2,3.5\n3,10.5\n4,14.5\n")
-    app.visit.commit(app.project.changed(task="regression", features=("x",)))
+    app.session.commit(app.project.changed(task="regression", features=("x",)))
     app.go("learn").set("topic", "practice").set("practice_split", 1)
     assert '"2", "25", "320.5"' in app.text  # 10.5 + 14.5, and 110.25 + 210.25
     assert "Right!" in answer(app, "10").text
@@ -115,16 +115,16 @@ def test_a_shortlist_of_cuts_holds_the_best():
 def test_practice_says_when_it_has_nothing_to_work_on(start):
     app = start().upload("same.csv", b"x,y\na,yes\nb,yes\na,yes\n").go("learn").set("topic", "practice")
     assert "nothing to practise" in app.text
-    app.visit.commit(StoredProject.of(app.project.tree))
+    app.session.commit(StoredProject.of(app.project.tree))
     app.at.run()
     assert "Practice needs a table" in app.text
 
 
 def test_practice_is_kept_for_each_algorithm_and_each_sample(start):
     app = start("learn", sample="tennis").set("topic", "practice").click("show").click("next_node")
-    work = app.visit.work
+    document = app.session.document
     assert "Now at" not in app.set("practice_algorithm", "id3").text
     assert "Now at" in app.set("practice_algorithm", "cart").text
     assert "all 150 rows" in app.set("practice_table", "iris").text and "Now at" not in app.text
     assert "Now at petal" in app.click("show").click("next_node").text
-    assert "Now at outlook" in app.set("practice_table", "own").text and app.visit.work is work
+    assert "Now at outlook" in app.set("practice_table", "own").text and app.session.document is document

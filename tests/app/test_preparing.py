@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 
 from dtviz.api.estimators import estimator_for
+from dtviz.change import with_steps
 from dtviz.data.steps import Blanks, Order, Relabel, Rename
 from dtviz.evaluate.headline import score_tree
 from dtviz.evaluate.segments import segments
 from dtviz.explain.segments import segments_frame
 from dtviz.export.scored import score_file
 from dtviz.grow.recipe import Edit
-from dtviz.ui import work
 from dtviz.ui.data import steps
 from dtviz.ui.data.columns import set_kind
 from dtviz.ui.segments.finding import own_rows
+from dtviz.ui.session.document import from_file, from_sample
 from tests.app.test_data_page import remedy, typed
 
 RANDOM = np.random.default_rng(0)
@@ -53,16 +54,16 @@ def test_a_survey_becomes_a_weighted_tree_whose_rates_are_those_of_a_group_by(st
         "agree",
     )
     assert [column.ranked for column in project.tree.schema.columns] == [False, True, True]
-    scored = score_file(project.complete_tree, FILE, "survey.csv", app.visit.work.source.options)
+    scored = score_file(project.complete_tree, FILE, "survey.csv", app.session.document.source.options)
     rows = SURVEY.assign(rule=scored.answers["rule"]).query("age >= 22 and view < '5'")
     sums = rows.assign(hits=rows["weight"] * (rows["view"] > "2")).groupby("rule")[["hits", "weight"]].sum()
     found = segments(project)
-    rates = segments_frame(found, found.training, {}, app.visit.t).set_index("rule")["rate"].sort_index()
+    rates = segments_frame(found, found.training, {}, app.session.t).set_index("rule")["rate"].sort_index()
     np.testing.assert_allclose(rates, sums["hits"] / sums["weight"])
     as_test_file = project.changed(test_table=project.table.original).test_rows
     assert as_test_file.weights.tolist() == SURVEY.query("view < '5'")["weight"].tolist()
     assert scored.score == score_tree(scored.tree, as_test_file, "file", optimistic=False)
-    assert len(own_rows(project, app.visit.work.source).frame()) == (SURVEY["age"] >= 22).sum()
+    assert len(own_rows(project, app.session.document.source).frame()) == (SURVEY["age"] >= 22).sum()
 
     app.click([button.key for button in app.at.button if button.label == "Remove"][-1])
     assert len(app.project.table.frame) == 90 and len(app.click("undo").project.table.frame) < 90
@@ -72,33 +73,38 @@ def test_steps_outlast_typing_and_reading_again_or_go_with_a_notice(start):
     app = start().upload("survey.csv", FILE).set("weight", "weight")
     order, labels = Order("school", ("lessHS", "HS", "PS")), Relabel("school", (("HS", "High"),))
     steps.add(
-        app.visit, Rename("weight", "w"), Rename("school", "School"), Blanks("age", ("-999",)), order, labels
+        app.session,
+        Rename("weight", "w"),
+        Rename("school", "School"),
+        Blanks("age", ("-999",)),
+        order,
+        labels,
     )
     typed(app, {(0, 3): "edu", (1, 1): "-999"}).click("use_grid")
     frame = app.project.table.frame
     assert frame["School"].cat.categories.tolist() == ["lessHS", "High", "PS"] and np.isnan(frame["age"][0])
     assert app.project.weight == "w" and not app.at.warning[1:]
     assert "no longer fits" in typed(app, {(2, 3): "PhD"}).click("use_grid").text
-    set_kind(app.visit, "w", "category")
+    set_kind(app.session, "w", "category")
     app.at.run()
     assert "no longer weighted" in app.text and len(app.project.table.preparation.steps) == 4
     assert "already called" in app.set("data_tab", "prepare").set("prepare_name", "School").text
 
 
 def test_renaming_keeps_hand_edits_and_costs_follow_their_class():
-    project = work.from_sample("tennis", "en").grown
+    project = from_sample("tennis", "en").grown
     target, labels = project.target, project.tree.schema.class_labels
     project = project.with_recipe(class_weight=((labels[0], 3.0),)).labelled(outcome=labels[0])
-    relabelled = work.with_steps(project, [Relabel(target, ((labels[0], "stay in"),))])
+    relabelled = with_steps(project, [Relabel(target, ((labels[0], "stay in"),))])
     assert (relabelled.outcome, relabelled.recipe.class_weight) == ("stay in", (("stay in", 3.0),))
     edited = project.changed(edits=(Edit((0,), None, True),))
-    assert work.with_steps(edited, [Rename(target, "Go?")]).edits == edited.edits
+    assert with_steps(edited, [Rename(target, "Go?")]).edits == edited.edits
 
 
 def test_words_that_the_reader_took_as_blanks_are_blanks_in_exports_too():
     ages = [str(age) if age % 9 else "Refused" for age in range(20, 80)]
     table = pd.DataFrame({"age": ages, "y": ["a"] * 40 + ["b"] * 20})
-    model = estimator_for(work.from_file(table.to_csv(index=False).encode(), "t.csv").project)
+    model = estimator_for(from_file(table.to_csv(index=False).encode(), "t.csv").project)
     exec(model.to_python(), module := {})
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute("CREATE TABLE data AS SELECT 'Refused' AS age UNION ALL SELECT 75")

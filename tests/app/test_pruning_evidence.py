@@ -7,7 +7,7 @@ from dtviz.prune.methods import CCP, EBP, MEP, PEP, REP
 
 def pruned_by(start, method, sample="credit", **recipe):
     app = start("prune", sample=sample)
-    app.visit.commit(app.project.with_goal("answers").with_recipe(**recipe).changed(pruning=method))
+    app.session.commit(app.project.with_goal("answers").with_recipe(**recipe).changed(pruning=method))
     app.at.run()
     return app
 
@@ -51,7 +51,7 @@ def test_with_a_cost_of_mistakes_the_pruners_show_it(start):
 
 def test_picking_a_pruner_clears_the_size_limit(start):
     app = start("prune", sample="credit")
-    app.visit.commit(app.project.changed(pruning=None, max_leaves=3))
+    app.session.commit(app.project.changed(pruning=None, max_leaves=3))
     app.at.run()
     assert (app.set("method", "ccp").project.max_leaves, app.project.pruning) == (None, CCP())
 

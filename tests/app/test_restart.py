@@ -20,16 +20,8 @@ from dtviz.data.steps import Rename
 from dtviz.export.project_file import open_project, project_bytes
 from dtviz.i18n import Translator
 from dtviz.prune.methods import REP
-from dtviz.ui import session
-from dtviz.ui.draft import new_draft
-from dtviz.ui.keeping import policy, shelf, writer
-from dtviz.ui.keeping.visits import follow, keep, restored
-from dtviz.ui.keeping.writer import WRITER, Kept
-from dtviz.ui.launch import KEEP, OPEN_FILE
-from dtviz.ui.links import link_query
-from dtviz.ui.owner import COOKIE
-from dtviz.ui.visit import Visit
-from dtviz.ui.work import (
+from dtviz.ui.session import current
+from dtviz.ui.session.document import (
     from_file,
     from_sample,
     read_again,
@@ -38,6 +30,14 @@ from dtviz.ui.work import (
     with_target,
     with_weight,
 )
+from dtviz.ui.session.draft import new_draft
+from dtviz.ui.session.environment import KEEP, OPEN_FILE
+from dtviz.ui.session.keeping import policy, shelf, writer
+from dtviz.ui.session.keeping.sessions import follow, keep, restored
+from dtviz.ui.session.keeping.writer import WRITER, Kept
+from dtviz.ui.session.links import link_query
+from dtviz.ui.session.owner import COOKIE
+from dtviz.ui.session.session import Session
 from tests.shared import TABLES
 
 PRIVATE = b"salary,y\n1,a\n2,b\n3,b\n"
@@ -65,18 +65,18 @@ def keeping(start, monkeypatch):
     return started
 
 
-def kept(visit, folder):
-    visit.state(Kept).folder = folder
-    keep(visit)
+def kept(session, folder):
+    session.state(Kept).folder = folder
+    keep(session)
     WRITER.finish()
-    assert visit.state(Kept).trouble is None
-    return visit
+    assert session.state(Kept).trouble is None
+    return session
 
 
 def restart(app):
     """Return the key in its address."""
     WRITER.finish()
-    session.STORE._entries.clear()
+    current.STORE._entries.clear()
     return app.at.session_state["visit_key"]
 
 
@@ -85,28 +85,30 @@ def files(root):
     return [file for file in root.rglob("*") if file.is_file()]
 
 
-def changed(work, **settings):
-    return replace(work, project=work.project.changed(**settings))
+def changed(document, **settings):
+    return replace(document, project=document.project.changed(**settings))
 
 
 def edited_ranges():
-    project = (work := from_sample("iris", "en")).project.with_preset("textbook", "id3")
+    project = (document := from_sample("iris", "en")).project.with_preset("textbook", "id3")
     other = next(one for one in project.search(0).candidates if one.split and one.split.column == 0)
-    return replace(work, project=steer.with_split(project, 0, other.split))
+    return replace(document, project=steer.with_split(project, 0, other.split))
 
 
 def mended():
-    work = from_file(b"x,w,y\n1,1.5,p\n2,2,q\n3,1,\n1,4,q\n", "own.csv")
-    work = read_again(work, ReadOptions(kinds=(("x", "category"),)))
-    project = with_remedy(work.project.changed(features=("x",)), Advice("no_target", "y", {}))
+    document = from_file(b"x,w,y\n1,1.5,p\n2,2,q\n3,1,\n1,4,q\n", "own.csv")
+    document = read_again(document, ReadOptions(kinds=(("x", "category"),)))
+    project = with_remedy(document.project.changed(features=("x",)), Advice("no_target", "y", {}))
     project = with_steps(project, [*project.table.preparation.steps, Rename("x", "kind")])
-    return replace(work, project=with_weight(project, "w"))
+    return replace(document, project=with_weight(project, "w"))
 
 
 def with_test_file():
-    work = from_sample("penguins", "en")
-    table = work.project.table
-    return changed(work, test_table=table.with_frame(table.frame[:50]), pruning=REP(), seed=4, max_leaves=3)
+    document = from_sample("penguins", "en")
+    table = document.project.table
+    return changed(
+        document, test_table=table.with_frame(table.frame[:50]), pruning=REP(), seed=4, max_leaves=3
+    )
 
 
 def saved(with_table):
@@ -117,13 +119,16 @@ def saved(with_table):
     "make", [edited_ranges, mended, with_test_file, lambda: saved(True), lambda: saved(False)]
 )
 def test_a_work_comes_back_whole(folder, make):
-    work = kept(Visit(make(), "en"), folder).work
-    back = restored(folder, "en").work
-    assert type(back.project) is type(work.project) and back.sample == work.sample
-    documents = [project_bytes(one.project, with_table=bool(one.project.table)) for one in (work, back)]
+    document = kept(Session(make(), "en"), folder).document
+    back = restored(folder, "en").document
+    assert type(back.project) is type(document.project) and back.sample == document.sample
+    documents = [project_bytes(one.project, with_table=bool(one.project.table)) for one in (document, back)]
     assert members(documents[0]) == members(documents[1])
-    if work.source is not None:
-        assert (back.source.content, back.source.options) == (work.source.content, work.source.options)
+    if document.source is not None:
+        assert (back.source.content, back.source.options) == (
+            document.source.content,
+            document.source.options,
+        )
 
 
 def members(project_file):
@@ -132,31 +137,31 @@ def members(project_file):
 
 
 def test_a_translated_sample_stays_itself_and_typed_cells_stay_unused(folder):
-    visit = Visit(changed(from_sample("loan", "zh"), seed=2), "zh")
-    visit.draft = new_draft(visit.project.table)
-    visit.draft.cells = visit.draft.cells.replace("青年", "少年")
-    back = restored(kept(visit, folder).state(Kept).folder, "en")
-    assert link_query(back.work, "zh") == link_query(visit.work, "zh")
-    assert back.has_unused_cells and back.draft.cells.equals(visit.draft.cells)
+    session = Session(changed(from_sample("loan", "zh"), seed=2), "zh")
+    session.draft = new_draft(session.project.table)
+    session.draft.cells = session.draft.cells.replace("青年", "少年")
+    back = restored(kept(session, folder).state(Kept).folder, "en")
+    assert link_query(back.document, "zh") == link_query(session.document, "zh")
+    assert back.has_unused_cells and back.draft.cells.equals(session.draft.cells)
 
 
 @pytest.mark.parametrize("had_a_tree", [False, True])
 def test_work_without_a_tree_is_kept_too(folder, had_a_tree):
     rows = "".join(f"n{n},{n % 7},{'ab'[n % 2]}\n" for n in range(150))
-    visit = Visit(changed(from_file(f"name,x,y\n{rows}".encode(), "own.csv"), seed=5), "en")
+    session = Session(changed(from_file(f"name,x,y\n{rows}".encode(), "own.csv"), seed=5), "en")
     if had_a_tree:
-        kept(visit, folder)
-    visit.commit(with_target(visit.project, "name"))  # too many classes
-    back = restored(kept(visit, folder).state(Kept).folder, "en").project
+        kept(session, folder)
+    session.commit(with_target(session.project, "name"))  # too many classes
+    back = restored(kept(session, folder).state(Kept).folder, "en").project
     assert (back.target, back.features, back.seed) == ("name", ("x", "y"), 5 if had_a_tree else 0)
-    assert back.table.frame.equals(visit.project.table.frame)
+    assert back.table.frame.equals(session.project.table.frame)
 
 
 def test_a_setting_writes_no_table_and_only_this_user_can_read_the_files(folder, root):
-    visit = kept(Visit(from_file(PRIVATE, "own.csv"), "en"), folder)
+    session = kept(Session(from_file(PRIVATE, "own.csv"), "en"), folder)
     before = {file.name: file.stat().st_ino for file in files(root)}
-    for one in (visit, restored(folder, "en")):
-        one.commit(one.project.changed(seed=one.project.seed + 1 + (one is visit)))
+    for one in (session, restored(folder, "en")):
+        one.commit(one.project.changed(seed=one.project.seed + 1 + (one is session)))
         kept(one, folder)
     after = {file.name: file.stat().st_ino for file in files(root)}
     assert sorted(name[:5] for name, _ in before.items() & after.items() if name != "work.json") == [
@@ -168,7 +173,7 @@ def test_a_setting_writes_no_table_and_only_this_user_can_read_the_files(folder,
 
 
 def test_two_servers_follow_each_other(folder):
-    here = kept(Visit(from_file(PRIVATE, "own.csv"), "en"), folder)
+    here = kept(Session(from_file(PRIVATE, "own.csv"), "en"), folder)
     there = restored(folder, "en")
     there.commit(there.project.changed(seed=7))
     kept(there, folder)
@@ -177,9 +182,9 @@ def test_two_servers_follow_each_other(folder):
 
 
 def test_old_work_leftovers_and_work_past_the_size_are_swept(folder, root, monkeypatch):
-    def work(number, days):
+    def document(number, days):
         place = folder.with_name(f"{number:016}")
-        kept(Visit(changed(from_file(PRIVATE, "own.csv"), seed=number), "en"), place)
+        kept(Session(changed(from_file(PRIVATE, "own.csv"), seed=number), "en"), place)
         (place / ".left.part").write_bytes(PRIVATE)
         for path in (*place.iterdir(), place):
             os.utime(path, (time.time() - days * 86400,) * 2)
@@ -187,7 +192,7 @@ def test_old_work_leftovers_and_work_past_the_size_are_swept(folder, root, monke
 
     with monkeypatch.context() as patch:
         patch.setattr(shelf, "sweep", lambda _: None)
-        expired, older, newer, unfinished, latest = map(work, range(5), (30.1, 29.9, 2, 1, 0))
+        expired, older, newer, unfinished, latest = map(document, range(5), (30.1, 29.9, 2, 1, 0))
     (unfinished / "work.json").unlink()
     os.utime(unfinished, (0, 0))
     assert restored(expired, "en") is None
@@ -204,10 +209,10 @@ def test_a_stalled_disk_holds_up_no_click_and_forgetting_beats_it(keeping, root,
     app = keeping().upload("mine.csv", PRIVATE)
     WRITER.finish()
     monkeypatch.setattr(os, "fsync", lambda _: (reached.set(), released.wait(30)))
-    app.visit.commit(app.project.changed(seed=1))
+    app.session.commit(app.project.changed(seed=1))
     assert app.go("data") and reached.wait(30)
     app.click("forget_0")
-    assert not released.is_set() and "mine.csv" not in app.text and not app.visit.past
+    assert not released.is_set() and "mine.csv" not in app.text and not app.session.past
     released.set()
     assert files(root) == []
 
@@ -235,7 +240,7 @@ def test_recent_lists_each_table_to_its_own_browser_until_it_is_forgotten(keepin
 def test_a_given_file_starts_new_work_and_forgetting_takes_its_copies(keeping, root, monkeypatch):
     monkeypatch.setenv(OPEN_FILE, str(TABLES / "two-tests.csv"))
     key = restart(keeping().set("sample", "iris"))
-    assert keeping(key=key).visit.work.sample == "iris"
+    assert keeping(key=key).session.document.sample == "iris"
     keeping()
     app = keeping()
     WRITER.finish()
@@ -258,11 +263,11 @@ def test_a_disk_that_refuses_gives_one_notice_and_keeps_the_last_version(
     with monkeypatch.context() as patch:
         patch.setattr(os, call, refuse)
         for seed in (1, 2, 3):
-            app.visit.commit(app.project.changed(seed=seed))
+            app.session.commit(app.project.changed(seed=seed))
             notices += [warning.value for warning in app.go("data").at.warning if "kept" in warning.value]
             WRITER.finish()
     assert len(notices) == 1 and reason in notices[0] and files(root) == before
-    app.visit.commit(app.project.changed(seed=4))
+    app.session.commit(app.project.changed(seed=4))
     assert keeping(key=restart(app.go("data"))).project.seed == 4
 
 
@@ -274,7 +279,7 @@ def test_a_damaged_file_gives_at_most_one_notice_and_the_rest_opens(
     keeping, folder, root, damaged, table, seed, notices
 ):
     app = keeping().upload("mine.csv", PRIVATE)
-    app.visit.commit(app.project.changed(seed=3))
+    app.session.commit(app.project.changed(seed=3))
     key = restart(app.go("data"))
     for file in root.glob(f"*/{key}/{damaged}"):
         file.write_bytes(file.read_bytes()[:-9])

@@ -14,9 +14,9 @@ from dtviz.evaluate.segments import segments
 from dtviz.export.project_file import project_bytes
 from dtviz.export.segment_rows import top_rows
 from dtviz.tree.routing import predict, single_leaves
-from dtviz.ui.links import link_query, work_from
 from dtviz.ui.segments.finding import own_rows
-from dtviz.ui.work import from_file
+from dtviz.ui.session.document import from_file
+from dtviz.ui.session.links import document_from, link_query
 from tests.shared import REPOSITORY
 
 CREDIT = (REPOSITORY / "dtviz/data/samples/credit.csv").read_bytes()
@@ -50,7 +50,7 @@ def test_a_first_tree_leads_with_what_it_found_on_unseen_rows(start, algorithm):
 def test_a_link_opens_the_tree_that_it_always_did_or_the_one_it_was_made_from(start):
     assert start("grow", sample="credit").project.tree.n_leaves == 5
     app = start("grow", sample="churn").click("fewer_leaves").set("outcome", 0)
-    again = work_from(dict(parse_qsl(link_query(app.visit.work, "en"))), "en").project
+    again = document_from(dict(parse_qsl(link_query(app.session.document, "en"))), "en").project
     assert again == app.project and (again.recipe.goal, again.outcome) == ("rates", "no")
 
 
@@ -157,11 +157,11 @@ def test_the_rows_to_take_away_are_those_counted_however_the_file_was_written(sa
     )
     written = {"share": [f"{one}%".replace(".", ",") for one in share], "day": day.strftime("%d/%m/%Y")}
     frame = pd.DataFrame(written | {"y": np.where((share > 70.5) & (day.month > 6), "hit", "miss")})
-    work = from_file(frame.to_csv(index=False, sep=";").encode(), "a.csv")
+    document = from_file(frame.to_csv(index=False, sep=";").encode(), "a.csv")
     if saved:
-        work = from_file(project_bytes(work.project, with_table=True), "a.dtviz")
-    found = segments(work.project)
-    chosen = top_rows(work.project, own_rows(work.project, work.source), 1)
+        document = from_file(project_bytes(document.project, with_table=True), "a.dtviz")
+    found = segments(document.project)
+    chosen = top_rows(document.project, own_rows(document.project, document.source), 1)
     rows = pd.read_csv(io.BytesIO(chosen.csv()), sep=None, engine="python")
     assert len(rows) == found.training.rows[0] + found.unseen.rows[0]
     assert (rows["y"] == "hit").mean() > 0.9

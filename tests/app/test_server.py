@@ -14,7 +14,7 @@ import streamlit
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from dtviz.ui.server import send_without_delay
+from dtviz.ui.server.hooks import send_without_delay
 from tests.browser.harness import running_server
 from tests.shared import REPOSITORY
 

@@ -6,7 +6,7 @@ from dtviz.export.formats import export
 from dtviz.export.kinds import FORMATS
 from dtviz.grow import grower
 from dtviz.project import GrownProject, StoredProject
-from dtviz.ui.shell import PAGES
+from dtviz.ui.shell.frame import PAGES
 from tests.export.test_project_file import packed, unpacked
 
 ROWS = b"x,z,y\n1.5,5,a\n2,6,a\n3,8,b\n3.5,9,b\n"
@@ -38,4 +38,4 @@ def test_pages_and_exports_find_the_surrogates_that_were_put_off(start, monkeypa
     assert "Stand-in" in app.go("grow").set("inspector_tab", "rows").text
     app.go("predict").set("predict_tab", "file").upload("new.csv", b"x,z\n,9\n,8\n")
     assert app.at.dataframe[0].value["prediction"].tolist() == ["b", "b"]
-    assert all(export(app.project, kind, app.visit.t) for kind in FORMATS)
+    assert all(export(app.project, kind, app.session.t) for kind in FORMATS)

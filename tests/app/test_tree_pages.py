@@ -141,7 +141,7 @@ def test_awkward_tables_work_on_every_tab(start, file):
     for algorithm in ("cart", "c45", "id3") if app.project.task == "classification" else ("cart",):
         app.set("algorithm", algorithm)
         for tab in ("picture", "arithmetic", "cuts", "rows"):
-            app.visit.state(GrowState).tab.pick(tab)
+            app.session.state(GrowState).tab.pick(tab)
             assert not app.at.run().error and 'data-path=\\"root\\"' in app.text
     assert not app.go("prune").at.error
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dtviz.ui.shell import PAGES
+from dtviz.ui.shell.frame import PAGES
 
 FAULTS = """() => {
     const drawing = '.frame, .js-plotly-plot, .dtviz-table, [data-testid=stDataFrame], .katex, svg';

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 
-from dtviz.ui.shell import PAGES
+from dtviz.ui.shell.frame import PAGES
 from tests.browser.harness import running_server
 from tests.shared import REPOSITORY, TABLES
 

@@ -16,7 +16,7 @@ from dtviz.data.matching import read_for
 from dtviz.data.reading import ReadOptions
 from dtviz.data.reading.stored import stored_cells
 from dtviz.export.project_file import project_bytes, read_project
-from dtviz.ui import work
+from dtviz.ui.session.document import from_file
 from tests.data.tables import note_of, reading_of, refusal_of, values_of, warnings_of
 from tests.data.test_declared import columns_of
 
@@ -149,7 +149,7 @@ def test_next_months_file_matches_though_its_labels_changed(sav):
         columns = {"q": answers, "y": list("aabb")}
         return sav(columns, column_labels=labels, variable_value_labels={"q": AGREE})
 
-    project = work.from_file(survey([1, 1, 3, 3], q="Opinion in May"), "may.sav").project
+    project = from_file(survey([1, 1, 3, 3], q="Opinion in May"), "may.sav").project
     schema = read_project(project_bytes(project, with_table=False), "p.dtviz").tree.schema
     june = read_for(schema, survey([3, 7, 8, 9], q="Opinion in June"), "june.sav", ReadOptions())
     assert june.frame["Opinion in May"].tolist() == ["Agree", "7", "8", "9"]
@@ -168,7 +168,7 @@ def test_an_order_in_parquet_is_kept_and_saved():
             "y": pd.Categorical(list("abab")),
         }
     )
-    project = work.from_file(frame.to_parquet(row_group_size=2), "t.parquet").project
+    project = from_file(frame.to_parquet(row_group_size=2), "t.parquet").project
     saved = read_project(project_bytes(project, with_table=True), "p.dtviz")
     for table in (project.table, saved.table):
         assert [order_of(column) for _, column in table.frame.items()] == [levels, ["2", "9", "10"], None]

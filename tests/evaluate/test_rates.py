@@ -15,7 +15,7 @@ from dtviz.explain.reasons import node_sentence
 from dtviz.i18n import Translator
 from dtviz.prune.ranking import rank_scores
 from dtviz.tree.routing import predict
-from dtviz.ui.work import from_sample
+from dtviz.ui.session.document import from_sample
 from tests.engine.trees import walk
 from tests.shared import needs_shared
 

@@ -19,7 +19,7 @@ from dtviz.export.formats import export
 from dtviz.export.scored import score_file
 from dtviz.i18n import Translator
 from dtviz.tree.names import with_name
-from dtviz.ui.work import from_sample
+from dtviz.ui.session.document import from_sample
 
 t = Translator()
 

@@ -7,6 +7,7 @@ from html import unescape
 import pytest
 from scipy import special, stats
 
+from dtviz.change import with_target
 from dtviz.explain.arithmetic import worked
 from dtviz.explain.caveats import caveats
 from dtviz.explain.reasons import cost_sentence, node_sentence
@@ -15,7 +16,7 @@ from dtviz.export.solution import worked_solution
 from dtviz.i18n import Translator
 from dtviz.prune.methods import EBP
 from dtviz.tree.split import Cut
-from dtviz.ui.work import from_file, from_sample, with_target
+from dtviz.ui.session.document import from_file, from_sample
 from tests.shared import TABLES, with_weights
 
 EN = Translator("en")

@@ -6,7 +6,7 @@ import pytest
 
 from dtviz.explain.pruning import worked_verdict
 from dtviz.prune.methods import EBP, MEP
-from dtviz.ui.work import from_sample
+from dtviz.ui.session.document import from_sample
 
 
 def evaluate(latex):

@@ -185,7 +185,7 @@ def test_help_follows_the_locale(run, command, monkeypatch, capsysbinary):
 def test_open_hands_its_flags_to_the_server(run, monkeypatch):
     calls = []
     monkeypatch.setitem(
-        sys.modules, "dtviz.ui.launch", SimpleNamespace(serve=lambda *given: calls.append(given))
+        sys.modules, "dtviz.ui.server.launch", SimpleNamespace(serve=lambda *given: calls.append(given))
     )
     run("")
     run("--no-browser open credit.csv --target class --port 8600 --no-keep")

@@ -13,6 +13,7 @@ import sqlglot
 
 import dtviz
 from dtviz.api.estimators import estimator_for
+from dtviz.change import with_features, with_steps, with_target, with_weight
 from dtviz.cli import main
 from dtviz.data.preparing import blanks_step
 from dtviz.data.reading import ReadOptions
@@ -24,7 +25,7 @@ from dtviz.export.project_file import project_bytes, read_project, save_project
 from dtviz.export.scored import score_file
 from dtviz.i18n import Translator
 from dtviz.project import GrownProject
-from dtviz.ui import work
+from dtviz.ui.session.document import from_file
 
 T = Translator()
 EDUCATION = {"lessHS": "No diploma", "HS": "School", "somePS": "School", "uni": "It's a degree"}
@@ -69,7 +70,7 @@ RAW, NEW = survey(240, 0), survey(120, 1)
 
 
 def prepared(algorithm):
-    project = work.from_file(as_file(RAW), "survey.csv").grown.with_preset("textbook", algorithm)
+    project = from_file(as_file(RAW), "survey.csv").grown.with_preset("textbook", algorithm)
     frame = project.table.frame
     codes = {"age": "-999", "edu": "Refused", "sex": "9", "trust": "Don't know", "view": "n.c."}
     steps = [
@@ -83,7 +84,7 @@ def prepared(algorithm):
         TwoClasses("view", Selection(("yes", "sure")), "agree", "rest"),
         KeepRows("area", Selection(("north", "west"))),
     ]
-    project = work.with_steps(project, steps)
+    project = with_steps(project, steps)
     assert not project.table.unfit
     return project.changed(features=project.features[:-1]).with_recipe(max_depth=6)
 
@@ -133,10 +134,10 @@ def test_the_script_repeats_weights_a_range_of_dates_and_the_hold_out(tmp_path, 
         w=np.arange(270) % 4, day=pd.date_range("2024-01-01", periods=270)
     )
     raw.to_csv("survey.csv", index=False)
-    project = work.with_weight(work.from_file(as_file(raw), "survey.csv").grown, "w")
-    project = work.with_features(work.with_target(project, "view"), RAW.columns[:-1])
+    project = with_weight(from_file(as_file(raw), "survey.csv").grown, "w")
+    project = with_features(with_target(project, "view"), RAW.columns[:-1])
     since = Selection(least=pd.Timestamp("2024-01-09").timestamp())
-    project = work.with_steps(
+    project = with_steps(
         project, [Rename("w", "Weight"), KeepRows("day", since), DropRows("view", ("n.c.",))]
     )
     exec(export(project, "script", T), script := {})
@@ -153,11 +154,11 @@ def test_the_query_is_sound_in_every_dialect():
 
 def test_a_project_opens_with_its_steps_its_original_rows_and_a_raw_test_file():
     project = prepared("cart")
-    project = project.changed(test_table=work.from_file(as_file(NEW), "new.csv").project.table)
+    project = project.changed(test_table=from_file(as_file(NEW), "new.csv").project.table)
     opened = read_project(project_bytes(project, with_table=True), "p.dtviz")
     assert opened.table.preparation == project.table.preparation
     assert len(opened.test_rows) == (NEW.view != "n.c.").sum()
-    pd.testing.assert_frame_equal(work.with_steps(opened, ()).table.frame, project.table.original.frame)
+    pd.testing.assert_frame_equal(with_steps(opened, ()).table.frame, project.table.original.frame)
     assert "only from rows where “area” is north, west" in export(opened, "html", T).decode()
 
 

@@ -14,8 +14,8 @@ from dtviz.draw.spread import BINS, Spreads
 from dtviz.draw.tree_map import ACROSS, tree_map
 from dtviz.i18n import Translator
 from dtviz.tree.routing import rows_at
-from dtviz.ui.tree_view import LEAST_SCALE, ROOM
-from dtviz.ui.work import from_file
+from dtviz.ui.session.document import from_file
+from dtviz.ui.views.tree_view import LEAST_SCALE, ROOM
 from tests.shared import SHARED, needs_shared
 
 RATES = Focus(rates=True)

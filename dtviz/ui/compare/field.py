@@ -18,9 +18,9 @@ from dtviz.grow.learners import RPART, learners_for
 from dtviz.project import GrownProject, Project, StoredProject
 from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS
 from dtviz.ui.compare.state import CompareState
-from dtviz.ui.summary_bar import history_buttons
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, bound, button, say
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.summary_bar import history_buttons
+from dtviz.ui.views.widgets import alert, bound, button, say
 
 # Above these sizes, work waits for a click.
 CELLS_FOR_TREES, CELLS_FOR_FOLDS = 4_000_000, 200_000
@@ -61,20 +61,20 @@ class Field:
         return Field([project for project, _ in growers.values()], names)
 
 
-def _current(visit: Visit) -> GrownProject:
+def _current(session: Session) -> GrownProject:
     """The rows and settings that the contenders grow by. A stored tree stays as it is."""
-    return visit.project.regrown() if isinstance(visit.project, StoredProject) else visit.project
+    return session.project.regrown() if isinstance(session.project, StoredProject) else session.project
 
 
-def contenders(visit: Visit) -> tuple[Contender, ...]:
+def contenders(session: Session) -> tuple[Contender, ...]:
     """They follow the preset until the user changes one."""
-    chosen = visit.state(CompareState).contenders.get(visit.project.task)
-    return chosen or opening_contenders(_current(visit))
+    chosen = session.state(CompareState).contenders.get(session.project.task)
+    return chosen or opening_contenders(_current(session))
 
 
-def _rivals_and_own(visit: Visit) -> tuple[list[GrownProject], int | None]:
+def _rivals_and_own(session: Session) -> tuple[list[GrownProject], int | None]:
     """The user's tree takes the place of a contender that is the same, so that choosing one moves nothing."""
-    own, projects = visit.project, [one.project(_current(visit)) for one in contenders(visit)]
+    own, projects = session.project, [one.project(_current(session)) for one in contenders(session)]
     if isinstance(own, StoredProject):
         return projects, None
     place = [*(project.key for project in projects), own.key].index(own.key)
@@ -82,14 +82,14 @@ def _rivals_and_own(visit: Visit) -> tuple[list[GrownProject], int | None]:
     return projects, place
 
 
-def line_up(visit: Visit) -> Field | None:
-    t, (projects, own) = visit.t, _rivals_and_own(visit)
-    stored = visit.project if isinstance(visit.project, StoredProject) else None
+def line_up(session: Session) -> Field | None:
+    t, (projects, own) = session.t, _rivals_and_own(session)
+    stored = session.project if isinstance(session.project, StoredProject) else None
     if stored is None:
         names, stored_name = contender_names(projects, own, t), ""
     else:
         *names, stored_name = contender_names([*projects, stored], len(projects), t)
-    if not wanted(visit, "trees", Field(projects, names).key):
+    if not wanted(session, "trees", Field(projects, names).key):
         return None
     field = Field([], [], stored, stored_name)
     for project, name in zip(projects, names, strict=True):
@@ -101,81 +101,86 @@ def line_up(visit: Visit) -> Field | None:
     return field if field.projects else None
 
 
-def use_button(visit: Visit, project: Project, place: int, label: str) -> None:
+def use_button(session: Session, project: Project, place: int, label: str) -> None:
     """Makes a contender the tree of every page."""
-    if not isinstance(project, GrownProject) or project is visit.project:
+    if not isinstance(project, GrownProject) or project is session.project:
         return
     chosen = Contender(project.recipe.learner, project.pruning)
     button(
-        visit,
+        session,
         label,
         f"use_tree_{place}",
-        lambda: visit.propose(chosen.project(_current(visit))),
+        lambda: session.propose(chosen.project(_current(session))),
         subject=chosen,
     )
 
 
-def wanted(visit: Visit, work: str, key: Hashable) -> bool:
+def wanted(session: Session, document: str, key: Hashable) -> bool:
     """Whether to do some work now. On a large table, offer a button first."""
-    project, t, agreed = visit.project, visit.t, visit.state(CompareState).agreed
+    project, t, agreed = session.project, session.t, session.state(CompareState).agreed
     assert project.table is not None
-    rows, cells = len(project.table.frame), CELLS_FOR_TREES if work == "trees" else CELLS_FOR_FOLDS
-    if rows * len(project.features) < cells or agreed.get(work) == hash(key):
+    rows, cells = len(project.table.frame), CELLS_FOR_TREES if document == "trees" else CELLS_FOR_FOLDS
+    if rows * len(project.features) < cells or agreed.get(document) == hash(key):
         return True
     say(t("compare.large", rows=rows))
-    agree = partial(agreed.update, {work: hash(key)})
+    agree = partial(agreed.update, {document: hash(key)})
     button(
-        visit, t(f"compare.start.{work}"), "compare_start", agree, subject=(work, hash(key)), type="primary"
+        session,
+        t(f"compare.start.{document}"),
+        "compare_start",
+        agree,
+        subject=(document, hash(key)),
+        type="primary",
     )
     return False
 
 
-def controls(visit: Visit) -> None:
-    t, chosen = visit.t, contenders(visit)
+def controls(session: Session) -> None:
+    t, chosen = session.t, contenders(session)
     full = len(chosen) >= MOST_CONTENDERS
     with st.popover(t("compare.change"), key="change_trees"), st.container(width=560):
         say(t("compare.change_hint"), "quiet")
         for place, contender in enumerate(chosen):
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-                _editor(visit, place, contender)
+                _editor(session, place, contender)
                 button(
-                    visit,
+                    session,
                     t("compare.remove"),
                     f"remove_{place}",
-                    partial(_replace, visit, place),
-                    version=lambda: len(contenders(visit)),
+                    partial(_replace, session, place),
+                    version=lambda: len(contenders(session)),
                     disabled=len(chosen) < 2,
                 )
         with st.container(horizontal=True):
-            add = partial(_add, visit, Contender(RPART, CCP()))
-            button(visit, t("compare.add"), "add_tree", add, disabled=full)
-            button(visit, t("compare.restore"), "restore_trees", partial(_keep, visit, ()))
-    history_buttons(visit)
+            add = partial(_add, session, Contender(RPART, CCP()))
+            button(session, t("compare.add"), "add_tree", add, disabled=full)
+            button(session, t("compare.restore"), "restore_trees", partial(_keep, session, ()))
+    history_buttons(session)
 
 
-def _add(visit: Visit, contender: Contender) -> None:
-    _keep(visit, (*contenders(visit), contender)[:MOST_CONTENDERS])
+def _add(session: Session, contender: Contender) -> None:
+    _keep(session, (*contenders(session), contender)[:MOST_CONTENDERS])
 
 
-def _replace(visit: Visit, place: int, *new: Contender) -> None:
-    chosen = contenders(visit)
-    _keep(visit, (*chosen[:place], *new, *chosen[place + 1 :]))
+def _replace(session: Session, place: int, *new: Contender) -> None:
+    chosen = contenders(session)
+    _keep(session, (*chosen[:place], *new, *chosen[place + 1 :]))
 
 
-def _keep(visit: Visit, chosen: tuple[Contender, ...]) -> None:
-    visit.state(CompareState).contenders[visit.project.task] = chosen
+def _keep(session: Session, chosen: tuple[Contender, ...]) -> None:
+    session.state(CompareState).contenders[session.project.task] = chosen
 
 
-def _editor(visit: Visit, place: int, contender: Contender) -> None:
-    t, regression = visit.t, visit.project.task == "regression"
+def _editor(session: Session, place: int, contender: Contender) -> None:
+    t, regression = session.t, session.project.task == "regression"
 
     def change(**changes: Any) -> None:
-        for now in contenders(visit)[place : place + 1]:
-            _replace(visit, place, replace(now, **changes))
+        for now in contenders(session)[place : place + 1]:
+            _replace(session, place, replace(now, **changes))
 
-    learners = {f"{one.algorithm} {one.convention}": one for one in learners_for(visit.project.task)}
+    learners = {f"{one.algorithm} {one.convention}": one for one in learners_for(session.project.task)}
     bound(
-        visit,
+        session,
         st.selectbox,
         t("settings.algorithm"),
         key=f"learner_{place}",
@@ -190,7 +195,7 @@ def _editor(visit: Visit, place: int, contender: Contender) -> None:
         label_visibility="collapsed",
     )
     bound(
-        visit,
+        session,
         st.selectbox,
         t("prune.method"),
         key=f"pruning_{place}",

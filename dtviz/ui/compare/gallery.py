@@ -16,9 +16,9 @@ from dtviz.explain.score_line import ranking_phrase, score_phrase
 from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.ui.compare.field import Field, use_button
-from dtviz.ui.tree_view import LEAST_TEXT, TreeView
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import say
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.tree_view import LEAST_TEXT, TreeView
+from dtviz.ui.views.widgets import say
 
 # Pixels at 1366 × 768. The frame is a view's margins, legend and tools.
 PAGE_WIDTH, GAP, FRAME_WIDTH, FRAME_HEIGHT = 1048, 15, 20, 82
@@ -32,13 +32,13 @@ class Room:
     height: float
 
 
-def draw_trees(visit: Visit, field: Field, marks: dict[int, int]) -> None:
+def draw_trees(session: Session, field: Field, marks: dict[int, int]) -> None:
     """In one row if they fit, else in two columns. `marks` has the node to ring, by the tree's place."""
     places = list(range(len(field.all_projects)))
-    needs = visit.project.remember(
+    needs = session.project.remember(
         "needs",
-        (field.key, visit.language, *marks.items()),
-        lambda: [_need(field.all_projects[place], marks.get(place, 0), visit.t) for place in places],
+        (field.key, session.language, *marks.items()),
+        lambda: [_need(field.all_projects[place], marks.get(place, 0), session.t) for place in places],
     )
     stacks = [[place] for place in places]
     if len(places) > 2 and sum(min(need.width, WIDEST) + GAP for need in needs) > PAGE_WIDTH + GAP:
@@ -57,9 +57,9 @@ def draw_trees(visit: Visit, field: Field, marks: dict[int, int]) -> None:
             if stack[1:]:
                 height = max(SHORT, min(max(needs[one].height for one in stack), TALLEST))
             with column:
-                _heading(visit, field, place)
+                _heading(session, field, place)
                 _draw(
-                    visit,
+                    session,
                     field.all_projects[place],
                     place,
                     marks.get(place),
@@ -68,22 +68,22 @@ def draw_trees(visit: Visit, field: Field, marks: dict[int, int]) -> None:
                 )
 
 
-def _heading(visit: Visit, field: Field, place: int) -> None:
-    project, t = field.all_projects[place], visit.t
+def _heading(session: Session, field: Field, place: int) -> None:
+    project, t = field.all_projects[place], session.t
     with st.container(
         key=f"contender_heading_{place}", horizontal=True, vertical_alignment="center", gap="xsmall"
     ):
         with st.container(gap=None):
             say(field.all_names[place], "strong")
             say(_caption(project, t), "quiet")
-        use_button(visit, project, place, t("compare.use"))
+        use_button(session, project, place, t("compare.use"))
 
 
-def _draw(visit: Visit, project: Project, place: int, mark: int | None, room: Room, need: Room) -> None:
+def _draw(session: Session, project: Project, place: int, mark: int | None, room: Room, need: Room) -> None:
     inner = round(room.width - FRAME_WIDTH), round(room.height - FRAME_HEIGHT)
     subject = project.table, project.key, inner, mark
     view = TreeView(
-        visit,
+        session,
         project.tree,
         f"contender_{place}",
         subject=subject,

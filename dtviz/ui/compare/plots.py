@@ -17,41 +17,41 @@ from dtviz.ui.compare.field import Field, wanted
 from dtviz.ui.compare.rows import list_rows
 from dtviz.ui.compare.scores import current_board
 from dtviz.ui.compare.state import CompareState, MatrixCell
-from dtviz.ui.state import Choice
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import chart, choice, say, tabs, with_value
+from dtviz.ui.session.session import Session
+from dtviz.ui.session.state import Choice
+from dtviz.ui.views.widgets import chart, choice, say, tabs, with_value
 
 MOST_CLASSES_SIDE_BY_SIDE = 5
 
 
-def plots_panel(visit: Visit, field: Field) -> None:
-    t = visit.t
+def plots_panel(session: Session, field: Field) -> None:
+    t = session.t
     first = (
         {"predicted": _predicted}
-        if visit.project.task == "regression"
+        if session.project.task == "regression"
         else {"confusion": _confusion, "roc": _roc}
     )
     scored = first | {"depths": _depths, "importance": _importance}
     labels = {name: t(f"compare.plot.{name}.name") for name in (*scored, "regions")}
-    plot = tabs(visit, visit.state(CompareState).plot, "compare_plot", labels)
+    plot = tabs(session, session.state(CompareState).plot, "compare_plot", labels)
     say(t(f"compare.plot.{plot}.about"))
-    field = _without_stored(visit, field)
+    field = _without_stored(session, field)
     if plot == "regions":
-        _regions(visit, field)
-    elif (board := current_board(visit, field)) is not None:
+        _regions(session, field)
+    elif (board := current_board(session, field)) is not None:
         say(measured_on(board, t), "quiet")
         if edited := [
             entry_name(entry, board, field.names, t) for entry in board.entries if entry.optimistic
         ]:
             say(t("compare.verdict.optimistic", names=listed(edited, t)), "quiet")
-        scored[plot](visit, field, board)
+        scored[plot](session, field, board)
 
 
-def stability_panel(visit: Visit, field: Field) -> None:
-    t = visit.t
-    if not wanted(visit, "stability", field.key):
+def stability_panel(session: Session, field: Field) -> None:
+    t = session.t
+    if not wanted(session, "stability", field.key):
         return
-    growers = _without_stored(visit, field).unpruned(keep_edits=False)
+    growers = _without_stored(session, field).unpruned(keep_edits=False)
     found = root_stability(growers.projects)
     say(t("compare.stability.title"), "lead")
     say(t("compare.stability.about", count=found[0].resamples), "quiet")
@@ -60,24 +60,24 @@ def stability_panel(visit: Visit, field: Field) -> None:
     chart(compare_figures.stability_figure(found, growers.names, t), "stability_chart")
 
 
-def _without_stored(visit: Visit, field: Field) -> Field:
+def _without_stored(session: Session, field: Field) -> Field:
     if field.stored is not None:
-        say(visit.t("compare.stored_absent"), "quiet")
+        say(session.t("compare.stored_absent"), "quiet")
     return Field(field.projects, field.names)
 
 
 def _pick(
-    visit: Visit, label: str, kept: Choice[int], key: str, labels: Sequence[str], default: int = 0
+    session: Session, label: str, kept: Choice[int], key: str, labels: Sequence[str], default: int = 0
 ) -> int:
     options = {"options": range(len(labels)), "format_func": labels.__getitem__, "width": 280}
-    return choice(visit, st.selectbox, label, kept, key=key, default=default, **options)
+    return choice(session, st.selectbox, label, kept, key=key, default=default, **options)
 
 
-def _confusion(visit: Visit, field: Field, board: Scoreboard) -> None:
-    t, labels = visit.t, field.projects[0].dataset.schema.class_labels
-    state, places = visit.state(CompareState), list(range(len(field.names)))
+def _confusion(session: Session, field: Field, board: Scoreboard) -> None:
+    t, labels = session.t, field.projects[0].dataset.schema.class_labels
+    state, places = session.state(CompareState), list(range(len(field.names)))
     if len(labels) > MOST_CLASSES_SIDE_BY_SIDE:
-        places = [_pick(visit, t("compare.model"), state.matrix, "compare_matrix", field.names)]
+        places = [_pick(session, t("compare.model"), state.matrix, "compare_matrix", field.names)]
     matrices = {place: curves.confusion(board.entries[place].outcome) for place in places}
     if weighted := board.best.outcome.tested.weights is not None:
         say(t("weights.confusion"), "quiet")
@@ -97,7 +97,9 @@ def _confusion(visit: Visit, field: Field, board: Scoreboard) -> None:
                 say(field.names[own], "strong")
             key, cell = f"confusion_{own}", (truth, answer) if own == place else None
             figure = answer_figures.confusion_figure(matrices[own], labels, cell, t, weighted=weighted)
-            chart(figure, key, on_select=with_value(visit, key, partial(pick, own)), selection_mode="points")
+            chart(
+                figure, key, on_select=with_value(session, key, partial(pick, own)), selection_mode="points"
+            )
     rows = curves.rows_in_cell(board.entries[place].outcome, truth, answer)
     true_label = (*labels, t("compare.other_class"))[truth]
     with st.container(key="cell"):
@@ -108,15 +110,15 @@ def _confusion(visit: Visit, field: Field, board: Scoreboard) -> None:
             "count": len(rows),
         }
         say(t("compare.cell", **facts), "strong")
-        list_rows(visit, tested_table(visit.project, board.scheme), rows, {}, "cell_rows")
+        list_rows(session, tested_table(session.project, board.scheme), rows, {}, "cell_rows")
 
 
-def _roc(visit: Visit, field: Field, board: Scoreboard) -> None:
-    t, labels = visit.t, field.projects[0].dataset.schema.class_labels
-    kept = visit.state(CompareState).roc_class
-    label = _pick(visit, t("compare.pick_class"), kept, "compare_class", labels, board.focus or 0)
+def _roc(session: Session, field: Field, board: Scoreboard) -> None:
+    t, labels = session.t, field.projects[0].dataset.schema.class_labels
+    kept = session.state(CompareState).roc_class
+    label = _pick(session, t("compare.pick_class"), kept, "compare_class", labels, board.focus or 0)
     entries = [entry for entry in board.entries if entry.model != "guess"]
-    found = visit.project.remember(
+    found = session.project.remember(
         "roc", (board, label), lambda: [curves.roc_and_lift(entry.outcome, label) for entry in entries]
     )
     pairs = [pair for pair in found if pair is not None]
@@ -135,27 +137,29 @@ def _roc(visit: Visit, field: Field, board: Scoreboard) -> None:
         chart(compare_figures.lift_figure([lift for _, lift in pairs], names, t), "lift_chart")
 
 
-def _predicted(visit: Visit, field: Field, board: Scoreboard) -> None:
+def _predicted(session: Session, field: Field, board: Scoreboard) -> None:
     points = [curves.predicted_against_actual(entry.outcome) for entry in board.entries[: len(field.names)]]
     for place, column in enumerate(st.columns(len(points))):
         with column:
             say(field.names[place], "strong")
-            chart(answer_figures.predicted_figure(points[place], place, visit.t), f"predicted_{place}")
+            chart(answer_figures.predicted_figure(points[place], place, session.t), f"predicted_{place}")
     if board.rows > curves.MOST_POINTS:
-        say(visit.t("compare.some_points", count=curves.MOST_POINTS), "quiet")
+        say(session.t("compare.some_points", count=curves.MOST_POINTS), "quiet")
 
 
-def _depths(visit: Visit, field: Field, board: Scoreboard) -> None:
-    if wanted(visit, "depths", (field.key, board.scheme)):
+def _depths(session: Session, field: Field, board: Scoreboard) -> None:
+    if wanted(session, "depths", (field.key, board.scheme)):
         growers = field.unpruned(keep_edits=True)
         found = probes.depth_errors(growers.projects, board.scheme)
-        chart(compare_figures.depth_figure(found, growers.names, board.error_measure, visit.t), "depth_chart")
+        chart(
+            compare_figures.depth_figure(found, growers.names, board.error_measure, session.t), "depth_chart"
+        )
 
 
-def _importance(visit: Visit, field: Field, board: Scoreboard) -> None:
-    if not wanted(visit, "importance", (field.key, board.scheme)):
+def _importance(session: Session, field: Field, board: Scoreboard) -> None:
+    if not wanted(session, "importance", (field.key, board.scheme)):
         return
-    t, found = visit.t, probes.importances(field.projects, board.scheme)
+    t, found = session.t, probes.importances(field.projects, board.scheme)
     figures = compare_figures.importance_figures(found, field.names, board.error_measure, t)
     for name, figure, column in zip(("impurity", "permutation"), figures, st.columns(2), strict=True):
         with column:
@@ -163,19 +167,19 @@ def _importance(visit: Visit, field: Field, board: Scoreboard) -> None:
             chart(figure, f"{name}_chart")
 
 
-def _regions(visit: Visit, field: Field) -> None:
-    t, columns = visit.t, probes.leading_columns([project.tree for project in field.projects])
+def _regions(session: Session, field: Field) -> None:
+    t, columns = session.t, probes.leading_columns([project.tree for project in field.projects])
     if len(columns) < 2:
         say(t("compare.needs_two_columns"))
         return
     with st.container(horizontal=True):
-        state, select = visit.state(CompareState), partial(choice, visit, st.selectbox, width=280)
+        state, select = session.state(CompareState), partial(choice, session, st.selectbox, width=280)
         across = select(
             t("compare.across"), state.across, key="compare_across", default=columns[0], options=columns
         )
         others = [name for name in columns if name != across]
         up = select(t("compare.up"), state.up, key="compare_up", default=others[0], options=others)
-    if not wanted(visit, "regions", (field.key, across, up)):
+    if not wanted(session, "regions", (field.key, across, up)):
         return
     found = probes.regions(field.projects, across, up)
     figures = answer_figures.regions_figures(found)

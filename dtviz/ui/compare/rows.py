@@ -6,17 +6,17 @@ import streamlit as st
 
 from dtviz.data.table import Table
 from dtviz.export.sheets import csv_bytes
-from dtviz.ui.rows_view import show_rows
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import say
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.rows_view import show_rows
+from dtviz.ui.views.widgets import say
 
 ROWS_SHOWN = 200
 
 
 def list_rows(
-    visit: Visit, table: Table, positions: np.ndarray, answers: dict[str, np.ndarray], key: str
+    session: Session, table: Table, positions: np.ndarray, answers: dict[str, np.ndarray], key: str
 ) -> None:
-    t, target = visit.t, visit.project.target
+    t, target = session.t, session.project.target
 
     def frame(count: int | None = None) -> pd.DataFrame:
         rows = table.frame.iloc[positions[:count]].reset_index(drop=True)

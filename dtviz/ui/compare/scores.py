@@ -20,70 +20,72 @@ from dtviz.project import StoredProject
 from dtviz.ui.compare.field import Field, use_button, wanted
 from dtviz.ui.compare.state import CompareState, UnsettledFile, Workbook
 from dtviz.ui.data.source import sheet_names
-from dtviz.ui.table_view import Heading, Row, show_table
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, button, choice, file_box, literal, say
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.table_view import Heading, Row, show_table
+from dtviz.ui.views.widgets import alert, button, choice, file_box, literal, say
 
 METHODS = ("folds", "holdout", "file")
 FOLDS, MOST_FOLDS = 5, 10
 
 
-def _method(visit: Visit) -> Method:
+def _method(session: Session) -> Method:
     """At first, one that can score the user's own tree."""
-    project = visit.project
+    project = session.project
     usual: Method = "holdout" if isinstance(project, StoredProject) and project.held_share else "folds"
-    return visit.state(CompareState).method.otherwise(usual if project.test_table is None else "file")
+    return session.state(CompareState).method.otherwise(usual if project.test_table is None else "file")
 
 
-def current_scheme(visit: Visit) -> Scheme:
+def current_scheme(session: Session) -> Scheme:
     """Until a test file is given, the other tabs stay with the folds."""
-    method, folds = _method(visit), visit.state(CompareState).folds.otherwise(FOLDS)
-    return Scheme("folds" if method == "file" and visit.project.test_table is None else method, folds)
+    method, folds = _method(session), session.state(CompareState).folds.otherwise(FOLDS)
+    return Scheme("folds" if method == "file" and session.project.test_table is None else method, folds)
 
 
-def current_board(visit: Visit, field: Field) -> Scoreboard | None:
-    scheme, ensembles = current_scheme(visit), visit.state(CompareState).ensembles.otherwise(False)
+def current_board(session: Session, field: Field) -> Scoreboard | None:
+    scheme, ensembles = current_scheme(session), session.state(CompareState).ensembles.otherwise(False)
     if not wanted(
-        visit, "scores", (tuple(one.key for one in field.projects), visit.project.table, scheme, ensembles)
+        session,
+        "scores",
+        (tuple(one.key for one in field.projects), session.project.table, scheme, ensembles),
     ):
         return None
     return scoreboard(field.projects, scheme, ensembles=ensembles, stored=field.stored)
 
 
-def scores_panel(visit: Visit, field: Field) -> None:
-    t = visit.t
-    if not _method_picker(visit):
+def scores_panel(session: Session, field: Field) -> None:
+    t = session.t
+    if not _method_picker(session):
         return
-    if field.stored is not None and not can_score(field.stored, current_scheme(visit)):
+    if field.stored is not None and not can_score(field.stored, current_scheme(session)):
         st.info(t("compare.stored_unscored"))
         field = replace(field, stored=None)
-    if (board := current_board(visit, field)) is None:
+    if (board := current_board(session, field)) is None:
         return
     lead, *others = score_verdicts(board, field.all_names, t)
     with st.container(key="verdicts"):
         say(lead, "lead")
-        _table(visit, board, field)
+        _table(session, board, field)
         say(measured_on(board, t), "quiet")
         for verdict in others:
             say(verdict)
     with st.container(horizontal=True, gap="xsmall"):
         for place, (project, name) in enumerate(zip(field.projects, field.names, strict=True)):
-            use_button(visit, project, place, t("compare.use_named", name=name))
-    kept, tip = visit.state(CompareState).ensembles, t("compare.ensembles_help")
-    choice(visit, st.toggle, t("compare.ensembles"), kept, key="compare_ensembles", default=False, help=tip)
+            use_button(session, project, place, t("compare.use_named", name=name))
+    kept, tip = session.state(CompareState).ensembles, t("compare.ensembles_help")
+    choice(session, st.toggle, t("compare.ensembles"), kept, key="compare_ensembles", default=False, help=tip)
 
 
-def _method_picker(visit: Visit) -> bool:
+def _method_picker(session: Session) -> bool:
     """Return whether there are rows to score on."""
-    t, test_table, state = visit.t, visit.project.test_table, visit.state(CompareState)
+    t, test_table, state = session.t, session.project.test_table, session.state(CompareState)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         method = choice(
-            visit,
+            session,
             st.segmented_control,
             t("compare.method.label"),
             state.method,
             key="compare_method",
-            default=_method(visit),
+            default=_method(session),
             options=METHODS,
             format_func=lambda name: t(f"compare.method.{name}"),
             required=True,
@@ -92,7 +94,7 @@ def _method_picker(visit: Visit) -> bool:
         if method == "folds":
             options = {"options": range(2, MOST_FOLDS + 1), "width": 120, "help": t("compare.folds_help")}
             choice(
-                visit,
+                session,
                 st.selectbox,
                 t("compare.folds"),
                 state.folds,
@@ -102,49 +104,53 @@ def _method_picker(visit: Visit) -> bool:
             )
         elif method == "file" and test_table is not None:
             button(
-                visit,
+                session,
                 t("compare.drop_file"),
                 "drop_test_file",
-                lambda: visit.propose(visit.project.changed(test_table=None)),
+                lambda: session.propose(session.project.changed(test_table=None)),
             )
             say(test_table.name, "quiet")
     if method == "file" and test_table is None:
-        _upload_box(visit)
+        _upload_box(session)
         return False
     return True
 
 
-def _upload_box(visit: Visit) -> None:
-    t = visit.t
-    file_box(visit, t("compare.upload"), "test_upload", partial(_receive, visit))
-    if (workbook := visit.state(CompareState).workbook) is not None:
+def _upload_box(session: Session) -> None:
+    t = session.t
+    file_box(session, t("compare.upload"), "test_upload", partial(_receive, session))
+    if (workbook := session.state(CompareState).workbook) is not None:
         say(t("compare.pick_sheet", name=workbook.name))
         with st.container(horizontal=True):
             for place, sheet in enumerate(workbook.sheets):
                 use = partial(
-                    _use_test_file, visit, workbook.content, workbook.name, ReadOptions(sheet=sheet)
+                    _use_test_file, session, workbook.content, workbook.name, ReadOptions(sheet=sheet)
                 )
-                button(visit, literal(sheet), f"test_sheet_{place}", use, subject=(workbook.name, sheet))
-    if (unsettled := visit.state(CompareState).unsettled) is not None:
+                button(session, literal(sheet), f"test_sheet_{place}", use, subject=(workbook.name, sheet))
+    if (unsettled := session.state(CompareState).unsettled) is not None:
         content, name, question = unsettled
         alert("warning", question.message(t))
         with st.container(horizontal=True):
             for place, answer in enumerate(question.choices):
-                use = partial(_use_test_file, visit, content, name, answer.options)
+                use = partial(_use_test_file, session, content, name, answer.options)
                 button(
-                    visit, literal(answer.label(t)), f"test_answer_{place}", use, subject=question.message(t)
+                    session,
+                    literal(answer.label(t)),
+                    f"test_answer_{place}",
+                    use,
+                    subject=question.message(t),
                 )
 
 
-def _receive(visit: Visit, content: bytes, name: str) -> None:
-    state, sheets = visit.state(CompareState), sheet_names(content)
+def _receive(session: Session, content: bytes, name: str) -> None:
+    state, sheets = session.state(CompareState), sheet_names(content)
     state.unsettled, state.workbook = None, Workbook(content, name, sheets) if sheets[1:] else None
     if state.workbook is None:
-        _use_test_file(visit, content, name, ReadOptions())
+        _use_test_file(session, content, name, ReadOptions())
 
 
-def _use_test_file(visit: Visit, content: bytes, name: str, options: ReadOptions) -> None:
-    project, state = visit.project, visit.state(CompareState)
+def _use_test_file(session: Session, content: bytes, name: str, options: ReadOptions) -> None:
+    project, state = session.project, session.state(CompareState)
     state.unsettled = None
     schema = project.dataset.schema
     needed = source_names(schema, (*project.features, project.target))
@@ -157,14 +163,14 @@ def _use_test_file(visit: Visit, content: bytes, name: str, options: ReadOptions
         check_sources(schema, reading.frame, names)
     answered_rows(schema, for_scoring(reading.frame, schema.preparation))
     state.workbook = None
-    visit.propose(project.changed(test_table=Table(reading.frame, name)))
+    session.propose(project.changed(test_table=Table(reading.frame, name)))
     for note in reading.notes:
         if note.warning:
-            visit.tell("warning", note.message(visit.t))
+            session.tell("warning", note.message(session.t))
 
 
-def _table(visit: Visit, board: Scoreboard, field: Field) -> None:
-    t = visit.t
+def _table(session: Session, board: Scoreboard, field: Field) -> None:
+    t = session.t
     names = [name for name in board.best.scores if name != "spread"]
     labels = field.projects[0].dataset.schema.class_labels
 
@@ -191,7 +197,7 @@ def _table(visit: Visit, board: Scoreboard, field: Field) -> None:
         )
         for entry in board.entries
     ]
-    show_table(visit, "scoreboard", [Heading(t("compare.model")), *map(heading, names)], rows)
+    show_table(session, "scoreboard", [Heading(t("compare.model")), *map(heading, names)], rows)
 
 
 def _cell(entry: Entry, name: str, t: Translator) -> str:

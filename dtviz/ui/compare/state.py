@@ -7,7 +7,7 @@ from dtviz.data.reading.report import Question
 from dtviz.data.schema import Task
 from dtviz.evaluate.contenders import Contender
 from dtviz.evaluate.trials import Method
-from dtviz.ui.state import Choice, PageState
+from dtviz.ui.session.state import Choice, PageState
 
 
 class MatrixCell(NamedTuple):

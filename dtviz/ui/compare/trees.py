@@ -14,20 +14,20 @@ from dtviz.ui.compare.field import Field
 from dtviz.ui.compare.gallery import draw_trees
 from dtviz.ui.compare.rows import list_rows
 from dtviz.ui.compare.state import CompareState
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import choice, say
-from dtviz.ui.working import candidate_table
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.widgets import choice, say
+from dtviz.ui.views.working import candidate_table
 
 
-def trees_panel(visit: Visit, field: Field) -> None:
-    t = visit.t
+def trees_panel(session: Session, field: Field) -> None:
+    t = session.t
     if len(field.projects) < 2:
         if field.stored is None:
             say(t("compare.only_one"))
-        draw_trees(visit, field, {})
+        draw_trees(session, field, {})
         return
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        pair = _pair_picker(visit, field)
+        pair = _pair_picker(session, field)
         nodes = parting(*(field.projects[place] for place in pair))
         marks = dict(zip(pair, nodes or (), strict=False))
         sides = [Side(field.names[place], field.projects[place], node) for place, node in marks.items()]
@@ -37,15 +37,15 @@ def trees_panel(visit: Visit, field: Field) -> None:
                 say(parting_text(sides[0], sides[1], t))
             else:
                 say(t("compare.same_tree"), "strong")
-    draw_trees(visit, field, marks)
+    draw_trees(session, field, marks)
     for place, (side, column) in enumerate(zip(sides, st.columns(2) if sides else (), strict=True)):
         with column:
             say(t("compare.candidates", name=side.name), "strong")
-            candidate_table(visit, side.project.search(side.node), f"parting_table_{place}", height=260)
-    _disagreement(visit, field, pair)
+            candidate_table(session, side.project.search(side.node), f"parting_table_{place}", height=260)
+    _disagreement(session, field, pair)
 
 
-def _pair_picker(visit: Visit, field: Field) -> tuple[int, int]:
+def _pair_picker(session: Session, field: Field) -> tuple[int, int]:
     """At first, the earliest pair that differs; or the user's tree and another from the same recipe.
 
     Whoever went to "More" for an algorithm sees it beside the usual one.
@@ -55,18 +55,24 @@ def _pair_picker(visit: Visit, field: Field) -> tuple[int, int]:
 
     def dullness(name: str) -> tuple[bool, ...]:
         one, other = pair = [projects[place] for place in pairs[name]]
-        is_twin = other is visit.project and one.recipe == other.recipe
-        is_sought = visit.project.recipe.algorithm not in IN_FRONT and any(p is visit.project for p in pair)
+        is_twin = other is session.project and one.recipe == other.recipe
+        is_sought = session.project.recipe.algorithm not in IN_FRONT and any(
+            p is session.project for p in pair
+        )
         has_usual = is_sought and any(p.recipe.algorithm == DEFAULT.algorithm for p in pair)
         return parting(one, other) is None, not is_twin, not is_sought, not has_usual
 
-    default = visit.project.remember("pair", (field.key, visit.project.key), lambda: min(pairs, key=dullness))
-    labels = {name: visit.t("compare.versus", one=names[a], other=names[b]) for name, (a, b) in pairs.items()}
+    default = session.project.remember(
+        "pair", (field.key, session.project.key), lambda: min(pairs, key=dullness)
+    )
+    labels = {
+        name: session.t("compare.versus", one=names[a], other=names[b]) for name, (a, b) in pairs.items()
+    }
     chosen = choice(
-        visit,
+        session,
         st.selectbox,
-        visit.t("compare.pick_pair"),
-        visit.state(CompareState).pair,
+        session.t("compare.pick_pair"),
+        session.state(CompareState).pair,
         key="compare_pair",
         default=default,
         options=list(pairs),
@@ -82,8 +88,8 @@ def _where(side: Side, t: Translator) -> str:
     return t("compare.part_at", way=words.way_to(side.project.tree, side.node, t, most=4))
 
 
-def _disagreement(visit: Visit, field: Field, pair: tuple[int, int]) -> None:
-    t, (one, other) = visit.t, (field.projects[place] for place in pair)
+def _disagreement(session: Session, field: Field, pair: tuple[int, int]) -> None:
+    t, (one, other) = session.t, (field.projects[place] for place in pair)
     found, names = disagreement(one, other), [field.names[place] for place in pair]
     case = "agree" if not len(found.rows) else "differ" if one.task == "regression" else "disagree"
     among = t(f"bar.rows.{found.measured_on}", rows=found.among)
@@ -93,4 +99,4 @@ def _disagreement(visit: Visit, field: Field, pair: tuple[int, int]) -> None:
         answers = [labels[own] if len(labels) else own for own in found.answers]
         table = one.prepared_test_table or one.table
         assert table is not None
-        list_rows(visit, table, found.rows, dict(zip(names, answers, strict=True)), "disagreeing_rows")
+        list_rows(session, table, found.rows, dict(zip(names, answers, strict=True)), "disagreeing_rows")

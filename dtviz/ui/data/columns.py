@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from dtviz.change import with_features, with_original
 from dtviz.data.offers import levels_of
 from dtviz.data.profile import profile
 from dtviz.data.reading import convert_column
@@ -14,34 +15,33 @@ from dtviz.data.roles import is_ordered, kind_of
 from dtviz.data.scales import MOST_LEVELS
 from dtviz.data.steps import Blanks
 from dtviz.errors import DtvizError
-from dtviz.ui import work
 from dtviz.ui.data import steps
 from dtviz.ui.data.prepare import open_tool
 from dtviz.ui.data.roles import set_weight
 from dtviz.ui.data.source import read_with
 from dtviz.ui.data.state import DataState
 from dtviz.ui.data.tools import Bench, unorder
-from dtviz.ui.inbox import queue
-from dtviz.ui.visit import Visit
+from dtviz.ui.session.inbox import queue
+from dtviz.ui.session.session import Session
 
 
-def column_list(visit: Visit) -> None:
+def column_list(session: Session) -> None:
     """Each column with its kind, blanks and distribution. Its use and kind can be changed in place."""
-    project, t, frame = visit.grown, visit.t, visit.grown.table.frame
+    project, t, frame = session.grown, session.t, session.grown.table.frame
     profiles = project.remember("profile", None, lambda: profile(frame))
     kinds = {kind: t(f"data.kind.{kind}") for kind in (*KINDS, "ordered", "weight")}
     rows = pd.DataFrame(
         {
             "use": p.name in project.features,
             "name": p.name,
-            "kind": kinds[_kind_shown(visit, p.name)],
+            "kind": kinds[_kind_shown(session, p.name)],
             "blanks": p.blanks,
             "distinct": p.distinct,
             "spread": list(p.distribution),
         }
         for p in profiles
     )
-    state = visit.state(DataState)
+    state = session.state(DataState)
     key = f"columns_{state.column_edits}"
 
     def edited() -> None:
@@ -49,10 +49,10 @@ def column_list(visit: Visit) -> None:
         for row, changes in st.session_state[key]["edited_rows"].items():
             name = profiles[int(row)].name
             if "use" in changes and name != project.target:
-                queue(visit, partial(set_use, visit, name, changes["use"]))
+                queue(session, partial(set_use, session, name, changes["use"]))
             if "kind" in changes:
                 kind = next(kind for kind in kinds if kinds[kind] == changes["kind"])
-                queue(visit, partial(set_kind, visit, name, kind))
+                queue(session, partial(set_kind, session, name, kind))
 
     config = st.column_config
     columns = {
@@ -81,42 +81,42 @@ def column_list(visit: Visit) -> None:
     )
 
 
-def _kind_shown(visit: Visit, name: str) -> str:
-    cells = visit.grown.table.frame[name]
-    return "weight" if name == visit.project.weight else "ordered" if is_ordered(cells) else kind_of(cells)
+def _kind_shown(session: Session, name: str) -> str:
+    cells = session.grown.table.frame[name]
+    return "weight" if name == session.project.weight else "ordered" if is_ordered(cells) else kind_of(cells)
 
 
-def set_use(visit: Visit, name: str, used: bool) -> None:
-    features = set(visit.project.features)
-    visit.propose(work.with_features(visit.grown, features | {name} if used else features - {name}))
+def set_use(session: Session, name: str, used: bool) -> None:
+    features = set(session.project.features)
+    session.propose(with_features(session.grown, features | {name} if used else features - {name}))
 
 
-def set_kind(visit: Visit, name: str, kind: str) -> None:
+def set_kind(session: Session, name: str, kind: str) -> None:
     """An order, or being the weights, is something more than what the cells are read as."""
-    bench, now = Bench(visit, visit.grown.table.preparation.source_of(name)), _kind_shown(visit, name)
+    bench, now = Bench(session, session.grown.table.preparation.source_of(name)), _kind_shown(session, name)
     codes = bench.step(Blanks)
     if kind == "weight":
-        set_weight(visit, name)
+        set_weight(session, name)
     elif kind == "ordered":
         if not levels_of(bench.table.frame[name]):
             raise DtvizError("prepare.cannot_order", most=MOST_LEVELS)
-        open_tool(visit, bench.source, "order")
+        open_tool(session, bench.source, "order")
     elif (now, kind) == ("weight", "number"):
-        set_weight(visit, None)
+        set_weight(session, None)
     elif (now, kind) == ("ordered", "category"):
         unorder(bench)
     elif codes and codes.numbers and kind == kind_of(bench.original) == "category":
-        steps.add(visit, replace(codes, numbers=None))
+        steps.add(session, replace(codes, numbers=None))
     else:
-        _read_as(visit, name, kind)
+        _read_as(session, name, kind)
 
 
-def _read_as(visit: Visit, name: str, kind: str) -> None:
-    source, table = visit.work.source, visit.grown.table
+def _read_as(session: Session, name: str, kind: str) -> None:
+    source, table = session.document.source, session.grown.table
     column = table.preparation.source_of(name)
     if source is not None:
-        read_with(visit, replace(source.options, kinds=source.options.kinds_with(column, kind)))
+        read_with(session, replace(source.options, kinds=source.options.kinds_with(column, kind)))
         return
     frame = table.original.frame.copy(deep=False)
     frame[column] = convert_column(frame[column], kind)
-    steps.propose(visit, work.with_original(visit.grown, replace(table.original, frame=frame)))
+    steps.propose(session, with_original(session.grown, replace(table.original, frame=frame)))

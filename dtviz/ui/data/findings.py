@@ -5,17 +5,17 @@ from functools import partial
 
 import streamlit as st
 
+from dtviz.change import with_remedy
 from dtviz.data.advice import Advice, advise
 from dtviz.data.blank_codes import is_settled
 from dtviz.data.offers import OrderOffer, likely_weight, order_offers, order_step
 from dtviz.data.reading.report import first_few
-from dtviz.ui import work
 from dtviz.ui.data import steps
 from dtviz.ui.data.roles import set_weight
 from dtviz.ui.data.source import read_with
 from dtviz.ui.data.state import DataState
-from dtviz.ui.visit import Tone, Visit
-from dtviz.ui.widgets import alert, button, literal
+from dtviz.ui.session.session import Session, Tone
+from dtviz.ui.views.widgets import alert, button, literal
 
 NOTES_IN_VIEW = 3
 
@@ -23,10 +23,10 @@ Remedy = tuple[str, Callable[[], None]]
 Finding = tuple[Tone, str, list[Remedy]]
 
 
-def findings(visit: Visit) -> None:
+def findings(session: Session) -> None:
     """Questions, warnings and hints about the table, each with its one-click remedy; the gravest first."""
-    project, t, source, frame = visit.grown, visit.t, visit.work.source, visit.grown.table.frame
-    if (state := visit.state(DataState)).task_refused:
+    project, t, source, frame = session.grown, session.t, session.document.source, session.grown.table.frame
+    if (state := session.state(DataState)).task_refused:
         state.task_refused = False
         alert("warning", t("data.needs_numbers", target=project.target))
     found: list[Finding] = []
@@ -35,23 +35,23 @@ def findings(visit: Visit) -> None:
             (
                 "warning",
                 question.message(t),
-                [(c.label(t), partial(read_with, visit, c.options)) for c in question.choices],
+                [(c.label(t), partial(read_with, session, c.options)) for c in question.choices],
             )
         )
     roles = project.target, project.task, project.features, project.copies_together
     for advice in project.remember("advice", roles, lambda: advise(frame, *roles)):
         if advice.column == project.weight:
             continue
-        label, remedy = advice.remedy_label(t), partial(_follow, visit, advice)
+        label, remedy = advice.remedy_label(t), partial(_follow, session, advice)
         found.append(
             ("warning" if advice.warning else "info", advice.message(t), [(label, remedy)] if label else [])
         )
-    found += _offers(visit)
+    found += _offers(session)
     # These come last, since the reader has already dealt with what they report.
     for note in source.reading.notes if source else ():
         if (note.warning or note.remedy) and not is_settled(note, project.table.preparation):
             remedies: list[Remedy] = (
-                [(note.remedy.label(t), partial(read_with, visit, note.remedy.options))]
+                [(note.remedy.label(t), partial(read_with, session, note.remedy.options))]
                 if note.remedy
                 else []
             )
@@ -66,19 +66,24 @@ def findings(visit: Visit) -> None:
             for number, (label, action) in enumerate(remedies):
                 key = f"remedy_{index}_{number}"
                 button(
-                    visit, literal(label), key, action, subject=text, version=lambda: id(visit.project.table)
+                    session,
+                    literal(label),
+                    key,
+                    action,
+                    subject=text,
+                    version=lambda: id(session.project.table),
                 )
 
 
-def _offers(visit: Visit) -> Iterator[Finding]:
+def _offers(session: Session) -> Iterator[Finding]:
     """A sample is shown as its source has it."""
-    project, t = visit.grown, visit.t
-    table, source = project.table, visit.work.source
+    project, t = session.grown, session.t
+    table, source = project.table, session.document.source
     if source is not None and source.sample is not None:
         return
     weight = project.remember("likely_weight", project.target, lambda: likely_weight(table, project.target))
     if weight is not None and project.weight is None:
-        remedy = t("prepare.offer.use_weight"), partial(set_weight, visit, weight)
+        remedy = t("prepare.offer.use_weight"), partial(set_weight, session, weight)
         yield "info", t("prepare.offer.weight", column=weight), [remedy]
     for offer in project.remember("orders", project.features, lambda: order_offers(table, project.features)):
         columns = [
@@ -87,12 +92,12 @@ def _offers(visit: Visit) -> Iterator[Finding]:
         text = t(
             "prepare.offer.order", columns=columns, count=len(offer.columns), levels=" → ".join(offer.levels)
         )
-        yield "info", text, [(t("prepare.offer.use_order"), partial(_put_in_order, visit, offer))]
+        yield "info", text, [(t("prepare.offer.use_order"), partial(_put_in_order, session, offer))]
 
 
-def _put_in_order(visit: Visit, offer: OrderOffer) -> None:
-    steps.add(visit, *(order_step(visit.grown.table, name, offer.levels) for name in offer.columns))
+def _put_in_order(session: Session, offer: OrderOffer) -> None:
+    steps.add(session, *(order_step(session.grown.table, name, offer.levels) for name in offer.columns))
 
 
-def _follow(visit: Visit, advice: Advice) -> None:
-    steps.propose(visit, work.with_remedy(visit.grown, advice))
+def _follow(session: Session, advice: Advice) -> None:
+    steps.propose(session, with_remedy(session.grown, advice))

@@ -1,4 +1,4 @@
-"""The grid for typing a table or correcting its cells. Each cell is kept in the visit once it is typed."""
+"""The grid for typing a table or correcting its cells. Each cell is kept in the session once it is typed."""
 
 import secrets
 from contextlib import suppress
@@ -10,12 +10,12 @@ import pandas as pd
 import streamlit as st
 
 from dtviz.errors import DtvizError
-from dtviz.ui.component import web_file
 from dtviz.ui.data import steps
 from dtviz.ui.data.state import DataState
-from dtviz.ui.draft import MOST_COLUMNS, MOST_ROWS, Draft, fits, new_draft
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, bound, button, say
+from dtviz.ui.session.draft import MOST_COLUMNS, MOST_ROWS, Draft, fits, new_draft
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.component import web_file
+from dtviz.ui.views.widgets import alert, bound, button, say
 
 MISTYPED_IN_VIEW = 3
 
@@ -31,21 +31,21 @@ class _Editor:
     shown: pd.DataFrame
 
 
-def grid_editor(visit: Visit) -> None:
-    t, table = visit.t, visit.project.table
-    if visit.draft is None or visit.draft.table is not table:
-        visit.draft = new_draft(table)
-    draft = visit.draft
+def grid_editor(session: Session) -> None:
+    t, table = session.t, session.project.table
+    if session.draft is None or session.draft.table is not table:
+        session.draft = new_draft(table)
+    draft = session.draft
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        button(visit, t("data.use_table"), "use_grid", partial(use_cells, visit), type="primary")
-        _discard_button(visit)
+        button(session, t("data.use_table"), "use_grid", partial(use_cells, session), type="primary")
+        _discard_button(session)
         bound(
-            visit,
+            session,
             st.toggle,
             t("data.blank_grid"),
             key="blank_grid",
             value=not draft.corrects,
-            change=lambda blank: _start_again(visit, blank=blank),
+            change=lambda blank: _start_again(session, blank=blank),
             disabled=draft.changed or not fits(table),
         )
         too_large = t("data.grid_too_large", rows=MOST_ROWS, columns=MOST_COLUMNS)
@@ -53,13 +53,13 @@ def grid_editor(visit: Visit) -> None:
         if draft.corrects and table is not None and table.preparation:
             say(t("prepare.grid_hint"), "quiet")
     with st.container(key="notes"):  # always there, or the grid would move in the page's tree and lose focus
-        _mistyped_cells(visit, draft)
+        _mistyped_cells(session, draft)
     _editor(draft)
 
 
-def keep_typing(visit: Visit) -> None:
+def keep_typing(session: Session) -> None:
     """Take this tab's cells into the draft. They may come with the click that leaves for another page."""
-    editor, draft = st.session_state.get(_EDITOR), visit.draft
+    editor, draft = st.session_state.get(_EDITOR), session.draft
     if (
         editor is None
         or draft is None
@@ -72,55 +72,59 @@ def keep_typing(visit: Visit) -> None:
         draft.cells = editor.shown = cells
 
 
-def unused_cells(visit: Visit, page: str) -> None:
+def unused_cells(session: Session, page: str) -> None:
     """Wherever the grid is out of sight, say that the page does not show what was typed into it."""
-    in_sight = page in ("", "data") and visit.state(DataState).tab.picked == "type"
-    if not visit.has_unused_cells or in_sight or visit.proposal is not None:
+    in_sight = page in ("", "data") and session.state(DataState).tab.picked == "type"
+    if not session.has_unused_cells or in_sight or session.proposal is not None:
         return
-    assert visit.draft is not None
+    assert session.draft is not None
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.warning(visit.t("data.unused_cells"))
-        button(visit, visit.t("data.use_cells"), "use_cells", partial(use_cells, visit), type="primary")
-        _discard_button(visit)
-    _mistyped_cells(visit, visit.draft)
+        st.warning(session.t("data.unused_cells"))
+        button(session, session.t("data.use_cells"), "use_cells", partial(use_cells, session), type="primary")
+        _discard_button(session)
+    _mistyped_cells(session, session.draft)
 
 
-def use_cells(visit: Visit) -> None:
+def use_cells(session: Session) -> None:
     """Make what was typed the table, unless a cell would be lost on the way."""
-    draft, target = visit.draft, visit.project.target
-    if draft is None or not visit.has_unused_cells:
+    draft, target = session.draft, session.project.target
+    if draft is None or not session.has_unused_cells:
         return
     draft.refused = bool(draft.mistyped())
     if draft.refused:
-        visit.state(DataState).tab.pick("type")
+        session.state(DataState).tab.pick("type")
         return
-    work = draft.applied_to(visit.work, visit.t("data.typed_name"))
+    document = draft.applied_to(session.document, session.t("data.typed_name"))
     if not draft.corrects:
-        visit.propose(work, uses_draft=True)
+        session.propose(document, uses_draft=True)
         return
-    steps.propose(visit, work, uses_draft=True)
+    steps.propose(session, document, uses_draft=True)
     if draft.table and draft.table.preparation.source_of(target) not in draft.names():
-        visit.tell("warning", visit.t("data.target_removed", old=target, new=work.project.target))
+        session.tell("warning", session.t("data.target_removed", old=target, new=document.project.target))
 
 
-def _start_again(visit: Visit, *, blank: bool) -> None:
-    if not visit.has_unused_cells:  # a cell may have come in since the switch was drawn
-        visit.draft = new_draft(visit.project.table, blank=blank)
+def _start_again(session: Session, *, blank: bool) -> None:
+    if not session.has_unused_cells:  # a cell may have come in since the switch was drawn
+        session.draft = new_draft(session.project.table, blank=blank)
 
 
-def _discard_button(visit: Visit) -> None:
-    discard = partial(setattr, visit, "draft", None)
+def _discard_button(session: Session) -> None:
+    discard = partial(setattr, session, "draft", None)
     button(
-        visit, visit.t("data.discard_cells"), "discard_cells", discard, disabled=not visit.has_unused_cells
+        session,
+        session.t("data.discard_cells"),
+        "discard_cells",
+        discard,
+        disabled=not session.has_unused_cells,
     )
 
 
-def _mistyped_cells(visit: Visit, draft: Draft) -> None:
+def _mistyped_cells(session: Session, draft: Draft) -> None:
     if not draft.refused:
         return
     with suppress(DtvizError):  # half-way through an edit it may be no table at all; using it says why
         for cell in draft.mistyped()[:MISTYPED_IN_VIEW]:
-            text = visit.t(f"data.mistyped.{cell.kind}", text=cell.text, row=cell.row, column=cell.column)
+            text = session.t(f"data.mistyped.{cell.kind}", text=cell.text, row=cell.row, column=cell.column)
             alert("warning", text)
 
 

@@ -12,8 +12,8 @@ from dtviz.errors import DtvizError
 from dtviz.ui.data import steps, tools
 from dtviz.ui.data.state import DataState
 from dtviz.ui.data.tools import Bench
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, choice
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.widgets import bound, choice
 
 _TOOLS = {
     "order": tools.order,
@@ -24,50 +24,50 @@ _TOOLS = {
 }
 
 
-def tab_label(visit: Visit) -> str:
-    count = len(visit.grown.table.preparation.steps)
-    return visit.t("prepare.tab_steps", count=count) if count else visit.t("prepare.tab")
+def tab_label(session: Session) -> str:
+    count = len(session.grown.table.preparation.steps)
+    return session.t("prepare.tab_steps", count=count) if count else session.t("prepare.tab")
 
 
-def open_tool(visit: Visit, source: str, tool: str) -> None:
-    state = visit.state(DataState)
+def open_tool(session: Session, source: str, tool: str) -> None:
+    state = session.state(DataState)
     state.tab.pick("prepare")
     state.column.pick(source)
     state.tool.pick(tool)
 
 
-def prepare_panel(visit: Visit) -> None:
+def prepare_panel(session: Session) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left, st.container(key="bench"):
-        bench = _column_picker(visit)
+        bench = _column_picker(session)
         offered = _tools_for(bench)
         tool = choice(
-            visit,
+            session,
             st.segmented_control,
-            visit.t("shell.view"),
-            visit.state(DataState).tool,
+            session.t("shell.view"),
+            session.state(DataState).tool,
             key="prepare_tool",
             default=offered[0],
             options=offered,
-            format_func=lambda name: visit.t(f"prepare.tool.{name}"),
+            format_func=lambda name: session.t(f"prepare.tool.{name}"),
             required=True,
             subject=tuple(offered),
             label_visibility="collapsed",
         )
         _TOOLS[tool](bench)
     with right:
-        steps.step_list(visit)
+        steps.step_list(session)
 
 
-def _column_picker(visit: Visit) -> Bench:
-    project, t = visit.grown, visit.t
+def _column_picker(session: Session) -> Bench:
+    project, t = session.grown, session.t
     preparation = project.table.preparation
     with st.container(horizontal=True):
         source = choice(
-            visit,
+            session,
             st.selectbox,
             t("prepare.column"),
-            visit.state(DataState).column,
+            session.state(DataState).column,
             key="prepare_column",
             default=preparation.source_of(project.target),
             options=list(project.table.original.frame.columns),
@@ -75,20 +75,20 @@ def _column_picker(visit: Visit) -> Bench:
             subject=tuple(project.table.frame.columns),
         )
         bound(
-            visit,
+            session,
             st.text_input,
             t("prepare.name"),
             key="prepare_name",
             value=preparation.name_of(source),
-            change=partial(_rename, visit, source),
+            change=partial(_rename, session, source),
             subject=source,
         )
-    return Bench(visit, source)
+    return Bench(session, source)
 
 
 def _tools_for(bench: Bench) -> list[str]:
     is_date, is_split = kind_of(bench.cells) == "date", bench.step(TwoClasses) is not None
-    is_target = bench.name == bench.visit.project.target
+    is_target = bench.name == bench.session.project.target
     useful = {
         # No learner uses the order of the target's classes.
         "order": not (is_split or is_target) and levels_of(bench.table.frame[bench.name]),
@@ -100,11 +100,11 @@ def _tools_for(bench: Bench) -> list[str]:
     return [tool for tool in _TOOLS if useful[tool]]
 
 
-def _rename(visit: Visit, source: str, typed: str) -> None:
-    table, name = visit.grown.table, " ".join(typed.split()) or source
+def _rename(session: Session, source: str, typed: str) -> None:
+    table, name = session.grown.table, " ".join(typed.split()) or source
     if name != table.preparation.name_of(source) and name in table.frame.columns:
         raise DtvizError("prepare.name_taken", name=name)
     if name == source:
-        steps.remove(visit, Rename, source)
+        steps.remove(session, Rename, source)
     else:
-        steps.add(visit, Rename(source, name))
+        steps.add(session, Rename(source, name))

@@ -3,49 +3,49 @@
 import pandas as pd
 import streamlit as st
 
+from dtviz.change import with_features, with_target, with_task, with_weight
 from dtviz.data.roles import kind_of
 from dtviz.data.schema import Task
 from dtviz.errors import DtvizError
-from dtviz.ui import work
 from dtviz.ui.data.state import DataState
-from dtviz.ui.rows_view import show_rows
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, say
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.rows_view import show_rows
+from dtviz.ui.views.widgets import bound, say
 
 PREVIEW_ROWS = 200
 
 
-def _frame(visit: Visit) -> pd.DataFrame:
-    assert visit.project.table is not None
-    return visit.project.table.frame
+def _frame(session: Session) -> pd.DataFrame:
+    assert session.project.table is not None
+    return session.project.table.frame
 
 
-def role_pickers(visit: Visit) -> None:
-    project, t, frame = visit.grown, visit.t, _frame(visit)
+def role_pickers(session: Session) -> None:
+    project, t, frame = session.grown, session.t, _frame(session)
 
     def set_task(task: Task) -> None:
         if task == "regression" and kind_of(frame[project.target]) != "number":
-            visit.state(DataState).task_refused = True
+            session.state(DataState).task_refused = True
         else:
-            visit.propose(work.with_task(visit.grown, task))
+            session.propose(with_task(session.grown, task))
 
     def set_features(names: list[str]) -> None:
-        visit.propose(work.with_features(visit.grown, names))
+        session.propose(with_features(session.grown, names))
 
     others = [name for name in frame.columns if name not in (project.target, project.weight)]
     bound(
-        visit,
+        session,
         st.selectbox,
         t("data.target"),
         key="target",
         value=project.target,
-        change=lambda name: visit.propose(work.with_target(visit.grown, name)),
+        change=lambda name: session.propose(with_target(session.grown, name)),
         options=list(frame.columns),
         help=t("data.target_help"),
         width=260,
     )
     bound(
-        visit,
+        session,
         st.segmented_control,
         t("data.task"),
         key="task",
@@ -59,7 +59,7 @@ def role_pickers(visit: Visit) -> None:
     counts = {"used": len(project.features), "total": len(others)}
     with st.popover(t(f"data.features{'_weighted' * bool(project.weight)}", **counts), key="features_menu"):
         bound(
-            visit,
+            session,
             st.multiselect,
             t("data.features_label"),
             key="features",
@@ -75,39 +75,39 @@ def role_pickers(visit: Visit) -> None:
         ]
         if numbers:
             bound(
-                visit,
+                session,
                 st.selectbox,
                 t("data.weight"),
                 key="weight",
                 value=project.weight or "",
-                change=lambda name: set_weight(visit, name or None),
+                change=lambda name: set_weight(session, name or None),
                 options=list(dict.fromkeys(["", *numbers, project.weight or ""])),
                 format_func=lambda name: name or t("data.no_weight"),
                 help=t("data.weight_help"),
             )
 
 
-def set_weight(visit: Visit, name: str | None) -> None:
-    if name is not None and (name == visit.project.target or kind_of(_frame(visit)[name]) != "number"):
+def set_weight(session: Session, name: str | None) -> None:
+    if name is not None and (name == session.project.target or kind_of(_frame(session)[name]) != "number"):
         raise DtvizError("prepare.weight_kind", column=name)
-    visit.propose(work.with_weight(visit.grown, name))
+    session.propose(with_weight(session.grown, name))
 
 
-def obstacle(visit: Visit) -> str | None:
+def obstacle(session: Session) -> str | None:
     """Why no tree can be grown from the roles as they stand, with the way out."""
     try:
-        rows = len(visit.grown.dataset)
+        rows = len(session.grown.dataset)
     except DtvizError as error:
-        return error.message(visit.t)
-    return visit.t("bar.one_row") if rows == 1 else None
+        return error.message(session.t)
+    return session.t("bar.one_row") if rows == 1 else None
 
 
-def how_it_was_read(visit: Visit) -> None:
-    t, source, frame = visit.t, visit.work.source, _frame(visit)
-    assert visit.project.table is not None
-    name = t(f"sample.{source.sample}.name") if source and source.sample else visit.project.table.name
+def how_it_was_read(session: Session) -> None:
+    t, source, frame = session.t, session.document.source, _frame(session)
+    assert session.project.table is not None
+    name = t(f"sample.{source.sample}.name") if source and source.sample else session.project.table.name
     with st.container(key="table_name"):
-        total = len(visit.project.table.original.frame)
+        total = len(session.project.table.original.frame)
         size = {"name": name, "rows": len(frame), "columns": frame.shape[1], "total": total}
         say(t("data.size" if len(frame) == total else "data.size_kept", **size), "lead")
         if source is not None and source.sample is not None:
@@ -122,9 +122,9 @@ def how_it_was_read(visit: Visit) -> None:
             )
 
 
-def preview(visit: Visit) -> None:
-    frame = _frame(visit)
+def preview(session: Session) -> None:
+    frame = _frame(session)
     shown = frame.head(min(PREVIEW_ROWS, 20_000 // frame.shape[1] + 1))
     show_rows(shown, height=290)
     if len(shown) < len(frame):
-        say(visit.t("data.first_rows", rows=len(shown)), "quiet")
+        say(session.t("data.first_rows", rows=len(shown)), "quiet")

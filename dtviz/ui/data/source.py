@@ -11,20 +11,20 @@ from dtviz.data.reading import ENCODINGS, SEPARATORS, ReadOptions
 from dtviz.data.reading.workbook import read_workbook
 from dtviz.data.samples import SAMPLES
 from dtviz.errors import DtvizError
-from dtviz.ui import work
 from dtviz.ui.data import steps
-from dtviz.ui.inbox import queue
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, file_box, optional_number
+from dtviz.ui.session.document import from_file, from_sample, read_again
+from dtviz.ui.session.inbox import queue
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.widgets import bound, file_box, optional_number
 
 
-def upload_box(visit: Visit) -> None:
-    file_box(visit, visit.t("data.upload"), "upload", partial(open_file, visit))
+def upload_box(session: Session) -> None:
+    file_box(session, session.t("data.upload"), "upload", partial(open_file, session))
 
 
-def open_file(visit: Visit, content: bytes, name: str, options: ReadOptions | None = None) -> None:
-    with st.spinner(visit.t("data.reading")):
-        visit.propose(work.from_file(content, name, options))
+def open_file(session: Session, content: bytes, name: str, options: ReadOptions | None = None) -> None:
+    with st.spinner(session.t("data.reading")):
+        session.propose(from_file(content, name, options))
 
 
 def sheet_names(content: bytes) -> tuple[str, ...]:
@@ -35,15 +35,16 @@ def sheet_names(content: bytes) -> tuple[str, ...]:
     return ()
 
 
-def paste_box(visit: Visit) -> None:
-    t, source = visit.t, visit.work.source
+def paste_box(session: Session) -> None:
+    t, source = session.t, session.document.source
 
     def content() -> bytes:
         return st.session_state.get("pasted", "").encode("utf-8", "replace")
 
     def use() -> None:
         queue(
-            visit, partial(open_file, visit, content(), t("data.pasted_name"), ReadOptions(encoding="utf_8"))
+            session,
+            partial(open_file, session, content(), t("data.pasted_name"), ReadOptions(encoding="utf_8")),
         )
 
     if source is not None and source.content == content():  # text that was refused stays, to be corrected
@@ -56,20 +57,20 @@ def paste_box(visit: Visit) -> None:
         st.form_submit_button(t("data.use_table"), key="use_pasted", type="primary", on_click=use)
 
 
-def sample_in_use(visit: Visit) -> str | None:
-    return visit.work.source.sample if visit.work.source else None
+def sample_in_use(session: Session) -> str | None:
+    return session.document.source.sample if session.document.source else None
 
 
-def sample_cards(visit: Visit, width: int | Literal["stretch"]) -> None:
+def sample_cards(session: Session, width: int | Literal["stretch"]) -> None:
     """The style sheet lays the options out as cards."""
-    t = visit.t
+    t = session.t
     bound(
-        visit,
+        session,
         st.radio,
         t("data.sample"),
         key="sample",
-        value=sample_in_use(visit),
-        change=lambda new: visit.propose(work.from_sample(new, visit.language) if new else visit.work),
+        value=sample_in_use(session),
+        change=lambda new: session.propose(from_sample(new, session.language) if new else session.document),
         options=list(SAMPLES),
         format_func=lambda name: t(f"sample.{name}.name"),
         captions=[t(f"sample.{name}.shows") for name in SAMPLES],
@@ -77,14 +78,14 @@ def sample_cards(visit: Visit, width: int | Literal["stretch"]) -> None:
     )
 
 
-def read_with(visit: Visit, options: ReadOptions) -> None:
-    with st.spinner(visit.t("data.reading")):
-        steps.propose(visit, work.read_again(visit.work, options))
+def read_with(session: Session, options: ReadOptions) -> None:
+    with st.spinner(session.t("data.reading")):
+        steps.propose(session, read_again(session.document, options))
 
 
-def reading_options(visit: Visit) -> None:
+def reading_options(session: Session) -> None:
     """Overrides for whatever was detected wrongly."""
-    source, t = visit.work.source, visit.t
+    source, t = session.document.source, session.t
     assert source is not None
     used = source.reading.options
 
@@ -92,10 +93,16 @@ def reading_options(visit: Visit) -> None:
         def change(new: Any) -> None:
             fresh = ReadOptions() if name == "sheet" else source.options  # another sheet is another table
             setting: dict[str, Any] = {name: None if new == "" else new}
-            read_with(visit, replace(fresh, **setting))
+            read_with(session, replace(fresh, **setting))
 
         bound(
-            visit, widget, t(f"data.option.{name}"), key=f"read_{name}", value=value, change=change, **options
+            session,
+            widget,
+            t(f"data.option.{name}"),
+            key=f"read_{name}",
+            value=value,
+            change=change,
+            **options,
         )
 
     def pick(name: str, labels: dict[Any, str]) -> None:

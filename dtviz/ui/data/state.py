@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from dtviz.ui.state import Choice, PageState
+from dtviz.ui.session.state import Choice, PageState
 
 
 @dataclass

@@ -30,8 +30,8 @@ from dtviz.errors import DtvizError
 from dtviz.explain.preparation import end_text
 from dtviz.ui.data import steps
 from dtviz.ui.data.state import DataState
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, button, literal, say
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.widgets import bound, button, literal, say
 
 FEW_NUMBERS = 12  # so few are codes or points on a scale, and are picked like categories
 MOST_FIELDS, MOST_OPTIONS, FIELDS_IN_VIEW = 60, 2000, 12
@@ -39,14 +39,14 @@ MOST_FIELDS, MOST_OPTIONS, FIELDS_IN_VIEW = 60, 2000, 12
 
 @dataclass(frozen=True)
 class Bench:
-    """One column, as the visit has it now: a handler may run after other changes."""
+    """One column, as the session has it now: a handler may run after other changes."""
 
-    visit: Visit
+    session: Session
     source: str
 
     @property
     def table(self) -> Table:
-        return self.visit.grown.table
+        return self.session.grown.table
 
     @property
     def name(self) -> str:
@@ -60,11 +60,11 @@ class Bench:
     def cells(self) -> pd.Series:
         """With its codes as blanks, and no other step."""
         clear = partial(without_codes, self.original, self.step(Blanks))
-        return self.visit.project.remember("cleared", self.source, clear)
+        return self.session.project.remember("cleared", self.source, clear)
 
     @property
     def counts(self) -> dict[str, int]:
-        return self.visit.project.remember(
+        return self.session.project.remember(
             "values", self.source, lambda: value_counts(self.cells, MOST_OPTIONS)
         )
 
@@ -82,14 +82,14 @@ class Bench:
 
 
 def order(bench: Bench) -> None:
-    visit, t, cells = bench.visit, bench.visit.t, bench.table.frame[bench.name]
-    state, levels = visit.state(DataState), levels_of(cells)
+    session, t, cells = bench.session, bench.session.t, bench.table.frame[bench.name]
+    state, levels = session.state(DataState), levels_of(cells)
     subject = bench.source, tuple(levels)
     placed = state.placed.get(subject, [])
 
     def arrange(labels: Sequence[str]) -> None:
         state.placed = {}
-        steps.add(visit, order_step(bench.table, bench.name, labels))
+        steps.add(session, order_step(bench.table, bench.name, labels))
 
     def place(level: str) -> None:
         so_far = list(dict.fromkeys([*state.placed.get(subject, []), level]))
@@ -105,33 +105,37 @@ def order(bench: Bench) -> None:
             number = index + 1 if has_order else placed.index(level) + 1 if level in placed else "–"
             mark = t("prepare.order_place", place=number, value=level)
             look = "primary" if level in placed else "secondary"
-            button(visit, literal(mark), f"level_{index}", partial(place, level), subject=subject, type=look)
+            button(
+                session, literal(mark), f"level_{index}", partial(place, level), subject=subject, type=look
+            )
     with st.container(horizontal=True):
         if placed:
-            button(visit, t("prepare.order_again"), "order_again", state.placed.clear, type="tertiary")
+            button(session, t("prepare.order_again"), "order_again", state.placed.clear, type="tertiary")
         elif has_order:
-            button(visit, t("prepare.order_remove"), "order_remove", partial(unorder, bench), subject=subject)
+            button(
+                session, t("prepare.order_remove"), "order_remove", partial(unorder, bench), subject=subject
+            )
         elif usual := usual_order(levels):
             label = t("prepare.order_usual", levels=" → ".join(usual))
-            button(visit, literal(label), "order_usual", partial(arrange, usual), subject=subject)
+            button(session, literal(label), "order_usual", partial(arrange, usual), subject=subject)
 
 
 def unorder(bench: Bench) -> None:
     if is_ordered(bench.cells):
-        steps.add(bench.visit, Order(bench.source, ()))
+        steps.add(bench.session, Order(bench.source, ()))
     else:
-        steps.remove(bench.visit, Order, bench.source)
+        steps.remove(bench.session, Order, bench.source)
 
 
 def labels(bench: Bench) -> None:
-    visit, t, counts = bench.visit, bench.visit.t, bench.counts
+    session, t, counts = bench.session, bench.session.t, bench.counts
 
     def relabel(value: str, typed: str) -> None:
         new = bench.table.preparation.labels(bench.source) | {value: " ".join(typed.split()) or value}
         if pairs := tuple((old, label) for old, label in new.items() if old != label):
-            steps.add(visit, Relabel(bench.source, pairs))
+            steps.add(session, Relabel(bench.source, pairs))
         else:
-            steps.remove(visit, Relabel, bench.source)
+            steps.remove(session, Relabel, bench.source)
 
     some = t("prepare.labels_some", count=MOST_FIELDS) if len(counts) > MOST_FIELDS else ""
     say(f"{t('prepare.labels_hint')} {some}", "small")
@@ -139,7 +143,7 @@ def labels(bench: Bench) -> None:
     with st.container(horizontal=True, gap="xsmall", height=220 if scrolls else "content", border=False):
         for index, (value, rows) in enumerate(list(counts.items())[:MOST_FIELDS]):
             bound(
-                visit,
+                session,
                 st.text_input,
                 literal(t("prepare.value", value=value, rows=rows)),
                 key=f"label_{index}",
@@ -152,7 +156,7 @@ def labels(bench: Bench) -> None:
 
 
 def blanks(bench: Bench) -> None:
-    visit, t, step, original = bench.visit, bench.visit.t, bench.step(Blanks), bench.original
+    session, t, step, original = bench.session, bench.session.t, bench.step(Blanks), bench.original
 
     def spelt(code: str) -> str:
         if kind_of(original) != "number" or as_number(code) is not None:
@@ -162,23 +166,23 @@ def blanks(bench: Bench) -> None:
 
     def change(codes: list[str]) -> None:
         if codes := [spelt(code) for code in codes if code.strip()]:
-            steps.add(visit, blanks_step(original, codes))
+            steps.add(session, blanks_step(original, codes))
         else:
-            steps.remove(visit, Blanks, bench.source)
+            steps.remove(session, Blanks, bench.source)
 
     def candidates() -> list[str]:
         return [*likely_codes(original), *value_counts(original, MOST_OPTIONS)]
 
     chosen = list(step.codes) if step else []
     bound(
-        visit,
+        session,
         st.multiselect,
         t("prepare.blanks_label"),
         key="blank_codes",
         value=chosen,
         change=change,
         subject=bench.source,
-        options=list(dict.fromkeys([*visit.project.remember("codes", bench.source, candidates), *chosen])),
+        options=list(dict.fromkeys([*session.project.remember("codes", bench.source, candidates), *chosen])),
         accept_new_options=True,
         placeholder=t("prepare.choose_or_type"),
         select_all=False,
@@ -186,26 +190,26 @@ def blanks(bench: Bench) -> None:
 
 
 def keep_rows(bench: Bench) -> None:
-    visit, step = bench.visit, bench.step(KeepRows)
+    session, step = bench.session, bench.step(KeepRows)
 
     def change(selection: Selection | None) -> None:
         if selection is None:
-            steps.remove(visit, KeepRows, bench.source)
+            steps.remove(session, KeepRows, bench.source)
         else:
-            steps.add(visit, KeepRows(bench.source, selection))
+            steps.add(session, KeepRows(bench.source, selection))
 
     _selection(bench, "keep", KeepRows, change)
     if step:
         rows = {"kept": len(bench.table.frame), "rows": len(bench.original)}
-        say(visit.t("prepare.keep_count", **rows), "quiet")
+        say(session.t("prepare.keep_count", **rows), "quiet")
 
 
 def two_classes(bench: Bench) -> None:
-    visit, t, step = bench.visit, bench.visit.t, bench.step(TwoClasses)
+    session, t, step = bench.session, bench.session.t, bench.step(TwoClasses)
 
     def change(selection: Selection | None) -> None:
         if selection is None:
-            steps.remove(visit, TwoClasses, bench.source)
+            steps.remove(session, TwoClasses, bench.source)
             return
         names = _class_names(bench, selection)
         if before := bench.step(TwoClasses):  # names that the user typed stay
@@ -214,20 +218,20 @@ def two_classes(bench: Bench) -> None:
             )
             kept = [new if own == usual else own for own, usual, new in pairs]
             names = kept if kept[0] != kept[1] else names
-        steps.add(visit, TwoClasses(bench.source, selection, *names))
+        steps.add(session, TwoClasses(bench.source, selection, *names))
 
     def rename(which: str, typed: str) -> None:
         if (now := bench.step(TwoClasses)) and (name := " ".join(typed.split())):
             new = replace(now, chosen=name) if which == "chosen" else replace(now, rest=name)
             if new.chosen == new.rest:
                 raise DtvizError("prepare.same_classes")
-            steps.add(visit, new)
+            steps.add(session, new)
 
     _selection(bench, "two", TwoClasses, change)
     with st.container(horizontal=True):
         for which in ("chosen", "rest") if step else ():
             bound(
-                visit,
+                session,
                 st.text_input,
                 t(f"prepare.two_{which}"),
                 key=f"two_{which}",
@@ -238,7 +242,7 @@ def two_classes(bench: Bench) -> None:
 
 
 def _class_names(bench: Bench, selection: Selection) -> list[str]:
-    t = bench.visit.t
+    t = bench.session.t
     if not selection.values:
         ends = {"least": selection.least, "most": selection.most}
         given = {name: end_text(end, is_date=False) for name, end in ends.items() if end is not None}
@@ -261,7 +265,7 @@ def _selection(
         step = bench.step(sort)
         return None if step is None else step.selection
 
-    visit, t, selection = bench.visit, bench.visit.t, current()
+    session, t, selection = bench.session, bench.session.t, current()
     if selection.values if selection else bench.has_values:
         _value_picker(bench, tool, selection.values if selection else (), change)
         return
@@ -277,7 +281,7 @@ def _selection(
         for end, extreme in (("least", bench.cells.min()), ("most", bench.cells.max())):
             value = getattr(selection, end, None)
             bound(
-                visit,
+                session,
                 st.text_input,
                 t(f"prepare.{end}"),
                 key=f"{tool}_{end}",
@@ -293,7 +297,7 @@ def _selection(
 def _value_picker(
     bench: Bench, tool: str, chosen: Sequence[str], change: Callable[[Selection | None], None]
 ) -> None:
-    visit, t = bench.visit, bench.visit.t
+    session, t = bench.session, bench.session.t
     values = values_by_label(bench.original, bench.table.preparation, MOST_OPTIONS)
     values |= {label: [value] for value in chosen if (label := bench.label(value)) not in values}
     if tool == "keep" and bench.cells.isna().any():
@@ -304,7 +308,7 @@ def _value_picker(
         change(Selection(picked) if picked else None)
 
     bound(
-        visit,
+        session,
         st.multiselect,
         t(f"prepare.{tool}_label"),
         key=f"{tool}_values",

@@ -13,23 +13,23 @@ from dtviz.project import GrownProject
 from dtviz.tree.split import Path
 from dtviz.ui.grow import steering
 from dtviz.ui.grow.state import GrowState
-from dtviz.ui.rows_view import show_rows
-from dtviz.ui.table_view import Heading, Row, show_table
-from dtviz.ui.tree_view import TreeView
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, say, tabs
-from dtviz.ui.working import arithmetic, candidate_table, picture, tables
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.rows_view import show_rows
+from dtviz.ui.views.table_view import Heading, Row, show_table
+from dtviz.ui.views.tree_view import TreeView
+from dtviz.ui.views.widgets import bound, say, tabs
+from dtviz.ui.views.working import arithmetic, candidate_table, picture, tables
 
 MOST_NODES_LISTED = 150  # beyond it, the picker has the nodes drawn and their children
 ROWS_SHOWN = 200
 
 
-def inspector(visit: Visit, view: TreeView) -> None:
-    project, t, node = visit.project, visit.t, view.selected
+def inspector(session: Session, view: TreeView) -> None:
+    project, t, node = session.project, session.t, view.selected
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        _node_picker(visit, view)
-        if isinstance(project, GrownProject) and not visit.presenting:
-            steering.node_menu(visit, view)
+        _node_picker(session, view)
+        if isinstance(project, GrownProject) and not session.presenting:
+            steering.node_menu(session, view)
     if not isinstance(project, GrownProject):
         say(words.way_to(view.tree, node, t))
         say(t("inspector.without_rows"), "quiet")
@@ -40,17 +40,17 @@ def inspector(visit: Visit, view: TreeView) -> None:
         say(t("inspector.raised", rows=words.rows_text(search.tree.rows[search.node], t)), "quiet")
     if not len(search.rows):
         return
-    trial = steering.Trial(visit, view, search)
+    trial = steering.Trial(session, view, search)
     if search.tree.impurity[search.node] > 0:
         candidate_table(
-            visit,
+            session,
             search,
             "candidates",
-            height=430 if visit.presenting else 232,
+            height=430 if session.presenting else 232,
             picked=trial.position,
             on_pick=trial.pick,
         )
-    if visit.presenting:
+    if session.presenting:
         return
     with st.container():
         trial.offer()
@@ -59,8 +59,8 @@ def inspector(visit: Visit, view: TreeView) -> None:
     ordered = trial.splittable and search.training.is_cut(trial.candidate.column)
     tab = (
         tabs(
-            visit,
-            visit.state(GrowState).tab,
+            session,
+            session.state(GrowState).tab,
             "inspector_tab",
             {name: t(f"inspector.{'groups' if name == 'cuts' and not ordered else name}") for name in names},
         )
@@ -68,21 +68,21 @@ def inspector(visit: Visit, view: TreeView) -> None:
         else "rows"
     )
     if tab == "rows":
-        _rows(visit, search)
+        _rows(session, search)
     elif tab == "cuts":
         trial.explore()
     elif trial.candidate.reason == Reason.ALL_MERGED:
-        tables(visit, search, trial.candidate, "arithmetic")
+        tables(session, search, trial.candidate, "arithmetic")
     elif trial.candidate.split is None:
         return
     elif tab == "picture":
-        picture(visit, search, trial.candidate.split)
+        picture(session, search, trial.candidate.split)
     else:
-        arithmetic(visit, search, trial.candidate, "arithmetic")
+        arithmetic(session, search, trial.candidate, "arithmetic")
 
 
-def _node_picker(visit: Visit, view: TreeView) -> None:
-    tree, t = view.tree, visit.t
+def _node_picker(session: Session, view: TreeView) -> None:
+    tree, t = view.tree, session.t
     opened = set(range(len(tree))) if len(tree) <= MOST_NODES_LISTED else view.reachable()
 
     def listed() -> dict[str, str]:
@@ -98,11 +98,11 @@ def _node_picker(visit: Visit, view: TreeView) -> None:
             stack += [(child, (*path, tree.branch(child)), child in opened) for child in reversed(children)]
         return labels
 
-    labels = visit.project.remember("picker", (tree, visit.language, frozenset(opened)), listed)
+    labels = session.project.remember("picker", (tree, session.language, frozenset(opened)), listed)
     selected = path_text(view.state.selected)
     labels = labels if selected in labels else labels | {selected: words.node_name(tree, view.selected, t)}
     bound(
-        visit,
+        session,
         st.selectbox,
         t("inspector.node"),
         key="node",
@@ -114,8 +114,8 @@ def _node_picker(visit: Visit, view: TreeView) -> None:
     )
 
 
-def _rows(visit: Visit, search: NodeSearch) -> None:
-    t, tree, table = visit.t, search.tree, visit.project.table
+def _rows(session: Session, search: NodeSearch) -> None:
+    t, tree, table = session.t, search.tree, session.project.table
     assert table is not None
     say(t("inspector.way", conditions=words.way_to(tree, search.node, t, most=12)))
     positions = search.training.dataset.rows[search.rows]
@@ -142,11 +142,11 @@ def _rows(visit: Visit, search: NodeSearch) -> None:
         on_click="ignore",
     )
     if tree.nodes["asks_surrogates"][search.node] and search.made is not None:
-        _surrogates(visit, search)
+        _surrogates(session, search)
 
 
-def _surrogates(visit: Visit, search: NodeSearch) -> None:
-    t, tree = visit.t, visit.grown.fit.completed(search.tree)
+def _surrogates(session: Session, search: NodeSearch) -> None:
+    t, tree = session.t, session.grown.fit.completed(search.tree)
     assert search.made is not None
     surrogates, first = tree.surrogates(search.node), words.branch_label(tree, search.made, 0, t, most=3)
     say(
@@ -169,5 +169,8 @@ def _surrogates(visit: Visit, search: NodeSearch) -> None:
     ]
     if rows:
         show_table(
-            visit, "surrogates", [Heading(t("inspector.surrogate")), Heading(t("inspector.agreement"))], rows
+            session,
+            "surrogates",
+            [Heading(t("inspector.surrogate")), Heading(t("inspector.agreement"))],
+            rows,
         )

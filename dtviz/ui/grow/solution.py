@@ -3,11 +3,11 @@
 import streamlit as st
 
 from dtviz.project import GrownProject
-from dtviz.ui.visit import Visit
+from dtviz.ui.session.session import Session
 
 
-def solution_button(visit: Visit) -> None:
-    project, t = visit.project, visit.t
+def solution_button(session: Session) -> None:
+    project, t = session.project, session.t
     if not isinstance(project, GrownProject):
         return
 

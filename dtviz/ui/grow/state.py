@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dtviz.tree.split import Split
-from dtviz.ui.state import Choice, PageState
+from dtviz.ui.session.state import Choice, PageState
 
 
 class Tried(NamedTuple):

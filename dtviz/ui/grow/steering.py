@@ -19,18 +19,18 @@ from dtviz.project import GrownProject
 from dtviz.tree.conditions import Bound
 from dtviz.tree.split import Cut, Groups, Path, Split
 from dtviz.ui.grow.state import GrowState, Tried
-from dtviz.ui.table_view import Heading, Row, show_table
-from dtviz.ui.tree_view import TreeView
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, button, chart, say, with_value
-from dtviz.ui.working import measure_headings
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.table_view import Heading, Row, show_table
+from dtviz.ui.views.tree_view import TreeView
+from dtviz.ui.views.widgets import bound, button, chart, say, with_value
+from dtviz.ui.views.working import measure_headings
 
 MOST_GROUPINGS_LISTED = 500
 MOST_CATEGORIES_REGROUPED = 300
 
 
 def edit_button(
-    visit: Visit,
+    session: Session,
     view: TreeView,
     label: str,
     key: str,
@@ -41,24 +41,24 @@ def edit_button(
     path = view.state.selected
 
     def apply() -> None:
-        project = visit.grown
+        project = session.grown
         node = project.tree.node_at(path)
         grown_path = project.fit.grown.path(int(project.tree.nodes["origin"][node]))
-        visit.commit(edit(project, node))
-        view.follow(visit.grown.tree, grown_path)
-        if len(visit.grown.tree) > 1 and steer.splits_outside(project, grown_path) != steer.splits_outside(
-            visit.grown, grown_path
+        session.commit(edit(project, node))
+        view.follow(session.grown.tree, grown_path)
+        if len(session.grown.tree) > 1 and steer.splits_outside(project, grown_path) != steer.splits_outside(
+            session.grown, grown_path
         ):
-            visit.tell("info", visit.t("steer.others_changed"))
+            session.tell("info", session.t("steer.others_changed"))
 
-    subject = hash((visit.grown.key, path))
+    subject = hash((session.grown.key, path))
     button(
-        visit,
+        session,
         label,
         key,
         apply,
         subject=subject,
-        version=lambda: _node_version(visit.grown, path),
+        version=lambda: _node_version(session.grown, path),
         **options,
     )
 
@@ -73,8 +73,8 @@ def _node_version(project: GrownProject, path: Path) -> Hashable:
     return rows, project.recipe.algorithm, project.recipe.bin_count, splits
 
 
-def node_menu(visit: Visit, view: TreeView) -> None:
-    project, t, node, tree = visit.grown, visit.t, view.selected, view.tree
+def node_menu(session: Session, view: TreeView) -> None:
+    project, t, node, tree = session.grown, session.t, view.selected, view.tree
     # A new key closes the menu after an edit.
     menu = st.popover(t("steer.menu"), key=f"steer_menu_{hash(project.edits)}", on_change="rerun")
     if not menu.open:
@@ -90,16 +90,16 @@ def node_menu(visit: Visit, view: TreeView) -> None:
         say(t("steer.hint"), "quiet")
         for name, (edit, possible) in actions.items():
             label = t(f"steer.{name}")
-            edit_button(visit, view, label, f"steer_{name}", edit, width="stretch", disabled=not possible)
+            edit_button(session, view, label, f"steer_{name}", edit, width="stretch", disabled=not possible)
 
 
 class Trial:
     """The split that the inspector is looking at: a listed candidate, or the user's variation of one."""
 
-    def __init__(self, visit: Visit, view: TreeView, search: NodeSearch) -> None:
-        self.visit, self.view, self.search = visit, view, search
-        self._place = hash((visit.grown.key, search.node))
-        self._state = visit.state(GrowState)
+    def __init__(self, session: Session, view: TreeView, search: NodeSearch) -> None:
+        self.session, self.view, self.search = session, view, search
+        self._place = hash((session.grown.key, search.node))
+        self._state = session.state(GrowState)
         self._drawn = self._tried(Tried(self._place))
         _, self.position, own = self._drawn
         self._one_sided = own is not None and len(set(search.branch_of_rows(own).tolist()) - {-1}) < 2
@@ -116,22 +116,22 @@ class Trial:
 
     def offer(self) -> None:
         """If the split differs from the tree's, say what it costs and offer to make it."""
-        visit, t, split = self.visit, self.visit.t, self.candidate.split
+        session, t, split = self.session, self.session.t, self.candidate.split
         if split is None or split == self.search.made or not self.splittable or self._one_sided:
             return
-        lost = len(steer.edits_under(visit.grown, self.view.selected))
+        lost = len(steer.edits_under(session.grown, self.view.selected))
         sentences = [
             cost_sentence(self.search, self.candidate, t),
             *[t("steer.replaces", count=lost)] * bool(lost),
         ]
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             say(" ".join(sentences), "quiet")
-            edit_button(visit, self.view, t("steer.use"), "use_split", self._use, type="primary")
+            edit_button(session, self.view, t("steer.use"), "use_split", self._use, type="primary")
 
     def explore(self) -> None:
         """Every cut or grouping of the column, any of which can be tried."""
         column = self.candidate.column
-        every = self.visit.grown.remember(
+        every = self.session.grown.remember(
             "alternatives", (self.search, column), lambda: alternatives(self.search, column)
         )
         if self.search.tree.schema.columns[column].continuous:
@@ -163,10 +163,10 @@ class Trial:
 
     def _refusal(self) -> None:
         if self._one_sided:
-            st.warning(self.visit.t("error.split_needs_two_sides"))
+            st.warning(self.session.t("error.split_needs_two_sides"))
 
     def _threshold_field(self, cuts: Alternatives) -> None:
-        index, t, split = self.candidate.column, self.visit.t, self._in_field
+        index, t, split = self.candidate.column, self.session.t, self._in_field
         column = self.search.tree.schema.columns[index]
         assert cuts.thresholds is not None
         threshold = split.thresholds[0] if isinstance(split, Cut) else float(cuts.thresholds[0])
@@ -183,7 +183,7 @@ class Trial:
             )
             if column.kind == "number":
                 bound(
-                    self.visit,
+                    self.session,
                     st.number_input,
                     t("steer.threshold_label"),
                     value=threshold,
@@ -197,11 +197,11 @@ class Trial:
         self._refusal()
 
     def _date_field(self, threshold: float, options: dict[str, Any]) -> None:
-        index, label = self.candidate.column, self.visit.t("steer.threshold_label")
+        index, label = self.candidate.column, self.session.t("steer.threshold_label")
         low, high, now = (as_moment(value) for value in (*self._extremes(), threshold))
         if self.search.tree.schema.columns[index].step == DAY:
             bound(
-                self.visit,
+                self.session,
                 st.date_input,
                 label,
                 value=now.date(),
@@ -214,7 +214,7 @@ class Trial:
             )
         else:
             bound(
-                self.visit,
+                self.session,
                 st.datetime_input,
                 label,
                 value=now,
@@ -235,12 +235,12 @@ class Trial:
                 self.vary(cuts.split(int(np.ravel(points[0]["customdata"])[0])))
 
         figure = cut_figure(
-            self.search, cuts, split.thresholds[0] if isinstance(split, Cut) else None, self.visit.t
+            self.search, cuts, split.thresholds[0] if isinstance(split, Cut) else None, self.session.t
         )
-        chart(figure, key, on_select=with_value(self.visit, key, clicked), selection_mode="points")
+        chart(figure, key, on_select=with_value(self.session, key, clicked), selection_mode="points")
 
     def _group_field(self) -> None:
-        index, t, split = self.candidate.column, self.visit.t, self._in_field
+        index, t, split = self.candidate.column, self.session.t, self._in_field
         column, values = self.search.tree.schema.columns[index], self.search.values(index)
         present = np.unique(values[~np.isnan(values)]).astype(int).tolist()
         if len(present) > MOST_CATEGORIES_REGROUPED:
@@ -255,7 +255,7 @@ class Trial:
 
         first = [code for code in split.groups[0] if code in present] if isinstance(split, Groups) else []
         bound(
-            self.visit,
+            self.session,
             st.multiselect,
             t("steer.first_group"),
             key="first_group",
@@ -272,7 +272,7 @@ class Trial:
             say(t("steer.id3_ranges"), "quiet")
 
     def _groupings(self, every: Alternatives) -> None:
-        t, search = self.visit.t, self.search
+        t, search = self.session.t, self.search
         if not len(every.codes):
             return
         measures, ranked_by, scores, best = search.among_splits(every.column, every.scores)
@@ -301,7 +301,7 @@ class Trial:
             *measure_headings(measures, ranked_by, t),
         ]
         show_table(
-            self.visit,
+            self.session,
             "groupings",
             headings,
             rows,

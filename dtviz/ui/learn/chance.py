@@ -13,8 +13,8 @@ from dtviz.grow.learners import CTREE, ID3
 from dtviz.i18n import Translator
 from dtviz.project import GrownProject
 from dtviz.ui.learn.stage import Stage
-from dtviz.ui.widgets import say
-from dtviz.ui.working import candidate_table
+from dtviz.ui.views.widgets import say
+from dtviz.ui.views.working import candidate_table
 
 PASSENGERS, CATEGORIES, FIRST_SHOWN = 150, (2, 5, 10, 20, 40, 60, 80), 60
 
@@ -37,7 +37,7 @@ def chance_trial(stage: Stage) -> None:
         with side:
             say(t(f"learn.chance.by_{name}"), "strong")
             say(node_sentence(search, t))
-            candidate_table(stage.visit, search, f"lesson_by_{name}", height=None)
+            candidate_table(stage.session, search, f"lesson_by_{name}", height=None)
 
 
 @cache

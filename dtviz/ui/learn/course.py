@@ -8,9 +8,9 @@ import streamlit as st
 
 from dtviz.ui.learn import chance, fitting, splitting
 from dtviz.ui.learn.stage import Stage
-from dtviz.ui.state import PageState
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, button, say
+from dtviz.ui.session.session import Session
+from dtviz.ui.session.state import PageState
+from dtviz.ui.views.widgets import bound, button, say
 
 PRACTICE = "practice"
 LESSONS: dict[str, dict[str, Callable[[Stage], None]]] = {
@@ -42,28 +42,28 @@ class CourseState(PageState):
     place: tuple[str, str] = _ROUTE[0]  # the lesson and its step
 
 
-def contents(visit: Visit) -> str:
+def contents(session: Session) -> str:
     """List the lessons and practice in the sidebar, and return the open one."""
-    t, topic = visit.t, _place(visit)[0]
+    t, topic = session.t, _place(session)[0]
     titles = {
         lesson: t("learn.numbered", number=number, title=t(f"learn.{lesson}.title"))
         for number, lesson in enumerate(LESSONS, 1)
     } | {PRACTICE: f"**{t('learn.practice')}**"}
     bound(
-        visit,
+        session,
         st.sidebar.radio,
         t("learn.contents"),
         key="topic",
         value=topic,
-        change=lambda new: _go(visit, next(place for place in _ROUTE if place[0] == new)),
+        change=lambda new: _go(session, next(place for place in _ROUTE if place[0] == new)),
         options=list(titles),
         format_func=titles.get,
     )
     return topic
 
 
-def lesson(visit: Visit) -> None:
-    t, (name, step) = visit.t, _place(visit)
+def lesson(session: Session) -> None:
+    t, (name, step) = session.t, _place(session)
     steps, position = list(LESSONS[name]), _ROUTE.index((name, step))
     following = _ROUTE[position + 1]
     onward = "next" if following[0] == name else "to_practice" if following[0] == PRACTICE else "next_lesson"
@@ -71,18 +71,18 @@ def lesson(visit: Visit) -> None:
         title = t(f"learn.{name}.title")
         say(t("learn.heading", title=title, step=steps.index(step) + 1, steps=len(steps)), "lead")
         if position:
-            button(visit, t("learn.back"), "back", partial(_step, visit, -1))
-        button(visit, t(f"learn.{onward}"), "next", partial(_step, visit, 1), type="primary")
-    LESSONS[name][step](Stage(visit, name, step))
+            button(session, t("learn.back"), "back", partial(_step, session, -1))
+        button(session, t(f"learn.{onward}"), "next", partial(_step, session, 1), type="primary")
+    LESSONS[name][step](Stage(session, name, step))
 
 
-def _place(visit: Visit) -> tuple[str, str]:
-    return visit.state(CourseState).place
+def _place(session: Session) -> tuple[str, str]:
+    return session.state(CourseState).place
 
 
-def _step(visit: Visit, steps: int) -> None:
-    _go(visit, _ROUTE[min(max(_ROUTE.index(_place(visit)) + steps, 0), len(_ROUTE) - 1)])
+def _step(session: Session, steps: int) -> None:
+    _go(session, _ROUTE[min(max(_ROUTE.index(_place(session)) + steps, 0), len(_ROUTE) - 1)])
 
 
-def _go(visit: Visit, place: tuple[str, str]) -> None:
-    visit.state(CourseState).place = place
+def _go(session: Session, place: tuple[str, str]) -> None:
+    session.state(CourseState).place = place

@@ -16,7 +16,7 @@ from dtviz.i18n.numbers import in_full
 from dtviz.project import GrownProject, Project
 from dtviz.tree.split import Groups, Path, Split
 from dtviz.tree.tree import Tree
-from dtviz.ui.table_view import Heading, Row
+from dtviz.ui.views.table_view import Heading, Row
 
 MOST_SPLITS_OFFERED = 15  # nobody works through more by hand
 SHORTLIST = 6

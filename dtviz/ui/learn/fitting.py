@@ -11,7 +11,7 @@ from dtviz.project import GrownProject
 from dtviz.prune.methods import CCP
 from dtviz.ui.learn.stage import Stage
 from dtviz.ui.prune import ccp, methods
-from dtviz.ui.widgets import chart, say
+from dtviz.ui.views.widgets import chart, say
 
 MEMORY = 3  # the column of the computers' table that the staircase climbs along
 DEEPEST_STAIRCASE = 6
@@ -79,16 +79,16 @@ def _scores_by_depth(full: GrownProject) -> tuple[list[float], list[float]]:
 
 def _pruning(stage: Stage, full: GrownProject, *, buttons: bool) -> None:
     """The Prune page's tree and slider. They change the pruning of the lesson's own project."""
-    visit = stage.visit
-    view = stage.view(full.changed(pruning=visit.project.pruning), full.tree)
-    curve = ccp.current_curve(visit)
+    session = stage.session
+    view = stage.view(full.changed(pruning=session.project.pruning), full.tree)
+    curve = ccp.current_curve(session)
     left, right = stage.columns()
     with left:
-        methods.show_pruned(visit, view, curve)
+        methods.show_pruned(session, view, curve)
     with right:
-        ccp.alpha_slider(visit, curve, "lesson_alpha")
+        ccp.alpha_slider(session, curve, "lesson_alpha")
         if buttons:
-            ccp.alpha_buttons(visit)
+            ccp.alpha_buttons(session)
 
 
 def staircase_climb(stage: Stage) -> None:

@@ -17,7 +17,6 @@ from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.learners import ALGORITHM_NAMES, DEFAULT, IN_FRONT, algorithms_for
 from dtviz.project import GrownProject, Project
 from dtviz.tree.split import Split
-from dtviz.ui.inbox import queue
 from dtviz.ui.learn.exercise import (
     Progress,
     by_the_book,
@@ -26,13 +25,14 @@ from dtviz.ui.learn.exercise import (
     splits_on_offer,
     usable_columns,
 )
-from dtviz.ui.state import Choice, PageState
-from dtviz.ui.table_view import Heading, Row, show_table
-from dtviz.ui.tree_view import TreeView
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, bound, button, choice, say
-from dtviz.ui.work import Work, from_sample
-from dtviz.ui.working import arithmetic, candidate_table
+from dtviz.ui.session.document import Document, from_sample
+from dtviz.ui.session.inbox import queue
+from dtviz.ui.session.session import Session
+from dtviz.ui.session.state import Choice, PageState
+from dtviz.ui.views.table_view import Heading, Row, show_table
+from dtviz.ui.views.tree_view import TreeView
+from dtviz.ui.views.widgets import alert, bound, button, choice, say
+from dtviz.ui.views.working import arithmetic, candidate_table
 
 TREE_ROOM = (500, 270)
 FIELDS_IN_A_ROW = 3
@@ -66,46 +66,46 @@ class PracticeState(PageState):
     place: Place = field(default_factory=lambda: Place(None, None))
     set_aside: dict[Hashable, Place] = field(default_factory=dict)  # by subject, to come back to
     sample: Choice[str] = field(default_factory=Choice)
-    opened: tuple[tuple[str, str], Work] | None = None  # a sample's key and language, and that sample
+    opened: tuple[tuple[str, str], Document] | None = None  # a sample's key and language, and that sample
     algorithms: tuple[str, str] | None = None  # the project's, and the one picked beside it
 
 
-def practice(visit: Visit) -> None:
-    t, work = visit.t, _table_picker(visit)
-    if work.project.table is None:
+def practice(session: Session) -> None:
+    t, document = session.t, _table_picker(session)
+    if document.project.table is None:
         st.info(t("practice.without_table"))
         return
-    book = _heading(visit, work.project)
-    place = _place(visit, work, book)
+    book = _heading(session, document.project)
+    place = _place(session, document, book)
     waiting = place.progress.waiting(book)
     if not waiting:
-        _finished(visit, book, place.progress)
+        _finished(session, book, place.progress)
         return
     search = place.progress.project(book).search(waiting[0])
     left, right = st.container(key="beside").columns(2, gap="medium")
     if place.sheet.then is None:
         with left:
-            column = _column_picker(visit, search, place.sheet)
+            column = _column_picker(session, search, place.sheet)
         with right, st.container(key="inspector"):
-            _worksheet(visit, book, search, column)
+            _worksheet(session, book, search, column)
     else:
         with left:
             say(node_sentence(search, t))
-            candidate_table(visit, search, "practice_candidates", height=215)
+            candidate_table(session, search, "practice_candidates", height=215)
         with right, st.container(key="inspector"):
-            _solution(visit, book, search)
+            _solution(session, book, search)
     with left:
         tree = (place.sheet.then or place.progress).tree(book)
-        view = TreeView(visit, tree, "practice_tree", room=TREE_ROOM)
+        view = TreeView(session, tree, "practice_tree", room=TREE_ROOM)
         view.select(tree.node_at(search.tree.path(search.node)))
         view.show(height=340, selectable=False, lit=[] if place.sheet.then else [view.selected])
 
 
-def _table_picker(visit: Visit) -> Work:
+def _table_picker(session: Session) -> Document:
     """A sample is practised on beside the user's work, which stays as it is."""
-    t, state = visit.t, visit.state(PracticeState)
+    t, state = session.t, session.state(PracticeState)
     key = choice(
-        visit,
+        session,
         st.sidebar.selectbox,
         t("practice.table"),
         state.sample,
@@ -115,19 +115,19 @@ def _table_picker(visit: Visit) -> Work:
         format_func=lambda name: t(f"sample.{name}.name" if name in SAMPLES else "practice.own_table"),
     )
     if key == OWN_TABLE:
-        return visit.work
-    if state.opened is None or state.opened[0] != (key, visit.language):
-        state.opened = (key, visit.language), from_sample(key, visit.language)
+        return session.document
+    if state.opened is None or state.opened[0] != (key, session.language):
+        state.opened = (key, session.language), from_sample(key, session.language)
     return state.opened[1]
 
 
-def _heading(visit: Visit, project: Project) -> GrownProject:
+def _heading(session: Session, project: Project) -> GrownProject:
     """Name the table and offer the algorithms. The choice lasts until the project's own algorithm changes."""
-    t = visit.t
+    t = session.t
     assert project.table is not None
     options, state = (
         [one for one in algorithms_for(project.task) if one in IN_FRONT],
-        visit.state(PracticeState),
+        session.state(PracticeState),
     )
     own = project.recipe.algorithm if project.recipe.algorithm in options else DEFAULT.algorithm
     beside, algorithm = state.algorithms or (own, own)
@@ -143,7 +143,7 @@ def _heading(visit: Visit, project: Project) -> GrownProject:
             if project.weight is not None:
                 say(t("weights.practice", column=project.weight), "quiet")
         bound(
-            visit,
+            session,
             st.segmented_control,
             t("settings.algorithm"),
             key="practice_algorithm",
@@ -157,43 +157,45 @@ def _heading(visit: Visit, project: Project) -> GrownProject:
     return book
 
 
-def _place(visit: Visit, work: Work, book: GrownProject) -> Place:
-    table, state = book.table, visit.state(PracticeState)
+def _place(session: Session, document: Document, book: GrownProject) -> Place:
+    table, state = book.table, session.state(PracticeState)
     columns = tuple(map(table.frame.columns.get_loc, (book.target, *book.features)))
-    subject = work.sample, columns, book.task, book.recipe
+    subject = document.sample, columns, book.task, book.recipe
     place = state.place
     if place.subject != subject:
         state.set_aside = dict([*state.set_aside.items(), (place.subject, place)][-MOST_SET_ASIDE:])
         place = state.set_aside.pop(subject, Place(subject, weakref.ref(table)))
     if place.table is None or place.table() is not table:
-        progress = (place.sheet.then or place.progress).in_translation(book) if work.sample else Progress()
+        progress = (
+            (place.sheet.then or place.progress).in_translation(book) if document.sample else Progress()
+        )
         place = Place(subject, weakref.ref(table), progress)
     state.place = place
     return place
 
 
-def _version(visit: Visit) -> Hashable:
+def _version(session: Session) -> Hashable:
     """Changes when the learner finishes a node or moves on."""
-    place = visit.state(PracticeState).place
+    place = session.state(PracticeState).place
     return place.subject, len(place.progress.solved), place.sheet.outcome
 
 
-def _button(visit: Visit, label: str, key: str, action: Callable[[], None], **options: Any) -> None:
-    button(visit, label, key, action, subject=key, version=partial(_version, visit), **options)
+def _button(session: Session, label: str, key: str, action: Callable[[], None], **options: Any) -> None:
+    button(session, label, key, action, subject=key, version=partial(_version, session), **options)
 
 
-def _write(visit: Visit, **changes: Any) -> None:
-    state = visit.state(PracticeState)
+def _write(session: Session, **changes: Any) -> None:
+    state = session.state(PracticeState)
     state.place = replace(state.place, sheet=replace(state.place.sheet, **changes))
 
 
-def _go_on(visit: Visit, progress: Progress) -> None:
-    state = visit.state(PracticeState)
+def _go_on(session: Session, progress: Progress) -> None:
+    state = session.state(PracticeState)
     state.place = replace(state.place, progress=progress, sheet=Sheet())
 
 
-def _column_picker(visit: Visit, search: NodeSearch, sheet: Sheet) -> int:
-    t, tree, measure = visit.t, search.tree, search.ranked_by
+def _column_picker(session: Session, search: NodeSearch, sheet: Sheet) -> int:
+    t, tree, measure = session.t, search.tree, search.ranked_by
     columns = usable_columns(search)
     column = columns[0] if sheet.column is None else sheet.column
     say(t("practice.pick", best=t(f"measure.{measure}.best")), "strong")
@@ -206,28 +208,28 @@ def _column_picker(visit: Visit, search: NodeSearch, sheet: Sheet) -> int:
         c.column: words.score_text(getattr(c, measure)) for c in sorted(sheet.scored, key=lambda c: c.score)
     }
     show_table(
-        visit,
+        session,
         "practice_columns",
         [Heading(t("working.column")), Heading(t(f"measure.{measure}.name"), t(f"measure.{measure}.help"))],
         [Row([tree.schema.names[index], scores.get(index, "?")]) for index in columns],
         height=185,
         picked=columns.index(column),
-        version=partial(_version, visit),
-        on_pick=lambda row: _write(visit, column=columns[row], option=0, typed={}, mark=None),
+        version=partial(_version, session),
+        on_pick=lambda row: _write(session, column=columns[row], option=0, typed={}, mark=None),
     )
     return column
 
 
-def _worksheet(visit: Visit, book: GrownProject, search: NodeSearch, column: int) -> None:
-    t, place = visit.t, visit.state(PracticeState).place
+def _worksheet(session: Session, book: GrownProject, search: NodeSearch, column: int) -> None:
+    t, place = session.t, session.state(PracticeState).place
     sheet = place.sheet
     splits, total = book.remember("on_offer", (search, column), lambda: splits_on_offer(search, column))
     candidate = search.measured(splits[sheet.option])
     *steps, last = questions(search, candidate)
     say(t("practice.work_out", column=search.tree.schema.names[column]), "strong")
     if total > 1:
-        _split_picker(visit, search, splits, total)
-    show_table(visit, "practice_counts", *counts_table(search, splits[sheet.option], t), height=200)
+        _split_picker(session, search, splits, total)
+    show_table(session, "practice_counts", *counts_table(search, splits[sheet.option], t), height=200)
     # Fresh keys for each split, so that no field keeps the numbers of another.
     prefix = f"practice_{len(place.progress.solved)}_{column}_{sheet.option}_{id(search.tree)}"
 
@@ -238,15 +240,15 @@ def _worksheet(visit: Visit, book: GrownProject, search: NodeSearch, column: int
 
     def submitted() -> None:
         typed = {q.key: st.session_state.get(f"{prefix}_{q.key}", "") for q in (*steps, last)}
-        _check(visit, book, search, candidate, typed)
+        _check(session, book, search, candidate, typed)
 
     with st.form("practice_form", border=False):
         with st.container(key="practice_answer", horizontal=True, vertical_alignment="bottom"):
             box(last)
             st.form_submit_button(
-                t("practice.check"), key="check", type="primary", on_click=partial(queue, visit, submitted)
+                t("practice.check"), key="check", type="primary", on_click=partial(queue, session, submitted)
             )
-        _feedback(visit, search, candidate, sheet.mark)
+        _feedback(session, search, candidate, sheet.mark)
         stuck = sheet.mark is not None and sheet.mark.verdict == "wrong"
         begun = any(sheet.typed.get(step.key) for step in steps)
         with st.expander(t("practice.steps"), expanded=stuck or begun), st.container(key="practice_steps"):
@@ -256,60 +258,60 @@ def _worksheet(visit: Visit, book: GrownProject, search: NodeSearch, column: int
                 ):
                     with cell:
                         box(step)
-    _button(visit, t("practice.show"), "show", partial(_show, visit, book, search), type="tertiary")
+    _button(session, t("practice.show"), "show", partial(_show, session, book, search), type="tertiary")
     training = search.training
-    if notes := book.remember("caveats", (training, visit.language), lambda: caveats(training, t)):
+    if notes := book.remember("caveats", (training, session.language), lambda: caveats(training, t)):
         say(" ".join(notes), "quiet")
 
 
-def _split_picker(visit: Visit, search: NodeSearch, splits: list[Split], total: int) -> None:
-    t = visit.t
+def _split_picker(session: Session, search: NodeSearch, splits: list[Split], total: int) -> None:
+    t = session.t
     labels = offer_labels(search.tree, splits, t)
     bound(
-        visit,
+        session,
         st.selectbox,
         t("practice.all_splits" if total == len(splits) else "practice.some_splits", count=len(splits)),
         key="practice_split",
         subject=(search.node, splits[0].column),
-        value=visit.state(PracticeState).place.sheet.option,
-        change=lambda option: _write(visit, column=splits[0].column, option=option, typed={}, mark=None),
+        value=session.state(PracticeState).place.sheet.option,
+        change=lambda option: _write(session, column=splits[0].column, option=option, typed={}, mark=None),
         options=range(len(splits)),
         format_func=labels.__getitem__,
     )
 
 
 def _check(
-    visit: Visit, book: GrownProject, search: NodeSearch, candidate: Candidate, typed: dict[str, str]
+    session: Session, book: GrownProject, search: NodeSearch, candidate: Candidate, typed: dict[str, str]
 ) -> None:
-    place, result = visit.state(PracticeState).place, mark(search, candidate, typed)
-    _write(visit, typed=typed, mark=result)
+    place, result = session.state(PracticeState).place, mark(search, candidate, typed)
+    _write(session, typed=typed, mark=result)
     if result.verdict != "right":
         return
-    _write(visit, scored=(*place.sheet.scored, candidate))
+    _write(session, scored=(*place.sheet.scored, candidate))
     if (outcome := standing(search, candidate)) in ("best", "tie"):
         assert candidate.split is not None
         then = place.progress.after(book, search.node, candidate.split, unaided=True)
-        _write(visit, outcome=outcome, then=then)
+        _write(session, outcome=outcome, then=then)
 
 
-def _show(visit: Visit, book: GrownProject, search: NodeSearch) -> None:
+def _show(session: Session, book: GrownProject, search: NodeSearch) -> None:
     assert search.made is not None
-    then = visit.state(PracticeState).place.progress.after(book, search.node, search.made, unaided=False)
-    _write(visit, outcome="shown", then=then)
+    then = session.state(PracticeState).place.progress.after(book, search.node, search.made, unaided=False)
+    _write(session, outcome="shown", then=then)
 
 
-def _feedback(visit: Visit, search: NodeSearch, candidate: Candidate, result: Mark | None) -> None:
+def _feedback(session: Session, search: NodeSearch, candidate: Candidate, result: Mark | None) -> None:
     with st.container(key="practice_feedback"):
         if result is None:
-            say(visit.t("practice.formats"), "quiet")
+            say(session.t("practice.formats"), "quiet")
         elif result.verdict == "right":
-            alert("info", visit.t(f"practice.{standing(search, candidate)}"))
+            alert("info", session.t(f"practice.{standing(search, candidate)}"))
         else:
-            alert("info" if result.verdict == "right_so_far" else "warning", mark_sentence(result, visit.t))
+            alert("info" if result.verdict == "right_so_far" else "warning", mark_sentence(result, session.t))
 
 
-def _solution(visit: Visit, book: GrownProject, search: NodeSearch) -> None:
-    t, sheet = visit.t, visit.state(PracticeState).place.sheet
+def _solution(session: Session, book: GrownProject, search: NodeSearch) -> None:
+    t, sheet = session.t, session.state(PracticeState).place.sheet
     assert sheet.then is not None
     shown = sheet.outcome == "shown"
     candidate = search.candidates[0] if shown else sheet.scored[-1]
@@ -317,16 +319,16 @@ def _solution(visit: Visit, book: GrownProject, search: NodeSearch) -> None:
         column = search.tree.schema.names[candidate.column]
         alert("info" if shown else "success", t(f"practice.{sheet.outcome}", column=column))
         label = t("practice.next_node" if sheet.then.waiting(book) else "practice.finish")
-        _button(visit, label, "next_node", partial(_go_on, visit, sheet.then), type="primary")
-    arithmetic(visit, search, candidate, "practice_arithmetic")
+        _button(session, label, "next_node", partial(_go_on, session, sheet.then), type="primary")
+    arithmetic(session, search, candidate, "practice_arithmetic")
 
 
-def _finished(visit: Visit, book: GrownProject, progress: Progress) -> None:
-    t = visit.t
+def _finished(session: Session, book: GrownProject, progress: Progress) -> None:
+    t = session.t
     if not progress.solved:
         st.info(t("practice.nothing_to_split"))
         return
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.success(t("practice.finished", unaided=progress.unaided, splits=len(progress.solved)))
-        _button(visit, t("practice.again"), "again", partial(_go_on, visit, Progress()))
-    TreeView(visit, progress.tree(book), "practice_result", room=(1000, 480)).show(selectable=False)
+        _button(session, t("practice.again"), "again", partial(_go_on, session, Progress()))
+    TreeView(session, progress.tree(book), "practice_result", room=(1000, 480)).show(selectable=False)

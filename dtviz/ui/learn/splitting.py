@@ -20,10 +20,10 @@ from dtviz.grow.learners import ALGORITHM_NAMES
 from dtviz.project import GrownProject
 from dtviz.tree.split import Cut
 from dtviz.ui.learn.stage import WIDE_ROOM, Stage
-from dtviz.ui.table_view import Heading, Row, show_table
-from dtviz.ui.tree_view import Drawing
-from dtviz.ui.widgets import chart, literal, say
-from dtviz.ui.working import candidate_table, formulas
+from dtviz.ui.views.table_view import Heading, Row, show_table
+from dtviz.ui.views.tree_view import Drawing
+from dtviz.ui.views.widgets import chart, literal, say
+from dtviz.ui.views.working import candidate_table, formulas
 
 MOST_OF_A_CLASS = 15
 ID = 0  # the loan table's first column
@@ -41,7 +41,7 @@ def mixed_formulas(stage: Stage) -> None:
 
 def mixed_tree(stage: Stage) -> None:
     project, t = stage.sample("loan", "id3"), stage.t
-    stage.visit.state(Drawing).impurity.pick(True)
+    stage.session.state(Drawing).impurity.pick(True)
     view, tree = stage.view(project), project.tree
     stage.tell(entropy=score_text(tree.impurity[0]), rows=len(project.dataset))
     left, right = stage.columns()
@@ -110,7 +110,7 @@ def split_try(stage: Stage) -> None:
         if candidate is search.best:
             st.success(t("learn.split.found"))
     stage.tell(rows=len(project.dataset), entropy=steps["entropy"])
-    stage.visit.state(Drawing).impurity.pick(True)
+    stage.session.state(Drawing).impurity.pick(True)
     with left:
         assert candidate.split is not None
         stage.view(steer.with_split(project, 0, candidate.split, one_level=True)).show(selectable=False)
@@ -125,7 +125,7 @@ def split_compare(stage: Stage) -> None:
         candidate = _picked(stage, search, best.column)
     with right:
         table = branch_table(search, candidate, stage.t)
-        show_table(stage.visit, "lesson_counts", [*map(Heading, table.headings)], [*map(Row, table.rows)])
+        show_table(stage.session, "lesson_counts", [*map(Heading, table.headings)], [*map(Row, table.rows)])
         steps = worked(search, candidate)["entropy"]  # the gain ratio waits for the next lesson
         formulas([s for s in steps if s.code not in ("split_info", "gain_ratio")], stage.t, "lesson")
 
@@ -141,7 +141,7 @@ def split_repeat(stage: Stage) -> None:
         search = project.search(view.selected)
         say(node_sentence(search, stage.t))
         if search.made is not None:
-            candidate_table(stage.visit, search, "lesson_candidates")
+            candidate_table(stage.session, search, "lesson_candidates")
 
 
 def id_trap(stage: Stage) -> None:
@@ -258,7 +258,7 @@ def _picked(stage: Stage, search: NodeSearch, default: int) -> Candidate:
     kept = stage.controls.candidate
     candidate = _of_column(search, kept.otherwise(default))
     candidate_table(
-        stage.visit,
+        stage.session,
         search,
         "lesson_candidates",
         height=None,

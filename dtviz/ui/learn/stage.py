@@ -1,4 +1,4 @@
-"""What a lesson's step stands on: a sample in a visit of its own, its text, and room for a tree."""
+"""What a lesson's step stands on: a sample in a session of its own, its text, and room for a tree."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,12 +9,12 @@ import streamlit as st
 
 from dtviz.project import GrownProject
 from dtviz.tree.tree import Tree
-from dtviz.ui.inbox import Inbox
-from dtviz.ui.state import Choice, PageState
-from dtviz.ui.tree_view import TreeView
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, choice, say
-from dtviz.ui.work import Work, from_sample
+from dtviz.ui.session.document import Document, from_sample
+from dtviz.ui.session.inbox import Inbox
+from dtviz.ui.session.session import Session
+from dtviz.ui.session.state import Choice, PageState
+from dtviz.ui.views.tree_view import TreeView
+from dtviz.ui.views.widgets import alert, choice, say
 
 ROOM = (610, 430)  # of a tree under a step's text, at 1366 × 768
 WIDE_ROOM = (1050, 300)
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 @dataclass
 class Lessons(PageState):
-    visits: dict[str, Visit] = field(default_factory=dict)  # each lesson has one of its own
+    sessions: dict[str, Session] = field(default_factory=dict)  # each lesson has one of its own
 
 
 @dataclass
@@ -43,26 +43,26 @@ class Controls(PageState):
 
 
 @cache
-def _sample(key: str, language: str) -> Work:
-    """Shared by every visit, so that a whole class grows each lesson's trees once."""
+def _sample(key: str, language: str) -> Document:
+    """Shared by every session, so that a whole class grows each lesson's trees once."""
     return from_sample(key, language)
 
 
 class Stage:
     """One step of one lesson. Nothing done on it reaches the user's own project."""
 
-    def __init__(self, outer: Visit, lesson: str, step: str) -> None:
+    def __init__(self, outer: Session, lesson: str, step: str) -> None:
         self.name, self.t = f"{lesson}.{step}", outer.t
-        visits = outer.state(Lessons).visits
-        visit = visits.setdefault(lesson, Visit(_sample("loan", outer.language), outer.language))
-        visit.language, visit.actions, visit.notices = outer.language, outer.actions, outer.notices
-        visit.states[Inbox] = outer.state(Inbox)
-        self.visit: Visit = visit
-        self.controls = visit.state(Controls)
+        sessions = outer.state(Lessons).sessions
+        session = sessions.setdefault(lesson, Session(_sample("loan", outer.language), outer.language))
+        session.language, session.actions, session.notices = outer.language, outer.actions, outer.notices
+        session.states[Inbox] = outer.state(Inbox)
+        self.session: Session = session
+        self.controls = session.state(Controls)
         self._text = st.container(key="lesson_text")
 
     def sample(self, key: str, algorithm: str) -> GrownProject:
-        return _sample(key, self.visit.language).grown.with_preset("textbook", algorithm)
+        return _sample(key, self.session.language).grown.with_preset("textbook", algorithm)
 
     def tell(self, **facts: Any) -> None:
         """Write the step's text and its one thing to try, at the top, whenever the facts are known."""
@@ -77,12 +77,12 @@ class Stage:
     def ask(
         self, widget: Callable[..., Any], label: str, kept: Choice[T], name: str, default: T, **options: Any
     ) -> T:
-        return choice(self.visit, widget, label, kept, key=f"lesson_{name}", default=default, **options)
+        return choice(self.session, widget, label, kept, key=f"lesson_{name}", default=default, **options)
 
     def view(self, project: GrownProject, tree: Tree | None = None, room: tuple[int, int] = ROOM) -> TreeView:
         """Make `project` the lesson's own, and view its tree."""
-        self.visit.work = Work(project, None)
+        self.session.document = Document(project, None)
         subject = self.name, project.recipe, project.edits, len(project.features)
         return TreeView(
-            self.visit, tree or project.tree, "lesson_tree", subject=subject, room=room, project=project
+            self.session, tree or project.tree, "lesson_tree", subject=subject, room=room, project=project
         )

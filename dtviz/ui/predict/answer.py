@@ -8,20 +8,20 @@ from dtviz.explain.weighting import weighting_notes
 from dtviz.explain.what_if import alternatives
 from dtviz.i18n.numbers import percent
 from dtviz.ui.predict.form import Entry, remarks
-from dtviz.ui.table_view import Heading, Row, show_table
-from dtviz.ui.tree_view import TreeView
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, say
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.table_view import Heading, Row, show_table
+from dtviz.ui.views.tree_view import TreeView
+from dtviz.ui.views.widgets import alert, say
 
 MOST_CLASSES, MOST_UNKNOWNS = 5, 3
 MOST_PATHS = 8  # of a blend; with more, only their upper part lights up
 ROOM = (608, 570)  # of the drawing, at 1366 × 768
 
 
-def answer_panel(visit: Visit, case: Case, entry: Entry) -> None:
-    t, schema = visit.t, case.tree.schema
+def answer_panel(session: Session, case: Case, entry: Entry) -> None:
+    t, schema = session.t, case.tree.schema
     weighted = (case.tree.class_weight != 1).any()
-    for remark in remarks(visit, entry):
+    for remark in remarks(session, entry):
         alert("warning", remark)
     with st.container(border=True):
         say(t("predict.answer", target=schema.target, answer=case.answer), "lead")
@@ -32,7 +32,7 @@ def answer_panel(visit: Visit, case: Case, entry: Entry) -> None:
                 Row([label, percent(share)], bar=share, marked=not place)
                 for place, (label, share) in enumerate(case.likeliest(MOST_CLASSES))
             ]
-            show_table(visit, "probabilities", headings, rows)
+            show_table(session, "probabilities", headings, rows)
         for note in (case.evidence(t), *weighting_notes(case.tree, t)):
             say(note, "quiet")
         if weighted:
@@ -56,17 +56,17 @@ def answer_panel(visit: Visit, case: Case, entry: Entry) -> None:
         say(sentence)
 
 
-def lit_tree(visit: Visit, case: Case) -> None:
+def lit_tree(session: Session, case: Case) -> None:
     ends = case.reached(MOST_PATHS)
     # With the path in the subject, the view unfolds and frames each new path afresh.
-    focus = Focus(visit.project.outcome)  # here a leaf leads with its answer
+    focus = Focus(session.project.outcome)  # here a leaf leads with its answer
     view = TreeView(
-        visit,
+        session,
         case.tree,
         "case_tree",
         subject=(id(case.tree), *ends),
         room=ROOM,
         focus=focus,
-        project=visit.project,
+        project=session.project,
     )
     view.show(selectable=False, lit=ends)

@@ -14,12 +14,12 @@ from dtviz.export.kinds import XLSX
 from dtviz.export.scored import ScoredFile, score_file
 from dtviz.export.sheets import MOST_ROWS
 from dtviz.i18n.numbers import percent
-from dtviz.ui.actions import guarded
 from dtviz.ui.data.source import sheet_names
-from dtviz.ui.export_panels import download
-from dtviz.ui.state import PageState
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import alert, bound, button, file_box, say
+from dtviz.ui.export.panels import download
+from dtviz.ui.session.session import Session
+from dtviz.ui.session.state import PageState
+from dtviz.ui.views.actions import guarded
+from dtviz.ui.views.widgets import alert, bound, button, file_box, say
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_REMARKS, MOST_NAMED = 200, 60, 3, 25
 
@@ -41,75 +41,75 @@ class Scoring(PageState):
         return [self.upload.content] if self.upload else []
 
 
-def file_panel(visit: Visit) -> None:
-    t, tree = visit.t, visit.project.complete_tree
-    file_box(visit, t("predict.file.upload"), "score_upload", partial(_receive, visit))
-    upload = visit.state(Scoring).upload
+def file_panel(session: Session) -> None:
+    t, tree = session.t, session.project.complete_tree
+    file_box(session, t("predict.file.upload"), "score_upload", partial(_receive, session))
+    upload = session.state(Scoring).upload
     if upload is None:
         names = source_names(tree.schema, [tree.schema.names[column] for column in asked_columns(tree)])
         if names:
             say(t("predict.file.needs", columns=names[:MOST_NAMED] + ["…"] * (len(names) > MOST_NAMED)))
         say(t("predict.file.about", target=tree.schema.preparation.source_of(tree.schema.target)), "quiet")
         return
-    segments = visit.project.segment_names
+    segments = session.project.segment_names
     bar = st.container(horizontal=True, vertical_alignment="bottom")
-    with guarded(visit):
+    with guarded(session):
         if upload.scored is None or upload.scored.tree is not tree or upload.scored.names != segments:
             upload.scored = None
             with st.spinner(t("predict.file.working")):
                 upload.scored = score_file(tree, upload.content, upload.name, upload.options, segments)
     with bar:  # a file that cannot be scored needs them most
-        _file_controls(visit, upload)
-    if upload.scored is not None and not _ask(visit, upload.scored):
-        _results(visit, upload.name, upload.scored)
+        _file_controls(session, upload)
+    if upload.scored is not None and not _ask(session, upload.scored):
+        _results(session, upload.name, upload.scored)
 
 
-def _file_controls(visit: Visit, upload: Upload) -> None:
-    t = visit.t
+def _file_controls(session: Session, upload: Upload) -> None:
+    t = session.t
     if len(upload.sheets) > 1:
         bound(
-            visit,
+            session,
             st.selectbox,
             t("predict.file.sheet"),
             key="score_sheet",
             value=upload.scored.reading.options.sheet if upload.scored else upload.options.sheet,
-            change=lambda sheet: _read_with(visit, ReadOptions(sheet=sheet)),
+            change=lambda sheet: _read_with(session, ReadOptions(sheet=sheet)),
             options=upload.sheets,
             placeholder=t("predict.file.pick_sheet"),
             width=260,
         )
     button(
-        visit,
+        session,
         t("predict.file.remove"),
         "score_remove",
-        partial(setattr, visit.state(Scoring), "upload", None),
+        partial(setattr, session.state(Scoring), "upload", None),
     )
     say(upload.name, "quiet")
 
 
-def _receive(visit: Visit, content: bytes, name: str) -> None:
-    visit.state(Scoring).upload = Upload(content, name, ReadOptions(), sheet_names(content))
+def _receive(session: Session, content: bytes, name: str) -> None:
+    session.state(Scoring).upload = Upload(content, name, ReadOptions(), sheet_names(content))
 
 
-def _read_with(visit: Visit, options: ReadOptions) -> None:
-    state = visit.state(Scoring)
+def _read_with(session: Session, options: ReadOptions) -> None:
+    state = session.state(Scoring)
     state.upload = state.upload and replace(state.upload, options=options, scored=None)
 
 
-def _ask(visit: Visit, scored: ScoredFile) -> bool:
+def _ask(session: Session, scored: ScoredFile) -> bool:
     """Let the user settle how the file is read. Return whether a question is still open."""
-    t = visit.t
+    t = session.t
     for question in scored.questions[:1]:
         alert("warning", question.message(t))
         with st.container(horizontal=True):
             for answer in question.choices:
-                read = partial(_read_with, visit, answer.options)
-                button(visit, answer.label(t), f"score_{answer.code}", read, subject=question.message(t))
+                read = partial(_read_with, session, answer.options)
+                button(session, answer.label(t), f"score_{answer.code}", read, subject=question.message(t))
     return bool(scored.questions)
 
 
-def _results(visit: Visit, name: str, scored: ScoredFile) -> None:
-    t, rows, stem = visit.t, len(scored.as_written), f"{PurePath(name).stem}_predictions"
+def _results(session: Session, name: str, scored: ScoredFile) -> None:
+    t, rows, stem = session.t, len(scored.as_written), f"{PurePath(name).stem}_predictions"
     with st.container(horizontal=True, vertical_alignment="center"):
         say(t("predict.file.done", rows=rows, name=name), "lead")
         fits = rows <= MOST_ROWS
@@ -127,7 +127,7 @@ def _results(visit: Visit, name: str, scored: ScoredFile) -> None:
         say(t("predict.file.counts", counts=parts + ["…"] * (len(counts) > 8)))
     if scored.score is not None:
         say(headline_sentence(scored.tree, scored.score, t))
-    _remarks(visit, scored)
+    _remarks(session, scored)
     preview, added = scored.frame(PREVIEW_ROWS), list(scored.answers.columns)
     shown = [*added, *scored.as_written.columns[:PREVIEW_COLUMNS]]
     shares = dict.fromkeys(
@@ -139,8 +139,8 @@ def _results(visit: Visit, name: str, scored: ScoredFile) -> None:
     say(t("predict.file.preview", rows=len(preview)), "quiet")
 
 
-def _remarks(visit: Visit, scored: ScoredFile) -> None:
-    t, remarks = visit.t, list(scored.remarks(visit.t))
+def _remarks(session: Session, scored: ScoredFile) -> None:
+    t, remarks = session.t, list(scored.remarks(session.t))
     remedies = {note.message(t): note.remedy for note in scored.reading.notes}
     rest = None
     for index, remark in enumerate(remarks):
@@ -149,5 +149,5 @@ def _remarks(visit: Visit, scored: ScoredFile) -> None:
         with (rest or st).container(horizontal=True, wrap=False, vertical_alignment="center"):
             alert("warning", remark)
             if (remedy := remedies.get(remark)) and remedy.code == "keep":
-                keep = partial(_read_with, visit, remedy.options)
-                button(visit, remedy.label(t), f"score_keep_{index}", keep, subject=remark)
+                keep = partial(_read_with, session, remedy.options)
+                button(session, remedy.label(t), f"score_keep_{index}", keep, subject=remark)

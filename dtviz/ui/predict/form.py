@@ -19,10 +19,10 @@ from dtviz.errors import DtvizError
 from dtviz.explain.case import asked_columns, stand_in_columns
 from dtviz.i18n.numbers import grouped
 from dtviz.tree.tree import Tree
-from dtviz.ui.rows_view import show_rows
-from dtviz.ui.state import Choice, PageState
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, button, choice, literal, optional_number, say, with_value
+from dtviz.ui.session.session import Session
+from dtviz.ui.session.state import Choice, PageState
+from dtviz.ui.views.rows_view import show_rows
+from dtviz.ui.views.widgets import bound, button, choice, literal, optional_number, say, with_value
 
 FIELDS_AT_FIRST, FIELDS_IN_VIEW, FORM_HEIGHT = 30, 7, 545
 MOST_OPTIONS = 2000  # beyond them, a category is typed
@@ -47,31 +47,31 @@ class PredictState(PageState):
     more_fields: Choice[bool] = field(default_factory=Choice)
 
 
-def case_form(visit: Visit) -> Entry:
-    project, t = visit.project, visit.t
-    tree, state = project.complete_tree, visit.state(PredictState)
-    if state.entry.subject != _subject(visit):
-        _pick(visit, None if project.table is None else 0)
+def case_form(session: Session) -> Entry:
+    project, t = session.project, session.t
+    tree, state = project.complete_tree, session.state(PredictState)
+    if state.entry.subject != _subject(session):
+        _pick(session, None if project.table is None else 0)
     entry = state.entry
     say(t("predict.describe"), "strong")
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
-        _row_picker(visit, entry)
-        button(visit, t("predict.clear"), "clear_case", partial(_pick, visit, None), type="tertiary")
+        _row_picker(session, entry)
+        button(session, t("predict.clear"), "clear_case", partial(_pick, session, None), type="tertiary")
     asked = asked_columns(tree)
     others = _further_columns(tree)
     filled = sum(entry.cells.get(tree.schema.names[position]) is not None for position in others)
     scrolls = len(asked) + len(others) * state.more_fields.otherwise(False) > FIELDS_IN_VIEW
     with st.container(height=FORM_HEIGHT if scrolls else "content", border=False):
         for position in asked[:FIELDS_AT_FIRST]:
-            _field(visit, entry, position)
+            _field(session, entry, position)
         label = t(
             "predict.more_filled" if filled else "predict.more_fields", count=len(others), filled=filled
         )
         tip = t("predict.more_fields_help")
-        more = partial(choice, visit, st.toggle, label, state.more_fields, key="more_fields", help=tip)
+        more = partial(choice, session, st.toggle, label, state.more_fields, key="more_fields", help=tip)
         if others and more(default=False):
             for position in others:
-                _field(visit, entry, position)
+                _field(session, entry, position)
     return entry
 
 
@@ -79,26 +79,26 @@ def _further_columns(tree: Tree) -> list[int]:
     return asked_columns(tree)[FIELDS_AT_FIRST:] + stand_in_columns(tree)
 
 
-def _subject(visit: Visit) -> Hashable:
-    project = visit.project
+def _subject(session: Session) -> Hashable:
+    project = session.project
     return id(project.table), project.target, tuple((c.name, c.kind) for c in project.tree.schema.columns)
 
 
-def _pick(visit: Visit, row: int | None) -> None:
+def _pick(session: Session, row: int | None) -> None:
     """Fill the form from a row of the table, or empty it."""
-    project = visit.project
-    entry = Entry(_subject(visit), {})
+    project = session.project
+    entry = Entry(_subject(session), {})
     if row is not None and project.table is not None:
         cells = project.table.frame.iloc[[row]].astype(object).iloc[0].dropna().to_dict()
         truth = cells.pop(project.target, None)
         if truth is not None and project.task == "regression":
             truth = grouped(as_text(truth))
         entry = Entry(entry.subject, cells, row, None if truth is None else as_text(truth))
-    visit.state(PredictState).entry = entry
+    session.state(PredictState).entry = entry
 
 
-def _row_picker(visit: Visit, entry: Entry) -> None:
-    project, t = visit.project, visit.t
+def _row_picker(session: Session, entry: Entry) -> None:
+    project, t = session.project, session.t
     if project.table is None:
         return
     # A new key closes the list once a row is picked.
@@ -109,16 +109,16 @@ def _row_picker(visit: Visit, entry: Entry) -> None:
 
     def clicked(event: Any) -> None:
         for row, _ in event.selection.cells:
-            _pick(visit, row)
+            _pick(session, row)
 
     with popover:
         bound(
-            visit,
+            session,
             optional_number,
             t("predict.row_number", rows=len(frame)),
             key="case_row",
             value=None if entry.row is None else entry.row + 1,
-            change=lambda number: _pick(visit, None if number is None else number - 1),
+            change=lambda number: _pick(session, None if number is None else number - 1),
             min_value=1,
             max_value=len(frame),
             step=1,
@@ -128,7 +128,7 @@ def _row_picker(visit: Visit, entry: Entry) -> None:
         show_rows(
             listed.set_axis(range(1, len(listed) + 1)),
             key=f"{key}_list",
-            on_select=with_value(visit, f"{key}_list", clicked),
+            on_select=with_value(session, f"{key}_list", clicked),
             selection_mode="single-cell",
             width=640,
             height=320,
@@ -136,20 +136,20 @@ def _row_picker(visit: Visit, entry: Entry) -> None:
         )
 
 
-def _field(visit: Visit, entry: Entry, position: int) -> None:
-    column = visit.project.tree.schema.columns[position]
+def _field(session: Session, entry: Entry, position: int) -> None:
+    column = session.project.tree.schema.columns[position]
     cell = entry.cells.get(column.name)
     ask = partial(
         bound,
-        visit,
+        session,
         label=literal(column.name),
         key=f"field_{position}",
         subject=column.name,
-        change=partial(_enter, visit, column),
-        placeholder=visit.t("predict.unknown"),
+        change=partial(_enter, session, column),
+        placeholder=session.t("predict.unknown"),
     )
     if column.kind == "date":
-        ask(st.text_input, value=spelling(cell), help=visit.t("predict.date_help"))
+        ask(st.text_input, value=spelling(cell), help=session.t("predict.date_help"))
     elif column.kind == "number" and not column.categories:
         # A number field would drop the % of 46% unseen.
         ask(st.text_input, value="" if cell is None else entry.typed.get(column.name, spelling(cell)))
@@ -161,8 +161,8 @@ def _field(visit: Visit, entry: Entry, position: int) -> None:
         ask(partial(st.selectbox, index=None), value=text, options=[*column.labels, *unseen])
 
 
-def _enter(visit: Visit, column: Column, value: Any) -> None:
-    state, typed = visit.state(PredictState), (value or "").strip()
+def _enter(session: Session, column: Column, value: Any) -> None:
+    state, typed = session.state(PredictState), (value or "").strip()
     if not typed:
         value = None
     elif column.kind == "number" and typed in column.labels:  # picked from ID3's few values
@@ -171,20 +171,20 @@ def _enter(visit: Visit, column: Column, value: Any) -> None:
         value = convert_column(pd.Series([typed], name=column.name), column.kind).iloc[0]
         if pd.isna(value):
             raise DtvizError(f"case.not_a_{column.kind}", value=typed)
-        preparation = visit.project.tree.schema.preparation
+        preparation = session.project.tree.schema.preparation
         codes = preparation.step(Blanks, preparation.source_of(column.name))
         value = None if codes and is_among(pd.Series([value]), codes.codes)[0] else value
     cells = state.entry.cells | {column.name: value}
     if value is None and not state.more_fields.otherwise(False):
         # Or a value that the user cannot see would stand in for the one that they took away.
-        tree = visit.project.complete_tree
+        tree = session.project.complete_tree
         cells |= {tree.schema.names[position]: None for position in _further_columns(tree)}
     state.entry = Entry(state.entry.subject, cells, typed=state.entry.typed | {column.name: typed})
 
 
-def remarks(visit: Visit, entry: Entry) -> Iterator[str]:
+def remarks(session: Session, entry: Entry) -> Iterator[str]:
     """On typed values that were read as another number, or that lie outside all that the table has."""
-    project, t = visit.project, visit.t
+    project, t = session.project, session.t
     for column in project.tree.schema.columns:
         typed, value = entry.typed.get(column.name), entry.cells.get(column.name)
         if not typed or value is None or column.kind == "category":

@@ -13,65 +13,65 @@ from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, readable
 from dtviz.prune.ccp import UNPRUNED
 from dtviz.prune.methods import CCP, COSTS, Cost
-from dtviz.ui.component import mount
-from dtviz.ui.inbox import abandonable
 from dtviz.ui.prune.state import PruneState
-from dtviz.ui.tree_view import TreeView
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, button
+from dtviz.ui.session.inbox import abandonable
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.component import mount
+from dtviz.ui.views.tree_view import TreeView
+from dtviz.ui.views.widgets import bound, button
 
 
-def current_cost(visit: Visit) -> Cost:
-    pruning = visit.grown.pruning
-    return pruning.cost if isinstance(pruning, CCP) else visit.state(PruneState).cost
+def current_cost(session: Session) -> Cost:
+    pruning = session.grown.pruning
+    return pruning.cost if isinstance(pruning, CCP) else session.state(PruneState).cost
 
 
-def current_curve(visit: Visit) -> PruningCurve:
-    project = visit.grown
+def current_curve(session: Session) -> PruningCurve:
+    project = session.grown
     cheap = project.fit.dataset.values.size < LARGE_CELLS
     validate = (
         cheap
-        or project.pruning == CCP(None, current_cost(visit))
-        or project.fit.is_validated(current_cost(visit))
+        or project.pruning == CCP(None, current_cost(session))
+        or project.fit.is_validated(current_cost(session))
     )
-    return pruning_curve(project, current_cost(visit), validate=validate)
+    return pruning_curve(project, current_cost(session), validate=validate)
 
 
-def alpha_slider(visit: Visit, curve: PruningCurve, key: str = "alpha") -> None:
+def alpha_slider(session: Session, curve: PruningCurve, key: str = "alpha") -> None:
     """The slider under its curve. Any tree view with `gone_at` on the page follows it as it moves."""
-    project, t, cost = visit.grown, visit.t, current_cost(visit)
+    project, t, cost = session.grown, session.t, current_cost(session)
 
     def release(stop: int) -> None:
-        visit.state(PruneState).cost = cost
+        session.state(PruneState).cost = cost
         alpha = float(curve.alphas[stop])
-        visit.propose(visit.grown.pruned_by(None if alpha == UNPRUNED else CCP(alpha, cost)))
+        session.propose(session.grown.pruned_by(None if alpha == UNPRUNED else CCP(alpha, cost)))
 
-    data = project.remember("slider", (curve, visit.language), lambda: slider_data(curve, t))
+    data = project.remember("slider", (curve, session.language), lambda: slider_data(curve, t))
     between = None if project.max_leaves is None else t("ccp.sized_by_hand", leaves=project.tree.n_leaves)
-    place = {"stop": _stop(visit, curve), "between": between}
+    place = {"stop": _stop(session, curve), "between": between}
     mount(
-        visit,
+        session,
         "alpha_view",
         key,
         data | place,
         {"alpha": release},
         subject=curve.alphas.tobytes(),
-        version=lambda: (visit.grown.pruned_by(None).key, current_cost(visit)),
+        version=lambda: (session.grown.pruned_by(None).key, current_cost(session)),
     )
 
 
-def _stop(visit: Visit, curve: PruningCurve) -> int:
+def _stop(session: Session, curve: PruningCurve) -> int:
     """A size that was set by hand stands at the nearest stop."""
-    project = visit.grown
+    project = session.grown
     if project.max_leaves is None:
         return curve.stop_of(alpha_of(project))
     return int(np.abs(curve.leaves - project.tree.n_leaves).argmin())
 
 
-def alpha_map(visit: Visit, curve: PruningCurve, view: TreeView) -> None:
+def alpha_map(session: Session, curve: PruningCurve, view: TreeView) -> None:
     """The tree as grown, which turns grey as the slider moves."""
-    grown, t = visit.grown.fit.grown, visit.t
-    origins, kept, stop = view.tree.nodes["origin"], visit.grown.tree, _stop(visit, curve)
+    grown, t = session.grown.fit.grown, session.t
+    origins, kept, stop = view.tree.nodes["origin"], session.grown.tree, _stop(session, curve)
     # The current stop shows the tree in use, even if that was sized by hand.
     asks = np.isin(np.arange(len(grown)), kept.nodes["origin"][~kept.is_leaf])
     gone_at = np.where(asks, np.maximum(curve.gone_at, stop + 1), np.minimum(curve.gone_at, stop))
@@ -87,26 +87,26 @@ def alpha_map(visit: Visit, curve: PruningCurve, view: TreeView) -> None:
         "label": t("view.map"),
         "caption": t("view.map_key" if grown.schema.weight is None else "weights.map_key"),
     }
-    mount(visit, "map_view", "map", data, {"open": go_to}, subject=(id(grown), view.state.camera))
+    mount(session, "map_view", "map", data, {"open": go_to}, subject=(id(grown), view.state.camera))
 
 
-def alpha_buttons(visit: Visit) -> None:
-    t = visit.t
+def alpha_buttons(session: Session) -> None:
+    t = session.t
 
     def lowest() -> None:
-        fit, cost = visit.grown.fit, current_cost(visit)
+        fit, cost = session.grown.fit, current_cost(session)
         alpha = float(fit.sequence(cost).alphas[fit.validation(cost).lowest])
-        visit.propose(visit.grown.pruned_by(CCP(alpha, cost)))
+        session.propose(session.grown.pruned_by(CCP(alpha, cost)))
 
     def simplest() -> None:
-        visit.propose(visit.grown.pruned_by(CCP(None, current_cost(visit))))
+        session.propose(session.grown.pruned_by(CCP(None, current_cost(session))))
 
-    if visit.grown.recipe.is_sized_by_ranking:
-        button(visit, t("ccp.best_size"), "simplest", simplest, help=t("ccp.best_size_help"))
+    if session.grown.recipe.is_sized_by_ranking:
+        button(session, t("ccp.best_size"), "simplest", simplest, help=t("ccp.best_size_help"))
         return
     with st.container(horizontal=True, gap="xsmall"):
-        button(visit, t("ccp.lowest"), "lowest", abandonable(visit, lowest), help=t("ccp.lowest_help"))
-        button(visit, t("ccp.simplest"), "simplest", simplest, help=t("ccp.simplest_help"))
+        button(session, t("ccp.lowest"), "lowest", abandonable(session, lowest), help=t("ccp.lowest_help"))
+        button(session, t("ccp.simplest"), "simplest", simplest, help=t("ccp.simplest_help"))
 
 
 def slider_data(curve: PruningCurve, t: Translator) -> dict[str, Any]:
@@ -156,16 +156,16 @@ def _ticks(highest: float) -> np.ndarray:
     return step * np.arange(math.ceil(highest / step - 1e-9) + 1)
 
 
-def cost_picker(visit: Visit) -> None:
-    t, cost = visit.t, current_cost(visit)
-    if visit.grown.task == "classification":
+def cost_picker(session: Session) -> None:
+    t, cost = session.t, current_cost(session)
+    if session.grown.task == "classification":
         bound(
-            visit,
+            session,
             st.radio,
             t("ccp.cost"),
             key="ccp_cost_choice",
             value=cost,
-            change=lambda new: _change_cost(visit, new),
+            change=lambda new: _change_cost(session, new),
             options=COSTS,
             format_func=lambda name: t(f"ccp.cost_{name}"),
             horizontal=True,
@@ -173,7 +173,7 @@ def cost_picker(visit: Visit) -> None:
         )
 
 
-def _change_cost(visit: Visit, cost: Cost) -> None:
-    visit.state(PruneState).cost = cost
-    if visit.grown.pruning is not None:  # an alpha of one cost means nothing under the other
-        visit.propose(visit.grown.pruned_by(CCP(None, cost)))
+def _change_cost(session: Session, cost: Cost) -> None:
+    session.state(PruneState).cost = cost
+    if session.grown.pruning is not None:  # an alpha of one cost means nothing under the other
+        session.propose(session.grown.pruned_by(CCP(None, cost)))

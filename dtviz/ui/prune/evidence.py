@@ -13,18 +13,18 @@ from dtviz.prune.ccp import UNPRUNED
 from dtviz.prune.decisions import Verdict
 from dtviz.prune.methods import EBP, MEP
 from dtviz.ui.prune.ccp import current_cost
-from dtviz.ui.table_view import Heading, Row, show_table
-from dtviz.ui.tree_view import TreeView
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import say
-from dtviz.ui.working import formulas
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.table_view import Heading, Row, show_table
+from dtviz.ui.views.tree_view import TreeView
+from dtviz.ui.views.widgets import say
+from dtviz.ui.views.working import formulas
 
 MOST_NODES_LISTED = 400
 
 
-def links_table(visit: Visit, view: TreeView) -> None:
+def links_table(session: Session, view: TreeView) -> None:
     """g(t) for every internal node of the tree as it now stands, weakest first; then for those cut."""
-    project, t, cost = visit.grown, visit.t, current_cost(visit)
+    project, t, cost = session.grown, session.t, current_cost(session)
     grown, sequence, alpha = project.fit.grown, project.fit.sequence(cost), alpha_of(project)
     links = project.remember(
         "links", (sequence, alpha), lambda: sequence.links(UNPRUNED if alpha is None else alpha)
@@ -36,7 +36,7 @@ def links_table(visit: Visit, view: TreeView) -> None:
         theirs = made.nodes, made.as_leaf, made.as_subtree, made.evidence["leaves"], made.evidence["g"]
         columns = [np.concatenate([own, other[cut]]) for own, other in zip(columns, theirs, strict=True)]
     nodes, as_leaf, as_subtree, leaves, g = columns
-    label = _node_labels(visit)
+    label = _node_labels(session)
 
     def row(index: int) -> Row:
         node, stands = int(nodes[index]), index < len(links.nodes)
@@ -49,18 +49,18 @@ def links_table(visit: Visit, view: TreeView) -> None:
         return Row(cells, arithmetic, verdict if stands else t("ccp.cut"), marked=weakest, dimmed=not stands)
 
     say(t("ccp.formula" if len(nodes) else "ccp.nothing_left"), "quiet")
-    _table(visit, view, "links", [Heading("g(t)", t("ccp.g_help"))], nodes, row, height=230)
+    _table(session, view, "links", [Heading("g(t)", t("ccp.g_help"))], nodes, row, height=230)
 
 
-def verdicts_table(visit: Visit, view: TreeView) -> None:
+def verdicts_table(session: Session, view: TreeView) -> None:
     """For each node judged, the two numbers compared and the verdict; top nodes first."""
-    project, t = visit.grown, visit.t
+    project, t = session.grown, session.t
     method, pruned, grown = project.pruning, project.pruned, project.fit.grown
     assert method is not None and pruned is not None
     decisions, order = pruned.decisions, np.argsort(pruned.decisions.nodes, kind="stable")
     nodes, stands = decisions.nodes[order], np.zeros(len(grown), bool)
     stands[pruned.tree.nodes["origin"]] = True
-    label = _node_labels(visit)
+    label = _node_labels(session)
 
     def row(place: int) -> Row:
         index, node = order[place], int(nodes[place])
@@ -89,14 +89,14 @@ def verdicts_table(visit: Visit, view: TreeView) -> None:
         say(t("weights.pruning"), "quiet")
     headings = [Heading(t("prune.as_leaf")), Heading(t("prune.as_subtree"))]
     height = 190 if isinstance(method, MEP | EBP) else 340
-    node = _table(visit, view, "verdicts", headings, nodes, row, height=height)
+    node = _table(session, view, "verdicts", headings, nodes, row, height=height)
     if node is not None and isinstance(method, MEP | EBP):
         say(label(node), "strong")
         formulas(worked_verdict(grown, method, decisions, node), t, "verdict")
 
 
 def _table(
-    visit: Visit,
+    session: Session,
     view: TreeView,
     key: str,
     headings: list[Heading],
@@ -108,16 +108,16 @@ def _table(
     """List the first nodes, and the one that explains the selection wherever it comes. Return that one."""
     if not len(nodes):
         return None
-    t, listed = visit.t, list(range(min(len(nodes), MOST_NODES_LISTED)))
+    t, listed = session.t, list(range(min(len(nodes), MOST_NODES_LISTED)))
     # A leaf, or a node that went unjudged with an ancestor, is explained by the nearest judged node above it.
-    lineage = visit.grown.fit.grown.lineage(int(view.tree.nodes["origin"][view.selected]))
+    lineage = session.grown.fit.grown.lineage(int(view.tree.nodes["origin"][view.selected]))
     node = next((one for one in reversed(lineage) if one in nodes), None)
     place = None if node is None else int((nodes == node).argmax())
     if place is not None and place >= len(listed):
         listed.append(place)
     shown = nodes[listed].tolist()
     show_table(
-        visit,
+        session,
         key,
         [Heading(t("prune.node")), *headings],
         [row(index) for index in listed],
@@ -130,10 +130,10 @@ def _table(
     return node
 
 
-def _node_labels(visit: Visit) -> Callable[[int], str]:
+def _node_labels(session: Session) -> Callable[[int], str]:
     """Names a question of the grown tree, by where it stands and what it asks. Every pruner lists them."""
-    grown, t = visit.grown.fit.grown, visit.t
-    known = visit.grown.remember("node_labels", (grown, t), dict[int, str])
+    grown, t = session.grown.fit.grown, session.t
+    known = session.grown.remember("node_labels", (grown, t), dict[int, str])
 
     def label(node: int) -> str:
         if node not in known:

@@ -16,10 +16,10 @@ from dtviz.explain.score_line import score_value
 from dtviz.i18n.numbers import rounded
 from dtviz.project import GrownProject
 from dtviz.prune.methods import CCP, EBP, MEP, METHODS, REGRESSION_METHODS, REP
-from dtviz.ui.table_view import Heading, Row, show_table
-from dtviz.ui.tree_view import TreeView, project_view
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, optional_number, say
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.table_view import Heading, Row, show_table
+from dtviz.ui.views.tree_view import TreeView, project_view
+from dtviz.ui.views.widgets import bound, optional_number, say
 
 
 def uses_slider(project: GrownProject) -> bool:
@@ -27,17 +27,17 @@ def uses_slider(project: GrownProject) -> bool:
     return project.pruning is None or isinstance(project.pruning, CCP)
 
 
-def method_picker(visit: Visit) -> None:
-    project, t = visit.grown, visit.t
+def method_picker(session: Session) -> None:
+    project, t = session.grown, session.t
     name = project.pruning.name if project.pruning else "ccp" if project.max_leaves is None else None
     names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
     bound(
-        visit,
+        session,
         st.segmented_control,
         t("prune.method"),
         key="method",
         value=name,
-        change=lambda new: visit.propose(visit.grown.pruned_by(METHODS[new]())),
+        change=lambda new: session.propose(session.grown.pruned_by(METHODS[new]())),
         options=names,
         format_func=str.upper,
         required=True,
@@ -47,16 +47,16 @@ def method_picker(visit: Visit) -> None:
     say(t(f"prune.about.{name or 'size'}"), "quiet")
 
 
-def pruning_view(visit: Visit, compact: bool) -> TreeView:
-    project = visit.grown
+def pruning_view(session: Session, compact: bool) -> TreeView:
+    project = session.grown
     if compact:
-        return project_view(visit, project.tree, "pruned_tree")
-    return project_view(visit, project.fit.grown, "grown_tree", whatever_the_pruning=uses_slider(project))
+        return project_view(session, project.tree, "pruned_tree")
+    return project_view(session, project.fit.grown, "grown_tree", whatever_the_pruning=uses_slider(project))
 
 
-def show_pruned(visit: Visit, view: TreeView, curve: PruningCurve | None) -> None:
+def show_pruned(session: Session, view: TreeView, curve: PruningCurve | None) -> None:
     """Draw the view's tree with whatever the pruner cuts away faded."""
-    project = visit.grown
+    project = session.grown
     grown, tree = project.fit.grown, project.tree
     if curve is not None and project.max_leaves is None:  # a size set by hand may be no stop's
         view.show(
@@ -75,18 +75,18 @@ def show_pruned(visit: Visit, view: TreeView, curve: PruningCurve | None) -> Non
         )
 
 
-def method_settings(visit: Visit) -> None:
-    method, t = visit.grown.pruning, visit.t
+def method_settings(session: Session) -> None:
+    method, t = session.grown.pruning, session.t
 
     def setting(widget: Any, name: str, value: Any, **options: Any) -> None:
         def change(new: Any) -> None:
-            now = visit.grown.pruning
+            now = session.grown.pruning
             if now is not None and type(now) is type(method):
                 changed = replace(now, **{name: new / 100 if name == "fraction" else new})
-                visit.propose(visit.grown.changed(pruning=changed))
+                session.propose(session.grown.changed(pruning=changed))
 
         bound(
-            visit,
+            session,
             widget,
             t(f"prune.{name}"),
             key=f"prune_{name}",
@@ -129,8 +129,8 @@ def method_settings(visit: Visit) -> None:
             setting(st.checkbox, "subtree_raising", bool(method.subtree_raising))
 
 
-def side_by_side(visit: Visit) -> None:
-    project, t = visit.grown, visit.t
+def side_by_side(session: Session) -> None:
+    project, t = session.grown, session.t
     results, regression = all_pruners(project), project.task == "regression"
 
     def error(score: Headline | None) -> str:
@@ -139,7 +139,7 @@ def side_by_side(visit: Visit) -> None:
         )
 
     def use(row: int) -> None:
-        visit.propose(visit.grown.pruned_by(results[row].method))
+        session.propose(session.grown.pruned_by(results[row].method))
 
     def cost(score: Headline | None) -> str:
         return "–" if score is None or score.cost is None else rounded(score.cost)
@@ -174,7 +174,7 @@ def side_by_side(visit: Visit) -> None:
         for name in ("method", *columns)
     ]
     show_table(
-        visit,
+        session,
         "pruners",
         headings,
         rows,

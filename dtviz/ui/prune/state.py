@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from dtviz.prune.methods import Cost
-from dtviz.ui.state import Choice, PageState
+from dtviz.ui.session.state import Choice, PageState
 
 
 @dataclass

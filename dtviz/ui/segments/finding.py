@@ -20,30 +20,30 @@ from dtviz.export.segment_rows import top_rows
 from dtviz.export.sheets import guarded_cells
 from dtviz.i18n.numbers import percent
 from dtviz.project import Project
-from dtviz.ui.component import mount
-from dtviz.ui.export_panels import download, for_download
+from dtviz.ui.export.panels import download, for_download
 from dtviz.ui.predict.file import Scoring
 from dtviz.ui.segments.flow import drawn_table
 from dtviz.ui.segments.state import SegmentsState, subject_of
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import literal, say
-from dtviz.ui.work import Source
+from dtviz.ui.session.document import Source
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.component import mount
+from dtviz.ui.views.widgets import literal, say
 
 MOST_ROWS_IN_WORKBOOK = 100_000  # of the whole file; a workbook of more takes minutes to write
 
 
-def finding_bar(visit: Visit, found: Segments) -> None:
-    project, t = visit.project, visit.t
-    taken = min(visit.state(SegmentsState).taken_of(project, found), MOST_SEGMENTS)
+def finding_bar(session: Session, found: Segments) -> None:
+    project, t = session.project, session.t
+    taken = min(session.state(SegmentsState).taken_of(project, found), MOST_SEGMENTS)
     with st.container(key="finding", horizontal=True, vertical_alignment="center", gap="xsmall"):
         with st.container(key="budget_place"):
-            _budget(visit, found, taken)
+            _budget(session, found, taken)
         if len(found) == 1:
             return
         if project.table is not None:
-            own = partial(own_rows, project, visit.work.source)
+            own = partial(own_rows, project, session.document.source)
             _rows_button(
-                visit,
+                session,
                 t("segments.download"),
                 "segment_rows",
                 own,
@@ -52,22 +52,22 @@ def finding_bar(visit: Visit, found: Segments) -> None:
                 taken,
             )
         with st.popover(t("segments.take_away"), key="take_away"):
-            _more(visit, found, taken)
+            _more(session, found, taken)
     if project.table is not None:
         frame = project.table.frame
         _csv_remark(
-            visit, len(frame), lambda: project.remember("guarded", (), lambda: guarded_cells(frame)[:1])
+            session, len(frame), lambda: project.remember("guarded", (), lambda: guarded_cells(frame)[:1])
         )
 
 
-def _csv_remark(visit: Visit, rows: int, guarded: Callable[[], list[str]]) -> None:
+def _csv_remark(session: Session, rows: int, guarded: Callable[[], list[str]]) -> None:
     """It gives no count, since the rows are picked only at the download."""
     if rows > MOST_ROWS_IN_WORKBOOK and (cells := guarded()):
-        say(visit.t("segments.apostrophes", example=shortened(cells[0])), "quiet")
+        say(session.t("segments.apostrophes", example=shortened(cells[0])), "quiet")
 
 
-def _budget(visit: Visit, found: Segments, taken: int) -> None:
-    project, t, state = visit.project, visit.t, visit.state(SegmentsState)
+def _budget(session: Session, found: Segments, taken: int) -> None:
+    project, t, state = session.project, session.t, session.state(SegmentsState)
     subject, shares = subject_of(project, found), found.judged.cumulative_rows[:MOST_SEGMENTS].tolist()
 
     def stops() -> list[dict[str, str]]:
@@ -85,13 +85,13 @@ def _budget(visit: Visit, found: Segments, taken: int) -> None:
         "note": measured_on(found, t),
     }
     mount(
-        visit,
+        session,
         "budget_view",
         "budget",
         data,
         {"take": take},
         subject=subject,
-        version=lambda: subject_of(visit.project, segments(visit.project)),
+        version=lambda: subject_of(session.project, segments(session.project)),
     )
 
 
@@ -108,9 +108,9 @@ def own_rows(project: Project, source: Source | None) -> ScoredFile:
 
 
 def _rows_button(
-    visit: Visit, label: str, key: str, scored: Callable[[], ScoredFile], rows: int, stem: str, taken: int
+    session: Session, label: str, key: str, scored: Callable[[], ScoredFile], rows: int, stem: str, taken: int
 ) -> None:
-    project, t, as_workbook = visit.project, visit.t, rows <= MOST_ROWS_IN_WORKBOOK
+    project, t, as_workbook = session.project, session.t, rows <= MOST_ROWS_IN_WORKBOOK
 
     def make() -> bytes:
         chosen = top_rows(project, scored(), taken)
@@ -120,11 +120,11 @@ def _rows_button(
     download(label, key, make, name, XLSX if as_workbook else "text/csv", key == "segment_rows")
 
 
-def _more(visit: Visit, found: Segments, taken: int) -> None:
-    project, t, stem = visit.project, visit.t, file_stem(visit.project)
+def _more(session: Session, found: Segments, taken: int) -> None:
+    project, t, stem = session.project, session.t, file_stem(session.project)
     if len(found) <= MOST_SEGMENTS:
         _picture_button(
-            drawn_table(visit, found).picture(taken), f"{stem}_segments", t("segments.get.picture")
+            drawn_table(session, found).picture(taken), f"{stem}_segments", t("segments.get.picture")
         )
     for kind in ("pptx", "html", "segments"):
         details = FORMATS[kind]
@@ -135,15 +135,15 @@ def _more(visit: Visit, found: Segments, taken: int) -> None:
             stem + details.ending,
             details.media_type,
         )
-    upload = visit.state(Scoring).upload
+    upload = session.state(Scoring).upload
     if upload is None or upload.scored is None or upload.scored.questions:
         say(t("segments.score_first"), "quiet")
         return
     scored = partial(score_file, project.complete_tree, upload.content, upload.name, upload.options)
     whole = upload.scored
     label, rows = literal(t("segments.get.scored", name=upload.name)), len(whole.as_written)
-    _rows_button(visit, label, "scored_segment_rows", scored, rows, PurePath(upload.name).stem, taken)
-    _csv_remark(visit, rows, lambda: whole.guarded)
+    _rows_button(session, label, "scored_segment_rows", scored, rows, PurePath(upload.name).stem, taken)
+    _csv_remark(session, rows, lambda: whole.guarded)
 
 
 def _picture_button(svg: str, stem: str, label: str) -> None:

@@ -8,26 +8,26 @@ from dtviz.evaluate.segments import Segments, segments
 from dtviz.explain.segments import doubt, portrait, unseen_sentence
 from dtviz.explain.verdicts import joined
 from dtviz.tree.names import LONGEST_NAME, with_name
-from dtviz.ui.component import mount
 from dtviz.ui.segments.state import SegmentsState, subject_of
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import bound, say
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.component import mount
+from dtviz.ui.views.widgets import bound, say
 
 
-def drawn_table(visit: Visit, found: Segments) -> SegmentTable:
-    project, t = visit.project, visit.t
+def drawn_table(session: Session, found: Segments) -> SegmentTable:
+    project, t = session.project, session.t
     return project.remember(
         "flow", (found, project.names, t), lambda: SegmentTable(found, project.segment_names, t)
     )
 
 
-def flow_panel(visit: Visit, found: Segments) -> None:
-    project, t, state = visit.project, visit.t, visit.state(SegmentsState)
+def flow_panel(session: Session, found: Segments) -> None:
+    project, t, state = session.project, session.t, session.state(SegmentsState)
     if len(found) > MOST_SEGMENTS:
         st.info(t("segments.too_many", count=len(found), most=MOST_SEGMENTS))
         return
     table, subject, rank = (
-        drawn_table(visit, found),
+        drawn_table(session, found),
         subject_of(project, found),
         state.selected_of(project, found),
     )
@@ -44,26 +44,28 @@ def flow_panel(visit: Visit, found: Segments) -> None:
         "selected": None if rank is None else rank + 1,
     }
     mount(
-        visit,
+        session,
         "flow_view",
         "flow",
         data,
         {"select": select},
         subject=subject,
-        version=lambda: subject_of(visit.project, segments(visit.project)),
+        version=lambda: subject_of(session.project, segments(session.project)),
     )
     with st.container(key="segment", horizontal=True, wrap=False, vertical_alignment="center"):
         if rank is not None and len(found) > 1:
-            _segment(visit, found, rank)
+            _segment(session, found, rank)
         elif len(found) > 1:
             say(joined([t("segments.click"), *[t("segments.mark_help")] * found.has_doubts], t), "quiet")
 
 
-def _segment(visit: Visit, found: Segments, rank: int) -> None:
-    project, t, leaf = visit.project, visit.t, int(found.leaves[rank])
+def _segment(session: Session, found: Segments, rank: int) -> None:
+    project, t, leaf = session.project, session.t, int(found.leaves[rank])
 
     def name(new: str) -> None:
-        visit.commit(visit.project.labelled(names=with_name(visit.project.names, found.tree, leaf, new)))
+        session.commit(
+            session.project.labelled(names=with_name(session.project.names, found.tree, leaf, new))
+        )
 
     sentences = [
         portrait(found, rank, segment_traits(project, leaf), t),
@@ -71,7 +73,7 @@ def _segment(visit: Visit, found: Segments, rank: int) -> None:
     ]
     say(joined(list(filter(None, sentences)), t), "small")
     bound(
-        visit,
+        session,
         st.text_input,
         t("segments.name"),
         key="segment_name",

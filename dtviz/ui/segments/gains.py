@@ -4,23 +4,23 @@ from dtviz.draw.gains_figures import gains_figure, importance_figure
 from dtviz.evaluate.segments import Segments
 from dtviz.explain.segments import gains_table
 from dtviz.explain.summary import ranked_importance
-from dtviz.ui.table_view import Heading, Row, show_table
-from dtviz.ui.visit import Visit
-from dtviz.ui.widgets import chart, say
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.table_view import Heading, Row, show_table
+from dtviz.ui.views.widgets import chart, say
 
 MOST_LISTED = 200
 
 
-def curve_panel(visit: Visit, found: Segments) -> None:
-    say(visit.t(f"segments.about.curve_{'number' if found.outcome is None else 'class'}"), "quiet")
-    chart(gains_figure(found, visit.t), "gains_curve")
+def curve_panel(session: Session, found: Segments) -> None:
+    say(session.t(f"segments.about.curve_{'number' if found.outcome is None else 'class'}"), "quiet")
+    chart(gains_figure(found, session.t), "gains_curve")
 
 
-def table_panel(visit: Visit, found: Segments) -> None:
-    t = visit.t
-    table = gains_table(found, visit.project.segment_names, t, MOST_LISTED)
+def table_panel(session: Session, found: Segments) -> None:
+    t = session.t
+    table = gains_table(found, session.project.segment_names, t, MOST_LISTED)
     show_table(
-        visit,
+        session,
         "gains_table",
         [Heading(text) for text in table.headings],
         [Row(cells) for cells in table.rows],
@@ -33,8 +33,8 @@ def table_panel(visit: Visit, found: Segments) -> None:
         say(t("segments.top_listed", count=len(table.rows), total=len(found)), "quiet")
 
 
-def importance_panel(visit: Visit, found: Segments) -> None:
+def importance_panel(session: Session, found: Segments) -> None:
     ranked = ranked_importance(found.tree)
-    say(visit.t("report.importance" if ranked else "segments.no_columns"), "quiet")
+    say(session.t("report.importance" if ranked else "segments.no_columns"), "quiet")
     if ranked:
-        chart(importance_figure(ranked, visit.t), "importance")
+        chart(importance_figure(ranked, session.t), "importance")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from dtviz.evaluate.segments import Segments
 from dtviz.explain.segments import USUAL_BUDGET
 from dtviz.project import Project
-from dtviz.ui.state import Choice, PageState
+from dtviz.ui.session.state import Choice, PageState
 
 
 @dataclass

@@ -1,1 +1,0 @@
-"""Keeping each visit's work on disk, so that it outlives the server. See docs/hosting.md."""

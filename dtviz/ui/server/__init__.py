@@ -1,0 +1,1 @@
+"""Starting Streamlit's server, and what dtviz adds to it."""

@@ -1,0 +1,1 @@
+"""What the server holds for each user: the open document, its history, and the pages' state."""

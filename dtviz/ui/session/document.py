@@ -1,0 +1,110 @@
+"""A project together with where its table came from, and the ways to start or re-read one."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import cast
+
+from dtviz.change import first_project, with_original, with_task, with_weight
+from dtviz.data.blank_codes import codes_met
+from dtviz.data.reading import Reading, ReadOptions, read
+from dtviz.data.roles import guess_target
+from dtviz.data.samples import SAMPLES
+from dtviz.data.schema import Task
+from dtviz.data.table import Table
+from dtviz.export.project_kind import is_project
+from dtviz.project import GrownProject, Project, as_grown
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file as it was given, kept so that it can be read again with other options."""
+
+    content: bytes
+    name: str
+    options: ReadOptions  # only what the user asked for
+    reading: Reading
+    sample: str | None = None
+
+
+@dataclass(frozen=True)
+class Document:
+    project: Project
+    source: Source | None  # None for a project file
+
+    @property
+    def grown(self) -> GrownProject:
+        return as_grown(self.project)
+
+    @property
+    def sample(self) -> str | None:
+        """The sample's key, as long as the table is still exactly that sample."""
+        source, table = self.source, self.project.table
+        if source is None or source.sample is None or (table and table.preparation):
+            return None
+        return source.sample if source.options == SAMPLES[source.sample].options else None
+
+    def has_file_of(self, other: "Document") -> bool:
+        return bool(self.source and other.source and self.source.content is other.source.content)
+
+
+def from_file(content: bytes, name: str, options: ReadOptions | None = None) -> Document:
+    if is_project(content, name):
+        from dtviz.export.project_file import read_project
+
+        return Document(read_project(content, name), None)
+    options = options or ReadOptions()
+    source = Source(content, name, options, read(content, name, options))
+    frame, weight = source.reading.frame, source.reading.weight
+    table = Table(frame, name, source.reading.conventions).prepared(codes_met(source.reading))
+    return Document(
+        with_weight(first_project(table, guess_target(frame.drop(columns=weight or []))), weight), source
+    )
+
+
+def from_sample(key: str, language: str) -> Document:
+    sample = SAMPLES[key]
+    source, target = _sample_source(key, language), sample.target(language)
+    project = first_project(Table(source.reading.frame, source.name, source.reading.conventions), target)
+    project = with_task(project, cast(Task, sample.task))
+    return Document(project.changed(features=sample.features(language)), source)
+
+
+@cache
+def _sample_source(key: str, language: str) -> Source:
+    """Read once, since a whole class opens the same sample at the same moment."""
+    file, options = SAMPLES[key].path(language), SAMPLES[key].options
+    content = file.read_bytes()
+    return Source(content, file.name, options, read(content, file.name, options), key)
+
+
+def read_again(document: Document, options: ReadOptions) -> Document:
+    assert document.source is not None
+    reading = read(document.source.content, document.source.name, options)
+    table = Table(reading.frame, document.grown.table.name, reading.conventions)
+    return Document(
+        with_original(document.grown, table), replace(document.source, options=options, reading=reading)
+    )
+
+
+def in_language(document: Document, language: str) -> Document:
+    """Swap a translated sample for its twin, unless something in the project names its categories."""
+    project, key = document.project, document.sample
+    if (
+        key is None
+        or not SAMPLES[key].translated
+        or project.edits
+        or project.recipe.class_weight
+        or project.test_table
+        or project.outcome is not None
+        or project.names
+        or project.weight
+    ):
+        return document
+    twin = from_sample(key, language)
+    project = document.grown
+    name = dict(zip(project.table.frame.columns, twin.grown.table.frame.columns, strict=True))
+    features = tuple(name[feature] for feature in project.features)
+    return replace(
+        twin,
+        project=project.changed(table=twin.grown.table, target=name[project.target], features=features),
+    )

@@ -1,0 +1,107 @@
+"""Cells typed into the grid that are not the table yet, and how they become it."""
+
+from dataclasses import dataclass, replace
+from string import ascii_uppercase
+
+import pandas as pd
+
+from dtviz.change import with_original
+from dtviz.data.reading import ReadOptions, read, unreadable_cells
+from dtviz.data.reading.convert import spelling
+from dtviz.data.reading.options import DOUBTFUL_ROWS
+from dtviz.data.roles import is_ordered, kind_of
+from dtviz.data.table import Table
+from dtviz.ui.session.document import Document, from_file
+
+MOST_ROWS, MOST_COLUMNS = 1000, 24
+SPARE_COLUMNS, BLANK_ROWS, BLANK_COLUMNS = 2, 8, 5
+
+_AS_TYPED = ReadOptions(encoding="utf_8", separator="\t")
+# The grid shows a table in one known layout and spelling, so nothing in it needs guessing again.
+_AS_SHOWN = replace(_AS_TYPED, header_row=1, decimal=".", keep=DOUBTFUL_ROWS)
+
+
+@dataclass(frozen=True)
+class Mistyped:
+    """A cell that its column of numbers or dates would turn into a blank."""
+
+    row: int  # the column names are row 1
+    column: str
+    kind: str
+    text: str
+
+
+@dataclass(eq=False)
+class Draft:
+    table: Table | None  # the one in use when the draft began; under any other it is not shown
+    corrects: bool  # whether it began as that table, before its steps, or empty
+    start: pd.DataFrame  # all text; its first row holds the column names, so that they can be typed too
+    cells: pd.DataFrame
+    refused: bool = False  # it was to be used, but has mistyped cells
+
+    @property
+    def changed(self) -> bool:
+        return self.cells.to_numpy().tolist() != self.start.to_numpy().tolist()
+
+    def mistyped(self) -> list[Mistyped]:
+        content, options = self._content(), self._options()
+        reading, written = read(content, "", options), read(content, "", replace(options, as_written=True))
+        found = [
+            Mistyped(int(written.rows[position]), name, kind_of(column), text)
+            for name, column in reading.frame.items()
+            for position, text in unreadable_cells(written.frame[name], kind_of(column)).items()
+        ]
+        return sorted(found, key=lambda cell: cell.row)
+
+    def applied_to(self, document: Document, new_name: str) -> Document:
+        """A new table or, if the draft corrects the current one, that with its roles and settings."""
+        if self.table is None or not self.corrects:
+            return from_file(self._content(), new_name, self._options())
+        typed = from_file(self._content(), self.table.name, self._options())
+        assert typed.source is not None
+        names, original = self.names(), self.table.original
+        frame = typed.source.reading.frame.copy(deep=False)
+        for old, new in names.items():  # typing does not take away an order that the file declared
+            if is_ordered(cells := original.frame[old]):
+                levels = [spelling(level) for level in cells.cat.categories]
+                if frame[new].dropna().isin(levels).all():
+                    frame[new] = pd.Categorical(frame[new], levels, ordered=True)
+        table = Table(frame, original.name, original.conventions and original.conventions.renamed(names))
+        return replace(typed, project=with_original(document.grown, table, names))
+
+    def names(self) -> dict[str, str]:
+        """What each of the table's columns is called now. A column is known by its place in the grid."""
+        if self.table is None or not self.corrects:
+            return {}
+        new = read(self._content(), "", replace(_AS_SHOWN, as_written=True)).frame.columns
+        places = [place for place, (_, cells) in enumerate(self.cells.items()) if "".join(cells).strip()]
+        old = self.table.original.frame.columns
+        return {old[place]: name for place, name in zip(places, new, strict=False) if place < len(old)}
+
+    def _options(self) -> ReadOptions:
+        if self.table is None or not self.corrects:
+            return _AS_TYPED
+        frame = self.table.original.frame
+        codes = [new for old, new in self.names().items() if kind_of(frame[old]) == "category"]
+        return replace(_AS_SHOWN, kinds=tuple((name, "category") for name in codes))
+
+    def _content(self) -> bytes:
+        return self.cells.to_csv(sep="\t", header=False, index=False).encode("utf-8", "replace")
+
+
+def fits(table: Table | None) -> bool:
+    return (
+        table is not None and len(table.original.frame) <= MOST_ROWS and table.frame.shape[1] <= MOST_COLUMNS
+    )
+
+
+def new_draft(table: Table | None, *, blank: bool = False) -> Draft:
+    rows, corrects = [[""] * BLANK_COLUMNS] * BLANK_ROWS, fits(table) and not blank
+    if table is not None and corrects:
+        texts = (
+            [("" if pd.isna(cell) else spelling(cell)) for cell in row]
+            for row in table.original.frame.astype(object).to_numpy()
+        )
+        rows = [[*row, *[""] * SPARE_COLUMNS] for row in (list(table.original.frame.columns), *texts)]
+    cells = pd.DataFrame(rows, columns=list(ascii_uppercase[: len(rows[0])]))
+    return Draft(table, corrects, cells, cells)

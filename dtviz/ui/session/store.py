@@ -1,0 +1,71 @@
+"""Each owner's sessions under their keys, in memory that is bounded and expires."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from dtviz.ui.session.owner import Owner
+from dtviz.ui.session.session import Session
+
+LIFETIME_HOURS = 12  # since the last use
+MOST_SESSIONS = 500
+MOST_BYTES = 6 * 2**30
+SWEEP_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class _Entry:
+    session: Session
+    used: float
+
+
+class Store:
+    def __init__(self, clock: Callable[[], float] = time.time) -> None:
+        self._entries: dict[tuple[Owner, str], _Entry] = {}  # least recently used first
+        self._lock = threading.Lock()
+        self._clock = clock
+
+    def add(self, owner: Owner, key: str, session: Session) -> Session:
+        """The key means nothing to any other owner. If another tab was quicker, its session is returned."""
+        with self._lock:
+            entry = self._entries.setdefault((owner, key), _Entry(session, self._clock()))
+        self.trim()
+        return entry.session
+
+    def drop(self, owner: Owner, key: str) -> Session | None:
+        with self._lock:
+            entry = self._entries.pop((owner, key), None)
+        return entry.session if entry else None
+
+    def use(self, owner: Owner, key: str) -> Session | None:
+        """Return the owner's session, unless it has gone, and start its lifetime again."""
+        with self._lock:
+            entry = self._entries.pop((owner, key), None)
+            if entry is None or self._expired(entry):
+                return None
+            self._entries[owner, key] = _Entry(entry.session, self._clock())
+            return entry.session
+
+    def trim(self) -> None:
+        """Drop what has expired, then what is past the bounds. The latest session always stays."""
+        with self._lock:
+            held: dict[int, int] = {}
+            kept, total = 0, 0
+            for place, entry in reversed(list(self._entries.items())):
+                new = {thing: size for thing, size in entry.session.held().items() if thing not in held}
+                too_much = kept >= MOST_SESSIONS or total + sum(new.values()) > MOST_BYTES
+                if self._expired(entry) or (kept and too_much):
+                    del self._entries[place]
+                else:
+                    held |= new
+                    kept, total = kept + 1, total + sum(new.values())
+
+    def sweep_for_ever(self) -> None:
+        """Expired data must go even when nobody comes."""
+        while True:
+            time.sleep(SWEEP_SECONDS)
+            self.trim()
+
+    def _expired(self, entry: _Entry) -> bool:
+        return self._clock() - entry.used > LIFETIME_HOURS * 3600

@@ -1,0 +1,60 @@
+"""The button that finds a good tree, and what it had to say for as long as that tree is on screen."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from dtviz.change import usual_goal
+from dtviz.evaluate.recommend import recommend_for_rates, recommend_project
+from dtviz.explain.segments import sizing_text
+from dtviz.explain.verdicts import recommendation_text
+from dtviz.project import GrownProject
+from dtviz.ui.session.inbox import abandonable
+from dtviz.ui.session.session import Session
+from dtviz.ui.session.state import PageState
+from dtviz.ui.views.widgets import alert, button, say
+
+
+@dataclass
+class Recommended(PageState):
+    tree: Hashable = None  # names the last one found
+
+
+def recommend_button(session: Session) -> None:
+    t, project = session.t, session.grown
+    find = abandonable(session, partial(_find, session))
+    button(
+        session,
+        t("settings.recommend"),
+        "recommend",
+        find,
+        width="stretch",
+        help=t(f"settings.recommend_help.{usual_goal(project)}"),
+    )
+    with st.container(key="recommendation"):
+        if session.state(Recommended).tree != _name(project):
+            return
+        if project.recipe.goal == "rates":
+            text, sound = sizing_text(project, t), project.tree.n_leaves > 1
+        else:
+            found = recommend_project(project)
+            text, sound = recommendation_text(found, t), found.beats_guessing
+        if sound:
+            say(text, "quiet")
+        else:
+            alert("warning", text)
+
+
+def _find(session: Session) -> None:
+    project = session.grown
+    found = (
+        recommend_for_rates(project) if usual_goal(project) == "rates" else recommend_project(project).project
+    )
+    session.state(Recommended).tree = _name(found)
+    session.propose(found)
+
+
+def _name(project: GrownProject) -> Hashable:
+    return hash((project.table, project.key))

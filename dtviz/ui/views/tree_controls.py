@@ -1,0 +1,61 @@
+"""The two controls that stand beside a tree on several pages: its size, and the outcome that matters."""
+
+import streamlit as st
+
+from dtviz import steer
+from dtviz.project import GrownProject
+from dtviz.ui.session.session import Session
+from dtviz.ui.views.widgets import bound, button, say
+
+
+def leaves_control(session: Session) -> None:
+    project, t = session.project, session.t
+    if not isinstance(project, GrownProject):
+        return
+
+    def step_button(name: str, sign: str, step: int) -> None:
+        possible = steer.can_resize(project, step)
+        button(
+            session,
+            sign,
+            name,
+            lambda: session.propose(steer.with_next_size(session.grown, step)),
+            help=t(f"bar.{name}_help" if possible or step < 0 else "bar.no_more_leaves"),
+            disabled=not possible,
+        )
+
+    with st.container(
+        key="size", horizontal=True, wrap=False, vertical_alignment="center", gap="xxsmall", width="content"
+    ):
+        say(t("bar.size"))
+        step_button("fewer_leaves", "−", -1)
+        say(f"{project.tree.n_filled_leaves:,}", "strong")
+        step_button("more_leaves", "＋", 1)
+
+
+def outcome_picker(session: Session, shown: int | None, *, inline: bool = False) -> None:
+    """`shown` is the class whose rate is on screen. The sidebar can also show no class's."""
+    project, t = session.project, session.t
+    labels = project.tree.schema.class_labels
+    if len(labels) < 2:
+        return
+    names = {-1: t("settings.no_outcome")} if len(labels) > 2 and not inline else {}
+    names |= {
+        index: t("segments.rate_of", label=label) if inline else label for index, label in enumerate(labels)
+    }
+    bound(
+        session,
+        st.selectbox,
+        t("settings.outcome"),
+        key="outcome",
+        subject=labels,
+        value=-1 if shown is None else shown,
+        change=lambda index: session.commit(
+            session.project.labelled(outcome=labels[index] if index >= 0 else None)
+        ),
+        options=list(names),
+        format_func=names.get,
+        help=t("settings.outcome_help"),
+        label_visibility="collapsed" if inline else "visible",
+        width=200 if inline else "stretch",
+    )
