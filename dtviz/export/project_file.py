@@ -7,21 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from dtviz.data import limits
 from dtviz.data.schema import Schema, as_text
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
-from dtviz.export.conventions_record import conventions_record, read_conventions
 from dtviz.export.disk import FilePath, read_file, write_file
 from dtviz.export.fields import Damaged, Record, choice, index, number, require, take, typed
 from dtviz.export.migrations import VERSION, migrate
 from dtviz.export.project_kind import DOCUMENT, is_project
-from dtviz.export.steps_record import read_steps, steps_record
+from dtviz.export.table_record import TableRecord, read_table_record, table_parquet, table_record
 from dtviz.export.tree_record import read_split, read_tree, split_record, tree_record
 from dtviz.grow.recipe import Edit, Recipe
 from dtviz.project import Project, StoredProject
@@ -70,12 +67,12 @@ def project_bytes(project: Project, *, with_table: bool) -> bytes:
             {"path": edit.path, "split": edit.split and split_record(edit.split), "by_hand": edit.by_hand}
             for edit in project.edits
         ],
-        **{key: _table_record(tables[key]) if key in tables else None for key in TABLES},
+        **{key: msgspec.to_builtins(table_record(tables[key])) if key in tables else None for key in TABLES},
         "tree": tree_record(project.complete_tree),
     }
     text = json.dumps(document, ensure_ascii=False, default=_plain_value)
     parts = {DOCUMENT: text.encode("utf-8", "backslashreplace")}
-    parts |= {f"{key}.parquet": _parquet(table.original.frame) for key, table in tables.items()}
+    parts |= {f"{key}.parquet": table_parquet(table) for key, table in tables.items()}
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in parts.items():
@@ -140,41 +137,8 @@ def _settings_record(project: Project) -> Record:
     }
 
 
-def _table_record(table: Table) -> Record:
-    """Parquet forgets that a column of numbers holds categories, and their order, so the document says it."""
-    steps, table = steps_record(table.preparation), table.original
-    return {
-        "name": table.name,
-        "categorical": list(table.frame.select_dtypes("category").columns),
-        "orders": {
-            name: cells.cat.categories.tolist()
-            for name, cells in table.frame.select_dtypes("category").items()
-            if cells.cat.ordered
-        },
-        "conventions": conventions_record(table.conventions),
-        "steps": steps,
-    }
-
-
 def _plain_value(value: Any) -> Any:
     return value.item() if isinstance(value, np.number | np.bool_) else as_text(value)
-
-
-def _parquet(frame: pd.DataFrame) -> bytes:
-    frame = frame.copy(deep=False)
-    for name, cells in frame.items():
-        if isinstance(cells.dtype, pd.SparseDtype):
-            frame[name] = cells.sparse.to_dense()
-    for name, cells in frame.select_dtypes(["object", "category", "interval"], exclude="str").items():
-        try:
-            stored = pa.array(cells).type
-            stored = stored.value_type if pa.types.is_dictionary(stored) else stored
-            is_plain = not (pa.types.is_nested(stored) or isinstance(stored, pa.BaseExtensionType))
-        except (pa.ArrowException, OverflowError):
-            is_plain = False
-        if not is_plain:  # mixed cells are categories to a tree, and it knows them by their text
-            frame[name] = cells.astype(object).map(as_text, na_action="ignore")
-    return frame.to_parquet(index=False, compression="zstd")
 
 
 def _member(archive: zipfile.ZipFile, name: str, largest: int) -> bytes:
@@ -248,24 +212,8 @@ def _edit(record: Any, tree: Tree) -> Edit:
 def _table(archive: zipfile.ZipFile, document: Record, key: str) -> Table | None:
     if document.get(key) is None:
         return None
-    file = pq.ParquetFile(pa.BufferReader(_member(archive, f"{key}.parquet", limits.MAX_UNPACKED_BYTES)))
-    groups = [file.metadata.row_group(group) for group in range(file.metadata.num_row_groups)]
-    limits.check_unpacked_size(sum(group.total_byte_size for group in groups))
-    limits.check_unpacked_size(8 * file.metadata.num_rows * file.metadata.num_columns)
-    cells = file.read()
-    cells.validate(full=True)
-    frame = cells.to_pandas(integer_object_nulls=True).reset_index(drop=True)
-    require(frame.columns.is_unique and all(isinstance(name, str) for name in frame.columns), key)
-    frame = frame.astype(dict.fromkeys(take(document[key], "categorical", list), "category"))
-    for name, levels in document[key].get("orders", {}).items():
-        used = {as_text(level): level for level in frame[name].cat.categories}
-        listed = [used.get(as_text(level), level) for level in levels]
-        require(set(frame[name].dropna().unique()) <= set(listed), "orders")
-        frame[name] = frame[name].cat.set_categories(listed, ordered=True)
-    table = Table(frame, take(document[key], "name", str), read_conventions(document[key].get("conventions")))
-    table = table.prepared(read_steps(document[key]).steps)
-    require(not table.unfit, "steps")
-    return table
+    parquet = _member(archive, f"{key}.parquet", limits.MAX_UNPACKED_BYTES)
+    return read_table_record(msgspec.convert(document[key], TableRecord), parquet)
 
 
 def _without_unused_order(table: Table, schema: Schema) -> Table:
