@@ -1,17 +1,25 @@
 """Compiling that holds nobody up: small arrays run uncompiled meanwhile, and large ones show progress."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
+from pkgutil import resolve_name
 from typing import Any
 
+from numba.core import event
+
 from dtviz.compiled import uncompiled
-from dtviz.compiled.child import Child, Signature, name_of, telling
 from dtviz.progress import report
+from dtviz.worker import Send, Worker
+
+Signature = tuple[Any, ...]
 
 MOST_CELLS_UNCOMPILED = 5_000  # in any one array; a tree on so many takes about a second
 STAGE = "compile"
+NICENESS = 5  # the server and the browser go first
 
 
 class Compiler:
@@ -63,14 +71,17 @@ class Compiler:
             return self._jobs[kernel, signature]
 
     def _work(self) -> None:
-        child, more = Child(), True
+        worker, more = None, True
         while more:
             with self._lock:
                 kernel, signature = next(iter(self._jobs))
             try:
-                for name in child.compile(kernel, signature) if kernel.stats.cache_path else ():
-                    self._finished.add(name)
-                with telling(self._finished.add):
+                if kernel.stats.cache_path:
+                    with suppress(OSError):  # the kernel is then simply not in the cache
+                        worker = worker or Worker()
+                        for name in worker.run(_compile, name_of(kernel), signature):
+                            self._finished.add(name)
+                with event.install_listener("numba:compile", _Progress(self._finished.add)):
                     kernel.compile(signature)  # only loads it, unless the cache could not be written
             except Exception:  # whoever waits compiles it again, and so gets the error
                 logging.getLogger("dtviz").exception("%s could not be compiled", name_of(kernel))
@@ -79,7 +90,33 @@ class Compiler:
                 self._jobs.pop((kernel, signature)).set()
                 if not (more := bool(self._jobs)):
                     self._asked.clear()
-        child.end()
+        if worker:
+            worker.close()
+
+
+class _Progress(event.Listener):
+    """Passes on the name of each function that this process finishes compiling."""
+
+    def __init__(self, send: Send) -> None:
+        self.send = send
+
+    def on_start(self, _: Any) -> None:
+        pass
+
+    def on_end(self, ended: Any) -> None:
+        self.send(name_of(ended.data["dispatcher"]))
+
+
+def _compile(send: Send, name: str, signature: Signature) -> None:
+    """A worker's job: compile a kernel into Numba's cache."""
+    if hasattr(os, "nice") and os.nice(0) < NICENESS:
+        os.nice(NICENESS)
+    with event.install_listener("numba:compile", _Progress(send)):
+        resolve_name(name).compile(signature)
+
+
+def name_of(kernel: Any) -> str:
+    return f"{kernel.__module__}:{kernel.__name__}"
 
 
 def _is_on_disk(kernel: Any, signature: Signature) -> bool:

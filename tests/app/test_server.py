@@ -1,6 +1,7 @@
 """The server as it is really started. These also fail when a private part of Streamlit that we use moves."""
 
 import ast
+import asyncio
 import os
 import signal
 import socket
@@ -9,12 +10,14 @@ import time
 from pathlib import Path
 from types import ModuleType
 
+import psutil
 import pytest
 import streamlit
+from packaging.requirements import Requirement
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from dtviz.ui.server.hooks import send_without_delay
+from dtviz.ui.server import hooks
 from tests.browser.harness import running_server
 from tests.shared import REPOSITORY
 
@@ -149,5 +152,24 @@ def test_accepted_connections_send_without_delay():
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         assert delays(listener)
-        send_without_delay()
+        hooks.send_without_delay()
         assert not delays(listener)
+
+
+def test_the_server_starts_where_it_may_not_list_its_sockets(monkeypatch):
+    def refuse(*_):
+        raise psutil.AccessDenied
+
+    async def start():
+        async with hooks.lifespan(None):
+            return True
+
+    monkeypatch.setattr(psutil.Process, "net_connections", refuse)
+    monkeypatch.setattr(streamlit, "get_option", {"server.headless": True}.get)
+    assert asyncio.run(start())
+
+
+def test_the_psutil_required_can_list_sockets():
+    lines = (REPOSITORY / "requirements.txt").read_text().splitlines()
+    (psutil_required,) = (Requirement(line) for line in lines if line.startswith("psutil"))
+    assert "5.9.8" not in psutil_required.specifier  # `net_connections` came in 6.0

@@ -91,6 +91,6 @@ def test_a_script_needs_no_main_guard(tmp_path):
 
 
 def test_the_child_for_a_workbook_loads_no_slow_library():
-    script = "import sys, dtviz.data.parsers.serve, dtviz.data.parsers.sheets; print(*sys.modules)"
+    script = "import sys, dtviz.data.parsers.child, dtviz.data.parsers.sheets; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=REPOSITORY, text=True).split()
     assert {"numpy", "pandas", "pyarrow"}.isdisjoint(loaded)

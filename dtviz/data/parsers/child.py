@@ -1,32 +1,26 @@
 """Running a parser in a process of its own, so that the worst that a file can cause is a refusal.
 
-The child is a new interpreter. Multiprocessing would import the user's script again, or need fork.
 Starting it takes longer than reading a small file, and one upload is read several times, so it waits a while.
 """
 
 import atexit
-import pickle
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 from threading import Event, Timer
 from typing import Any
 
 from dtviz.data import limits
 from dtviz.errors import DtvizError
+from dtviz.worker import Send, Worker
 
 POLL_SECONDS = 0.05
 IDLE_SECONDS = 10
 LARGEST_REUSED = 20 * limits.MEGABYTE  # after a larger file, the child may hold on to much memory
 SPARE_MEMORY = 256 * limits.MEGABYTE  # what a large child must leave to the rest of the machine
-_START = "import sys; sys.path[:] = sys.argv[1:]; from dtviz.data.parsers.serve import serve; serve()"
-_PACKAGE_ROOT = str(Path(__file__).parents[3])
 
-_idle: dict[subprocess.Popen[bytes], Timer] = {}  # whoever takes a child out of this owns it
+_idle: dict[Worker, Timer] = {}  # whoever takes a child out of this owns it
 
 
 def parse_in_child(
@@ -37,19 +31,16 @@ def parse_in_child(
     `parser` is a module's function. `size`, the file's unpacked bytes, sets the memory and time allowed.
     The parser's DtvizError is raised here, and any other exception becomes the refusal `damaged`.
     """
-    child, finished, is_sound = _idle_child() or _new_child(), Event(), False
-    assert child.stdin and child.stdout
+    child, finished, is_sound = _idle_child() or Worker(), Event(), False
     with ThreadPoolExecutor(1) as pool:
         watch = pool.submit(_watch, child, size, finished)
         try:
-            pickle.dump((parser, arguments, damaged), child.stdin)
-            child.stdin.flush()
-            while (message := pickle.load(child.stdout)) is not None:
-                if isinstance(message, DtvizError):
-                    raise message
-                yield message[0]
+            for item in child.run(_parse, parser, arguments, damaged):
+                if isinstance(item, DtvizError):
+                    raise item
+                yield item
             is_sound = True
-        except (EOFError, OSError, pickle.UnpicklingError):
+        except ChildProcessError:
             finished.set()
             # Python exits with 1 if it cannot start; a parser that is denied memory aborts.
             stopped = watch.result() or ("parser_failed" if child.wait() == 1 else "too_much_memory")
@@ -61,38 +52,32 @@ def parse_in_child(
                 timer.daemon = True
                 timer.start()
             else:
-                _end(child)
+                child.close()
 
 
-def _new_child() -> subprocess.Popen[bytes]:
-    paths = sys.path if _PACKAGE_ROOT in sys.path else [_PACKAGE_ROOT, *sys.path]
-    return subprocess.Popen(
-        [sys.executable, "-P", "-S", "-c", _START, *map(str, filter(None, paths))],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
+def _parse(send: Send, parser: Callable[..., Iterable[Any]], arguments: Any, damaged: str) -> None:
+    try:
+        for item in parser(*arguments):
+            send(item)
+    except DtvizError as error:
+        send(error)
+    except BaseException as error:  # a panic in Rust is no Exception
+        send(DtvizError("too_much_memory" if isinstance(error, MemoryError) else damaged))
 
 
-def _idle_child() -> subprocess.Popen[bytes] | None:
+def _idle_child() -> Worker | None:
     with suppress(KeyError):
         child, timer = _idle.popitem()
         timer.cancel()
         if child.poll() is None:  # to a fork of its parent, it seems to have ended
             return child
-        _end(child)
+        child.close()
     return None
 
 
-def _dismiss(child: subprocess.Popen[bytes]) -> None:
+def _dismiss(child: Worker) -> None:
     if _idle.pop(child, None):
-        _end(child)
-
-
-def _end(child: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError), child:
-        child.kill()
+        child.close()
 
 
 @atexit.register
@@ -101,7 +86,7 @@ def _dismiss_all() -> None:
         _dismiss(child)
 
 
-def _watch(child: subprocess.Popen[bytes], size: int, finished: Event) -> str | None:
+def _watch(child: Worker, size: int, finished: Event) -> str | None:
     """End the child if it passes a limit, and return the code of the refusal."""
     deadline = time.monotonic() + limits.parsing_seconds(size)
     while not finished.wait(POLL_SECONDS):

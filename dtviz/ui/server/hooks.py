@@ -4,7 +4,7 @@ import os
 import socket
 import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import psutil
 import streamlit as st
@@ -20,7 +20,8 @@ MIDDLEWARE = [Middleware(BrowserCookie)]
 async def lifespan(_app: object) -> AsyncIterator[None]:
     """Runs when the port is bound, and before the first request is answered; the rest at shutdown."""
     streamlit_internals.never_look_up_outside_address()
-    send_without_delay()
+    with suppress(psutil.Error, OSError):  # it only saves time, and a sandbox may hide the sockets
+        send_without_delay()
     if not st.get_option("server.headless"):
         # A thread, since some browsers return only when they are closed.
         threading.Thread(target=streamlit_internals.open_browser, name="dtviz-browser", daemon=True).start()
