@@ -2,7 +2,11 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Annotated, Literal, Self
+
+from msgspec import Meta
+
+MOST_WIDTH = 1_000_000  # empty columns count too, so this is more than a table may have
 
 
 @dataclass(frozen=True, slots=True)
@@ -10,8 +14,8 @@ class ColumnForm:
     """None means that nothing in the file said."""
 
     name: str
-    position: int  # among the file's columns, from 0, counting empty ones
-    decimal: str | None = None  # "." or ","
+    position: Annotated[int, Meta(ge=0)]  # among the file's columns, from 0, counting empty ones
+    decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
     sign: str | None = None  # "%", whose numbers were divided by 100, or a currency as written
     unit: str | None = None  # what followed the numbers, such as "kg"
@@ -21,8 +25,13 @@ class ColumnForm:
 @dataclass(frozen=True, slots=True)
 class Conventions:
     has_header: bool
-    width: int  # the file's columns, counting empty ones
+    width: Annotated[int, Meta(ge=0, lt=MOST_WIDTH)]  # the file's columns, counting empty ones
     columns: tuple[ColumnForm, ...]
+
+    def __post_init__(self) -> None:
+        places = {form.position for form in self.columns if form.position < self.width}
+        if not len(places) == len({form.name for form in self.columns}) == len(self.columns):
+            raise ValueError("Each column needs a name and a place of its own.")
 
     def form_of(self, name: str) -> ColumnForm | None:
         return next((form for form in self.columns if form.name == name), None)

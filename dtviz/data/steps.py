@@ -4,76 +4,74 @@ Each names its column and its values as the file has them, so any step can go wi
 A value is its text, as `as_text` spells it.
 """
 
+import sys
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from typing import Literal, TypeVar
+from dataclasses import dataclass
+from typing import Annotated, Literal, TypeVar
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 BLANK = ""  # stands for a blank among a step's values
 
+Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Notation = Literal["plain", ".", ","]  # as programs write numbers, or as people do, with this decimal mark
 
 
-@dataclass(frozen=True, slots=True)
-class Selection:
+class Selection(Struct, frozen=True):
     """The rows with one of `values` or, without any, those in a range. A date counts in seconds."""
 
     values: tuple[str, ...] = ()
-    least: float | None = None
-    most: float | None = None
+    least: Finite | None = None
+    most: Finite | None = None
+
+    def __post_init__(self) -> None:
+        if not self.values and self.least is None and self.most is None:
+            raise ValueError("A selection needs values or an end.")
 
 
-@dataclass(frozen=True, slots=True)
-class Rename:
+class _Step(Struct, frozen=True, tag_field="step"):
+    """Tags and fields are those of the project file."""
+
     column: str
+
+
+class Rename(_Step, frozen=True, tag="rename"):
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Blanks:
+class Blanks(_Step, frozen=True, tag="blanks"):
     """Comes before the column's other steps."""
 
-    column: str
     codes: tuple[str, ...]
     numbers: Notation | None = None  # how the rest is read, if only the codes kept it from being numbers
 
 
-@dataclass(frozen=True, slots=True)
-class Relabel:
+class Relabel(_Step, frozen=True, tag="relabel"):
     """Values with the same label merge. Numbers become categories."""
 
-    column: str
     labels: tuple[tuple[str, str], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Order:
-    column: str
+class Order(_Step, frozen=True, tag="order"):
     levels: tuple[str, ...]  # the lowest first; none takes away the order that the file declared
 
 
-@dataclass(frozen=True, slots=True)
-class TwoClasses:
-    column: str
+class TwoClasses(_Step, frozen=True, tag="two_classes"):
     selection: Selection
     chosen: str
     rest: str
 
 
-@dataclass(frozen=True, slots=True)
-class KeepRows:
-    column: str
+class KeepRows(_Step, frozen=True, tag="keep_rows"):
     selection: Selection
 
 
-@dataclass(frozen=True, slots=True)
-class DropRows:
-    column: str
-    values: tuple[str, ...]
+class DropRows(_Step, frozen=True, tag="drop_rows"):
+    values: Annotated[tuple[str, ...], Meta(min_length=1)]
 
 
-@dataclass(frozen=True, slots=True)
-class DropCopies:
-    column: str
+class DropCopies(_Step, frozen=True, tag="drop_copies"):
     others: tuple[str, ...]  # a copy is the same in these columns too
 
 

@@ -19,7 +19,15 @@ from dtviz.export.fields import Damaged, Record, choice, index, number, require,
 from dtviz.export.migrations import VERSION, migrate
 from dtviz.export.project_kind import DOCUMENT, is_project
 from dtviz.export.table_record import TableRecord, read_table_record, table_parquet, table_record
-from dtviz.export.tree_record import read_split, read_tree, split_record, tree_record
+from dtviz.export.tree_record import (
+    SplitRecord,
+    TreeRecord,
+    field_at_fault,
+    read_split,
+    read_tree,
+    split_record,
+    tree_record,
+)
 from dtviz.grow.recipe import Edit, Recipe
 from dtviz.project import Project, StoredProject
 from dtviz.prune.methods import METHODS, Pruning
@@ -70,7 +78,7 @@ def project_bytes(project: Project, *, with_table: bool) -> bytes:
         **{key: msgspec.to_builtins(table_record(tables[key])) if key in tables else None for key in TABLES},
         "tree": tree_record(project.complete_tree),
     }
-    text = json.dumps(document, ensure_ascii=False, default=_plain_value)
+    text = json.dumps(msgspec.to_builtins(document, enc_hook=_plain_value), ensure_ascii=False)
     parts = {DOCUMENT: text.encode("utf-8", "backslashreplace")}
     parts |= {f"{key}.parquet": table_parquet(table) for key, table in tables.items()}
     packed = io.BytesIO()
@@ -110,6 +118,8 @@ def _as_stored(content: bytes, name: str, with_table: bool) -> StoredProject:
                 _check_table(project)
     except Damaged as error:
         raise DtvizError("project.bad_field", name=name, field=str(error)) from None
+    except msgspec.ValidationError as error:
+        raise DtvizError("project.bad_field", name=name, field=field_at_fault(error)) from None
     except Exception as error:  # zip, JSON and Parquet each fail in ways of their own
         if isinstance(error, DtvizError) and error.code in ("project.newer", "unpacked_too_large"):
             raise
@@ -167,7 +177,7 @@ def _without_table(document: Record) -> StoredProject:
         weights = tuple((label, weight) for label, weight in weights)
     given = (*RECIPE_FIELDS, *(field for field in LEVEL_FIELDS if field in settings))
     recipe = Recipe(**{field: settings[field] for field in given}, class_weight=weights).with_defaults_unset()
-    tree = read_tree(document.get("tree"), take(document, "target", str))
+    tree = read_tree(msgspec.convert(document.get("tree"), TreeRecord), take(document, "target", str))
     require(tree.schema.task in recipe.learner.figures, "algorithm")
     return StoredProject.of(
         tree,
@@ -205,7 +215,11 @@ def _pruning(record: Any) -> Pruning | None:
 
 def _edit(record: Any, tree: Tree) -> Edit:
     path = tuple(index(branch, 2**31, "path") for branch in take(record, "path", list))
-    split = None if record.get("split") is None else read_split(record["split"], tree.schema)
+    split = (
+        None
+        if record.get("split") is None
+        else read_split(msgspec.convert(record["split"], SplitRecord), tree.schema)
+    )
     return Edit(path, split, take(record, "by_hand", bool))
 
 
@@ -247,7 +261,7 @@ def _regrown(project: StoredProject) -> Project:
     """Let go of the saved tree if the rows give the same one, so that its working can be shown."""
     fresh, saved = project.regrown(), project.tree
     try:
-        grown = read_tree(json.loads(json.dumps(tree_record(fresh.complete_tree))), saved.schema.target)
+        grown = read_tree(tree_record(fresh.complete_tree), saved.schema.target)
     except (DtvizError, Damaged):
         return project
     same = (

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dtviz.data import limits
+from dtviz.data.conventions import Conventions
 from dtviz.data.schema import as_text
 from dtviz.data.table import Table
-from dtviz.export.conventions_record import conventions_record, read_conventions
-from dtviz.export.fields import require
-from dtviz.export.steps_record import read_steps, steps_record
+from dtviz.export.steps_record import StepsRecord, read_steps, steps_record
+from dtviz.tree.builder import require
 
 Level = str | bool | int | float
 
@@ -24,8 +24,8 @@ class TableRecord(msgspec.Struct, frozen=True):
     name: str
     categorical: list[str]
     orders: dict[str, list[Level]] = {}
-    conventions: Any = None
-    steps: list[Any] = []
+    conventions: Conventions | None = None
+    steps: StepsRecord = []
 
 
 def table_record(table: Table) -> TableRecord:
@@ -36,7 +36,7 @@ def table_record(table: Table) -> TableRecord:
         for name, cells in categories.items()
         if cells.cat.ordered
     }
-    conventions, steps = conventions_record(original.conventions), steps_record(table.preparation)
+    conventions, steps = original.conventions, steps_record(table.preparation)
     return TableRecord(original.name, list(categories.columns), orders, conventions, steps)
 
 
@@ -74,8 +74,8 @@ def read_table_record(record: TableRecord, parquet: bytes) -> Table:
         listed = [used.get(as_text(level), level) for level in levels]
         require(set(frame[name].dropna().unique()) <= set(listed), "orders")
         frame[name] = frame[name].cat.set_categories(listed, ordered=True)
-    table = Table(frame, record.name, read_conventions(record.conventions))
-    table = table.prepared(read_steps({"steps": record.steps}).steps)
+    table = Table(frame, record.name, record.conventions)
+    table = table.prepared(read_steps(record.steps).steps)
     require(not table.unfit, "steps")
     return table
 

@@ -1,226 +1,243 @@
 """A fitted tree as the named fields of a project file, and back. See docs/project-format.md.
 
-Reading checks each value's type and size; the builder then checks that they make a tree.
+msgspec checks each value's type and size; the builder then checks that they make a tree.
 """
 
+import re
+import sys
 from itertools import pairwise
-from typing import Any, get_args
+from typing import Annotated, Literal
 
+import msgspec
 import numpy as np
+from msgspec import Meta, Struct
 
 from dtviz.data import limits
-from dtviz.data.schema import DATE_RANGE, DAY, Column, Numbers, Schema
-from dtviz.export.conventions_record import conventions_record, read_conventions
-from dtviz.export.fields import Damaged, Record, choice, index, labels, number, require, take, typed
-from dtviz.export.steps_record import read_steps, steps_record
-from dtviz.tree.builder import Node, build, check_split
+from dtviz.data.conventions import Conventions
+from dtviz.data.schema import DATE_RANGE, DAY, Column, Kind, Numbers, Schema
+from dtviz.data.steps import Finite
+from dtviz.export.steps_record import StepsRecord, read_steps, steps_record
+from dtviz.tree.builder import Node, build, check_split, require
 from dtviz.tree.layout import BY_SHARE, STAYS, Comparison, Criterion, Stop
 from dtviz.tree.short_forms import said_in
 from dtviz.tree.split import Branches, Cut, Groups, Split, Surrogate
 from dtviz.tree.tree import Tree
 
-MOST_ROWS, LARGEST_MEAN, LARGEST_WEIGHT = 1e15, 1e101, 1e115
+_LARGEST = sys.float_info.max  # stands for infinity, which JSON lacks
+Amount = Annotated[float, Meta(ge=0, le=_LARGEST)]
+Index = Annotated[int, Meta(ge=0, lt=2**31)]
+_Rows = Annotated[float, Meta(ge=0, le=1e15)]
+_Weight = Annotated[float, Meta(ge=0, le=1e115)]
+_Labels = tuple[str | bool | int | float, ...]
+_BlankRule = Index | Literal["stays", "by_share"]
+
 _STOPS = {stop.name.lower(): stop for stop in Stop}
 _COMPARISONS = {comparison.name.lower(): comparison for comparison in Comparison}
 _BLANKS = {"stays": STAYS, "by_share": BY_SHARE}
-_BLANK_NAMES = {code: name for name, code in _BLANKS.items()}
+_BLANK_NAMES: dict[int, _BlankRule] = {STAYS: "stays", BY_SHARE: "by_share"}
 
 
-def tree_record(tree: Tree) -> Record:
-    schema = tree.schema
-    return {
-        "criterion": tree.criterion,
-        "tie": tree.tie,
-        "columns": [_column_record(column) for column in said_in(tree)],
-        "classes": schema.classes,
-        "conventions": conventions_record(schema.conventions),
-        "weight_column": schema.weight,
-        "steps": steps_record(schema.preparation),
-        "class_weights": None if schema.regression else tree.class_weight.tolist(),
-        "nodes": [_node_record(tree, node) for node in range(len(tree))],
-    }
+class SplitRecord(Struct, omit_defaults=True):
+    column: Index
+    kind: Literal["cut", "groups", "branches"]
+    thresholds: tuple[Finite, ...] = ()
+    comparison: str = ""
+    groups: tuple[tuple[Index, ...], ...] = ()
+    absent: tuple[Index, ...] = ()
 
 
-def split_record(split: Split) -> Record:
+class _SurrogateRecord(SplitRecord, kw_only=True):
+    to: tuple[Index, ...]
+    agreement: Finite
+
+
+class _NodeRecord(Struct, omit_defaults=True):
+    counts: list[_Rows] | None = None
+    weights: list[_Weight] | None = None
+    rows: _Rows | None = None
+    mean: Annotated[float, Meta(ge=-1e101, le=1e101)] | None = None
+    squared_error: Amount | None = None
+    weight: _Weight | None = None
+    by_hand: bool = False
+    stop: str = ""
+    split: SplitRecord | None = None
+    children: tuple[Index, ...] = ()
+    statistic: Amount | None = None
+    log_p: Finite | None = None
+    surrogates: list[_SurrogateRecord] | None = None
+    blanks: _BlankRule | None = None
+    training_blanks: _BlankRule | None = None
+
+
+class _ColumnRecord(Struct, rename={"step": "date_step", "edges": "range_edges", "ranked": "ordered"}):
+    """The fields of a `Column`."""
+
+    name: str
+    kind: Kind
+    categories: _Labels
+    step: float
+    blank_branch: bool
+    edges: tuple[Finite, ...] | None = None
+    numbers: Numbers = "any"
+    short_forms: tuple[tuple[Finite, Finite], ...] = ()
+    ranked: bool = False
+    merged: bool = False
+
+
+class TreeRecord(Struct, kw_only=True):
+    criterion: Criterion
+    tie: Annotated[float, Meta(ge=0, le=1)]
+    columns: Annotated[list[_ColumnRecord], Meta(min_length=1)]
+    classes: Annotated[_Labels, Meta(min_length=1, max_length=limits.MAX_CLASSES)] | None = None
+    conventions: Conventions | None = None
+    weight_column: str | None = None
+    steps: StepsRecord = msgspec.field(default_factory=list)
+    class_weights: list[Amount] | None = None
+    nodes: list[_NodeRecord]
+
+
+def field_at_fault(error: msgspec.ValidationError) -> str:
+    """msgspec's message ends with the field that is missing, or with the path to a wrong one."""
+    named = re.findall(r"missing required field `(\w+)`", str(error)) or re.findall(r"\.(\w+)", str(error))
+    return named[-1] if named else "project"
+
+
+def tree_record(tree: Tree) -> TreeRecord:
+    schema, fields = tree.schema, _ColumnRecord.__struct_fields__
+    return TreeRecord(
+        criterion=tree.criterion,
+        tie=tree.tie,
+        columns=[_ColumnRecord(*(getattr(column, field) for field in fields)) for column in said_in(tree)],
+        classes=schema.classes,
+        conventions=schema.conventions,
+        weight_column=schema.weight,
+        steps=steps_record(schema.preparation),
+        class_weights=None if schema.regression else tree.class_weight.tolist(),
+        nodes=[_node_record(tree, node) for node in range(len(tree))],
+    )
+
+
+def split_record(split: Split) -> SplitRecord:
     if isinstance(split, Cut):
-        return {
-            "column": split.column,
-            "kind": "cut",
-            "thresholds": list(split.thresholds),
-            "comparison": split.comparison.name.lower(),
-        }
+        return SplitRecord(split.column, "cut", split.thresholds, split.comparison.name.lower())
     if isinstance(split, Groups):
-        record = {"column": split.column, "kind": "groups", "groups": [list(group) for group in split.groups]}
-        return record | ({"absent": list(split.absent)} if split.absent else {})
-    return {"column": split.column, "kind": "branches"}
+        return SplitRecord(split.column, "groups", groups=split.groups, absent=split.absent)
+    return SplitRecord(split.column, "branches")
 
 
-def _column_record(column: Column) -> Record:
-    return {
-        "name": column.name,
-        "kind": column.kind,
-        "categories": column.categories,
-        "date_step": column.step,
-        "range_edges": column.edges,
-        "blank_branch": column.blank_branch,
-        "numbers": column.numbers,
-        "short_forms": column.short_forms,
-        "ordered": column.ranked,
-        "merged": column.merged,
-    }
-
-
-def _node_record(tree: Tree, node: int) -> Record:
+def _node_record(tree: Tree, node: int) -> _NodeRecord:
     statistics, counts = np.nan_to_num(tree.statistics[node]).tolist(), tree.counts[node].tolist()
-    record: Record = {"counts": counts}
-    weights: Record = {"weights": statistics}
+    record, is_weighted = _NodeRecord(by_hand=bool(tree.nodes["by_hand"][node])), tree.row_counts is not None
     if tree.schema.regression:
-        weight, mean, squared_error = statistics
-        record, weights = (
-            {"rows": counts[0], "mean": mean, "squared_error": squared_error},
-            {"weight": weight},
-        )
-    if tree.row_counts is not None:
-        record |= weights
-    if tree.nodes["by_hand"][node]:
-        record["by_hand"] = True
+        weight, record.mean, record.squared_error = statistics
+        record.rows, record.weight = counts[0], weight if is_weighted else None
+    else:
+        record.counts, record.weights = counts, statistics if is_weighted else None
     if tree.is_leaf[node]:
-        return record | {"stop": tree.stop(node).name.lower()}
-    record |= {"split": split_record(tree.split(node)), "children": list(tree.children(node))}
+        record.stop = tree.stop(node).name.lower()
+        return record
+    record.split, record.children = split_record(tree.split(node)), tuple(tree.children(node))
     if tested := tree.significance(node):
-        record["statistic"], record["log_p"] = np.nan_to_num(tested).tolist()  # JSON has no infinity
+        record.statistic, record.log_p = np.nan_to_num(tested).tolist()
     if tree.nodes["asks_surrogates"][node]:
-        record["surrogates"] = [
-            split_record(one.split) | {"to": list(one.to), "agreement": one.agreement}
-            for one in tree.surrogates(node)
+        record.surrogates = [
+            _SurrogateRecord(*msgspec.structs.astuple(split_record(s.split)), to=s.to, agreement=s.agreement)
+            for s in tree.surrogates(node)
         ]
-    rules = {"blanks": tree.blanks(node), "training_blanks": int(tree.nodes["training_blanks"][node])}
-    return record | {name: _BLANK_NAMES.get(rule, rule) for name, rule in rules.items()}
+    rules = tree.blanks(node), int(tree.nodes["training_blanks"][node])
+    record.blanks, record.training_blanks = (_BLANK_NAMES.get(rule, rule) for rule in rules)
+    return record
 
 
-def read_tree(record: Any, target: str) -> Tree:
-    schema, entries = _read_schema(record, target), take(record, "nodes", list)
+def read_tree(record: TreeRecord, target: str) -> Tree:
+    schema = _read_schema(record, target)
     # Children must be the next nodes that nothing has reached, which rules out cycles and orphans.
     reached = 1
-    for position, entry in enumerate(entries):
-        children = take(entry, "children", list, [])
-        require(position < reached and children == list(range(reached, reached + len(children))), "children")
-        reached += len(children)
-    require(reached == len(entries), "children")
+    for position, entry in enumerate(record.nodes):
+        following = tuple(range(reached, reached + len(entry.children)))
+        require(position < reached and entry.children == following, "children")
+        reached += len(following)
+    require(reached == len(record.nodes), "children")
     nodes: dict[int, Node] = {}
-    for position, entry in reversed(list(enumerate(entries))):
-        nodes[position] = _read_node(entry, schema, [nodes.pop(child) for child in entry.get("children", ())])
-    weights = None if schema.regression else _amounts(record, "class_weights", np.inf)
-    criterion = choice(record.get("criterion"), get_args(Criterion), "criterion")
-    return build(schema, nodes[0], criterion, number(record.get("tie"), "tie", 0, 1), weights)
+    for position, entry in reversed(list(enumerate(record.nodes))):
+        nodes[position] = _read_node(entry, schema, [nodes.pop(child) for child in entry.children])
+    require(schema.regression == (record.class_weights is None), "class_weights")
+    return build(schema, nodes[0], record.criterion, record.tie, record.class_weights)
 
 
-def _read_node(entry: Record, schema: Schema, children: list[Node]) -> Node:
+def _read_node(entry: _NodeRecord, schema: Schema, children: list[Node]) -> Node:
     statistics, counts = _read_statistics(entry, schema)
-    by_hand = take(entry, "by_hand", bool, False)
-    if "split" not in entry:
-        stop = _STOPS[choice(entry.get("stop"), _STOPS, "stop")]
-        return Node(statistics, None, children, counts, stop=stop, by_hand=by_hand)
-    surrogates = None
-    if "surrogates" in entry:
-        surrogates = [_read_surrogate(record, schema) for record in take(entry, "surrogates", list)]
-    blanks, training_blanks = (_read_blanks(entry, name) for name in ("blanks", "training_blanks"))
-    split = read_split(entry["split"], schema)
+    if entry.split is None:
+        require(entry.stop in _STOPS, "stop")
+        return Node(statistics, None, children, counts, stop=_STOPS[entry.stop], by_hand=entry.by_hand)
+    surrogates = None if entry.surrogates is None else [_read_surrogate(s, schema) for s in entry.surrogates]
     tested = None
-    if "statistic" in entry:
-        figures = number(entry["statistic"], "statistic", 0), number(entry.get("log_p"), "log_p")
-        tested = (np.inf, -np.inf) if figures[0] == np.finfo(float).max else figures
-    rules = surrogates, blanks, training_blanks
-    return Node(statistics, split, children, counts, *rules, by_hand=by_hand, significance=tested)
+    if entry.statistic is not None and entry.log_p is not None:
+        tested = (np.inf, -np.inf) if entry.statistic == _LARGEST else (entry.statistic, entry.log_p)
+    rules = surrogates, _read_blanks(entry.blanks), _read_blanks(entry.training_blanks)
+    split = read_split(entry.split, schema)
+    return Node(statistics, split, children, counts, *rules, by_hand=entry.by_hand, significance=tested)
 
 
-def _read_surrogate(record: Any, schema: Schema) -> Surrogate:
+def _read_statistics(node: _NodeRecord, schema: Schema) -> tuple[list[float], list[float] | None]:
+    """Return a node's statistics and, if its rows have weights, its counts."""
+    if not schema.regression:
+        require(node.counts, "counts")
+        return (node.counts or [], None) if node.weights is None else (node.weights, node.counts)
+    figures = [figure for figure in (node.rows, node.mean, node.squared_error) if figure is not None]
+    require(len(figures) == 3, "mean")
+    return (figures, None) if node.weight is None else ([node.weight, *figures[1:]], figures[:1])
+
+
+def _read_surrogate(record: _SurrogateRecord, schema: Schema) -> Surrogate:
     split = read_split(record, schema)
-    if isinstance(split, Branches):
-        raise Damaged("surrogates")
-    to = tuple(index(branch, 2**31, "to") for branch in take(record, "to", list))
-    return Surrogate(split, to, number(record.get("agreement"), "agreement"))
+    require(not isinstance(split, Branches), "surrogates")
+    assert not isinstance(split, Branches)
+    return Surrogate(split, record.to, record.agreement)
 
 
-def _read_blanks(entry: Record, name: str) -> int:
-    rule = entry.get(name)
-    return _BLANKS[choice(rule, _BLANKS, name)] if isinstance(rule, str) else index(rule, 2**31, name)
+def _read_blanks(rule: _BlankRule | None) -> int:
+    require(rule is not None, "blanks")
+    return rule if isinstance(rule, int) else _BLANKS[str(rule)]
 
 
-def read_split(record: Any, schema: Schema) -> Split:
-    kind = choice(take(record, "kind", str), ("cut", "groups", "branches"), "kind")
-    position = index(record.get("column"), len(schema.columns), "column")
-    split: Split = Branches(position)
-    if kind == "cut":
-        ends = (
-            _value(end, schema.columns[position].kind, "thresholds")
-            for end in take(record, "thresholds", list)
-        )
-        split = Cut(
-            position, tuple(ends), _COMPARISONS[choice(record.get("comparison"), _COMPARISONS, "comparison")]
-        )
-    elif kind == "groups":
-        groups = (typed(group, list, "groups") for group in take(record, "groups", list))
-        codes = tuple(tuple(typed(code, int, "groups") for code in group) for group in groups)
-        split = Groups(
-            position, codes, tuple(typed(code, int, "absent") for code in take(record, "absent", list, []))
-        )
+def read_split(record: SplitRecord, schema: Schema) -> Split:
+    split: Split = Branches(record.column)
+    if record.kind == "cut":
+        require(record.comparison in _COMPARISONS, "comparison")
+        split = Cut(record.column, record.thresholds, _COMPARISONS[record.comparison])
+    elif record.kind == "groups":
+        split = Groups(record.column, record.groups, record.absent)
     check_split(split, schema)
+    require(_can_hold(schema.columns[split.column].kind, record.thresholds), "thresholds")
     return split
 
 
-def _read_schema(record: Any, target: str) -> Schema:
-    columns = tuple(_read_column(column) for column in take(record, "columns", list))
-    names = {target, *(column.name for column in columns)}
-    require(columns and len(names) == len(columns) + 1, "columns")
-    conventions = read_conventions(record.get("conventions"))
-    weight = None if record.get("weight_column") is None else take(record, "weight_column", str)
-    if record.get("classes") is None:
-        return Schema(columns, target, None, conventions, weight, read_steps(record))
-    classes = labels(record["classes"], "classes")
-    require(1 <= len(classes) <= limits.MAX_CLASSES, "classes")
-    return Schema(columns, target, classes, conventions, weight, read_steps(record))
+def _read_schema(record: TreeRecord, target: str) -> Schema:
+    columns = tuple(map(_read_column, record.columns))
+    require(len({target, *(column.name for column in columns)}) == len(columns) + 1, "columns")
+    require(_are_labels(record.classes or ()), "classes")
+    preparation = read_steps(record.steps)
+    return Schema(columns, target, record.classes, record.conventions, record.weight_column, preparation)
 
 
-def _read_column(record: Any) -> Column:
-    kind = choice(take(record, "kind", str), ("number", "date", "category"), "kind")
-    categories, edges = labels(record.get("categories"), "categories"), None
-    if kind != "category":
-        categories = tuple(_value(value, kind, "categories") for value in categories)
-    if record.get("range_edges") is not None:
-        edges = tuple(_value(edge, kind, "range_edges") for edge in take(record, "range_edges", list))
-        require(kind != "category" and not categories, "range_edges")
-        require(all(low < high for low, high in pairwise(edges)), "range_edges")
-    step = number(record.get("date_step"), "date_step")
-    require(step in (0, 1, DAY), "date_step")
-    numbers = choice(record.get("numbers", "any"), get_args(Numbers), "numbers")
-    require(numbers == "any" or kind == "number", "numbers")
-    pairs = [typed(pair, list, "short_forms") for pair in take(record, "short_forms", list, [])]
-    require(all(len(pair) == 2 and kind == "number" for pair in pairs), "short_forms")
-    short_forms = tuple((number(long, "short_forms"), number(short, "short_forms")) for long, short in pairs)
-    ranked, apart = (take(record, name, bool, False) for name in ("ordered", "merged"))
-    require(kind == "category" or not ranked, "ordered")
-    name, blank_branch = take(record, "name", str), take(record, "blank_branch", bool)
-    return Column(name, kind, categories, step, edges, blank_branch, numbers, short_forms, ranked, apart)
+def _read_column(record: _ColumnRecord) -> Column:
+    column, kind = Column(**msgspec.structs.asdict(record)), record.kind
+    require(_are_labels(column.categories) and _can_hold(kind, column.categories), "categories")
+    if column.edges is not None:
+        require(kind != "category" and not column.categories and _can_hold(kind, column.edges), "range_edges")
+        require(all(low < high for low, high in pairwise(column.edges)), "range_edges")
+    require(column.step in (0, 1, DAY), "date_step")
+    require(kind == "number" or (column.numbers == "any" and not column.short_forms), "numbers")
+    require(kind == "category" or not column.ranked, "ordered")
+    return column
 
 
-def _value(value: Any, kind: str, field: str) -> float:
-    return number(value, field, *DATE_RANGE) if kind == "date" else number(value, field)
+def _are_labels(values: _Labels) -> bool:
+    """Distinct categories or classes: all text, or all numbers and booleans."""
+    return len({isinstance(value, str) for value in values}) <= 1 and len(set(values)) == len(values)
 
 
-def _read_statistics(node: Record, schema: Schema) -> tuple[list[float], list[float] | None]:
-    """Return a node's statistics and, if its rows have weights, its counts."""
-    if not schema.regression:
-        counts = _amounts(node, "counts")
-        return (_amounts(node, "weights", LARGEST_WEIGHT), counts) if "weights" in node else (counts, None)
-    rows = number(node.get("rows"), "rows", 0, MOST_ROWS)
-    statistics = [
-        number(node.get("weight", rows), "weight", 0, LARGEST_WEIGHT),
-        number(node.get("mean"), "mean", -LARGEST_MEAN, LARGEST_MEAN),
-        number(node.get("squared_error"), "squared_error", 0),
-    ]
-    return statistics, [rows] if "weight" in node else None
-
-
-def _amounts(record: Record, field: str, most: float = MOST_ROWS) -> list[float]:
-    return [number(amount, field, 0, most) for amount in take(record, field, list)]
+def _can_hold(kind: Kind, values: _Labels) -> bool:
+    low, high = DATE_RANGE if kind == "date" else (-_LARGEST, _LARGEST)
+    return kind == "category" or all(not isinstance(v, str | bool) and low <= v <= high for v in values)

@@ -68,63 +68,63 @@ def build(
 def checked(tree: Tree) -> Tree:
     """Refuse a tree that a row could not safely be sent down, or that would answer with no number."""
     inner = tree.nodes.compress(~tree.is_leaf)
-    _require((tree.criterion == "squared_error") == tree.schema.regression, "criterion")
+    require((tree.criterion == "squared_error") == tree.schema.regression, "criterion")
     for rule in ("blanks", "training_blanks"):
         known = (inner[rule] >= BY_SHARE) | ((inner[rule] == PUT_OFF) & inner["asks_surrogates"])
-        _require(known.all() and (inner[rule] < inner["n_children"]).all(), rule)
+        require(known.all() and (inner[rule] < inner["n_children"]).all(), rule)
     columns, tests = tree.schema.columns, tree.tests
-    _require(((tests["column"] >= 0) & (tests["column"] < len(columns))).all(), "column")
+    require(((tests["column"] >= 0) & (tests["column"] < len(columns))).all(), "column")
     continuous, n_codes = np.array([(column.continuous, column.n_codes) for column in columns]).T
-    _require((continuous[tests["column"]] == (tests["kind"] == CUT)).all(), "kind")
-    _require(not np.isnan(tests["limit"]).any(), "thresholds")
+    require((continuous[tests["column"]] == (tests["kind"] == CUT)).all(), "kind")
+    require(not np.isnan(tests["limit"]).any(), "thresholds")
     grouped = tests[tests["kind"] == GROUPS]
     highest = tree.members[grouped["first_member"] + grouped["n_members"] - 1, 0]
-    _require((tree.members >= 0).all() and (highest < n_codes[grouped["column"]]).all(), "groups")
+    require((tree.members >= 0).all() and (highest < n_codes[grouped["column"]]).all(), "groups")
     wide = inner[tests["kind"][inner["first_test"]] == BRANCHES]
-    _require((wide["n_children"] >= n_codes[tests["column"][wide["first_test"]]]).all(), "children")
+    require((wide["n_children"] >= n_codes[tests["column"][wide["first_test"]]]).all(), "children")
     with np.errstate(all="ignore"):
         below = np.bincount(tree.nodes["parent"][1:], tree.weight[1:], len(tree))
-        _require(tree.weight[0] > 0 and (tree.is_leaf | ((tree.weight > 0) & (below > 0))).all(), "counts")
-        _require(np.isfinite(tree.answers).all() and ((tree.rows > 0) | (tree.weight == 0)).all(), "counts")
+        require(tree.weight[0] > 0 and (tree.is_leaf | ((tree.weight > 0) & (below > 0))).all(), "counts")
+        require(np.isfinite(tree.answers).all() and ((tree.rows > 0) | (tree.weight == 0)).all(), "counts")
     return tree
 
 
 def check_split(split: Split, schema: Schema) -> None:
     """Refuse a split that does not suit its column, or that gives a value two branches."""
-    _require(0 <= split.column < len(schema.columns), "column")
+    require(0 <= split.column < len(schema.columns), "column")
     column = schema.columns[split.column]
-    _require(column.continuous if isinstance(split, Cut) else column.n_codes, "kind")
+    require(column.continuous if isinstance(split, Cut) else column.n_codes, "kind")
     if isinstance(split, Cut):
         ends = [-np.inf, *split.thresholds, np.inf]
-        _require(split.thresholds and all(low < high for low, high in pairwise(ends)), "thresholds")
+        require(split.thresholds and all(low < high for low, high in pairwise(ends)), "thresholds")
     elif isinstance(split, Groups):
         codes = [code for group in split.groups for code in group]
         distinct = {code for code in codes if 0 <= code < column.n_codes}
-        _require(
+        require(
             0 < len(codes) == len(distinct) and 2 <= len(split.groups) <= max(column.n_codes, 2), "groups"
         )
 
 
 def _write_tests(node: Node, schema: Schema, writer: SplitWriter) -> None:
-    _require((node.split is None) == (not node.children), "children")
+    require((node.split is None) == (not node.children), "children")
     if node.split is None:
         return
     branches = list(range(len(node.children)))
     check_split(node.split, schema)
-    _require(branch_count(node.split, schema.columns[node.split.column].n_codes) == len(branches), "children")
+    require(branch_count(node.split, schema.columns[node.split.column].n_codes) == len(branches), "children")
     writer.add(node.split)
     for surrogate in node.surrogates or ():
         check_split(surrogate.split, schema)
-        _require(branch_count(surrogate.split, 0) == len(branches), "surrogates")
-        _require(sorted(surrogate.to) == branches, "surrogates")
+        require(branch_count(surrogate.split, 0) == len(branches), "surrogates")
+        require(sorted(surrogate.to) == branches, "surrogates")
         writer.add(surrogate.split, surrogate.to, surrogate.agreement)
 
 
 def _lines(lines: list[Sequence[float]], width: int) -> np.ndarray:
-    _require(all(len(line) == width for line in lines), "counts")
+    require(all(len(line) == width for line in lines), "counts")
     return np.array(lines, float)
 
 
-def _require(holds: object, field: str) -> None:
+def require(holds: object, field: str) -> None:
     if not holds:
         raise DtvizError("unsound_tree", field=field)

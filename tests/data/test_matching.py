@@ -1,7 +1,6 @@
 """A file to score is read as the training file was."""
 
-import json
-
+import msgspec
 import pandas as pd
 import pytest
 
@@ -10,7 +9,6 @@ from dtviz.data.reading import ColumnForm, Conventions, ReadOptions
 from dtviz.data.roles import kind_of
 from dtviz.data.schema import Column, Schema
 from dtviz.errors import DtvizError
-from dtviz.export.conventions_record import conventions_record, read_conventions
 from dtviz.i18n import LANGUAGES, Translator
 from tests.data.tables import reading_of, values_of, warnings_of
 from tests.shared import TABLES
@@ -42,7 +40,7 @@ def test_conventions_say_how_each_column_was_written_and_survive_json():
         ColumnForm("y", 5),
     )
     assert conventions == Conventions(True, 6, forms)
-    assert {read_conventions(json.loads(json.dumps(conventions_record(conventions))))} == {conventions}
+    assert {msgspec.json.decode(msgspec.json.encode(conventions), type=Conventions)} == {conventions}
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from operator import call
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -114,7 +115,7 @@ def _form(form: ColumnForm, column: ExaminedColumn, ways: list[bool | None]) -> 
     if column.kind == "date":
         return replace(form, day_first=way)
     signs = [] if column.codes is None else numbers.signs_in(column.spellings)
-    decimal = None if way is None else "." if way else ","
+    decimal: Literal[".", ","] | None = None if way is None else "." if way else ","
     return replace(form, decimal=decimal, sign=signs[0] if len(signs) == 1 else None, unit=column.unit)
 
 

@@ -1,11 +1,12 @@
 """The tools of the Prepare tab. Each shows one column's step of its sort, and changes it at once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import pandas as pd
 import streamlit as st
+from msgspec.structs import replace
 
 from dtviz.data.blank_codes import likely_codes
 from dtviz.data.offers import levels_of, order_step
@@ -272,9 +273,9 @@ def _selection(
     kind = kind_of(bench.cells)
 
     def set_end(end: str, typed: str) -> None:
-        value, now = _end(bench, typed, is_last=end == "most"), current() or Selection()
-        new = replace(now, least=value) if end == "least" else replace(now, most=value)
-        change(None if new == Selection() else new)
+        value, now = _end(bench, typed, is_last=end == "most"), current()
+        least, most = (value if one == end else getattr(now, one, None) for one in ("least", "most"))
+        change(None if least is None and most is None else Selection((), least, most))
 
     say(t(f"prepare.{tool}_range"), "small")
     with st.container(horizontal=True):
