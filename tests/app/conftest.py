@@ -79,7 +79,13 @@ class Driver:
         return self.post((self.ticket(key), name, value))
 
     def click(self, key):
-        self.at.button(key=key).click().run()
+        """Press a button as a browser does: through the outbox, unless it submits a form."""
+        drawn = {button.key: button for button in self.at.button}
+        assert key in drawn, f"{key} is not among the buttons drawn: {list(drawn)}"
+        assert not drawn[key].disabled, f"{key} is disabled"
+        if not drawn[key].proto.is_form_submitter:
+            return self.send(key, "press", None)
+        drawn[key].click().run()
         return self
 
     def unfold(self, key):

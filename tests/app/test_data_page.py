@@ -16,7 +16,7 @@ SHOP = "Sales report\n\nshop;price;opened;good\n" + "".join(
 
 
 def remedy(app, label):
-    next(button for button in app.at.button if label in button.label).click().run()
+    app.click(next(button.key for button in app.at.button if label in button.label))
 
 
 def typed(app, changes):

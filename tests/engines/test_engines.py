@@ -14,10 +14,6 @@ from tests.export import models
 from tests.export.models import assert_same_answers, quoted, records, sql_types
 from tests.export.test_prepared import NEW, prepared
 
-pytestmark = pytest.mark.skipif(
-    os.environ.get("DTVIZ_ENGINES") != "1", reason="needs PostgreSQL and PySpark: run make test-engines"
-)
-
 EVERY_MODEL = [
     *models.EVERY_MODEL,
     "by hand:classes",
