@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks import tables
 from benchmarks.size import sized
-from tests.browser.harness import App, launch_chromium, running_server
+from tests.browser.harness import IDLE, App, launch_chromium, running_server
 from tests.shared import REPOSITORY
 
 REPEATS = sized(9, 2)
@@ -26,7 +26,7 @@ EMPTY_APP = """
 import streamlit as st
 st.button("rerun", key="go")
 st.session_state.runs = st.session_state.get("runs", 0) + 1
-st.container(key="chrome").text(st.session_state.runs)
+st.container(key="runs").text(st.session_state.runs)
 """
 APPEARED = "(selector) => document.querySelector(selector)"  # asked every frame, unlike a locator
 # Milliseconds from a click to the first frame in which the watched element's text has changed.
@@ -168,8 +168,12 @@ def empty_rerun(browser: Any, folder: Path) -> float:
     shutil.copytree(REPOSITORY / ".streamlit", folder / ".streamlit")
     run = [sys.executable, "-m", "streamlit", "run", "empty.py", "--server.headless=true"]
     with running_server(lambda port: [*run, f"--server.port={port}"], cwd=folder) as address:
-        app = App(browser, address).open()
-        empty = median_click(app, [app.widget("go").locator("button")] * REPEATS, ".st-key-chrome")
+        app, times = App(browser, address), []
+        app.page.goto(address)
+        for _ in range(REPEATS):
+            app.page.locator(f"{IDLE} .st-key-runs").get_by_text(str(len(times) + 1)).wait_for()
+            times.append(app.widget("go").locator("button").evaluate(CLICK, ".st-key-runs"))
+        empty = statistics.median(times)
         show("Empty Streamlit rerun", empty, empty)
         app.close()
     return empty

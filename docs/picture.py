@@ -8,5 +8,4 @@ from tests.browser.harness import App, launch_chromium, running_server
 
 with running_server() as address, sync_playwright() as playwright:
     app = App(launch_chromium(playwright), address).open("grow?sample=titanic")
-    app.node("root").wait_for()
-    app.settle().page.screenshot(path=Path(__file__).with_suffix(".png"))
+    app.page.screenshot(path=Path(__file__).with_suffix(".png"))

@@ -11,6 +11,7 @@ import tempfile
 import time
 import urllib.request
 from functools import partial
+from pathlib import Path
 
 from tests.shared import REPOSITORY
 
@@ -18,16 +19,8 @@ FIRST_START = 180_000  # milliseconds; the kernels may have to compile
 SLOWDOWN = 4  # of the browser's processor, while it is hurried
 # The shell is the same engine without the toolbars, which the others build for every new window.
 CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-# Streamlit looks idle from a request until the server's first word, which on a busy machine can be long.
-NOTE_REQUESTS = """{
-    const send = WebSocket.prototype.send;
-    const answered = () => (window.unanswered = false);
-    WebSocket.prototype.send = function (data) {
-        window.unanswered = true;
-        for (const type of ["message", "close"]) this.addEventListener(type, answered);
-        send.call(this, data);
-    };
-}"""
+IDLE = '[data-test-script-state="notRunning"]'
+SETTLED = Path(__file__).with_name("settled.js").read_text("utf-8")
 
 
 @contextlib.contextmanager
@@ -96,7 +89,7 @@ class App:
         self.context = browser.new_context(
             **{"viewport": {"width": 1366, "height": 768}, "locale": "en-GB"} | context
         )
-        self.context.add_init_script(NOTE_REQUESTS)
+        self.context.add_init_script(SETTLED)
         self.page = self.context.new_page()
         self.page.set_default_timeout(30_000)
         self.outside, self.errors = [], []
@@ -109,28 +102,20 @@ class App:
 
     def open(self, path=""):
         self.page.goto(f"{self.address}/{path}")
-        self.page.locator(".st-key-chrome").wait_for(state="attached", timeout=FIRST_START)  # may be hidden
         return self.settle()
 
     def settle(self):
-        """Wait until the server and the page have both been idle for a moment."""
-        self.page.evaluate("window.busyAt = window.seenAt = performance.now()")
-        self.page.wait_for_function(
-            """() => {
-                const state = document.querySelector('[data-testid=stApp]').dataset.testScriptState;
-                const unmounted = [...document.querySelectorAll('[data-testid^=stBidiComponent]')]
-                    .some((host) => !host.dtviz);
-                const unsent = window.dtvizOutbox?.events.length || window.dtvizGridClicks?.length;
-                const waiting = unmounted || unsent || window.unanswered;
-                const loading = waiting || document.querySelector('[data-testid=stSkeleton]');
-                const now = performance.now();
-                if (state !== 'notRunning' || loading || now - window.seenAt > 150) window.busyAt = now;
-                window.seenAt = now;
-                return now - window.busyAt > 350;
-            }""",
-            timeout=FIRST_START,
-        )
+        """Wait for the revision that answers all that this window has sent."""
+        self.revision = self.page.evaluate(f"settled({FIRST_START})")
         return self
+
+    @contextlib.contextmanager
+    def revising(self):
+        """Round an act that Streamlit sends only after a delay: wait for a new revision."""
+        before = self.settle().revision
+        yield
+        self.page.wait_for_function("(old) => dtvizRevision() > old", arg=before, timeout=FIRST_START)
+        self.settle()
 
     def hurry(self, pause, *acts):
         """Do the acts `pause` milliseconds apart on a slow processor, whatever the page is doing."""
@@ -174,9 +159,9 @@ class App:
         return self.settle()
 
     def upload(self, file):
-        with self.page.expect_response(lambda response: "upload_file" in response.url, timeout=FIRST_START):
+        with self.revising():
             self.page.locator("input[type=file]").first.set_input_files(file)
-        return self.settle()
+        return self
 
     def widget(self, key):
         return self.page.locator(f".st-key-{key}")

@@ -31,12 +31,11 @@ def test_a_click_on_a_confusion_cell_lists_its_rows(app):
         box, rows = count.bounding_box(), count.text_content()
         app.page.mouse.move(box["x"] - 25, box["y"])  # off the number, but within its cell
         app.page.wait_for_timeout(200)
-        app.page.mouse.click(box["x"] - 25, box["y"])
+        with app.revising():
+            app.page.mouse.click(box["x"] - 25, box["y"])
         name = (
             app.widget(f"confusion_{place}")
             .locator("xpath=ancestor::*[@data-testid='stColumn']")
             .locator(".say")
         )
-        assert f"{name.inner_text()} {said} for {rows} rows whose true class is “good”" in app.settle().text(
-            "cell"
-        )
+        assert f"{name.inner_text()} {said} for {rows} rows whose true class is “good”" in app.text("cell")

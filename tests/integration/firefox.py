@@ -9,6 +9,8 @@ import time
 
 from websockets.sync.client import connect
 
+from tests.browser.harness import SETTLED
+
 # Firefox calls its makers' services by itself; with no names resolved, it reaches only our server.
 PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0, "intl.accept_languages": "en-GB"}
 SECONDS = 180  # the kernels may have to compile
@@ -55,6 +57,7 @@ class Window:
             "session.subscribe", events=["log.entryAdded", "network.beforeRequestSent"], contexts=[self._tab]
         )
         self._send("browsingContext.setViewport", context=self._tab, viewport={"width": 1366, "height": 768})
+        self._send("script.addPreloadScript", functionDeclaration=f"() => {{{SETTLED}}}")
 
     def open(self, address):
         self._send("browsingContext.navigate", context=self._tab, url=address, wait="complete")
@@ -69,18 +72,10 @@ class Window:
         return until(lambda: [one for one in self.all(selector) if text in one], f"{text!r} in {selector}")[0]
 
     def box(self, selector, text=""):
-        """Where the element is, once the page has stopped running and moving it."""
-
-        def boxes():
-            found = self.all(selector, "[element.textContent, element.getBoundingClientRect()]")
-            return [box for words, box in found if text in words and box["width"]]
-
-        def at_rest():
-            before = boxes()
-            time.sleep(0.3)
-            return self.all('[data-test-script-state="notRunning"]', "1") and before == boxes() and before
-
-        return until(at_rest, f"{text!r} in {selector}")[0]
+        """Where the element is, in the revision that answers all that the window has sent."""
+        self._evaluate(f"settled({SECONDS * 1000})")
+        found = self.all(selector, "[element.textContent, element.getBoundingClientRect()]")
+        return next(box for words, box in found if text in words and box["width"])
 
     def click(self, selector, text=""):
         self.mouse(move_to(self.box(selector, text)), DOWN, UP)
@@ -98,7 +93,7 @@ class Window:
 
     def _evaluate(self, code):
         answer = self._send(
-            "script.evaluate", expression=code, target={"context": self._tab}, awaitPromise=False
+            "script.evaluate", expression=code, target={"context": self._tab}, awaitPromise=True
         )
         assert answer["type"] == "success", answer
         return answer["result"]

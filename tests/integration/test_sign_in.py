@@ -6,7 +6,7 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.harness import FIRST_START, App, launch_chromium, running_server
+from tests.browser.harness import FIRST_START, IDLE, App, launch_chromium, running_server
 from tests.integration.provider import CLIENT, running_provider
 
 TABLE = {"name": "salaries.csv", "mimeType": "text/csv", "buffer": b"x,y\n1,a\n2,b\n"}
@@ -61,8 +61,9 @@ def new_app(playwright, server, provider):
 
 def meets_only_the_button(app, path):
     app.page.goto(f"{app.address}/{path}")
-    app.widget("sign_in").wait_for(timeout=FIRST_START)
-    return app.settle().page.get_by_test_id("stMain").inner_text().strip() == "Sign in to dtviz"
+    app.widget("sign_in").locator("button").wait_for(timeout=FIRST_START)
+    app.page.locator(IDLE).wait_for()  # a stranger's page has no components, and so no revision
+    return app.page.get_by_test_id("stMain").inner_text().strip() == "Sign in to dtviz"
 
 
 def sign_in(app, account, path=""):
@@ -71,7 +72,7 @@ def sign_in(app, account, path=""):
     app.page.locator("[name=account]").fill(account)
     app.page.keyboard.press("Enter")
     expect(app.widget("chrome" if account else "sign_in")).to_be_visible(timeout=FIRST_START)
-    return app.settle()
+    return app.settle() if account else app
 
 
 def test_a_stranger_gets_no_further_on_any_page(new_app):

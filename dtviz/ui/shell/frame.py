@@ -24,7 +24,7 @@ from dtviz.ui.session.state import PageState
 from dtviz.ui.shell.browser_tabs import keep_tabs_together
 from dtviz.ui.shell.sidebar import settings_sidebar
 from dtviz.ui.views.actions import guarded, run_actions
-from dtviz.ui.views.component import web_file
+from dtviz.ui.views.component import mark_revision, web_file
 from dtviz.ui.views.widgets import PAGE, alert, bound, button
 
 PAGES = ("data", "grow", "prune", "segments", "story", "compare", "predict", "export", "learn")
@@ -77,7 +77,7 @@ def run_app() -> None:
                 unused_cells(session, page.url_path)
             with guarded(session):
                 page.run()
-        bar.empty()
+        mark_revision(bar)
     finally:
         _session.reset(token)
         keep(session)

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dtviz.ui.session.inbox import Handlers, Inbox, Post, Version, offer
 from dtviz.ui.session.session import Session
 
 _OUTBOX = "outbox"
+_REVISION = "revision"  # the number of this window's run, which every component is drawn with
 _IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
 
 
@@ -37,7 +39,7 @@ def mount(
     if handlers:
         ticket = offer(session, key, handlers, subject, version)
         data = data | {"ticket": ticket, "applied": session.state(Inbox).applied}
-    _component(name, web_file(f"{name}.css"))(key=key, data=data)
+    _component(name, web_file(f"{name}.css"))(key=key, data=data | {_REVISION: st.session_state[_REVISION]})
 
 
 def posted() -> Post | None:
@@ -47,9 +49,15 @@ def posted() -> Post | None:
 
 
 def acknowledge(session: Session) -> None:
-    _component("outbox")(
-        key=_OUTBOX, data={"applied": session.state(Inbox).applied}, on_post_change=lambda: None
-    )
+    """Begin a revision of the page, by telling the outbox which events it answers."""
+    revision = st.session_state[_REVISION] = st.session_state.get(_REVISION, 0) + 1
+    data = {"applied": session.state(Inbox).applied, _REVISION: revision}
+    _component("outbox")(key=_OUTBOX, data=data, on_post_change=lambda: None)
+
+
+def mark_revision(place: DeltaGenerator) -> None:
+    """Draw this last: to the browser, a run that was cut short looks just like one that ended."""
+    place.html(f'<span data-revision="{st.session_state[_REVISION]}"></span>')
 
 
 def _component(name: str, css: str | None = None) -> Any:

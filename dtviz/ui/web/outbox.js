@@ -16,6 +16,15 @@ function commitField() {
   if (document.activeElement?.matches("input, textarea")) document.activeElement.blur();
 }
 
+// The number of the run that is on screen in full, components included. Null while anything is unanswered or loading.
+globalThis.dtvizRevision = () => {
+  const revision = Number(document.querySelector("[data-revision]")?.dataset.revision);
+  const hosts = [...document.querySelectorAll('[data-testid^="stBidiComponent"]')];
+  const drawn = hosts.every((host) => host.dtviz?.data.revision === revision) && !document.querySelector('[data-testid="stSkeleton"]');
+  const answered = serverIsIdle() && !outbox.events.length && !globalThis.dtvizGridClicks?.length;
+  return drawn && answered ? revision : null;
+};
+
 class Outbox extends Component {
   root = document.createElement("div");
   #listening = new AbortController();
