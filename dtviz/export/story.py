@@ -16,7 +16,7 @@ PLAYER = ("dom.js", "story_layout.js", "story_picture.js", "story_dots.js", "sto
 START = """
 const player = new StoryPlayer();
 document.body.append(player.root);
-player.tell(JSON.parse(document.getElementById("story").textContent));
+player.load(JSON.parse(document.getElementById("story").textContent));
 """
 
 

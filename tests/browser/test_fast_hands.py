@@ -38,7 +38,7 @@ def test_quick_clicks_on_next_split_go_one_step_each(app):
     for pause in PAUSES:
         app.hurry(pause, app.click("[data-role=first]"), *[app.click("[data-role=next]")] * 3)
         assert app.page.locator("[data-role=step]").inner_text().startswith("step 3 /")
-        made = questions.and_(app.page.locator(":not(.undecided)"))
+        made = questions.and_(app.page.locator(":not(.unsplit)"))
         assert made.count() == 3 and app.highlighted() == app.inspected() != "root"
 
 

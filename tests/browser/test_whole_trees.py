@@ -53,8 +53,8 @@ def test_replay_unfolds_and_zooming_in_finds_the_selection(app):
     assert role(app, "step").inner_text().endswith(f"/ {app.leaves('.st-key-summary') - 1}")
     app.hurry(0, app.click("[data-role=first]"), *[app.click("[data-role=next]")] * 25)
     assert role(app, "step").inner_text().startswith("step 25 /")
-    assert app.page.locator(".question:not(.undecided)").count() == 25
-    assert app.page.locator(".question:not(.undecided) .fold").count() == 0
+    assert app.page.locator(".question:not(.unsplit)").count() == 25
+    assert app.page.locator(".question:not(.unsplit) .fold").count() == 0
     assert app.highlighted() == app.inspected() and app.page.evaluate(OUT_OF_VIEW, SELECTED) == 0
     role(app, "expand").click()
     title = app.settle().node(app.highlighted()).locator(".title").first

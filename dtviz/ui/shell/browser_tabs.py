@@ -16,7 +16,6 @@ def keep_tabs_together(session: Session) -> None:
         str(id(value)) for value in (session.document, session.proposal, cells)
     ]  # each is only ever replaced
     state = json.dumps({"query": address_query(session), "version": " ".join(version)})
-    st.html(f"<style>{web_file('browser_tabs.css')}</style>")
     with st.container(key="other_tabs"):
         st.button(session.t("shell.redraw"), key="redraw")  # a script's only way to ask for a run
         st.html(

@@ -6,7 +6,7 @@ globalThis.dtvizTabs ??= (() => {
   let behind = false;
 
   // Streamlit's links hold only the page, so in a new tab they would start a new work.
-  function nameTheWork() {
+  function addQueryToLinks() {
     for (const link of document.querySelectorAll(PAGE_LINKS)) link.search = new URLSearchParams(shown.query);
   }
 
@@ -18,7 +18,7 @@ globalThis.dtvizTabs ??= (() => {
 
   // Links also appear later, in menus and pages; one of these comes before any use of them.
   for (const type of ["pointerover", "pointerdown", "focusin"]) {
-    document.addEventListener(type, (event) => event.target.closest?.(PAGE_LINKS) && nameTheWork(), true);
+    document.addEventListener(type, (event) => event.target.closest?.(PAGE_LINKS) && addQueryToLinks(), true);
   }
   document.addEventListener("visibilitychange", catchUp);
   channel.onmessage = ({ data }) => {
@@ -30,7 +30,7 @@ globalThis.dtvizTabs ??= (() => {
   return {
     show(state) {
       shown = state;
-      nameTheWork();
+      addQueryToLinks();
       channel.postMessage(state);
     },
   };

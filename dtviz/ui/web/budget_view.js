@@ -8,9 +8,9 @@ class BudgetView extends Component {
 
   constructor() {
     super();
-    this.heading = html("h2", { "data-role": "finding" });
+    this.heading = html("h2");
     this.note = html("p");
-    this.share = html("span", { "data-role": "budget-share" });
+    this.share = html("span");
     this.slider = html("input", { type: "range", "data-role": "budget", min: 1, step: 1 });
     this.control = html("label", {}, this.share, this.slider);
     this.root = html("div", { class: "dtviz-budget" }, html("div", {}, this.heading, this.note), this.control);

@@ -41,12 +41,12 @@ export function prepareFading(view) {
     const box = node.querySelector(".box");
     const [x, y] = [Number(box.getAttribute("x")), Number(box.getAttribute("y"))];
     node.style.setProperty("--answer", own.colour);
-    node.append(standIn(node, "answer", own.answer), svg("text", { class: "scissors", x: x - 1, y: y + 4 }, "✂"));
+    node.append(otherTitle(node, "answer", own.answer), svg("text", { class: "scissors", x: x - 1, y: y + 4 }, "✂"));
   }
 }
 
 // A text that can take the place of a node's title.
-export function standIn(node, kind, text) {
+export function otherTitle(node, kind, text) {
   const copy = node.querySelector(".title").cloneNode();
   copy.setAttribute("class", kind);
   copy.textContent = text;

@@ -35,7 +35,7 @@ class FlowView extends Component {
     const { head, body, width, heights } = this.data;
     [this.head, this.body].forEach((part, index) => {
       part.innerHTML = [head, body][index]; // the server has escaped every text in them
-      fill(part, { viewBox: `0 0 ${width} ${heights[index]}`, style: `min-width:${width * LEAST_SCALE}px;max-width:${width * MOST_SCALE}px` }, []);
+      fill(part, { viewBox: `0 0 ${width} ${heights[index]}`, style: `min-width:${width * LEAST_SCALE}px;max-width:${width * MOST_SCALE}px` });
     });
     this.lines = [...this.body.querySelectorAll("[data-segment]")];
     this.lines.forEach((line, place) => {
@@ -46,7 +46,7 @@ class FlowView extends Component {
         next.focus();
         this.#choose(next);
       };
-      fill(line, { role: "option", tabindex: 0, onclick: () => this.#choose(line), onkeydown }, []);
+      fill(line, { role: "option", tabindex: 0, onclick: () => this.#choose(line), onkeydown });
     });
   }
 

@@ -31,8 +31,9 @@ class Outbox extends Component {
   // A restarted server knows neither this page's controls nor which events were applied, until it has run.
   #reconnecting = new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && post(null, "catch_up"));
   #downloads = new Set(); // the keys of the buttons that wait
+  #replayedClick = null; // of a download that has waited
   #deliveries = 0;
-  #quietSince = 0;
+  #idleSince = 0;
   #timer = null;
 
   constructor() {
@@ -55,7 +56,7 @@ class Outbox extends Component {
 
   #deliver() {
     this.setStateValue("post", { window: outbox.window, events: [...outbox.events], delivery: ++this.#deliveries });
-    this.#quietSince = performance.now();
+    this.#idleSince = performance.now();
     this.#watch();
   }
 
@@ -64,9 +65,9 @@ class Outbox extends Component {
     clearTimeout(this.#timer);
     if (!outbox.events.length && !this.#downloads.size) return;
     this.#timer = setTimeout(() => {
-      if (!serverIsIdle()) this.#quietSince = performance.now();
+      if (!serverIsIdle()) this.#idleSince = performance.now();
       else if (!outbox.events.length) this.#download();
-      else if (performance.now() - this.#quietSince > RESEND_MILLISECONDS) this.#deliver();
+      else if (performance.now() - this.#idleSince > RESEND_MILLISECONDS) this.#deliver();
       this.#watch();
     }, WATCH_MILLISECONDS);
   }
@@ -74,7 +75,7 @@ class Outbox extends Component {
   #click(event) {
     const button = event.target.closest?.("button");
     const ticketed = button?.closest(`[class*="${TICKET_CLASS}"]`);
-    if (!ticketed && (!button?.matches(DOWNLOAD) || event === this.release)) return;
+    if (!ticketed && (!button?.matches(DOWNLOAD) || event === this.#replayedClick)) return;
     event.stopPropagation();
     commitField();
     if (ticketed) return void post(classAfter(TICKET_CLASS, ticketed), "press");
@@ -85,8 +86,8 @@ class Outbox extends Component {
 
   #download() {
     for (const key of this.#downloads) {
-      this.release = new MouseEvent("click", { bubbles: true });
-      document.querySelector(`.st-key-${key} ${DOWNLOAD}`)?.dispatchEvent(this.release);
+      this.#replayedClick = new MouseEvent("click", { bubbles: true });
+      document.querySelector(`.st-key-${key} ${DOWNLOAD}`)?.dispatchEvent(this.#replayedClick);
     }
     this.#downloads.clear();
   }

@@ -1,7 +1,7 @@
 // Replays growth one split at a time. Nodes that are drawn keep their places; the server unfolds the others.
 
 import { html, iconButton, nameButton, parentPath } from "./dom.js";
-import { standIn } from "./fading.js";
+import { otherTitle } from "./fading.js";
 
 const STEP_MILLISECONDS = 1600;
 const PLAY = "M5 3l8 5-8 5z";
@@ -73,8 +73,8 @@ export class Stepper {
       const unborn = waiting.has(parentPath(path));
       node.classList.toggle("unborn", unborn);
       edge?.classList.toggle("unborn", unborn);
-      node.classList.toggle("undecided", waiting.has(path));
-      if (waiting.has(path) && !node.querySelector(".asking")) node.append(standIn(node, "asking", "?"));
+      node.classList.toggle("unsplit", waiting.has(path));
+      if (waiting.has(path) && !node.querySelector(".question-mark")) node.append(otherTitle(node, "question-mark", "?"));
     }
     for (const [role, button] of Object.entries(this.buttons)) nameButton(button, texts[role]);
     if (this.#timer) nameButton(this.buttons.play, texts.pause);

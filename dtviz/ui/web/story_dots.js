@@ -31,15 +31,15 @@ export class Dots {
   }
 
   #paint(colours, width, height) {
-    const pen = this.canvas.getContext("2d");
-    pen.clearRect(0, 0, width, height);
+    const context = this.canvas.getContext("2d");
+    context.clearRect(0, 0, width, height);
     this.#now.forEach((dots, colour) => {
-      pen.fillStyle = colours[colour];
+      context.fillStyle = colours[colour];
       for (const [x, y, radius, opacity] of dots) {
-        pen.globalAlpha = opacity;
-        pen.beginPath();
-        pen.arc(x, y, radius, 0, 2 * Math.PI);
-        pen.fill();
+        context.globalAlpha = opacity;
+        context.beginPath();
+        context.arc(x, y, radius, 0, 2 * Math.PI);
+        context.fill();
       }
     });
   }

@@ -1,14 +1,11 @@
 // A step's picture but for its dots: questions, answers, figures, and the links between them.
 
-import { html, svg } from "./dom.js";
-import { levelsIn, placeDots, placeForks, placePiles } from "./story_layout.js";
+import { breakable, html, svg } from "./dom.js";
+import { levelsIn, placeDots, placeQuestions, placePiles } from "./story_layout.js";
 
 const MOST_RISE_EMS = 8; // from one question to the next
 const SCALES = [1, 0.92, 0.84, 0.76];
 const tallest = (elements) => Math.max(0, ...elements.map((element) => element.offsetHeight));
-
-// Names such as total_day_minutes break at their underscores, not in the middle of a word.
-const breakable = (text) => text.split(/(?<=_)/).flatMap((piece) => [piece, html("wbr")]);
 
 // As near to the slot's `x` as the slot allows.
 function put(element, slot, top) {
@@ -36,18 +33,18 @@ export class Picture {
   draw(picture, colours, size, fullEm) {
     let measured;
     for (const scale of SCALES) if ((measured = this.#measure(picture, size, fullEm, scale)).fits) break;
-    const { parts, heaps, piles, levels, em, crown, above, free } = measured;
+    const { parts, leaves, piles, levels, em, headroom, above, free } = measured;
     const rise = Math.min(free / (levels || 1), MOST_RISE_EMS * em);
-    const top = crown + (free - rise * levels) / 2;
+    const top = headroom + (free - rise * levels) / 2;
     const floor = top + rise * levels + above;
     for (const one of parts) {
       one.y = one.part.branches ? top + one.level * rise : floor - one.slot.height - 0.1 * em;
       put(one.body, one.slot, one.part.branches ? one.y : floor + 0.3 * em);
       put(one.label, one.slot, one.y - one.label.offsetHeight - 0.1 * em);
     }
-    const everyone = heaps.reduce((total, { slot }) => total + slot.count, 0);
+    const allDots = leaves.reduce((total, { slot }) => total + slot.count, 0);
     const linked = parts.filter((one) => one.above);
-    this.links.replaceChildren(...linked.map((one) => link(one, 2 + (1.3 * em * one.slot.count) / everyone)));
+    this.links.replaceChildren(...linked.map((one) => link(one, 2 + (1.3 * em * one.slot.count) / allDots)));
     return placeDots(piles, colours, floor);
   }
 
@@ -58,24 +55,24 @@ export class Picture {
     const share = levels ? 0.52 - 0.06 * levels : picture.length > 1 ? 0.42 : 0.72; // of the height, for dots
     const piles = placePiles(picture, width, share * scale ** 2 * height, fullEm);
     const parts = this.#write(picture, piles.slots, levels ? "answer of-pile" : "group", em);
-    const heaps = parts.filter(({ part }) => !part.branches);
-    const above = Math.max(...heaps.map(({ slot, label }) => slot.height + label.offsetHeight)) + 0.2 * em;
-    const below = tallest(heaps.map(({ body }) => body)) + 0.3 * em;
-    const crown = levels ? parts[0].label.offsetHeight + 0.4 * em : 0;
-    const free = height - crown - above - below;
+    const leaves = parts.filter(({ part }) => !part.branches);
+    const above = Math.max(...leaves.map(({ slot, label }) => slot.height + label.offsetHeight)) + 0.2 * em;
+    const below = tallest(leaves.map(({ body }) => body)) + 0.3 * em;
+    const headroom = levels ? parts[0].label.offsetHeight + 0.4 * em : 0;
+    const free = height - headroom - above - below;
     const needed = (one) => one.above.body.offsetHeight + (one.part.branches ? one.label.offsetHeight : 0) + 0.5 * em;
     const fits = free >= levels * Math.max(0, ...parts.filter((one) => one.above).map(needed));
-    return { parts, heaps, piles, levels, em, crown, above, free: Math.max(0, free), fits };
+    return { parts, leaves, piles, levels, em, headroom, above, free: Math.max(0, free), fits };
   }
 
   // Puts each part's texts on the page, so that they can be measured.
-  #write(picture, slots, labelLook, em) {
+  #write(picture, slots, labelClass, em) {
     const parts = [];
     const write = (part, level, above) => {
       const slot = slots.get(part);
-      const text = (look, title, ...content) =>
-        html("div", { class: `${look}${part.lit ? " lit" : ""}`, title, style: `max-width:${slot.width - 0.5 * em}px` }, ...content);
-      const label = text(part.branches ? "answer" : labelLook, part.label, ...part.label.split("\n").map((line) => html("div", {}, ...breakable(line))));
+      const text = (className, title, ...content) =>
+        html("div", { class: `${className}${part.lit ? " lit" : ""}`, title, style: `max-width:${slot.width - 0.5 * em}px` }, ...content);
+      const label = text(part.branches ? "answer" : labelClass, part.label, ...part.label.split("\n").map((line) => html("div", {}, ...breakable(line))));
       const body = part.branches
         ? text("question", part.question, html("span", {}, ...breakable(part.question)))
         : text("figures", part.figure, html("b", {}, ...breakable(part.figure)), ...part.captions.map((line) => html("span", {}, line)));
@@ -84,7 +81,7 @@ export class Picture {
       part.branches?.forEach((branch) => write(branch, level + 1, one));
     };
     for (const part of picture) {
-      placeForks(part, slots);
+      placeQuestions(part, slots);
       write(part, 0, null);
     }
     this.texts.replaceChildren(...parts.flatMap(({ label, body }) => [label, body]));

@@ -27,7 +27,7 @@ export class StoryPlayer {
 
   constructor(leave = () => {}) {
     const button = (role, onclick, ...text) => html("button", { type: "button", "data-role": `story-${role}`, onclick }, ...text);
-    this.acts = {
+    this.actions = {
       next: () => this.#go(this.#at + 1),
       back: () => this.#go(this.#at - 1),
       first: () => this.#go(0),
@@ -39,22 +39,22 @@ export class StoryPlayer {
     };
     this.sentence = html("h1", { "data-role": "story-sentence" });
     this.detail = html("p", { "data-role": "story-detail" });
-    this.stage = html("div", { class: "stage" }, this.#picture.links, this.#dots.canvas, this.#picture.texts);
+    this.drawing = html("div", { class: "drawing" }, this.#picture.links, this.#dots.canvas, this.#picture.texts);
     this.reasons = html("section", { "data-role": "story-candidates", hidden: "" });
     this.legend = html("p", { "data-role": "story-legend" });
     this.place = html("span", { "data-role": "story-place" });
     this.buttons = {
-      full_screen: button("full-screen", this.acts.fullScreen),
-      back: button("back", this.acts.back, "‹"),
-      next: button("next", this.acts.next, "›"),
-      why: button("why", this.acts.why),
+      full_screen: button("full-screen", this.actions.fullScreen),
+      back: button("back", this.actions.back, "‹"),
+      next: button("next", this.actions.next, "›"),
+      why: button("why", this.actions.why),
     };
     const { full_screen, back, next, why } = this.buttons;
     this.root = html(
       "div",
       { class: "dtviz-story" },
       html("header", { "aria-live": "polite" }, this.sentence, this.detail),
-      html("div", { class: "middle" }, this.stage, this.reasons),
+      html("div", { class: "middle" }, this.drawing, this.reasons),
       this.legend,
       html("footer", {}, full_screen, html("nav", {}, back, this.place, next), why),
     );
@@ -62,12 +62,12 @@ export class StoryPlayer {
     document.addEventListener("keydown", (event) => this.#key(event), options);
     // A clicked button gives up the focus, or the space bar would press it again.
     document.addEventListener("click", (event) => event.detail && event.target.closest?.("button")?.blur(), options);
-    this.#resizing.observe(this.stage);
+    this.#resizing.observe(this.drawing);
     document.fonts.ready.then(() => this.#story && this.#draw(false));
   }
 
   // The same story in another language goes on from the same step.
-  tell(story) {
+  load(story) {
     if (story.steps.length !== this.#story?.steps.length) this.#at = 0;
     this.#story = story;
     for (const name of ["full_screen", "why"]) this.buttons[name].textContent = story.controls[name];
@@ -86,12 +86,12 @@ export class StoryPlayer {
   }
 
   #key(event) {
-    const act = Object.keys(KEYS).find((name) => KEYS[name].includes(event.key));
+    const action = Object.keys(KEYS).find((name) => KEYS[name].includes(event.key));
     const pressesButton = [" ", "Enter"].includes(event.key) && event.target.closest?.("button");
-    if (!act || !this.root.isConnected || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!action || !this.root.isConnected || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     event.stopPropagation();
-    this.acts[this.root.classList.contains("blank") ? "blank" : act]();
+    this.actions[this.root.classList.contains("blank") ? "blank" : action]();
   }
 
   #go(step) {
@@ -128,14 +128,14 @@ export class StoryPlayer {
     const rows = rivals.map(({ column, strength, figure, verdict, chosen }) =>
       row({ class: chosen && "lit" }, column, html("i", { style: `width:${100 * strength}%` }), figure, verdict)
     );
-    const close = html("button", { type: "button", onclick: this.acts.why }, "×");
+    const close = html("button", { type: "button", onclick: this.actions.why }, "×");
     nameButton(close, this.#story.controls.close);
     const table = html("table", {}, row({ class: "quiet" }, "", "", measure, ""), ...rows);
     return [close, html("p", {}, lead), rivals.length ? table : "", html("p", { class: "quiet" }, notes.join(" "))];
   }
 
   get #size() {
-    return { width: this.stage.clientWidth, height: this.stage.clientHeight };
+    return { width: this.drawing.clientWidth, height: this.drawing.clientHeight };
   }
 
   #resized() {

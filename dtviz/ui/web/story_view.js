@@ -8,7 +8,7 @@ class StoryView extends Component {
   root = this.#player.root;
 
   draw(old) {
-    if (JSON.stringify(old.story) !== JSON.stringify(this.data.story)) this.#player.tell(this.data.story);
+    if (JSON.stringify(old.story) !== JSON.stringify(this.data.story)) this.#player.load(this.data.story);
   }
 
   destroy() {

@@ -1,11 +1,7 @@
 // A compact table. A row with a note or a verdict takes two lines.
 
 import { Component, mounted } from "./component.js";
-import { fill, html } from "./dom.js";
-
-// A name may break after an underscore or a dot, between the words of camelCase, and inside a word too long for any line.
-const PIECE = /.{1,20}?(?:_+|\.(?!\d)|\s|(?<=\p{Ll})(?=\p{Lu})|$)|.{1,20}/gsu;
-const breakable = (text) => (text.match(PIECE) ?? []).flatMap((piece) => [piece, html("wbr")]);
+import { breakable, fill, html } from "./dom.js";
 
 function rowLines(row, data, pick) {
   const cells = row.cells.map((text, column) => {
@@ -19,7 +15,7 @@ function rowLines(row, data, pick) {
     body.append(html("tr", { class: "second" }, html("td", { colspan: cells.length }, both)));
   }
   if (data.ticket) {
-    fill(body, { tabindex: 0, onclick: pick }, []);
+    fill(body, { tabindex: 0, onclick: pick });
     body.onkeydown = (event) => {
       const neighbour = { ArrowDown: body.nextElementSibling, ArrowUp: body.previousElementSibling }[event.key];
       if (neighbour) neighbour.focus();

@@ -5,8 +5,8 @@ import { html } from "./dom.js";
 const ACROSS = 100000;
 const NAMED_ROW = 15; // pixels
 const NAMED_LEVELS = 3;
-const CUT = "#88888844";
-const INK = "#1f2933";
+const PRUNED = "#88888844";
+const TEXT = "#1f2933";
 
 // "#rrggbb" or "#rrggbbaa" as the four bytes of a pixel.
 const pixelOf = (colour) => new Uint32Array(Uint8Array.from(colour.slice(1).padEnd(8, "f").match(/../g), (pair) => parseInt(pair, 16)).buffer)[0];
@@ -78,14 +78,14 @@ export class TreeMap {
     this.#divide(root.clientHeight);
     const image = new ImageData(root.width, root.height);
     const [kept, cut, goesAt] = [Uint32Array, Uint32Array, Float32Array].map((Kind) => new Kind(image.width * image.height));
-    const [inks, grey] = [palette.map(pixelOf), pixelOf(CUT)];
+    const [palettePixels, grey] = [palette.map(pixelOf), pixelOf(PRUNED)];
     for (let at = 0; at < nodes.length; at++) {
       const [x, y, across, down] = this.#box(at).map((length) => length * devicePixelRatio);
       const left = Math.min(Math.round(x), image.width - 1);
       const right = Math.min(Math.max(Math.round(x + across), left + 1), image.width);
       for (let row = Math.round(y); row < Math.round(y + down); row++) {
         const span = [row * image.width + left, row * image.width + right];
-        kept.fill(inks[colours[at]], ...span);
+        kept.fill(palettePixels[colours[at]], ...span);
         goesAt.fill(cutAt?.[at] ?? Infinity, ...span);
         if (Math.abs(row + 0.5 - y - down / 2) <= Math.max(down / 4, 1)) cut.fill(grey, ...span);
       }
@@ -98,18 +98,18 @@ export class TreeMap {
     const { image, kept, cut, goesAt } = (this.#pixels ??= this.#rasterise());
     const [shown, stop] = [new Uint32Array(image.data.buffer), this.#stop];
     for (let at = 0; at < shown.length; at++) shown[at] = goesAt[at] > stop ? kept[at] : cut[at];
-    const pen = this.root.getContext("2d");
-    pen.putImageData(image, 0, 0);
-    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    Object.assign(pen, { fillStyle: INK, font: `11px ${getComputedStyle(this.root).fontFamily}`, textAlign: "center", textBaseline: "middle" });
+    const context = this.root.getContext("2d");
+    context.putImageData(image, 0, 0);
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    Object.assign(context, { fillStyle: TEXT, font: `11px ${getComputedStyle(this.root).fontFamily}`, textAlign: "center", textBaseline: "middle" });
     for (const { at, text, goneAt } of names) {
       const [x, y, across, down] = this.#box(at);
       const asks = goneAt === null || goneAt > this.#stop;
-      if (asks && down >= 12 && pen.measureText(text).width < across - 4) pen.fillText(text, x + across / 2, y + down / 2 + 0.5);
+      if (asks && down >= 12 && context.measureText(text).width < across - 4) context.fillText(text, x + across / 2, y + down / 2 + 0.5);
     }
     const selected = nodes.indexOf(this.#selected);
-    Object.assign(pen, { strokeStyle: getComputedStyle(this.root).color, lineWidth: 1.5 });
-    if (selected > 0) pen.strokeRect(...this.#box(selected));
+    Object.assign(context, { strokeStyle: getComputedStyle(this.root).color, lineWidth: 1.5 });
+    if (selected > 0) context.strokeRect(...this.#box(selected));
   }
 
   // The node under a point or, below the end of a branch, its leaf.
