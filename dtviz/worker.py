@@ -52,7 +52,7 @@ class Worker(subprocess.Popen[bytes]):
 def serve() -> None:
     """The process's side. Each item goes in a tuple, and an empty one ends the job."""
     # Libraries must not find the pipes in place of a console. What one prints would pass for a message,
-    # and on Windows a DLL that touches standard input as it loads waits for ever behind the thread that reads.
+    # and on Windows a DLL that touches standard input as it loads would hang behind the thread that reads.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import subprocess
@@ -268,8 +269,21 @@ def test_parquet_times_and_durations_are_read_as_the_estimators_read_them():
     assert reading_of(stored.to_parquet()).frame.values.tolist() == [[pd.Timestamp("2024-01-31"), 90]]
 
 
-def test_the_scores_of_clevercsv_are_where_we_look_for_them():
-    assert delimited.likeliest_separator("a;b,c;d\n1;2,5;3\n4;5;6\n", [",", ";"]) == ";"
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|", "，"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["<5", ">=10"],
+        ["Smith, J", "Lee, A"],
+        ["it's C:\\a|b; c, d", 'a 12" pipe|x\\y'],
+        ["好，很好", "a;b;c"],
+    ],
+)
+def test_the_separator_is_told_from_the_marks_inside_cells(separator, cells):
+    rows = [["age", "note", "size"], *([20 + row, cells[row % 2], row] for row in range(12))]
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows(rows)
+    reading = reading_of(text.getvalue().encode())
+    assert (reading.options.separator, reading.frame.shape) == (separator, (12, 3))
 
 
 def test_accents_in_utf8_are_not_taken_for_japanese():

@@ -23,6 +23,7 @@ AT_ONCE_BYTES = 200 * limits.MEGABYTE
 _EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _FENCED = re.compile(rb"\s*```\w*(?=[\r\n])(.*[\r\n])```\s*", re.DOTALL)
 _NUMBER_WITH_COMMAS = re.compile(r"[-$¥£€]?\d+(?:,\d+|(?:,\d{3})+(?:\.\d+)?)?%?")
+_QUOTED = re.compile(r'"[^"\n]*"')
 _WORD = re.compile(r'"[^"]*"(?!\S)|\S+')
 _CHINESE = re.compile("[\u4e00-\u9fff]")  # it puts no spaces between words
 _END = "\ufffe"  # not a character, so no file ends with it
@@ -109,18 +110,15 @@ def _find_separator(start: str) -> str:
         marks = []  # one column, of values such as 1,5 or 1,234
     if not marks:
         return " " if _is_aligned_by_spaces(lines) else "\t"
-    return marks[0] if len(marks) == 1 else likeliest_separator(sample, marks)
+    return marks[0] if len(marks) == 1 else _likeliest_separator(sample, marks)
 
 
-def likeliest_separator(sample: str, marks: list[str]) -> str:
-    """The only use of clevercsv, which does not count these scores among its public names."""
-    from clevercsv.consistency import ConsistencyDetector
-    from clevercsv.dialect import SimpleDialect
+def _likeliest_separator(sample: str, marks: list[str]) -> str:
+    from clevercsv import Detector
 
-    dialects = [SimpleDialect(mark, '"', "") for mark in marks]
-    scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
-    # P rewards even rows and T familiar cells. T alone can be 0 for the right separator, on cells like "<5".
-    return str(max(dialects, key=lambda one: scores[one].P * (0.2 + (scores[one].T or 0)) ** 2).delimiter)
+    # Shown quoted text, the detector would also try the marks and backslashes inside it.
+    dialect = Detector().detect(_QUOTED.sub("text", sample), delimiters=marks)
+    return dialect.delimiter if dialect and dialect.delimiter else marks[0]
 
 
 def _is_widespread(mark: str, lines: list[str]) -> bool:
