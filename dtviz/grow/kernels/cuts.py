@@ -16,6 +16,7 @@ Array = np.ndarray
 
 DRIFT = 1e-11  # more than a running sum of squares can be out by, relative to its largest value
 BITS_IN_NAT = 1 / np.log(2.0)
+BLOCK = 32  # entries, whose cuts are ruled out together
 
 
 @inner_kernel
@@ -45,27 +46,41 @@ def scan_means(
 def scan_two_classes(
     entries: Array, class_weight: Array, known: Array, least: int, bar: float, noise: float
 ) -> tuple[int, float]:
-    """Gini with two classes, where counting one of them is enough."""
+    """Gini with two classes, where counting one of them is enough.
+
+    No cut in a block does better than if one class came first in it, which rules most blocks out.
+    """
     weight = known[0] + known[1]
     first_weight, extra = class_weight[0], class_weight[1] - class_weight[0]
     # The numerator of `improvement` is (first_pull × rows - pull × seconds)², twice.
     first_pull = first_weight * known[1]
     pull = class_weight[1] * known[0] + first_pull
-    best, best_score, left_rows, seconds = -1, 0.0, 0.0, 0.0
+    best, best_score, seconds, left_weight = -1, 0.0, 0, 0.0
     bar *= weight / 2
-    for index in range(len(entries) - least):
-        seconds += class_of(entries[index])
-        left_rows += 1.0
-        left_weight = first_weight * left_rows + extra * seconds
-        above = (first_pull * left_rows - pull * seconds) ** 2
-        below = left_weight * (weight - left_weight)
-        if (
-            above > bar * below
-            and index + 1 >= least
-            and rank_of(entries[index]) != rank_of(entries[index + 1])
-        ):
-            best, best_score = index, 2 * above / (below * weight)
-            bar = (best_score * (1.0 + TIE) + noise) * weight / 2
+    for start in range(0, len(entries) - least, BLOCK):
+        end, before, least_below = min(start + BLOCK, len(entries) - least), seconds, left_weight
+        for entry in entries[start:end]:
+            seconds += int(class_of(entry))
+        left_weight = first_weight * end + extra * seconds
+        least_below = min(least_below * (weight - least_below), left_weight * (weight - left_weight))
+        highest = first_pull * (end - (seconds - before)) - pull * before
+        lowest = first_pull * (start + (seconds - before)) - pull * seconds
+        if max(highest**2, lowest**2) < bar * least_below:
+            continue
+        left_rows, left_seconds = float(start), float(before)
+        for index in range(np.uint64(start), np.uint64(end)):
+            left_seconds += class_of(entries[index])
+            left_rows += 1.0
+            left_weight = first_weight * left_rows + extra * left_seconds
+            above = (first_pull * left_rows - pull * left_seconds) ** 2
+            below = left_weight * (weight - left_weight)
+            if (
+                above > bar * below
+                and left_rows >= least
+                and rank_of(entries[index]) != rank_of(entries[int(left_rows)])
+            ):
+                best, best_score = int(left_rows) - 1, 2 * above / (below * weight)
+                bar = (best_score * (1.0 + TIE) + noise) * weight / 2
     return best, best_score
 
 

@@ -54,24 +54,40 @@ def heavier_side(firsts: float, seconds: float, even_side: int) -> int:
 
 @inner_kernel
 def _best_cut(
-    entries: Array, side: Array, weights: Array, known: tuple[float, float, int], bar: float, slack: float
+    entries: Array,
+    side: Array,
+    weights: Array,
+    known: tuple[float, float, int],
+    reach: int,
+    bar: float,
+    slack: float,
 ) -> tuple[float, int]:
-    """Return the most that a cut sends the split's way, and 2 × its position + whether it is flipped."""
+    """Return the most that a cut sends the split's way, and 2 × its position + whether it is flipped.
+
+    Only cuts within `reach` of either end can pass the bar.
+    """
     firsts, seconds, rows = known
-    choice, most, lead, left_rows = -1, 0.0, 0.0, 0
+    choice, most, lead, left_rows, last = -1, 0.0, 0.0, 0, len(entries) - 1
     # With `lead` more firsts than seconds below it, a cut agrees on seconds + lead; flipped, firsts - lead.
     high, low = bar + slack - seconds, firsts - bar - slack
-    for index in range(len(entries) - 1):
-        way, own = side[row_of(entries[index])], weight_of(entries[index], weights)
-        lead += own * (int(way == 0) - int(way == 1))
-        left_rows += (way < 2) & (own > 0.0)
-        if (
-            ((lead > high) | (lead < low))
-            and rank_of(entries[index]) != rank_of(entries[index + 1])
-            and 2 <= left_rows <= rows - 2
-        ):
-            most, choice = max(seconds + lead, firsts - lead), 2 * index + (firsts - lead > seconds + lead)
-            high, low = most + slack - seconds, firsts - most - slack
+    skips = 3 * reach < last
+    for start, end in ((0, reach), (last - reach, last)) if skips else ((0, last), (0, 0)):
+        if start:
+            rest = weigh_sides(entries[start:], side, weights)
+            lead, left_rows = (firsts - rest[0]) - (seconds - rest[1]), rows - rest[2]
+        part = entries[start:]
+        for index in range(end - start):
+            way, own = side[row_of(part[index])], weight_of(part[index], weights)
+            lead += own * (int(way == 0) - int(way == 1))
+            left_rows += (way < 2) & (own > 0.0)
+            if (
+                ((lead > high) | (lead < low))
+                and rank_of(part[index]) != rank_of(part[index + 1])
+                and 2 <= left_rows <= rows - 2
+            ):
+                most = max(seconds + lead, firsts - lead)
+                choice = 2 * (start + index) + (firsts - lead > seconds + lead)
+                high, low = most + slack - seconds, firsts - most - slack
     return most, choice
 
 
@@ -125,7 +141,9 @@ def add_surrogates(
     side, found, order, weights = scratch.side, scratch.found, growth.order, sample.weight
     firsts, seconds, rows = sent
     majority, slack = max(firsts, seconds), ROUNDING * (firsts + seconds)
-    higher = _higher_side(order[len(found), start:end], side, sample, firsts, seconds)
+    # To beat the majority, one side of a cut must hold more of the smaller branch than of the larger.
+    reach = end - start if len(weights) else end - start - int(abs(firsts - seconds))
+    higher = -1
     for column in range(len(found)):
         found[column].score = 0.0  # here, what agrees
         if column == split_column:
@@ -134,8 +152,10 @@ def add_surrogates(
         blank = weigh_sides(order[column, start + len(entries) : end], side, weights)
         known = firsts - blank[0], seconds - blank[1], rows - blank[2]
         if sample.n_codes[column] < 0:
-            agreeing, choice = _best_cut(entries, side, weights, known, majority, slack)
+            agreeing, choice = _best_cut(entries, side, weights, known, reach, majority, slack)
         else:
+            if higher < 0:
+                higher = _higher_side(order[len(found), start:end], side, sample, firsts, seconds)
             choice = heavier_side(known[0], known[1], higher)
             agreeing, misrouted, _ = _best_groups(
                 entries, side, weights, choice, scratch.table_code, scratch.marks
