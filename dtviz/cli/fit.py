@@ -21,7 +21,7 @@ from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate.segments import segments
 from dtviz.explain.caveats import held_back_note
-from dtviz.explain.reasons import node_sentence
+from dtviz.explain.explainer import node_sentence
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.segments import finding, measured_on, sizing_text
 from dtviz.explain.summary import score_sentence, size_sentence
@@ -84,7 +84,7 @@ def run(options: Namespace, t: Translator) -> None:
     remark(_remarks(frame, project, options, t))
     print(rules, end="", flush=True)
     remark([size_sentence(project.tree, t), score_sentence(project, t)])
-    if project.recipe.learner.tests and len(project.fit.grown) == 1:
+    if project.recipe.learner.tests_significance and len(project.fit.grown) == 1:
         remark([node_sentence(project.search(0), t)])
     if project.recipe.goal == "rates":
         remark(_findings(project, t))

@@ -6,15 +6,21 @@ D is the node, D₁, D₂, … are its branches, and D̃ its rows with a value.
 
 import math
 from fractions import Fraction
-from itertools import takewhile
 
 import numpy as np
 
-from dtviz.explain.formulas import MOST_TERMS, Step, fraction, number, summed, the_rest, typeset, weight_term
-from dtviz.explain.significance import steps_of_test
+from dtviz.explain.formulas import (
+    MOST_TERMS,
+    Equation,
+    fraction,
+    number,
+    summed,
+    the_rest,
+    typeset,
+    weight_term,
+)
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.kernels.formulas import extra_tries
-from dtviz.grow.significance import TestedSearch
 from dtviz.i18n.numbers import in_full, rounded
 from dtviz.tree.kernels.measures import entropy, gini
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
@@ -22,10 +28,7 @@ from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
 KNOWN = r"\tilde{D}"
 
 
-def worked(search: NodeSearch, candidate: Candidate) -> dict[str, list[Step]]:
-    """The steps of each family of measures, the one that decides first."""
-    if isinstance(search, TestedSearch):
-        return {"test": steps_of_test(search, candidate)}
+def impurity_equations(search: NodeSearch, candidate: Candidate) -> dict[str, list[Equation]]:
     if search.tree.schema.regression:
         return {"squared_error": _squared_error_steps(search, candidate)}
     weights = _Weights(search, candidate)
@@ -36,12 +39,6 @@ def worked(search: NodeSearch, candidate: Candidate) -> dict[str, list[Step]]:
     return dict(sorted(families.items(), key=lambda item: item[0] != search.tree.criterion))
 
 
-def deciding_steps(search: NodeSearch, candidate: Candidate) -> list[Step]:
-    """The steps that lead to the score by which the learner ranks, and no further."""
-    steps = next(iter(worked(search, candidate).values()))
-    return list(takewhile(lambda step: step.code not in search.figures.idle_steps, steps))
-
-
 class _Weights:
     """Class and row weights as the user gave them, so that whole counts stay whole."""
 
@@ -50,12 +47,16 @@ class _Weights:
         table = candidate.branches * search.tree.class_weight
         self.branches = [(rf"D_{{{index + 1}}}", line) for index, line in enumerate(table) if line.sum() > 0]
         self.known = table.sum(axis=0)
-        self.has_blanks = candidate.known < 1 - 1e-12
+        self.has_blanks = candidate.has_blanks
         self.before = KNOWN if self.has_blanks else "D"
 
-    def share_step(self) -> list[Step]:
-        known, whole = self.known.sum(), self.node.sum()
-        return [Step("known", r"\rho", (fraction(known, whole),), known / whole)] if self.has_blanks else []
+    def fall(self, code: str, symbol: str, before: float, after: float, value: float) -> list[Equation]:
+        """The decrease of impurity, which counts only for the share of rows that have a value."""
+        fall, known, whole = f"{number(before)} - {number(after)}", self.known.sum(), self.node.sum()
+        if not self.has_blanks:
+            return [Equation(code, symbol, (fall,), value)]
+        share = Equation("known", r"\rho", (fraction(known, whole),), known / whole)
+        return [share, Equation(code, symbol, (rf"{share.terms[0]} \times ({fall})",), value)]
 
     def weighted(self, values: list[float]) -> tuple[tuple[str, ...], float]:
         """The terms of the branches' values, each weighted by its share, and their sum."""
@@ -68,100 +69,72 @@ class _Weights:
         return summed(terms, parts), math.fsum(parts)
 
 
-def _entropy_steps(weights: _Weights, candidate: Candidate, search: NodeSearch) -> list[Step]:
-    def step(code: str, name: str, line: np.ndarray) -> Step:
-        return Step(code, f"H({name})", _information(line), entropy(np.ascontiguousarray(line)))
+def _entropy_steps(weights: _Weights, candidate: Candidate, search: NodeSearch) -> list[Equation]:
+    def step(code: str, name: str, line: np.ndarray) -> Equation:
+        return Equation(code, f"H({name})", _information(line), entropy(line))
 
     before = step("entropy_known" if weights.has_blanks else "entropy", weights.before, weights.known)
     branches = [step("entropy_branches", name, line) for name, line in weights.branches[:MOST_TERMS]]
-    terms, after = weights.weighted([entropy(np.ascontiguousarray(line)) for _, line in weights.branches])
-    share = weights.share_step()
-    fall = f"{number(before.value)} - {number(after)}"
+    terms, after = weights.weighted([entropy(line) for _, line in weights.branches])
     in_bits = search.tree.criterion == "entropy"
+    steps = [before, *branches, Equation("entropy_after", rf"H({weights.before} \mid A)", terms, after)]
     raw_gain = candidate.gain + candidate.penalty * in_bits
-    steps = [
-        before,
-        *branches,
-        Step("entropy_after", rf"H({weights.before} \mid A)", terms, after),
-        *share,
-        Step(
-            "gain", r"\mathrm{Gain}", (rf"{share[0].terms[0]} \times ({fall})" if share else fall,), raw_gain
-        ),
-    ]
+    steps += weights.fall("gain", r"\mathrm{Gain}", before.value, after, raw_gain)
     if in_bits:
         steps += _penalty_steps(search, candidate, r"\mathrm{Gain}", candidate.gain)
     blank = [weights.node.sum() - weights.known.sum()] * weights.has_blanks
     parts = np.array([*(line.sum() for _, line in weights.branches), *blank])
-    steps.append(Step("split_info", r"\mathrm{SplitInfo}", _information(parts), candidate.split_info))
+    steps.append(Equation("split_info", r"\mathrm{SplitInfo}", _information(parts), candidate.split_info))
     if candidate.split_info > 0:
         ratio = rf"\frac{{{number(candidate.gain)}}}{{{number(candidate.split_info)}}}"
-        steps.append(Step("gain_ratio", r"\mathrm{GainRatio}", (ratio,), candidate.gain_ratio))
+        steps.append(Equation("gain_ratio", r"\mathrm{GainRatio}", (ratio,), candidate.gain_ratio))
     return steps
 
 
-def _gini_steps(weights: _Weights, candidate: Candidate, search: NodeSearch) -> list[Step]:
+def _gini_steps(weights: _Weights, candidate: Candidate, search: NodeSearch) -> list[Equation]:
     whole_counts = all((line == np.rint(line)).all() for _, line in weights.branches)
 
     def exact(line: np.ndarray) -> Fraction:
         return 1 - sum((Fraction(int(count), int(line.sum())) ** 2 for count in line), Fraction())
 
-    def step(code: str, name: str, line: np.ndarray) -> Step:
+    def step(code: str, name: str, line: np.ndarray) -> Equation:
         squares = [rf"- \left({fraction(count, line.sum())}\right)^2" for count in line if count > 0]
-        return Step(
-            code,
-            rf"\mathrm{{Gini}}({name})",
-            ("1", *squares),
-            gini(np.ascontiguousarray(line)),
-            exact(line) if whole_counts else None,
-        )
+        symbol = rf"\mathrm{{Gini}}({name})"
+        return Equation(code, symbol, ("1", *squares), gini(line), exact(line) if whole_counts else None)
 
     before = step("gini_known" if weights.has_blanks else "gini", weights.before, weights.known)
-    terms, _ = weights.weighted([gini(np.ascontiguousarray(line)) for _, line in weights.branches])
+    terms, _ = weights.weighted([gini(line) for _, line in weights.branches])
     after = None
     if whole_counts and len(weights.branches) <= MOST_TERMS:
-        after = sum(
-            (
-                Fraction(int(line.sum()), int(weights.known.sum())) * exact(line)
-                for _, line in weights.branches
-            ),
-            Fraction(),
-        )
+        mass = sum((int(line.sum()) * exact(line) for _, line in weights.branches), Fraction())
+        after = mass / int(weights.known.sum())
     steps = [
         before,
         *(step("gini_branches", name, line) for name, line in weights.branches[:MOST_TERMS]),
-        Step("gini_after", rf"\mathrm{{Gini}}({weights.before}, A)", terms, candidate.gini, after),
+        Equation("gini_after", rf"\mathrm{{Gini}}({weights.before}, A)", terms, candidate.gini, after),
     ]
     if search.tree.criterion != "gini":
         return steps
-    share, fall = weights.share_step(), f"{number(before.value)} - {number(candidate.gini)}"
-    return [
-        *steps,
-        *share,
-        Step(
-            "gini_fall",
-            r"\Delta",
-            (rf"{share[0].terms[0]} \times ({fall})" if share else fall,),
-            candidate.score + candidate.penalty,
-        ),
-        *_penalty_steps(search, candidate, r"\Delta", candidate.score),
-    ]
+    raw_fall = candidate.score + candidate.penalty
+    steps += weights.fall("gini_fall", r"\Delta", before.value, candidate.gini, raw_fall)
+    return steps + _penalty_steps(search, candidate, r"\Delta", candidate.score)
 
 
-def _penalty_steps(search: NodeSearch, candidate: Candidate, symbol: str, net: float) -> list[Step]:
+def _penalty_steps(search: NodeSearch, candidate: Candidate, symbol: str, net: float) -> list[Equation]:
     """Take off J48's penalty on cuts, or the allowance for chance."""
     if not candidate.penalty:
         return []
     rows, ordered = number(search.tree.rows[search.node]), search.training.is_cut(candidate.column)
     code, less = "penalty", rf"\frac{{\log_2 {candidate.cuts}}}{{{rows}}}"
-    if not (ordered and search.training.learner.scoring.penalises_cuts):
+    if not (ordered and search.training.learner.splitter.penalises_cuts):
         tries = rf"\frac{{\log_2 {candidate.cuts}}}{{2}}" if ordered else f"({candidate.cuts} - 2)"
         luck = candidate.penalty / extra_tries(candidate.cuts, ordered) * search.tree.rows[search.node]
         code = "chance_cuts" if ordered else "chance_categories"
         less = rf"{tries} \times \frac{{{number(luck)}}}{{{rows}}}"
-    return [Step(code, f"{symbol}'", (number(net + candidate.penalty), f"- {less}"), net)]
+    return [Equation(code, f"{symbol}'", (number(net + candidate.penalty), f"- {less}"), net)]
 
 
-def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]:
+def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Equation]:
     assert candidate.split is not None
     branch = search.branch_of_rows(candidate.split)
     spread = math.sqrt(search.statistics[SQUARED_ERROR] / search.statistics[WEIGHT])
@@ -170,7 +143,7 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
     def value(amount: float) -> str:
         return typeset(rounded(amount, 6, scale=10 * spread))
 
-    def steps(code: str, name: str, which: np.ndarray, statistics: np.ndarray) -> list[Step]:
+    def steps(code: str, name: str, which: np.ndarray, statistics: np.ndarray) -> list[Equation]:
         targets, weights = search.target[which], search.weights[which]
         mean, error = statistics[MEAN], statistics[SQUARED_ERROR]
         less = f"- {value(mean)}" if mean >= 0 else f"+ {value(-mean)}"
@@ -184,31 +157,22 @@ def _squared_error_steps(search: NodeSearch, candidate: Candidate) -> list[Step]
         if weighted:
             total = rf"\frac{{{number(weights @ targets)}}}{{{weight_term(weights.sum())}}}"
         return [
-            Step(code, rf"\bar{{y}}({name})", (total,), mean, shown=value(mean)),
-            Step(code, rf"\mathrm{{SSE}}({name})", squares, error),
+            Equation(code, rf"\bar{{y}}({name})", (total,), mean, shown=value(mean)),
+            Equation(code, rf"\mathrm{{SSE}}({name})", squares, error),
         ]
 
-    has_blanks = bool((branch < 0).any())
-    known = search.tally(np.where(branch < 0, -1, 0), 1)[0]
-    result = steps("sse_known" if has_blanks else "sse", KNOWN if has_blanks else "D", branch >= 0, known)
+    known, before = search.tally(np.where(branch < 0, -1, 0), 1)[0], KNOWN if (branch < 0).any() else "D"
+    result = steps("sse_known" if before == KNOWN else "sse", before, branch >= 0, known)
     filled = [(index, line) for index, line in enumerate(candidate.branches) if line[WEIGHT]]
     for index, line in filled:
         result += steps("sse_branches", f"D_{{{index + 1}}}", branch == index, line)
     errors = [line[SQUARED_ERROR] for _, line in filled]
+    after = summed([number(error) for error in errors], errors)
+    result.append(Equation("sse_after", rf"\mathrm{{SSE}}({before}, A)", after, candidate.sse))
     whole = weight_term(search.statistics[WEIGHT]) if weighted else len(branch)
     fall = rf"\frac{{{number(known[SQUARED_ERROR])} - {number(candidate.sse)}}}{{{whole}}}"
-    after = Step(
-        "sse_after",
-        rf"\mathrm{{SSE}}({KNOWN if has_blanks else 'D'}, A)",
-        summed([number(error) for error in errors], errors),
-        candidate.sse,
-    )
-    return [
-        *result,
-        after,
-        Step("sse_fall", r"\Delta", (fall,), candidate.score + candidate.penalty),
-        *_penalty_steps(search, candidate, r"\Delta", candidate.score),
-    ]
+    result.append(Equation("sse_fall", r"\Delta", (fall,), candidate.score + candidate.penalty))
+    return result + _penalty_steps(search, candidate, r"\Delta", candidate.score)
 
 
 def _information(weights: np.ndarray) -> tuple[str, ...]:

@@ -22,13 +22,13 @@ MOST_VALUES, MOST_BLENDED = 6, 4  # named in one sentence
 
 def asked_columns(tree: Tree) -> list[int]:
     """The columns of the tree's questions, from the top down."""
-    columns = tree.tests["column"][tree.nodes["first_test"][~tree.is_leaf]]
+    columns = tree.splits["column"][tree.nodes["first_split"][~tree.is_leaf]]
     return list(dict.fromkeys(columns.tolist()))
 
 
 def stand_in_columns(tree: Tree) -> list[int]:
     """The columns that only surrogates ask about."""
-    return sorted(set(tree.asked_tests["column"].tolist()) - set(asked_columns(tree)))
+    return sorted(set(tree.asked_splits["column"].tolist()) - set(asked_columns(tree)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +117,7 @@ class Case:
         for node, branch in self._steps:
             way = route(tree, node)
             if way.test_for(self.values) == 0:
-                side = way.tests[0][branch]
+                side = way.splits[0][branch]
                 # The case's own category reads better than its whole group, unless that is a range.
                 if not (isinstance(side, Range) or tree.schema.columns[way.column].ranked):
                     side = OneOf(way.column, (int(self.values[way.column]),))
@@ -150,7 +150,7 @@ class Case:
             yield from (t("case.unknown.blended", subject=subject) for subject in subjects)
 
     def _unknown(self, node: int, way: Route, test: int | None, t: Translator) -> str:
-        sides = () if test is None else way.tests[test]
+        sides = () if test is None else way.splits[test]
         holding = (branch for branch, side in enumerate(sides) if side.holds(self.values[side.column]))
         branch = next(holding, way.default_branch)
         if branch is None:
@@ -161,7 +161,7 @@ class Case:
             f"case.unknown.{how}",
             subject=self._subject(way, t),
             stand_in=sides and self._condition(sides[branch], t, MOST_VALUES),
-            condition=self._condition(way.tests[0][branch], t, MOST_VALUES),
+            condition=self._condition(way.splits[0][branch], t, MOST_VALUES),
         )
 
     def _condition(self, condition: Condition, t: Translator, most: int | None = None) -> str:

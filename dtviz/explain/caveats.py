@@ -24,15 +24,16 @@ def caveats(training: Training, t: Translator) -> list[str]:
     dataset, recipe, learner = training.dataset, training.recipe, training.learner
     found: dict[str, list[str]] = {}
     for column, values in zip(dataset.schema.columns, dataset.values, strict=True):
-        many = column.n_codes > MOST_CATEGORIES_FOR_ALL_SUBSETS and learner.two_groups and not column.ranked
+        is_grouped = learner.splitter.two_groups and not column.ranked
+        many = is_grouped and column.n_codes > MOST_CATEGORIES_FOR_ALL_SUBSETS
         holds = {
             "quantiles" if column.merged else "ranges": column.edges is not None,
             "few_values": column.kind != "category" and bool(column.categories),
             "blank_branch": column.blank_branch and not column.merged,
-            "many_tested": many and learner.tests,
-            "many_categories": many and not learner.tests and len(training.class_weight) > 2,
+            "many_tested": many and learner.tests_significance,
+            "many_categories": many and not learner.tests_significance and len(training.class_weight) > 2,
             "many_merged": column.merged and column.n_codes > MOST_CATEGORIES_MERGED,
-            "tiny_scale": column.continuous and _mostly_too_close(values, learner.scoring.least_gap),
+            "tiny_scale": column.continuous and _mostly_too_close(values, learner.splitter.least_gap),
         }
         for code in filter(holds.get, holds):
             found.setdefault(code, []).append(column.name)
@@ -44,7 +45,7 @@ def caveats(training: Training, t: Translator) -> list[str]:
     return [
         t(f"caveat.{code}", columns=names[:4] + ["…"] * (len(names) > 4), **facts)
         for code, names in found.items()
-    ] + [t("caveat.effective_rows")] * (learner.tests and dataset.weights is not None)
+    ] + [t("caveat.effective_rows")] * (learner.tests_significance and dataset.weights is not None)
 
 
 def _mostly_too_close(values: np.ndarray, least_gap: float) -> bool:

@@ -18,7 +18,7 @@ class TextTable:
 
 
 @dataclass(frozen=True)
-class Step:
+class Equation:
     code: str  # the catalogues name it under `step.<code>`
     symbol: str
     terms: tuple[str, ...]  # joined, they are one expression; a line may break between them
@@ -32,11 +32,8 @@ class Step:
         results = [self.shown or number(self.value)]
         if self.exact is not None and 1 < self.exact.denominator <= LARGEST_DENOMINATOR:
             results.insert(0, rf"\frac{{{self.exact.numerator}}}{{{self.exact.denominator}}}")
-        sums = (
-            []
-            if not self.terms or list(self.terms) == results[:1]
-            else [f"= {self.terms[0]}", *self.terms[1:]]
-        )
+        says_more = self.terms and list(self.terms) != results[:1]
+        sums = [f"= {self.terms[0]}", *self.terms[1:]] if says_more else []
         return [self.symbol, *sums, *(f"= {result}" for result in results)]
 
 

@@ -9,7 +9,9 @@ from typing import Literal
 
 import numpy as np
 
-from dtviz.explain.arithmetic import Step, worked
+from dtviz.explain.explainer import worked
+from dtviz.explain.formulas import Equation
+from dtviz.explain.tables import branch_name
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.kernels.records import NOISE, TIE, Reason
 from dtviz.i18n import Translator
@@ -27,7 +29,6 @@ LONGEST_ANSWER = 60
 _DECIMAL = re.compile(r"[-+]?(?=\.?[0-9])[0-9]*(?:\.([0-9]*))?(?:e([-+]?[0-9]{1,2}))?")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?")
 _LOOKALIKES = str.maketrans({"。": ".", "−": "-", "÷": "/", "⁄": "/"})
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _IN_BITS = ("entropy", "entropy_known", "entropy_branches", "entropy_after", "gain", "split_info")
 
 
@@ -38,7 +39,7 @@ class Typed:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class Quantity:
     """One value on the way to a split's score."""
 
     code: str  # the catalogues name it under `practice.ask.<code>`
@@ -56,13 +57,9 @@ class Question:
 @dataclass(frozen=True, slots=True)
 class Mark:
     verdict: Verdict
-    question: Question  # the first that went wrong, or else the last
+    quantity: Quantity  # the first that went wrong, or else the last
     slip: str = ""  # the catalogues explain it under `practice.slip.<slip>`
     traced: bool = False  # every step before it was entered, and is right
-
-
-def branch_name(branch: int) -> str:
-    return f"D{branch + 1}".translate(_SUBSCRIPTS)
 
 
 def read_number(text: str, *, large: bool = False) -> Typed | None:
@@ -81,7 +78,7 @@ def read_number(text: str, *, large: bool = False) -> Typed | None:
     return Typed(numbers[0].value / numbers[1].value, 0.0) if numbers[1].value else None
 
 
-def questions(search: NodeSearch, candidate: Candidate) -> list[Question]:
+def quantities(search: NodeSearch, candidate: Candidate) -> list[Quantity]:
     """The steps of the worked arithmetic, ending with the score that decides."""
     measure, regression = search.ranked_by, search.tree.schema.regression
     last = {"gini": "gini_after", "sse": "sse_after", "score": "sse_fall" if regression else "gini_fall"}
@@ -89,35 +86,35 @@ def questions(search: NodeSearch, candidate: Candidate) -> list[Question]:
     steps = steps[: [step.code for step in steps].index(last.get(measure, measure)) + 1]
     if measure in ("gini", "sse"):  # the node's own impurity does not enter these
         steps = [step for step in steps if step.code.endswith(("_branches", "_after"))]
-    return [_question(step) for step in steps]
+    return [_quantity(step) for step in steps]
 
 
-def _question(step: Step) -> Question:
+def _quantity(step: Equation) -> Quantity:
     branch = re.search(r"D_\{(\d+)\}", step.symbol)
     code = step.code.replace("sse", "mean") if step.symbol.startswith(r"\bar") else step.code
-    return Question(code, float(step.value), int(branch[1]) - 1 if branch else None)
+    return Quantity(code, float(step.value), int(branch[1]) - 1 if branch else None)
 
 
 def mark(search: NodeSearch, candidate: Candidate, answers: Mapping[str, str]) -> Mark:
-    """Mark the texts typed under the questions' keys. Any step before the last may be left empty."""
-    asked, regression = questions(search, candidate), search.tree.schema.regression
-    given = [question for question in asked if answers.get(question.key, "").strip()]
-    for position, question in enumerate(given):
-        typed = read_number(answers[question.key], large=regression)
+    """Mark the texts typed under the quantities' keys. Any step before the last may be left empty."""
+    asked, regression = quantities(search, candidate), search.tree.schema.regression
+    given = [quantity for quantity in asked if answers.get(quantity.key, "").strip()]
+    for position, quantity in enumerate(given):
+        typed = read_number(answers[quantity.key], large=regression)
         if typed is None:
-            return Mark("unreadable", question)
-        if _agrees(typed, question.value, regression):
+            return Mark("unreadable", quantity)
+        if _agrees(typed, quantity.value, regression):
             continue
-        traced = position == asked.index(question)
+        traced = position == asked.index(quantity)
         slips = [
             (abs(typed.value - value), order, slip)
-            for order, (slip, value) in enumerate(_slips(search, candidate, asked, question))
+            for order, (slip, value) in enumerate(_slips(search, candidate, asked, quantity))
             if value and _agrees(typed, value, regression)  # a 0 could come from anything
         ]
         if slips:
-            return Mark("slip", question, min(slips)[2], traced)
-        near = abs(typed.value - question.value) <= min(typed.unit, abs(question.value) / 4)
-        return Mark("rough" if near else "wrong", question, traced=traced)
+            return Mark("slip", quantity, min(slips)[2], traced)
+        near = abs(typed.value - quantity.value) <= min(typed.unit, abs(quantity.value) / 4)
+        return Mark("rough" if near else "wrong", quantity, traced=traced)
     return Mark("right" if asked[-1] in given else "right_so_far" if given else "empty", asked[-1])
 
 
@@ -133,14 +130,14 @@ def _agrees(typed: Typed, right: float, regression: bool) -> bool:
 
 
 def _slips(
-    search: NodeSearch, candidate: Candidate, asked: list[Question], question: Question
+    search: NodeSearch, candidate: Candidate, asked: list[Quantity], quantity: Quantity
 ) -> Iterator[tuple[str, float]]:
-    """What each of the usual slips would give for this question."""
-    code, value = question.code, question.value
+    """What each of the usual slips would give for this quantity."""
+    code, value = quantity.code, quantity.value
     if search.tree.schema.regression:
         rows = candidate.branches[:, WEIGHT]
         if code in ("sse_branches", "sse_after"):
-            yield "averaged", value / (rows.sum() if question.branch is None else rows[question.branch])
+            yield "averaged", value / (rows.sum() if quantity.branch is None else rows[quantity.branch])
         if code == "sse_fall":
             yield "branches_for_drop", candidate.sse
             yield "not_per_row", value * len(search.rows)
@@ -150,7 +147,7 @@ def _slips(
         yield "log10", value * math.log10(2)
         yield "sign", -value
     yield from (("unweighted", result) for result in _unweighted(search, candidate, code))
-    if code in ("gain", "gain_ratio", "gini_fall") and candidate.known < 1 - 1e-12:
+    if code in ("gain", "gain_ratio", "gini_fall") and candidate.has_blanks:
         yield "blanks", value / candidate.known
     if code in ("gain", "gain_ratio"):
         yield "conditional_for_gain", next(q.value for q in asked if q.code == "entropy_after")
@@ -200,7 +197,7 @@ def standing(search: NodeSearch, candidate: Candidate) -> Standing:
 
 def mark_sentence(result: Mark, t: Translator) -> str:
     """What to tell a learner whose score is not yet right. It never gives the value away."""
-    step, how = result.question.label(t), t(f"practice.how.{result.question.code}")
+    step, how = result.quantity.label(t), t(f"practice.how.{result.quantity.code}")
     if result.verdict == "slip":
         return t("practice.mark.slip", step=step, slip=t(f"practice.slip.{result.slip}"))
     kind = "traced" if result.verdict == "wrong" and result.traced else result.verdict

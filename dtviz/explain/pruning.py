@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from dtviz.explain.arithmetic import MOST_TERMS, Step, number
+from dtviz.explain.formulas import MOST_TERMS, Equation, number
 from dtviz.prune.decisions import Decisions, Verdict
 from dtviz.prune.kernels.raising import estimated_errors
 from dtviz.prune.mep import static_errors
@@ -13,7 +13,7 @@ from dtviz.prune.methods import EBP, MEP
 from dtviz.tree.tree import Tree
 
 
-def worked_verdict(grown: Tree, method: MEP | EBP, decisions: Decisions, node: int) -> list[Step]:
+def worked_verdict(grown: Tree, method: MEP | EBP, decisions: Decisions, node: int) -> list[Equation]:
     """For the first time that a node was judged: after raising, EBP judges it again on other rows."""
     index = int(np.flatnonzero(decisions.nodes == node)[0])
     as_leaf, as_subtree = float(decisions.as_leaf[index]), float(decisions.as_subtree[index])
@@ -28,7 +28,7 @@ def worked_verdict(grown: Tree, method: MEP | EBP, decisions: Decisions, node: i
         ]
         return [
             _static(grown, node, method.m, as_leaf),
-            Step("mep_subtree", "E(T_t)", _sum(terms), as_subtree),
+            Equation("mep_subtree", "E(T_t)", _sum(terms), as_subtree),
         ]
     confidence, z = float(method.confidence), NormalDist().inv_cdf(1 - method.confidence)
     estimates = [
@@ -37,7 +37,7 @@ def worked_verdict(grown: Tree, method: MEP | EBP, decisions: Decisions, node: i
     ]
     return [
         *_upper_bound(grown.weight[node], grown.error[node], confidence, z, as_leaf),
-        Step("ebp_subtree", "U(T_t)", _sum([(number(one), one) for one in estimates]), as_subtree),
+        Equation("ebp_subtree", "U(T_t)", _sum([(number(one), one) for one in estimates]), as_subtree),
     ]
 
 
@@ -65,37 +65,39 @@ def _sum(terms: list[tuple[str, float]]) -> tuple[str, ...]:
     return texts[0], *(f"+ {text}" for text in texts[1:])
 
 
-def _static(grown: Tree, node: int, m: float | None, value: float) -> Step:
+def _static(grown: Tree, node: int, m: float | None, value: float) -> Equation:
     counts, rows = grown.class_weights[node], number(grown.weight[node])
     if m is None:
         filled = rf"1 - \frac{{{number(counts.max())} + 1}}{{{rows} + {len(counts)}}}"
-        return Step("mep_leaf", r"E(t) = 1 - \frac{n + 1}{N + k}", (filled,), value)
+        return Equation("mep_leaf", r"E(t) = 1 - \frac{n + 1}{N + k}", (filled,), value)
     best = int((counts + m * grown.answers[0]).argmax())
     above = rf"{number(counts[best])} + {number(m)} \cdot {number(grown.answers[0, best])}"
     filled = rf"1 - \frac{{{above}}}{{{rows} + {number(m)}}}"
-    return Step("mep_leaf_m", r"E(t) = 1 - \frac{n + m p}{N + m}", (filled,), value)
+    return Equation("mep_leaf_m", r"E(t) = 1 - \frac{n + m p}{N + m}", (filled,), value)
 
 
-def _upper_bound(rows: float, errors: float, confidence: float, z: float, value: float) -> list[Step]:
+def _upper_bound(rows: float, errors: float, confidence: float, z: float, value: float) -> list[Equation]:
     """The cases of `estimated_errors`."""
     n, e, symbol = number(rows), number(errors), "U(t)"
     if errors < 1:
         spotless = rf"{n} \cdot (1 - {number(confidence)}^{{1/{n}}})"
         if errors < 1e-9:
-            return [Step("ebp_spotless", rf"{symbol} = N (1 - CF^{{1/N}})", (spotless,), value)]
+            return [Equation("ebp_spotless", rf"{symbol} = N (1 - CF^{{1/N}})", (spotless,), value)]
         one = number(estimated_errors(rows, 1.0, confidence, z))
-        return [Step("ebp_fraction", symbol, (rf"(1 - {e}) \cdot {spotless}", rf"+ {e} \cdot {one}"), value)]
+        return [
+            Equation("ebp_fraction", symbol, (rf"(1 - {e}) \cdot {spotless}", rf"+ {e} \cdot {one}"), value)
+        ]
     if errors + 0.5 >= rows:
-        return [Step("ebp_all", f"{symbol} = N", (), value)]
+        return [Equation("ebp_all", f"{symbol} = N", (), value)]
     rate = (errors + 0.5) / rows
     spread = math.sqrt(rate * (1 - rate) / rows + z**2 / (4 * rows**2))
     f, s, deviate = number(rate), number(spread), number(z)
     root = rf"\sqrt{{\frac{{{f} \cdot (1 - {f})}}{{{n}}} + \frac{{{deviate}^2}}{{4 \cdot {n}^2}}}}"
     above = rf"{f} + {deviate}^2 / (2 \cdot {n}) + {deviate} \cdot {s}"
     return [
-        Step("ebp_leaf", r"f = \frac{e + 0.5}{N}", (rf"\frac{{{e} + 0.5}}{{{n}}}",), rate),
-        Step("ebp_leaf", r"s = \sqrt{\frac{f (1 - f)}{N} + \frac{z^2}{4 N^2}}", (root,), spread),
-        Step(
+        Equation("ebp_leaf", r"f = \frac{e + 0.5}{N}", (rf"\frac{{{e} + 0.5}}{{{n}}}",), rate),
+        Equation("ebp_leaf", r"s = \sqrt{\frac{f (1 - f)}{N} + \frac{z^2}{4 N^2}}", (root,), spread),
+        Equation(
             "ebp_leaf",
             rf"{symbol} = N \frac{{f + z^2 / 2N + z s}}{{1 + z^2 / N}}",
             (rf"{n} \cdot \frac{{{above}}}{{1 + {deviate}^2 / {n}}}",),

@@ -1,7 +1,4 @@
-"""Why a split won or lost, and why growth stopped, in one sentence.
-
-A new kind of search gives its own reasons by a subclass of `_ByScore`, and a line in `_REASONS`.
-"""
+"""Why a split won or lost, and why growth stopped, in one sentence."""
 
 from dataclasses import dataclass
 
@@ -21,37 +18,26 @@ def reason_text(reason: Reason, gap: float, t: Translator) -> str:
     return t(f"reason.{reason.name.lower()}", gap=score_text(abs(gap)))
 
 
-def verdict_text(search: NodeSearch, candidate: Candidate, t: Translator) -> str:
-    return _reasons(search, t).verdict(candidate)
-
-
-def node_sentence(search: NodeSearch, t: Translator, cut_by: Stop = Stop.PRUNED) -> str:
-    """`cut_by` is what made the node a leaf, if it was split as the tree grew."""
-    tree, node = search.tree, search.node
-    if search.made is None:
-        return _reasons(search, t).stopped(tree.stop(node) if tree.is_leaf[node] else cut_by)
-    made, by_hand = search.candidates[0], tree.nodes["by_hand"][node]
-    column = tree.schema.names[made.column]
-    if made.reason != Reason.BY_HAND:
-        return t("why.by_hand_and_best", column=column) if by_hand else _reasons(search, t).won(made)
-    if search.best is None:
-        return t("why.by_hand_alone", column=column)
-    return t("why.by_hand" if by_hand else "why.held", column=column, cost=cost_sentence(search, made, t))
-
-
-def cost_sentence(search: NodeSearch, trial: Candidate, t: Translator) -> str:
-    """What a split gives up against the algorithm's own choice."""
-    return _reasons(search, t).cost(trial)
-
-
 @dataclass(frozen=True)
-class _ByScore:
+class ScoreReasons:
     search: NodeSearch
     t: Translator
 
     def verdict(self, candidate: Candidate) -> str:
         best, measure = self.search.best or self.search.candidates[0], self.search.ranked_by
         return reason_text(candidate.reason, getattr(candidate, measure) - getattr(best, measure), self.t)
+
+    def node(self, cut_by: Stop) -> str:
+        search, t, tree, node = self.search, self.t, self.search.tree, self.search.node
+        if search.made is None:
+            return self.stopped(tree.stop(node) if tree.is_leaf[node] else cut_by)
+        made, by_hand = search.candidates[0], tree.nodes["by_hand"][node]
+        column = tree.schema.names[made.column]
+        if made.reason != Reason.BY_HAND:
+            return t("why.by_hand_and_best", column=column) if by_hand else self.won(made)
+        if search.best is None:
+            return t("why.by_hand_alone", column=column)
+        return t("why.by_hand" if by_hand else "why.held", column=column, cost=self.cost(made))
 
     def won(self, made: Candidate) -> str:
         search, t, names = self.search, self.t, self.search.tree.schema.names
@@ -64,12 +50,9 @@ class _ByScore:
         tied = [names[c.column] for c in search.candidates if c.reason == Reason.TIE]
         if tied:
             return t("why.tie", **facts, others=tied[:3] + ["…"] * (len(tied) > 3))
-        if held := [
-            c
-            for c in search.candidates
-            if c.reason == Reason.BY_CHANCE and c.score + c.penalty > made.score + made.penalty
-        ]:
-            lucky = max(held, key=lambda candidate: candidate.score + candidate.penalty)
+        by_chance = (c for c in search.candidates if c.reason == Reason.BY_CHANCE)
+        lucky = max([made, *by_chance], key=lambda candidate: candidate.score + candidate.penalty)
+        if lucky is not made:
             kind = "cuts" if search.training.is_cut(lucky.column) else "categories"
             return t(f"why.held_back_{kind}", **facts, other=names[lucky.column], count=lucky.cuts)
         barred = [
@@ -114,13 +97,8 @@ class _ByScore:
         if best is None:
             return t("why.cost_alone", **own)
         gap = abs(getattr(trial, measure) - getattr(best, measure))
-        kind = (
-            "cost_same"
-            if gap <= 1e-9 * abs(getattr(best, measure))
-            else "cost"
-            if is_worse
-            else "cost_barred"
-        )
+        is_same = gap <= 1e-9 * abs(getattr(best, measure))
+        kind = "cost_same" if is_same else "cost" if is_worse else "cost_barred"
         figures = {"best": figure_text(measure, getattr(best, measure)), "gap": figure_text(measure, gap)}
         return t(f"why.{kind}", **own, **figures, split=self._named(best))
 
@@ -131,7 +109,7 @@ class _ByScore:
 
 
 @dataclass(frozen=True)
-class _ByTest(_ByScore):
+class SignificanceReasons(ScoreReasons):
     search: TestedSearch
 
     def verdict(self, candidate: Candidate) -> str:
@@ -163,10 +141,3 @@ class _ByTest(_ByScore):
             return self._cost_by("cut_statistic", trial, trial.cut_statistic < best.cut_statistic)
         own_p, best_p = p_text_beside(trial.score, best.score), p_text_beside(best.score, trial.score)
         return self.t("tested.cost", p=own_p, best=best_p, split=self._named(best))
-
-
-_REASONS: dict[type, type[_ByScore]] = {NodeSearch: _ByScore, TestedSearch: _ByTest}
-
-
-def _reasons(search: NodeSearch, t: Translator) -> _ByScore:
-    return _REASONS[type(search)](search, t)

@@ -113,21 +113,21 @@ class RuleBook:
                 "first": self.tree.first_rules[node],
                 "last": self.tree.first_rules[node] + int(leaves[node]) - 1,
                 "column": tree.schema.names[way.column],
-                "condition": words.condition_text(tree, way.tests[0][branch or 0], t, exact=True),
+                "condition": words.condition_text(tree, way.splits[0][branch or 0], t, exact=True),
                 "stand_ins": t("rules.separator").join(
-                    self._stand_in(sides, branch, t) for sides in way.tests[1:]
+                    self._stand_in(sides, branch, t) for sides in way.splits[1:]
                 ),
                 "answer": words.answer_text(tree, node, exact=True),
             }
             column = tree.schema.columns[way.column]
             if column.merged and self._named_blank_branch(way) is not None:  # the rules themselves say it
                 keys = ["new"] * (column.kind == "category" and way.default_branch is not None)
-                side = way.tests[0][way.default_branch or 0]
+                side = way.splits[0][way.default_branch or 0]
                 facts["condition"] = words.condition_text(tree, side, t, exact=True)
             elif self._policy == "surrogates":
-                keys = ["stand_ins_" * bool(way.tests[1:]) + ("stay" if branch is None else "follow")]
+                keys = ["stand_ins_" * bool(way.splits[1:]) + ("stay" if branch is None else "follow")]
             else:
-                keys = ["stand_ins"] * bool(way.tests[1:])
+                keys = ["stand_ins"] * bool(way.splits[1:])
                 keys.append("follow" if branch is not None else "share" if way.blends else "answers")
             yield from (t(f"rules.blanks.{key}", **facts) for key in keys)
 
@@ -155,7 +155,9 @@ class RuleBook:
     def _named_blank_branch(self, way: Route) -> int | None:
         column = self.tree.schema.columns[way.column]
         own = (
-            b for b, side in enumerate(way.tests[0]) if column.blank_branch and side.holds(column.n_codes - 1)
+            b
+            for b, side in enumerate(way.splits[0])
+            if column.blank_branch and side.holds(column.n_codes - 1)
         )
         return next(own, None)
 
@@ -198,7 +200,7 @@ class RuleBook:
             taken = way.otherwise if (branch := self._blank_branch(way)) is None else {branch: 1.0}
             so_far = shares[node].get(way.column, 1.0)
             shares += [
-                shares[node] | {way.column: so_far * taken.get(b, 0.0)} for b in range(len(way.tests[0]))
+                shares[node] | {way.column: so_far * taken.get(b, 0.0)} for b in range(len(way.splits[0]))
             ]
         return shares
 

@@ -5,91 +5,82 @@ import math
 import numpy as np
 
 from dtviz.explain import words
-from dtviz.explain.formulas import MOST_TERMS, Step, TextTable, fraction, number, summed
+from dtviz.explain.formulas import MOST_TERMS, Equation, TextTable, fraction, number, summed
+from dtviz.explain.tables import branch_table
 from dtviz.grow.candidates import Candidate
-from dtviz.grow.kernels.records import (
-    ALIKE,
-    BLANK_APART,
-    BLANK_JOINS,
-    NOMINAL,
-    ORDINAL,
-    POOLED,
-    TOO_SMALL,
-    Reason,
-)
-from dtviz.grow.significance import TestedSearch
+from dtviz.grow.kernels.records import Scale, Why
+from dtviz.grow.significance import ChaidSearch, CtreeSearch, TestedSearch
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import readable, row_count
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
 
 MOST_LINES = 40
-_WHY = {ALIKE: "alike", BLANK_JOINS: "blank_joins", BLANK_APART: "blank_apart", TOO_SMALL: "too_small"}
 
 
-def tables_of_test(search: TestedSearch, candidate: Candidate, t: Translator) -> list[TextTable]:
-    """In the order of the working. Where the groups tested are the branches, that table is the caller's."""
-    tree, column = search.tree, search.tree.schema.columns[candidate.column]
-    tables = [] if search.training.learner.two_groups else [_merge_table(search, candidate.column, t)]
-    if candidate.reason == Reason.ALL_MERGED:
-        return tables
-    if search.training.is_cut(candidate.column):
-        return [] if tree.schema.regression else [_class_means(search, candidate.column, t)]
-    if not search.training.learner.two_groups:
-        assert candidate.split is not None
+def chaid_tables(search: ChaidSearch, candidate: Candidate, t: Translator) -> list[TextTable]:
+    """What merged, and then the groups that were left."""
+    tables = [_merge_table(search, candidate.column, t)]
+    if candidate.split is not None:
         filled = np.flatnonzero(search.sizes(candidate.branches))[:MOST_LINES].tolist()
-        names = [words.branch_label(tree, candidate.split, b, t, most=6, exact=True) for b in filled]
+        names = [words.branch_label(search.tree, candidate.split, b, t, most=6, exact=True) for b in filled]
+        tables.append(
+            _contingency_table(search, candidate.column, search.counted(candidate.branches), names, t)
+        )
+    return [table for table in tables if table.rows]
+
+
+def ctree_tables(search: CtreeSearch, candidate: Candidate, t: Translator) -> list[TextTable]:
+    position = candidate.column
+    if search.training.is_cut(position):
+        return [
+            branch_table(search, candidate, t)
+            if search.tree.schema.regression
+            else _class_means(search, position, t)
+        ]
+    column, values = search.tree.schema.columns[position], search.values(position)
+    present = np.unique(values[~np.isnan(values)])[:MOST_LINES].astype(int).tolist()
+    names = [words.code_label(column, code, t) for code in present]
+    return [_contingency_table(search, position, _by_category(search, position), names, t)]
+
+
+def _by_category(search: CtreeSearch, column: int) -> np.ndarray:
+    codes = np.nan_to_num(search.values(column), nan=-1).astype(np.intp)
+    return search.counted(search.tally(codes, codes.max() + 1))
+
+
+def _contingency_table(
+    search: TestedSearch, column: int, lines: np.ndarray, names: list[str], t: Translator
+) -> TextTable:
+    tree, named = search.tree, lines[: len(names)]
+    if tree.schema.regression:
+        headings = [t("working.rows"), t("working.mean"), t("measure.sse.name")]
+        cells = [
+            [row_count(size), words.amount_text(tree, mean), words.score_text(error)]
+            for size, mean, error in named.tolist()
+        ]
+        mean = words.amount_text(tree, np.average(lines[:, MEAN], weights=lines[:, WEIGHT]))
+        caption = t("tested.table.means", mean=mean)
     else:
-        values = search.values(candidate.column)
-        present = np.unique(values[~np.isnan(values)])[:MOST_LINES].astype(int).tolist()
-        names = [words.code_label(column, code, t) for code in present]
-    lines = _tested_lines(search, candidate)
-    make = _means_table if tree.schema.regression else _expected_table
-    table = make(search, lines, names, column.name, t)
+        classes = np.flatnonzero(lines.sum(axis=0))
+        headings = [tree.schema.class_labels[label] for label in classes]
+        cells = [
+            [f"{row_count(seen[label])} ({expected[label]:,.1f})" for label in classes]
+            for seen, expected in zip(named, _expected(lines), strict=False)
+        ]
+        caption = t("tested.table.expected")
+    rows = [[name, *line] for name, line in zip(names, cells, strict=True)]
     if rest := len(lines) - len(names):
-        table.rows.append([t("tested.more_lines", count=rest), *[""] * (len(table.headings) - 1)])
-    return [one for one in (*tables, table) if one.rows]
-
-
-def _tested_lines(search: TestedSearch, candidate: Candidate) -> np.ndarray:
-    """Statistics of CHAID's groups or of ctree's categories, as the test counts them."""
-    lines = candidate.branches
-    if search.training.learner.two_groups:
-        codes = np.nan_to_num(search.values(candidate.column), nan=-1).astype(np.intp)
-        lines = search.tally(codes, codes.max() + 1)
-    return search.counted(lines[search.sizes(lines) > 0])
+        rows.append([t("tested.more_lines", count=rest), *[""] * len(headings)])
+    return TextTable([tree.schema.names[column], *headings], rows, caption)
 
 
 def _expected(lines: np.ndarray) -> np.ndarray:
     return np.outer(lines.sum(axis=1), lines.sum(axis=0)) / lines.sum()
 
 
-def _expected_table(
-    search: TestedSearch, lines: np.ndarray, names: list[str], corner: str, t: Translator
-) -> TextTable:
-    classes = np.flatnonzero(lines.sum(axis=0))
-    rows = [
-        [name, *(f"{row_count(seen[label])} ({expected[label]:,.1f})" for label in classes)]
-        for name, seen, expected in zip(names, lines, _expected(lines), strict=False)
-    ]
-    labels = search.tree.schema.class_labels
-    return TextTable([corner, *(labels[label] for label in classes)], rows, t("tested.table.expected"))
-
-
-def _means_table(
-    search: TestedSearch, lines: np.ndarray, names: list[str], corner: str, t: Translator
-) -> TextTable:
-    rows = [
-        [name, row_count(size), words.amount_text(search.tree, mean), words.score_text(error)]
-        for name, (size, mean, error) in zip(names, lines.tolist(), strict=False)
-    ]
-    headings = [corner, t("working.rows"), t("working.mean"), t("measure.sse.name")]
-    expected = words.amount_text(search.tree, np.average(lines[:, MEAN], weights=lines[:, WEIGHT]))
-    return TextTable(headings, rows, t("tested.table.means", mean=expected))
-
-
 def _known(search: TestedSearch, column: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A column that is cut, its rows' targets and their weights, as the test counts them."""
-    values = search.tested_values(column)
+    values = search.training.tested_values[column, search.rows]
     known = ~np.isnan(values)
     return values[known], search.target[known], search.weights[known] * search.scale
 
@@ -115,18 +106,18 @@ def _class_means(search: TestedSearch, position: int, t: Translator) -> TextTabl
 
 
 def _merge_table(search: TestedSearch, position: int, t: Translator) -> TextTable:
-    column, (codes, steps) = search.tree.schema.columns[position], search.merges(position)
+    column, (codes, merges) = search.tree.schema.columns[position], search.merges[position]
     groups = [[code] for code in codes.tolist()]
     rows: list[list[str]] = []
-    for first, second, log_p, why in steps.tolist():
-        if why != POOLED:
+    for first, second, log_p, why in merges.tolist():
+        if why != Why.POOLED:
             one, other = (
                 words.code_list(column, tuple(sorted(groups[line])), t, 4, exact=True)
                 for line in (first, second)
             )
             pair = t("tested.merge.step", number=len(rows) + 1, one=one, other=other)
-            rows.append([pair, words.p_text(math.exp(log_p)), t(f"tested.merge.{_WHY[why]}")])
-        if why != BLANK_APART:
+            rows.append([pair, words.p_text(math.exp(log_p)), t(f"tested.merge.{Why(why).name.lower()}")])
+        if why != Why.BLANK_APART:
             groups[first] += groups[second]
     headings = [t("tested.merge.pair"), "p", t("tested.merge.why")]
     return TextTable(
@@ -134,15 +125,14 @@ def _merge_table(search: TestedSearch, position: int, t: Translator) -> TextTabl
     )
 
 
-def steps_of_test(search: TestedSearch, candidate: Candidate) -> list[Step]:
-    result = search.result_of(candidate)
-    if np.isnan(result["statistic"]):
-        return []
-    return (_ctree_steps if search.training.learner.two_groups else _chaid_steps)(search, candidate, result)
-
-
-def _chaid_steps(search: TestedSearch, candidate: Candidate, result: np.void) -> list[Step]:
-    lines, statistic = _tested_lines(search, candidate), float(result["statistic"])
+def chaid_equations(search: ChaidSearch, candidate: Candidate) -> dict[str, list[Equation]]:
+    result, lines, statistic = (
+        search.result_of(candidate),
+        search.counted(candidate.branches),
+        candidate.statistic,
+    )
+    if math.isnan(statistic):
+        return {"test": []}
     count, freedom, residual = len(lines), float(result["freedom"]), float(result["residual_freedom"])
     if search.tree.schema.regression:
         between, within = _sums_of_squares(lines)
@@ -153,45 +143,34 @@ def _chaid_steps(search: TestedSearch, candidate: Candidate, result: np.void) ->
         steps = [
             between,
             within,
-            Step("f", "F", (ratio,), statistic, shown=r"\infty" * math.isinf(statistic)),
+            Equation("f", "F", (ratio,), statistic, shown=r"\infty" * math.isinf(statistic)),
         ]
         tail = rf"F_{{{number(freedom)},\,{number(residual)}}} \ge F"
     else:
-        steps = [
-            _chi_square(lines, statistic),
-            _freedom(freedom, count, int(np.count_nonzero(lines.sum(axis=0)))),
-        ]
+        steps = [_chi_square(lines, statistic), _freedom(freedom, count)]
         tail = rf"\chi^2_{{{number(freedom)}}} \ge {number(statistic)}"
-    c, kind = int(result["categories"]), int(result["kind"])
-    code, ways = (
-        "floating",
-        rf"\binom{{{c - 2}}}{{{count - 2}}} + {count} \times \binom{{{c - 2}}}{{{count - 1}}}",
-    )
-    if kind in (NOMINAL, ORDINAL):
-        code, ways = (
-            ("nominal", f"S({c}, {count})")
-            if kind == NOMINAL
-            else ("ordinal", rf"\binom{{{c - 1}}}{{{count - 1}}}")
-        )
-    multiplier = _from_log(f"ways_{code}", "B", ways, result["log_multiplier"])
+    c, scale = int(result["categories"]), Scale(result["kind"])
+    alone, joined = rf"\binom{{{c - 2}}}{{{count - 2}}}", rf"\binom{{{c - 2}}}{{{count - 1}}}"  # the blank
+    ways = {
+        Scale.NOMINAL: f"S({c}, {count})",
+        Scale.ORDINAL: rf"\binom{{{c - 1}}}{{{count - 1}}}",
+        Scale.FLOATING: rf"{alone} + {count} \times {joined}",
+    }
+    multiplier = _from_log(f"ways_{scale.name.lower()}", "B", ways[scale], result["log_multiplier"])
     raw = _from_log("p", "p", f"P({tail})", result["raw_log_p"])
     product = rf"\min({multiplier.shown} \times {raw.shown},\, 1)"
-    return [*steps, raw, multiplier, _from_log("adjusted_ways", "p'", product, result["log_p"])]
+    return {"test": [*steps, raw, multiplier, _from_log("adjusted_ways", "p'", product, result["log_p"])]}
 
 
-def _ctree_steps(search: TestedSearch, candidate: Candidate, result: np.void) -> list[Step]:
-    effect, rows, freedom, statistic = (
-        float(result[name]) for name in ("effect", "rows", "freedom", "statistic")
-    )
+def ctree_equations(search: CtreeSearch, candidate: Candidate) -> dict[str, list[Equation]]:
+    result = search.results[candidate.column]
+    effect, rows, freedom, statistic = result[["effect", "rows", "freedom", "statistic"]].tolist()
+    if math.isnan(statistic):
+        return {"test": []}
     if search.training.is_cut(candidate.column):
-        steps = _number_steps(search, candidate.column, effect)
-        groups, classes = 2, freedom + 1
+        groups, steps = 2, _number_steps(search, candidate.column, effect)
     else:
-        lines = _tested_lines(search, candidate)
-        groups, classes = (
-            len(lines),
-            2 if search.tree.schema.regression else int(np.count_nonzero(lines.sum(axis=0))),
-        )
+        groups = len(lines := _by_category(search, candidate.column))
         steps = (
             _explained(lines, effect)
             if search.tree.schema.regression
@@ -202,24 +181,26 @@ def _ctree_steps(search: TestedSearch, candidate: Candidate, result: np.void) ->
         "p", "p", rf"P(\chi^2_{{{number(freedom)}}} \ge {number(statistic)})", result["raw_log_p"]
     )
     adjusted = f"1 - (1 - {raw.shown})^{{{round(math.exp(result['log_multiplier']))}}}"
-    return [
-        *steps,
-        Step("statistic", "c", (rf"({number(rows)} - 1) \times {share}",), statistic),
-        _freedom(freedom, groups, classes),
+    steps += [
+        Equation("statistic", "c", (rf"({number(rows)} - 1) \times {share}",), statistic),
+        _freedom(freedom, groups),
         raw,
         _from_log("adjusted_columns", "p'", adjusted, result["log_p"]),
-        Step("cut_statistic", r"c_{\mathrm{cut}}", (), candidate.cut_statistic),
+        Equation("cut_statistic", r"c_{\mathrm{cut}}", (), candidate.cut_statistic),
     ]
+    return {"test": steps}
 
 
-def _number_steps(search: TestedSearch, column: int, effect: float) -> list[Step]:
+def _number_steps(search: TestedSearch, column: int, effect: float) -> list[Equation]:
     values, target, weights = _known(search, column)
     x = values - np.average(values, weights=weights)
     if search.tree.schema.regression:
         y = target - np.average(target, weights=weights)
         sums = [number(weights @ one) for one in (x * y, x * x, y * y)]
         return [
-            Step("correlation", "r^2", (rf"\frac{{({sums[0]})^2}}{{{sums[1]} \times {sums[2]}}}",), effect)
+            Equation(
+                "correlation", "r^2", (rf"\frac{{({sums[0]})^2}}{{{sums[1]} \times {sums[2]}}}",), effect
+            )
         ]
     place = np.unique(target, return_inverse=True)[1]
     sizes = np.bincount(place, weights)
@@ -229,13 +210,13 @@ def _number_steps(search: TestedSearch, column: int, effect: float) -> list[Step
     )
 
 
-def _explained(lines: np.ndarray, effect: float) -> list[Step]:
+def _explained(lines: np.ndarray, effect: float) -> list[Equation]:
     between, within = _sums_of_squares(lines)
     share = rf"\frac{{{number(between.value)}}}{{{number(between.value)} + {number(within.value)}}}"
-    return [between, within, Step("explained", r"\eta^2", (share,), effect)]
+    return [between, within, Equation("explained", r"\eta^2", (share,), effect)]
 
 
-def _sums_of_squares(lines: np.ndarray) -> tuple[Step, Step]:
+def _sums_of_squares(lines: np.ndarray) -> tuple[Equation, Equation]:
     gaps = lines[:, MEAN] - np.average(lines[:, MEAN], weights=lines[:, WEIGHT])
     parts, errors = (lines[:, WEIGHT] * gaps**2).tolist(), lines[:, SQUARED_ERROR].tolist()
     terms = [
@@ -243,8 +224,8 @@ def _sums_of_squares(lines: np.ndarray) -> tuple[Step, Step]:
         for size, gap in zip(lines[:MOST_TERMS, WEIGHT], gaps, strict=False)
     ]
     return (
-        Step("between", r"\mathrm{SSB}", summed(terms, parts), math.fsum(parts)),
-        Step(
+        Equation("between", r"\mathrm{SSB}", summed(terms, parts), math.fsum(parts)),
+        Equation(
             "within",
             r"\mathrm{SSW}",
             summed(list(map(number, errors[:MOST_TERMS])), errors),
@@ -253,25 +234,28 @@ def _sums_of_squares(lines: np.ndarray) -> tuple[Step, Step]:
     )
 
 
-def _chi_square(lines: np.ndarray, value: float) -> Step:
+def _chi_square(lines: np.ndarray, value: float) -> Equation:
     lines = lines[:, lines.sum(axis=0) > 0]
     seen, expected = lines.ravel(), _expected(lines).ravel()
     terms = [
         rf"\frac{{({number(o)} - {number(e)})^2}}{{{number(e)}}}"
         for o, e in zip(seen[:MOST_TERMS], expected, strict=False)
     ]
-    return Step("chi_square", r"\chi^2", summed(terms, ((seen - expected) ** 2 / expected).tolist()), value)
+    return Equation(
+        "chi_square", r"\chi^2", summed(terms, ((seen - expected) ** 2 / expected).tolist()), value
+    )
 
 
-def _freedom(value: float, groups: int, classes: float) -> Step:
-    return Step("freedom", r"\mathrm{df}", (rf"({groups} - 1) \times ({number(classes)} - 1)",), value)
+def _freedom(value: float, groups: int) -> Equation:
+    classes = value / max(groups - 1, 1) + 1
+    return Equation("freedom", r"\mathrm{df}", (rf"({groups} - 1) \times ({number(classes)} - 1)",), value)
 
 
-def _from_log(code: str, symbol: str, expression: str, log: float) -> Step:
+def _from_log(code: str, symbol: str, expression: str, log: float) -> Equation:
     """A step whose value may be too small or too large for a float."""
     value = math.exp(min(log, 700))
     shown = number(value) if math.isinf(log) or abs(log) < 9 else ""
     if not shown:
         power = math.floor(log / math.log(10) + 2e-5)  # what would round to 10 counts as 1
         shown = rf"{10 ** (log / math.log(10) - power):.3f} \cdot 10^{{{power}}}"
-    return Step(code, symbol, (expression,), value, shown=shown)
+    return Equation(code, symbol, (expression,), value, shown=shown)

@@ -74,7 +74,7 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
             level=in_full(recipe.significance),
         )
     ]
-    if not recipe.learner.tests:
+    if not recipe.learner.tests_significance:
         lines.append(t(f"summary.convention.{recipe.convention}"))
     if recipe.is_sized_by_ranking:
         lines.append(t("summary.rates"))
@@ -103,7 +103,7 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
 def _pruning_sentence(project: Project, t: Translator) -> str:
     match project.pruning:
         case None:
-            return t(f"summary.pruning.{'tested' if project.recipe.learner.tests else 'none'}")
+            return t(f"summary.pruning.{'tested' if project.recipe.learner.tests_significance else 'none'}")
         case CCP(alpha=None):
             return t(
                 f"summary.pruning.ccp_for_{'rates' if project.recipe.is_sized_by_ranking else 'answers'}"

@@ -4,10 +4,8 @@ import numpy as np
 
 from dtviz.explain import words
 from dtviz.explain.formulas import TextTable
-from dtviz.explain.significance import tables_of_test
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.learners import Learner
-from dtviz.grow.significance import TestedSearch
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count, weight_sum
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
@@ -19,12 +17,6 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 def split_note(search: NodeSearch, candidate: Candidate, t: Translator, most: int | None = 3) -> str:
     return "" if candidate.split is None else words.split_label(search.tree, candidate.split, t, most)
-
-
-def working_tables(search: NodeSearch, candidate: Candidate, t: Translator) -> list[TextTable]:
-    """What the formulas take their numbers from."""
-    tested = tables_of_test(search, candidate, t) if isinstance(search, TestedSearch) else []
-    return tested or [branch_table(search, candidate, t)]
 
 
 def branch_table(search: NodeSearch, candidate: Candidate, t: Translator) -> TextTable:
@@ -49,14 +41,14 @@ def branch_table(search: NodeSearch, candidate: Candidate, t: Translator) -> Tex
     filled = np.unique(branch_of[branch_of >= 0]).tolist()
     rows = [
         line(
-            f"{_symbol(branch)}: {words.branch_label(tree, split, branch, t, most=6, exact=True)}",
+            f"{branch_name(branch)}: {words.branch_label(tree, split, branch, t, most=6, exact=True)}",
             branch_of == branch,
         )
         for branch in filled[:MOST_BRANCHES_LISTED]
     ]
     if rest := filled[MOST_BRANCHES_LISTED:]:
         rows.append(line(t("working.more_branches", count=len(rest)), branch_of >= rest[0]))
-    if candidate.known < 1 - 1e-12:
+    if candidate.has_blanks:
         rows.append(line(t("words.blank"), branch_of < 0))
     rows.append(line(t("working.whole_node"), np.ones(len(branch_of), bool)))
     size = t("weights.sum" if weighted else "working.rows")
@@ -72,11 +64,11 @@ def branch_table(search: NodeSearch, candidate: Candidate, t: Translator) -> Tex
 
 def counting_notes(tree: Tree, learner: Learner, t: Translator) -> list[str]:
     """How the formulas' numbers come from the rows, where they are not plain counts."""
-    if learner.tests:
+    if learner.tests_significance:
         return [t("tested.scaled_weights")] * (tree.schema.weight is not None)
     notes = [] if tree.schema.weight is None else [t("weights.in_formulas", column=tree.schema.weight)]
     return notes + [t("working.weighted")] * bool((tree.class_weight != 1).any())
 
 
-def _symbol(branch: int) -> str:
+def branch_name(branch: int) -> str:
     return f"D{branch + 1}".translate(_SUBSCRIPTS)

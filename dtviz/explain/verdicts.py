@@ -47,7 +47,7 @@ def _traits(project: Project, t: Translator) -> list[str]:
         traits.append(t("compare.trait.alpha", alpha=rounded(pruning.alpha, 2)))
     elif pruning is not None:
         traits.append(t("compare.trait.pruned", method=pruning.name.upper()))
-    elif project.recipe.learner.tests and project.max_leaves is None:
+    elif project.recipe.learner.tests_significance and project.max_leaves is None:
         traits.append(t("compare.trait.tested"))
     if project.max_leaves is not None:
         traits.append(t("compare.trait.size", leaves=project.max_leaves))

@@ -98,7 +98,7 @@ def _single_changes(case: Case) -> Iterator[Changes]:
     passed = sorted({node for end in case.ends for node in tree.lineage(end) if not tree.is_leaf[node]})
     ways = [route(tree, node) for node in passed]
     # A change matters only if some test on the present path asks about its column.
-    asked = [*(way.column for way in ways), *(sides[0].column for way in ways for sides in way.tests)]
+    asked = [*(way.column for way in ways), *(sides[0].column for way in ways for sides in way.splits)]
     for position in dict.fromkeys(asked):
         column, now = tree.schema.columns[position], case.values[position]
         if not column.continuous:

@@ -267,8 +267,8 @@ def _regrown(project: StoredProject) -> Project:
     same = (
         (grown.schema, grown.criterion, grown.tie) == (saved.schema, saved.criterion, saved.tie)
         and np.array_equal(grown.members, saved.members)
-        and all(np.array_equal(grown.nodes[f], saved.nodes[f]) for f in ("n_children", "n_tests", "blanks"))
-        and all(np.array_equal(grown.tests[f], saved.tests[f]) for f in ("column", "limit", "below"))
+        and all(np.array_equal(grown.nodes[f], saved.nodes[f]) for f in ("n_children", "n_splits", "blanks"))
+        and all(np.array_equal(grown.splits[f], saved.splits[f]) for f in ("column", "limit", "below"))
         and np.allclose(grown.statistics, saved.statistics, rtol=1e-9, atol=0)
         and np.allclose(grown.answers, saved.answers, rtol=1e-12, atol=0)
     )

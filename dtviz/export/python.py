@@ -92,7 +92,7 @@ def _node(tree: Tree, node: int, rule: int) -> dict[str, Any]:
         return {"rule": rule, **answer}
     children, way = tree.children(node), route(tree, node)
     otherwise = {children[branch]: share for branch, share in way.otherwise.items()}
-    return {"tests": [_test(tree, sides, children) for sides in way.tests], "otherwise": otherwise, **answer}
+    return {"tests": [_test(tree, sides, children) for sides in way.splits], "otherwise": otherwise, **answer}
 
 
 def _test(tree: Tree, sides: Sides, children: range) -> dict[str, Any]:

@@ -11,10 +11,9 @@ from latex2mathml.converter import convert
 from dtviz.draw.spread import spreads_of
 from dtviz.draw.svg import FONTS, tree_svg
 from dtviz.explain import words
-from dtviz.explain.arithmetic import deciding_steps
 from dtviz.explain.caveats import caveats
-from dtviz.explain.reasons import node_sentence, verdict_text
-from dtviz.explain.tables import counting_notes, split_note, working_tables
+from dtviz.explain.explainer import deciding_steps, node_sentence, verdict_text, working_tables
+from dtviz.explain.tables import counting_notes, split_note
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.significance import search_at
 from dtviz.i18n import Translator

@@ -56,8 +56,8 @@ def blended_answers(conditions: Conditions) -> list[str]:
         if length > LONGEST_SUMS:
             raise DtvizError("sql.too_large", leaves=tree.n_leaves)
         for branch in np.flatnonzero(~tree.is_leaf[children]).tolist():
-            side = way.tests[0][branch]
-            if isinstance(side, Range) and not way.tests[1:]:
+            side = way.splits[0][branch]
+            if isinstance(side, Range) and not way.splits[1:]:
                 share = reach.blank_shares.get(way.column, 1.0) * shares[branch]
                 onward = replace(
                     reach,

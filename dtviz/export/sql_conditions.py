@@ -92,7 +92,7 @@ class Conditions:
 
     def taken(self, way: Route, *, by_default: int | None = None) -> list[str]:
         """For each branch, whether a node's tests send the row there; or none has an answer, `by_default`."""
-        tests, taken = [(sides, [self.holds(side) for side in sides]) for sides in way.tests], []
+        tests, taken = [(sides, [self.holds(side) for side in sides]) for sides in way.splits], []
         for branch, alone in enumerate(tests[0][1]):
             # Each is NULL where its test has no answer, so COALESCE asks the next.
             verdicts = (
@@ -106,7 +106,7 @@ class Conditions:
 
     def placed(self, way: Route) -> str:
         """True if some test of a node has a branch for the row."""
-        tests = [self._placed(sides) for sides in way.tests]
+        tests = [self._placed(sides) for sides in way.splits]
         return f"({' OR '.join(tests)})" if tests[1:] else tests[0]
 
     def _placed(self, sides: Sides) -> str:

@@ -15,7 +15,9 @@ _UNSAFE = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\$)(?=\{)|[\\;\x00-\x1f]")
 
 
 def needs_comment(tree: Tree, dialect: str, t: Translator) -> str:
-    columns = [tree.schema.columns[position] for position in sorted(set(tree.asked_tests["column"].tolist()))]
+    columns = [
+        tree.schema.columns[position] for position in sorted(set(tree.asked_splits["column"].tolist()))
+    ]
     lines = "".join(f"     {_UNSAFE.sub(' ', _need(tree.schema, one, dialect, t))}\n" for one in columns)
     preparation = tree.schema.preparation
     if preparation:

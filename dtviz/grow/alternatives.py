@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtviz.grow.candidates import Candidate, NodeSearch, same_score, two_groups
-from dtviz.grow.kernels.records import Reason
+from dtviz.grow.candidates import Candidate, NodeSearch
+from dtviz.grow.kernels.records import TIE, Reason
 from dtviz.grow.thresholds import place_thresholds
 from dtviz.tree.layout import EPSILON, Comparison
 from dtviz.tree.routing import branches_of
@@ -36,7 +36,8 @@ class Alternatives:
         if self.only is not None:
             return self.only
         sides = np.arange(len(self.codes)) <= index if self.masks is None else self.masks[index]
-        return two_groups(self.column, self.codes, sides)
+        first, second = sorted(tuple(np.sort(self.codes[sides == side]).tolist()) for side in (0, 1))
+        return Groups(self.column, (first, second))
 
 
 def alternatives(search: NodeSearch, column: int) -> Alternatives:
@@ -45,7 +46,7 @@ def alternatives(search: NodeSearch, column: int) -> Alternatives:
     distinct, group = np.unique(values[~np.isnan(values)], return_inverse=True)
     if search.training.is_cut(column):
         return _cuts(search, best, distinct, group)
-    if search.training.learner.two_groups and len(distinct) > 1:
+    if search.training.learner.splitter.two_groups and len(distinct) > 1:
         return _groupings(search, best, distinct.astype(np.intp), group)
     count = int(best.split is not None)
     scores = {name: np.full(count, getattr(best, name)) for name in search.figures.listed}
@@ -67,7 +68,7 @@ def _cuts(search: NodeSearch, best: Candidate, distinct: np.ndarray, group: np.n
     losing = Reason.LOWER_SCORE if by_score else Reason.LOWER_GAIN
     reasons = _reasons(scores[search.figures.decrease], winner, losing)
     reasons[smaller < least - EPSILON] = Reason.BRANCH_TOO_SMALL
-    reasons[lower + learner.scoring.least_gap >= upper] = Reason.TOO_CLOSE
+    reasons[lower + learner.splitter.least_gap >= upper] = Reason.TOO_CLOSE
     if winner is not None:
         reasons[winner] = best.reason
     if levels := search.training.n_codes(best.column):
@@ -124,5 +125,5 @@ def _score(
 def _reasons(scores: np.ndarray, winner: int | None, losing: Reason) -> np.ndarray:
     reasons = np.full(len(scores), losing)
     if winner is not None:
-        reasons[same_score(scores, scores[winner])] = Reason.TIE
+        reasons[np.isclose(scores, scores[winner], rtol=TIE, atol=0.0)] = Reason.TIE
     return reasons

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtviz.grow.learners import Blanks, Learner
+from dtviz.grow.learners import BlankRule, Learner
 from dtviz.tree.layout import BY_SHARE, PUT_OFF, STAYS
 from dtviz.tree.tree import Tree, first_records
 
@@ -12,22 +12,26 @@ from dtviz.tree.tree import Tree, first_records
 def with_blank_rules(tree: Tree, learner: Learner, *, outline: bool) -> Tree:
     """Whatever changes the nodes' rows must call this again, since the larger branch may be another."""
     nodes = first_records(tree.nodes, len(tree))
-    if learner.blanks is Blanks.SURROGATES:
+    if learner.blanks is BlankRule.SURROGATES:
         inner = np.flatnonzero(~tree.is_leaf)
         lead = tree.rows[nodes["first_child"][inner]] - tree.rows[nodes["first_child"][inner] + 1]
         nodes["asks_surrogates"] = True
-        nodes["blanks"][inner] = PUT_OFF if outline else np.where(lead == 0, learner.even_branch, lead < 0)
-    elif learner.blanks in (Blanks.LARGER, Blanks.MERGED):
+        nodes["blanks"][inner] = (
+            PUT_OFF if outline else np.where(lead == 0, learner.splitter.even_branch, lead < 0)
+        )
+    elif learner.blanks in (BlankRule.LARGER, BlankRule.MERGED):
         nodes["blanks"] = nodes["training_blanks"]
     else:
-        nodes["blanks"] = nodes["training_blanks"] = BY_SHARE if learner.blanks is Blanks.BY_SHARE else STAYS
+        nodes["blanks"] = nodes["training_blanks"] = (
+            BY_SHARE if learner.blanks is BlankRule.BY_SHARE else STAYS
+        )
     return replace(tree, nodes=nodes)
 
 
 def with_surrogates_of(whole: Tree, outline: Tree, learner: Learner) -> Tree:
     """Give an outline, pruned or not, the surrogates of the same tree grown with them."""
     nodes = outline.nodes.copy()
-    for name in ("first_test", "n_tests"):
+    for name in ("first_split", "n_splits"):
         nodes[name] = np.where(outline.is_leaf, 0, whole.nodes[name][nodes["origin"]])
-    grafted = replace(outline, nodes=nodes, tests=whole.tests, members=whole.members)
+    grafted = replace(outline, nodes=nodes, splits=whole.splits, members=whole.members)
     return with_blank_rules(grafted, learner, outline=False)

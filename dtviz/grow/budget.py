@@ -25,7 +25,7 @@ class Budget:
         self.columns, self.rows = training.dataset.values.shape
         self.most_nodes = node_limit(self.rows, len(training.class_weight))
         self.abandoned = False
-        self._keeps_pace = training.settings.max_depth == NO_LIMIT  # a limit on depth ends the work abruptly
+        self._keeps_pace = training.problem.max_depth == NO_LIMIT  # a limit on depth ends the work abruptly
         self._nodes, self._copies, self._settled = 0, 0, 0.0
         self._lock = Lock()
 

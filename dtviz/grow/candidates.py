@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dtviz.grow.kernels import categories, search
+from dtviz.grow.kernels.contingency import order_as_cart
 from dtviz.grow.kernels.formulas import MEASURES, measure, measure_regression
-from dtviz.grow.kernels.growth import node_impurity
-from dtviz.grow.kernels.records import KNOWN, ROW_MASK, TIE, WORK, Reason, Scratch
+from dtviz.grow.kernels.growth import node_impurity, write_best
+from dtviz.grow.kernels.records import WORK, Growth, Reason, Scratch
 from dtviz.grow.setup import Training
 from dtviz.grow.thresholds import place_thresholds
-from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
+from dtviz.tree.layout import CUT, MEAN, SQUARED_ERROR, WEIGHT
 from dtviz.tree.routing import branches_of, rows_at
-from dtviz.tree.split import Branches, Groups, Split, branch_count
+from dtviz.tree.split import Branches, Split, branch_count, read_splits
 from dtviz.tree.tree import Tree
 
 IN_THE_RUNNING = (Reason.CHOSEN, Reason.NOT_SPLIT, Reason.OVERRULED, Reason.TIE, Reason.LOWER_SCORE)
@@ -41,6 +42,10 @@ class Candidate:
     df: float = np.nan
     p_value: float = np.nan  # adjusted
     cut_statistic: float = np.nan  # ctree: what picks among a column's cuts
+
+    @property
+    def has_blanks(self) -> bool:
+        return self.known < 1 - 1e-12
 
 
 class SplitTable(NamedTuple):
@@ -71,48 +76,37 @@ class NodeSearch:
             self._search()
 
     def _search(self) -> None:
-        sample, settings, order = self.training.sample, self.training.settings, self.training.sort(self.rows)
-        (scratch, size), statistics = self._entered(order), self.statistics / self.training.statistics_unit
-        search.search_node(order, 0, len(self.rows), statistics, size, sample, settings, scratch, True)
-        impurity = node_impurity(statistics, sample.class_weight, settings, scratch.vectors[WORK])
-        self.average_gain = search.average_gain(scratch.found, sample.many_valued)
-        search.choose(scratch.found, sample.many_valued, settings, impurity)
+        problem, (growth, scratch, size) = self.training.problem, self._entered()
+        statistics = self.statistics / self.training.statistics_unit
+        search.search_node(growth.order, 0, len(self.rows), statistics, size, problem, scratch, True)
+        self.average_gain = search.average_gain(scratch.found, problem.many_valued)
+        search.choose(scratch.found, problem, node_impurity(statistics, problem, scratch.vectors[WORK]))
         self.found = scratch.found
         for column in np.flatnonzero(self.found["choice"] >= 0).tolist():
-            choice = int(self.found["choice"][column])
-            if sample.n_codes[column] < 0:
-                lower, upper = sample.values[column, order[column, choice : choice + 2] & ROW_MASK, None]
-                threshold = place_thresholds(self.training, column, lower, upper).item()
-                self._best_splits[column] = self.training.cut(column, threshold)
-            elif not settings.two_groups:
-                self._best_splits[column] = Branches(column)
-            else:
-                count = self._tally(order[column], column, scratch)
-                categories.mark_groups(count, choice, scratch)
-                self._best_splits[column] = two_groups(
-                    column, scratch.table_code[:count], scratch.marks[:count]
-                )
+            growth.splits[:], growth.counts[:] = 0, 0
+            branches, _ = write_best(growth, 0, len(self.rows), column, problem, scratch)
+            self._best_splits[column] = self._written_split(growth, branches)
 
-    def _entered(self, order: np.ndarray) -> tuple[Scratch, tuple[float, float]]:
+    def _entered(self) -> tuple[Growth, Scratch, tuple[float, float]]:
         training, scratch = self.training, self.training.scratch()
+        growth = training.growth(training.sort(self.rows), self.shares, 1, len(scratch.keys))
         statistics = self.statistics / training.statistics_unit
-        return scratch, search.enter_node(
-            order[-1], self.shares, statistics, training.sample, training.settings, scratch
-        )
+        size = search.enter_node(growth.order[-1], self.shares, statistics, training.problem, scratch)
+        return growth, scratch, size
 
-    def _tally(self, entries: np.ndarray, column: int, scratch: Scratch) -> int:
-        known = entries[: np.count_nonzero(~np.isnan(self.values(column)))]
-        count = categories.tally_categories(known, self.training.sample, self.training.settings, scratch)
-        scratch.vectors[KNOWN] = scratch.table[:count].sum(axis=0)
-        return count
+    def _written_split(self, growth: Growth, branches: int) -> Split:
+        written = growth.splits[:1]
+        if written["kind"][0] != CUT:
+            return next(read_splits(written, growth.members, branches))[0]
+        column = int(written["column"][0])
+        threshold = place_thresholds(self.training, column, written["limit"], written["threshold"])
+        return self.training.cut(column, threshold.item())
 
     def searched_order(self, column: int) -> np.ndarray:
         """The codes of the categories present, in the order along which the search cuts."""
-        order = self.training.sort(self.rows)
-        scratch = self._entered(order)[0]
-        count = self._tally(order[column], column, scratch)
-        categories.order_categories(count, scratch)
-        return scratch.table_code[scratch.sequence[:count]]
+        growth, scratch, _ = self._entered()
+        known = growth.order[column, : np.count_nonzero(~np.isnan(self.values(column)))]
+        return scratch.table_code[scratch.sequence[: order_as_cart(known, self.training.problem, scratch)]]
 
     def values(self, column: int) -> np.ndarray:
         return self.training.dataset.values[column, self.rows]
@@ -128,12 +122,8 @@ class NodeSearch:
             made = candidate.reason in (Reason.CHOSEN, Reason.BY_HAND)
             best = candidate.reason in (Reason.NOT_SPLIT, Reason.OVERRULED)
             scored = not np.isnan(candidate.score) and candidate.reason != Reason.BRANCH_TOO_SMALL
-            return (
-                not made,
-                not best,
-                not scored,
-                -float(f"{self.standing(candidate):.9g}") if scored else 0.0,
-            )
+            standing = float(f"{self.standing(candidate):.9g}") if scored else 0.0
+            return not made, not best, not scored, -standing
 
         return sorted(listed, key=rank)
 
@@ -149,7 +139,7 @@ class NodeSearch:
     @property
     def ranked_by(self) -> str:
         """The figure that explains the order of the candidates."""
-        adjusted = any(c.known < 1 - 1e-12 or c.penalty for c in self.candidates if c.split is not None)
+        adjusted = any(c.has_blanks or c.penalty for c in self.candidates if c.split is not None)
         return self.figures.deciding_if_adjusted if adjusted else self.figures.deciding
 
     @property
@@ -167,7 +157,7 @@ class NodeSearch:
         if (
             split is None
             and reason == Reason.BRANCH_TOO_SMALL
-            and not self.training.learner.two_groups
+            and not self.training.learner.splitter.two_groups
             and not self.training.is_cut(column)
         ):
             return replace(self.measured(Branches(column)), reason=reason)
@@ -239,13 +229,13 @@ class NodeSearch:
 
     def scores(self, tables: np.ndarray, column: int) -> dict[str, np.ndarray]:
         """Classification: the scores of several tables of weights by branch and class, over the same rows."""
-        class_weight = self.training.sample.class_weight / self.training.weight_unit
+        class_weight = self.training.problem.class_weight / self.training.weight_unit
         weights, measures = np.ascontiguousarray(tables * class_weight), np.zeros(len(tables), MEASURES)
         if len(tables):
             rows, known_rows = self.shares.sum(), self.shares[~np.isnan(self.values(column))].sum()
             node = float(self.statistics @ class_weight), float(rows), float(known_rows)
             penalty = float(self.found["penalty"][column])
-            measure(weights, weights[0].sum(axis=0), *node, penalty, self.training.learner.scoring, measures)
+            measure(weights, weights[0].sum(axis=0), *node, penalty, self.training.learner.splitter, measures)
         return {name: measures[name] for name in self.figures.listed if name in (MEASURES.names or ())}
 
     def two_way_scores(self, column: int, lefts: np.ndarray, both: np.ndarray) -> dict[str, np.ndarray]:
@@ -261,19 +251,7 @@ class NodeSearch:
         }
 
     def least_beside_cut(self, known_rows: float) -> float:
-        return search.least_rows_beside_cut(
-            known_rows, len(self.training.class_weight), self.training.settings
-        )
+        return search.least_rows_beside_cut(known_rows, self.training.problem)
 
     def tries_all_groupings(self, categories_here: int) -> bool:
         return categories.tries_all_subsets(len(self.training.class_weight), categories_here)
-
-
-def two_groups(column: int, codes: np.ndarray, sides: np.ndarray) -> Groups:
-    """Group categories by side, the earliest category first."""
-    first, second = sorted(tuple(np.sort(codes[sides == side]).tolist()) for side in (0, 1))
-    return Groups(column, (first, second))
-
-
-def same_score(one: np.ndarray | float, other: float) -> np.ndarray:
-    return np.isclose(one, other, rtol=TIE, atol=0.0)

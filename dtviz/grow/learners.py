@@ -8,13 +8,18 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from dtviz.grow.kernels.records import FALL, GAIN, GAIN_RATIO, Scoring
+from dtviz.grow.kernels.records import BY_INFERENCE, BY_MERGING, BY_SCORE, FALL, GAIN, GAIN_RATIO, Splitter
 from dtviz.tree.layout import EPSILON, STAYS, Comparison, Criterion
 
 READABLE_DEPTH = 6  # conditions, that a segment can be told by
+_SETTINGS_OF_SEARCH = {
+    BY_SCORE: ("min_gain", "min_impurity"),
+    BY_MERGING: ("significance", "merge_significance"),
+    BY_INFERENCE: ("significance",),
+}
 
 
-class Numbers(Enum):
+class NumberRule(Enum):
     """How a column of numbers or dates is divided."""
 
     RANGES = auto()  # once, before growing; the ranges then act as categories
@@ -24,7 +29,7 @@ class Numbers(Enum):
     SEEN_VALUE = auto()  # in two, at the largest training value up to that midpoint
 
 
-class Blanks(Enum):
+class BlankRule(Enum):
     OWN_BRANCH = auto()  # a blank is one more category; where there is no branch for it, the node answers
     BY_SHARE = auto()
     SURROGATES = auto()  # and failing those, the larger branch
@@ -46,29 +51,29 @@ class Figures:
     idle_steps: tuple[str, ...] = ()  # of the arithmetic, which play no part in the choice
 
 
+@dataclass(frozen=True)
+class Defaults:
+    """For the fields of a Recipe that are left unset."""
+
+    bins: int = 4
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    max_depth: int | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Learner:
     algorithm: str
     convention: str
     name: str  # as people write it
     figures: Mapping[str, Figures]  # for each task that it can do
-    scoring: Scoring
-    numbers: Numbers
-    two_groups: bool  # of categories; or else a branch for each
-    blanks: Blanks
-    pruner: str  # under the Practical preset; none if the learner sizes its tree itself
-    tests: bool = False  # it splits only where a test of significance says so
+    splitter: Splitter
+    numbers: NumberRule
+    blanks: BlankRule
+    pruner: str = ""  # under the Practical preset; none if the learner sizes its tree itself
     practical: bool = True  # whether that preset takes this row for its algorithm
+    defaults: Defaults = Defaults()
     comparison: Comparison = Comparison.AT_MOST
-    tie: float = 1e-12  # between class shares
-    bins: int = 4
-    min_samples_split: int = 2
-    min_samples_leaf: int = 1
-    max_depth: int | None = None
-    even_branch: int = 0  # of a row that no surrogate places, if the branches are equal
-    least_misrouted: int = 0  # rows, by a surrogate on categories, or it is discarded
-    # A column is no candidate where its known rows have one target: cutting them only peels rows off.
-    needs_mixed_rows: bool = False
     drops_blank_rows: bool = False  # those with no value at all
     keeps_every_weighted_row: bool = False  # even one that weighs nothing, or has no value
     # A split is taken back unless it saves more training errors than this many, plus this share of them.
@@ -82,36 +87,40 @@ class Learner:
         """The stem of its estimators' names."""
         return self.class_stem or self.name.replace(".", "")
 
+    @property
+    def tests_significance(self) -> bool:
+        """Whether it splits only where a test says so."""
+        return self.splitter.search != BY_SCORE
+
+    @property
+    def tie(self) -> float:
+        """Class shares closer than this are equal."""
+        return self.splitter.margin or 1e-12
+
     def method(self, task: str) -> str:
         """The key of the texts that say how it works."""
-        return self.algorithm if self.tests else self.figures[task].deciding
+        return self.algorithm if self.tests_significance else self.figures[task].deciding
 
     @property
     def makes_ranges(self) -> bool:
-        return self.numbers in (Numbers.RANGES, Numbers.QUANTILES)
+        return self.numbers in (NumberRule.RANGES, NumberRule.QUANTILES)
 
     @cached_property
     def for_rates(self) -> "Learner":
         """Every leaf must be large enough, and every split beat chance; none goes for changing no label."""
-        if self.tests:
+        if self.tests_significance:
             return self
-        scoring = self.scoring._replace(
-            allows_for_chance=True, two_large_branches=False, least_gain=max(self.scoring.least_gain, 1e-300)
+        splitter = self.splitter._replace(
+            allows_for_chance=True, two_large_branches=False, least_gain=max(self.splitter.least_gain, 1e-300)
         )
-        return replace(self, scoring=scoring, least_saving=None, max_depth=READABLE_DEPTH)
+        defaults = replace(self.defaults, max_depth=READABLE_DEPTH)
+        return replace(self, splitter=splitter, least_saving=None, defaults=defaults)
 
     @property
     def own_settings(self) -> tuple[str, ...]:
         """Those of LEARNERS_SETTINGS that mean something to it."""
-        has = {
-            "convention": len(conventions(self.algorithm)) > 1,
-            "bins": self.makes_ranges,
-            "significance": self.tests,
-            "merge_significance": self.tests and not self.two_groups,
-            "min_gain": not self.tests,
-            "min_impurity": not self.tests,
-        }
-        return tuple(filter(has.get, has))
+        has = {"convention": len(conventions(self.algorithm)) > 1, "bins": self.makes_ranges}
+        return (*filter(has.get, has), *_SETTINGS_OF_SEARCH[self.splitter.search])
 
 
 _BY_GAIN = Figures(
@@ -133,10 +142,9 @@ ID3 = Learner(
     "textbook",
     "ID3",
     {"classification": _BY_GAIN},
-    Scoring(GAIN, least_gain=1e-6),
-    Numbers.RANGES,
-    two_groups=False,
-    blanks=Blanks.OWN_BRANCH,
+    Splitter(GAIN, least_gain=1e-6),
+    NumberRule.RANGES,
+    BlankRule.OWN_BRANCH,
     pruner="ebp",  # its wide splits cost so many leaves that CCP often keeps none of them
 )
 C45 = Learner(
@@ -144,17 +152,16 @@ C45 = Learner(
     "textbook",
     "C4.5",
     {"classification": _BY_RATIO},
-    Scoring(GAIN_RATIO, least_gain=1e-12),
-    Numbers.MIDPOINT,
-    two_groups=False,
-    blanks=Blanks.BY_SHARE,
+    Splitter(GAIN_RATIO, least_gain=1e-12),
+    NumberRule.MIDPOINT,
+    BlankRule.BY_SHARE,
     pruner="ebp",
     practical=False,
 )
 J48 = replace(
     C45,
     convention="j48",
-    scoring=Scoring(
+    splitter=Splitter(
         GAIN_RATIO,
         margin=EPSILON,
         least_gap=1e-5,
@@ -163,11 +170,10 @@ J48 = replace(
         needs_average_gain=True,
         two_large_branches=True,
     ),
-    numbers=Numbers.SEEN_VALUE,
+    numbers=NumberRule.SEEN_VALUE,
     practical=True,
     comparison=Comparison.AT_MOST_NEARLY,
-    tie=EPSILON,
-    min_samples_leaf=2,
+    defaults=Defaults(min_samples_leaf=2),
     least_saving=(1e-3, 0.0),
 )
 CART = Learner(
@@ -175,24 +181,22 @@ CART = Learner(
     "textbook",
     "CART",
     {"classification": _BY_GINI, "regression": _BY_ERROR},
-    Scoring(FALL),  # it splits even for nothing, as scikit-learn does
-    Numbers.MIDPOINT,
-    two_groups=True,
-    blanks=Blanks.SURROGATES,
+    # It splits even for nothing, as scikit-learn does.
+    Splitter(FALL, two_groups=True, needs_mixed_rows=True),
+    NumberRule.MIDPOINT,
+    BlankRule.SURROGATES,
     pruner="ccp",
-    needs_mixed_rows=True,
     twin="DecisionTree",
 )
 RPART = replace(
     CART,
     convention="rpart",
-    scoring=Scoring(FALL, least_gain=0.0, least_gain_share=1e-10),
+    splitter=Splitter(
+        FALL, two_groups=True, least_gain=0.0, least_gain_share=1e-10, even_branch=STAYS, least_misrouted=2
+    ),
     practical=False,
     comparison=Comparison.UNDER,
-    max_depth=30,
-    even_branch=STAYS,
-    least_misrouted=2,
-    needs_mixed_rows=False,
+    defaults=Defaults(max_depth=30),
     drops_blank_rows=True,
     keeps_every_weighted_row=True,
     least_saving=(0.0, 1e-10),
@@ -215,16 +219,10 @@ CHAID = Learner(
     "textbook",
     "CHAID",
     _by_test("score"),
-    Scoring(FALL),
-    Numbers.QUANTILES,
-    two_groups=False,
-    blanks=Blanks.MERGED,
-    pruner="",
-    tests=True,
-    bins=10,
-    min_samples_split=100,
-    min_samples_leaf=50,
-    max_depth=3,
+    Splitter(FALL, BY_MERGING),
+    NumberRule.QUANTILES,
+    BlankRule.MERGED,
+    defaults=Defaults(bins=10, min_samples_split=100, min_samples_leaf=50, max_depth=3),
     drops_blank_rows=True,
     parameter_names=(("significance", "alpha_split"), ("merge_significance", "alpha_merge")),
 )
@@ -233,15 +231,10 @@ CTREE = Learner(
     "textbook",
     "ctree",
     _by_test("cut_statistic", "cut_statistic"),
-    Scoring(FALL),
-    Numbers.LOWER_VALUE,
-    two_groups=True,
-    blanks=Blanks.LARGER,
-    pruner="",
-    tests=True,
-    min_samples_split=20,
-    min_samples_leaf=7,
-    even_branch=1,
+    Splitter(FALL, BY_INFERENCE, two_groups=True, even_branch=1),
+    NumberRule.LOWER_VALUE,
+    BlankRule.LARGER,
+    defaults=Defaults(min_samples_split=20, min_samples_leaf=7),
     class_stem="CTree",
     parameter_names=(("significance", "alpha"),),
 )
@@ -249,7 +242,7 @@ CTREE = Learner(
 LEARNERS = (ID3, C45, J48, CART, RPART, CHAID, CTREE)  # an algorithm's first row is its default
 DEFAULT = CART
 ALGORITHM_NAMES = {learner.algorithm: learner.name for learner in LEARNERS}
-IN_FRONT = tuple(dict.fromkeys(learner.algorithm for learner in LEARNERS if not learner.tests))
+IN_FRONT = tuple(dict.fromkeys(learner.algorithm for learner in LEARNERS if not learner.tests_significance))
 # Those of a Recipe that only some learners have.
 LEARNERS_SETTINGS = ("convention", "bins", "significance", "merge_significance", "min_gain", "min_impurity")
 

@@ -68,29 +68,29 @@ class Recipe:
 
     @property
     def bin_count(self) -> int:
-        return self.bins or self.learner.bins
+        return self.bins or self.learner.defaults.bins
 
     @property
     def least_split_rows(self) -> int:
-        return self.min_samples_split or self.learner.min_samples_split
+        return self.min_samples_split or self.learner.defaults.min_samples_split
 
     def with_defaults_unset(self) -> "Recipe":
         """Leave to the learner what it would choose anyway, so that another learner can choose its own."""
         same = (
             name
             for name in ("bins", "min_samples_split")
-            if getattr(self, name) == getattr(self.learner, name)
+            if getattr(self, name) == getattr(self.learner.defaults, name)
         )
         unset: dict[str, Any] = dict.fromkeys(same)
         return replace(self, **unset)
 
     @property
     def least_leaf_rows(self) -> int:
-        return self.min_samples_leaf or self.learner.min_samples_leaf
+        return self.min_samples_leaf or self.learner.defaults.min_samples_leaf
 
     @property
     def depth_limit(self) -> int | None:
-        return self.learner.max_depth if self.max_depth is None else self.max_depth
+        return self.learner.defaults.max_depth if self.max_depth is None else self.max_depth
 
     def weights_for(self, dataset: Dataset) -> np.ndarray:
         """The weight of a row of each class."""

@@ -11,22 +11,10 @@ from dtviz.data.dataset import Dataset
 from dtviz.errors import DtvizError
 from dtviz.grow.kernels import records
 from dtviz.grow.kernels.entries import BUCKETS, DIGITS, assign_ranks, sort_coarsely
-from dtviz.grow.kernels.records import (
-    BLANK_RANK,
-    CLASS_SHIFT,
-    FALL,
-    FOUND,
-    MERGE,
-    MOST_CATEGORIES_MERGED,
-    RANK_SHIFT,
-    TESTED,
-    Bench,
-    Sample,
-    Scratch,
-    Settings,
-)
-from dtviz.grow.learners import Blanks, Figures, Learner, Numbers
+from dtviz.grow.kernels.records import Growth, Problem, Scratch, Tester
+from dtviz.grow.learners import BlankRule, Figures, Learner, NumberRule
 from dtviz.grow.recipe import Recipe
+from dtviz.tree.layout import NODE, SPLIT
 from dtviz.tree.split import Cut, Groups, Split, branch_count
 from dtviz.tree.tree import scaled_class_weight
 
@@ -41,8 +29,7 @@ class Training:
     dataset: Dataset
     recipe: Recipe
     class_weight: np.ndarray
-    sample: Sample
-    settings: Settings
+    problem: Problem
     weight_unit: float  # the kernels' row weights are the user's over this power of two
 
     @property
@@ -57,11 +44,11 @@ class Training:
     def statistics_unit(self) -> np.ndarray:
         """Turns the kernels' statistics into a Tree's."""
         return np.array(
-            [self.weight_unit, 1.0, self.weight_unit] if self.settings.regression else self.weight_unit
+            [self.weight_unit, 1.0, self.weight_unit] if self.problem.regression else self.weight_unit
         )
 
     def is_cut(self, column: int) -> bool:
-        return bool(self.sample.n_codes[column] < 0)
+        return bool(self.problem.n_codes[column] < 0)
 
     def n_codes(self, column: int) -> int:
         return self.dataset.schema.columns[column].n_codes
@@ -78,15 +65,15 @@ class Training:
         column = self.dataset.schema.columns[split.column]
         if isinstance(split, Cut):
             return column.continuous and len(split.thresholds) == 1
-        return not column.continuous and (not self.learner.two_groups or branch_count(split, 0) == 2)
+        return not column.continuous and (not self.learner.splitter.two_groups or branch_count(split, 0) == 2)
 
     def sort(self, rows: np.ndarray) -> np.ndarray:
         """Return the `order` of a Growth for some rows."""
         values = self.dataset.values
         order = np.empty((len(values) + 1, len(rows)), np.int64)
         order[-1] = rows
-        if not self.settings.regression:
-            order[-1] |= self.dataset.target[rows].astype(np.int64) << CLASS_SHIFT
+        if not self.problem.regression:
+            order[-1] |= self.dataset.target[rows].astype(np.int64) << records.CLASS_SHIFT
 
         def sort_column(column: int) -> None:
             _sort_column(values[column], order[-1], bool(self.n_codes(column)), order[column])
@@ -97,13 +84,13 @@ class Training:
     def scratch(self, branches: int = 2) -> Scratch:
         """Room for any split that the search can find, and for a forced one of so many `branches`."""
         columns, rows = self.dataset.values.shape
-        lines, width = max(int(self.sample.n_codes.max()), branches, 2), len(self.class_weight)
+        lines, width = max(int(self.problem.n_codes.max()), branches, 2), len(self.class_weight)
         return Scratch(
             amount=np.empty(rows),
             branch=np.empty(rows, np.int32),
             side=np.empty(rows, np.uint8),
             spare=np.empty(rows + 1, np.int64),
-            spare_shares=np.empty(rows if self.settings.fractional else 0),
+            spare_shares=np.empty(rows if self.problem.fractional else 0),
             table=np.empty((lines, width)),
             table_weight=np.empty(lines),
             table_rows=np.empty(lines),
@@ -112,33 +99,48 @@ class Training:
             sequence=np.empty(lines, np.int64),
             marks=np.empty(lines, np.int64),
             vectors=np.empty((records.MORE_WORK + 1, width)),
-            found=np.zeros(columns, FOUND),
+            found=np.zeros(columns, records.FOUND),
         )
 
-    def bench(self, lines: int) -> Bench:
-        """What a learner that tests needs besides, for a table of so many lines."""
-        width, paired = (
-            3 if self.settings.regression else len(self.class_weight),
-            min(lines, MOST_CATEGORIES_MERGED + 1),
+    def growth(self, order: np.ndarray, shares: np.ndarray, room: int, widest: int) -> Growth:
+        """Room for so many nodes, whose splits have up to `widest` categories."""
+        return Growth(
+            order=order,
+            shares=shares,
+            nodes=np.zeros(room, NODE),
+            statistics=np.empty((room, self._n_statistics)),
+            row_counts=np.empty((room, len(self.class_weight) if len(self.problem.weight) else 0)),
+            spans=np.empty((room, 2), np.int64),
+            pending=np.zeros(room, np.int64),
+            splits=np.zeros(room + records.MOST_SURROGATES + 2, SPLIT),
+            members=np.empty((room + (records.MOST_SURROGATES + 2) * widest, 2), np.int32),
+            counts=np.zeros(1, (np.record, records.COUNTS)),
         )
-        columns = self.dataset.schema.columns
-        return Bench(
-            not self.learner.two_groups,
+
+    @property
+    def _n_statistics(self) -> int:
+        return 3 if self.problem.regression else len(self.class_weight)
+
+    def tester(self, lines: int) -> Tester:
+        """Room for the tests of significance on a table of so many lines."""
+        columns, paired = self.dataset.schema.columns, min(lines, records.MOST_CATEGORIES_MERGED + 1)
+        return Tester(
+            self.problem.regression,
             float(np.log(self.recipe.significance)),
             float(np.log(self.recipe.merge_significance)),
             self.tested_values,
             in_order=np.array([column.ranked or column.kind != "category" for column in columns]),
             blank_code=np.array([column.n_codes - 1 if column.blank_branch else -1 for column in columns]),
-            results=np.zeros(len(self.dataset.values), TESTED),
-            cells=np.empty((lines, width)),
+            results=np.zeros(len(self.dataset.values), records.TESTED),
+            cells=np.empty((lines, self._n_statistics)),
             owner=np.empty(lines, np.int64),
             slots=np.empty(lines, np.int64),
             groups=np.empty(lines, np.int64),
             likeness=np.empty((paired, paired)),
-            steps=np.empty(lines + 1, MERGE),
+            merges=np.empty(lines + 1, records.MERGE),
             pair=np.empty(2, np.int64),
-            totals=np.empty(width),
-            kept=np.empty(width),
+            totals=np.empty(self._n_statistics),
+            kept=np.empty(self._n_statistics),
             work=np.empty(lines + 1),
         )
 
@@ -163,9 +165,9 @@ def prepare(
     class_weight = recipe.weights_for(dataset)
     dataset = rows_that_count(dataset, recipe, class_weight)
     if learner.makes_ranges:
-        division = by_equal_shares if learner.numbers is Numbers.RANGES else by_quantile
+        division = by_equal_shares if learner.numbers is NumberRule.RANGES else by_quantile
         dataset = binned(
-            dataset, recipe.bin_count, division, merged=learner.blanks is Blanks.MERGED, given=ranges or {}
+            dataset, recipe.bin_count, division, merged=learner.blanks is BlankRule.MERGED, given=ranges or {}
         )
     weights, weight_unit, unit_weight = np.empty(0), 1.0, class_weight
     if dataset.weights is not None:
@@ -174,37 +176,37 @@ def prepare(
     if not dataset.schema.regression:
         by_class = np.bincount(dataset.target.astype(np.intp), dataset.weights, len(class_weight))
         unit_weight = scaled_class_weight(class_weight, by_class / weight_unit, len(dataset))
-    settings = Settings(
-        scoring=learner.scoring,
-        two_groups=learner.two_groups,
-        blanks_follow=learner.blanks not in (Blanks.OWN_BRANCH, Blanks.BY_SHARE),
-        even_branch=learner.even_branch,
-        least_misrouted=learner.least_misrouted,
-        needs_mixed_rows=learner.needs_mixed_rows,
-        regression=dataset.schema.regression,
-        weighted=dataset.weights is not None or bool((unit_weight != 1).any()),
-        # A grouping made by hand can leave a category out, which then counts as a blank.
-        fractional=learner.blanks is Blanks.BY_SHARE and (edited or dataset.has_blanks),
-        surrogates=learner.blanks is Blanks.SURROGATES,
-        max_depth=NO_LIMIT if recipe.depth_limit is None else min(int(recipe.depth_limit), NO_LIMIT),
-        min_split=float(recipe.least_split_rows),
-        min_leaf=float(min(recipe.least_leaf_rows, NO_LIMIT)),
-        min_gain=float(recipe.min_gain or 0.0),
-        min_impurity=0.0 if learner.tests else float(recipe.min_impurity or 0.0),
-    )
+    weighted = dataset.weights is not None or bool((unit_weight != 1).any())
+    # A grouping made by hand can leave a category out, which then counts as a blank.
+    fractional = learner.blanks is BlankRule.BY_SHARE and (edited or dataset.has_blanks)
     cuts_levels = not learner.makes_ranges
     n_codes = np.array(
         [-1 if c.continuous or (c.ranked and cuts_levels) else c.n_codes for c in dataset.schema.columns]
     )
     many_valued = n_codes >= MANY_VALUED_SHARE * len(dataset) - 1e-6
-    cuts_by_entropy = learner.scoring.measure != FALL and (n_codes < 0).any()
-    whole = cuts_by_entropy and not settings.fractional and not settings.weighted
-    counts = np.arange(len(dataset) + 1.0 if whole else 0.0)
-    xlogx = counts * np.log2(np.maximum(counts, 1))
-    sample = Sample(
-        dataset.values, dataset.target, weights, n_codes, many_valued & ~many_valued.all(), unit_weight, xlogx
+    cuts_by_entropy = learner.splitter.measure != records.FALL and (n_codes < 0).any()
+    counts = np.arange(len(dataset) + 1.0 if cuts_by_entropy and not fractional and not weighted else 0.0)
+    problem = Problem(
+        values=dataset.values,
+        target=dataset.target,
+        weight=weights,
+        n_codes=n_codes,
+        many_valued=many_valued & ~many_valued.all(),
+        class_weight=unit_weight,
+        xlogx=counts * np.log2(np.maximum(counts, 1)),
+        splitter=learner.splitter,
+        regression=dataset.schema.regression,
+        weighted=weighted,
+        fractional=fractional,
+        blanks_follow=learner.blanks not in (BlankRule.OWN_BRANCH, BlankRule.BY_SHARE),
+        surrogates=learner.blanks is BlankRule.SURROGATES,
+        max_depth=NO_LIMIT if recipe.depth_limit is None else min(int(recipe.depth_limit), NO_LIMIT),
+        min_split=float(recipe.least_split_rows),
+        min_leaf=float(min(recipe.least_leaf_rows, NO_LIMIT)),
+        min_gain=float(recipe.min_gain or 0.0),
+        min_impurity=0.0 if learner.tests_significance else float(recipe.min_impurity or 0.0),
     )
-    return Training(dataset, recipe, class_weight, sample, settings, weight_unit)
+    return Training(dataset, recipe, class_weight, problem, weight_unit)
 
 
 def rows_that_count(dataset: Dataset, recipe: Recipe, class_weight: np.ndarray) -> Dataset:
@@ -233,4 +235,6 @@ def _sort_column(values: np.ndarray, tags: np.ndarray, coded: bool, entries: np.
     positions = np.argsort(own)
     ordered = own[positions]
     ranks = np.cumsum(np.concatenate([[False], ordered[1:] != ordered[:-1]]))
-    entries[:] = np.where(np.isnan(ordered), BLANK_RANK, ranks) << RANK_SHIFT | tags[positions]
+    entries[:] = (
+        np.where(np.isnan(ordered), records.BLANK_RANK, ranks) << records.RANK_SHIFT | tags[positions]
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dtviz.grow.learners import Numbers
+from dtviz.grow.learners import NumberRule
 from dtviz.grow.setup import Training
 from dtviz.tree.layout import EPSILON, Comparison
 from dtviz.tree.split import limit_of
@@ -12,11 +12,11 @@ def place_thresholds(training: Training, column: int, lower: np.ndarray, upper: 
     """Return thresholds that read cleanly, since they are shown exactly as they are applied."""
     learner, step = training.learner, training.dataset.schema.columns[column].step
     middle, strict = lower / 2 + upper / 2, learner.comparison == Comparison.UNDER
-    if learner.numbers is Numbers.LOWER_VALUE:
+    if learner.numbers is NumberRule.LOWER_VALUE:
         return lower + (0.5 if training.n_codes(column) else 0.0)
     if training.n_codes(column):  # a level that lies between goes with the nearer, or else the lower
         return np.floor(middle) + 0.5
-    if learner.numbers is Numbers.SEEN_VALUE:
+    if learner.numbers is NumberRule.SEEN_VALUE:
         seen = np.sort(training.dataset.values[column])
         placed = seen[np.searchsorted(seen, middle + EPSILON, side="right") - 1]
     elif step:

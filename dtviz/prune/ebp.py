@@ -7,7 +7,7 @@ import numpy as np
 
 from dtviz.data.dataset import Dataset
 from dtviz.prune.decisions import Decisions, Pruned
-from dtviz.prune.kernels.raising import TreeWithRows, Workspace, prune_by_error
+from dtviz.prune.kernels.raising import RaisingScratch, TreeWithRows, prune_by_error
 from dtviz.prune.methods import EBP
 from dtviz.tree.layout import Stop
 from dtviz.tree.routing import all_arrivals
@@ -23,7 +23,7 @@ def prune_error_based(tree: Tree, training: Dataset, method: EBP) -> Pruned:
         nodes, statistics, work = tree.nodes.copy(), tree.statistics.copy(), _work(tree, training, room)
         subject = TreeWithRows(
             nodes=nodes,
-            tests=tree.tests,
+            splits=tree.splits,
             members=tree.members,
             statistics=statistics,
             protected=tree.protected,
@@ -51,10 +51,10 @@ def _recounted(tree: Tree, training: Dataset) -> Tree:
     return replace(tree, row_counts=tree.total_below(ending))
 
 
-def _work(tree: Tree, training: Dataset, room: int) -> Workspace:
+def _work(tree: Tree, training: Dataset, room: int) -> RaisingScratch:
     rows = len(training)
     places, widest = room * rows, int(tree.nodes["n_children"].max())
-    work = Workspace(
+    work = RaisingScratch(
         rows=np.empty(places, np.int32),
         shares=np.empty(places),
         branches=np.empty(places, np.int32),

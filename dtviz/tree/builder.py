@@ -48,9 +48,9 @@ def build(
         record["stop"], record["by_hand"] = node.stop, node.by_hand
         record["blanks"], record["asks_surrogates"] = node.blanks, node.surrogates is not None
         record["training_blanks"] = node.blanks if node.training_blanks is None else node.training_blanks
-        record["first_test"] = len(writer)
+        record["first_split"] = len(writer)
         _write_tests(node, schema, writer)
-        record["n_tests"] = len(writer) - record["first_test"]
+        record["n_splits"] = len(writer) - record["first_split"]
     width = len(schema.class_labels)
     statistics = _lines([node.statistics for node in listed], width or 3)
     counts = None
@@ -58,11 +58,11 @@ def build(
         own = [node.statistics[: width or 1] if node.counts is None else node.counts for node in listed]
         counts = _lines(own, width or 1)
     weights = np.ones(width or 1) if class_weight is None else _lines([class_weight], width)[0]
-    tests, members = writer.arrays()
-    for node, first in zip(listed, nodes["first_test"], strict=True):
+    splits, members = writer.arrays()
+    for node, first in zip(listed, nodes["first_split"], strict=True):
         if node.split and node.significance:
-            tests["statistic"][first], tests["log_p"][first] = node.significance
-    return checked(Tree(schema, criterion, tie, nodes, tests, members, statistics, weights, counts))
+            splits["statistic"][first], splits["log_p"][first] = node.significance
+    return checked(Tree(schema, criterion, tie, nodes, splits, members, statistics, weights, counts))
 
 
 def checked(tree: Tree) -> Tree:
@@ -72,16 +72,16 @@ def checked(tree: Tree) -> Tree:
     for rule in ("blanks", "training_blanks"):
         known = (inner[rule] >= BY_SHARE) | ((inner[rule] == PUT_OFF) & inner["asks_surrogates"])
         require(known.all() and (inner[rule] < inner["n_children"]).all(), rule)
-    columns, tests = tree.schema.columns, tree.tests
-    require(((tests["column"] >= 0) & (tests["column"] < len(columns))).all(), "column")
+    columns, splits = tree.schema.columns, tree.splits
+    require(((splits["column"] >= 0) & (splits["column"] < len(columns))).all(), "column")
     continuous, n_codes = np.array([(column.continuous, column.n_codes) for column in columns]).T
-    require((continuous[tests["column"]] == (tests["kind"] == CUT)).all(), "kind")
-    require(not np.isnan(tests["limit"]).any(), "thresholds")
-    grouped = tests[tests["kind"] == GROUPS]
+    require((continuous[splits["column"]] == (splits["kind"] == CUT)).all(), "kind")
+    require(not np.isnan(splits["limit"]).any(), "thresholds")
+    grouped = splits[splits["kind"] == GROUPS]
     highest = tree.members[grouped["first_member"] + grouped["n_members"] - 1, 0]
     require((tree.members >= 0).all() and (highest < n_codes[grouped["column"]]).all(), "groups")
-    wide = inner[tests["kind"][inner["first_test"]] == BRANCHES]
-    require((wide["n_children"] >= n_codes[tests["column"][wide["first_test"]]]).all(), "children")
+    wide = inner[splits["kind"][inner["first_split"]] == BRANCHES]
+    require((wide["n_children"] >= n_codes[splits["column"][wide["first_split"]]]).all(), "children")
     with np.errstate(all="ignore"):
         below = np.bincount(tree.nodes["parent"][1:], tree.weight[1:], len(tree))
         require(tree.weight[0] > 0 and (tree.is_leaf | ((tree.weight > 0) & (below > 0))).all(), "counts")

@@ -59,9 +59,9 @@ Sides = tuple[Condition, ...]  # on one column, a condition for each branch of a
 
 @dataclass(frozen=True)
 class Route:
-    """How a row leaves a node: by the first of the `tests` that has a side for it, or else by `otherwise`."""
+    """How a row leaves a node: by the first of the `splits` that has a side for it, or by `otherwise`."""
 
-    tests: tuple[Sides, ...]  # the split, then its surrogates
+    splits: tuple[Sides, ...]  # the split, then its surrogates
     otherwise: dict[
         int, float
     ]  # the share of the row for each branch that gets one; none if the node answers
@@ -69,29 +69,29 @@ class Route:
 
     @property
     def column(self) -> int:
-        return self.tests[0][0].column
+        return self.splits[0][0].column
 
     @property
     def default_branch(self) -> int | None:
-        """The one branch of a row that no test places."""
+        """The one branch of a row that no split places."""
         return None if self.blends else next(iter(self.otherwise), None)
 
     def test_for(self, row: np.ndarray) -> int | None:
-        """The position of the first test that places a row of encoded values."""
-        placing = (any(side.holds(row[side.column]) for side in sides) for sides in self.tests)
+        """The position of the first split that places a row of encoded values."""
+        placing = (any(side.holds(row[side.column]) for side in sides) for sides in self.splits)
         return next((position for position, places in enumerate(placing) if places), None)
 
 
 def route(tree: Tree, node: int) -> Route:
     children, blanks = tree.children(node), tree.blanks(node)
     branches, split = range(len(children)), tree.split(node)
-    tests = [tuple(branch_condition(split, branch) for branch in branches)]
+    splits = [tuple(branch_condition(split, branch) for branch in branches)]
     for surrogate in tree.surrogates(node):
-        tests.append(tuple(branch_condition(surrogate.split, surrogate.to.index(b)) for b in branches))
+        splits.append(tuple(branch_condition(surrogate.split, surrogate.to.index(b)) for b in branches))
     otherwise = {} if blanks == STAYS else {blanks: 1.0}
     if blanks == BY_SHARE:
         otherwise = {b: share for b, share in enumerate(tree.branch_share[children].tolist()) if share > 0}
-    return Route(tuple(tests), otherwise, blanks == BY_SHARE)
+    return Route(tuple(splits), otherwise, blanks == BY_SHARE)
 
 
 def branch_condition(split: Split, branch: int) -> Condition:
@@ -122,8 +122,8 @@ def last_condition(tree: Tree, node: int) -> Condition:
 
 def bounds_on(tree: Tree, column: int) -> list[Bound]:
     """Every place where the tree cuts a column, in ascending order."""
-    tests = tree.asked_tests
-    cuts = tests[(tests["column"] == column) & (tests["kind"] == CUT)]
+    splits = tree.asked_splits
+    cuts = splits[(splits["column"] == column) & (splits["kind"] == CUT)]
     cuts = cuts[np.unique(cuts["limit"], return_index=True)[1]]
     return [Bound(at, Comparison(how)) for at, how in cuts[["threshold", "comparison"]].tolist()]
 

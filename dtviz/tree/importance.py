@@ -10,6 +10,6 @@ def impurity_importance(tree: Tree) -> np.ndarray:
     mass = tree.weight * tree.impurity
     decrease = mass - np.bincount(tree.nodes["parent"][1:], mass[1:], len(tree))
     inner = np.flatnonzero(~tree.is_leaf & (decrease > 1e-12 * mass))
-    columns = tree.tests["column"][tree.nodes["first_test"][inner]]
+    columns = tree.splits["column"][tree.nodes["first_split"][inner]]
     totals = np.bincount(columns, decrease[inner], len(tree.schema.columns)).astype(float)
     return totals / totals.sum() if totals.any() else totals

@@ -13,10 +13,10 @@ NODE = np.dtype(
         ("first_child", "i4"),  # children are consecutive, and come after their parent
         ("n_children", "i4"),  # 0 at a leaf
         ("depth", "i4"),
-        ("first_test", "i4"),  # tests are asked in turn: the split's, then those of its surrogates
-        ("n_tests", "i4"),
+        ("first_split", "i4"),  # they are asked in turn: the node's own, then its surrogates
+        ("n_splits", "i4"),
         ("origin", "i4"),  # this node's index in the tree as it was grown
-        ("blanks", "i4"),  # where a new row goes that no test places: a branch, or a code below
+        ("blanks", "i4"),  # where a new row goes that no split places: a branch, or a code below
         ("training_blanks", "i4"),  # the same for the rows that the tree grew on
         (
             "held_back",
@@ -33,8 +33,8 @@ STAYS = -1  # the node itself answers
 BY_SHARE = -2  # the row goes down every branch, in proportion to its weight
 PUT_OFF = -3  # not known, since the search for surrogates was put off
 
-# A cut into more than two ranges is a run of CUT tests, each of which leaves higher values to the next.
-TEST = np.dtype(
+# A cut into more than two ranges is a run of CUT splits, each of which leaves higher values to the next.
+SPLIT = np.dtype(
     [
         ("limit", "f8"),  # CUT: the largest value that is below, however the comparison is written
         ("threshold", "f8"),  # CUT: the number as it is written
@@ -56,7 +56,7 @@ TEST = np.dtype(
 # A node in brief, for routing. Any node but a two-way CUT leads to itself, under an infinite limit.
 STEP = np.dtype([("limit", "f8"), ("column", "u4"), ("child", "u4")])
 
-CUT, GROUPS, BRANCHES = 0, 1, 2  # kinds of test; in BRANCHES the code is the branch
+CUT, GROUPS, BRANCHES = 0, 1, 2  # kinds of split; in BRANCHES the code is the branch
 
 WEIGHT, MEAN, SQUARED_ERROR = 0, 1, 2  # a regression node's statistics; otherwise they are weights by class
 

@@ -44,8 +44,8 @@ def all_arrivals(tree: Tree, values: np.ndarray, *, training: bool = False) -> I
 def branches_of(split: Split, values: np.ndarray) -> np.ndarray:
     """Return the branch that a split gives each value of its column; -1 for none."""
     branches = np.empty(len(values), np.intp)
-    tests, members = SplitWriter().add(replace(split, column=0)).arrays()
-    place(tests, members, np.ascontiguousarray(values, np.float64)[None], branches)
+    splits, members = SplitWriter().add(replace(split, column=0)).arrays()
+    place(splits, members, np.ascontiguousarray(values, np.float64)[None], branches)
     return branches
 
 
@@ -126,7 +126,7 @@ def rows_at(tree: Tree, training: Dataset, node: int) -> tuple[np.ndarray, np.nd
 def _descend(tree: Tree, values: np.ndarray, ended: Arrivals, training: bool) -> None:
     block = np.empty((3, BLOCK), np.uint32)
     descend(
-        tree.nodes, tree.steps, tree.tests, tree.members, training, values, ended.rows, ended.nodes, block
+        tree.nodes, tree.steps, tree.splits, tree.members, training, values, ended.rows, ended.nodes, block
     )
     if tree.is_outline and not training and not tree.is_leaf[ended.nodes].all():
         raise SurrogatesPutOff
@@ -143,7 +143,7 @@ def _batches(tree: Tree, values: np.ndarray, rows: np.ndarray, training: bool) -
     while len(rows):
         ended = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
         done, count = spread(
-            tree.nodes, tree.tests, tree.members, tree.branch_share, training, values, rows, at, ended, stack
+            tree.nodes, tree.splits, tree.members, tree.branch_share, training, values, rows, at, ended, stack
         )
         yield Arrivals(*(part[:count] for part in ended))
         rows, at = rows[done:], at[done:]

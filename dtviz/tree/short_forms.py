@@ -18,8 +18,8 @@ def with_short_forms(tree: Tree, values: np.ndarray) -> Tree:
     """`values` are the training rows, not yet in ranges. All count, since pruning can move a split."""
     questions = np.flatnonzero(~tree.is_leaf)
     largest = questions[np.argsort(-tree.rows[questions], kind="stable")[:MOST_QUESTIONS]]
-    tests = tree.tests[tree.nodes["first_test"][largest]]
-    cuts = tests[tests["kind"] == CUT]
+    splits = tree.splits[tree.nodes["first_split"][largest]]
+    cuts = splits[splits["kind"] == CUT]
 
     def shortened(position: int) -> Column:
         column, own = tree.schema.columns[position], cuts[cuts["column"] == position]
@@ -45,7 +45,7 @@ def with_short_forms(tree: Tree, values: np.ndarray) -> Tree:
 
 def said_in(tree: Tree) -> list[Column]:
     """The tree's columns, without the short forms of splits that were pruned away."""
-    applied = set(tree.tests["threshold"][tree.nodes["first_test"][~tree.is_leaf]].tolist())
+    applied = set(tree.splits["threshold"][tree.nodes["first_split"][~tree.is_leaf]].tolist())
     return [
         replace(column, short_forms=tuple(pair for pair in column.short_forms if pair[0] in applied))
         if column.edges is None

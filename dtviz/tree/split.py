@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dtviz.tree.layout import BRANCHES, CUT, EPSILON, GROUPS, TEST, Comparison
+from dtviz.tree.layout import BRANCHES, CUT, EPSILON, GROUPS, SPLIT, Comparison
 
 Path = tuple[int, ...]  # branches taken from the root; () is the root
 
@@ -62,63 +62,63 @@ def branch_count(split: Split, n_codes: int) -> int:
 
 
 class SplitWriter:
-    """Collects splits into a tree's `tests` and `members`."""
+    """Collects splits into a tree's `splits` and `members`."""
 
     def __init__(self) -> None:
-        self._tests: list[dict[str, float]] = []
+        self._records: list[dict[str, float]] = []
         self._members: list[tuple[int, int]] = []
 
     def __len__(self) -> int:
-        return len(self._tests)
+        return len(self._records)
 
     def add(self, split: Split, to: Sequence[int] | None = None, agreement: float = 0.0) -> "SplitWriter":
-        test: dict[str, float] = {"column": split.column, "agreement": agreement}
+        record: dict[str, float] = {"column": split.column, "agreement": agreement}
         to = to or range(branch_count(split, 0))
         if isinstance(split, Cut):
             for position, threshold in enumerate(split.thresholds):
                 cut = {"kind": CUT, "threshold": threshold, "comparison": split.comparison}
                 limit = float(limit_of(threshold, split.comparison))
-                self._tests.append(test | cut | {"limit": limit, "below": to[position], "above": -1})
-            self._tests[-1]["above"] = to[-1]
+                self._records.append(record | cut | {"limit": limit, "below": to[position], "above": -1})
+            self._records[-1]["above"] = to[-1]
         elif isinstance(split, Groups):
             members = sorted((code, to[side]) for side, group in enumerate(split.groups) for code in group)
             span = {"first_member": len(self._members), "n_members": len(members)}
             if absent := set(split.absent):
                 members += [member for member in members if member[0] in absent]
                 span["n_absent"] = len(members) - span["n_members"]
-            self._tests.append(test | span | {"kind": GROUPS})
+            self._records.append(record | span | {"kind": GROUPS})
             self._members += members
         else:
-            self._tests.append(test | {"kind": BRANCHES})
+            self._records.append(record | {"kind": BRANCHES})
         return self
 
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:
-        records = [tuple(test.get(name, 0) for name in TEST.names or ()) for test in self._tests]
-        return np.array(records, TEST), np.array(self._members, np.int32).reshape(-1, 2)
+        records = [tuple(record.get(name, 0) for name in SPLIT.names or ()) for record in self._records]
+        return np.array(records, SPLIT), np.array(self._members, np.int32).reshape(-1, 2)
 
 
 def read_splits(
-    tests: np.ndarray, members: np.ndarray, branches: int
+    records: np.ndarray, members: np.ndarray, branches: int
 ) -> Iterator[tuple[Split, tuple[int, ...], float]]:
-    """Yield the splits in one node's tests, each with the branches that it leads to and its agreement."""
+    """Yield one node's splits, each with the branches that it leads to and its agreement."""
     thresholds: list[float] = []
     to: list[int] = []
-    for test in tests:
-        column, agreement = int(test["column"]), float(test["agreement"])
-        if test["kind"] == BRANCHES:
+    for record in records:
+        column, agreement = int(record["column"]), float(record["agreement"])
+        if record["kind"] == BRANCHES:
             yield Branches(column), (), agreement
-        elif test["kind"] == GROUPS:
-            end = test["first_member"] + test["n_members"]
-            codes, sides = members[test["first_member"] : end].T
+        elif record["kind"] == GROUPS:
+            end = record["first_member"] + record["n_members"]
+            codes, sides = members[record["first_member"] : end].T
             groups = tuple(tuple(codes[sides == side].tolist()) for side in range(branches))
-            absent = tuple(members[end : end + test["n_absent"], 0].tolist())
+            absent = tuple(members[end : end + record["n_absent"], 0].tolist())
             yield Groups(column, groups, absent), tuple(range(branches)), agreement
         else:
-            thresholds.append(float(test["threshold"]))
-            to.append(int(test["below"]))
-            if test["above"] >= 0:
-                cut = Cut(column, tuple(thresholds), Comparison(test["comparison"]))
-                yield cut, (*to, int(test["above"])), agreement
+            thresholds.append(float(record["threshold"]))
+            to.append(int(record["below"]))
+            if record["above"] >= 0:
+                cut = Cut(column, tuple(thresholds), Comparison(record["comparison"]))
+                yield cut, (*to, int(record["above"])), agreement
                 thresholds, to = [], []
 
 

@@ -38,8 +38,8 @@ class Tree:
     criterion: Criterion
     tie: float  # class shares closer than this are a tie, which the first class wins
     nodes: np.ndarray  # NODE records
-    tests: np.ndarray  # TEST records
-    members: np.ndarray  # lines of (code, branch) for the GROUPS tests
+    splits: np.ndarray  # SPLIT records
+    members: np.ndarray  # lines of (code, branch) for the GROUPS splits
     statistics: np.ndarray  # for each node its rows' weights by class, or (weight, mean, squared error)
     class_weight: (
         np.ndarray
@@ -118,7 +118,7 @@ class Tree:
 
     def significance(self, node: int) -> tuple[float, float] | None:
         """The statistic and the logarithm of the adjusted p-value, if a test chose the node's split."""
-        statistic, log_p = self.tests[["statistic", "log_p"]][self.nodes["first_test"][node]].tolist()
+        statistic, log_p = self.splits[["statistic", "log_p"]][self.nodes["first_split"][node]].tolist()
         return (statistic, log_p) if statistic else None
 
     def surrogates(self, node: int) -> list[Surrogate]:
@@ -126,11 +126,11 @@ class Tree:
         return [as_surrogate(*found) for found in islice(self._splits(node), 1, None)]
 
     def _splits(self, node: int) -> Iterator[tuple[Split, tuple[int, ...], float]]:
-        first, count = self.nodes["first_test"][node], self.nodes["n_tests"][node]
-        return read_splits(self.tests[first : first + count], self.members, self.nodes["n_children"][node])
+        first, count = self.nodes["first_split"][node], self.nodes["n_splits"][node]
+        return read_splits(self.splits[first : first + count], self.members, self.nodes["n_children"][node])
 
     def blanks(self, node: int) -> int:
-        """Where a new row goes that none of the node's tests places: a branch, STAYS or BY_SHARE."""
+        """Where a new row goes that none of the node's splits places: a branch, STAYS or BY_SHARE."""
         if (rule := int(self.nodes["blanks"][node])) == PUT_OFF:
             raise SurrogatesPutOff
         return rule
@@ -146,24 +146,25 @@ class Tree:
         return bool((self.nodes["blanks"][~self.is_leaf] == BY_SHARE).any())
 
     @property
-    def asked_tests(self) -> np.ndarray:
-        """The tests of the internal nodes. Those of nodes that were pruned away stay in `tests`."""
-        first, counts = (self.nodes[name][~self.is_leaf] for name in ("first_test", "n_tests"))
-        return self.tests[np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())]
+    def asked_splits(self) -> np.ndarray:
+        """The splits of the internal nodes. Those of nodes that were pruned away stay in `splits`."""
+        first, counts = (self.nodes[name][~self.is_leaf] for name in ("first_split", "n_splits"))
+        return self.splits[np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())]
 
     @property
     def has_groups(self) -> bool:
         """Whether a row without a blank can still meet a split that has no branch for it."""
-        return bool((self.tests["kind"] == GROUPS).any())
+        return bool((self.splits["kind"] == GROUPS).any())
 
     @cached_property
     def steps(self) -> np.ndarray:
         steps = np.zeros(len(self), STEP)
         steps["limit"], steps["child"] = np.inf, np.arange(len(self))
         two_way = np.flatnonzero(self.nodes["n_children"] == 2)
-        cuts = two_way[self.tests["kind"][self.nodes["first_test"][two_way]] == CUT]
-        tests = self.nodes["first_test"][cuts]
-        steps["limit"][cuts], steps["column"][cuts] = self.tests["limit"][tests], self.tests["column"][tests]
+        cuts = two_way[self.splits["kind"][self.nodes["first_split"][two_way]] == CUT]
+        asked = self.nodes["first_split"][cuts]
+        for field in ("limit", "column"):
+            steps[field][cuts] = self.splits[field][asked]
         steps["child"][cuts] = self.nodes["first_child"][cuts]
         return steps
 
@@ -294,7 +295,7 @@ class Tree:
         if not which.any():
             return self
         nodes = self.nodes.copy()
-        nodes["n_children"][which] = nodes["n_tests"][which] = 0
+        nodes["n_children"][which] = nodes["n_splits"][which] = 0
         nodes["stop"][which] = stop
         return replace(self, nodes=nodes).renumbered()
 

@@ -33,7 +33,7 @@ def trees(tables):
                 answers = decide(tree, project.dataset.recoded(tree.schema).values)
                 yield (
                     (name, learner.name, change),
-                    (tree.nodes, tree.members, tree.tests, tree.statistics, answers),
+                    (tree.nodes, tree.members, tree.splits, tree.statistics, answers),
                 )
             scores = [candidate.score for candidate in project.search(0).candidates]
             yield (name, learner.name, "root"), (np.array(scores, float),)

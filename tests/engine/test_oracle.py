@@ -1,5 +1,7 @@
 """The compiled grower against the plain one, on random small tables."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from tests.engine.trees import (
@@ -37,3 +39,17 @@ def test_every_columns_score_at_every_node_is_the_oracles(kind, seed):
             expected = {name: best[0] for name, best in found.items() if best}
             scores = model.candidates(path).set_index("feature")["score"].dropna()
             assert scores.to_dict() == pytest.approx(expected, abs=1e-9), path
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_cuts_that_the_search_rules_out_unseen_are_none_of_the_oracles(seed):
+    """Long columns are scanned in blocks, and a lopsided split's surrogates only near the ends."""
+    random = np.random.default_rng(seed)
+    hidden = random.normal(size=240)
+    noisy = hidden[:, None] * [1, -1, 1, -1] + random.normal(size=(240, 4)) * [0.2, 0.3, 0.5, 1.0]
+    X = pd.DataFrame(noisy.round(1 + seed % 2), columns=["n1", "n2", "n3", "n4"])
+    X = X.mask(random.random(X.shape) < 0.05 * (seed % 3))
+    y = pd.Series(np.where((abs(hidden) > 1.5) ^ (random.random(240) < 0.04), "p", "q"))
+    settings = {"max_depth": 4, "class_weight": {"p": 2.5, "q": 0.7} if seed > 4 else None}
+    oracle = oracle_for("cart", X, y, **settings)
+    assert_same_as_oracle(estimator("cart", **settings).fit(X, y), oracle, oracle.grow(), X)

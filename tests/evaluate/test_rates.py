@@ -11,7 +11,7 @@ from benchmarks import rates
 from dtviz import steer
 from dtviz.data.dataset import answered_rows
 from dtviz.explain.caveats import held_back_note
-from dtviz.explain.reasons import node_sentence
+from dtviz.explain.explainer import node_sentence
 from dtviz.i18n import Translator
 from dtviz.prune.ranking import rank_scores
 from dtviz.tree.routing import predict

@@ -8,10 +8,9 @@ import pytest
 from scipy import special, stats
 
 from dtviz.change import with_target
-from dtviz.explain.arithmetic import worked
 from dtviz.explain.caveats import caveats
-from dtviz.explain.reasons import cost_sentence, node_sentence
-from dtviz.explain.tables import branch_table, working_tables
+from dtviz.explain.explainer import cost_sentence, node_sentence, worked, working_tables
+from dtviz.explain.tables import branch_table
 from dtviz.export.solution import worked_solution
 from dtviz.i18n import Translator
 from dtviz.prune.methods import EBP

@@ -5,7 +5,7 @@ import pytest
 
 from dtviz.data.samples import SAMPLES
 from dtviz.data.table import Table
-from dtviz.explain.practice import mark, mark_sentence, questions, read_number, standing
+from dtviz.explain.practice import mark, mark_sentence, quantities, read_number, standing
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
 from dtviz.project import GrownProject
@@ -54,7 +54,7 @@ def test_anything_else_is_not_a_number(text):
 
 def test_the_steps_are_the_textbooks():
     search = root(TENNIS, "c45")
-    assert {q.key: round(q.value, 3) for q in questions(search, search.best)} == {
+    assert {q.key: round(q.value, 3) for q in quantities(search, search.best)} == {
         "entropy": 0.940,
         "entropy_branches_1": 0,
         "entropy_branches_2": 0.971,
@@ -109,7 +109,7 @@ def test_gini_may_be_a_fraction():
 )
 def test_the_usual_slips_are_recognised(algorithm, key, text, slip):
     result = marked(root(TENNIS, algorithm), **{key: text})
-    assert (result.verdict, result.question.key, result.slip) == ("slip", key, slip)
+    assert (result.verdict, result.quantity.key, result.slip) == ("slip", key, slip)
     for t in map(Translator, ("en", "zh")):
         assert t(f"practice.slip.{slip}") in mark_sentence(result, t)
 

@@ -9,7 +9,7 @@ import dtviz
 from dtviz.draw.scene import Cards
 from dtviz.explain import words
 from dtviz.explain.differences import Side, parting_text
-from dtviz.explain.reasons import cost_sentence
+from dtviz.explain.explainer import cost_sentence
 from dtviz.explain.summary import settings_sentences
 from dtviz.i18n import Translator
 

@@ -10,8 +10,8 @@ import pytest
 import dtviz
 from dtviz.api.estimators import estimator_for
 from dtviz.explain import words
-from dtviz.explain.arithmetic import worked
 from dtviz.explain.case import Case
+from dtviz.explain.explainer import worked
 from dtviz.i18n import Translator
 from dtviz.tree.conditions import conditions_at
 

@@ -99,7 +99,7 @@ def test_every_way_of_scoring_raw_rows_gives_the_answers_of_a_table_prepared_by_
     project = prepared(algorithm)
     oracle = getattr(dtviz, estimator)(max_depth=6).fit(*by_hand(RAW[RAW.area != "south"]))
     expected = oracle.predict(by_hand(NEW)[0]).tolist()
-    assert len(set(project.complete_tree.asked_tests["column"])) == 6
+    assert len(set(project.complete_tree.asked_splits["column"])) == 6
 
     scored = score_file(project.complete_tree, as_file(NEW), "new.csv", ReadOptions())
     assert scored.answers["prediction"].tolist() == expected

@@ -1,7 +1,7 @@
 """The step for one question: its sentences, its picture, and the columns that lost to it."""
 
 from dtviz.explain import words
-from dtviz.explain.reasons import node_sentence, verdict_text
+from dtviz.explain.explainer import node_sentence, verdict_text
 from dtviz.explain.story.crowd import Crowd
 from dtviz.explain.story.plot import View, named_branches, outside, view_of
 from dtviz.explain.story.steps import Fork, Pile, Rival, Step, Why

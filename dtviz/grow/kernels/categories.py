@@ -12,27 +12,25 @@ from dtviz.grow.kernels.records import (
     MOST_CATEGORIES_FOR_ALL_SUBSETS,
     TIE,
     WORK,
-    Sample,
+    Array,
+    Problem,
     Scratch,
-    Settings,
 )
 
-Array = np.ndarray
 
-
-@kernel
-def tally_categories(entries: Array, sample: Sample, settings: Settings, scratch: Scratch) -> int:
+@inner_kernel
+def tally_categories(entries: Array, problem: Problem, scratch: Scratch) -> int:
     """Fill the scratch table with a line for each category present, in code order. Return their number."""
-    table, class_weight, count, start = scratch.table, sample.class_weight, 0, 0
+    table, class_weight, count, start = scratch.table, problem.class_weight, 0, 0
     while start < len(entries):
         code, end, rows, amounts = rank_of(entries[start]), start, 0.0, 0.0
         for label in range(table.shape[1]):
             table[count, label] = 0.0
         while end < len(entries) and rank_of(entries[end]) == code:
             entry = entries[end]
-            share = scratch.amount[row_of(entry)] if settings.fractional else 1.0
-            own = share * weight_of(entry, sample.weight)
-            table[count, class_of(entry)] += scratch.amount[row_of(entry)] if settings.regression else own
+            share = scratch.amount[row_of(entry)] if problem.fractional else 1.0
+            own = share * weight_of(entry, problem.weight)
+            table[count, class_of(entry)] += scratch.amount[row_of(entry)] if problem.regression else own
             rows += share if own > 0.0 else 0.0
             amounts += own
             end += 1
@@ -41,7 +39,7 @@ def tally_categories(entries: Array, sample: Sample, settings: Settings, scratch
             table[count, label] *= class_weight[label]
             weight += table[count, label]
         scratch.table_code[count], scratch.table_rows[count] = code, rows
-        scratch.table_weight[count] = amounts if settings.regression else weight
+        scratch.table_weight[count] = amounts if problem.regression else weight
         count, start = count + (rows > 0.0), end
     return count
 
@@ -51,7 +49,7 @@ def tries_all_subsets(classes: int, categories: int) -> bool:
     return classes > 2 and categories <= MOST_CATEGORIES_FOR_ALL_SUBSETS
 
 
-@kernel
+@inner_kernel
 def order_categories(count: int, scratch: Scratch) -> None:
     """Sort the table's lines by mean target, share of the first class or first principal component."""
     table, keys = scratch.table, scratch.keys
@@ -157,7 +155,7 @@ def scan_groups(count: int, scratch: Scratch, least: float, bar: float, noise: f
     return best, best_score
 
 
-@kernel
+@inner_kernel
 def mark_groups(count: int, choice: int, scratch: Scratch) -> None:
     """Mark each line of the table with its side in a grouping. The earliest category goes first."""
     marks = scratch.marks

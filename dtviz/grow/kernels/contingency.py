@@ -3,22 +3,16 @@
 A line of `cells` is one category or group, with statistics as in a Tree. Class weights play no part.
 """
 
-import numpy as np
-
-from dtviz.compiled import inner_kernel
+from dtviz.compiled import inner_kernel, kernel
 from dtviz.grow.kernels.categories import order_categories, tally_categories
 from dtviz.grow.kernels.entries import class_of, rank_of, row_of, weight_of
-from dtviz.grow.kernels.records import KNOWN, Bench, Sample, Scratch, Settings
+from dtviz.grow.kernels.records import KNOWN, Array, Problem, Scratch, Tester
 from dtviz.tree.kernels.measures import total
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
 
-Array = np.ndarray
-
 
 @inner_kernel
-def tabulate(
-    entries: Array, scale: float, sample: Sample, regression: bool, scratch: Scratch, cells: Array
-) -> int:
+def tabulate(entries: Array, scale: float, problem: Problem, scratch: Scratch, cells: Array) -> int:
     """Fill a line for each category present, in code order, its weights times `scale`. Return how many."""
     count = start = 0
     while start < len(entries):
@@ -26,16 +20,16 @@ def tabulate(
         for field in range(len(line)):
             line[field] = 0.0
         # Measured from a row's own target, so that equal targets have no spread at all.
-        origin, weight, offsets, squares = sample.target[row_of(entries[start])], 0.0, 0.0, 0.0
+        origin, weight, offsets, squares = problem.target[row_of(entries[start])], 0.0, 0.0, 0.0
         while end < len(entries) and rank_of(entries[end]) == code:
-            own = weight_of(entries[end], sample.weight) * scale
-            if regression:
-                offset = sample.target[row_of(entries[end])] - origin
+            own = weight_of(entries[end], problem.weight) * scale
+            if problem.regression:
+                offset = problem.target[row_of(entries[end])] - origin
                 weight, offsets, squares = weight + own, offsets + own * offset, squares + own * offset**2
             else:
                 line[class_of(entries[end])] += own
             end += 1
-        if regression:
+        if problem.regression:
             line[WEIGHT], line[MEAN] = weight, origin + offsets / weight
             line[SQUARED_ERROR] = max(squares - offsets * (offsets / weight), 0.0)
         scratch.table_code[count], scratch.table_rows[count] = code, end - start
@@ -43,15 +37,16 @@ def tabulate(
     return count
 
 
-@inner_kernel
-def order_as_cart(entries: Array, sample: Sample, settings: Settings, scratch: Scratch) -> None:
-    """Put the lines that `tabulate` made into `scratch.sequence`, alike ones together."""
-    count, known = tally_categories(entries, sample, settings, scratch), scratch.vectors[KNOWN]
+@kernel
+def order_as_cart(entries: Array, problem: Problem, scratch: Scratch) -> int:
+    """Put the categories present into `scratch.sequence`, alike ones together. Return their number."""
+    count, known = tally_categories(entries, problem, scratch), scratch.vectors[KNOWN]
     for label in range(len(known)):
         known[label] = 0.0
         for line in range(count):
             known[label] += scratch.table[line, label]
     order_categories(count, scratch)
+    return count
 
 
 @inner_kernel
@@ -66,9 +61,9 @@ def pool(into: Array, other: Array, regression: bool) -> None:
 
 
 @inner_kernel
-def pearson(lines: Array, bench: Bench) -> tuple[float, int, float]:
+def pearson(lines: Array, tester: Tester) -> tuple[float, int, float]:
     """Return χ² of these lines of the cells, and the classes and rows among them."""
-    cells, totals, classes = bench.cells, bench.totals, 0
+    cells, totals, classes = tester.cells, tester.totals, 0
     for label in range(cells.shape[1]):
         totals[label] = 0.0
         for line in lines:

@@ -10,17 +10,17 @@ from dtviz.grow.kernels.records import (
     LEFT,
     MOST_CATEGORIES_FOR_ALL_SUBSETS,
     TIE,
-    Bench,
+    Array,
+    Growth,
+    Problem,
     Reason,
-    Sample,
     Scratch,
-    Settings,
+    Tester,
 )
 from dtviz.grow.kernels.tails import log_chi_square_tail
+from dtviz.grow.kernels.writing import write_cut, write_groups
 from dtviz.tree.kernels.measures import total
-from dtviz.tree.layout import CUT, GROUPS, MEAN, WEIGHT
-
-Array = np.ndarray
+from dtviz.tree.layout import MEAN, WEIGHT
 
 LEAST_SHARE = 0.01  # of a node's rows, on each side of a cut
 RANKED_BY_STATISTIC = np.log(1.5e-154)  # as in partykit, which cannot tell smaller p-values apart
@@ -29,23 +29,24 @@ COLUMNS_TRIED = 2
 
 @inner_kernel
 def _number_against_target(
-    entries: Array, in_any_order: Array, values: Array, sample: Sample, regression: bool, bench: Bench
+    entries: Array, in_any_order: Array, values: Array, problem: Problem, tester: Tester
 ) -> tuple[float, int, float]:
     """Return r² or η², the degrees of freedom (0 if the target has one value), and the rows' weight."""
     # Distances from the median, in units of the range, neither cancel nor overflow.
     middle = values[row_of(entries[len(entries) // 2])]
     unit = 0.5 / max(values[row_of(entries[len(entries) - 1])] / 2 - values[row_of(entries[0])] / 2, 1e-300)
-    origin, middle = sample.target[row_of(entries[0])], middle * unit
+    origin, middle = problem.target[row_of(entries[0])], middle * unit
+    regression = problem.regression
     rows = xs = x_squares = ys = y_squares = products = 0.0
-    sizes, sums = bench.totals, bench.kept
+    sizes, sums = tester.totals, tester.kept
     for label in range(len(sizes)):
         sizes[label] = sums[label] = 0.0
     # Rows in the table's order are read faster than sorted ones.
     for entry in in_any_order if len(in_any_order) == len(entries) else entries:
-        own, x = weight_of(entry, sample.weight), values[row_of(entry)] * unit - middle
+        own, x = weight_of(entry, problem.weight), values[row_of(entry)] * unit - middle
         x_squares += own * x * x
         if regression:
-            y = sample.target[row_of(entry)] - origin
+            y = problem.target[row_of(entry)] - origin
             rows, xs, ys = rows + own, xs + own * x, ys + own * y
             y_squares, products = y_squares + own * y * y, products + own * x * y
         else:
@@ -72,38 +73,30 @@ def _test_column(
     end: int,
     column: int,
     scale: float,
-    sample: Sample,
-    settings: Settings,
+    problem: Problem,
     scratch: Scratch,
-    bench: Bench,
+    tester: Tester,
 ) -> int:
     """Fill in a column's result, but for the adjustment. Return its reason so far."""
-    result, count = bench.results[column], count_known(order[column, start:end])
+    result, count = tester.results[column], count_known(order[column, start:end])
     entries = order[column, start : start + count]
     result.statistic = result.freedom = result.log_p = result.raw_log_p = np.nan
     if count < 2 or rank_of(entries[0]) == rank_of(entries[count - 1]):
         return Reason.ONE_VALUE.value
-    if sample.n_codes[column] < 0:
+    if problem.n_codes[column] < 0:
         effect, freedom, rows = _number_against_target(
-            entries,
-            order[len(order) - 1, start:end],
-            bench.values[column],
-            sample,
-            settings.regression,
-            bench,
+            entries, order[len(order) - 1, start:end], tester.values[column], problem, tester
         )
         rows *= scale
     else:
-        result.categories = lines = tabulate(
-            entries, scale, sample, settings.regression, scratch, bench.cells
-        )
+        result.categories = lines = tabulate(entries, scale, problem, scratch, tester.cells)
         for line in range(lines):
-            bench.groups[line] = line
-        if settings.regression:
-            between, within, rows = squares(bench.groups[:lines], bench.cells)
+            tester.groups[line] = line
+        if problem.regression:
+            between, within, rows = squares(tester.groups[:lines], tester.cells)
             effect, freedom = (between / (between + within), lines - 1) if between + within else (0.0, 0)
         else:
-            chi_square, classes, rows = pearson(bench.groups[:lines], bench)
+            chi_square, classes, rows = pearson(tester.groups[:lines], tester)
             effect, freedom = chi_square / rows, (lines - 1) * (classes - 1)
     if not freedom:
         return Reason.ONE_TARGET.value
@@ -135,23 +128,23 @@ def score_sides(
 
 
 @kernel
-def least_rows(rows: int, settings: Settings) -> float:
-    return max(settings.min_leaf, np.ceil(LEAST_SHARE * rows))
+def least_rows(rows: int, problem: Problem) -> float:
+    return max(problem.min_leaf, np.ceil(LEAST_SHARE * rows))
 
 
 @inner_kernel
-def _best_cut(entries: Array, least: float, sample: Sample, regression: bool, scratch: Scratch) -> int:
+def _best_cut(entries: Array, least: float, problem: Problem, scratch: Scratch) -> int:
     """The last entry below the best cut, or -1. All cuts share the target's spread, so 1 stands for it."""
-    known, left, weight = scratch.vectors[KNOWN], scratch.vectors[LEFT], 0.0
+    known, left, regression, weight = scratch.vectors[KNOWN], scratch.vectors[LEFT], problem.regression, 0.0
     for label in range(len(known)):
         known[label] = left[label] = 0.0
     for entry in entries:
-        own = weight_of(entry, sample.weight)
+        own = weight_of(entry, problem.weight)
         known[class_of(entry)] += scratch.amount[row_of(entry)] if regression else own
         weight += own
     best, bar, left_weight = -1, 0.0, 0.0
     for index in range(len(entries) - int(least)):
-        entry, own = entries[index], weight_of(entries[index], sample.weight)
+        entry, own = entries[index], weight_of(entries[index], problem.weight)
         left[class_of(entry)] += scratch.amount[row_of(entry)] if regression else own
         left_weight += own
         if index + 1 >= least and rank_of(entry) != rank_of(entries[index + 1]):
@@ -173,15 +166,13 @@ def _move(line: int, sign: float, sums: Array, cells: Array, regression: bool) -
 
 
 @inner_kernel
-def _best_groups(
-    entries: Array, least: float, sample: Sample, settings: Settings, scratch: Scratch, bench: Bench
-) -> int:
+def _best_groups(entries: Array, least: float, problem: Problem, scratch: Scratch, tester: Tester) -> int:
     """Mark each category's side. Return their number, or 0 if no grouping will do."""
-    regression, cells, marks = settings.regression, bench.cells, scratch.marks
-    count = tabulate(entries, 1.0, sample, regression, scratch, cells)
+    regression, cells, marks = problem.regression, tester.cells, scratch.marks
+    count = tabulate(entries, 1.0, problem, scratch, cells)
     every = count <= MOST_CATEGORIES_FOR_ALL_SUBSETS
     if not every:
-        order_as_cart(entries, sample, settings, scratch)
+        order_as_cart(entries, problem, scratch)
     known, left, weight = scratch.vectors[KNOWN], scratch.vectors[LEFT], 0.0
     for label in range(len(known)):
         known[label] = left[label] = 0.0
@@ -212,29 +203,21 @@ def _best_groups(
 
 @inner_kernel
 def write_best_cut(
-    entries: Array,
-    column: int,
-    tests: Array,
-    members: Array,
-    sample: Sample,
-    settings: Settings,
-    scratch: Scratch,
-    bench: Bench,
+    growth: Growth, start: int, end: int, column: int, problem: Problem, scratch: Scratch, tester: Tester
 ) -> tuple[int, int]:
-    """Write a column's best split as the first of `tests`. Return its branches, if any, and a cut's entry."""
-    test, least, entries = tests[0], least_rows(len(entries), settings), entries[: count_known(entries)]
-    test.column, test.n_members, test.n_absent = column, 0, 0
-    if sample.n_codes[column] >= 0:
-        test.kind, test.n_members = GROUPS, _best_groups(entries, least, sample, settings, scratch, bench)
-        for line in range(test.n_members):
-            members[line, 0], members[line, 1] = scratch.table_code[line], scratch.marks[line]
-        return 2 if test.n_members else 0, -1
-    position = _best_cut(entries, least, sample, settings.regression, scratch)
-    if position < 0:
-        return 0, -1
-    test.kind, test.below, test.above = CUT, 0, 1
-    test.limit = sample.values[column, row_of(entries[position])]
-    test.threshold = sample.values[column, row_of(entries[position + 1])]
+    """Append a column's best split, if it has one. Return its branches, and a cut's entry."""
+    entries, least = growth.order[column, start:end], least_rows(end - start, problem)
+    entries, position = entries[: count_known(entries)], -1
+    if problem.n_codes[column] >= 0:
+        count = _best_groups(entries, least, problem, scratch, tester)
+        if not count:
+            return 0, -1
+        write_groups(growth, column, scratch.table_code, scratch.marks, count)
+    else:
+        position = _best_cut(entries, least, problem, scratch)
+        if position < 0:
+            return 0, -1
+        write_cut(growth, problem.values, column, start + position, start + position + 1, 0)
     return 2, position
 
 
@@ -245,21 +228,12 @@ def _merit(results: Array, column: int, by_statistic: bool) -> float:
 
 @inner_kernel
 def test_columns(
-    order: Array,
-    start: int,
-    end: int,
-    scale: float,
-    sample: Sample,
-    settings: Settings,
-    scratch: Scratch,
-    bench: Bench,
+    order: Array, start: int, end: int, scale: float, problem: Problem, scratch: Scratch, tester: Tester
 ) -> None:
     """Test every column, allowing for their number."""
-    found, results, tested = scratch.found, bench.results, 0
+    found, results, tested = scratch.found, tester.results, 0
     for column in range(len(found)):
-        found[column].reason = _test_column(
-            order, start, end, column, scale, sample, settings, scratch, bench
-        )
+        found[column].reason = _test_column(order, start, end, column, scale, problem, scratch, tester)
         tested += found[column].reason == Reason.LOWER_SCORE
     for column in range(len(found)):
         if found[column].reason == Reason.LOWER_SCORE:
@@ -268,7 +242,7 @@ def test_columns(
             result.log_p = result.raw_log_p + result.log_multiplier
             if result.raw_log_p > -40.0:  # below it, 1 - (1 - p)^M is M·p to the last digit
                 result.log_p = np.log(-np.expm1(tested * np.log1p(-np.exp(result.raw_log_p))))
-            if result.log_p >= bench.log_alpha:
+            if result.log_p >= tester.log_alpha:
                 found[column].reason = Reason.NOT_SIGNIFICANT
 
 

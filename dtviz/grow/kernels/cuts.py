@@ -9,10 +9,8 @@ import numpy as np
 from dtviz.compiled import inner_kernel
 from dtviz.grow.kernels.entries import class_of, next_live, rank_of, row_of, weight_of
 from dtviz.grow.kernels.formulas import improvement
-from dtviz.grow.kernels.records import KNOWN, LEFT, MORE_WORK, NOISE, TIE, WORK, Sample, Settings
+from dtviz.grow.kernels.records import KNOWN, LEFT, MORE_WORK, NOISE, TIE, WORK, Array, Problem
 from dtviz.tree.kernels.measures import total, xlogx
-
-Array = np.ndarray
 
 DRIFT = 1e-11  # more than a running sum of squares can be out by, relative to its largest value
 BITS_IN_NAT = 1 / np.log(2.0)
@@ -129,7 +127,7 @@ def _end_of_cuts(entries: Array, weights: Array, least: int) -> int:
 @inner_kernel
 def scan_weighted_sums(
     entries: Array,
-    sample: Sample,
+    problem: Problem,
     centred: Array,
     known: Array,
     weight: float,
@@ -138,7 +136,7 @@ def scan_weighted_sums(
     noise: float,
 ) -> tuple[int, float]:
     """Row weights, for regression or two classes: Gini is then twice the variance of being the second."""
-    weights, class_weight, regression = sample.weight, sample.class_weight, len(known) == 1
+    weights, class_weight, regression = problem.weight, problem.class_weight, len(known) == 1
     known_sum, unit = known[len(known) - 1], weight / len(known)
     best, best_score, left_sum, left_weight, left_rows = -1, 0.0, 0.0, 0.0, 0
     bar *= unit
@@ -163,10 +161,10 @@ def scan_weighted_sums(
 
 @inner_kernel
 def scan_weighted_classes(
-    entries: Array, sample: Sample, vectors: Array, least: int, bar: float, noise: float
+    entries: Array, problem: Problem, vectors: Array, least: int, bar: float, noise: float
 ) -> tuple[int, float]:
     """Gini with weights. Running sums of squares are inexact here, so they only pick the cuts to score."""
-    weights, class_weight = sample.weight, sample.class_weight
+    weights, class_weight = problem.weight, problem.class_weight
     known, left, left_amounts = vectors[KNOWN], vectors[LEFT], vectors[WORK]
     weight, known_squares = total(known), 0.0
     for label in range(len(known)):
@@ -213,9 +211,8 @@ def scan_entropy(
     entries: Array,
     values: Array,
     shares: Array,
-    sample: Sample,
+    problem: Problem,
     vectors: Array,
-    settings: Settings,
     known_rows: float,
     least: float,
     weight: float,
@@ -227,20 +224,20 @@ def scan_entropy(
     side's weights: a row adds at most its weight times the slope after it, log2(odds), and ln(x) ≤ x - 1.
     """
     known, left, scored, terms = vectors[KNOWN], vectors[LEFT], vectors[WORK], vectors[MORE_WORK]
-    weights, class_weight, whole = sample.weight, sample.class_weight, sample.xlogx
+    weights, class_weight, whole = problem.weight, problem.class_weight, problem.xlogx
     known_weight = total(known)
     for label in range(len(known)):
         left[label] = scored[label] = 0.0
         terms[label] = _xlogx(known[label], whole)
     by_classes = _xlogx(known_weight, whole)
     # Scores here are gain × the node's weight.
-    scoring, drift = settings.scoring, TIE * weight
-    margin, tie = (scoring.margin or 100 * NOISE) * weight, 0.0 if scoring.margin else TIE
+    splitter, drift = problem.splitter, TIE * weight
+    margin, tie = (splitter.margin or 100 * NOISE) * weight, 0.0 if splitter.margin else TIE
     best, cuts, bar, ceiling, left_rows, left_weight = -1, 0, -np.inf, np.inf, 0.0, 0.0
     for index in range(len(entries) - 1):
         entry, following = entries[index], entries[index + 1]
         code = class_of(entry)
-        share = shares[row_of(entry)] if settings.fractional else 1.0
+        share = shares[row_of(entry)] if problem.fractional else 1.0
         left_rows += share
         own = share * weight_of(entry, weights) * class_weight[code]
         left_weight += own
@@ -253,7 +250,7 @@ def scan_entropy(
             ceiling += own * (odds - 1.0) * BITS_IN_NAT if rest > drift else np.inf
         if left_rows < least or known_rows - left_rows < least or rank_of(entry) == rank_of(following):
             continue
-        if scoring.least_gap and not values[row_of(entry)] + scoring.least_gap < values[row_of(following)]:
+        if splitter.least_gap and not values[row_of(entry)] + splitter.least_gap < values[row_of(following)]:
             continue
         cuts += 1
         if not len(whole):

@@ -3,9 +3,7 @@
 import numpy as np
 
 from dtviz.compiled import inner_kernel, kernel
-from dtviz.grow.kernels.records import BLANK_RANK, CLASS_MASK, CLASS_SHIFT, RANK_SHIFT, ROW_MASK
-
-Array = np.ndarray
+from dtviz.grow.kernels.records import BLANK_RANK, CLASS_MASK, CLASS_SHIFT, RANK_SHIFT, ROW_MASK, Array
 
 DIGITS, DIGIT_BITS = 3, 10  # of a sort key
 BUCKETS = 1 << DIGIT_BITS

@@ -3,11 +3,9 @@
 import numpy as np
 
 from dtviz.compiled import inner_kernel, kernel
-from dtviz.grow.kernels.records import FALL, GAIN, GAIN_RATIO, Scoring
+from dtviz.grow.kernels.records import FALL, GAIN, GAIN_RATIO, Array, Splitter
 from dtviz.tree.kernels.measures import entropy, gini, total, xlogx
 from dtviz.tree.layout import EPSILON
-
-Array = np.ndarray
 
 SMALLEST_GAIN = 1e-12  # anything less is rounding
 
@@ -42,9 +40,9 @@ def gain_and_split_info(table: Array, branches: int, known: Array, weight: float
 
 
 @inner_kernel
-def net_gain(gain: float, penalty: float, known_rows: float, scoring: Scoring) -> float:
+def net_gain(gain: float, penalty: float, known_rows: float, splitter: Splitter) -> float:
     """Return the gain less any penalty. One too small for the learner to see is none."""
-    return (0.0 if gain < (scoring.margin / known_rows or SMALLEST_GAIN) else gain) - penalty
+    return (0.0 if gain < (splitter.margin / known_rows or SMALLEST_GAIN) else gain) - penalty
 
 
 @kernel
@@ -69,7 +67,7 @@ def measure(
     rows: float,
     known_rows: float,
     penalty: float,
-    scoring: Scoring,
+    splitter: Splitter,
     measures: Array,
 ) -> None:
     """Work out every classification score for each table of class weights by branch.
@@ -77,19 +75,19 @@ def measure(
     `gini` is that of the branches, weighted; its fall is per unit of the node's weight. The `penalty`
     comes off whatever the learner ranks by.
     """
-    known_weight, bits = total(known), 0.0 if scoring.measure == FALL else penalty
+    known_weight, bits = total(known), 0.0 if splitter.measure == FALL else penalty
     for index in range(len(tables)):
         table, result = tables[index], measures[index]
         gain, split_info = gain_and_split_info(table, len(table), known, weight)
-        result.gain, result.split_info = net_gain(gain, bits, known_rows, scoring), split_info
+        result.gain, result.split_info = net_gain(gain, bits, known_rows, splitter), split_info
         result.gain_ratio = gain_ratio(result.gain, split_info, rows)
         mass = 0.0
         for branch in range(len(table)):
             mass += total(table[branch]) * gini(table[branch])
         result.gini = mass / known_weight
-        if scoring.measure == GAIN:
+        if splitter.measure == GAIN:
             result.score = result.gain
-        elif scoring.measure == GAIN_RATIO:
+        elif splitter.measure == GAIN_RATIO:
             result.score = result.gain_ratio
         elif len(table) == 2 and total(table[0]) > 0.0 and total(table[1]) > 0.0:
             result.score = improvement(table[0], total(table[0]), known, known_weight) / weight - penalty

@@ -1,7 +1,5 @@
 """The growing loop: pop a node, search it, split it, push its children."""
 
-import numpy as np
-
 from dtviz.compiled import inner_kernel, kernel
 from dtviz.grow.kernels.categories import mark_groups, tally_categories
 from dtviz.grow.kernels.entries import class_of, count_known, next_live, rank_of, row_of, weight_of
@@ -9,38 +7,31 @@ from dtviz.grow.kernels.partition import partition, partition_in_two
 from dtviz.grow.kernels.records import (
     FALL,
     MOST_SURROGATES,
-    N_COPIES,
-    N_MEMBERS,
-    N_NODES,
-    N_PENDING,
-    N_TESTS,
-    NEEDED_ENTRIES,
     TIE,
     WORK,
+    Array,
     Growth,
+    Problem,
     Reason,
-    Sample,
     Scratch,
-    Settings,
 )
 from dtviz.grow.kernels.search import choose, enter_node, held_back, leave_out_blanks, search_node
-from dtviz.grow.kernels.surrogates import add_surrogates, heavier_side, weigh_sides, write_cut, write_groups
+from dtviz.grow.kernels.surrogates import add_surrogates, heavier_side, weigh_sides
+from dtviz.grow.kernels.writing import write_cut, write_groups
 from dtviz.tree.kernels.measures import entropy, gini, total
 from dtviz.tree.kernels.routing import first_outcome, outcome
 from dtviz.tree.layout import BRANCHES, CUT, EPSILON, MEAN, SMALLEST_SHARE, SQUARED_ERROR, WEIGHT, Stop
-
-Array = np.ndarray
 
 CELLS_AT_A_TIME = 10_000_000  # searched in one call, so that the caller can show progress, or stop
 
 
 @kernel
-def node_impurity(statistics: Array, class_weight: Array, settings: Settings, work: Array) -> float:
-    if settings.regression:
+def node_impurity(statistics: Array, problem: Problem, work: Array) -> float:
+    if problem.regression:
         return statistics[SQUARED_ERROR] / statistics[WEIGHT]
     for label in range(len(work)):
-        work[label] = statistics[label] * class_weight[label]
-    return gini(work) if settings.scoring.measure == FALL else entropy(work)
+        work[label] = statistics[label] * problem.class_weight[label]
+    return gini(work) if problem.splitter.measure == FALL else entropy(work)
 
 
 @kernel
@@ -50,8 +41,7 @@ def describe(
     depth: int,
     statistics: Array,
     row_counts: Array,
-    sample: Sample,
-    settings: Settings,
+    problem: Problem,
     work: Array,
 ) -> int:
     """Fill in a node's statistics. Return the stopping rule that holds before any search, if one does."""
@@ -60,26 +50,26 @@ def describe(
     for field in range(len(row_counts)):
         row_counts[field] = 0.0
     for index in range(len(entries) if len(row_counts) else 0):
-        row_counts[class_of(entries[index])] += shares[index] if settings.fractional else 1.0
-    weights, first = sample.weight, 0
+        row_counts[class_of(entries[index])] += shares[index] if problem.fractional else 1.0
+    weights, first = problem.weight, 0
     while first < len(entries) and weight_of(entries[first], weights) == 0.0:
         first += 1
     if first == len(entries):
         return Stop.EMPTY.value
     rows = float(len(entries))
-    if settings.regression:
-        origin, weight, offsets, squares = sample.target[row_of(entries[first])], 0.0, 0.0, 0.0
+    if problem.regression:
+        origin, weight, offsets, squares = problem.target[row_of(entries[first])], 0.0, 0.0, 0.0
         for entry in entries:
             weight += weight_of(entry, weights)
-            offsets += (sample.target[row_of(entry)] - origin) * weight_of(entry, weights)
+            offsets += (problem.target[row_of(entry)] - origin) * weight_of(entry, weights)
         offset = offsets / weight
         for entry in entries:
-            squares += (sample.target[row_of(entry)] - origin - offset) ** 2 * weight_of(entry, weights)
+            squares += (problem.target[row_of(entry)] - origin - offset) ** 2 * weight_of(entry, weights)
         statistics[WEIGHT], statistics[MEAN], statistics[SQUARED_ERROR] = weight, origin + offset, squares
         pure = squares == 0.0
     else:
         for index in range(len(entries)):
-            share = shares[index] if settings.fractional else 1.0
+            share = shares[index] if problem.fractional else 1.0
             statistics[class_of(entries[index])] += share * weight_of(entries[index], weights)
         counts, live, most = row_counts if len(row_counts) else statistics, 0.0, 0.0
         for label in range(len(counts)):
@@ -88,17 +78,14 @@ def describe(
         rows, pure = total(counts), live - most < EPSILON
     if pure:
         return Stop.PURE.value
-    if depth >= settings.max_depth:
+    if depth >= problem.max_depth:
         return Stop.MAX_DEPTH.value
-    if rows < settings.min_split - EPSILON:
+    if rows < problem.min_split - EPSILON:
         return Stop.MIN_SAMPLES_SPLIT.value
-    least_impurity = settings.min_impurity * (1 - TIE)
-    if (
-        least_impurity > 0.0
-        and node_impurity(statistics, sample.class_weight, settings, work) < least_impurity
-    ):
+    least_impurity = problem.min_impurity * (1 - TIE)
+    if least_impurity > 0.0 and node_impurity(statistics, problem, work) < least_impurity:
         return Stop.MIN_IMPURITY.value
-    if rows < 2 * settings.min_leaf - EPSILON:
+    if rows < 2 * problem.min_leaf - EPSILON:
         return Stop.MIN_SAMPLES_LEAF.value
     return Stop.NONE.value
 
@@ -117,27 +104,27 @@ def _why_none_won(found: Array) -> int:
     return stop
 
 
-@inner_kernel
-def _write_winner(
-    growth: Growth, start: int, end: int, column: int, sample: Sample, settings: Settings, scratch: Scratch
+@kernel
+def write_best(
+    growth: Growth, start: int, end: int, column: int, problem: Problem, scratch: Scratch
 ) -> tuple[int, int]:
-    """Append the winning column's test. Return its branches, and the last entry below it if it is a cut."""
+    """Append a column's best split. Return its branches, and the last entry below it if it is a cut."""
     choice, line = scratch.found[column].choice, growth.order[column]
-    if sample.n_codes[column] < 0:
-        values, upper = sample.values[column], next_live(line, sample.weight, start + choice)
-        write_cut(growth, sample.values, column, start + choice, upper, 0)
+    if problem.n_codes[column] < 0:
+        values, upper = problem.values[column], next_live(line, problem.weight, start + choice)
+        write_cut(growth, problem.values, column, start + choice, upper, 0)
         middle = values[row_of(line[start + choice])] / 2 + values[row_of(line[upper])] / 2
         while start + choice + 1 < upper and values[row_of(line[start + choice + 1])] < middle:
             choice += 1  # past rows of no weight
         return 2, choice
-    if not settings.two_groups:
-        test = growth.tests[growth.counts[N_TESTS]]
-        test.kind, test.column = BRANCHES, column
-        growth.counts[N_TESTS] += 1
-        return sample.n_codes[column], -1
+    if not problem.splitter.two_groups:
+        split = growth.splits[growth.counts[0].splits]
+        split.kind, split.column = BRANCHES, column
+        growth.counts[0].splits += 1
+        return problem.n_codes[column], -1
     known = start + count_known(line[start:end])
-    leave_out_blanks(line[known:end], sample, settings, scratch.amount, scratch.vectors)
-    count = tally_categories(line[start:known], sample, settings, scratch)
+    leave_out_blanks(line[known:end], problem, scratch.amount, scratch.vectors)
+    count = tally_categories(line[start:known], problem, scratch)
     mark_groups(count, choice, scratch)
     write_groups(growth, column, scratch.table_code, scratch.marks, count)
     return 2, -1
@@ -145,20 +132,14 @@ def _write_winner(
 
 @inner_kernel
 def _assign_branches(
-    growth: Growth,
-    index: int,
-    branches: int,
-    position: int,
-    sample: Sample,
-    settings: Settings,
-    scratch: Scratch,
+    growth: Growth, index: int, branches: int, position: int, problem: Problem, scratch: Scratch
 ) -> int:
     """Give each row its branch, and count each branch in `table_rows`. Return the rows left without one.
 
     `position` is the last entry before a cut that the search found, which spares reading the values.
     """
-    node, tests, sizes = growth.nodes[index], growth.tests, scratch.table_rows
-    column, start, end = tests[node.first_test].column, growth.spans[index, 0], growth.spans[index, 1]
+    node, splits, sizes = growth.nodes[index], growth.splits, scratch.table_rows
+    column, start, end = splits[node.first_split].column, growth.spans[index, 0], growth.spans[index, 1]
     entries = growth.order[column, start:end]
     known, unplaced = count_known(entries), 0
     for branch in range(branches):
@@ -174,33 +155,33 @@ def _assign_branches(
                 branch = int(place > position)
             elif place < known:
                 value = (
-                    sample.values[column, row]
-                    if tests[node.first_test].kind == CUT
+                    problem.values[column, row]
+                    if splits[node.first_split].kind == CUT
                     else float(rank_of(entries[place]))
                 )
-                branch = outcome(tests, node.first_test, growth.members, value)
+                branch = outcome(splits, node.first_split, growth.members, value)
             scratch.branch[row], scratch.side[row] = branch, branch if 0 <= branch < 2 else 2
             if branch < 0:
                 unplaced += 1
             else:
                 sizes[branch] += 1.0
-    if not settings.blanks_follow:
+    if not problem.blanks_follow:
         return unplaced
     sent = sizes[0], sizes[1], int(sizes[0] + sizes[1])
-    if len(sample.weight):
-        sent = weigh_sides(entries, scratch.side, sample.weight)
-    node.training_blanks = heavier_side(sent[0], sent[1], settings.even_branch)
+    if len(problem.weight):
+        sent = weigh_sides(entries, scratch.side, problem.weight)
+    node.training_blanks = heavier_side(sent[0], sent[1], problem.splitter.even_branch)
     for branch in range(branches if branches > 2 else 0):
         if not branch or sizes[branch] > sizes[node.training_blanks]:
             node.training_blanks = branch
-    if settings.surrogates:
-        add_surrogates(growth, start, end, column, sent, sample, settings, scratch)
+    if problem.surrogates:
+        add_surrogates(growth, start, end, column, sent, problem, scratch)
     for place in range(len(entries) if unplaced else 0):
         row = row_of(entries[place])
         # As in rpart, a row of no weight stays if its category is in neither group.
-        if scratch.branch[row] < 0 and (place >= known or weight_of(entries[place], sample.weight) > 0.0):
-            count = growth.counts[N_TESTS] - node.first_test
-            branch = first_outcome(tests, node.first_test, count, growth.members, sample.values, row)
+        if scratch.branch[row] < 0 and (place >= known or weight_of(entries[place], problem.weight) > 0.0):
+            count = growth.counts[0].splits - node.first_split
+            branch = first_outcome(splits, node.first_split, count, growth.members, problem.values, row)
             branch = node.training_blanks if branch < 0 else branch
             if branch >= 0:
                 scratch.branch[row] = scratch.side[row] = branch
@@ -210,15 +191,15 @@ def _assign_branches(
 
 
 @inner_kernel
-def _share_blanks(entries: Array, branches: int, unplaced: int, sample: Sample, scratch: Scratch) -> int:
+def _share_blanks(entries: Array, branches: int, unplaced: int, problem: Problem, scratch: Scratch) -> int:
     """List the branches that rows with a blank go down, with their shares. Return their number."""
     weights, known, receiving = scratch.table_weight, 0.0, 0
     for branch in range(branches):
         weights[branch] = 0.0
     for entry in entries:
         if scratch.branch[row_of(entry)] >= 0:
-            weight = scratch.amount[row_of(entry)] * weight_of(entry, sample.weight)
-            weight *= sample.class_weight[class_of(entry)]
+            weight = scratch.amount[row_of(entry)] * weight_of(entry, problem.weight)
+            weight *= problem.class_weight[class_of(entry)]
             weights[scratch.branch[row_of(entry)]] += weight
             known += weight
     for branch in range(branches):
@@ -231,41 +212,35 @@ def _share_blanks(entries: Array, branches: int, unplaced: int, sample: Sample, 
 
 @inner_kernel
 def split_node(
-    growth: Growth,
-    index: int,
-    branches: int,
-    position: int,
-    sample: Sample,
-    settings: Settings,
-    scratch: Scratch,
+    growth: Growth, index: int, branches: int, position: int, problem: Problem, scratch: Scratch
 ) -> bool:
-    """Make the children of a node whose test is written. Return False if their rows need more room."""
-    node, order, counts = growth.nodes[index], growth.order, growth.counts
+    """Make the children of a node whose split is written. Return False if their rows need more room."""
+    node, order, counts = growth.nodes[index], growth.order, growth.counts[0]
     start, end, unsorted = growth.spans[index, 0], growth.spans[index, 1], len(scratch.found)
-    unplaced, receiving = _assign_branches(growth, index, branches, position, sample, settings, scratch), 0
+    unplaced, receiving = _assign_branches(growth, index, branches, position, problem, scratch), 0
     if unplaced == end - start:  # a split made by hand, on rows that all lack its column
         node.stop = Stop.NO_COLUMN
         return True
-    if unplaced and settings.fractional:
-        receiving = _share_blanks(order[unsorted, start:end], branches, unplaced, sample, scratch)
-    first = counts[N_NODES]
+    if unplaced and problem.fractional:
+        receiving = _share_blanks(order[unsorted, start:end], branches, unplaced, problem, scratch)
+    first = counts.nodes
     spans, cursor = growth.spans[first : first + branches], start
     for branch in range(branches):
         spans[branch, 0] = cursor
         cursor += int(scratch.table_rows[branch])
         spans[branch, 1] = cursor
     if cursor > order.shape[1]:
-        counts[NEEDED_ENTRIES] = cursor
+        counts.needed = cursor
         return False
     in_two = branches == 2 and not unplaced
-    if in_two and not settings.fractional:
+    if in_two and not problem.fractional:
         partition_in_two(order[unsorted, start:end], scratch.side, scratch.spare)
     else:
         for entry in order[unsorted, start : end if in_two else start]:
             scratch.branch[row_of(entry)] = scratch.side[row_of(entry)]
         partition(order[unsorted], growth.shares, start, end, spans, receiving, scratch)
-    node.first_child, node.n_children, node.n_tests = first, branches, counts[N_TESTS] - node.first_test
-    counts[N_NODES] += branches
+    node.first_child, node.n_children, node.n_splits = first, branches, counts.splits - node.first_split
+    counts.nodes += branches
     any_open = False
     for child in range(first, first + branches):
         low, high = growth.spans[child, 0], growth.spans[child, 1]
@@ -275,15 +250,14 @@ def split_node(
             node.depth + 1,
             growth.statistics[child],
             growth.row_counts[child],
-            sample,
-            settings,
+            problem,
             scratch.vectors[WORK],
         )
         made = growth.nodes[child]
         made.depth, made.stop = node.depth + 1, stop
         if stop == Stop.NONE:
-            growth.pending[counts[N_PENDING]] = child
-            counts[N_PENDING] += 1
+            growth.pending[counts.pending] = child
+            counts.pending += 1
             any_open = True
     # A forced split may have another forced split beneath it, whatever the stopping rules say.
     for column in range(unsorted if any_open or node.by_hand else 0):
@@ -296,64 +270,54 @@ def split_node(
 
 @inner_kernel
 def has_room(growth: Growth, widest: int) -> bool:
-    counts = growth.counts
+    counts = growth.counts[0]
     return (
-        counts[N_NODES] + widest <= len(growth.nodes)
-        and counts[N_TESTS] + MOST_SURROGATES < len(growth.tests)
-        and counts[N_MEMBERS] + (MOST_SURROGATES + 1) * widest <= len(growth.members)
+        counts.nodes + widest <= len(growth.nodes)
+        and counts.splits + MOST_SURROGATES < len(growth.splits)
+        and counts.members + (MOST_SURROGATES + 1) * widest <= len(growth.members)
     )
 
 
 @kernel
-def grow_nodes(
-    growth: Growth, sample: Sample, settings: Settings, scratch: Scratch, forced_branches: int, most: int
-) -> bool:
+def grow_nodes(growth: Growth, problem: Problem, scratch: Scratch, forced_branches: int, most: int) -> bool:
     """Decide up to `most` pending nodes. Return False, with nothing lost, if `growth` needs more room.
 
-    With `forced_branches`, the first test is already written and is the root's split.
+    With `forced_branches`, the first split is already written and is the root's split.
     """
-    counts, unsorted = growth.counts, len(scratch.found)
+    counts, unsorted = growth.counts[0], len(scratch.found)
     widest, cells = len(scratch.keys), 0
-    while counts[N_PENDING] and most and cells < CELLS_AT_A_TIME:
+    while counts.pending and most and cells < CELLS_AT_A_TIME:
         if not has_room(growth, widest):
             return False
-        counts[N_PENDING] -= 1
-        index = growth.pending[counts[N_PENDING]]
+        counts.pending -= 1
+        index = growth.pending[counts.pending]
         node, statistics = growth.nodes[index], growth.statistics[index]
-        start, end, members = growth.spans[index, 0], growth.spans[index, 1], counts[N_MEMBERS]
+        start, end, members = growth.spans[index, 0], growth.spans[index, 1], counts.members
         size = enter_node(
-            growth.order[unsorted, start:end], growth.shares[start:end], statistics, sample, settings, scratch
+            growth.order[unsorted, start:end], growth.shares[start:end], statistics, problem, scratch
         )
-        tests, branches, position = counts[N_TESTS], forced_branches, -1
+        splits, branches, position = counts.splits, forced_branches, -1
         most -= 1
         cells += (end - start) * unsorted
-        if settings.fractional:
-            counts[N_COPIES] += int(end - start - size[0])
+        if problem.fractional:
+            counts.copies += int(end - start - size[0])
         if not forced_branches:
             search_node(
-                growth.order,
-                start,
-                end,
-                statistics,
-                size,
-                sample,
-                settings,
-                scratch,
-                settings.scoring.measure != FALL,
+                growth.order, start, end, statistics, size, problem, scratch, problem.splitter.measure != FALL
             )
-            impurity = node_impurity(statistics, sample.class_weight, settings, scratch.vectors[WORK])
-            column = choose(scratch.found, sample.many_valued, settings, impurity)
-            node.held_back = 1 + held_back(scratch.found, sample.n_codes)
+            impurity = node_impurity(statistics, problem, scratch.vectors[WORK])
+            column = choose(scratch.found, problem, impurity)
+            node.held_back = 1 + held_back(scratch.found, problem.n_codes)
             if column < 0:
                 node.stop = _why_none_won(scratch.found)
                 continue
-            if scratch.found[column].gain < settings.min_gain * (1 - TIE):
+            if scratch.found[column].gain < problem.min_gain * (1 - TIE):
                 node.stop = Stop.MIN_GAIN
                 continue
-            node.first_test = tests
-            branches, position = _write_winner(growth, start, end, column, sample, settings, scratch)
-        if not split_node(growth, index, branches, position, sample, settings, scratch):
-            counts[N_TESTS], counts[N_MEMBERS] = tests, members
-            counts[N_PENDING] += 1
+            node.first_split = splits
+            branches, position = write_best(growth, start, end, column, problem, scratch)
+        if not split_node(growth, index, branches, position, problem, scratch):
+            counts.splits, counts.members = splits, members
+            counts.pending += 1
             return False
     return True

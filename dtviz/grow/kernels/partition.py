@@ -4,9 +4,7 @@ import numpy as np
 
 from dtviz.compiled import inner_kernel
 from dtviz.grow.kernels.entries import row_of
-from dtviz.grow.kernels.records import Scratch
-
-Array = np.ndarray
+from dtviz.grow.kernels.records import Array, Scratch
 
 
 @inner_kernel

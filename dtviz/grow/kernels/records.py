@@ -19,7 +19,8 @@ MOST_CATEGORIES_FOR_ALL_SUBSETS = 14
 MOST_CATEGORIES_MERGED = 256  # by CHAID, which compares them in pairs
 MOST_SURROGATES = 5
 
-GAIN, GAIN_RATIO, FALL = 0, 1, 2  # what ranks splits; the last is the fall in Gini or squared error
+GAIN, GAIN_RATIO, FALL = range(3)  # what scores a split; the last is the fall in Gini or squared error
+BY_SCORE, BY_MERGING, BY_INFERENCE = range(3)  # how a node is searched; the last two are CHAID's and ctree's
 
 
 class Reason(IntEnum):
@@ -59,22 +60,12 @@ FOUND = np.dtype(
 )
 
 
-class Sample(NamedTuple):
-    """The training table."""
-
-    values: Array
-    target: Array
-    weight: Array  # by row, near 1; empty if the rows have no weights
-    n_codes: Array  # by column; -1 if it is cut in order
-    many_valued: Array  # by column: J48 leaves these out of the average gain
-    class_weight: Array
-    xlogx: Array  # x·log2(x) for whole x, when every weight is whole; otherwise empty
-
-
-class Scoring(NamedTuple):
-    """How a learner scores candidates, and which it admits."""
+class Splitter(NamedTuple):
+    """How a learner searches a node: how it scores candidates, and which it admits."""
 
     measure: int
+    search: int = BY_SCORE
+    two_groups: bool = False  # of categories; or else there may be more branches
     least_gain: float = -np.inf  # a candidate must lower impurity by this much,
     least_gain_share: float = 0.0  # and by this share of the node's impurity besides
     margin: float = 0.0  # scores closer than this are equal; without one, TIE is relative
@@ -84,21 +75,28 @@ class Scoring(NamedTuple):
     needs_average_gain: bool = False
     allows_for_chance: bool = False  # a column is charged what its many cuts or categories gain by luck
     two_large_branches: bool = False  # the smallest leaf is asked of two branches, not of all
+    # A column is no candidate where its known rows have one target: cutting them only peels rows off.
+    needs_mixed_rows: bool = False
+    even_branch: int = 0  # of a row that no surrogate places, if the branches are equal
+    least_misrouted: int = 0  # rows, by a surrogate on categories, or it is discarded
 
 
-class Settings(NamedTuple):
-    """A Recipe in the form that kernels read."""
+class Problem(NamedTuple):
+    """The training table and the recipe, in the form that kernels read."""
 
-    scoring: Scoring
-    two_groups: bool  # or else a branch for each category
-    blanks_follow: bool  # a row with a blank follows a surrogate, or else the larger branch
-    even_branch: int  # where it goes if the branches are equal
-    least_misrouted: int  # by a surrogate on categories, or it is discarded
-    needs_mixed_rows: bool  # among those that have a column, or it is no candidate
+    values: Array
+    target: Array
+    weight: Array  # by row, near 1; empty if the rows have no weights
+    n_codes: Array  # by column; -1 if it is cut in order
+    many_valued: Array  # by column: J48 leaves these out of the average gain
+    class_weight: Array
+    xlogx: Array  # x·log2(x) for whole x, when every weight is whole; otherwise empty
+    splitter: Splitter
     regression: bool
     weighted: bool  # the rows have weights, or some class weight is not 1
     fractional: bool  # rows can be divided
-    surrogates: bool  # False while the search for them is put off
+    blanks_follow: bool  # a row with a blank follows a surrogate, or else the larger branch
+    surrogates: bool
     max_depth: int
     min_split: float
     min_leaf: float
@@ -125,7 +123,7 @@ class Scratch(NamedTuple):
     found: Array  # FOUND, by column
 
 
-TOTAL, KNOWN, LEFT, RIGHT, WORK, MORE_WORK = range(6)  # lines of Scratch.vectors
+TOTAL, KNOWN, LEFT, WORK, MORE_WORK = range(5)  # lines of Scratch.vectors
 
 
 class Growth(NamedTuple):
@@ -138,16 +136,22 @@ class Growth(NamedTuple):
     row_counts: Array  # as in a Tree; its lines are empty if the rows have no weights
     spans: Array  # each node's start and end in `order`
     pending: Array  # a stack of nodes to split; the top one's span ends last
-    tests: Array
+    splits: Array
     members: Array
-    counts: Array
+    counts: Array  # one record of COUNTS
 
 
-# Places in Growth.counts. N_COPIES is the entries searched, less the rows that they add up to.
-N_NODES, N_PENDING, N_TESTS, N_MEMBERS, N_COPIES, NEEDED_ENTRIES = range(6)
+# How much of a Growth is in use. `copies` is the entries searched, less the rows that they add up to.
+COUNTS = np.dtype([(name, "i8") for name in ("nodes", "pending", "splits", "members", "copies", "needed")])
 
 
-NOMINAL, ORDINAL, FLOATING = range(3)  # to CHAID: no order; an order; an order, and a blank at the node
+class Scale(IntEnum):
+    """A column at a node, as CHAID sees it."""
+
+    NOMINAL = 0
+    ORDINAL = 1
+    FLOATING = 2  # ordinal, with a blank that may join any group
+
 
 # The test of one column at one node.
 TESTED = np.dtype(
@@ -160,24 +164,34 @@ TESTED = np.dtype(
         ("log_p", "f8"),  # adjusted
         ("effect", "f8"),  # ctree: r², η² or χ² / n
         ("rows", "f8"),  # ctree: that n
-        ("kind", "i8"),
+        ("kind", "i8"),  # a Scale
         ("categories", "i8"),
         ("groups", "i8"),
-        ("steps", "i8"),
+        ("merges", "i8"),
     ]
 )
 
-ALIKE, BLANK_JOINS, BLANK_APART, TOO_SMALL, POOLED = range(5)  # why CHAID merged two groups, or did not
+
+class Why(IntEnum):
+    """Why CHAID merged two groups, or did not."""
+
+    ALIKE = 0
+    BLANK_JOINS = 1
+    BLANK_APART = 2
+    TOO_SMALL = 3
+    POOLED = 4
+
+
 MERGE = np.dtype([("first", "i8"), ("second", "i8"), ("log_p", "f8"), ("why", "i8")])
 
 
-class Bench(NamedTuple):
-    """What the learners that test need besides: their settings, and working space for one thread."""
+class Tester(NamedTuple):
+    """What the tests of significance need: their levels, and working space for one thread."""
 
-    merges: bool  # as CHAID; or else it cuts in two, as ctree
+    regression: bool
     log_alpha: float
     log_alpha_merge: float
-    values: Array  # the sample's, but a level is its rank among those that the table has
+    values: Array  # the problem's, but a level is its rank among those that the table has
     in_order: Array  # by column
     blank_code: Array  # by column; -1 if it has none
     results: Array  # TESTED, by column
@@ -186,7 +200,7 @@ class Bench(NamedTuple):
     slots: Array  # by line: its place in `likeness`
     groups: Array
     likeness: Array  # log p of pairs of groups; NaN until it is needed
-    steps: Array  # MERGE, of the last column merged
+    merges: Array  # MERGE, of the last column merged
     pair: Array
     totals: Array  # these two are as wide as the cells
     kept: Array

@@ -22,15 +22,13 @@ from dtviz.grow.kernels.records import (
     NOISE,
     TIE,
     TOTAL,
+    Array,
+    Problem,
     Reason,
-    Sample,
     Scratch,
-    Settings,
 )
 from dtviz.tree.kernels.measures import gini, total
 from dtviz.tree.layout import EPSILON, MEAN, SQUARED_ERROR, WEIGHT
-
-Array = np.ndarray
 
 AVERAGE_GAIN_SLACK = 1e-3
 MOST_ROWS_BESIDE_CUT = 25.0  # that `share_beside_cut` can ask for
@@ -38,66 +36,64 @@ MOST_ROWS_BESIDE_CUT = 25.0  # that `share_beside_cut` can ask for
 
 @kernel
 def enter_node(
-    entries: Array, shares: Array, statistics: Array, sample: Sample, settings: Settings, scratch: Scratch
+    entries: Array, shares: Array, statistics: Array, problem: Problem, scratch: Scratch
 ) -> tuple[float, float]:
     """Load a node's totals, and the amounts of its rows, into the scratch space.
 
     Return its rows, and how many rows of equal weight would say as much.
     """
     totals = scratch.vectors[TOTAL]
-    if settings.regression:
+    if problem.regression:
         centred_sum = 0.0
         for entry in entries:
-            centred = (sample.target[row_of(entry)] - statistics[MEAN]) * weight_of(entry, sample.weight)
+            centred = (problem.target[row_of(entry)] - statistics[MEAN]) * weight_of(entry, problem.weight)
             scratch.amount[row_of(entry)] = centred
             centred_sum += centred
         totals[0] = centred_sum
     else:
         for label in range(len(totals)):
-            totals[label] = statistics[label] * sample.class_weight[label]
-        for index in range(len(entries) if settings.fractional else 0):
+            totals[label] = statistics[label] * problem.class_weight[label]
+        for index in range(len(entries) if problem.fractional else 0):
             scratch.amount[row_of(entries[index])] = shares[index]
-    amount = statistics[WEIGHT] if settings.regression else total(statistics)
-    if not len(sample.weight):
+    amount = statistics[WEIGHT] if problem.regression else total(statistics)
+    if not len(problem.weight):
         return amount, amount
     rows = squares = 0.0
     for index in range(len(entries)):
-        share = shares[index] if settings.fractional else 1.0
+        share = shares[index] if problem.fractional else 1.0
         rows += share
-        squares += share * sample.weight[row_of(entries[index])] ** 2
+        squares += share * problem.weight[row_of(entries[index])] ** 2
     return rows, amount**2 / squares
 
 
 @inner_kernel
-def leave_out_blanks(
-    blanks: Array, sample: Sample, settings: Settings, amount: Array, vectors: Array
-) -> tuple[float, float]:
+def leave_out_blanks(blanks: Array, problem: Problem, amount: Array, vectors: Array) -> tuple[float, float]:
     """Set the KNOWN totals to the node's less those of the blanks. Return the blanks' rows and weight."""
     for label in range(vectors.shape[1]):
         vectors[KNOWN, label] = vectors[TOTAL, label]
     rows = weight = 0.0
     for entry in blanks:
-        share, code = amount[row_of(entry)] if settings.fractional else 1.0, class_of(entry)
-        own = share * weight_of(entry, sample.weight) * sample.class_weight[code]
+        share, code = amount[row_of(entry)] if problem.fractional else 1.0, class_of(entry)
+        own = share * weight_of(entry, problem.weight) * problem.class_weight[code]
         rows, weight = rows + share, weight + own
-        vectors[KNOWN, code] -= amount[row_of(entry)] if settings.regression else own
+        vectors[KNOWN, code] -= amount[row_of(entry)] if problem.regression else own
     return rows, weight
 
 
 @kernel
-def least_rows_beside_cut(known_rows: float, classes: int, settings: Settings) -> float:
-    asked = settings.scoring.share_beside_cut * known_rows / classes
-    return min(asked, MOST_ROWS_BESIDE_CUT) if asked > settings.min_leaf + EPSILON else settings.min_leaf
+def least_rows_beside_cut(known_rows: float, problem: Problem) -> float:
+    asked = problem.splitter.share_beside_cut * known_rows / len(problem.class_weight)
+    return min(asked, MOST_ROWS_BESIDE_CUT) if asked > problem.min_leaf + EPSILON else problem.min_leaf
 
 
 @kernel
-def gain_by_luck(statistics: Array, weights: Array, rows: float, settings: Settings) -> float:
+def gain_by_luck(statistics: Array, weights: Array, rows: float, problem: Problem) -> float:
     """What one split, fixed beforehand, is expected to gain on noise; 0 unless that is allowed for."""
-    if not settings.scoring.allows_for_chance:
+    if not problem.splitter.allows_for_chance:
         return 0.0
-    if settings.regression:
+    if problem.regression:
         return statistics[SQUARED_ERROR] / statistics[WEIGHT] / rows
-    if settings.scoring.measure == FALL:
+    if problem.splitter.measure == FALL:
         return gini(weights) / rows
     classes = 0
     for weight in weights:
@@ -120,8 +116,7 @@ def search_node(
     end: int,
     statistics: Array,
     size: tuple[float, float],
-    sample: Sample,
-    settings: Settings,
+    problem: Problem,
     scratch: Scratch,
     every: bool,
 ) -> None:
@@ -129,14 +124,14 @@ def search_node(
 
     Unless `every` column's best is wanted, a search by fall skips cuts that an earlier column beats.
     """
-    vectors, class_weight = scratch.vectors, sample.class_weight
+    vectors, class_weight = scratch.vectors, problem.class_weight
     known = vectors[KNOWN]
     rows, effective_rows = size
-    weight = statistics[WEIGHT] if settings.regression else total(vectors[TOTAL])
-    noise = NOISE * (statistics[SQUARED_ERROR] if settings.regression else weight)
-    least, bar = int(settings.min_leaf), -1.0
-    luck = gain_by_luck(statistics, vectors[TOTAL], effective_rows, settings)
-    perfect = (statistics[SQUARED_ERROR] if settings.regression else weight * gini(vectors[TOTAL])) * (
+    weight = statistics[WEIGHT] if problem.regression else total(vectors[TOTAL])
+    noise = NOISE * (statistics[SQUARED_ERROR] if problem.regression else weight)
+    least, bar = int(problem.min_leaf), -1.0
+    luck = gain_by_luck(statistics, vectors[TOTAL], effective_rows, problem)
+    perfect = (statistics[SQUARED_ERROR] if problem.regression else weight * gini(vectors[TOTAL])) * (
         1 - TIE / 2
     )
     blank_rows, blank_weight = -1.0, 0.0
@@ -150,33 +145,37 @@ def search_node(
         entries = order[column, start : start + count]
         if count < 2 or rank_of(entries[0]) == rank_of(entries[count - 1]):
             continue
-        if settings.needs_mixed_rows and count < end - start and _have_one_target(entries, sample.target):
+        if (
+            problem.splitter.needs_mixed_rows
+            and count < end - start
+            and _have_one_target(entries, problem.target)
+        ):
             found.reason = Reason.ONE_TARGET
             continue
         if blank_rows or count < end - start:  # or else the KNOWN totals are the node's already
             blanks = order[column, start + count : end]
-            blank_rows, blank_weight = leave_out_blanks(blanks, sample, settings, scratch.amount, vectors)
+            blank_rows, blank_weight = leave_out_blanks(blanks, problem, scratch.amount, vectors)
         found.reason = Reason.BRANCH_TOO_SMALL
         if luck:
-            ordered = sample.n_codes[column] < 0
+            ordered = problem.n_codes[column] < 0
             found.cuts = count_values(entries) - ordered
             found.penalty = extra_tries(found.cuts, ordered) * luck
-        if settings.scoring.measure != FALL:
-            _search_by_entropy(entries, column, rows, rows - blank_rows, weight, sample, settings, scratch)
+        if problem.splitter.measure != FALL:
+            _search_by_entropy(entries, column, rows, rows - blank_rows, weight, problem, scratch)
             continue
-        if sample.n_codes[column] >= 0:
-            present = tally_categories(entries, sample, settings, scratch)
-            choice, score = scan_groups(present, scratch, settings.min_leaf, bar, noise)
-        elif len(sample.weight) and len(known) <= 2:
+        if problem.n_codes[column] >= 0:
+            present = tally_categories(entries, problem, scratch)
+            choice, score = scan_groups(present, scratch, problem.min_leaf, bar, noise)
+        elif len(problem.weight) and len(known) <= 2:
             choice, score = scan_weighted_sums(
-                entries, sample, scratch.amount, known, weight - blank_weight, least, bar, noise
+                entries, problem, scratch.amount, known, weight - blank_weight, least, bar, noise
             )
-        elif settings.regression:
+        elif problem.regression:
             choice, score = scan_means(entries, scratch.amount, known[0], least, bar, noise)
         elif len(known) == 2:
             choice, score = scan_two_classes(entries, class_weight, known, least, bar, noise)
-        elif settings.weighted:
-            choice, score = scan_weighted_classes(entries, sample, vectors, least, bar, noise)
+        elif problem.weighted:
+            choice, score = scan_weighted_classes(entries, problem, vectors, least, bar, noise)
         else:
             choice, score = scan_classes(entries, known, vectors[LEFT], least, bar, noise)
         if choice >= 0:
@@ -193,29 +192,27 @@ def _search_by_entropy(
     rows: float,
     known_rows: float,
     weight: float,
-    sample: Sample,
-    settings: Settings,
+    problem: Problem,
     scratch: Scratch,
 ) -> None:
     found, table, known = scratch.found[column], scratch.table, scratch.vectors[KNOWN]
-    scoring, branches = settings.scoring, 2
-    if sample.n_codes[column] >= 0:
-        branches = tally_categories(entries, sample, settings, scratch)
+    splitter, branches = problem.splitter, 2
+    if problem.n_codes[column] >= 0:
+        branches = tally_categories(entries, problem, scratch)
         large = 0
         for branch in range(branches):
-            large += scratch.table_rows[branch] > settings.min_leaf - EPSILON
-        if large < (2 if scoring.two_large_branches or settings.min_leaf <= 1 else branches):
+            large += scratch.table_rows[branch] > problem.min_leaf - EPSILON
+        if large < (2 if splitter.two_large_branches or problem.min_leaf <= 1 else branches):
             return
         found.choice = 0
     else:
-        least = least_rows_beside_cut(known_rows, len(known), settings) - EPSILON
+        least = least_rows_beside_cut(known_rows, problem) - EPSILON
         found.choice, cuts = scan_entropy(
             entries,
-            sample.values[column],
+            problem.values[column],
             scratch.amount,
-            sample,
+            problem,
             scratch.vectors,
-            settings,
             known_rows,
             least,
             weight,
@@ -225,13 +222,13 @@ def _search_by_entropy(
             return
         for label in range(len(known)):
             table[1, label] = max(known[label] - table[0, label], 0.0)
-        if scoring.penalises_cuts:
+        if splitter.penalises_cuts:
             found.cuts, found.penalty = cuts, np.log2(cuts) / rows
     gain, split_info = gain_and_split_info(table, branches, known, weight)
-    found.gain = net_gain(gain, found.penalty, known_rows, scoring)
-    found.score = gain_ratio(found.gain, split_info, rows) if scoring.measure == GAIN_RATIO else found.gain
+    found.gain = net_gain(gain, found.penalty, known_rows, splitter)
+    found.score = gain_ratio(found.gain, split_info, rows) if splitter.measure == GAIN_RATIO else found.gain
     found.reason = Reason.LOWER_SCORE
-    if scoring.penalises_cuts and sample.n_codes[column] < 0 and found.gain < scoring.margin:
+    if splitter.penalises_cuts and problem.n_codes[column] < 0 and found.gain < splitter.margin:
         found.reason = Reason.PENALTY if found.gain > -found.penalty else Reason.NO_GAIN
 
 
@@ -247,13 +244,13 @@ def average_gain(found: Array, many_valued: Array) -> float:
 
 
 @kernel
-def choose(found: Array, many_valued: Array, settings: Settings, impurity: float) -> int:
+def choose(found: Array, problem: Problem, impurity: float) -> int:
     """Return the winning column, or -1, and give every candidate its reason. The earliest wins a tie."""
-    scoring = settings.scoring
-    least_gain = scoring.least_gain + scoring.least_gain_share * impurity
-    average = average_gain(found, many_valued) if scoring.needs_average_gain else -np.inf
-    least_score, tie = scoring.margin or -np.inf, 0.0 if scoring.margin else TIE
-    noise = scoring.margin or NOISE * (impurity if settings.regression else 1.0)
+    splitter = problem.splitter
+    least_gain = splitter.least_gain + splitter.least_gain_share * impurity
+    average = average_gain(found, problem.many_valued) if splitter.needs_average_gain else -np.inf
+    least_score, tie = splitter.margin or -np.inf, 0.0 if splitter.margin else TIE
+    noise = splitter.margin or NOISE * (impurity if problem.regression else 1.0)
     winner, bar = -1, least_score
     for column in range(len(found)):
         candidate = found[column]
@@ -264,7 +261,7 @@ def choose(found: Array, many_valued: Array, settings: Settings, impurity: float
         elif candidate.gain < average - AVERAGE_GAIN_SLACK:
             candidate.reason = Reason.BELOW_AVERAGE_GAIN
         elif candidate.gain < least_gain or candidate.score <= least_score:
-            lucky = scoring.allows_for_chance and candidate.gain + candidate.penalty >= least_gain
+            lucky = splitter.allows_for_chance and candidate.gain + candidate.penalty >= least_gain
             candidate.reason = Reason.BY_CHANCE if lucky else Reason.NO_GAIN
         elif candidate.score > bar:
             winner, bar = column, candidate.score * (1.0 + tie) + noise
@@ -274,7 +271,7 @@ def choose(found: Array, many_valued: Array, settings: Settings, impurity: float
             if found[column].reason == Reason.LOWER_SCORE and found[column].score >= tied:
                 found[column].reason = Reason.TIE
         found[winner].reason = Reason.CHOSEN
-        for column in range(len(found) if scoring.allows_for_chance else 0):
+        for column in range(len(found) if splitter.allows_for_chance else 0):
             if found[column].reason == Reason.LOWER_SCORE and _gross(found, column) > _gross(found, winner):
                 found[column].reason = Reason.BY_CHANCE
     return winner

@@ -3,84 +3,60 @@
 The other learners' loop does not call into these, so they are compiled only when first used.
 """
 
-import numpy as np
-
 from dtviz.compiled import inner_kernel, kernel
 from dtviz.grow.kernels.chaid import choose_by_merging, merge_categories, write_merged
 from dtviz.grow.kernels.ctree import COLUMNS_TRIED, likeliest_link, test_columns, write_best_cut
 from dtviz.grow.kernels.growth import CELLS_AT_A_TIME, has_room, split_node
-from dtviz.grow.kernels.records import (
-    N_MEMBERS,
-    N_PENDING,
-    N_TESTS,
-    TIE,
-    Bench,
-    Growth,
-    Reason,
-    Sample,
-    Scratch,
-    Settings,
-)
+from dtviz.grow.kernels.records import BY_MERGING, TIE, Array, Growth, Problem, Reason, Scratch, Tester
 from dtviz.grow.kernels.search import enter_node
 from dtviz.tree.kernels.measures import total
 from dtviz.tree.layout import WEIGHT, Stop
 
-Array = np.ndarray
-
 
 @kernel
-def weight_scale(statistics: Array, effective_rows: float, settings: Settings) -> float:
+def weight_scale(statistics: Array, effective_rows: float, problem: Problem) -> float:
     """Makes a node's row weights add up to its effective rows (Kish), which is what a test may count."""
-    return effective_rows / (statistics[WEIGHT] if settings.regression else total(statistics))
+    return effective_rows / (statistics[WEIGHT] if problem.regression else total(statistics))
 
 
 @kernel
 def divide(
-    entries: Array,
+    growth: Growth,
+    start: int,
+    end: int,
     column: int,
     scale: float,
-    tests: Array,
-    members: Array,
-    sample: Sample,
-    settings: Settings,
+    problem: Problem,
     scratch: Scratch,
-    bench: Bench,
+    tester: Tester,
 ) -> tuple[int, int]:
-    """Write a tested column's split as the first of `tests`. Return its branches, and a cut's entry."""
-    if not bench.merges:
-        return write_best_cut(entries, column, tests, members, sample, settings, scratch, bench)
-    merge_categories(entries, column, scale, sample, settings, scratch, bench)
-    return write_merged(column, tests, members, sample, scratch, bench), -1
+    """Append a tested column's split, if it has one. Return its branches, and a cut's entry."""
+    if problem.splitter.search != BY_MERGING:
+        return write_best_cut(growth, start, end, column, problem, scratch, tester)
+    merge_categories(growth.order[column, start:end], column, scale, problem, scratch, tester)
+    return write_merged(growth, column, problem, scratch, tester), -1
 
 
 @kernel
 def decide(
-    order: Array,
-    start: int,
-    end: int,
-    scale: float,
-    tests: Array,
-    members: Array,
-    sample: Sample,
-    settings: Settings,
-    scratch: Scratch,
-    bench: Bench,
+    growth: Growth, start: int, end: int, scale: float, problem: Problem, scratch: Scratch, tester: Tester
 ) -> tuple[int, int]:
     """Give every column of the entered node its result and reason, and `divide` the winner."""
-    found, results, winner = scratch.found, bench.results, -1
-    if bench.merges:
-        winner = choose_by_merging(order, start, end, scale, sample, settings, scratch, bench)
+    found, results, winner = scratch.found, tester.results, -1
+    merging = problem.splitter.search == BY_MERGING
+    if merging:
+        winner = choose_by_merging(growth.order, start, end, scale, problem, scratch, tester)
     else:
-        test_columns(order, start, end, scale, sample, settings, scratch, bench)
+        test_columns(growth.order, start, end, scale, problem, scratch, tester)
     for _ in range(COLUMNS_TRIED):
-        column = winner if bench.merges else likeliest_link(found, results)
+        column = winner if merging else likeliest_link(found, results)
         if column < 0:
             break
-        entries = order[column, start:end]
-        branches, position = divide(entries, column, scale, tests, members, sample, settings, scratch, bench)
+        branches, position = divide(growth, start, end, column, scale, problem, scratch, tester)
         found[column].reason = Reason.CHOSEN if branches else Reason.BRANCH_TOO_SMALL
         if branches:
-            tests[0].statistic, tests[0].log_p = results[column].statistic, results[column].log_p
+            split = growth.splits[growth.counts[0].splits - 1]
+            split.statistic, split.log_p = results[column].statistic, results[column].log_p
             for other in range(len(found)):
                 if found[other].reason == Reason.LOWER_SCORE and (
                     results[column].log_p - TIE <= results[other].log_p <= results[column].log_p + TIE
@@ -102,32 +78,25 @@ def _why_none_won(found: Array) -> int:
 
 
 @kernel
-def grow_tested(
-    growth: Growth, sample: Sample, settings: Settings, scratch: Scratch, bench: Bench, most: int
-) -> bool:
+def grow_tested(growth: Growth, problem: Problem, scratch: Scratch, tester: Tester, most: int) -> bool:
     """As `grow_nodes`. No row is ever divided here, so a split needs no more room than its parent had."""
-    counts, unsorted, cells = growth.counts, len(scratch.found), 0
-    while counts[N_PENDING] and most and cells < CELLS_AT_A_TIME:
+    counts, unsorted, cells = growth.counts[0], len(scratch.found), 0
+    while counts.pending and most and cells < CELLS_AT_A_TIME:
         if not has_room(growth, len(scratch.keys)):
             return False
-        counts[N_PENDING] -= 1
-        index = growth.pending[counts[N_PENDING]]
+        counts.pending -= 1
+        index = growth.pending[counts.pending]
         node, statistics = growth.nodes[index], growth.statistics[index]
         start, end = growth.spans[index, 0], growth.spans[index, 1]
         size = enter_node(
-            growth.order[unsorted, start:end], growth.shares[start:end], statistics, sample, settings, scratch
+            growth.order[unsorted, start:end], growth.shares[start:end], statistics, problem, scratch
         )
         most, cells = most - 1, cells + (end - start) * unsorted
-        tests, members = growth.tests[counts[N_TESTS] :], growth.members[counts[N_MEMBERS] :]
-        scale = weight_scale(statistics, size[1], settings)
-        branches, position = decide(
-            growth.order, start, end, scale, tests, members, sample, settings, scratch, bench
-        )
+        scale = weight_scale(statistics, size[1], problem)
+        branches, position = decide(growth, start, end, scale, problem, scratch, tester)
         if not branches:
             node.stop = _why_none_won(scratch.found)
             continue
-        node.first_test, tests[0].first_member = counts[N_TESTS], counts[N_MEMBERS]
-        counts[N_TESTS] += 1
-        counts[N_MEMBERS] += tests[0].n_members + tests[0].n_absent
-        split_node(growth, index, branches, position, sample, settings, scratch)
+        node.first_split = counts.splits - 1
+        split_node(growth, index, branches, position, problem, scratch)
     return True

@@ -3,36 +3,12 @@
 Agreement is by weight, and amounts within `slack` of each other are equal. Rows of no weight are not counted.
 """
 
-import numpy as np
-
 from dtviz.compiled import inner_kernel
 from dtviz.grow.kernels.entries import count_known, rank_of, row_of, weight_of
-from dtviz.grow.kernels.records import MOST_SURROGATES, N_MEMBERS, N_TESTS, Growth, Sample, Scratch, Settings
-from dtviz.tree.layout import CUT, GROUPS
-
-Array = np.ndarray
+from dtviz.grow.kernels.records import MOST_SURROGATES, Array, Growth, Problem, Scratch
+from dtviz.grow.kernels.writing import write_cut, write_groups
 
 ROUNDING = 1e-11  # of a sum of weights
-
-
-@inner_kernel
-def write_cut(growth: Growth, values: Array, column: int, lower: int, upper: int, below: int) -> None:
-    """Append a cut between two entries. It notes both their values; the grower places the threshold later."""
-    test = growth.tests[growth.counts[N_TESTS]]
-    test.kind, test.column, test.below, test.above = CUT, column, below, 1 - below
-    test.limit = values[column, row_of(growth.order[column, lower])]
-    test.threshold = values[column, row_of(growth.order[column, upper])]
-    growth.counts[N_TESTS] += 1
-
-
-@inner_kernel
-def write_groups(growth: Growth, column: int, codes: Array, sides: Array, count: int) -> None:
-    test, first = growth.tests[growth.counts[N_TESTS]], growth.counts[N_MEMBERS]
-    test.kind, test.column, test.first_member, test.n_members = GROUPS, column, first, count
-    for line in range(count):
-        growth.members[first + line, 0], growth.members[first + line, 1] = codes[line], sides[line]
-    growth.counts[N_TESTS] += 1
-    growth.counts[N_MEMBERS] += count
 
 
 @inner_kernel
@@ -116,11 +92,11 @@ def _best_groups(
 
 
 @inner_kernel
-def _higher_side(entries: Array, side: Array, sample: Sample, firsts: float, seconds: float) -> int:
+def _higher_side(entries: Array, side: Array, problem: Problem, firsts: float, seconds: float) -> int:
     first_sum = second_sum = 0.0
     for entry in entries:
-        way, own = side[row_of(entry)], weight_of(entry, sample.weight)
-        value = own * (sample.target[row_of(entry)] - sample.target[row_of(entries[0])])
+        way, own = side[row_of(entry)], weight_of(entry, problem.weight)
+        value = own * (problem.target[row_of(entry)] - problem.target[row_of(entries[0])])
         first_sum += value if way == 0 else 0.0
         second_sum += value if way == 1 else 0.0
     return 0 if first_sum * seconds > second_sum * firsts else 1
@@ -133,12 +109,11 @@ def add_surrogates(
     end: int,
     split_column: int,
     sent: tuple[float, float, int],
-    sample: Sample,
-    settings: Settings,
+    problem: Problem,
     scratch: Scratch,
 ) -> None:
     """Append the best surrogates of a split. `sent` is what `weigh_sides` gives for it."""
-    side, found, order, weights = scratch.side, scratch.found, growth.order, sample.weight
+    side, found, order, weights = scratch.side, scratch.found, growth.order, problem.weight
     firsts, seconds, rows = sent
     majority, slack = max(firsts, seconds), ROUNDING * (firsts + seconds)
     # To beat the majority, one side of a cut must hold more of the smaller branch than of the larger.
@@ -151,16 +126,16 @@ def add_surrogates(
         entries = order[column, start : start + count_known(order[column, start:end])]
         blank = weigh_sides(order[column, start + len(entries) : end], side, weights)
         known = firsts - blank[0], seconds - blank[1], rows - blank[2]
-        if sample.n_codes[column] < 0:
+        if problem.n_codes[column] < 0:
             agreeing, choice = _best_cut(entries, side, weights, known, reach, majority, slack)
         else:
             if higher < 0:
-                higher = _higher_side(order[len(found), start:end], side, sample, firsts, seconds)
+                higher = _higher_side(order[len(found), start:end], side, problem, firsts, seconds)
             choice = heavier_side(known[0], known[1], higher)
             agreeing, misrouted, _ = _best_groups(
                 entries, side, weights, choice, scratch.table_code, scratch.marks
             )
-            if misrouted < settings.least_misrouted:
+            if misrouted < problem.splitter.least_misrouted:
                 agreeing = 0.0
         found[column].score, found[column].choice = agreeing, choice
     for _ in range(MOST_SURROGATES):
@@ -170,11 +145,11 @@ def add_surrogates(
                 best = column
         if found[best].score <= majority + slack:
             return
-        test, choice = growth.tests[growth.counts[N_TESTS]], found[best].choice
-        test.agreement, found[best].score = found[best].score / (firsts + seconds), 0.0
-        if sample.n_codes[best] < 0:
+        split, choice = growth.splits[growth.counts[0].splits], found[best].choice
+        split.agreement, found[best].score = found[best].score / (firsts + seconds), 0.0
+        if problem.n_codes[best] < 0:
             lower = start + (choice >> 1)
-            write_cut(growth, sample.values, best, lower, lower + 1, choice & 1)
+            write_cut(growth, problem.values, best, lower, lower + 1, choice & 1)
         else:
             entries = order[best, start : start + count_known(order[best, start:end])]
             count = _best_groups(entries, side, weights, choice, scratch.table_code, scratch.marks)[2]

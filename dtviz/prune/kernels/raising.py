@@ -18,7 +18,7 @@ class TreeWithRows(NamedTuple):
     """The tree being pruned in place, and its training rows."""
 
     nodes: Array
-    tests: Array
+    splits: Array
     members: Array
     statistics: Array
     protected: Array
@@ -31,7 +31,7 @@ class TreeWithRows(NamedTuple):
     blends: bool  # some rows are divided among branches
 
 
-class Workspace(NamedTuple):
+class RaisingScratch(NamedTuple):
     rows: Array  # spans of this belong to nodes
     shares: Array
     branches: Array  # beside them
@@ -75,7 +75,7 @@ def _as_leaf(counts: Array, class_weight: Array, confidence: float, z: float) ->
 
 
 @inner_kernel
-def _distribute(index: int, spans: Array, tree: TreeWithRows, work: Workspace) -> bool:
+def _distribute(index: int, spans: Array, tree: TreeWithRows, work: RaisingScratch) -> bool:
     """Give a node's children their rows, in its own span unless rows are divided. False if out of room."""
     node, rows, shares = tree.nodes[index], work.rows, work.shares
     start, end, free = spans[index, 0], spans[index, 1], spans[index, 2]
@@ -84,7 +84,7 @@ def _distribute(index: int, spans: Array, tree: TreeWithRows, work: Workspace) -
     unplaced, known = 0, 0.0
     for place in range(start, end):
         row = np.uint32(rows[place])
-        branch = first_outcome(tree.tests, node.first_test, node.n_tests, tree.members, tree.values, row)
+        branch = first_outcome(tree.splits, node.first_split, node.n_splits, tree.members, tree.values, row)
         work.branches[place] = branch = node.training_blanks if branch < 0 else branch
         if branch < 0:
             unplaced += 1
@@ -121,7 +121,7 @@ def _distribute(index: int, spans: Array, tree: TreeWithRows, work: Workspace) -
 
 
 @inner_kernel
-def _if_raised(index: int, heaviest: int, tree: TreeWithRows, work: Workspace) -> float:
+def _if_raised(index: int, heaviest: int, tree: TreeWithRows, work: RaisingScratch) -> float:
     """Estimate the errors of a child's subtree given all the node's rows. NaN if out of room.
 
     Unless shares must be worked out afresh, the child's own rows are already counted, so only its
@@ -159,7 +159,7 @@ def _if_raised(index: int, heaviest: int, tree: TreeWithRows, work: Workspace) -
 
 
 @kernel
-def prune_by_error(tree: TreeWithRows, work: Workspace) -> int:
+def prune_by_error(tree: TreeWithRows, work: RaisingScratch) -> int:
     """Prune children first. Return the number of lines logged, or -1 if `work` is too small."""
     nodes, statistics = tree.nodes, tree.statistics
     work.stack[0], depth, logged = 0, 1, 0
@@ -201,7 +201,7 @@ def prune_by_error(tree: TreeWithRows, work: Workspace) -> int:
         line, logged = work.log[logged], logged + 1
         line[0], line[1], line[2], line[3], line[4] = node.origin, verdict, as_leaf, as_tree, raised
         if verdict == COLLAPSE:
-            node.n_children, node.n_tests, node.stop = 0, 0, Stop.PRUNED
+            node.n_children, node.n_splits, node.stop = 0, 0, Stop.PRUNED
         elif verdict == RAISE:
             nodes[index] = nodes[heaviest]
             work.stack[depth], depth = index, depth + 1

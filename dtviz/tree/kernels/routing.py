@@ -12,16 +12,16 @@ CUTS_AT_A_TIME = 4
 
 
 @inner_kernel
-def outcome(tests: Array, index: int, members: Array, value: float) -> int:
-    """Return the branch that one test picks for a value, or -1 if it gives no answer."""
-    test = tests[index]
+def outcome(splits: Array, index: int, members: Array, value: float) -> int:
+    """Return the branch that one split picks for a value, or -1 if it gives no answer."""
+    split = splits[index]
     if np.isnan(value):
         return -1
-    if test.kind == CUT:
-        return test.above if value > test.limit else test.below
-    if test.kind == BRANCHES:
+    if split.kind == CUT:
+        return split.above if value > split.limit else split.below
+    if split.kind == BRANCHES:
         return int(value)
-    low, high = np.int64(test.first_member), test.first_member + test.n_members
+    low, high = np.int64(split.first_member), split.first_member + split.n_members
     while low < high:
         middle = (low + high) >> 1
         if members[middle, 0] == value:
@@ -34,27 +34,29 @@ def outcome(tests: Array, index: int, members: Array, value: float) -> int:
 
 
 @inner_kernel
-def first_outcome(tests: Array, first: int, count: int, members: Array, values: Array, row: np.uint32) -> int:
+def first_outcome(
+    splits: Array, first: int, count: int, members: Array, values: Array, row: np.uint32
+) -> int:
     """Ask a split, then its surrogates, until one answers."""
     for index in range(first, first + count):
-        branch = outcome(tests, index, members, values[tests[index].column, row])
+        branch = outcome(splits, index, members, values[splits[index].column, row])
         if branch >= 0:
             return branch
     return -1
 
 
 @kernel
-def place(tests: Array, members: Array, values: Array, branches: Array) -> None:
-    """Give each row of `values` the branch that these tests pick for it, or -1."""
+def place(splits: Array, members: Array, values: Array, branches: Array) -> None:
+    """Give each row of `values` the branch that these splits pick for it, or -1."""
     for row in range(len(branches)):
-        branches[row] = first_outcome(tests, 0, len(tests), members, values, np.uint32(row))
+        branches[row] = first_outcome(splits, 0, len(splits), members, values, np.uint32(row))
 
 
 @kernel
 def descend(
     nodes: Array,
     steps: Array,
-    tests: Array,
+    splits: Array,
     members: Array,
     training: bool,
     values: Array,
@@ -86,7 +88,7 @@ def descend(
                 step, node = steps[here], nodes[here]
                 goes_on = node.n_children > 0
                 if goes_on & ((step.child == here) | np.isnan(values[step.column, row])):
-                    branch = first_outcome(tests, node.first_test, node.n_tests, members, values, row)
+                    branch = first_outcome(splits, node.first_split, node.n_splits, members, values, row)
                     if branch < 0:
                         branch = node.training_blanks if training else node.blanks
                     goes_on = branch >= 0
@@ -100,7 +102,7 @@ def descend(
 @kernel
 def spread(
     nodes: Array,
-    tests: Array,
+    splits: Array,
     members: Array,
     branch_share: Array,
     training: bool,
@@ -124,7 +126,7 @@ def spread(
             here, share = stacked_nodes[top], stacked_shares[top]
             node = nodes[here]
             if node.n_children:
-                branch = first_outcome(tests, node.first_test, node.n_tests, members, values, row)
+                branch = first_outcome(splits, node.first_split, node.n_splits, members, values, row)
                 if branch < 0:
                     branch = node.training_blanks if training else node.blanks
                 if branch >= 0:

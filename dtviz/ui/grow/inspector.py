@@ -5,7 +5,7 @@ import streamlit as st
 
 from dtviz.draw.scene import drawn_children, parse_path, path_text
 from dtviz.explain import words
-from dtviz.explain.reasons import node_sentence
+from dtviz.explain.explainer import node_sentence
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n.numbers import percent

@@ -11,7 +11,8 @@ from dtviz.data.schema import DAY, EPOCH, as_moment
 from dtviz.draw.cut_figure import cut_figure
 from dtviz.errors import DtvizError
 from dtviz.explain import words
-from dtviz.explain.reasons import cost_sentence, reason_text
+from dtviz.explain.explainer import cost_sentence
+from dtviz.explain.reasons import reason_text
 from dtviz.grow.alternatives import Alternatives, alternatives
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.kernels.records import Reason

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from dtviz.data.table import Table
-from dtviz.explain.reasons import node_sentence
+from dtviz.explain.explainer import node_sentence
 from dtviz.explain.words import p_text, score_text
 from dtviz.grow.learners import CTREE, ID3
 from dtviz.i18n import Translator

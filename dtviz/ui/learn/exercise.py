@@ -7,7 +7,7 @@ import numpy as np
 
 from dtviz import steer
 from dtviz.explain import words
-from dtviz.explain.practice import branch_name
+from dtviz.explain.tables import branch_name
 from dtviz.grow.alternatives import alternatives
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.recipe import Edit, Recipe

@@ -11,8 +11,8 @@ import streamlit as st
 from dtviz.data.samples import SAMPLES
 from dtviz.explain import words
 from dtviz.explain.caveats import caveats
-from dtviz.explain.practice import Mark, Question, mark, mark_sentence, questions, standing
-from dtviz.explain.reasons import node_sentence
+from dtviz.explain.explainer import node_sentence
+from dtviz.explain.practice import Mark, Quantity, mark, mark_sentence, quantities, standing
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.learners import ALGORITHM_NAMES, DEFAULT, IN_FRONT, algorithms_for
 from dtviz.project import GrownProject, Project
@@ -225,7 +225,7 @@ def _worksheet(session: Session, book: GrownProject, search: NodeSearch, column:
     sheet = place.sheet
     splits, total = book.remember("on_offer", (search, column), lambda: splits_on_offer(search, column))
     candidate = search.measured(splits[sheet.option])
-    *steps, last = questions(search, candidate)
+    *steps, last = quantities(search, candidate)
     say(t("practice.work_out", column=search.tree.schema.names[column]), "strong")
     if total > 1:
         _split_picker(session, search, splits, total)
@@ -233,10 +233,10 @@ def _worksheet(session: Session, book: GrownProject, search: NodeSearch, column:
     # Fresh keys for each split, so that no field keeps the numbers of another.
     prefix = f"practice_{len(place.progress.solved)}_{column}_{sheet.option}_{id(search.tree)}"
 
-    def box(question: Question) -> None:
-        key = f"{prefix}_{question.key}"
-        st.session_state.setdefault(key, sheet.typed.get(question.key, ""))
-        st.text_input(question.label(t), key=key, help=t(f"practice.how.{question.code}"), autocomplete="off")
+    def box(quantity: Quantity) -> None:
+        key = f"{prefix}_{quantity.key}"
+        st.session_state.setdefault(key, sheet.typed.get(quantity.key, ""))
+        st.text_input(quantity.label(t), key=key, help=t(f"practice.how.{quantity.code}"), autocomplete="off")
 
     def submitted() -> None:
         typed = {q.key: st.session_state.get(f"{prefix}_{q.key}", "") for q in (*steps, last)}

@@ -9,9 +9,9 @@ from dtviz import steer
 from dtviz.draw.cut_figure import cut_figure
 from dtviz.draw.lesson_figures import group_figure, mixing_figure
 from dtviz.explain import words
-from dtviz.explain.arithmetic import Step, worked
-from dtviz.explain.practice import questions
-from dtviz.explain.reasons import node_sentence
+from dtviz.explain.explainer import node_sentence, worked
+from dtviz.explain.formulas import Equation
+from dtviz.explain.practice import quantities
 from dtviz.explain.tables import branch_table
 from dtviz.explain.words import score_text
 from dtviz.grow.alternatives import alternatives
@@ -82,7 +82,7 @@ def _dots(stage: Stage, counts: list[int]) -> None:
     )
 
 
-def _impurity_steps(project: GrownProject, counts: list[int]) -> list[Step]:
+def _impurity_steps(project: GrownProject, counts: list[int]) -> list[Equation]:
     """Entropy and Gini of any counts: the first lines of the working for a split that holds just them."""
     search = project.search(0)
     group = replace(search.candidates[0], branches=np.array([counts], float))
@@ -104,7 +104,7 @@ def split_try(stage: Stage) -> None:
             format_func=lambda index: literal(names[index]),
         )
         candidate = _of_column(search, column)
-        steps = {question.code: score_text(question.value) for question in questions(search, candidate)}
+        steps = {question.code: score_text(question.value) for question in quantities(search, candidate)}
         say(t("learn.split.result", before=steps["entropy"], after=steps["entropy_after"]))
         say(t("learn.split.gain", gain=steps["gain"]), "lead")
         if candidate is search.best:
@@ -133,7 +133,7 @@ def split_compare(stage: Stage) -> None:
 def split_repeat(stage: Stage) -> None:
     project = stage.sample("loan", "id3")
     view = stage.view(project)
-    stage.tell(questions=int((~project.tree.is_leaf).sum()), leaves=project.tree.n_leaves)
+    stage.tell(quantities=int((~project.tree.is_leaf).sum()), leaves=project.tree.n_leaves)
     left, right = stage.columns()
     with left:
         view.show(steps=True)

@@ -47,7 +47,7 @@ def settings_sidebar(session: Session) -> None:
             "max_depth",
             min_value=0,
             step=1,
-            placeholder=str(project.recipe.learner.max_depth or t("settings.no_limit")),
+            placeholder=str(project.recipe.learner.defaults.max_depth or t("settings.no_limit")),
         )
         recommend_button(session)
         for section, content in (("more", _more), ("costs", _costs), ("share", _share)):

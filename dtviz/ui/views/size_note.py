@@ -23,7 +23,9 @@ def size_note(session: Session) -> None:
 
 def offers_fewer_leaves(session: Session) -> bool:
     project = session.project
-    is_whole = project.recipe.learner.tests and project.pruning is None and project.max_leaves is None
+    is_whole = (
+        project.recipe.learner.tests_significance and project.pruning is None and project.max_leaves is None
+    )
     is_large = isinstance(project, GrownProject) and project.tree.n_leaves > MOST_LEAVES
     return is_whole and is_large and not session.presenting
 
@@ -77,7 +79,7 @@ def _lone_leaf_note(session: Session, project: GrownProject) -> None:
         st.info(t("bar.none_better" if left_to_choose else "bar.all_pruned"))
     elif (
         len(grown) == 1
-        and project.recipe.learner.tests
+        and project.recipe.learner.tests_significance
         and grown.stop(0) not in (Stop.BY_HAND, Stop.MAX_DEPTH)
     ):
         _tested_root_note(session, project)

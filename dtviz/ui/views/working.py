@@ -7,10 +7,9 @@ from itertools import groupby
 import streamlit as st
 
 from dtviz.draw.split_picture import split_picture
-from dtviz.explain.arithmetic import worked
-from dtviz.explain.formulas import Step
-from dtviz.explain.reasons import verdict_text
-from dtviz.explain.tables import counting_notes, split_note, working_tables
+from dtviz.explain.explainer import verdict_text, worked, working_tables
+from dtviz.explain.formulas import Equation
+from dtviz.explain.tables import counting_notes, split_note
 from dtviz.explain.words import figure_text
 from dtviz.grow.candidates import IN_THE_RUNNING, Candidate, NodeSearch
 from dtviz.grow.kernels.records import Reason
@@ -94,7 +93,7 @@ def arithmetic(session: Session, search: NodeSearch, candidate: Candidate, key: 
                 formulas(steps, t, f"{key}_{family}")
 
 
-def formulas(steps: list[Step], t: Translator, key: str) -> None:
+def formulas(steps: list[Equation], t: Translator, key: str) -> None:
     paragraphs = []
     for code, group in groupby(steps, lambda step: step.code):
         lines = [f"${' '.join(step.pieces)}$".replace(r"\frac", r"\dfrac") for step in group]
