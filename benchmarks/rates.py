@@ -16,7 +16,7 @@ import dtviz
 from benchmarks import peers, tables
 from dtviz.data.table import Table
 from dtviz.evaluate.segments import segments
-from dtviz.project import GrownProject
+from dtviz.project import Project
 
 REAL = Path(__file__).parents[2] / "shared" / "real"
 NO_PREDICTORS = {"CES11": ["weight", "population"]}  # they describe the survey's design
@@ -70,7 +70,7 @@ def first_tree_seconds(X: pd.DataFrame, y: pd.Series, repeats: int) -> float:
     frame, task = X.assign(**{str(y.name): y}), "regression" if y.nunique() > 100 else "classification"
 
     def work() -> None:
-        project = GrownProject(Table(frame), str(y.name), task, tuple(X.columns))
+        project = Project(Table(frame), str(y.name), task, tuple(X.columns))
         segments(project.with_preset("practical", goal="rates"))
 
     return tables.seconds(work, repeats)

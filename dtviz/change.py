@@ -1,43 +1,60 @@
-"""Changing a project's table or the roles of its columns, and keeping the settings that still apply."""
+"""A table's first project, and changes to a project that keep the settings which still apply."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
-from typing import cast
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import fields, replace
+from typing import Any, cast
 
 import pandas as pd
 
 from dtviz.data.advice import Advice
+from dtviz.data.blank_codes import codes_met
+from dtviz.data.reading import Reading
 from dtviz.data.roles import default_features, guess_target, guess_task, kind_of
 from dtviz.data.schema import Task, as_text
 from dtviz.data.steps import Blanks, Rename, Step, TwoClasses, with_sources
 from dtviz.data.table import Table
+from dtviz.errors import DtvizError
 from dtviz.grow.learners import DEFAULT
-from dtviz.grow.recipe import ClassWeight, Goal
-from dtviz.project import GrownProject, default_preset
+from dtviz.grow.recipe import ClassWeight, Goal, Recipe, check_choice
+from dtviz.presets import PRESETS, ROWS_FOR_PRACTICAL, Preset
+from dtviz.project import Origin, Project
 from dtviz.prune.methods import CCP, REGRESSION_METHODS
+from dtviz.prune.size import Leaves, size_of
 from dtviz.tree.names import with_columns_renamed
 
 
-def with_remedy(project: GrownProject, advice: Advice) -> GrownProject:
+def first_project(reading: Reading, origin: Origin, target: str | None = None) -> Project:
+    """What the app and the command start from. Without a `target`, it is guessed."""
+    frame, weight = reading.frame, None if reading.weight == target else reading.weight
+    if target is not None and target not in frame.columns:
+        raise DtvizError("no_such_column", column=target, columns=list(frame.columns))
+    table = Table(frame, origin.file, reading.conventions).prepared(codes_met(reading))
+    project = _started(table, guess_target(frame.drop(columns=weight or [])) if target is None else target)
+    return with_weight(project, weight).changed(origin=origin)
+
+
+def with_remedy(project: Project, advice: Advice) -> Project:
     table, features = advice.apply(project.table, project.features)
     return with_features(project, features) if table is project.table else _with_table(project, table)
 
 
-def with_steps(project: GrownProject, steps: Sequence[Step]) -> GrownProject:
+def with_steps(project: Project, steps: Sequence[Step]) -> Project:
     """Prepare the table otherwise. New names for columns alone leave the tree as it is, with its edits."""
     before = project.table.preparation
     new = _with_table(project, project.table.prepared(steps))
     changes = {*before.steps} ^ {*new.table.preparation.steps}
     if all(isinstance(step, Rename) for step in changes):
-        return replace(new, edits=project.edits, held_alpha=project.held_alpha)
+        return replace(new, edits=project.edits, size=project.size, held_out=project.held_out)
     two = new.table.preparation.step(TwoClasses, before.source_of(project.target))
-    return new.labelled(outcome=two.chosen) if two and two in changes else new
+    return new.changed(outcome=two.chosen) if two and two in changes else new
 
 
-def with_original(project: GrownProject, table: Table, sources: dict[str, str] | None = None) -> GrownProject:
+def with_original(
+    project: Project, table: Table, sources: dict[str, str] | None = None, origin: Origin | None = None
+) -> Project:
     """Put another version of the file's cells under the same steps. `sources` are its columns' new names."""
     before, test = project.table.preparation, project.test_table
-    sources = {name: name for name in project.table.original.frame} if sources is None else sources
+    sources = {name: name for name in project.table.original_frame} if sources is None else sources
 
     def is_lost(step: Step) -> bool:
         if sources.get(step.column) not in table.frame.columns:
@@ -53,22 +70,22 @@ def with_original(project: GrownProject, table: Table, sources: dict[str, str] |
     if test is not None and (moved := {a: b for a, b in sources.items() if a != b and a in test.frame}):
         displaced = [name for name in test.frame if name in moved.values() and name not in moved]
         test = Table(test.frame.drop(columns=displaced).rename(columns=moved), test.name)
-    return _with_table(replace(project, test_table=test), table, sources)
+    return _with_table(replace(project, test_table=test, origin=origin), table, sources)
 
 
-def _with_table(project: GrownProject, table: Table, sources: dict[str, str] | None = None) -> GrownProject:
+def _with_table(project: Project, table: Table, sources: dict[str, str] | None = None) -> Project:
     """Keep the roles and settings that still apply, each column under the name that it has now."""
     old, frame = project.table, table.frame
-    sources = {name: name for name in old.original.frame} if sources is None else sources
-    sources = {was: now for was, now in sources.items() if now in table.original.frame}
+    sources = {name: name for name in old.original_frame} if sources is None else sources
+    sources = {was: now for was, now in sources.items() if now in table.original_frame}
     names = {old.preparation.name_of(was): table.preparation.name_of(now) for was, now in sources.items()}
     target = names.get(project.target, project.target)
     if target not in frame.columns:
-        return first_project(table, guess_target(frame))
+        return replace(_started(table, guess_target(frame)), origin=project.origin)
     read_alike = {
         table.preparation.name_of(now)
         for was, now in sources.items()
-        if kind_of(old.original.frame[was]) == kind_of(table.original.frame[now])
+        if kind_of(old.original_frame[was]) == kind_of(table.original_frame[now])
     }
     wanted = {names.get(name) for name in project.features}
     if new_columns := set(frame.columns) - read_alike - {target}:
@@ -87,7 +104,7 @@ def _with_table(project: GrownProject, table: Table, sources: dict[str, str] | N
     return new if same_kind else with_task(new, _task_of(frame, target))
 
 
-def _with_classes_relabelled(new: GrownProject, old: GrownProject) -> GrownProject:
+def _with_classes_relabelled(new: Project, old: Project) -> Project:
     """The chosen outcome and the costs follow their classes, and go with them."""
     weights, before, after = old.recipe.class_weight, old.table.preparation, new.table.preparation
     if old.outcome is None and not isinstance(weights, tuple):
@@ -99,7 +116,7 @@ def _with_classes_relabelled(new: GrownProject, old: GrownProject) -> GrownProje
         values = before.values_for(before.source_of(old.target), [label])
         return next((one for one in (*map(labels.get, values, values), label) if one in classes), None)
 
-    new = new.labelled(outcome=old.outcome and now(old.outcome))
+    new = new.changed(outcome=old.outcome and now(old.outcome))
     if not isinstance(weights, tuple):
         return new
     moved = {
@@ -108,20 +125,20 @@ def _with_classes_relabelled(new: GrownProject, old: GrownProject) -> GrownProje
     return new.with_recipe(class_weight=None if None in moved else tuple(moved.items()))
 
 
-def with_features(project: GrownProject, names: Collection[str]) -> GrownProject:
+def with_features(project: Project, names: Collection[str]) -> Project:
     """A column that the tree may ask about is no longer the weights."""
     features = tuple(name for name in project.table.frame.columns if name in names)
     return project.changed(features=features, weight=None if project.weight in names else project.weight)
 
 
-def with_weight(project: GrownProject, name: str | None) -> GrownProject:
+def with_weight(project: Project, name: str | None) -> Project:
     """The old weights become a feature again, if they are fit to be one."""
     old = project.weight
     returning = {old} if old and old in default_features(project.table.frame, project.target) else set()
     return with_features(project, {*project.features, *returning} - {name}).changed(weight=name)
 
 
-def with_target(project: GrownProject, target: str, task: Task | None = None) -> GrownProject:
+def with_target(project: Project, target: str, task: Task | None = None) -> Project:
     """Predict another column. The old target becomes a feature if it is fit to be one."""
     frame, old = project.table.frame, project.target
     if target != old:
@@ -129,12 +146,14 @@ def with_target(project: GrownProject, target: str, task: Task | None = None) ->
         features = tuple(
             name for name in frame.columns if name != target and name in project.features + returning
         )
-        project = project.changed(target=target, features=features, outcome=None, names=(), max_leaves=None)
+        project = project.changed(target=target, features=features, outcome=None, names=())
+        if isinstance(project.size, Leaves):  # a number of leaves was meant for the old tree
+            project = project.with_preset(project.preset).changed(test_share=project.test_share)
         project = with_costs(project.changed(weight=None) if project.weight == target else project, None)
     return with_task(project, task or _task_of(frame, target))
 
 
-def with_task(project: GrownProject, task: Task) -> GrownProject:
+def with_task(project: Project, task: Task) -> Project:
     """Regression leaves only the learners and pruners that need no classes."""
     project = project.changed(task=task)
     if task == "classification":
@@ -147,35 +166,63 @@ def with_task(project: GrownProject, task: Task) -> GrownProject:
     return project
 
 
-def with_costs(project: GrownProject, weights: ClassWeight) -> GrownProject:
+def with_costs(project: Project, weights: ClassWeight) -> Project:
     """A cost asks for answers, and rates come back when it goes. An alpha is chosen again."""
     before, new = project.recipe.class_weight, project.with_recipe(class_weight=weights)
-    if isinstance(new.pruning, CCP) and new.pruning.alpha is not None:
-        new = new.changed(pruning=CCP(None, new.pruning.cost))
-    if weights and not before and new.recipe.goal == "rates":
+    if isinstance(new.size, CCP):
+        new = new.changed(size=CCP(None, new.size.cost))
+    if weights and not before and new.recipe.for_rates:
         return new.with_goal("answers")
     if before and not weights and new == new.with_goal("answers"):
         return new.with_goal(_first_goal(new.table))
     return new
 
 
-def usual_goal(project: GrownProject) -> Goal:
+def usual_goal(project: Project) -> Goal:
     """The goal that Practical and the search for a good tree aim at."""
     if project.preset == "practical" or project.recipe.class_weight:
         return project.recipe.goal
     return _first_goal(project.table)
 
 
+def with_algorithm(project: Project, algorithm: str) -> Project:
+    """Follow the preset, but keep a pruner that the user picked. An alpha means nothing to another tree."""
+    new = project.with_preset(project.preset, algorithm).changed(test_share=project.test_share)
+    if project.task not in new.recipe.learner.figures:
+        raise DtvizError("needs_classes", algorithm=new.recipe.learner.name, target=project.target)
+    picked = project.size != project.with_preset(project.preset).size
+    return new.changed(size=project.size) if picked and not isinstance(project.size, CCP | Leaves) else new
+
+
+def with_usual_preset(project: Project, preset: Preset) -> Project:
+    return project.with_preset(preset, goal=usual_goal(project))
+
+
+def with_choices(project: Project, choices: Mapping[str, Any]) -> Project:
+    """Make the choices of a command or a link, in turn, as the app's controls do. They go by their fields."""
+    if "algorithm" in choices:
+        project = with_algorithm(project, choices["algorithm"])
+    if "preset" in choices:
+        check_choice("preset", choices["preset"], PRESETS)
+        project = with_usual_preset(project, choices["preset"])
+    if "class_weight" in choices:
+        project = with_costs(project, choices["class_weight"])
+    if choices.get("goal", project.recipe.goal) != project.recipe.goal:
+        project = project.with_goal(choices["goal"])
+    project = project.with_recipe(**{f.name: choices[f.name] for f in fields(Recipe) if f.name in choices})
+    size = size_of(choices.get("pruning", project.pruning), choices.get("max_leaves"))
+    others = {name: choices[name] for name in ("test_share", "seed", "outcome") if name in choices}
+    return project.changed(size=size, **others)
+
+
 def _task_of(frame: pd.DataFrame, target: str) -> Task:
     return cast(Task, guess_task(frame[target]))
 
 
-def first_project(table: Table, target: str) -> GrownProject:
-    project = GrownProject(
-        table, target, _task_of(table.frame, target), default_features(table.frame, target)
-    )
-    return project.with_preset(default_preset(len(table.frame)), goal=_first_goal(table))
+def _started(table: Table, target: str) -> Project:
+    project = Project(table, target, _task_of(table.frame, target), default_features(table.frame, target))
+    return with_usual_preset(project, "practical" if _first_goal(table) == "rates" else "textbook")
 
 
 def _first_goal(table: Table) -> Goal:
-    return "rates" if default_preset(len(table.frame)) == "practical" else "answers"
+    return "rates" if len(table.frame) >= ROWS_FOR_PRACTICAL else "answers"

@@ -1,17 +1,16 @@
-"""Grow, then prune; with the inner cross-validation that chooses CCP's alpha."""
+"""Grow, then prune; with the cross-validation that chooses a size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from dtviz.compiled import CELLS_WORTH_THREADS
 from dtviz.data.binning import Ranges
 from dtviz.data.dataset import Dataset
-from dtviz.data.folds import Fold, folds, hold_out, run_folds
+from dtviz.data.folds import Fold, cross_validate, folds, hold_out
 from dtviz.errors import DtvizError
-from dtviz.grow.blanks import with_blank_rules, with_surrogates_of
+from dtviz.grow.blanks import with_blank_rules
 from dtviz.grow.grower import grow
 from dtviz.grow.recipe import Edit, Recipe
 from dtviz.grow.setup import prepare, rows_that_count
@@ -23,8 +22,8 @@ from dtviz.prune.methods import CCP, MEP, PEP, REGRESSION_METHODS, REP, Cost, Pr
 from dtviz.prune.pep import judge_pessimistic
 from dtviz.prune.ranking import Ranking, RankScores, scores_by_size
 from dtviz.prune.rep import judge_reduced_error
-from dtviz.prune.size import within_leaves
-from dtviz.tree.routing import can_answer
+from dtviz.prune.size import Leaves, Size, pruning_of, within_leaves
+from dtviz.tree.routing import decide
 from dtviz.tree.short_forms import with_short_forms
 from dtviz.tree.split import Groups
 from dtviz.tree.tree import Tree
@@ -37,7 +36,7 @@ RANKING_FOLDS, ROWS_FOR_NO_REPEATS, ROWS_FOR_ONE_FOLD, MOST_ROWS_IN_FOLD = 5, 2_
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """The cross-validated error of each step of a CCP sequence: weighted error rate, or mean square."""
+    """The cross-validated errors of several prunings of one tree: weighted error rates, or mean squares."""
 
     error: np.ndarray
     standard_error: np.ndarray
@@ -58,9 +57,7 @@ class Validation:
 class Fit:
     """A tree grown on some rows, which can then be pruned in several ways without growing it again.
 
-    If all the rows that it will be `asked` about are given, and none needs a surrogate, it may be an outline.
-    A `ranking` sets the smallest leaf, and chooses alpha in place of the cross-validation by errors.
-    A tree that will be `read_out` gets short forms of its long thresholds, at a sort of their columns.
+    A `ranking` that was worked out beforehand sets the smallest leaf.
     A fold takes the `ranges` that the edits were made on: see `edited_ranges`.
     """
 
@@ -71,12 +68,10 @@ class Fit:
         edits: tuple[Edit, ...] = (),
         seed: int = 0,
         kept_for_pruning: float = 0.0,
-        asked: Sequence[Dataset] | None = None,
         ranking: Ranking | None = None,
-        read_out: bool = False,
         ranges: Ranges | None = None,
     ) -> None:
-        self.ranking = ranking
+        self._ranking = ranking
         if ranking is not None:
             recipe = replace(recipe, min_samples_leaf=ranking.min_samples_leaf)
         self.recipe, self.edits, self.seed = recipe, edits, seed
@@ -85,17 +80,7 @@ class Fit:
             growing, pruning = hold_out(dataset, kept_for_pruning, seed)
             self.dataset, self.pruning_rows = dataset.take(growing), dataset.take(pruning)
         self.training = prepare(self.dataset, recipe, edited=bool(edits), ranges=ranges)
-        others = [*(asked or ()), *filter(None, [self.pruning_rows])]
-        self.grown = grow(
-            self.training, edits, outline=asked is not None and not any(o.has_blanks for o in others)
-        )
-        self._whole: Tree | None = None
-        if self.grown.is_outline and not all(
-            can_answer(self.grown, o.recoded(self.grown.schema).values) for o in others
-        ):
-            self.grown = self.completed(self.grown)
-        if read_out:
-            self.grown = with_short_forms(self.grown, self.dataset.values)
+        self.grown = with_short_forms(grow(self.training, edits), self.dataset.values)
         self._sequences: dict[Cost, CcpSequence] = {}
         self._validations: dict[Cost, Validation] = {}
 
@@ -106,13 +91,12 @@ class Fit:
         grouped = {edit.split.column for edit in self.edits if isinstance(edit.split, Groups)}
         return {place: edges for place in grouped if (edges := columns[place].edges) is not None}
 
-    def completed(self, tree: Tree) -> Tree:
-        """Return the grown tree, or one pruned from it, with its surrogates."""
-        if not tree.is_outline:
-            return tree
-        if self._whole is None:
-            self._whole = grow(self.training, self.edits)
-        return with_surrogates_of(self._whole, tree, self.recipe.learner)
+    @property
+    def ranking(self) -> Ranking | None:
+        """How well each size ranks unseen rows, if that is what the tree is for."""
+        if self._ranking is None and self.recipe.for_rates:
+            self._ranking = best_ranking(rankings(self.dataset, self.recipe, self.seed))
+        return self._ranking
 
     @property
     def class_costs(self) -> np.ndarray:
@@ -125,12 +109,16 @@ class Fit:
         return self._sequences[cost]
 
     def validation(self, cost: Cost) -> Validation:
+        """Of each step of the CCP sequence."""
         if cost not in self._validations:
-            self._validations[cost] = self._validate(cost)
+            alphas = self.sequence(cost).alphas
+            # A step stands for a range of alphas, and is tried at the range's geometric middle.
+            tried = np.append(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]), np.inf)
+            self._validations[cost] = self.validate(self._folds, cost, tried)
         return self._validations[cost]
 
     def is_validated(self, cost: Cost) -> bool:
-        return cost in self._validations
+        return cost in self._validations or self._ranking is not None
 
     def best_alpha(self, cost: Cost) -> float:
         sequence = self.sequence(cost)
@@ -152,37 +140,38 @@ class Fit:
             return apply(grown, judge_pessimistic(grown))
         if isinstance(method, MEP):
             return apply(grown, judge_minimum_error(grown, method.m))
-        if grown.has_groups:  # a raised split meets categories that it never saw
-            grown = self.completed(grown)
         pruned = prune_error_based(grown, self.training.dataset, method)
-        return replace(
-            pruned, tree=with_blank_rules(pruned.tree, self.recipe.learner, outline=grown.is_outline)
-        )
+        return replace(pruned, tree=with_blank_rules(pruned.tree, self.recipe.learner))
 
-    def _validate(self, cost: Cost) -> Validation:
-        alphas = self.sequence(cost).alphas
+    def tree_by(self, method: Pruning) -> Tree:
+        if kept_for_pruning(method) and self.pruning_rows is None:  # it has to grow on fewer rows
+            return fit_tree(self.dataset, self.recipe, method, self.edits, self.seed)
+        return self.prune(method).tree
+
+    def validate(
+        self,
+        divide: Callable[[Dataset], list[Fold]],
+        cost: Cost,
+        alphas: np.ndarray,
+        others: Sequence[Pruning] = (),
+        stage: str = "alpha",
+    ) -> Validation:
+        """Cross-validate CCP at each of some ascending alphas, and then some other pruners."""
         dataset = _rows_for_folds(self.dataset, self.recipe)
-        # A step stands for a range of alphas, and is tried at the range's geometric middle.
-        tried = np.append(np.sqrt(alphas[:-1]) * np.sqrt(alphas[1:]), np.inf)
-        parts = folds(dataset, 10 if len(dataset) < ROWS_FOR_FEWER_FOLDS else 5, self.seed)
+        parts = divide(dataset)
         # The standard error needs errors to the fourth power, so they are measured in a unit near their size.
         unit = 2.0 ** np.frexp(np.ptp(dataset.target))[1] if dataset.schema.regression else 1.0
-        work = partial(
-            _fold_losses,
-            dataset,
-            self.recipe,
-            self.edits,
-            self.edited_ranges,
-            cost,
-            tried,
-            self.class_costs,
-            unit,
-        )
-        results = run_folds(work, parts, "alpha", heavy=dataset.values.size >= CELLS_WORTH_THREADS / 4)
-        losses, squares = sum(results, np.zeros((len(alphas), 2))).T
-        rows = len(dataset)
-        spread = np.sqrt(np.maximum(squares - losses**2 / rows, 0.0))
-        return Validation(losses / rows * unit**2, spread / rows * unit**2, len(parts))
+        grower = partial(Fit, recipe=self.recipe, edits=self.edits, seed=self.seed, ranges=self.edited_ranges)
+        score = partial(_losses, grower, cost, alphas, others, self.class_costs, unit)
+        totals = sum(cross_validate(score, dataset, parts, stage), np.zeros((len(alphas) + len(others), 2)))
+        scored = sum(dataset.each_weight[test].sum() for _, test in parts) or 1.0
+        errors, squares = totals.T / scored
+        # Repeats score the same rows again, so they do not shrink the standard error.
+        spread = np.sqrt(np.maximum(squares - errors**2, 0.0) / min(scored, len(dataset)))
+        return Validation(errors * unit**2, spread * unit**2, len(parts))
+
+    def _folds(self, rows: Dataset) -> list[Fold]:
+        return folds(rows, 10 if len(rows) < ROWS_FOR_FEWER_FOLDS else 5, self.seed)
 
 
 def kept_for_pruning(method: Pruning | None) -> float:
@@ -192,33 +181,30 @@ def kept_for_pruning(method: Pruning | None) -> float:
 def fit_tree(
     dataset: Dataset,
     recipe: Recipe,
-    method: Pruning | None,
+    size: Size,
     edits: tuple[Edit, ...] = (),
     seed: int = 0,
-    asked: Sequence[Dataset] | None = None,
-    max_leaves: int | None = None,
     ranges: Ranges | None = None,
 ) -> Tree:
-    ranking = best_ranking(rankings(dataset, recipe, seed))
-    fit = Fit(dataset, recipe, edits, seed, kept_for_pruning(method), asked, ranking, ranges=ranges)
-    return within_leaves(fit.grown if method is None else fit.prune(method).tree, max_leaves)
+    method = pruning_of(size)
+    ranking = best_ranking(rankings(dataset, recipe, seed)) if recipe.tunes_smallest_leaf else None
+    fit = Fit(dataset, recipe, edits, seed, kept_for_pruning(method), ranking, ranges)
+    tree = fit.grown if method is None else fit.prune(method).tree
+    return within_leaves(tree, size) if isinstance(size, Leaves) else tree
 
 
 def rankings(dataset: Dataset, recipe: Recipe, seed: int) -> list[Ranking]:
-    """Score each smallest leaf across folds, if the goal is rates. The user's own is the only one tried."""
-    if not recipe.is_sized_by_ranking:
-        return []
+    """Score each smallest leaf across folds. One that the user or the learner sets is the only one tried."""
     dataset = _rows_for_folds(dataset, recipe)
-    rows = len(dataset)
-    fewest = min(BELIEVABLE_ROWS, max(rows // 8, 5))
-    tried = sorted({recipe.min_samples_leaf or max(round(share * rows), fewest) for share in LEAF_SHARES})
+    rows, tried = len(dataset), [recipe.least_leaf_rows]
+    if recipe.tunes_smallest_leaf and recipe.min_samples_leaf is None:
+        fewest = min(BELIEVABLE_ROWS, max(rows // 8, 5))
+        tried = sorted({max(round(share * rows), fewest) for share in LEAF_SHARES})
     if rows >= ROWS_FOR_ONE_FOLD:
         parts = [hold_out(dataset, max(1 / RANKING_FOLDS, 1 - MOST_ROWS_IN_FOLD / rows), seed)]
     else:
-        seeds = [(seed + repeat) % 2**32 for repeat in range(1 + (rows < ROWS_FOR_NO_REPEATS))]
-        parts = [part for own in seeds for part in folds(dataset, RANKING_FOLDS, own)]
-    work = partial(_fold_scores, dataset, recipe, tried)
-    results = run_folds(work, parts, "alpha", heavy=dataset.values.size >= CELLS_WORTH_THREADS / 4)
+        parts = folds(dataset, RANKING_FOLDS, seed, repeats=1 + (rows < ROWS_FOR_NO_REPEATS))
+    results = cross_validate(partial(_rank_scores, recipe, tried, rows), dataset, parts, "alpha")
     return [
         Ranking.of(leaf, [fold[place] for fold in results], dataset.effective_rows)
         for place, leaf in enumerate(tried)
@@ -235,27 +221,41 @@ def best_ranking(tried: list[Ranking]) -> Ranking | None:
     return max(reversed(tried), key=lambda ranking: ranking.best_merit, default=None)
 
 
-def _fold_scores(dataset: Dataset, recipe: Recipe, tried: list[int], fold: Fold) -> list[RankScores]:
-    training, test = dataset.take(fold[0]), dataset.take(fold[1])
-    scaled = (max(round(leaf * len(training) / len(dataset)), 1) for leaf in tried)
-    fits = (Fit(training, replace(recipe, min_samples_leaf=leaf), asked=[test]) for leaf in scaled)
+def row_losses(answers: np.ndarray, rows: Dataset, class_weight: np.ndarray) -> np.ndarray:
+    """Each row's squared error, or the weight of its class if it was answered wrongly."""
+    if rows.schema.regression:
+        return (answers - rows.target) ** 2
+    weights = np.append(class_weight, 1.0)[rows.target.astype(np.intp)]  # an unknown class is -1
+    return weights * (answers != rows.target)
+
+
+def _rank_scores(
+    recipe: Recipe, tried: list[int], rows: int, training: Dataset, test: Dataset
+) -> list[RankScores]:
+    scaled = (max(round(leaf * len(training) / rows), 1) for leaf in tried)
+    fits = (Fit(training, replace(recipe, min_samples_leaf=leaf)) for leaf in scaled)
     return [scores_by_size(fit.sequence("impurity"), test.recoded(fit.grown.schema)) for fit in fits]
 
 
-def _fold_losses(
-    dataset: Dataset,
-    recipe: Recipe,
-    edits: tuple[Edit, ...],
-    ranges: Ranges,
+def _losses(
+    grower: Callable[[Dataset], Fit],
     cost: Cost,
     alphas: np.ndarray,
+    others: Sequence[Pruning],
     class_weight: np.ndarray,
     unit: float,
-    fold: Fold,
+    training: Dataset,
+    test: Dataset,
 ) -> np.ndarray:
-    test = dataset.take(fold[1])
-    tree = Fit(dataset.take(fold[0]), recipe, edits, asked=[test], ranges=ranges).grown
+    """A line for each alpha, then for each other pruner: the summed loss, and its summed square."""
+    fit = grower(training)
+    tree, test = fit.grown, test.recoded(fit.grown.schema)
+    losses = [
+        row_losses(decide(fit.tree_by(method), test.values), test, class_weight) * test.each_weight / unit**2
+        for method in others
+    ]
     if tree.schema.regression:
         tree = replace(tree, statistics=tree.statistics / [1, unit, unit] / [1, 1, unit])
         test, alphas = replace(test, target=test.target / unit), alphas / unit / unit
-    return CcpSequence(tree, cost).losses(test.recoded(tree.schema), alphas, class_weight)
+    by_alpha = CcpSequence(tree, cost).losses(test, alphas, class_weight) if len(alphas) else np.empty((0, 2))
+    return np.vstack([by_alpha, *([own.sum(), own @ own] for own in losses)])

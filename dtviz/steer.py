@@ -1,20 +1,22 @@
 """Changing a tree by hand. A node is one of `project.tree`, and a change returns a new project."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from dtviz.errors import DtvizError
 from dtviz.grow.recipe import Edit
 from dtviz.grow.setup import Training
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.prune.ranking import MOST_LEAVES
-from dtviz.prune.size import Sizes
+from dtviz.prune.size import Leaves, Subtrees
 from dtviz.tree.builder import check_split
 from dtviz.tree.layout import Stop
 from dtviz.tree.split import Groups, Path, Split
 from dtviz.tree.tree import Tree
 
 
-def with_split(project: GrownProject, node: int, split: Split, *, one_level: bool = False) -> GrownProject:
+def with_split(project: Project, node: int, split: Split, *, one_level: bool = False) -> Project:
     """Force a split. Its children grow on, unless `one_level` or the node was made a leaf by hand."""
     search = project.search(node)
     if not _fits(split, search.training):
@@ -31,11 +33,11 @@ def with_split(project: GrownProject, node: int, split: Split, *, one_level: boo
     return _replacing(project, node, edits)
 
 
-def with_leaf(project: GrownProject, node: int) -> GrownProject:
+def with_leaf(project: Project, node: int) -> Project:
     return _replacing(project, node, [Edit(_grown_path(project, node), None)])
 
 
-def with_one_more_level(project: GrownProject, node: int) -> GrownProject:
+def with_one_more_level(project: Project, node: int) -> Project:
     """Make the algorithm's best split here, and stop at its children."""
     best = project.search(node).best
     if best is None or best.split is None:
@@ -43,7 +45,7 @@ def with_one_more_level(project: GrownProject, node: int) -> GrownProject:
     return with_split(project, node, best.split, one_level=True)
 
 
-def with_rest_grown(project: GrownProject, node: int) -> GrownProject:
+def with_rest_grown(project: Project, node: int) -> Project:
     """Let the algorithm go on from every leaf made by hand at or under this node."""
     path = _grown_path(project, node)
     return _with_edits(
@@ -51,38 +53,38 @@ def with_rest_grown(project: GrownProject, node: int) -> GrownProject:
     )
 
 
-def is_stopped(project: GrownProject, node: int) -> bool:
+def is_stopped(project: Project, node: int) -> bool:
     """Whether an edit keeps the algorithm from going on at or under this node."""
     path = _grown_path(project, node)
     return any(edit.split is None and _within(edit.path, path) for edit in project.edits)
 
 
-def bare_root(project: GrownProject) -> GrownProject:
+def bare_root(project: Project) -> Project:
     return _with_edits(project, [Edit((), None)], ())
 
 
-def with_next_size(project: GrownProject, step: int) -> GrownProject:
+def with_next_size(project: Project, step: int) -> Project:
     """Go one size up or down among the best subtrees of the tree as grown. This replaces the pruner."""
-    grown, now = project.pruned_by(None), project.tree.n_filled_leaves
+    grown, now = project.changed(size=None), project.tree.n_filled_leaves
     # The next size that saves anything may lie some splits away, and a split may be wide.
     most = now + MOST_LEAVES + 2 * int(grown.tree.nodes["n_children"].max()) if step > 0 else now
-    sizes = Sizes(grown.tree, most).leaves
+    sizes = Subtrees(grown.tree, most).leaves
     beyond = sizes[sizes > now] if step > 0 else sizes[sizes < now][::-1]
-    return grown.changed(max_leaves=int(beyond[0])) if len(beyond) else grown if step > 0 else project
+    return grown.changed(size=Leaves(int(beyond[0]))) if len(beyond) else grown if step > 0 else project
 
 
-def can_resize(project: GrownProject, step: int) -> bool:
+def can_resize(project: Project, step: int) -> bool:
     tree = project.tree
     if step > 0:
         return tree.n_filled_leaves < project.fit.grown.n_filled_leaves
     return bool((~tree.is_leaf & ~tree.protected).any())
 
 
-def without_edits(project: GrownProject) -> GrownProject:
+def without_edits(project: Project) -> Project:
     return project.changed(edits=())
 
 
-def edits_under(project: GrownProject, node: int) -> list[Edit]:
+def edits_under(project: Project, node: int) -> list[Edit]:
     """The hand edits strictly beneath a node, which a new split there would discard."""
     path = _grown_path(project, node)
     return [edit for edit in project.edits if edit.by_hand and edit.path != path and _within(edit.path, path)]
@@ -98,7 +100,7 @@ def _fits(split: Split, training: Training) -> bool:
     return training.can_make(split) and not has_empty_branch
 
 
-def _grown_path(project: GrownProject, node: int) -> Path:
+def _grown_path(project: Project, node: int) -> Path:
     return project.fit.grown.path(int(project.tree.nodes["origin"][node]))
 
 
@@ -106,7 +108,7 @@ def _within(path: Path, top: Path) -> bool:
     return path[: len(top)] == top
 
 
-def _replacing(project: GrownProject, node: int, new: list[Edit]) -> GrownProject:
+def _replacing(project: Project, node: int, new: list[Edit]) -> Project:
     """Put new edits in place of all at or under a node, and hold the splits above it where they are."""
     grown, path = project.fit.grown, _grown_path(project, node)
     held = {
@@ -117,27 +119,26 @@ def _replacing(project: GrownProject, node: int, new: list[Edit]) -> GrownProjec
     return _with_edits(project, [*held.values(), *new], path)
 
 
-def _with_edits(project: GrownProject, edits: list[Edit], path: Path) -> GrownProject:
+def _with_edits(project: Project, edits: list[Edit], path: Path) -> Project:
     """Apply edits that differ from the old ones only at and under `path`, and leave the rest as it is."""
     by_hand = {edit.path for edit in edits if edit.by_hand}
     needed = {own[:depth] for own in by_hand for depth in range(len(own) + 1)}
     kept = (e for e in edits if e.path in needed or (e.split is None and e.path[:-1] in by_hand))
-    chosen = project.pruned.alpha if project.pruned and getattr(project.pruning, "alpha", 0) is None else None
-    new = project.changed(edits=tuple(sorted(kept, key=lambda e: e.path)), held_alpha=chosen)
-    if project.max_leaves is None or not path:
+    new, size = project.changed(edits=tuple(sorted(kept, key=lambda e: e.path))), project.size
+    if not (isinstance(size, Leaves) and path and new.edits):
         return new
     # Leaves that the edit frees or takes must not go to other branches, or come from them.
-    most, outside = project.max_leaves + MOST_LEAVES, splits_outside(project, path)
-    sizes = Sizes(new.changed(max_leaves=None).tree, most)
+    outside = splits_outside(project, path)
+    sizes = Subtrees(new.changed(size=size.after).tree, size.count + MOST_LEAVES)
     fitting = (
         n
         for n in sizes.leaves[::-1].tolist()
         if _splits_outside(new.fit.grown, sizes.subtree(n), path) == outside
     )
-    return new.changed(max_leaves=next(fitting, project.max_leaves))
+    return new.changed(size=replace(size, for_edits=next(fitting, size.count) - size.most))
 
 
-def splits_outside(project: GrownProject, path: Path) -> bytes:
+def splits_outside(project: Project, path: Path) -> bytes:
     """A value that stays the same for as long as the tree does, apart from what is at and under a path."""
     return _splits_outside(project.fit.grown, project.tree, path)
 

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dtviz.explain.weighting import weighting_notes
-from dtviz.ui.compare.field import controls, line_up
+from dtviz.ui.compare.lineup import controls, line_up
 from dtviz.ui.compare.plots import plots_panel, stability_panel
 from dtviz.ui.compare.scores import scores_panel
 from dtviz.ui.compare.state import CompareState
@@ -17,17 +17,17 @@ PANELS = {"trees": trees_panel, "scores": scores_panel, "plots": plots_panel, "s
 def show() -> None:
     session = open_page()
     t = session.t
-    if session.project.table is None:
+    if not session.project.table.has_rows:
         st.info(t("compare.without_rows"))
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         labels = {name: t(f"compare.tab.{name}") for name in PANELS}
         tab = tabs(session, session.state(CompareState).tab, "compare_tab", labels)
         controls(session)
-    if (field := line_up(session)) is not None:
-        for note in weighting_notes(field.projects[0].tree, t, field.projects[0].test_rows):
+    if (lineup := line_up(session)) is not None:
+        for note in weighting_notes(lineup.projects[0].tree, t, lineup.projects[0].test_rows):
             say(note, "quiet")
-        PANELS[tab](session, field)
+        PANELS[tab](session, lineup)
 
 
 show()

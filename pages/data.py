@@ -5,7 +5,6 @@ from functools import partial
 import streamlit as st
 
 from dtviz.explain.preparation import step_sentences
-from dtviz.project import StoredProject
 from dtviz.ui.data import columns, findings, grid, prepare, roles, source
 from dtviz.ui.data.state import DataState
 from dtviz.ui.data.welcome import sample_tree, welcome
@@ -26,7 +25,7 @@ def grow(session: Session) -> None:
 
 def table_panels(session: Session) -> None:
     project, t = session.project, session.t
-    if isinstance(project, StoredProject):
+    if not project.has_working:
         stored_notice(session, project)
         st.page_link(page_file("grow"), label=t("data.see_tree"))
         for sentence in step_sentences(project.tree.schema.preparation, t):

@@ -13,7 +13,7 @@ from dtviz.ui.views.widgets import tabs
 
 def show() -> None:
     session = open_page(settings=False)
-    tree, t = session.project.complete_tree, session.t
+    tree, t = session.project.tree, session.t
     labels = {"case": t("predict.tab.case"), "file": t("predict.tab.file")}
     if tabs(session, session.state(PredictState).tab, "predict_tab", labels) == "file":
         file_panel(session)

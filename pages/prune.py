@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from dtviz.project import GrownProject
 from dtviz.ui.prune import ccp, evidence, methods
 from dtviz.ui.prune.state import PruneState
 from dtviz.ui.shell.frame import open_page
@@ -14,7 +13,7 @@ from dtviz.ui.views.widgets import choice, say, tabs
 def show() -> None:
     session = open_page()
     project, t, state = session.project, session.t, session.state(PruneState)
-    if not isinstance(project, GrownProject):
+    if not project.has_working:
         st.info(t("prune.without_rows"))
         return
     curve = ccp.current_curve(session) if methods.uses_slider(project) else None
@@ -51,7 +50,7 @@ def show() -> None:
             methods.side_by_side(session)
         elif curve is None:
             evidence.verdicts_table(session, view)
-        elif project.max_leaves is None:
+        else:
             evidence.links_table(session, view)
 
 

@@ -6,6 +6,7 @@ from dtviz.api.model import Classifier, ClassWeight, Regressor, TreeModel
 from dtviz.api.significance import CHAIDClassifier, CHAIDRegressor, CTreeClassifier, CTreeRegressor
 from dtviz.project import Project
 from dtviz.prune.methods import Pruning
+from dtviz.prune.size import max_leaves_of
 
 
 class _Classifier(Classifier):
@@ -106,6 +107,6 @@ def estimator_for(project: Project, *, named: bool = True) -> TreeModel:
         **model._parameters_for(project.recipe),
         pruning=project.pruning,
         random_state=project.seed,
-        max_leaves=project.max_leaves,
+        max_leaves=max_leaves_of(project.size),
     )
     return model._adopt(project, named=named)

@@ -16,7 +16,7 @@ from dtviz.data.schema import Schema, Task
 from dtviz.data.table import Table
 from dtviz.data.weights import read_weights
 from dtviz.errors import DtvizError
-from dtviz.project import GrownProject
+from dtviz.project import Project
 
 
 @contextmanager
@@ -57,7 +57,7 @@ def as_target(y: Any) -> pd.Series:
     return y.reset_index(drop=True)
 
 
-def as_project(X: Any, y: Any, task: Task, sample_weight: Any) -> GrownProject:
+def as_project(X: Any, y: Any, task: Task, sample_weight: Any) -> Project:
     """Join X, y and any weights, row by row in order."""
     frame, target = as_frame(X), as_target(y)
     if len(frame) != len(target):
@@ -72,7 +72,7 @@ def as_project(X: Any, y: Any, task: Task, sample_weight: Any) -> GrownProject:
     weight = None
     if sample_weight is not None:
         frame, weight = _beside(frame, _as_weights(sample_weight, len(frame)), "weight")
-    return GrownProject(Table(frame, shared=False), name, task, features, weight=weight)
+    return Project(Table(frame, shared=False), name, task, features, weight=weight)
 
 
 def _beside(frame: pd.DataFrame, cells: pd.Series, unnamed: str) -> tuple[pd.DataFrame, str]:

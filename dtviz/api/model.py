@@ -1,7 +1,6 @@
 """What every estimator shares: fitting through a Project, and the views of the fitted tree."""
 
 import warnings
-from collections.abc import Callable
 from dataclasses import fields, replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -29,13 +28,14 @@ from dtviz.explain.segments import segments_frame
 from dtviz.grow.recipe import Recipe, check_choice, check_level
 from dtviz.grow.setup import NO_LIMIT
 from dtviz.i18n import LANGUAGES, Translator
-from dtviz.project import GrownProject, Project, as_grown
+from dtviz.project import Project
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.methods import COSTS, Cost, Pruning
+from dtviz.prune.size import size_of
 from dtviz.tree.importance import impurity_importance
-from dtviz.tree.routing import can_answer, decide, predict
+from dtviz.tree.routing import decide, predict
 from dtviz.tree.split import Path
-from dtviz.tree.tree import SurrogatesPutOff, Tree
+from dtviz.tree.tree import Tree
 
 ClassWeight = dict[Any, float] | str | None
 
@@ -84,7 +84,7 @@ class TreeModel(BaseEstimator):
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
         project = as_project(X, y, self._task, sample_weight).changed(
-            recipe=self._recipe(), pruning=self.pruning, seed=seed, max_leaves=self.max_leaves
+            recipe=self._recipe(), size=size_of(self.pruning, self.max_leaves), seed=seed
         )
         return self._adopt(project, named=hasattr(X, "columns"))
 
@@ -92,12 +92,15 @@ class TreeModel(BaseEstimator):
         given = self.get_params(deep=False)
         for name in self._recipe_names:
             check_level(name, given[name])
-        settings = {field: given[name] for name, field in self._recipe_fields().items()}
+        # A default is left to the learner, so that another learner can choose its own in the app.
+        usual = type(self)().get_params(deep=False)
+        fields_of = self._recipe_fields().items()
+        settings = {field: given[name] for name, field in fields_of if repr(given[name]) != repr(usual[name])}
         if isinstance(settings.get("class_weight"), dict):
             settings["class_weight"] = tuple(settings["class_weight"].items())
         if given["max_depth"] is None and Recipe(self._algorithm).depth_limit is not None:
             settings["max_depth"] = NO_LIMIT  # to a Recipe, None is the learner's own limit
-        return Recipe(self._algorithm, **settings).with_defaults_unset()
+        return Recipe(self._algorithm, **settings)
 
     def _parameters_for(self, recipe: Recipe) -> dict[str, Any]:
         """Those that a recipe sets."""
@@ -137,17 +140,6 @@ class TreeModel(BaseEstimator):
         _ = self._project  # refuses an estimator that is not fitted
         return self._fitted
 
-    @property
-    def _complete_tree(self) -> Tree:
-        return self._project.complete_tree if self._tree.is_outline else self._tree
-
-    def _answer(self, how: Callable[[Tree, np.ndarray], np.ndarray], X: Any) -> np.ndarray:
-        values = self._encode(X)
-        try:
-            return how(self._tree, values)
-        except SurrogatesPutOff:
-            return how(self._complete_tree, values)
-
     def _encode(self, X: Any) -> np.ndarray:
         schema, frame = self._tree.schema, as_frame(X)
         # A project file does not say whether x0, x1, … were real names, so those match by name too.
@@ -171,7 +163,7 @@ class TreeModel(BaseEstimator):
         return column_for_scoring(as_target(y), schema.target, schema.preparation)
 
     def _scored(self, metric: Any, X: Any, y: Any, sample_weight: Any) -> float:
-        predicted, target = self._answer(decide, X), self._target(y)
+        predicted, target = decide(self._tree, self._encode(X)), self._target(y)
         if len(predicted) != len(target):
             raise DtvizError("lengths_differ", rows=len(predicted), targets=len(target))
         known = target.notna().to_numpy()
@@ -196,29 +188,27 @@ class TreeModel(BaseEstimator):
 
     def to_dict(self) -> dict[str, Any]:
         """The root, with its children nested in it."""
-        return tree_as_dict(self._complete_tree)
+        return tree_as_dict(self._tree)
 
     def candidates(self, path: Path = (), feature: str | None = None) -> pd.DataFrame:
         """Each column's best split at a node, ranked; or, given a feature, every split of it."""
         if not np.iterable(path) or not all(isinstance(branch, Integral) for branch in path):
             raise DtvizError("no_such_node", path=repr(path))
-        search = as_grown(self._project).search(self._tree.node_at(tuple(path)))
+        search = self._project.search(self._tree.node_at(tuple(path)))
         return candidates_frame(search) if feature is None else alternatives_frame(search, str(feature))
 
     def pruning_path(self, cost: Cost = "impurity") -> pd.DataFrame:
         """The cost-complexity sequence of the tree as it was grown."""
         check_choice("cost", cost, COSTS)
         project = self._project
-        sequence = (
-            project.fit.sequence(cost) if isinstance(project, GrownProject) else CcpSequence(self._tree, cost)
-        )
+        sequence = project.fit.sequence(cost) if project.has_working else CcpSequence(self._tree, cost)
         return pd.DataFrame({"alpha": sequence.alphas, "leaves": sequence.leaves, "cost": sequence.costs})
 
     def pruning_decisions(self) -> pd.DataFrame:
         """The verdict at each node that the pruner judged, with the numbers that it compared."""
         if self._project.pruning is None:
             return pd.DataFrame(columns=["path", "verdict", "as_leaf", "as_subtree"])
-        project = as_grown(self._project)
+        project = self._project
         assert project.pruned is not None
         return decisions_frame(project.fit.grown, project.pruned.decisions)
 
@@ -231,8 +221,7 @@ class TreeModel(BaseEstimator):
         counted = found.training
         if not (X is None and y is None and sample_weight is None):
             rows = as_answered_rows(schema, self._encode(X), self._target(y), sample_weight)
-            tree = self._tree if can_answer(self._tree, rows.values) else self._complete_tree
-            counted = tally(tree, found.leaves, found.outcome, rows)
+            counted = tally(self._tree, found.leaves, found.outcome, rows)
         return segments_frame(found, counted, project.segment_names, Translator())
 
     def to_rules(self, *, language: str = "en") -> str:
@@ -245,13 +234,13 @@ class TreeModel(BaseEstimator):
         """The source of a module with `predict(row: dict)`, which needs only the standard library."""
         from dtviz.export.python import python_module
 
-        return python_module(self._complete_tree, _translator(language))
+        return python_module(self._tree, _translator(language))
 
     def to_sql(self, table: str = "data", dialect: str = "sqlite") -> str:
         """A SELECT over `table` whose last column is `prediction`."""
         from dtviz.export.sql import tree_sql
 
-        return tree_sql(self._complete_tree, table, dialect, self._project.segment_names)
+        return tree_sql(self._tree, table, dialect, self._project.segment_names)
 
     def to_dot(self, *, language: str = "en") -> str:
         return tree_dot(self._tree, _translator(language), Focus.of(self._project))
@@ -270,10 +259,10 @@ class Classifier(ClassifierMixin, TreeModel):
         return np.array(classes, dtype=object if isinstance(classes[0], str) else None)
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.classes_[self._answer(decide, X)]
+        return self.classes_[decide(self._tree, self._encode(X))]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        return self._answer(predict, X)
+        return predict(self._tree, self._encode(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy on the rows that have a target."""
@@ -284,7 +273,7 @@ class Regressor(RegressorMixin, TreeModel):
     _task = "regression"
 
     def predict(self, X: Any) -> np.ndarray:
-        return self._answer(decide, X)
+        return decide(self._tree, self._encode(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R² on the rows that have a target."""

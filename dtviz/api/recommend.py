@@ -16,7 +16,7 @@ from dtviz.evaluate.recommend import Recommendation, recommend_for_rates, recomm
 from dtviz.explain.segments import sizing_text
 from dtviz.explain.verdicts import recommendation_text
 from dtviz.grow.recipe import GOALS, check_choice
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.prune.ranking import MOST_LEAVES
 
 
@@ -88,7 +88,7 @@ def _search_frame(found: Recommendation) -> pd.DataFrame:
     return frame.sort_values(["error", "leaves"], ignore_index=True)
 
 
-def _rankings_frame(project: GrownProject) -> pd.DataFrame:
+def _rankings_frame(project: Project) -> pd.DataFrame:
     chosen = project.fit.recipe.min_samples_leaf, project.tree.n_leaves
     lines = [
         (

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from dtviz.errors import DtvizError
 from dtviz.export.kinds import DIALECTS, FORMATS
-from dtviz.grow.learners import ALGORITHM_NAMES, DEFAULT, LEARNERS
+from dtviz.grow.learners import ALGORITHM_NAMES, LEARNERS
 from dtviz.i18n import LANGUAGES, Translator, language_of
 
 LOOPBACK = "127.0.0.1"
@@ -117,8 +117,8 @@ def _fit(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag("--with-table", action="store_true")
 
     flag = _Flags(parser, "growing", t)
-    flag("--algorithm", choices=list(ALGORITHM_NAMES), default=DEFAULT.algorithm)
-    flag("--preset", choices=["textbook", "practical"], default="textbook")
+    flag("--algorithm", choices=list(ALGORITHM_NAMES))
+    flag("--preset", choices=["textbook", "practical"])
     flag("--goal", choices=["answers", "rates"])
     flag("--convention", choices=list(dict.fromkeys(learner.convention for learner in LEARNERS)))
     for name in ("max-depth", "max-leaves", "min-samples-split", "min-samples-leaf", "bins", "seed"):

@@ -19,4 +19,5 @@ def run(options: Namespace, t: Translator) -> None:
         options.project,
         with_table=options.format in ("rules", "segments", "xlsx", "pptx", "html", "story", "script"),
     )
-    deliver(export(project, options.format, t, table=options.table, dialect=options.dialect), options.output)
+    given = {"table": options.table, "dialect": options.dialect, "project_file": options.project}
+    deliver(export(project, options.format, t, **given), options.output)

@@ -9,41 +9,33 @@ from typing import Any
 
 import pandas as pd
 
+from dtviz.change import first_project, with_choices, with_features, with_steps, with_task, with_weight
 from dtviz.cli.files import check_columns, check_not_input, read_options, refuse_unsettled, remark
 from dtviz.data.advice import advise
-from dtviz.data.blank_codes import codes_met, is_settled, likely_codes
+from dtviz.data.blank_codes import is_settled, likely_codes
 from dtviz.data.conventions import Conventions
 from dtviz.data.preparing import blanks_step, is_among
 from dtviz.data.reading import read
-from dtviz.data.roles import default_features, guess_task, is_constant, kind_of
+from dtviz.data.roles import is_constant, kind_of
 from dtviz.data.steps import Blanks
-from dtviz.data.table import Table
 from dtviz.errors import DtvizError
+from dtviz.evaluate.headline import headline
 from dtviz.evaluate.segments import segments
 from dtviz.explain.caveats import held_back_note
 from dtviz.explain.explainer import node_sentence
 from dtviz.explain.rules import RuleBook
+from dtviz.explain.score_line import context_line, leads_with_finding
 from dtviz.explain.segments import finding, measured_on, sizing_text
 from dtviz.explain.summary import score_sentence, size_sentence
 from dtviz.export.disk import read_file
 from dtviz.export.project_file import save_project
-from dtviz.grow.learners import algorithms_for
-from dtviz.grow.recipe import ClassWeight
+from dtviz.grow.learners import LEARNERS, LEARNERS_SETTINGS, algorithms_for
+from dtviz.grow.recipe import ClassWeight, Recipe
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject
+from dtviz.project import Origin, Project
 from dtviz.prune.methods import CCP, METHODS, Pruning
 
-RECIPE_FLAGS = (
-    "convention",
-    "bins",
-    "max_depth",
-    "min_samples_split",
-    "min_samples_leaf",
-    "min_gain",
-    "min_impurity",
-    "significance",
-    "merge_significance",
-)
+CHOICES = (*(field.name for field in fields(Recipe)), "preset", "test_share", "seed", "max_leaves")
 METHOD_OF_SETTING = {field.name: name for name, method in METHODS.items() for field in fields(method)}
 
 
@@ -52,8 +44,8 @@ def run(options: Namespace, t: Translator) -> None:
     if options.with_table and options.save is None:
         raise DtvizError("cli.needs_flag", name="--with-table", needed="--save")
     kinds = tuple((column, "category") for column in options.categorical)
-    name = Path(options.file).name
-    reading = read(read_file(options.file), name, replace(read_options(options), kinds=kinds))
+    origin = Origin(Path(options.file).name, replace(read_options(options), kinds=kinds))
+    reading = read(read_file(options.file), origin.file, origin.options)
     _by_labels(options, reading.conventions)
     frame, target = reading.frame, options.target
     check_columns(
@@ -66,13 +58,10 @@ def run(options: Namespace, t: Translator) -> None:
             *options.categorical,
         ],
     )
-    if options.weight is None and reading.weight not in (target, *(options.columns or ()), *options.exclude):
-        options.weight = reading.weight  # as the file declares
     used = {target, *(options.columns or frame.columns)} - set(options.exclude)
     refuse_unsettled([question for question in reading.questions if question.parameters["column"] in used])
-    met = [f"{step.column}={code}" for step in codes_met(reading) for code in step.codes]
-    table = Table(frame, name, reading.conventions).prepared(_blanks(frame, [*met, *options.blank]))
-    frame, project = table.frame, _project(table, options)
+    project = _with_settings(_with_roles(first_project(reading, origin, target), options), options)
+    table = project.table
     _check_target(project, t)
     rules = RuleBook.of(project).text(t)
     if options.save is not None:
@@ -81,12 +70,17 @@ def run(options: Namespace, t: Translator) -> None:
     remark(
         note.message(t) for note in reading.notes if note.warning and not is_settled(note, table.preparation)
     )
-    remark(_remarks(frame, project, options, t))
+    remark(_remarks(table.frame, project, options, t))
     print(rules, end="", flush=True)
-    remark([size_sentence(project.tree, t), score_sentence(project, t)])
+    score = (
+        context_line(project, headline(project), t)
+        if leads_with_finding(project)
+        else score_sentence(project, t)
+    )
+    remark([size_sentence(project.tree, t), score])
     if project.recipe.learner.tests_significance and len(project.fit.grown) == 1:
         remark([node_sentence(project.search(0), t)])
-    if project.recipe.goal == "rates":
+    if project.recipe.for_rates:
         remark(_findings(project, t))
 
 
@@ -125,7 +119,7 @@ def _blank_flag(column: str, codes: list[str]) -> str:
     )
 
 
-def _check_target(project: GrownProject, t: Translator) -> None:
+def _check_target(project: Project, t: Translator) -> None:
     """If codes for blanks make the target unusable, the refusal gives the remedy."""
     try:
         _ = project.dataset
@@ -137,8 +131,8 @@ def _check_target(project: GrownProject, t: Translator) -> None:
         raise
 
 
-def _findings(project: GrownProject, t: Translator) -> Iterator[str]:
-    if project.rankings and project.pruning == CCP() and project.max_leaves is None:
+def _findings(project: Project, t: Translator) -> Iterator[str]:
+    if project.size == CCP():
         yield sizing_text(project, t)
     if len(project.tree) > 1:
         yield t(
@@ -147,30 +141,38 @@ def _findings(project: GrownProject, t: Translator) -> Iterator[str]:
     yield from filter(None, [held_back_note(project.tree, t)])
 
 
-def _project(table: Table, options: Namespace) -> GrownProject:
-    frame, target = table.frame, options.target
-    task: Any = options.task or (
-        guess_task(frame[target]) if options.algorithm in algorithms_for("regression") else "classification"
-    )
+def _with_roles(project: Project, options: Namespace) -> Project:
+    table, target = project.table, project.target
+    if options.blank:
+        met = [
+            f"{one.column}={code}"
+            for one in table.preparation.steps
+            if isinstance(one, Blanks)
+            for code in one.codes
+        ]
+        project = with_steps(project, _blanks(table.original_frame, [*met, *options.blank]))
     if options.columns and target in options.columns:
         raise DtvizError("cli.target_as_column", target=target)
-    if options.class_weight and task == "regression":
-        raise DtvizError("cli.needs_flag", name="--class-weight", needed="--task classification")
-    chosen = options.columns or default_features(frame, target)
     if options.weight in (target, *(options.columns or ())):
         raise DtvizError("cli.weight_as_column", column=options.weight)
-    left_out = (*options.exclude, options.weight)
-    features = tuple(name for name in frame.columns if name in chosen and name not in left_out)
-    project = GrownProject(table, target, task, features, weight=options.weight)
-    project = project.with_preset(options.preset, options.algorithm)
-    if options.goal == "rates":
-        project = project.with_goal("rates")
-    project = project.with_recipe(
-        **_given(options, *RECIPE_FLAGS), class_weight=_weights(options.class_weight)
-    )
-    project = project.changed(
-        pruning=_pruning(options, project.pruning), **_given(options, "test_share", "seed", "max_leaves")
-    )
+    if options.weight is not None or project.weight in options.exclude:
+        project = with_weight(project, options.weight)
+    project = with_features(project, {*(options.columns or project.features)} - {*options.exclude})
+    needs_classes = options.algorithm not in (None, *algorithms_for("regression"))
+    return with_task(project, options.task or ("classification" if needs_classes else project.task))
+
+
+def _with_settings(project: Project, options: Namespace) -> Project:
+    choices = _given(options, *CHOICES) | _pruning(options)
+    if options.class_weight and project.task == "regression":
+        raise DtvizError("cli.needs_flag", name="--class-weight", needed="--task classification")
+    if options.class_weight:
+        choices["class_weight"] = _weights(options.class_weight)
+    project = with_choices(project, choices)
+    for name in {*choices} & {*LEARNERS_SETTINGS} - {*project.recipe.learner.own_settings}:
+        takers = dict.fromkeys(one.algorithm for one in LEARNERS if name in one.own_settings)
+        flag = f"--{name.replace('_', '-')}"
+        raise DtvizError("cli.needs_flag", name=flag, needed=f"--algorithm {'|'.join(takers)}")
     if isinstance(project.recipe.class_weight, tuple):
         classes = project.dataset.schema.class_labels
         for label, _ in project.recipe.class_weight:
@@ -183,22 +185,20 @@ def _given(options: Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names if getattr(options, name) is not None}
 
 
-def _pruning(options: Namespace, preset: Pruning | None) -> Pruning | None:
+def _pruning(options: Namespace) -> dict[str, Pruning | None]:
     """A method's own setting, such as `--alpha`, is enough to choose it."""
     settings = _given(options, *METHOD_OF_SETTING)
     name = options.pruning or next((METHOD_OF_SETTING[setting] for setting in settings), None)
     if name is None:
-        return preset
+        return {}
     for setting in settings:
         if METHOD_OF_SETTING[setting] != name:
             flag = "--no-subtree-raising" if setting == "subtree_raising" else f"--{setting}"
             raise DtvizError("cli.needs_flag", name=flag, needed=f"--pruning {METHOD_OF_SETTING[setting]}")
-    return None if name == "none" else METHODS[name](**settings)
+    return {"pruning": None if name == "none" else METHODS[name](**settings)}
 
 
-def _weights(given: list[str] | None) -> ClassWeight:
-    if given is None:
-        return None
+def _weights(given: list[str]) -> ClassWeight:
     if given == ["balanced"]:
         return "balanced"
     try:
@@ -207,7 +207,7 @@ def _weights(given: list[str] | None) -> ClassWeight:
         raise DtvizError("cli.class_weight", value=" ".join(given)) from None
 
 
-def _remarks(frame: pd.DataFrame, project: GrownProject, options: Namespace, t: Translator) -> Iterator[str]:
+def _remarks(frame: pd.DataFrame, project: Project, options: Namespace, t: Translator) -> Iterator[str]:
     target, classes = frame[project.target], project.tree.schema.class_labels
     for name in () if options.columns else frame.columns:
         if name not in (project.target, project.weight, *project.features, *options.exclude):

@@ -16,7 +16,7 @@ def run(options: Namespace, t: Translator) -> None:
     output = options.output
     check_not_input(output, options.project, options.file)
     project = open_project(options.project, with_table=False)
-    tree = project.complete_tree
+    tree = project.tree
     scored = score_file(
         tree, read_file(options.file), Path(options.file).name, read_options(options), project.segment_names
     )

@@ -78,7 +78,7 @@ class Advice:
         source = preparation.source_of(self.column)
 
         def behind(labels: Sequence[str]) -> list[str]:
-            values = table.original.frame[source].drop_duplicates()
+            values = table.original_frame[source].drop_duplicates()
             found = is_among(column_for_scoring(values, self.column, preparation), labels)
             return [as_text(value) for value in values[found]]
 
@@ -89,7 +89,7 @@ class Advice:
         if remedy == "blanks":
             earlier = preparation.step(Blanks, source) or Blanks(source, ())
             return blanks_step(
-                table.original.frame[source], (*earlier.codes, *behind(self.parameters["codes"]))
+                table.original_frame[source], (*earlier.codes, *behind(self.parameters["codes"]))
             )
         if remedy == "drop_copies":
             return DropCopies(source, tuple(map(preparation.source_of, features)))
@@ -98,14 +98,10 @@ class Advice:
         return DropRows(source, (*dropped.values, *(behind(rare) if rare else [BLANK])))
 
 
-def advise(
-    frame: pd.DataFrame, target: str, task: str, features: Sequence[str], copies_together: bool = True
-) -> list[Advice]:
+def advise(frame: pd.DataFrame, target: str, task: str, features: Sequence[str]) -> list[Advice]:
     advice = list(_about_target(frame[target], target, task))
     if copies := _copies(frame, target, features):
-        advice.append(
-            Advice("copied_rows" if copies_together else "copied_rows_apart", target, {"count": copies})
-        )
+        advice.append(Advice("copied_rows", target, {"count": copies}))
     sample = frame.sample(LEAK_SAMPLE, random_state=0) if len(frame) > LEAK_SAMPLE else frame
     sample = sample[sample[target].notna()]
     for name in frame.columns:

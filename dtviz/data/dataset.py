@@ -24,7 +24,6 @@ class Dataset:
     values: np.ndarray  # one line for each column; see Column
     target: np.ndarray  # float64: the number, or the class's index
     rows: np.ndarray  # each row's position in the table it came from
-    copies_together: bool = True  # whether hold-outs and folds keep copied rows on one side
     weights: np.ndarray | None = None  # by row, as the user gave them
 
     def __len__(self) -> int:
@@ -59,8 +58,8 @@ class Dataset:
 
     @cached_property
     def originals(self) -> np.ndarray | None:
-        """The position of each row's first copy, if there are copies to be kept together."""
-        return copies.originals(self.values, self.target) if self.copies_together else None
+        """The position of each row's first copy, if any row is a copy."""
+        return copies.originals(self.values, self.target)
 
     def take(self, positions: np.ndarray) -> "Dataset":
         values, target, rows = self.values.take(positions, 1), self.target[positions], self.rows[positions]

@@ -3,12 +3,14 @@
 import warnings
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
-from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
+from dtviz.compiled import CELLS_WORTH_THREADS
 from dtviz.data.dataset import Dataset
+from dtviz.data.schema import Schema
 from dtviz.progress import listening, patiently, report
 
 Job = TypeVar("Job")
@@ -23,47 +25,90 @@ warnings.filterwarnings(
 )
 
 
-def folds(dataset: Dataset, count: int, seed: int) -> list[Fold]:
-    """Return `count` folds, or one for each row if there are fewer. A single row has none."""
-    if dataset.originals is not None:
-        return [_with_copies(dataset, fold) for fold in folds(_without_copies(dataset), count, seed)]
+class Division:
+    """A dataset's training rows and its hold-out, which is drawn by the seed unless it is given in bits."""
+
+    def __init__(self, dataset: Dataset, share: float, seed: int, held_out: bytes = b"") -> None:
+        self.dataset = dataset
+        held = np.unpackbits(np.frombuffer(held_out, np.uint8), count=len(dataset)) > 0 if held_out else None
+        self.training, self.test = hold_out(dataset, share, seed) if held is None else _fold(held)
+
+    def training_rows(self) -> Dataset:
+        return self.dataset.take(self.training).with_own_categories()
+
+    def test_rows(self, schema: Schema) -> Dataset | None:
+        """In a tree's codes. None if there are none that weigh anything."""
+        rows = self.dataset.take(self.test)
+        return rows.recoded(schema) if rows.each_weight.any() else None
+
+
+def folds(dataset: Dataset, count: int, seed: int, repeats: int = 1) -> list[Fold]:
+    """Return `count` folds for each repeat, or one for each row if there are fewer. A single row has none."""
     from sklearn.model_selection import KFold, StratifiedKFold  # slow to import, so off the first screen
 
-    count = min(count, len(dataset))
+    leaders, group_of = _groups(dataset)
+    count = min(count, len(leaders))
     if count < 2:
         return []
-    strata = None if dataset.schema.regression else _strata(dataset.target, count)
-    splitter = (KFold if strata is None else StratifiedKFold)(count, shuffle=True, random_state=seed)
-    return list(splitter.split(dataset.target, strata))
+    strata = None if dataset.schema.regression else _strata(dataset.target[leaders], count)
+    splitter = KFold if strata is None else StratifiedKFold
+    return [
+        _fold(np.isin(group_of, test))
+        for repeat in range(repeats)
+        for _, test in splitter(count, shuffle=True, random_state=(seed + repeat) % 2**32).split(
+            leaders, strata
+        )
+    ]
 
 
 def hold_out(dataset: Dataset, share: float, seed: int) -> Fold:
-    """Set a share of the rows aside. Every class keeps at least one row for training."""
-    if dataset.originals is not None:
-        return _with_copies(dataset, hold_out(_without_copies(dataset), share, seed))
-    shuffled = np.random.default_rng(seed).permutation(len(dataset))
-    strata = np.zeros(len(dataset), np.intp) if dataset.schema.regression else dataset.target.astype(np.intp)
+    """Set a share of the rows aside."""
+    leaders, group_of = _groups(dataset)
+    return _fold(drawn(dataset, leaders, share, seed)[group_of])
+
+
+def drawn(dataset: Dataset, rows: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """Mark a share of some rows, at random. Every class keeps at least one unmarked."""
+    shuffled = np.random.default_rng(seed).permutation(len(rows))
+    strata = (
+        np.zeros(len(rows), np.intp) if dataset.schema.regression else dataset.target[rows].astype(np.intp)
+    )
     by_class = shuffled[np.argsort(strata[shuffled], kind="stable")]
     sizes = np.bincount(strata)
     ends = np.cumsum(sizes)
     # Rounding the running total, not each class, keeps the overall share right.
     taken = np.minimum(np.diff(np.rint(ends * share), prepend=0).astype(np.intp), np.maximum(sizes - 1, 0))
-    held = np.zeros(len(dataset), bool)
+    held = np.zeros(len(rows), bool)
     for end, count in zip(ends, taken, strict=True):
         held[by_class[end - count : end]] = True
-    return np.flatnonzero(~held), np.flatnonzero(held)
+    return held
 
 
-def _without_copies(dataset: Dataset) -> Dataset:
-    assert dataset.originals is not None
-    return replace(dataset.take(np.unique(dataset.originals)), copies_together=False)
+def _groups(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """The first row of each group, and each row's group. A tree that is tested on a copy shows its memory."""
+    if dataset.originals is None:
+        return np.arange(len(dataset)), np.arange(len(dataset))
+    return np.unique(dataset.originals, return_inverse=True)
 
 
-def _with_copies(dataset: Dataset, fold: Fold) -> Fold:
-    """Send each copy after its original: a tree that was tested on it would only show its memory."""
-    assert dataset.originals is not None
-    is_test = np.isin(dataset.originals, np.unique(dataset.originals)[fold[1]])
+def _fold(is_test: np.ndarray) -> Fold:
     return np.flatnonzero(~is_test), np.flatnonzero(is_test)
+
+
+def cross_validate(
+    score: Callable[[Dataset, Dataset], Result], dataset: Dataset, parts: Sequence[Fold], stage: str
+) -> list[Result]:
+    """Call `score` with the training rows and the test rows of each fold."""
+    return run_folds(partial(_on_fold, score, dataset), parts, stage, heavy=is_heavy(dataset))
+
+
+def _on_fold(score: Callable[[Dataset, Dataset], Result], dataset: Dataset, fold: Fold) -> Result:
+    return score(dataset.take(fold[0]), dataset.take(fold[1]))
+
+
+def is_heavy(dataset: Dataset) -> bool:
+    """Whether folds repay their threads."""
+    return dataset.values.size >= CELLS_WORTH_THREADS / 4
 
 
 def run_folds(work: Callable[[Job], Result], jobs: Sequence[Job], stage: str, *, heavy: bool) -> list[Result]:

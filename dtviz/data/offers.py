@@ -36,7 +36,7 @@ def order_offers(table: Table, features: Sequence[str]) -> list[OrderOffer]:
 
 def order_step(table: Table, name: str, labels: Sequence[str]) -> Order:
     source = table.preparation.source_of(name)
-    values = values_by_label(table.original.frame[source], table.preparation)
+    values = values_by_label(table.original_frame[source], table.preparation)
     return Order(source, tuple(value for label in labels for value in values.get(label, ())))
 
 

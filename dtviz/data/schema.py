@@ -1,5 +1,6 @@
 """What a tree knows about its table: names, kinds and categories, but no rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -41,7 +42,7 @@ class Column:
     blank_branch: bool = False  # the last code stands for a blank or unseen value
     numbers: Numbers = field(default="any", compare=False)  # decides only how thresholds are worded
     # Long thresholds, each with a short number that divides the training rows alike.
-    short_forms: tuple[tuple[float, float], ...] = field(default=(), compare=False)
+    short_forms: Iterable[tuple[float, float]] = field(default=(), compare=False)
     ranked: bool = False  # its categories are levels, from the lowest, and are all listed, used or not
     merged: bool = False  # CHAID's: splits merge its codes, and an unseen value is not taken for a blank
 

@@ -35,7 +35,7 @@ class Focus:
 
     @classmethod
     def of(cls, project: Project) -> "Focus":
-        return cls(project.outcome, project.recipe.goal == "rates")
+        return cls(project.outcome, project.recipe.for_rates)
 
 
 NO_FOCUS = Focus()

@@ -45,4 +45,4 @@ def spreads_of(project: Project, tree: Tree | None = None) -> Spreads | None:
     drawn = project.tree if tree is None else tree
     if not drawn.schema.regression or (rows := learnt_from(project)) is None:
         return None
-    return project.remember("spreads", drawn, lambda: Spreads(drawn, rows))
+    return project.cache.result(Spreads, drawn, rows)

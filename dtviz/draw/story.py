@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from dtviz.cache import cached
 from dtviz.draw.colours import REST, SCALE, class_colour
 from dtviz.explain.story.crowd import Crowd
 from dtviz.explain.story.steps import Fork, Pile
@@ -18,12 +19,8 @@ MOST_COLOURS = 7
 CONTROLS = ("back", "next", "why", "close", "full_screen")
 
 
+@cached
 def story_data(project: Project, t: Translator) -> dict[str, Any]:
-    key = project.key, project.outcome, project.names, t
-    return project.remember("story", key, lambda: _story_data(project, t))
-
-
-def _story_data(project: Project, t: Translator) -> dict[str, Any]:
     crowd = Crowd.of(project)
     tree, (legend, counts) = crowd.tree, _colours(crowd, t)
     rounds = (step * 10**power for power in count() for step in (1, 2, 5))

@@ -11,7 +11,7 @@ from dtviz.project import Project
 
 def ranks_classes(project: Project) -> bool:
     """Whether a tree is to be judged by its AUC rather than by its mistakes."""
-    return project.recipe.goal == "rates" and project.task == "classification"
+    return project.recipe.for_rates and project.task == "classification"
 
 
 def usable_parts(outcome: Outcome, label: int) -> list[slice]:

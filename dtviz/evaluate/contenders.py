@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from dtviz.cache import cached
 from dtviz.errors import DtvizError
 from dtviz.grow.learners import DEFAULT, IN_FRONT, Learner
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.prune.methods import METHODS, REGRESSION_METHODS, Pruning
 
 MOST_CONTENDERS = 4  # besides the user's own tree
@@ -17,12 +18,12 @@ class Contender:
     learner: Learner
     pruning: Pruning | None
 
-    def project(self, current: GrownProject) -> GrownProject:
+    def project(self, current: Project) -> Project:
         recipe = current.recipe.by(self.learner)
-        return current.changed(recipe=recipe, pruning=self.pruning, edits=(), max_leaves=None)
+        return current.changed(recipe=recipe, size=self.pruning, edits=())
 
 
-def opening_contenders(current: GrownProject) -> tuple[Contender, ...]:
+def opening_contenders(current: Project) -> tuple[Contender, ...]:
     """Each of the three algorithms under the current preset; for regression, one tree pruned in each way."""
     if current.task == "regression":
         prunings = (None, *(METHODS[name]() for name in REGRESSION_METHODS))
@@ -31,16 +32,14 @@ def opening_contenders(current: GrownProject) -> tuple[Contender, ...]:
     return tuple(Contender(project.recipe.learner, project.pruning) for project in projects)
 
 
-def refusal(project: GrownProject) -> DtvizError | None:
+@cached
+def refusal(project: Project) -> DtvizError | None:
     """Grow the tree. If it alone is too large, return why: the others can still be compared."""
 
-    def work() -> DtvizError | None:
-        try:
-            _ = project.tree
-        except DtvizError as error:
-            if error.code != "tree_too_large":
-                raise
-            return DtvizError(error.code, **error.parameters)  # without the traceback, which holds the nodes
-        return None
-
-    return project.remember("refusal", project.key, work)
+    try:
+        _ = project.tree
+    except DtvizError as error:
+        if error.code != "tree_too_large":
+            raise
+        return DtvizError(error.code, **error.parameters)  # without the traceback, which holds the nodes
+    return None

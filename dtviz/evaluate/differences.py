@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dtviz.cache import cached
 from dtviz.data.dataset import Dataset
 from dtviz.evaluate.headline import scored_rows
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.tree.routing import branches_of, decide
 from dtviz.tree.tree import Tree
 
@@ -23,12 +24,9 @@ class Disagreement:
     measured_on: str  # as in a Headline
 
 
-def parting(one: GrownProject, other: GrownProject) -> tuple[int, int] | None:
+@cached
+def parting(one: Project, other: Project) -> tuple[int, int] | None:
     """The topmost node at which the trees divide the rows differently, as its number in each tree."""
-    return one.remember("parting", (one.key, other.key), lambda: _parting(one, other))
-
-
-def _parting(one: GrownProject, other: GrownProject) -> tuple[int, int] | None:
     # Algorithms write one division in different ways (a cut or ranges; branches or groups, in any order),
     # so nodes are matched by the rows that they receive.
     rows, trees = one.training_rows, (one.tree, other.tree)
@@ -64,19 +62,17 @@ def _branches(tree: Tree, node: int, rows: Dataset, positions: np.ndarray) -> np
     return branches_of(split, rows.values[split.column, positions])
 
 
-def disagreement(one: GrownProject, other: GrownProject) -> Disagreement:
+@cached
+def disagreement(one: Project, other: Project) -> Disagreement:
     """Among the test rows if there are any, else the training rows."""
 
-    def work() -> Disagreement:
-        (rows, measured_on), (same_rows, _) = scored_rows(one), scored_rows(other)
-        first, second = decide(one.tree, rows.values), decide(other.tree, same_rows.values)
-        gaps = np.abs(first - second)
-        if rows.schema.regression:
-            found = np.flatnonzero(gaps > 1e-9 * np.sqrt(one.tree.impurity[0]))
-            found = found[np.argsort(-gaps[found], kind="stable")]
-        else:
-            found = np.flatnonzero(gaps)
-        answers = first[found], second[found]
-        return Disagreement(rows.rows[found], answers, rows.target[found], len(rows), measured_on)
-
-    return one.remember("disagreement", (one.key, other.key), work)
+    (rows, measured_on), (same_rows, _) = scored_rows(one), scored_rows(other)
+    first, second = decide(one.tree, rows.values), decide(other.tree, same_rows.values)
+    gaps = np.abs(first - second)
+    if rows.schema.regression:
+        found = np.flatnonzero(gaps > 1e-9 * np.sqrt(one.tree.impurity[0]))
+        found = found[np.argsort(-gaps[found], kind="stable")]
+    else:
+        found = np.flatnonzero(gaps)
+    answers = first[found], second[found]
+    return Disagreement(rows.rows[found], answers, rows.target[found], len(rows), measured_on)

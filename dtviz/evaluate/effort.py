@@ -1,20 +1,13 @@
-"""How much work a table is, and one progress bar over several pieces of it."""
+"""One progress bar over several pieces of work."""
 
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from typing import TypeVar
 
-from dtviz.compiled import CELLS_WORTH_THREADS
-from dtviz.data.dataset import Dataset
 from dtviz.progress import listening, report
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-
-def is_heavy(dataset: Dataset) -> bool:
-    """Whether folds repay their threads."""
-    return dataset.values.size >= CELLS_WORTH_THREADS / 4
 
 
 def in_turn(work: Callable[[Item], Result], items: Sequence[Item], stage: str) -> list[Result]:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from dtviz.cache import cached
 from dtviz.data.dataset import Dataset
 from dtviz.project import Project
 from dtviz.tree.routing import decide
@@ -31,12 +32,10 @@ def scored_rows(project: Project) -> tuple[Dataset, Literal["training", "test", 
     return project.training_rows.recoded(project.tree.schema), "training"
 
 
+@cached
 def headline(project: Project) -> Headline:
-    def work() -> Headline:
-        rows, measured_on = scored_rows(project)
-        return score_tree(project.tree, rows, measured_on, project.hand_edits > 0)
-
-    return project.remember("headline", project.key, work)
+    rows, measured_on = scored_rows(project)
+    return score_tree(project.tree, rows, measured_on, project.hand_edits > 0)
 
 
 def score_tree(

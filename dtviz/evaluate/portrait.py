@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dtviz.cache import cached
 from dtviz.data.dataset import Dataset
 from dtviz.data.weights import effective_rows
-from dtviz.project import GrownProject, Project
+from dtviz.project import Project
 from dtviz.tree.conditions import conditions_at
 from dtviz.tree.routing import single_leaves
 
@@ -27,17 +28,15 @@ class Trait:
     deviations: float  # how far apart they are, in everyone's standard deviations
 
 
+@cached
 def segment_traits(project: Project, leaf: int) -> list[Trait]:
     """Among the training rows; there are none to compare beside a stored tree."""
-    if not isinstance(project, GrownProject):
+    if not project.has_working:
         return []
 
-    def work() -> list[Trait]:
-        tree, rows = project.tree, project.fit.dataset
-        inside = single_leaves(tree, rows.recoded(tree.schema).values, training=True)[0] == leaf
-        return traits(rows, inside, {condition.column for condition in conditions_at(tree, leaf)})
-
-    return project.remember("traits", (project.key, leaf), work)
+    tree, rows = project.tree, project.fit.dataset
+    inside = single_leaves(tree, rows.recoded(tree.schema).values, training=True)[0] == leaf
+    return traits(rows, inside, {condition.column for condition in conditions_at(tree, leaf)})
 
 
 def traits(rows: Dataset, inside: np.ndarray, asked: set[int]) -> list[Trait]:

@@ -12,9 +12,9 @@ from dtviz.data.dataset import Dataset
 from dtviz.errors import DtvizError
 from dtviz.evaluate.curves import some_of
 from dtviz.evaluate.effort import in_turn
-from dtviz.evaluate.trials import Division, Scheme, on_divisions, row_losses
-from dtviz.fit import fit_tree
-from dtviz.project import GrownProject
+from dtviz.evaluate.trials import Scheme, TestFold, on_divisions
+from dtviz.fit import fit_tree, row_losses
+from dtviz.project import Project
 from dtviz.tree.importance import impurity_importance
 from dtviz.tree.routing import decide
 from dtviz.tree.tree import Tree
@@ -49,17 +49,17 @@ class Regions:
     answers: np.ndarray  # a line for each step up
 
 
-def depth_errors(projects: Sequence[GrownProject], scheme: Scheme) -> list[DepthErrors]:
-    return _for_each(projects, "depths", scheme, partial(_depth_errors, scheme))
+def depth_errors(projects: Sequence[Project], scheme: Scheme) -> list[DepthErrors]:
+    return _for_each(projects, "depths", _depth_errors, scheme)
 
 
-def importances(projects: Sequence[GrownProject], scheme: Scheme) -> list[Importance]:
-    return _for_each(projects, "importance", scheme, partial(_importance, scheme))
+def importances(projects: Sequence[Project], scheme: Scheme) -> list[Importance]:
+    return _for_each(projects, "importance", _importance, scheme)
 
 
-def regions(projects: Sequence[GrownProject], across: str, up: str) -> list[Regions]:
+def regions(projects: Sequence[Project], across: str, up: str) -> list[Regions]:
     """Each project's answers over two columns, having learnt from those two alone and without hand edits."""
-    return _for_each(projects, "regions", (across, up), partial(_regions, across, up))
+    return _for_each(projects, "regions", _regions, across, up)
 
 
 def leading_columns(trees: Sequence[Tree]) -> list[str]:
@@ -69,10 +69,9 @@ def leading_columns(trees: Sequence[Tree]) -> list[str]:
 
 
 def _for_each(
-    projects: Sequence[GrownProject], stage: str, key: Hashable, work: Callable[[GrownProject], Result]
+    projects: Sequence[Project], stage: str, probe: Callable[..., Result], *arguments: Hashable
 ) -> list[Result]:
-    keys = tuple(project.key for project in projects), projects[0].test_share, key
-    return projects[0].remember(stage, keys, lambda: in_turn(work, projects, stage))
+    return in_turn(lambda one: one.cache.result(probe, *arguments, one.unlabelled), projects, stage)
 
 
 def _loss(tree: Tree, rows: Dataset, weights: np.ndarray) -> float:
@@ -86,16 +85,14 @@ def _weight(rows: Dataset, weights: np.ndarray) -> float:
     return float(row_losses(np.full(len(rows), np.nan), rows, weights) @ rows.each_weight)
 
 
-def _errors(project: GrownProject, totals: np.ndarray) -> np.ndarray:
+def _errors(project: Project, totals: np.ndarray) -> np.ndarray:
     """Turn summed losses, whose last is the rows' weight, into errors."""
     means = totals[:-1] / max(totals[-1], 1e-300)
     return np.sqrt(means) if project.task == "regression" else means
 
 
-def _depth_errors(scheme: Scheme, project: GrownProject) -> DepthErrors:
-    unlimited = replace(
-        project, recipe=replace(project.recipe, max_depth=None), pruning=None, max_leaves=None
-    )
+def _depth_errors(scheme: Scheme, project: Project) -> DepthErrors:
+    unlimited = replace(project, recipe=replace(project.recipe, max_depth=None), size=None)
     found = on_divisions(partial(_depth_losses, unlimited), project, scheme, "depths")
     deepest = max(depth for depth, _ in found)
     count = min(int(np.searchsorted(DEPTHS, deepest)) + 1, len(DEPTHS))
@@ -104,9 +101,9 @@ def _depth_errors(scheme: Scheme, project: GrownProject) -> DepthErrors:
     return DepthErrors(np.minimum(DEPTHS[:count], deepest), training, unseen)
 
 
-def _depth_losses(project: GrownProject, division: Division) -> tuple[int, np.ndarray]:
+def _depth_losses(project: Project, division: TestFold) -> tuple[int, np.ndarray]:
     tree, weights = (
-        project.refit(division.training, [division.test]),
+        project.refit(division.training),
         project.recipe.weights_for(project.dataset),
     )
     both = [rows.recoded(tree.schema) for rows in (project.dataset.take(division.training), division.test)]
@@ -118,13 +115,13 @@ def _depth_losses(project: GrownProject, division: Division) -> tuple[int, np.nd
     return tree.depth, lines
 
 
-def _importance(scheme: Scheme, project: GrownProject) -> Importance:
+def _importance(scheme: Scheme, project: Project) -> Importance:
     totals = np.sum(on_divisions(partial(_shuffled_losses, project), project, scheme, "importance"), axis=0)
     errors = _errors(project, totals)
     return Importance(project.features, impurity_importance(project.tree), errors[:-1] - errors[-1])
 
 
-def _shuffled_losses(project: GrownProject, division: Division) -> np.ndarray:
+def _shuffled_losses(project: Project, division: TestFold) -> np.ndarray:
     """The loss with each column shuffled, then with none, then the rows' weight."""
     tree, weights = project.refit(division.training), project.recipe.weights_for(project.dataset)
     rows, random = division.test.recoded(tree.schema), np.random.default_rng(project.seed)
@@ -141,12 +138,12 @@ def _shuffled_losses(project: GrownProject, division: Division) -> np.ndarray:
     return losses
 
 
-def _regions(across: str, up: str, project: GrownProject) -> Regions:
+def _regions(across: str, up: str, project: Project) -> Regions:
     rows = project.training_rows
     pair = [rows.schema.names.index(name) for name in (across, up)]
     schema = replace(rows.schema, columns=tuple(rows.schema.columns[column] for column in pair))
     rows = replace(rows, schema=schema, values=rows.values[pair])
-    tree = fit_tree(rows, project.recipe, project.pruning, seed=project.seed, max_leaves=project.max_leaves)
+    tree = fit_tree(rows, project.recipe, project.size, seed=project.seed)
     axes = _axis(rows, 0), _axis(rows, 1)
     cells = np.array([line.ravel() for line in np.meshgrid(*axes)])
     grid = Dataset(schema, cells, np.zeros(cells.shape[1]), np.arange(cells.shape[1]))

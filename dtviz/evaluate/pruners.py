@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from dtviz.cache import cached
 from dtviz.evaluate.auc import ranks_classes, tree_area
 from dtviz.evaluate.headline import Headline, score_tree
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.prune.methods import METHODS, REGRESSION_METHODS, Pruning
 
 
@@ -18,14 +19,15 @@ class PrunerResult:
     areas: tuple[float, ...]  # the AUC on the training and the test rows; NaN unless the goal is rates
 
 
-def all_pruners(project: GrownProject) -> list[PrunerResult]:
+@cached
+def all_pruners(project: Project) -> list[PrunerResult]:
     """No pruning, then each method that the task allows. Only the current one has the user's settings."""
     names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
     current = project.pruning
     methods = [current if current is not None and current.name == name else METHODS[name]() for name in names]
 
     def result(method: Pruning | None) -> PrunerResult:
-        other = project.pruned_by(method)
+        other = project.changed(size=method)
         tree, test = other.tree, other.test_rows
         training = score_tree(tree, other.training_rows.recoded(tree.schema), "training", False)
         tested = None if test is None else score_tree(tree, test, "test", False)
@@ -35,6 +37,4 @@ def all_pruners(project: GrownProject) -> list[PrunerResult]:
         )
         return PrunerResult(method, tree.n_leaves, training, tested, areas)
 
-    return project.remember(
-        "pruners", (project.key, project.outcome), lambda: [result(method) for method in (None, *methods)]
-    )
+    return [result(method) for method in (None, *methods)]

@@ -5,13 +5,14 @@ from typing import Literal
 
 import numpy as np
 
+from dtviz.cache import cached
 from dtviz.data.dataset import Dataset
-from dtviz.evaluate.headline import scored_rows
+from dtviz.evaluate.headline import headline, scored_rows
 from dtviz.fit import Validation
-from dtviz.project import GrownProject
-from dtviz.prune.ccp import UNPRUNED
-from dtviz.prune.methods import CCP, Cost
-from dtviz.prune.ranking import rank_scores
+from dtviz.project import Project
+from dtviz.prune.ccp import UNPRUNED, CcpSequence
+from dtviz.prune.methods import Cost
+from dtviz.prune.ranking import Ranking, rank_scores
 
 Measure = Literal["error", "cost", "rmse", "auc", "mean_auc", "r2"]  # cost is an error rate weighted by class
 
@@ -43,18 +44,31 @@ class PruningCurve:
         return 0 if alpha is None else int(np.searchsorted(self.alphas, alpha * (1 + 1e-9), side="right")) - 1
 
 
-def pruning_curve(project: GrownProject, cost: Cost, *, validate: bool) -> PruningCurve:
+def pruning_curve(project: Project, cost: Cost, *, validate: bool) -> PruningCurve:
     fit = project.fit
-    sequence, validation = (
-        fit.sequence(cost),
-        fit.validation(cost) if validate and fit.ranking is None else None,
+    sequence, ranking = fit.sequence(cost), fit.ranking if validate else None
+    validation = fit.validation(cost) if validate and ranking is None else None
+    steps = _thinned(len(sequence.alphas), [validation.lowest, validation.simplest] if validation else [])
+    if project.alpha is not None:
+        steps = np.union1d(steps, [sequence.step_at(project.alpha)])
+    return _curve(project.unlabelled.changed(size=None), cost, steps, ranking, validation)
+
+
+@cached
+def own_score(project: Project) -> float:
+    """That of the project's tree, as the curve's `scores` would give it."""
+    if not project.recipe.for_rates:
+        return headline(project).value
+    return float(
+        _ranked(CcpSequence(project.tree, "impurity"), scored_rows(project)[0], np.array([UNPRUNED]))[0]
     )
-    wanted = [validation.lowest, validation.simplest] if validation else []
-    steps = _thinned(len(sequence.alphas), wanted)
-    if (pruned := project.pruned) is not None and pruned.alpha is not None:
-        steps = np.union1d(steps, [sequence.step_at(pruned.alpha)])
-    key = (sequence, steps.tobytes(), validation, project.test_key)
-    return project.remember("curve", key, lambda: _curve(project, cost, steps, validation))
+
+
+def _ranked(sequence: CcpSequence, rows: Dataset, alphas: np.ndarray) -> np.ndarray:
+    found = rank_scores(sequence, rows, alphas)
+    if rows.schema.regression:
+        return found.r2
+    return np.full(len(alphas), 0.5) if found.auc is None else found.auc
 
 
 def _thinned(count: int, wanted: list[int]) -> np.ndarray:
@@ -64,8 +78,9 @@ def _thinned(count: int, wanted: list[int]) -> np.ndarray:
     return np.union1d(count - from_the_end, np.array(wanted, int))
 
 
+@cached
 def _curve(
-    project: GrownProject, cost: Cost, steps: np.ndarray, validation: Validation | None
+    project: Project, cost: Cost, steps: np.ndarray, ranking: Ranking | None, validation: Validation | None
 ) -> PruningCurve:
     fit = project.fit
     sequence, grown = fit.sequence(cost), fit.grown
@@ -75,16 +90,13 @@ def _curve(
         mean = sequence.losses(rows.with_unit_weights(), alphas, class_weight)[:, 0] / len(rows)
         return np.sqrt(mean) if regression else mean
 
-    def ranking(rows: Dataset) -> np.ndarray:
-        found = rank_scores(sequence, rows, alphas)
-        return found.r2 if regression else np.full(len(alphas), 0.5) if found.auc is None else found.auc
-
     rows, measured_on = scored_rows(project)
     gone_at = np.where(np.isinf(sequence.node_alpha), NEVER, np.searchsorted(alphas, sequence.node_alpha))
     leaves = np.concatenate([[grown.n_leaves], sequence.leaves[steps]])
     rest = measured_on, len(rows), gone_at
-    if fit.ranking is not None:
-        curves = ranking(fit.training.dataset), fit.ranking.score(leaves), None, ranking(rows)
+    if project.recipe.for_rates:
+        training, scores = (_ranked(sequence, own, alphas) for own in (fit.training.dataset, rows))
+        curves = training, ranking.score(leaves) if ranking else None, None, scores
         of_classes: Measure = "auc" if len(grown.schema.class_labels) <= 2 else "mean_auc"
         return PruningCurve("r2" if regression else of_classes, alphas, leaves, *curves, *rest)
     scores = error(rows, None) if regression else 1 - error(rows, None)
@@ -97,8 +109,3 @@ def _curve(
     training = error(fit.training.dataset, fit.class_costs)
     measure: Measure = "rmse" if regression else "cost" if np.ptp(grown.class_weight) else "error"
     return PruningCurve(measure, alphas, leaves, training, validated, spread, scores, *rest)
-
-
-def alpha_of(project: GrownProject) -> float | None:
-    """The alpha in force, whether it was given or cross-validated."""
-    return project.pruned.alpha if isinstance(project.pruning, CCP) and project.pruned is not None else None

@@ -10,9 +10,10 @@ import numpy as np
 from dtviz.evaluate.auc import area_under_roc, ranking_losses, ranks_classes
 from dtviz.evaluate.effort import in_turn
 from dtviz.evaluate.noise import LEVEL, p_value
-from dtviz.evaluate.trials import Outcome, Scheme, row_losses, tree_outcome
+from dtviz.evaluate.trials import Outcome, Scheme, tree_outcome
 from dtviz.evaluate.yardsticks import ENSEMBLES, Yardstick, yardstick_outcome
-from dtviz.project import GrownProject, Project, StoredProject
+from dtviz.fit import row_losses
+from dtviz.project import Project
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,23 +66,13 @@ class Scoreboard:
         return next(name for name in ("cost", "accuracy", "rmse") if name in self.best.scores)
 
 
-def scoreboard(
-    projects: Sequence[GrownProject],
-    scheme: Scheme,
-    *,
-    ensembles: bool = False,
-    stored: StoredProject | None = None,
-) -> Scoreboard:
+def scoreboard(projects: Sequence[Project], scheme: Scheme, *, ensembles: bool = False) -> Scoreboard:
     """Score projects that share their table, roles, goal, class weights, test rows and seed."""
+    return projects[0].cache.result(_scoreboard, list(projects), scheme, ensembles)
+
+
+def _scoreboard(projects: list[Project], scheme: Scheme, ensembles: bool) -> Scoreboard:
     first = projects[0]
-    trees: list[Project] = [*projects, *([stored] if stored else [])]
-    key = tuple(project.key for project in trees), first.test_share, first.outcome, scheme, ensembles
-    return first.remember("scoreboard", key, lambda: _scoreboard(first, trees, scheme, ensembles))
-
-
-def _scoreboard(
-    first: GrownProject, projects: Sequence[Project], scheme: Scheme, ensembles: bool
-) -> Scoreboard:
     weights = first.recipe.weights_for(first.dataset)
     heaviest = np.flatnonzero(weights == weights.max())
     focus = int(heaviest[0]) if len(heaviest) == 1 < len(weights) else None
@@ -93,7 +84,7 @@ def _scoreboard(
 
     def entry(model: int | Yardstick) -> Entry:
         if isinstance(model, int):
-            outcome, edited = tree_outcome(projects[model], scheme), projects[model].hand_edits > 0
+            outcome, edited = tree_outcome(projects[model].unlabelled, scheme), projects[model].hand_edits > 0
         else:
             outcome, edited = yardstick_outcome(first, scheme, model), False
         scores = measure(outcome, weights, focus)

@@ -8,7 +8,7 @@ import numpy as np
 
 from dtviz.data.dataset import Dataset
 from dtviz.data.weights import quantiles
-from dtviz.project import GrownProject, Project
+from dtviz.project import Project
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
 from dtviz.tree.routing import single_leaves
 from dtviz.tree.tree import Tree
@@ -150,16 +150,12 @@ def segments(project: Project, outcome: int | None = None) -> Segments:
     if outcome is None and not tree.schema.regression:
         chosen = tree.outcome_index(project.outcome)
         outcome = tree.rarest_class if chosen is None else chosen
-
-    def work() -> Segments:
-        return Segments.of(tree, outcome, learnt_from(project), project.test_rows)
-
-    return project.remember("segments", (project.key, outcome), work)
+    return project.cache.result(Segments.of, tree, outcome, learnt_from(project), project.test_rows)
 
 
 def learnt_from(project: Project) -> Dataset | None:
     """The rows that the tree grew on, in its codes."""
-    return project.fit.training.dataset if isinstance(project, GrownProject) else None
+    return project.fit.training.dataset if project.has_working else None
 
 
 def tally(

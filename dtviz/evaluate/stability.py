@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from dtviz.data.dataset import Dataset
-from dtviz.data.folds import run_folds
-from dtviz.evaluate.effort import in_turn, is_heavy
+from dtviz.data.folds import is_heavy, run_folds
+from dtviz.evaluate.effort import in_turn
 from dtviz.fit import Fit
 from dtviz.grow.kernels.records import Reason
 from dtviz.grow.recipe import Recipe
 from dtviz.grow.significance import search_at
-from dtviz.project import GrownProject
+from dtviz.project import Project
 
 RESAMPLES, RESAMPLES_IF_LARGE, LARGE_ROWS = 100, 20, 50_000
 
@@ -29,20 +29,17 @@ class Stability:
         return np.argsort(-self.shares, kind="stable").tolist()
 
 
-def root_stability(projects: Sequence[GrownProject]) -> list[Stability]:
+def root_stability(projects: Sequence[Project]) -> list[Stability]:
     """Bootstrap the training rows, alike for every project. Pruning and hand edits play no part."""
-
-    first, recipes = projects[0], [project.recipe for project in projects]
-    work = partial(
-        in_turn,
-        partial(_stability, first.training_rows.without_weightless(), first.seed),
-        recipes,
+    return in_turn(
+        lambda one: one.cache.result(_stability, one.training_rows, one.seed, one.recipe),
+        projects,
         "stability",
     )
-    return first.remember("stability", tuple(project.key for project in projects), work)
 
 
 def _stability(rows: Dataset, seed: int, recipe: Recipe) -> Stability:
+    rows = rows.without_weightless()
     count = RESAMPLES if len(rows) < LARGE_ROWS else RESAMPLES_IF_LARGE
     work = partial(_root_winners, rows, replace(recipe, max_depth=0), seed)
     wins = run_folds(work, range(count), "stability", heavy=is_heavy(rows))

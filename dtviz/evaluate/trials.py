@@ -8,12 +8,13 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
+from dtviz.cache import cached
 from dtviz.data.dataset import Dataset, answered_rows
-from dtviz.data.folds import folds, hold_out, run_folds
+from dtviz.data.folds import folds, is_heavy, run_folds
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
-from dtviz.evaluate.effort import is_heavy
-from dtviz.project import PRACTICAL_TEST_SHARE, GrownProject, Project, StoredProject
+from dtviz.presets import PRACTICAL_TEST_SHARE
+from dtviz.project import Project
 from dtviz.tree.routing import predict
 from dtviz.tree.tree import Tree
 
@@ -30,7 +31,7 @@ class Scheme:
 
 
 @dataclass(frozen=True, eq=False)
-class Division:
+class TestFold:
     """Rows to learn from, and rows to be scored on."""
 
     training: np.ndarray  # positions in the project's dataset
@@ -74,82 +75,65 @@ class Outcome:
         return np.concatenate([trial.chances[:, label] for trial in self.trials if trial.chances is not None])
 
 
-def row_losses(answers: np.ndarray, rows: Dataset, class_weight: np.ndarray) -> np.ndarray:
-    """Each row's squared error, or the weight of its class if it was answered wrongly."""
-    if rows.schema.regression:
-        return (answers - rows.target) ** 2
-    weights = np.append(class_weight, 1.0)[rows.target.astype(np.intp)]  # an unknown class is -1
-    return weights * (answers != rows.target)
-
-
-def held_share(project: GrownProject) -> float:
-    return project.test_share or PRACTICAL_TEST_SHARE
-
-
-def divisions(project: GrownProject, scheme: Scheme) -> list[Division]:
+def divisions(project: Project, scheme: Scheme) -> list[TestFold]:
     """The same for every project that has this table, roles, hold-out and seed."""
     dataset = project.dataset
     if scheme.method == "file":
         source = answered_rows(dataset.schema, tested_table(project, scheme).frame)
-        return [Division(np.arange(len(dataset)), source, np.arange(len(source)))]
+        return [TestFold(project.division.training, source, np.arange(len(source)))]
     if scheme.method == "holdout":
-        parts = [hold_out(dataset, held_share(project), project.seed)]
+        division = replace(project, test_share=project.test_share or PRACTICAL_TEST_SHARE).division
+        parts = [(division.training, division.test)]
     else:
         parts = folds(dataset, scheme.folds, project.seed)
     parts = [part for part in parts if all(dataset.each_weight[side].any() for side in part)]
     if not parts:
         raise DtvizError("compare.too_few_rows")
-    return [Division(training, dataset, test) for training, test in parts]
+    return [TestFold(training, dataset, test) for training, test in parts]
 
 
 def tested_table(project: Project, scheme: Scheme) -> Table:
     """The table that an outcome's row numbers point into."""
     table = project.prepared_test_table if scheme.method == "file" else project.table
     if table is None:
-        raise DtvizError("compare.no_test_file" if scheme.method == "file" else "needs_table")
+        raise DtvizError("compare.no_test_file")
     return table
 
 
 def on_divisions(
-    work: Callable[[Division], Result], project: GrownProject, scheme: Scheme, stage: str
+    work: Callable[[TestFold], Result], project: Project, scheme: Scheme, stage: str
 ) -> list[Result]:
     return run_folds(work, divisions(project, scheme), stage, heavy=is_heavy(project.dataset))
 
 
-def outcome_of(trial: Callable[[Division], Trial], project: GrownProject, scheme: Scheme) -> Outcome:
+def outcome_of(trial: Callable[[TestFold], Trial], project: Project, scheme: Scheme) -> Outcome:
     parts = divisions(project, scheme)
     trials = run_folds(trial, parts, "score", heavy=is_heavy(project.dataset))
     bare = replace(parts[0].source, values=parts[0].source.values[:0])
     return Outcome(trials, bare.take(np.concatenate([part.positions for part in parts])))
 
 
-def can_score(project: StoredProject, scheme: Scheme) -> bool:
+def can_score(project: Project, scheme: Scheme) -> bool:
     """A stored tree cannot be grown again, so only rows that it never saw will do."""
-    regrown = project.regrown()
-    unseen = scheme.method == "file" or (
-        scheme.method == "holdout" and project.held_share == held_share(regrown)
-    )
-    return unseen and project.tree.schema.class_labels == regrown.dataset.schema.class_labels
+    unseen = scheme.method == "file" or (scheme.method == "holdout" and project.test_share > 0)
+    return unseen and project.tree.schema.class_labels == project.dataset.schema.class_labels
 
 
+@cached
 def tree_outcome(project: Project, scheme: Scheme) -> Outcome:
     """Grow and prune afresh for each division, so that nothing is learnt from its test rows.
 
-    A stored tree answers as it is: ask `can_score` first.
+    A saved tree answers as it is: ask `can_score` first.
     """
-
-    def work() -> Outcome:
-        if isinstance(project, StoredProject):
-            return outcome_of(lambda part: answered(project.tree, part.test), project.regrown(), scheme)
-        return outcome_of(partial(_tree_trial, project), project, scheme)
-
-    return project.remember("outcome", (project.key, project.test_share, scheme), work)
+    return outcome_of(partial(_tree_trial, project), project, scheme)
 
 
-def _tree_trial(project: GrownProject, division: Division) -> Trial:
-    test, start = division.test, perf_counter()
-    tree = project.refit(division.training, [test])
-    return answered(tree, test, perf_counter() - start)
+def _tree_trial(project: Project, division: TestFold) -> Trial:
+    if not project.has_working:
+        return answered(project.tree, division.test)
+    start = perf_counter()
+    tree = project.refit(division.training)
+    return answered(tree, division.test, perf_counter() - start)
 
 
 def answered(tree: Tree, test: Dataset, seconds: float = np.nan) -> Trial:

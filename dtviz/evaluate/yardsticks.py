@@ -1,14 +1,17 @@
 """Models to hold the trees against: always guessing, and scikit-learn's ensembles."""
 
+from dataclasses import replace
 from functools import partial
 from time import perf_counter
 from typing import Any, Literal
 
 import numpy as np
 
+from dtviz.cache import cached
 from dtviz.data.dataset import Dataset
-from dtviz.evaluate.trials import Division, Outcome, Scheme, Trial, outcome_of
-from dtviz.project import GrownProject
+from dtviz.evaluate.trials import Outcome, Scheme, TestFold, Trial, outcome_of
+from dtviz.grow.recipe import Recipe
+from dtviz.project import Project
 
 Yardstick = Literal["guess", "forest", "boosting"]
 ENSEMBLES: tuple[Yardstick, ...] = ("forest", "boosting")
@@ -18,17 +21,20 @@ MOST_ROWS_PER_FOREST_TREE = 20_000
 LARGEST_VALUE = 1e30  # the forest works in float32
 
 
-def yardstick_outcome(project: GrownProject, scheme: Scheme, yardstick: Yardstick) -> Outcome:
-    roles = project.target, project.task, project.features, project.weight, project.recipe.class_weight
-    rows = scheme, project.test_share, project.test_key, project.seed, project.copies_together
-    trial = partial(
-        _trial, project.dataset, project.recipe.weights_for(project.dataset), yardstick, project.seed
-    )
-    return project.remember(yardstick, (roles, rows), lambda: outcome_of(trial, project, scheme))
+def yardstick_outcome(project: Project, scheme: Scheme, yardstick: Yardstick) -> Outcome:
+    """It outlasts a change of the tree's own settings."""
+    plain = replace(project.unlabelled, recipe=Recipe(class_weight=project.recipe.class_weight))
+    return _outcome(replace(plain, size=None, edits=()), scheme, yardstick)
+
+
+@cached
+def _outcome(project: Project, scheme: Scheme, yardstick: Yardstick) -> Outcome:
+    weights = project.recipe.weights_for(project.dataset)
+    return outcome_of(partial(_trial, project.dataset, weights, yardstick, project.seed), project, scheme)
 
 
 def _trial(
-    dataset: Dataset, weights: np.ndarray, yardstick: Yardstick, seed: int, division: Division
+    dataset: Dataset, weights: np.ndarray, yardstick: Yardstick, seed: int, division: TestFold
 ) -> Trial:
     start, target, count = perf_counter(), dataset.target[division.training], len(division.positions)
     by_row = dataset.unit_weights[division.training]

@@ -10,7 +10,7 @@ from dtviz.explain.words import branch_label, p_text, p_text_beside, score_text,
 from dtviz.grow.candidates import Candidate
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.tree.layout import Stop
 from dtviz.tree.split import Cut, Groups
 
@@ -40,7 +40,7 @@ class Side:
     """One of two trees, at the node where they part."""
 
     name: str
-    project: GrownProject
+    project: Project
     node: int
 
     @cached_property

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from dtviz.cache import cached
 from dtviz.data.dataset import Dataset
 from dtviz.explain import words
 from dtviz.explain.weighting import weighting_notes
@@ -26,14 +27,11 @@ class RuleBook:
     names: Mapping[int, str] = field(default_factory=dict)  # of segments, by leaf
     outcome: int | None = None  # in a tree for rates, the class whose rate the table gives
 
-    @classmethod
-    def of(cls, project: Project) -> "RuleBook":
-        outcome = project.tree.outcome_index(project.outcome) if project.recipe.goal == "rates" else None
-        return project.remember(
-            "rules",
-            (project.key, project.names, outcome),
-            lambda: cls(project.complete_tree, project.test_rows, project.segment_names, outcome),
-        )
+    @staticmethod
+    @cached
+    def of(project: Project) -> "RuleBook":
+        outcome = project.tree.outcome_index(project.outcome) if project.recipe.for_rates else None
+        return RuleBook(project.tree, project.test_rows, project.segment_names, outcome)
 
     @cached_property
     def conditions(self) -> dict[int, list[Condition]]:

@@ -6,7 +6,7 @@ from dtviz.explain.segments import finding
 from dtviz.explain.weighting import weighted_by
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, readable
-from dtviz.project import GrownProject, Project
+from dtviz.project import Project
 
 
 def score_value(value: float, regression: bool) -> str:
@@ -30,7 +30,7 @@ def ranking_phrase(value: float, measure: str, measured_on: str, rows: int, t: T
 
 def size_line(project: Project, score: Headline | None, t: Translator) -> str:
     tree = project.tree
-    if _leads_with_finding(project):
+    if leads_with_finding(project):
         return f"{t('bar.leaves', leaves=tree.n_leaves)} · {finding(segments(project), t, brief=True)}"
     parts = [t("bar.leaves", leaves=tree.n_leaves), t("bar.depth", depth=tree.depth)]
     if score is not None:
@@ -42,7 +42,7 @@ def context_line(project: Project, score: Headline, t: Translator) -> str:
     """What the first line must be read with."""
     tree = project.tree
     parts = (
-        _finding_context(project, score, t) if _leads_with_finding(project) else _baseline(project, score, t)
+        _finding_context(project, score, t) if leads_with_finding(project) else _baseline(project, score, t)
     )
     parts += weighted_by(tree, t, project.test_rows)
     if score.cost is not None and score.baseline_cost is not None:
@@ -51,8 +51,8 @@ def context_line(project: Project, score: Headline, t: Translator) -> str:
         )
     if (
         project.pruning is not None
-        and isinstance(project, GrownProject)
-        and not _leads_with_finding(project)
+        and project.has_working
+        and not leads_with_finding(project)
         and project.fit.grown.n_leaves > tree.n_leaves
     ):
         parts.append(t("bar.pruned", method=project.pruning.name.upper(), leaves=project.fit.grown.n_leaves))
@@ -67,7 +67,7 @@ def edit_effect(before: Project, after: Project, t: Translator) -> list[str]:
     """What a hand edit did to the score and to any cost."""
     old, new = scores = headline(before), headline(after)
     values = [score_value(score.value, after.task == "regression") for score in scores]
-    if after.recipe.goal == "rates" and after.task == "classification":
+    if after.recipe.for_rates and after.task == "classification":
         values = [f"AUC {segments(one).judged.auc or 0.5:.2f}" for one in (before, after)]
     change = t("bar.changed", before=values[0], after=values[1])
     if old.cost is None or new.cost is None:
@@ -76,9 +76,9 @@ def edit_effect(before: Project, after: Project, t: Translator) -> list[str]:
     return [change, t("bar.cost_changed", before=costs[0], after=costs[1])]
 
 
-def _leads_with_finding(project: Project) -> bool:
+def leads_with_finding(project: Project) -> bool:
     """The labels of a tree for rates may all be the same, so how many are right says nothing."""
-    return project.recipe.goal == "rates" and project.tree.n_leaves > 1
+    return project.recipe.for_rates and project.tree.n_leaves > 1
 
 
 def _baseline(project: Project, score: Headline, t: Translator) -> list[str]:

@@ -11,7 +11,7 @@ from dtviz.explain import words
 from dtviz.explain.tables import TextTable
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, readable, row_count
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.tree.conditions import conditions_at
 from dtviz.tree.tree import Tree
 
@@ -70,7 +70,7 @@ def measured_on(found: Segments, t: Translator) -> str:
     return t("compare.between_sentences").join(sentences)
 
 
-def sizing_text(project: GrownProject, t: Translator) -> str:
+def sizing_text(project: Project, t: Translator) -> str:
     """Why a tree for rates has its size."""
     tree, ranking = project.tree, project.fit.ranking
     assert ranking is not None

@@ -8,8 +8,9 @@ from dtviz.explain.preparation import step_sentences
 from dtviz.explain.weighting import weighting_notes
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded, row_count
-from dtviz.project import GrownProject, Project
+from dtviz.project import Project
 from dtviz.prune.methods import CCP, EBP, MEP, REP
+from dtviz.prune.size import max_leaves_of
 from dtviz.tree.importance import impurity_importance
 from dtviz.tree.tree import Tree
 
@@ -26,7 +27,7 @@ def size_sentence(tree: Tree, t: Translator) -> str:
 
 
 def score_sentence(project: Project, t: Translator) -> str:
-    score = _from_leaves(project.tree) if project.table is None else headline(project)
+    score = _from_leaves(project.tree) if not project.table.has_rows else headline(project)
     return headline_sentence(project.tree, score, t)
 
 
@@ -64,7 +65,7 @@ def ranked_importance(tree: Tree) -> list[tuple[str, float]]:
 
 
 def settings_sentences(project: Project, t: Translator) -> list[str]:
-    recipe, tree = project.fit.recipe if isinstance(project, GrownProject) else project.recipe, project.tree
+    recipe, tree = project.fit.recipe if project.has_working else project.recipe, project.tree
     method = recipe.learner.method(project.task)
     lines = [
         t(
@@ -76,13 +77,13 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
     ]
     if not recipe.learner.tests_significance:
         lines.append(t(f"summary.convention.{recipe.convention}"))
-    if recipe.is_sized_by_ranking:
+    if recipe.tunes_smallest_leaf:
         lines.append(t("summary.rates"))
     limits = {
         "max_depth": recipe.depth_limit,
         "min_samples_split": recipe.least_split_rows if recipe.least_split_rows > 2 else None,
         "min_samples_leaf": recipe.least_leaf_rows if recipe.least_leaf_rows > 1 else None,
-        "max_leaves": project.max_leaves,
+        "max_leaves": max_leaves_of(project.size),
     }
     limits |= {name: getattr(recipe, name) for name in recipe.learner.own_settings if name.startswith("min_")}
     lines += [t(f"summary.limit.{name}", value=in_full(x)) for name, x in limits.items() if x is not None]
@@ -90,10 +91,10 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
     if (tree.class_weight != 1).any():
         pairs = zip(tree.schema.class_labels, tree.class_weight.tolist(), strict=True)
         lines.append(t("summary.weights", weights=[f"{label} × {rounded(x, 3)}" for label, x in pairs]))
+    if project.test_share:
+        lines.append(t("summary.held_out", share=percent(project.test_share), seed=project.seed))
     if project.test_table is not None:
         lines.append(t("summary.test_file"))
-    elif project.test_share:
-        lines.append(t("summary.held_out", share=percent(project.test_share), seed=project.seed))
     if project.hand_edits:
         lines.append(t("summary.edited", count=project.hand_edits))
     lines += step_sentences(tree.schema.preparation, t)
@@ -105,9 +106,7 @@ def _pruning_sentence(project: Project, t: Translator) -> str:
         case None:
             return t(f"summary.pruning.{'tested' if project.recipe.learner.tests_significance else 'none'}")
         case CCP(alpha=None):
-            return t(
-                f"summary.pruning.ccp_for_{'rates' if project.recipe.is_sized_by_ranking else 'answers'}"
-            )
+            return t(f"summary.pruning.ccp_for_{'rates' if project.recipe.for_rates else 'answers'}")
         case CCP(alpha=alpha, cost=cost) if alpha is not None:
             return t(f"summary.pruning.ccp_{cost}", alpha=words.score_text(alpha))
         case REP(fraction=fraction):

@@ -9,8 +9,9 @@ from dtviz.evaluate.stability import Stability
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, rounded
-from dtviz.project import Project, StoredProject
+from dtviz.project import Project
 from dtviz.prune.methods import CCP, Pruning
+from dtviz.prune.size import Leaves
 
 STEADY, SHAKY = 0.8, 0.5  # shares of the resamples that the usual winner takes
 
@@ -38,19 +39,19 @@ def contender_names(projects: Sequence[Project], own: int | None, t: Translator)
 
 
 def _traits(project: Project, t: Translator) -> list[str]:
-    if isinstance(project, StoredProject):
+    if not project.has_working:
         return [t("compare.trait.stored")]
     pruning, traits = project.pruning, []
-    if project.recipe.is_sized_by_ranking and pruning == CCP():
+    if project.recipe.for_rates and pruning == CCP():
         traits.append(t("compare.trait.rates"))
     elif isinstance(pruning, CCP) and pruning.alpha is not None:
         traits.append(t("compare.trait.alpha", alpha=rounded(pruning.alpha, 2)))
     elif pruning is not None:
         traits.append(t("compare.trait.pruned", method=pruning.name.upper()))
-    elif project.recipe.learner.tests_significance and project.max_leaves is None:
+    elif project.recipe.learner.tests_significance and project.size is None:
         traits.append(t("compare.trait.tested"))
-    if project.max_leaves is not None:
-        traits.append(t("compare.trait.size", leaves=project.max_leaves))
+    if isinstance(project.size, Leaves):
+        traits.append(t("compare.trait.size", leaves=project.size.count))
     return [
         *(traits or [t("compare.trait.unpruned")]),
         *([t("compare.trait.edited")] if project.hand_edits else []),

@@ -82,8 +82,7 @@ def figure_for(project: Project, look: Look, cm: float, t: Translator) -> Figure
     """A diagram runs downwards, and a flow keeps its whole table, only at a width where that can be read."""
 
     def drawn(look: Look) -> Figure:
-        key = project.key, project.outcome, project.names, look, t
-        return project.remember("figure", key, lambda: Figure.of(project, look, t))
+        return project.cache.result(Figure.of, project, look, t)
 
     if not look.flow:
         return drawn(replace(look, room=cm * POINTS_PER_CM * SMALL_SIZE / GOOD_TYPE))

@@ -25,7 +25,13 @@ from dtviz.project import Project
 
 
 def export(
-    project: Project, kind: str, t: Translator, *, table: str = "data", dialect: str = "sqlite"
+    project: Project,
+    kind: str,
+    t: Translator,
+    *,
+    table: str = "data",
+    dialect: str = "sqlite",
+    project_file: str | None = None,
 ) -> bytes:
     check_choice("format", kind, tuple(FORMATS))
     tree, focus = project.tree, Focus.of(project)
@@ -34,9 +40,9 @@ def export(
         return tree_svg(tree, t, focus, spreads=spreads_of(project))
 
     content = {
-        "sql": lambda: tree_sql(project.complete_tree, table, dialect, project.segment_names, t),
-        "python": lambda: python_module(project.complete_tree, t),
-        "script": lambda: rebuild_script(project, t),
+        "sql": lambda: tree_sql(project.tree, table, dialect, project.segment_names, t),
+        "python": lambda: python_module(project.tree, t),
+        "script": lambda: rebuild_script(project, t, project_file),
         "rules": lambda: RuleBook.of(project).text(t),
         "segments": lambda: segments_csv(project, t, for_excel=False),
         "svg": diagram,

@@ -41,5 +41,5 @@ DIALECTS = {
 
 def file_stem(project: "Project") -> str:
     """A name for a project's files that every system takes, and that Python can import."""
-    name = project.target if project.table is None else project.table.name or project.target
+    name = project.table.name or project.target
     return re.sub(r"\W+", "_", re.sub(r"\.\w{2,7}$", "", name))[:60].strip("_") or "tree"

@@ -102,7 +102,7 @@ def _scores(project: Project, t: Translator) -> str:
     """The score, and which classes are taken for which."""
     tree, labels = project.tree, project.tree.schema.class_labels
     score = _tag("p", summary.score_sentence(project, t))
-    if project.table is None:
+    if not project.table.has_rows:
         return score + _tag("p", t("report.no_table"))
     if not 2 <= len(labels) <= MOST_CLASSES:
         return score

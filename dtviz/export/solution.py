@@ -17,7 +17,7 @@ from dtviz.explain.tables import counting_notes, split_note
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.significance import search_at
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.tree.tree import Tree
 
 MOST_NODES = 1000
@@ -26,7 +26,7 @@ MOST_WORKED_IN_FULL = 150  # candidates; in a larger tree, only each node's winn
 PICTURE_NODES = 63
 
 
-def worked_solution(project: GrownProject, t: Translator) -> str:
+def worked_solution(project: Project, t: Translator) -> str:
     tree, training = project.tree, project.fit.training
     title = t("solution.title", target=project.target)
     most = max(min(MOST_NODES, MOST_CELLS_SEARCHED // training.dataset.values.size), 3)
@@ -45,7 +45,7 @@ def worked_solution(project: GrownProject, t: Translator) -> str:
     return "\n".join(parts)
 
 
-def _introduction(project: GrownProject, most: int, t: Translator) -> Iterator[str]:
+def _introduction(project: Project, most: int, t: Translator) -> Iterator[str]:
     tree, recipe = project.tree, project.recipe
     yield t(
         "solution.method",
@@ -69,7 +69,7 @@ def _depth_first(tree: Tree, most: int) -> Iterator[int]:
         stack += [child for child in reversed(tree.children(node)) if child < most]
 
 
-def _section(project: GrownProject, node: int, in_full: bool, t: Translator) -> Iterator[str]:
+def _section(project: Project, node: int, in_full: bool, t: Translator) -> Iterator[str]:
     tree, fit = project.tree, project.fit
     search = search_at(fit.training, fit.grown, int(tree.nodes["origin"][node]), kept=not tree.is_leaf[node])
     yield _tag(

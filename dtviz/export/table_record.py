@@ -42,7 +42,7 @@ def table_record(table: Table) -> TableRecord:
 
 def table_parquet(table: Table) -> bytes:
     """Its cells before any step."""
-    frame = table.original.frame.copy(deep=False)
+    frame = table.original_frame.copy(deep=False)
     for name, cells in frame.items():
         if isinstance(cells.dtype, pd.SparseDtype):
             frame[name] = cells.sparse.to_dense()

@@ -5,20 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from dtviz.grow.learners import BlankRule, Learner
-from dtviz.tree.layout import BY_SHARE, PUT_OFF, STAYS
+from dtviz.tree.layout import BY_SHARE, STAYS
 from dtviz.tree.tree import Tree, first_records
 
 
-def with_blank_rules(tree: Tree, learner: Learner, *, outline: bool) -> Tree:
+def with_blank_rules(tree: Tree, learner: Learner) -> Tree:
     """Whatever changes the nodes' rows must call this again, since the larger branch may be another."""
     nodes = first_records(tree.nodes, len(tree))
     if learner.blanks is BlankRule.SURROGATES:
         inner = np.flatnonzero(~tree.is_leaf)
         lead = tree.rows[nodes["first_child"][inner]] - tree.rows[nodes["first_child"][inner] + 1]
         nodes["asks_surrogates"] = True
-        nodes["blanks"][inner] = (
-            PUT_OFF if outline else np.where(lead == 0, learner.splitter.even_branch, lead < 0)
-        )
+        nodes["blanks"][inner] = np.where(lead == 0, learner.splitter.even_branch, lead < 0)
     elif learner.blanks in (BlankRule.LARGER, BlankRule.MERGED):
         nodes["blanks"] = nodes["training_blanks"]
     else:
@@ -26,12 +24,3 @@ def with_blank_rules(tree: Tree, learner: Learner, *, outline: bool) -> Tree:
             BY_SHARE if learner.blanks is BlankRule.BY_SHARE else STAYS
         )
     return replace(tree, nodes=nodes)
-
-
-def with_surrogates_of(whole: Tree, outline: Tree, learner: Learner) -> Tree:
-    """Give an outline, pruned or not, the surrogates of the same tree grown with them."""
-    nodes = outline.nodes.copy()
-    for name in ("first_split", "n_splits"):
-        nodes[name] = np.where(outline.is_leaf, 0, whole.nodes[name][nodes["origin"]])
-    grafted = replace(outline, nodes=nodes, splits=whole.splits, members=whole.members)
-    return with_blank_rules(grafted, learner, outline=False)

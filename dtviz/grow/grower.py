@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import replace
 
 import numpy as np
 
@@ -22,21 +21,16 @@ from dtviz.tree.tree import Tree
 
 LARGEST_SUBTREE = 1 / 8  # of the rows; a larger node is split on its own, so that threads share its children
 MOST_SINGLE_SPLITS = 24  # levels; a chain of lopsided splits gains nothing from threads
-CELLS_WORTH_OUTLINE = 200_000
 SECONDS_BETWEEN_REPORTS = 0.25
 
 Grow = Callable[[OpenNode], tuple[Subtree, list[OpenNode]]]
 
 
-def grow(training: Training, edits: Sequence[Edit] = (), *, outline: bool = False) -> Tree:
-    """With `outline`, a large tree is spared the search for surrogates if no training row needs them."""
-    dataset, learner = training.dataset, training.learner
-    outline = outline and dataset.values.size >= CELLS_WORTH_OUTLINE and not edits and not dataset.has_blanks
-    if outline:
-        training = replace(training, problem=training.problem._replace(surrogates=False))
+def grow(training: Training, edits: Sequence[Edit] = ()) -> Tree:
+    learner = training.learner
     tree = _undo_useless_splits(_joined(training, _subtrees(training, edits)), learner)
     tree.nodes["origin"] = np.arange(len(tree))
-    return checked(with_blank_rules(tree, learner, outline=outline))
+    return checked(with_blank_rules(tree, learner))
 
 
 def _subtrees(training: Training, edits: Sequence[Edit]) -> dict[Path, Subtree]:

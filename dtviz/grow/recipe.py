@@ -51,11 +51,16 @@ class Recipe:
     @property
     def learner(self) -> Learner:
         learner = conventions(self.algorithm)[self.convention]
-        return learner.for_rates if self.goal == "rates" else learner
+        return learner.for_rates if self.for_rates else learner
 
     @property
-    def is_sized_by_ranking(self) -> bool:
-        return self.goal == "rates" and bool(self.learner.pruner)
+    def for_rates(self) -> bool:
+        """Whether the tree is measured by how well it ranks rows, rather than by its mistakes."""
+        return self.goal == "rates"
+
+    @property
+    def tunes_smallest_leaf(self) -> bool:
+        return self.for_rates and bool(self.learner.pruner)
 
     def by(self, learner: Learner) -> "Recipe":
         """The same limits under another learner."""
@@ -73,16 +78,6 @@ class Recipe:
     @property
     def least_split_rows(self) -> int:
         return self.min_samples_split or self.learner.defaults.min_samples_split
-
-    def with_defaults_unset(self) -> "Recipe":
-        """Leave to the learner what it would choose anyway, so that another learner can choose its own."""
-        same = (
-            name
-            for name in ("bins", "min_samples_split")
-            if getattr(self, name) == getattr(self.learner.defaults, name)
-        )
-        unset: dict[str, Any] = dict.fromkeys(same)
-        return replace(self, **unset)
 
     @property
     def least_leaf_rows(self) -> int:

@@ -16,7 +16,7 @@ UNPRUNED = -1.0  # stands for an alpha before the first: alpha 0 already removes
 
 @dataclass(frozen=True, eq=False)
 class Links:
-    """g(t) and its terms for the internal nodes of one subtree of the sequence, weakest first."""
+    """g(t) and its terms for the internal nodes of one subtree, weakest first."""
 
     nodes: np.ndarray  # in the grown tree
     as_leaf: np.ndarray
@@ -75,8 +75,8 @@ class CcpSequence:
     def prune(self, alpha: float) -> Pruned:
         return apply(self.tree, self.judge(alpha), alpha)
 
-    def links(self, alpha: float) -> Links:
-        tree = self.tree.collapsed(self.node_alpha <= alpha * (1 + EQUAL))
+    def links(self, tree: Tree) -> Links:
+        """Of a tree that was pruned from the grown one."""
         cost = self.node_cost[tree.nodes["origin"]]
         inner = np.flatnonzero(~tree.is_leaf)
         as_leaf, as_subtree = cost[inner], tree.total_at_leaves(cost)[inner]

@@ -1,14 +1,54 @@
-"""The subtree of least impurity with at most so many leaves. It is exact, whereas CCP skips sizes."""
+"""What sets a tree's size, and the subtree of least impurity with at most so many leaves."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dtviz.grow.recipe import check_whole
 from dtviz.prune.decisions import EQUAL
 from dtviz.prune.kernels.sizes import fill_savings
+from dtviz.prune.methods import Pruning
 from dtviz.tree.layout import Stop
 from dtviz.tree.tree import Tree
 
 
-class Sizes:
+@dataclass(frozen=True)
+class Leaves:
+    """The best subtree of so many leaves. It is exact, whereas CCP skips sizes."""
+
+    most: int
+    after: Pruning | None = None
+    for_edits: int = 0  # leaves that hand edits have added or freed; they go with the edits
+
+    def __post_init__(self) -> None:
+        check_whole("max_leaves", self.most, 1)
+
+    @property
+    def count(self) -> int:
+        return self.most + self.for_edits
+
+
+# The full tree, a pruner, or so many leaves. CCP without an alpha is the best size by cross-validation.
+Size = Pruning | Leaves | None
+
+
+def size_of(pruning: Pruning | None, max_leaves: int | None) -> Size:
+    return pruning if max_leaves is None else Leaves(max_leaves, pruning)
+
+
+def pruning_of(size: Size) -> Pruning | None:
+    return size.after if isinstance(size, Leaves) else size
+
+
+def max_leaves_of(size: Size) -> int | None:
+    return size.count if isinstance(size, Leaves) else None
+
+
+def with_pruning(size: Size, pruning: Pruning | None) -> Size:
+    return replace(size, after=pruning) if isinstance(size, Leaves) else pruning
+
+
+class Subtrees:
     """The best subtrees of up to `most` leaves. Empty branches do not count, and hand-made splits stay."""
 
     def __init__(self, tree: Tree, most: int) -> None:
@@ -45,5 +85,5 @@ class Sizes:
         return tree.collapsed(~stays, Stop.MAX_LEAVES)
 
 
-def within_leaves(tree: Tree, most: int | None) -> Tree:
-    return tree if most is None else Sizes(tree, most).subtree(most)
+def within_leaves(tree: Tree, size: Leaves) -> Tree:
+    return Subtrees(tree, size.count).subtree(size.count)

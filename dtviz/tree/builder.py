@@ -8,7 +8,7 @@ import numpy as np
 
 from dtviz.data.schema import Schema
 from dtviz.errors import DtvizError
-from dtviz.tree.layout import BRANCHES, BY_SHARE, CUT, GROUPS, NODE, PUT_OFF, STAYS, Criterion, Stop
+from dtviz.tree.layout import BRANCHES, BY_SHARE, CUT, GROUPS, NODE, STAYS, Criterion, Stop
 from dtviz.tree.split import Cut, Groups, Split, SplitWriter, Surrogate, branch_count
 from dtviz.tree.tree import Tree
 
@@ -70,8 +70,7 @@ def checked(tree: Tree) -> Tree:
     inner = tree.nodes.compress(~tree.is_leaf)
     require((tree.criterion == "squared_error") == tree.schema.regression, "criterion")
     for rule in ("blanks", "training_blanks"):
-        known = (inner[rule] >= BY_SHARE) | ((inner[rule] == PUT_OFF) & inner["asks_surrogates"])
-        require(known.all() and (inner[rule] < inner["n_children"]).all(), rule)
+        require(((inner[rule] >= BY_SHARE) & (inner[rule] < inner["n_children"])).all(), rule)
     columns, splits = tree.schema.columns, tree.splits
     require(((splits["column"] >= 0) & (splits["column"] < len(columns))).all(), "column")
     continuous, n_codes = np.array([(column.continuous, column.n_codes) for column in columns]).T

@@ -31,7 +31,6 @@ NODE = np.dtype(
 
 STAYS = -1  # the node itself answers
 BY_SHARE = -2  # the row goes down every branch, in proportion to its weight
-PUT_OFF = -3  # not known, since the search for surrogates was put off
 
 # A cut into more than two ranges is a run of CUT splits, each of which leaves higher values to the next.
 SPLIT = np.dtype(

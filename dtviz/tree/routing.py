@@ -11,7 +11,7 @@ from dtviz.data.dataset import Dataset
 from dtviz.progress import report
 from dtviz.tree.kernels.routing import BLOCK, descend, place, spread
 from dtviz.tree.split import Split, SplitWriter
-from dtviz.tree.tree import SurrogatesPutOff, Tree
+from dtviz.tree.tree import Tree
 
 CHUNK = 16_384  # rows routed at once
 BATCH_CELLS = 2_000_000  # arrivals times classes, held at once: a blended row can reach every leaf
@@ -63,16 +63,6 @@ def single_leaves(tree: Tree, values: np.ndarray, *, training: bool = False) -> 
         onward = by_weight[tree.nodes["first_child"][at[stuck]]].astype(np.int32)
         ended = Arrivals(ended.rows[stuck], onward, ended.shares)
     return leaves, int(forced.sum())
-
-
-def can_answer(tree: Tree, values: np.ndarray) -> bool:
-    """False if the tree is an outline, and some of these rows need its surrogates."""
-    try:
-        for rows in chunks(values.shape[1] if tree.is_outline else 0):
-            arrivals(tree, values, rows)
-    except SurrogatesPutOff:
-        return False
-    return True
 
 
 def predict(tree: Tree, values: np.ndarray) -> np.ndarray:
@@ -128,8 +118,6 @@ def _descend(tree: Tree, values: np.ndarray, ended: Arrivals, training: bool) ->
     descend(
         tree.nodes, tree.steps, tree.splits, tree.members, training, values, ended.rows, ended.nodes, block
     )
-    if tree.is_outline and not training and not tree.is_leaf[ended.nodes].all():
-        raise SurrogatesPutOff
 
 
 def _batches(tree: Tree, values: np.ndarray, rows: np.ndarray, training: bool) -> Iterator[Arrivals]:

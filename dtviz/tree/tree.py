@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from secrets import token_hex
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from dtviz.tree.layout import (
     CUT,
     GROUPS,
     MEAN,
-    PUT_OFF,
     SQUARED_ERROR,
     STEP,
     WEIGHT,
@@ -24,10 +24,6 @@ from dtviz.tree.layout import (
     Stop,
 )
 from dtviz.tree.split import Path, Split, Surrogate, as_surrogate, read_splits
-
-
-class SurrogatesPutOff(LookupError):
-    """An outline was asked about a row that its splits cannot place. `Fit.completed` gives the whole tree."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +44,11 @@ class Tree:
 
     def __len__(self) -> int:
         return len(self.nodes)
+
+    @cached_property
+    def token(self) -> str:
+        """No other tree has the same."""
+        return token_hex()
 
     @cached_property
     def is_leaf(self) -> np.ndarray:
@@ -122,7 +123,6 @@ class Tree:
         return (statistic, log_p) if statistic else None
 
     def surrogates(self, node: int) -> list[Surrogate]:
-        self.blanks(node)
         return [as_surrogate(*found) for found in islice(self._splits(node), 1, None)]
 
     def _splits(self, node: int) -> Iterator[tuple[Split, tuple[int, ...], float]]:
@@ -131,14 +131,7 @@ class Tree:
 
     def blanks(self, node: int) -> int:
         """Where a new row goes that none of the node's splits places: a branch, STAYS or BY_SHARE."""
-        if (rule := int(self.nodes["blanks"][node])) == PUT_OFF:
-            raise SurrogatesPutOff
-        return rule
-
-    @cached_property
-    def is_outline(self) -> bool:
-        """Whether the search for surrogates was put off."""
-        return bool((self.nodes["blanks"][~self.is_leaf] == PUT_OFF).any())
+        return int(self.nodes["blanks"][node])
 
     @cached_property
     def blends(self) -> bool:

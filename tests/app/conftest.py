@@ -6,8 +6,6 @@ import streamlit as st
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
-from dtviz import project
-from dtviz.cache import Cache
 from dtviz.ui.session import current
 from dtviz.ui.session.environment import KEEP
 from dtviz.ui.session.inbox import Inbox
@@ -129,7 +127,6 @@ def start(caplog, cookies, monkeypatch, tmp_path):
     monkeypatch.delenv(KEEP, raising=False)
     # Each AppTest would search all installed packages for components, though dtviz registers its own.
     monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", lambda *_, **__: None)
-    monkeypatch.setattr(project, "CACHE", Cache())  # earlier tests' visits keep the samples' results alive
 
     def make(page="data", **query):
         drivers.append(Driver(page, **query))

@@ -11,7 +11,9 @@ from dtviz.data.samples import SAMPLES
 from dtviz.errors import DtvizError
 from dtviz.evaluate.headline import headline
 from dtviz.export.sheets import xlsx_bytes
-from dtviz.project import GrownProject, StoredProject
+from dtviz.project import Project
+from dtviz.prune.methods import CCP
+from dtviz.prune.size import Leaves
 from dtviz.ui.compare import field as compare_field
 
 WITH_ID = {"sample": "loan", "columns": "[0,1,2,3,4]"}
@@ -98,27 +100,27 @@ def test_the_users_tree_is_there_with_its_edits_and_does_not_follow_to_another_t
 
 def test_use_this_tree_makes_a_contender_the_users_own(start):
     app = start("compare", sample="credit")
-    app.session.commit(app.project.with_goal("rates").changed(pruning=None, max_leaves=3))
+    app.session.commit(app.project.with_goal("rates").changed(size=Leaves(3)))
     app.at.run()
     assert "Your CART (at most 3 leaves)" in app.text and "3 leaves · AUC 0." in app.text
     project = app.click("use_tree_1").project
-    assert (project.recipe.algorithm, project.recipe.goal, project.max_leaves) == ("c45", "rates", None)
+    assert (project.recipe.algorithm, project.recipe.goal, project.size) == ("c45", "rates", CCP())
     assert "Your C4.5 (sized for rates)" in app.text and len(components(app, "svg")) == 3
-    assert app.click("undo").project.max_leaves == 3
+    assert app.click("undo").project.size == Leaves(3)
 
 
 def test_a_stored_tree_is_scored_only_on_rows_that_it_never_saw(start):
     app = start("compare", sample="iris")
     grown = app.project
     settings = {one.name: getattr(grown, one.name) for one in fields(grown)}
-    app.session.commit(StoredProject(**settings, stored=grown.complete_tree, unseen_share=grown.test_share))
+    app.session.commit(Project(**settings, stored=grown.tree, unseen_share=grown.test_share))
     app.at.run()
     assert "Your CART (as saved)" in app.text and len(components(app, "svg")) == 4
     scored = board(app.set("compare_tab", "scores"))["Your CART (as saved)"]
     assert scored["cells"][1].startswith(f"{headline(grown).value:.1%}")
     assert "Your CART (as saved)" not in board(app.set("compare_method", "folds"))
     assert "saved tree is left out" in app.text
-    assert isinstance(app.click("use_tree_0").project, GrownProject)
+    assert isinstance(app.click("use_tree_0").project, Project)
 
 
 def test_a_test_workbooks_sheet_can_be_picked(start):
@@ -181,12 +183,12 @@ def test_a_large_table_waits_for_a_click_and_then_does_nothing_twice(start, monk
 
 
 def test_a_tree_that_is_too_large_leaves_the_others_to_compare(start, monkeypatch):
-    def tree(project, real=GrownProject.tree):
+    def tree(project, real=Project.tree):
         if project.recipe.algorithm == "id3":
             raise DtvizError("tree_too_large", limit=5)
         return real.fget(project)
 
-    monkeypatch.setattr(GrownProject, "tree", property(tree))
+    monkeypatch.setattr(Project, "tree", property(tree))
     app = start("compare", sample="iris")
     assert re.match(r"ID3 \(.*\) is left out", app.at.warning[0].value)
     assert len(components(app, "svg")) == 2

@@ -157,11 +157,11 @@ def test_switching_language_loses_nothing(start):
 @pytest.mark.parametrize("pruning", [None, CCP(0.0123, "error"), EBP(0.1, False)])
 def test_a_link_reopens_a_sample_with_its_settings(start, pruning):
     app = start(sample="credit").set("features", ["duration", "purpose"])
-    project = app.project.changed(pruning=pruning, seed=3, test_share=0.4)
+    project = app.project.changed(size=pruning, seed=3, test_share=0.4)
     app.session.commit(project.with_recipe(convention="rpart", max_depth=5, class_weight=(("bad", 5.0),)))
     query = dict(parse_qsl(link_query(app.session.document, "zh")))
     reopened = start(**query)
-    assert reopened.project.key == app.project.key and reopened.session.language == "zh"
+    assert reopened.project.tree_id == app.project.tree_id and reopened.session.language == "zh"
     assert "key" not in query
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from dtviz.data.samples import SAMPLES
-from dtviz.project import StoredProject
+from dtviz.project import Project
 from dtviz.ui.learn.course import LESSONS, CourseState
 from dtviz.ui.learn.exercise import by_the_book, splits_on_offer
 from dtviz.ui.learn.practice import PracticeState
@@ -29,7 +29,8 @@ def test_one_button_leads_through_every_lesson_and_the_project_stays_as_it_was(s
         texts.append(app.text)
         if app.session.state(CourseState).place == ("overfitting", "choose"):
             assert (
-                app.click("simplest").session.state(Lessons).visits["overfitting"].project.pruning is not None
+                app.click("simplest").session.state(Lessons).sessions["overfitting"].project.pruning
+                is not None
             )
         app.click("next")
     assert app.widget("topic").value == "practice"
@@ -115,7 +116,7 @@ def test_a_shortlist_of_cuts_holds_the_best():
 def test_practice_says_when_it_has_nothing_to_work_on(start):
     app = start().upload("same.csv", b"x,y\na,yes\nb,yes\na,yes\n").go("learn").set("topic", "practice")
     assert "nothing to practise" in app.text
-    app.session.commit(StoredProject.of(app.project.tree))
+    app.session.commit(Project.of(app.project.tree))
     app.at.run()
     assert "Practice needs a table" in app.text
 

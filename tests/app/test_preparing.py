@@ -54,7 +54,7 @@ def test_a_survey_becomes_a_weighted_tree_whose_rates_are_those_of_a_group_by(st
         "agree",
     )
     assert [column.ranked for column in project.tree.schema.columns] == [False, True, True]
-    scored = score_file(project.complete_tree, FILE, "survey.csv", app.session.document.source.options)
+    scored = score_file(project.tree, FILE, "survey.csv", app.session.document.source.options)
     rows = SURVEY.assign(rule=scored.answers["rule"]).query("age >= 22 and view < '5'")
     sums = rows.assign(hits=rows["weight"] * (rows["view"] > "2")).groupby("rule")[["hits", "weight"]].sum()
     found = segments(project)
@@ -92,9 +92,9 @@ def test_steps_outlast_typing_and_reading_again_or_go_with_a_notice(start):
 
 
 def test_renaming_keeps_hand_edits_and_costs_follow_their_class():
-    project = from_sample("tennis", "en").grown
+    project = from_sample("tennis", "en").project
     target, labels = project.target, project.tree.schema.class_labels
-    project = project.with_recipe(class_weight=((labels[0], 3.0),)).labelled(outcome=labels[0])
+    project = project.with_recipe(class_weight=((labels[0], 3.0),)).changed(outcome=labels[0])
     relabelled = with_steps(project, [Relabel(target, ((labels[0], "stay in"),))])
     assert (relabelled.outcome, relabelled.recipe.class_weight) == ("stay in", (("stay in", 3.0),))
     edited = project.changed(edits=(Edit((0,), None, True),))

@@ -3,11 +3,12 @@ import json
 import pytest
 
 from dtviz.prune.methods import CCP, EBP, MEP, PEP, REP
+from dtviz.prune.size import Leaves
 
 
 def pruned_by(start, method, sample="credit", **recipe):
     app = start("prune", sample=sample)
-    app.session.commit(app.project.with_goal("answers").with_recipe(**recipe).changed(pruning=method))
+    app.session.commit(app.project.with_goal("answers").with_recipe(**recipe).changed(size=method))
     app.at.run()
     return app
 
@@ -51,9 +52,9 @@ def test_with_a_cost_of_mistakes_the_pruners_show_it(start):
 
 def test_picking_a_pruner_clears_the_size_limit(start):
     app = start("prune", sample="credit")
-    app.session.commit(app.project.changed(pruning=None, max_leaves=3))
+    app.session.commit(app.project.changed(size=Leaves(3)))
     app.at.run()
-    assert (app.set("method", "ccp").project.max_leaves, app.project.pruning) == (None, CCP())
+    assert app.set("method", "ccp").project.size == CCP()
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ from dtviz.data.steps import Rename
 from dtviz.export.project_file import open_project, project_bytes
 from dtviz.i18n import Translator
 from dtviz.prune.methods import REP
+from dtviz.prune.size import Leaves
 from dtviz.ui.session import current
 from dtviz.ui.session.document import (
     from_file,
@@ -106,9 +107,7 @@ def mended():
 def with_test_file():
     document = from_sample("penguins", "en")
     table = document.project.table
-    return changed(
-        document, test_table=table.with_frame(table.frame[:50]), pruning=REP(), seed=4, max_leaves=3
-    )
+    return changed(document, test_table=table.with_frame(table.frame[:50]), size=Leaves(3, REP()), seed=4)
 
 
 def saved(with_table):

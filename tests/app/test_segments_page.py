@@ -13,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 from dtviz.evaluate.segments import segments
 from dtviz.export.project_file import project_bytes
 from dtviz.export.segment_rows import top_rows
+from dtviz.prune.size import Leaves
 from dtviz.tree.routing import predict, single_leaves
 from dtviz.ui.segments.finding import own_rows
 from dtviz.ui.session.document import from_file
@@ -62,7 +63,7 @@ def test_the_leaves_control_steps_and_the_slider_takes_over(start):
     assert f"{first - 1} leaves, set with the Leaves control" in app.go("prune").text
     assert "weakest link" not in app.text
     app.send("alpha", "alpha", len(sent(app, "alpha")["stops"]) - 2)
-    assert app.project.max_leaves is None and 1 < app.project.tree.n_leaves < 4
+    assert not isinstance(app.project.size, Leaves) and 1 < app.project.tree.n_leaves < 4
     assert app.click("simplest").project.tree.n_leaves == first
 
 

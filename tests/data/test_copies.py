@@ -13,7 +13,7 @@ from dtviz.evaluate.headline import headline
 from dtviz.export.project_file import project_bytes, read_project
 from dtviz.export.script import rebuild_script
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from tests.shared import TABLES
 
 LEAKY = dtviz.read_table(TABLES / "duplicate-leak" / "train.csv")
@@ -21,7 +21,7 @@ LEAKY = dtviz.read_table(TABLES / "duplicate-leak" / "train.csv")
 
 def project_of(frame, **settings):
     *features, target = frame.columns
-    return GrownProject(Table(frame), target, "classification", tuple(features), **settings)
+    return Project(Table(frame), target, "classification", tuple(features), **settings)
 
 
 def advice_on(frame):
@@ -58,9 +58,7 @@ def test_the_copies_are_named_and_can_be_removed():
 def test_a_saved_project_keeps_its_hold_out(together):
     project = project_of(LEAKY, test_share=0.25, copies_together=together)
     opened = read_project(project_bytes(project, with_table=True), "p.dtviz")
-    assert (
-        isinstance(opened, GrownProject) and opened.test_rows.rows.tolist() == project.test_rows.rows.tolist()
-    )
+    assert opened.has_working and opened.test_rows.rows.tolist() == project.test_rows.rows.tolist()
 
 
 def test_the_script_holds_out_the_same_rows(monkeypatch):

@@ -8,6 +8,7 @@ import numpy as np
 
 from dtviz import progress
 from dtviz.compiled.background import COMPILER, MOST_CELLS_UNCOMPILED
+from dtviz.prune.size import Leaves
 from dtviz.tree.kernels.measures import gini, total
 
 
@@ -16,18 +17,16 @@ def trees(tables):
     from dtviz.data.table import Table
     from dtviz.grow.learners import learners_for
     from dtviz.grow.recipe import Recipe
-    from dtviz.project import GrownProject
+    from dtviz.project import Project
     from dtviz.prune.methods import CCP, EBP, REP
     from dtviz.tree.routing import decide
 
     for name, (frame, task, weight) in tables.items():
         features = tuple(frame.columns.drop(["y", "w"]))
         for learner in learners_for(task):
-            project = GrownProject(
-                Table(frame, name), "y", task, features, Recipe().by(learner), weight=weight
-            )
+            project = Project(Table(frame, name), "y", task, features, Recipe().by(learner), weight=weight)
             pruners = [CCP(0.01), REP(), *([EBP()] if task == "classification" else [])]
-            changes = [{}, {"max_leaves": 3}, *({"pruning": one} for one in pruners if learner.pruner)]
+            changes = [{}, {"size": Leaves(3)}, *({"size": one} for one in pruners if learner.pruner)]
             for change in changes:
                 tree = project.changed(**change).tree
                 answers = decide(tree, project.dataset.recoded(tree.schema).values)

@@ -34,7 +34,7 @@ def test_each_step_is_the_smallest_best_of_all_subtrees(kind, seed, cost):
             totals = every @ [1, alpha]
             best = every[totals <= totals.min() + 1e-11]
             assert best[best[:, 1].argmin()].tolist() == pytest.approx([step.cost, step.leaves])
-            assert model.project_.changed(pruning=dtviz.CCP(alpha, cost)).tree.n_leaves == step.leaves
+            assert model.project_.changed(size=dtviz.CCP(alpha, cost)).tree.n_leaves == step.leaves
 
 
 @each_cost
@@ -50,7 +50,7 @@ def test_links_are_g_by_its_definition_weakest_first(kind, cost):
                 costs = plain.cost(oracle, plain.as_leaf(node), cost), plain.cost(oracle, node, cost)
                 count = len(plain.leaves(node))
                 expected[path] = pytest.approx((*costs, count, (costs[0] - costs[1]) / (count - 1)))
-        links = sequence.links(alpha)
+        links = sequence.links(sequence.prune(alpha).tree)
         found = zip(links.as_leaf, links.as_subtree, links.leaves, links.g, strict=True)
         assert dict(zip(map(sequence.tree.path, links.nodes), found, strict=True)) == expected
         assert links.g.tolist() == sorted(links.g)
@@ -93,7 +93,7 @@ def test_cross_validation_is_that_of_fitting_each_fold(kind, class_weight):
         fold = clone(model).set_params(pruning=None).fit(X.iloc[training], y.iloc[training])
         project = fold.project_
         for step, alpha in enumerate(tried):
-            fold = estimator_for(project.changed(pruning=dtviz.CCP(alpha)))
+            fold = estimator_for(project.changed(size=dtviz.CCP(alpha)))
             predicted, truth = fold.predict(X.iloc[test]), y.iloc[test].to_numpy()
             losses[step, test] = (predicted - truth) ** 2 if "regression" in kind else predicted != truth
     losses *= np.asarray(weight)

@@ -6,7 +6,7 @@ import pytest
 
 import dtviz
 from dtviz import steer
-from dtviz.prune.size import Sizes
+from dtviz.prune.size import Leaves, Subtrees
 from tests.engine.trees import KINDS, estimator, random_table
 
 
@@ -33,7 +33,7 @@ def assert_best(project):
         allowed = {size: cost for size, cost in options.items() if size <= max(most, min(options))}
         least = min(allowed.values())
         fewest = min(size for size, cost in allowed.items() if cost <= least + 1e-9)
-        assert size_and_impurity(project.changed(max_leaves=most).tree) == (fewest, pytest.approx(least))
+        assert size_and_impurity(project.changed(size=Leaves(most)).tree) == (fewest, pytest.approx(least))
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -50,13 +50,13 @@ def test_splits_made_by_hand_stay_past_the_limit(kind):
     )
     edited = steer.with_split(project, node, project.tree.split(node))
     assert_best(edited)
-    assert edited.changed(max_leaves=1).tree.depth == 3
+    assert edited.changed(size=Leaves(1)).tree.depth == 3
 
 
 def test_it_comes_after_pruning_and_reaches_sizes_that_ccp_skips():
     X, y = random_table(4, "regression", 200)
     full = dtviz.CARTRegressor().fit(X, y)
-    skipped = set(Sizes(full.project_.tree, 1000).leaves.tolist()) - set(full.pruning_path()["leaves"])
+    skipped = set(Subtrees(full.project_.tree, 1000).leaves.tolist()) - set(full.pruning_path()["leaves"])
     size = min(skipped)
     assert dtviz.CARTRegressor(max_leaves=size).fit(X, y).get_n_leaves() == size
     pruned = dtviz.CARTRegressor(pruning=dtviz.CCP(0.1)).fit(X, y)

@@ -42,9 +42,7 @@ def test_childrens_weights_sum_to_their_parents(kind, seed):
 @each_kind
 def test_pruned_trees_nest_as_alpha_rises(kind, cost):
     model = estimator(kind).fit(*random_table(1, kind, rows=100))
-    trees = [
-        model.project_.changed(pruning=dtviz.CCP(a, cost)).tree for a in model.pruning_path(cost)["alpha"]
-    ]
+    trees = [model.project_.changed(size=dtviz.CCP(a, cost)).tree for a in model.pruning_path(cost)["alpha"]]
     paths = [set(map(tree.path, range(len(tree)))) for tree in trees]
     assert all(smaller < larger for larger, smaller in pairwise(paths))
     assert len(paths) > 2

@@ -100,7 +100,7 @@ def test_of_two_equally_heavy_children_the_last_is_tried_for_raising():
     forced = dtviz.C45Classifier(convention="j48").fit(rows, y).project_
     project = forced.changed(edits=(Edit((), Branches(0), by_hand=False),))
     assert (project.tree.split(0), project.tree.n_leaves) == (Branches(0), 3)
-    raised = project.changed(pruning=dtviz.EBP()).tree
+    raised = project.changed(size=dtviz.EBP()).tree
     assert (raised.split(0), raised.statistics[1:].tolist()) == (Branches(1), [[14, 0], [0, 10]])
 
 

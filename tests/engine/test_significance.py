@@ -165,7 +165,7 @@ def test_hand_edits_pruning_and_sizes_work_as_for_any_learner(kind):
     assert (edited.tree.split(0), edited.tree.split(1)) == (project.tree.split(0), other.split)
     assert edited.search(1).candidates[0].p_value == pytest.approx(other.p_value)
     for pruning in (dtviz.CCP(), dtviz.REP(), *([] if "regression" in kind else [dtviz.EBP()])):
-        tree = edited.changed(pruning=pruning).tree
+        tree = edited.changed(size=pruning).tree
         assert tree.rows[tree.is_leaf].sum() == tree.rows[0]
     assert 1 < TESTING[kind](**SMALL, max_leaves=5).fit(X, y).get_n_leaves() <= 5
 

@@ -89,12 +89,12 @@ def test_no_pruner_removes_a_split_made_by_hand(kind, seed):
     project = steer.with_split(project_for(kind, seed), 0, top)
     project = steer.with_split(project, 2, below)
     for pruning in [dtviz.CCP(1e6), *pruners_for(kind)]:
-        pruned = project.changed(pruning=pruning, edits=project.edits)
+        pruned = project.changed(size=pruning, edits=project.edits)
         tree = pruned.tree
         assert (tree.split(0), tree.split(2)) == (top, below), pruning
         assert not tree.is_leaf[[0, 2]].any()
         assert np.isfinite(predict(tree, pruned.training_rows.recoded(tree.schema).values)).all()
-    strongest = project.changed(pruning=dtviz.CCP(1e6))
+    strongest = project.changed(size=dtviz.CCP(1e6))
     assert strongest.tree.n_leaves == strongest.fit.sequence("impurity").leaves[-1] == 3
 
 
@@ -172,7 +172,7 @@ def test_an_edit_lands_on_the_node_shown_after_subtree_raising():
 def test_refitting_learns_from_the_given_rows_alone(kind):
     X, y = table(kind, 3)
     some = np.flatnonzero(X["c1"] != "a")
-    project = project_for(kind, pruning=dtviz.CCP(0.01))
+    project = project_for(kind, size=dtviz.CCP(0.01))
     alone = estimator(kind, pruning=dtviz.CCP(0.01)).fit(X.iloc[some], y.iloc[some]).project_.tree
     np.testing.assert_array_equal(project.refit(some).statistics, alone.statistics)
     for split in splits_for(kind):

@@ -8,7 +8,7 @@ import pytest
 
 import dtviz
 from dtviz.api.estimators import estimator_for
-from dtviz.project import StoredProject
+from dtviz.project import Project
 from tests.engine.test_hand_built import ROWS, hand_built
 from tests.export import models
 from tests.export.models import assert_same_answers, quoted, records, sql_types
@@ -37,7 +37,7 @@ RAW_TYPES = {
 def fitted(name):
     source, _, kind = name.partition(":")
     if source == "by hand":
-        return estimator_for(StoredProject.of(hand_built(kind == "regression"))), ROWS
+        return estimator_for(Project.of(hand_built(kind == "regression"))), ROWS
     if source == "truth":  # as a file writes it
         model = dtviz.ID3Classifier().fit(pd.DataFrame({"flag": ["TRUE", "FALSE", None]}), list("abc"))
         return model, pd.DataFrame(

@@ -4,7 +4,7 @@ from sklearn.datasets import make_classification, make_friedman1
 
 from dtviz.data.samples import SAMPLES
 from dtviz.data.table import Table
-from dtviz.project import GrownProject
+from dtviz.project import Project
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def project_of():
     def make(frame, task="classification", **settings):
         """The last column is the target."""
         *features, target = frame.columns
-        return GrownProject(Table(frame), target, task, tuple(features), **settings)
+        return Project(Table(frame), target, task, tuple(features), **settings)
 
     return make
 

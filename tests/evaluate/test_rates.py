@@ -14,6 +14,7 @@ from dtviz.explain.caveats import held_back_note
 from dtviz.explain.explainer import node_sentence
 from dtviz.i18n import Translator
 from dtviz.prune.ranking import rank_scores
+from dtviz.prune.size import Leaves
 from dtviz.tree.routing import predict
 from dtviz.ui.session.document import from_sample
 from tests.engine.trees import walk
@@ -118,8 +119,8 @@ def shape(project):
 @pytest.mark.parametrize("goal", ["answers", "rates"])
 @pytest.mark.parametrize("max_leaves", [None, 9])
 def test_a_hand_edit_changes_only_its_own_subtree_and_counts_once(goal, max_leaves):
-    project = from_sample("credit", "en").grown.with_preset("practical", goal=goal)
-    project = project.changed(max_leaves=max_leaves, pruning=None) if max_leaves else project
+    project = from_sample("credit", "en").project.with_preset("practical", goal=goal)
+    project = project.changed(size=Leaves(max_leaves)) if max_leaves else project
     tree = project.tree
     for node in range(1, len(tree)):
         if tree.is_leaf[node] and project.search(node).best is None:
@@ -131,4 +132,4 @@ def test_a_hand_edit_changes_only_its_own_subtree_and_counts_once(goal, max_leav
         )
         assert before == after and edited.hand_edits == 1
         assert (path in shape(edited)) == tree.is_leaf[node]
-        assert steer.without_edits(edited).changed(max_leaves=max_leaves) == project
+        assert steer.without_edits(edited).changed(size=Leaves(max_leaves)) == project

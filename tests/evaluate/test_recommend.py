@@ -43,7 +43,7 @@ def test_held_out_rows_choose_nothing(credit):
 
 def test_every_option_has_the_size_that_its_settings_give(credit):
     for option in recommend_project(credit).options:
-        assert credit.changed(recipe=option.recipe, pruning=option.pruning).tree.n_leaves == option.leaves
+        assert credit.changed(recipe=option.recipe, size=option.pruning).tree.n_leaves == option.leaves
 
 
 def test_an_options_error_is_its_cross_validated_error(credit):

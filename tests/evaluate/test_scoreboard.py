@@ -21,7 +21,7 @@ from dtviz.explain.verdicts import measured_on, score_verdicts
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import LANGUAGES, Translator
 from dtviz.progress import listening
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.prune.methods import CCP, EBP, MEP, PEP, REP
 
 SHALLOW = {"max_depth": 2, "min_samples_leaf": 20}  # no ties, so scikit-learn grows the same tree
@@ -92,7 +92,7 @@ def test_a_costly_class_is_missed_less_and_costs_are_totalled(credit):
 def test_with_shuffled_labels_every_pipeline_stays_at_chance(credit, project_of, pruning):
     labels = np.random.default_rng(3).permutation(["a", "b"] * 500)
     frame = credit.table.frame.iloc[:, :-1].assign(name=[f"n{i}" for i in range(1000)], y=labels)
-    start = project_of(frame, pruning=pruning)
+    start = project_of(frame, size=pruning)
     styles = [
         ("id3", "textbook"),
         ("c45", "textbook"),
@@ -185,8 +185,8 @@ def test_an_edited_tree_is_marked_optimistic(loan):
 
 
 def test_work_reports_progress_can_be_stopped_and_is_not_repeated(credit, monkeypatch):
-    fits, refit = [], GrownProject.refit
-    monkeypatch.setattr(GrownProject, "refit", lambda *arguments: fits.append(1) or refit(*arguments))
+    fits, refit = [], Project.refit
+    monkeypatch.setattr(Project, "refit", lambda *arguments: fits.append(1) or refit(*arguments))
 
     def stop(stage, done):
         raise InterruptedError

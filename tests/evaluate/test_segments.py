@@ -18,6 +18,7 @@ from dtviz.explain.segments import doubt, finding, gains_table
 from dtviz.export.formats import export
 from dtviz.export.scored import score_file
 from dtviz.i18n import Translator
+from dtviz.prune.size import Leaves
 from dtviz.tree.names import with_name
 from dtviz.ui.session.document import from_sample
 
@@ -116,8 +117,8 @@ def test_the_command_gives_the_same_tree_and_table(tmp_path, capsys):
 def test_a_segment_is_marked_if_unseen_rows_contradict_it_or_are_too_few():
     project = (
         from_sample("credit", "en")
-        .grown.with_preset("practical", goal="answers")
-        .changed(pruning=None, max_leaves=25)
+        .project.with_preset("practical", goal="answers")
+        .changed(size=Leaves(25))
         .with_recipe(min_samples_leaf=20)
     )
     found = segments(project)
@@ -135,7 +136,7 @@ def test_a_name_belongs_to_its_conditions_and_reaches_every_export(kind, tmp_pat
     X, y, _ = table(0)
     name, project = "<b>O'Neil</b> */ 老客户", kind(max_leaves=5).fit(X, y).project_
     leaf = int(segments(project).leaves[0])
-    named = project.labelled(names=with_name((), project.tree, leaf, name), outcome="yes")
+    named = project.changed(names=with_name((), project.tree, leaf, name), outcome="yes")
     dtviz.save(estimator_for(named), tmp_path / "a.dtviz")
     model = dtviz.load(tmp_path / "a.dtviz")
     assert f"“{name}”: if" in model.to_rules() and model.segments()["name"].tolist()[:2] == [name, ""]
@@ -150,8 +151,8 @@ def test_a_name_belongs_to_its_conditions_and_reaches_every_export(kind, tmp_pat
         ["predict", str(tmp_path / "a.dtviz"), str(tmp_path / "new.csv"), "--output", str(tmp_path / "o.csv")]
     )
     assert pd.read_csv(tmp_path / "o.csv")["segment"].fillna("").tolist() == expected
-    assert named.changed(max_leaves=1).segment_names == {}
-    assert list(named.changed(max_leaves=1).changed(max_leaves=5).segment_names.values()) == [name]
+    assert named.changed(size=Leaves(1)).segment_names == {}
+    assert list(named.changed(size=Leaves(1)).changed(size=Leaves(5)).segment_names.values()) == [name]
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

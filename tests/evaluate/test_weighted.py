@@ -29,7 +29,7 @@ from dtviz.explain.summary import score_sentence
 from dtviz.explain.tables import branch_table
 from dtviz.export.formats import export
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject, StoredProject
+from dtviz.project import Project
 from dtviz.prune.methods import CCP
 from dtviz.tree.conditions import leaf_conditions
 from tests.shared import SHARED, needs_shared
@@ -52,7 +52,7 @@ def survey(target="buys", rows=400):
         }
     )
     task = "regression" if target == "spend" else "classification"
-    project = GrownProject(Table(frame), target, task, ("keen", "age"), weight="w", test_share=0.25)
+    project = Project(Table(frame), target, task, ("keen", "age"), weight="w", test_share=0.25)
     return project.with_recipe(max_depth=2)
 
 
@@ -88,7 +88,7 @@ def test_the_segments_of_a_survey_equal_a_weighted_group_by():
     frame = pd.read_csv(SHARED / "real" / "CES11.csv")
     frame["importance"] = pd.Categorical(frame.importance, LEVELS, ordered=True)
     features = ("province", "gender", "importance", "education", "urban")
-    project = GrownProject(Table(frame), "abortion", "classification", features, weight="weight")
+    project = Project(Table(frame), "abortion", "classification", features, weight="weight")
     project = project.with_preset("practical", goal="rates")
     found, scored = segments(project), with_rules(project.tree, frame)
     assert len(found) > 2
@@ -144,7 +144,7 @@ def test_regression_scores_are_scikit_learns():
 
 
 def test_the_size_of_the_weights_changes_no_figure():
-    project = survey(rows=200).changed(pruning=CCP())
+    project = survey(rows=200).changed(size=CCP())
     small = project.changed(table=Table(project.table.frame.eval("w = w / 2**20")))
 
     def figures(one):
@@ -155,7 +155,7 @@ def test_the_size_of_the_weights_changes_no_figure():
     assert figures(project) == pytest.approx(figures(small))
     assert all(0 <= figure <= 1 for figure in figures(project))
     curve = pruning_curve(project, "error", validate=False)
-    untested = project.changed(pruning=None, test_share=0.0)
+    untested = project.changed(size=None, test_share=0.0)
     assert curve.measure == "error"
     assert pruning_curve(untested, "error", validate=False).training[0] == pytest.approx(
         1 - headline(untested).value
@@ -180,7 +180,7 @@ def test_a_trait_is_a_weighted_mean():
 
 def test_without_its_rows_a_weighted_tree_keeps_its_rates_and_gives_no_intervals():
     project = survey()
-    stored = StoredProject.of(project.complete_tree)
+    stored = Project.of(project.tree)
     own, recorded = segments(project).training, segments(stored).training
     assert recorded.value == pytest.approx(own.value)
     assert np.isnan(recorded.interval).all()
@@ -234,11 +234,11 @@ def test_the_script_keeps_weights_and_order_through_a_csv_file(tmp_path, monkeyp
     monkeypatch.chdir(tmp_path)
     names = {}
     exec(export(project, "script", EN), names)
-    assert names["model"].to_rules() == RuleBook(project.complete_tree).text(EN)
+    assert names["model"].to_rules() == RuleBook(project.tree).text(EN)
 
 
 def test_an_edge_names_only_the_levels_that_can_reach_it():
     frame = pd.DataFrame({"keen": pd.Categorical(LEVELS * 2, LEVELS, ordered=True), "y": [0, 0, 1, 9] * 2})
-    tree = GrownProject(Table(frame), "y", "regression", ("keen",)).tree
+    tree = Project(Table(frame), "y", "regression", ("keen",)).tree
     edges = [" ".join(card.edge) for card in Cards(tree, EN).scene({0, 1})[1:]]
     assert sorted(edges) == ["notvery or less", "somewhat", "somewhat or less", "very"]

@@ -206,5 +206,5 @@ def test_the_worked_solution_keeps_text_as_text_and_follows_raised_nodes():
     special = from_file((TABLES / "special-characters.csv").read_bytes(), "special.csv").project
     page = worked_solution(special, Translator("zh"))
     assert "<low>" not in page and "&lt;low&gt;" in page
-    raised = project_of("credit", algorithm="c45", convention="j48").changed(pruning=EBP(0.1))
+    raised = project_of("credit", algorithm="c45", convention="j48").changed(size=EBP(0.1))
     assert "Pruning moved this node up" in worked_solution(raised, EN)

@@ -8,7 +8,7 @@ from dtviz.data.table import Table
 from dtviz.explain.practice import mark, mark_sentence, quantities, read_number, standing
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.tree.split import Cut
 
 TENNIS = SAMPLES["tennis"].load("en")
@@ -18,7 +18,7 @@ NUMBERS = pd.DataFrame({"x": [1, 2, 3, 4], "y": [1.0, 3.0, 10.0, 14.0]})
 
 def root(frame, algorithm, task="classification"):
     *features, target = frame.columns
-    return GrownProject(Table(frame), target, task, tuple(features), Recipe(algorithm)).search(0)
+    return Project(Table(frame), target, task, tuple(features), Recipe(algorithm)).search(0)
 
 
 def marked(search, **answers):

@@ -27,10 +27,7 @@ def evaluate(latex):
 )
 def test_every_formula_comes_to_the_pruners_own_number(sample, recipe, method):
     project = (
-        from_sample(sample, "en")
-        .project.with_preset("textbook")
-        .with_recipe(**recipe)
-        .changed(pruning=method)
+        from_sample(sample, "en").project.with_preset("textbook").with_recipe(**recipe).changed(size=method)
     )
     decisions = project.pruned.decisions
     assert len(decisions) > 5

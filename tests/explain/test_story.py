@@ -16,7 +16,7 @@ from dtviz.explain.story.crowd import Crowd
 from dtviz.explain.story.plot import named_branches, questions
 from dtviz.export.formats import export
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject, StoredProject
+from dtviz.project import Project
 from dtviz.tree.split import Cut, Groups
 
 EN = Translator("en")
@@ -41,7 +41,7 @@ def table(rows, seed=0):
 
 def grown(frame, target, features=("size", "kind", "town"), algorithm="cart", preset="practical", **recipe):
     task = "regression" if target == "amount" else "classification"
-    project = GrownProject(Table(frame, "people"), target, task, tuple(features))
+    project = Project(Table(frame, "people"), target, task, tuple(features))
     return project.with_preset(preset, algorithm).with_recipe(**recipe)
 
 
@@ -51,13 +51,15 @@ def project(name):
     gaps = frame.assign(**frame[BLANKS].mask(np.random.default_rng(1).random((len(frame), 2)) < 0.15))
     return {
         "rates": lambda: grown(frame, "left", goal="rates"),
-        "large": lambda: grown(frame, "left").pruned_by(None),
-        "wide": lambda: grown(frame, "left", ("kind", "town"), "id3").pruned_by(None),
+        "large": lambda: grown(frame, "left").changed(size=None),
+        "wide": lambda: grown(frame, "left", ("kind", "town"), "id3").changed(size=None),
         "blanks": lambda: grown(gaps, "left", algorithm="c45"),
         "regression": lambda: grown(frame, "amount", goal="rates"),
-        "classes": lambda: grown(frame, "grade", max_depth=3).pruned_by(None),
-        "chosen": lambda: project("classes").labelled(outcome="I"),
-        "weighted": lambda: grown(frame, "left", class_weight=(("yes", 5.0),), max_depth=3).pruned_by(None),
+        "classes": lambda: grown(frame, "grade", max_depth=3).changed(size=None),
+        "chosen": lambda: project("classes").changed(outcome="I"),
+        "weighted": lambda: grown(frame, "left", class_weight=(("yes", 5.0),), max_depth=3).changed(
+            size=None
+        ),
         "leaf": lambda: grown(frame, "left", max_depth=0),
     }[name]()
 
@@ -254,7 +256,7 @@ def test_only_a_winner_is_said_to_make_the_most_difference():
 @pytest.mark.parametrize("name", ["rates", "regression", "classes"])
 def test_a_tree_without_its_table_tells_the_same_numbers(name):
     steps = story_data(project(name), EN)["steps"]
-    stored = story_data(StoredProject.of(project(name).complete_tree), EN)["steps"]
+    stored = story_data(Project.of(project(name).tree), EN)["steps"]
     assert [step["detail"] for step in stored[1:-1]] == [step["detail"] for step in steps[1:-1]]
     assert "without its table" in stored[-1]["detail"] and not stored[1]["why"]["rivals"]
 
@@ -266,7 +268,7 @@ def test_a_lone_leaf_claims_nothing(target):
     assert found["sentence"] == "The tree found no group that stands out."
     unseen = by_node(one, one.test_rows)[0]
     learnt = by_node(one, one.training_rows)[0]
-    told = one.labelled(outcome=learnt["grade"].mode()[0]) if target == "grade" else one
+    told = one.changed(outcome=learnt["grade"].mode()[0]) if target == "grade" else one
     assert says(held["sentence"], 50, value(told, unseen))
 
 

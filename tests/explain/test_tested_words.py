@@ -12,6 +12,7 @@ from dtviz.explain.differences import Side, parting_text
 from dtviz.explain.explainer import cost_sentence
 from dtviz.explain.summary import settings_sentences
 from dtviz.i18n import Translator
+from dtviz.prune.size import Leaves
 
 t = Translator("en")
 
@@ -41,7 +42,7 @@ def test_two_tiny_p_values_in_one_sentence_can_be_told_apart():
 
 def test_a_tree_that_was_cut_to_size_is_not_said_to_gain_nothing():
     whole = chaid(np.array(["a", "b"]), "yn").project_
-    text = parting_text(Side("A", whole, 0), Side("B", whole.changed(max_leaves=1), 0), t)
+    text = parting_text(Side("A", whole, 0), Side("B", whole.changed(size=Leaves(1)), 0), t)
     assert "B stops here, because its number of leaves was limited." in text
 
 

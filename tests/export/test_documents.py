@@ -17,7 +17,7 @@ from dtviz.draw.colours import class_colour
 from dtviz.export.formats import export
 from dtviz.export.project_file import save_project
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from tests.export.models import fitted
 from tests.shared import TABLES
 
@@ -27,7 +27,7 @@ t = Translator()
 def project_on(path, target=None):
     frame = dtviz.read_table(path)
     target = target or frame.columns[-1]
-    return GrownProject(
+    return Project(
         Table(frame, path.name), target, guess_task(frame[target]), default_features(frame, target)
     )
 

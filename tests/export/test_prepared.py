@@ -24,7 +24,7 @@ from dtviz.export.kinds import DIALECTS
 from dtviz.export.project_file import project_bytes, read_project, save_project
 from dtviz.export.scored import score_file
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.ui.session.document import from_file
 
 T = Translator()
@@ -70,7 +70,7 @@ RAW, NEW = survey(240, 0), survey(120, 1)
 
 
 def prepared(algorithm):
-    project = from_file(as_file(RAW), "survey.csv").grown.with_preset("textbook", algorithm)
+    project = from_file(as_file(RAW), "survey.csv").project.with_preset("textbook", algorithm)
     frame = project.table.frame
     codes = {"age": "-999", "edu": "Refused", "sex": "9", "trust": "Don't know", "view": "n.c."}
     steps = [
@@ -99,9 +99,9 @@ def test_every_way_of_scoring_raw_rows_gives_the_answers_of_a_table_prepared_by_
     project = prepared(algorithm)
     oracle = getattr(dtviz, estimator)(max_depth=6).fit(*by_hand(RAW[RAW.area != "south"]))
     expected = oracle.predict(by_hand(NEW)[0]).tolist()
-    assert len(set(project.complete_tree.asked_splits["column"])) == 6
+    assert len(set(project.tree.asked_splits["column"])) == 6
 
-    scored = score_file(project.complete_tree, as_file(NEW), "new.csv", ReadOptions())
+    scored = score_file(project.tree, as_file(NEW), "new.csv", ReadOptions())
     assert scored.answers["prediction"].tolist() == expected
     assert f"{(NEW.area == 'south').sum()} rows lie outside the filter on area" in " ".join(scored.remarks(T))
 
@@ -134,7 +134,7 @@ def test_the_script_repeats_weights_a_range_of_dates_and_the_hold_out(tmp_path, 
         w=np.arange(270) % 4, day=pd.date_range("2024-01-01", periods=270)
     )
     raw.to_csv("survey.csv", index=False)
-    project = with_weight(from_file(as_file(raw), "survey.csv").grown, "w")
+    project = with_weight(from_file(as_file(raw), "survey.csv").project, "w")
     project = with_features(with_target(project, "view"), RAW.columns[:-1])
     since = Selection(least=pd.Timestamp("2024-01-09").timestamp())
     project = with_steps(
@@ -163,7 +163,7 @@ def test_a_project_opens_with_its_steps_its_original_rows_and_a_raw_test_file():
 
 
 def test_a_raw_file_is_asked_for_by_its_own_names_and_new_words_are_told():
-    tree = prepared("cart").complete_tree
+    tree = prepared("cart").tree
     with pytest.raises(dtviz.DtvizError, match=r"\bage\b"):
         score_file(tree, as_file(NEW.drop(columns="age")), "new.csv", ReadOptions())
     later = NEW.replace({"trust": {"1": "Skipped"}, "edu": {"lessHS": "LESSHS"}}).drop(columns="area")
@@ -192,7 +192,7 @@ def test_a_refusal_names_the_row_as_it_was_before_any_filter(column, cell):
     frame.loc[5, column] = cell
     table = Table(frame).prepared([KeepRows("side", Selection(("n",)))])
     with pytest.raises(dtviz.DtvizError, match=r"[Rr]ow 6\b"):
-        _ = GrownProject(table, "y", "classification", ("x",), weight="w").tree
+        _ = Project(table, "y", "classification", ("x",), weight="w").tree
 
 
 def test_the_command_takes_a_variables_name_for_codes_and_says_why_a_test_made_no_split(tmp_path, capsys):

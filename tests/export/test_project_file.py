@@ -21,7 +21,7 @@ from dtviz.export.kinds import FORMATS
 from dtviz.export.migrations import VERSION
 from dtviz.export.project_file import project_bytes, read_project
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject, StoredProject
+from dtviz.project import Project
 from dtviz.tree.routing import predict
 from tests.export.models import GENERATED, fitted
 
@@ -64,7 +64,7 @@ def test_a_loaded_model_is_the_saved_one(name, with_table, tmp_path):
     assert loaded.predict(rows).tolist() == model.predict(rows).tolist()
     assert (loaded.to_rules(), loaded.to_sql()) == (model.to_rules(), model.to_sql())
     assert loaded.project_.edits == model.project_.edits
-    assert (isinstance(loaded.project_, GrownProject), loaded.project_.table is not None) == (
+    assert (loaded.project_.has_working, loaded.project_.table is not None) == (
         with_table,
         with_table,
     )
@@ -104,7 +104,7 @@ def test_a_model_fitted_on_arrays_and_mixed_cells_comes_back(tmp_path):
     X = np.array([[1, "a"], [2, 3], [3, "a"], [4, None]], object)
     dtviz.save(dtviz.C45Classifier().fit(X, [True, False, True, False]), tmp_path / "a", with_table=True)
     loaded = dtviz.load(tmp_path / "a")
-    assert isinstance(loaded.project_, GrownProject) and not hasattr(loaded, "feature_names_in_")
+    assert loaded.project_.has_working and not hasattr(loaded, "feature_names_in_")
     assert loaded.predict(X).tolist() == [True, False, True, False]
 
 
@@ -116,13 +116,13 @@ def test_the_hold_out_and_the_test_file_are_kept():
 
 def test_a_saved_tree_that_the_rows_no_longer_grow_stays_until_the_user_gives_it_up():
     table = Table(pd.DataFrame({"x": [1, 2, 3, 4], "y": list("aabb")}))
-    document, parts = unpacked(GrownProject(table, "y", "classification", ("x",)), with_table=True)
+    document, parts = unpacked(Project(table, "y", "classification", ("x",)), with_table=True)
     document["tree"]["nodes"][0]["split"]["thresholds"] = [2.25]
     opened = read_project(packed(document, parts), "a.dtviz")
     tested = opened.changed(test_table=Table(pd.DataFrame({"x": [2.4], "y": ["b"]})))
     again = read_project(project_bytes(tested, with_table=True), "a.dtviz")
     for project in (opened, tested, again, again.changed(test_table=None)):
-        assert isinstance(project, StoredProject) and project.tree.split(0).thresholds == (2.25,)
+        assert not project.has_working and project.tree.split(0).thresholds == (2.25,)
     assert (headline(again).value, headline(again).measured_on) == (1, "file")
     with pytest.raises(DtvizError, match="rows now grow another"):
         estimator_for(opened).candidates()

@@ -15,7 +15,6 @@ class Sample:
     target_position: int = -1  # a position, since the names follow the language
     translated: bool = False
     identifiers: tuple[str, ...] = ()  # read as categories, and left out at first
-    link_goal: str = "answers"  # of a link that names none; a link must go on opening the same tree
 
     def path(self, language: str) -> Path:
         return Path(__file__).with_name(
@@ -51,8 +50,8 @@ SAMPLES = {
         Sample("iris"),
         Sample("penguins", target_position=0),
         Sample("credit"),
-        Sample("titanic", link_goal="rates"),
-        Sample("churn", link_goal="rates"),
+        Sample("titanic"),
+        Sample("churn"),
         Sample("cpu", task="regression"),
     )
 }

@@ -35,7 +35,7 @@ def ending(project: Project, crowd: Crowd, notes: list[str], t: Translator) -> l
     if others := outside(crowd, groups) if groups else [0]:
         piles.append(Pile.of(crowd, others, t("story.other_rows") if groups else "", t, lit=not groups))
     checked: list[Fork | Pile] = list(_with_unseen(crowd, piles, unseen, t) if unseen else piles)
-    reason = "no_table" if project.table is None else "none_kept"
+    reason = "no_table" if not project.table.has_rows else "none_kept"
     sentence, detail = held or (t("story.unchecked.sentence"), t(f"story.unchecked.{reason}"))
     return [
         Step(t("story.place.found"), *found, list(piles), notes),

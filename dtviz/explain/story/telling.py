@@ -8,7 +8,7 @@ from dtviz.explain.story.steps import Pile, Step
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count
 from dtviz.progress import report
-from dtviz.project import GrownProject, Project
+from dtviz.project import Project
 
 
 def tell(project: Project, crowd: Crowd, t: Translator) -> list[Step]:
@@ -16,7 +16,7 @@ def tell(project: Project, crowd: Crowd, t: Translator) -> list[Step]:
     steps = [_opening(project, crowd, bool(told), t)]
     for number, node in enumerate(told, 1):
         report("story", (number - 1) / len(told))
-        search = project.search(node) if isinstance(project, GrownProject) else None
+        search = project.search(node) if project.has_working else None
         place = t("story.place.question", number=number, count=len(told))
         steps.append(question_step(crowd, told[:number], place, search, t))
     notes = [t("story.untold", told=len(told), count=count)] if count > len(told) else []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from dtviz.cache import cached
 from dtviz.draw.card import SMALL_SIZE
 from dtviz.draw.layout import lay_out
 from dtviz.draw.scene import Cards, Focus
@@ -15,7 +16,7 @@ from dtviz.evaluate.headline import headline, scored_rows
 from dtviz.explain.score_line import ranking_phrase, score_phrase
 from dtviz.i18n import Translator
 from dtviz.project import Project
-from dtviz.ui.compare.field import Field, use_button
+from dtviz.ui.compare.lineup import Lineup, use_button
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.tree_view import LEAST_TEXT, TreeView
 from dtviz.ui.views.widgets import say
@@ -32,14 +33,12 @@ class Room:
     height: float
 
 
-def draw_trees(session: Session, field: Field, marks: dict[int, int]) -> None:
+def draw_trees(session: Session, lineup: Lineup, marks: dict[int, int]) -> None:
     """In one row if they fit, else in two columns. `marks` has the node to ring, by the tree's place."""
-    places = list(range(len(field.all_projects)))
-    needs = session.project.remember(
-        "needs",
-        (field.key, session.language, *marks.items()),
-        lambda: [_need(field.all_projects[place], marks.get(place, 0), session.t) for place in places],
-    )
+    places = list(range(len(lineup.all_projects)))
+    needs = [
+        _need(project, marks.get(place, 0), session.t) for place, project in enumerate(lineup.all_projects)
+    ]
     stacks = [[place] for place in places]
     if len(places) > 2 and sum(min(need.width, WIDEST) + GAP for need in needs) > PAGE_WIDTH + GAP:
         stacks = [places[::2], places[1::2]]
@@ -57,10 +56,10 @@ def draw_trees(session: Session, field: Field, marks: dict[int, int]) -> None:
             if stack[1:]:
                 height = max(SHORT, min(max(needs[one].height for one in stack), TALLEST))
             with column:
-                _heading(session, field, place)
+                _heading(session, lineup, place)
                 _draw(
                     session,
-                    field.all_projects[place],
+                    lineup.all_projects[place],
                     place,
                     marks.get(place),
                     Room(width, height),
@@ -68,20 +67,20 @@ def draw_trees(session: Session, field: Field, marks: dict[int, int]) -> None:
                 )
 
 
-def _heading(session: Session, field: Field, place: int) -> None:
-    project, t = field.all_projects[place], session.t
+def _heading(session: Session, lineup: Lineup, place: int) -> None:
+    project, t = lineup.all_projects[place], session.t
     with st.container(
         key=f"contender_heading_{place}", horizontal=True, vertical_alignment="center", gap="xsmall"
     ):
         with st.container(gap=None):
-            say(field.all_names[place], "strong")
+            say(lineup.all_names[place], "strong")
             say(_caption(project, t), "quiet")
         use_button(session, project, place, t("compare.use"))
 
 
 def _draw(session: Session, project: Project, place: int, mark: int | None, room: Room, need: Room) -> None:
     inner = round(room.width - FRAME_WIDTH), round(room.height - FRAME_HEIGHT)
-    subject = project.table, project.key, inner, mark
+    subject = project.tree_id, inner, mark
     view = TreeView(
         session,
         project.tree,
@@ -97,6 +96,7 @@ def _draw(session: Session, project: Project, place: int, mark: int | None, room
     view.show(height=round(room.height), selectable=False, marked=marked, lit=marked if hidden else ())
 
 
+@cached
 def _need(project: Project, mark: int, t: Translator) -> Room:
     """The room for the root's branches and the way to a marked node, at the smallest readable size."""
     tree = project.tree
@@ -110,6 +110,7 @@ def _need(project: Project, mark: int, t: Translator) -> Room:
     return Room(max(layout.width * scale + FRAME_WIDTH, NARROWEST), layout.height * scale + FRAME_HEIGHT)
 
 
+@cached
 def _caption(project: Project, t: Translator) -> str:
     score = headline(project)
     parts = [
@@ -117,9 +118,7 @@ def _caption(project: Project, t: Translator) -> str:
         score_phrase(score.value, score.measured_on, score.rows, project.task == "regression", t),
     ]
     if ranks_classes(project):
-        area = project.remember(
-            "area", (project.key, project.outcome), lambda: tree_area(project, scored_rows(project)[0])
-        )
+        area = tree_area(project, scored_rows(project)[0])
         if not math.isnan(area):
             measure = "mean_auc" if project.tree.outcome_index(project.outcome) is None else "auc"
             parts[1] = ranking_phrase(area, measure, score.measured_on, score.rows, t)

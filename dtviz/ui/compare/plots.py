@@ -13,7 +13,7 @@ from dtviz.evaluate.scoreboard import Scoreboard
 from dtviz.evaluate.stability import root_stability
 from dtviz.evaluate.trials import tested_table
 from dtviz.explain.verdicts import entry_name, listed, measured_on, stability_text
-from dtviz.ui.compare.field import Field, wanted
+from dtviz.ui.compare.lineup import Lineup, wanted
 from dtviz.ui.compare.rows import list_rows
 from dtviz.ui.compare.scores import current_board
 from dtviz.ui.compare.state import CompareState, MatrixCell
@@ -24,7 +24,7 @@ from dtviz.ui.views.widgets import chart, choice, say, tabs, with_value
 MOST_CLASSES_SIDE_BY_SIDE = 5
 
 
-def plots_panel(session: Session, field: Field) -> None:
+def plots_panel(session: Session, lineup: Lineup) -> None:
     t = session.t
     first = (
         {"predicted": _predicted}
@@ -35,23 +35,23 @@ def plots_panel(session: Session, field: Field) -> None:
     labels = {name: t(f"compare.plot.{name}.name") for name in (*scored, "regions")}
     plot = tabs(session, session.state(CompareState).plot, "compare_plot", labels)
     say(t(f"compare.plot.{plot}.about"))
-    field = _without_stored(session, field)
+    lineup = _without_stored(session, lineup)
     if plot == "regions":
-        _regions(session, field)
-    elif (board := current_board(session, field)) is not None:
+        _regions(session, lineup)
+    elif (board := current_board(session, lineup)) is not None:
         say(measured_on(board, t), "quiet")
         if edited := [
-            entry_name(entry, board, field.names, t) for entry in board.entries if entry.optimistic
+            entry_name(entry, board, lineup.names, t) for entry in board.entries if entry.optimistic
         ]:
             say(t("compare.verdict.optimistic", names=listed(edited, t)), "quiet")
-        scored[plot](session, field, board)
+        scored[plot](session, lineup, board)
 
 
-def stability_panel(session: Session, field: Field) -> None:
+def stability_panel(session: Session, lineup: Lineup) -> None:
     t = session.t
-    if not wanted(session, "stability", field.key):
+    if not wanted(session, "stability", lineup.key):
         return
-    growers = _without_stored(session, field).unpruned(keep_edits=False)
+    growers = _without_stored(session, lineup).unpruned(keep_edits=False)
     found = root_stability(growers.projects)
     say(t("compare.stability.title"), "lead")
     say(t("compare.stability.about", count=found[0].resamples), "quiet")
@@ -60,10 +60,10 @@ def stability_panel(session: Session, field: Field) -> None:
     chart(compare_figures.stability_figure(found, growers.names, t), "stability_chart")
 
 
-def _without_stored(session: Session, field: Field) -> Field:
-    if field.stored is not None:
+def _without_stored(session: Session, lineup: Lineup) -> Lineup:
+    if lineup.stored is not None:
         say(session.t("compare.stored_absent"), "quiet")
-    return Field(field.projects, field.names)
+    return Lineup(lineup.projects, lineup.names)
 
 
 def _pick(
@@ -73,15 +73,15 @@ def _pick(
     return choice(session, st.selectbox, label, kept, key=key, default=default, **options)
 
 
-def _confusion(session: Session, field: Field, board: Scoreboard) -> None:
-    t, labels = session.t, field.projects[0].dataset.schema.class_labels
-    state, places = session.state(CompareState), list(range(len(field.names)))
+def _confusion(session: Session, lineup: Lineup, board: Scoreboard) -> None:
+    t, labels = session.t, lineup.projects[0].dataset.schema.class_labels
+    state, places = session.state(CompareState), list(range(len(lineup.names)))
     if len(labels) > MOST_CLASSES_SIDE_BY_SIDE:
-        places = [_pick(session, t("compare.model"), state.matrix, "compare_matrix", field.names)]
+        places = [_pick(session, t("compare.model"), state.matrix, "compare_matrix", lineup.names)]
     matrices = {place: curves.confusion(board.entries[place].outcome) for place in places}
     if weighted := board.best.outcome.tested.weights is not None:
         say(t("weights.confusion"), "quiet")
-    subject = hash((field.key, board.scheme, *places))
+    subject = hash((lineup.key, board.scheme, *places))
     clicked = state.cell
     if clicked is None or clicked.subject != subject:
         clicked = MatrixCell(subject, places[0], *curves.commonest_mistake(matrices[places[0]]))
@@ -94,7 +94,7 @@ def _confusion(session: Session, field: Field, board: Scoreboard) -> None:
     for own, column in zip(places, st.columns(len(places)), strict=True):
         with column:
             if len(places) > 1:
-                say(field.names[own], "strong")
+                say(lineup.names[own], "strong")
             key, cell = f"confusion_{own}", (truth, answer) if own == place else None
             figure = answer_figures.confusion_figure(matrices[own], labels, cell, t, weighted=weighted)
             chart(
@@ -104,7 +104,7 @@ def _confusion(session: Session, field: Field, board: Scoreboard) -> None:
     true_label = (*labels, t("compare.other_class"))[truth]
     with st.container(key="cell"):
         facts = {
-            "name": field.names[place],
+            "name": lineup.names[place],
             "truth": true_label,
             "answer": labels[answer],
             "count": len(rows),
@@ -113,19 +113,17 @@ def _confusion(session: Session, field: Field, board: Scoreboard) -> None:
         list_rows(session, tested_table(session.project, board.scheme), rows, {}, "cell_rows")
 
 
-def _roc(session: Session, field: Field, board: Scoreboard) -> None:
-    t, labels = session.t, field.projects[0].dataset.schema.class_labels
+def _roc(session: Session, lineup: Lineup, board: Scoreboard) -> None:
+    t, labels = session.t, lineup.projects[0].dataset.schema.class_labels
     kept = session.state(CompareState).roc_class
     label = _pick(session, t("compare.pick_class"), kept, "compare_class", labels, board.focus or 0)
     entries = [entry for entry in board.entries if entry.model != "guess"]
-    found = session.project.remember(
-        "roc", (board, label), lambda: [curves.roc_and_lift(entry.outcome, label) for entry in entries]
-    )
+    found = [session.project.cache.result(curves.roc_and_lift, entry.outcome, label) for entry in entries]
     pairs = [pair for pair in found if pair is not None]
     if not pairs:
         say(t("compare.no_curve", label=labels[label]))
         return
-    names = [entry_name(entry, board, field.names, t) for entry in entries]
+    names = [entry_name(entry, board, lineup.names, t) for entry in entries]
     with_areas = [
         t("compare.with_area", name=name, area=area_under_roc(entry.outcome, [label]))
         for name, entry in zip(names, entries, strict=True)
@@ -137,38 +135,38 @@ def _roc(session: Session, field: Field, board: Scoreboard) -> None:
         chart(compare_figures.lift_figure([lift for _, lift in pairs], names, t), "lift_chart")
 
 
-def _predicted(session: Session, field: Field, board: Scoreboard) -> None:
-    points = [curves.predicted_against_actual(entry.outcome) for entry in board.entries[: len(field.names)]]
+def _predicted(session: Session, lineup: Lineup, board: Scoreboard) -> None:
+    points = [curves.predicted_against_actual(entry.outcome) for entry in board.entries[: len(lineup.names)]]
     for place, column in enumerate(st.columns(len(points))):
         with column:
-            say(field.names[place], "strong")
+            say(lineup.names[place], "strong")
             chart(answer_figures.predicted_figure(points[place], place, session.t), f"predicted_{place}")
     if board.rows > curves.MOST_POINTS:
         say(session.t("compare.some_points", count=curves.MOST_POINTS), "quiet")
 
 
-def _depths(session: Session, field: Field, board: Scoreboard) -> None:
-    if wanted(session, "depths", (field.key, board.scheme)):
-        growers = field.unpruned(keep_edits=True)
+def _depths(session: Session, lineup: Lineup, board: Scoreboard) -> None:
+    if wanted(session, "depths", (lineup.key, board.scheme)):
+        growers = lineup.unpruned(keep_edits=True)
         found = probes.depth_errors(growers.projects, board.scheme)
         chart(
             compare_figures.depth_figure(found, growers.names, board.error_measure, session.t), "depth_chart"
         )
 
 
-def _importance(session: Session, field: Field, board: Scoreboard) -> None:
-    if not wanted(session, "importance", (field.key, board.scheme)):
+def _importance(session: Session, lineup: Lineup, board: Scoreboard) -> None:
+    if not wanted(session, "importance", (lineup.key, board.scheme)):
         return
-    t, found = session.t, probes.importances(field.projects, board.scheme)
-    figures = compare_figures.importance_figures(found, field.names, board.error_measure, t)
+    t, found = session.t, probes.importances(lineup.projects, board.scheme)
+    figures = compare_figures.importance_figures(found, lineup.names, board.error_measure, t)
     for name, figure, column in zip(("impurity", "permutation"), figures, st.columns(2), strict=True):
         with column:
             say(t(f"compare.plot.importance.{name}"), "strong")
             chart(figure, f"{name}_chart")
 
 
-def _regions(session: Session, field: Field) -> None:
-    t, columns = session.t, probes.leading_columns([project.tree for project in field.projects])
+def _regions(session: Session, lineup: Lineup) -> None:
+    t, columns = session.t, probes.leading_columns([project.tree for project in lineup.projects])
     if len(columns) < 2:
         say(t("compare.needs_two_columns"))
         return
@@ -179,13 +177,13 @@ def _regions(session: Session, field: Field) -> None:
         )
         others = [name for name in columns if name != across]
         up = select(t("compare.up"), state.up, key="compare_up", default=others[0], options=others)
-    if not wanted(session, "regions", (field.key, across, up)):
+    if not wanted(session, "regions", (lineup.key, across, up)):
         return
-    found = probes.regions(field.projects, across, up)
+    found = probes.regions(lineup.projects, across, up)
     figures = answer_figures.regions_figures(found)
     for place, column in enumerate(st.columns(len(found))):
         with column:
-            say(field.names[place], "strong")
+            say(lineup.names[place], "strong")
             chart(figures[place], f"regions_{place}")
-    if len(found[0].points) < len(field.projects[0].training_rows):
+    if len(found[0].points) < len(lineup.projects[0].training_rows):
         say(t("compare.some_points", count=len(found[0].points)), "quiet")

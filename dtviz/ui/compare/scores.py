@@ -16,8 +16,7 @@ from dtviz.evaluate.trials import Method, Scheme, can_score
 from dtviz.explain.verdicts import entry_name, measured_on, score_verdicts
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded
-from dtviz.project import StoredProject
-from dtviz.ui.compare.field import Field, use_button, wanted
+from dtviz.ui.compare.lineup import Lineup, use_button, wanted
 from dtviz.ui.compare.state import CompareState, UnsettledFile, Workbook
 from dtviz.ui.data.source import sheet_names
 from dtviz.ui.session.session import Session
@@ -31,7 +30,7 @@ FOLDS, MOST_FOLDS = 5, 10
 def _method(session: Session) -> Method:
     """At first, one that can score the user's own tree."""
     project = session.project
-    usual: Method = "holdout" if isinstance(project, StoredProject) and project.held_share else "folds"
+    usual: Method = "holdout" if not project.has_working and project.test_share else "folds"
     return session.state(CompareState).method.otherwise(usual if project.test_table is None else "file")
 
 
@@ -41,35 +40,31 @@ def current_scheme(session: Session) -> Scheme:
     return Scheme("folds" if method == "file" and session.project.test_table is None else method, folds)
 
 
-def current_board(session: Session, field: Field) -> Scoreboard | None:
+def current_board(session: Session, lineup: Lineup) -> Scoreboard | None:
     scheme, ensembles = current_scheme(session), session.state(CompareState).ensembles.otherwise(False)
-    if not wanted(
-        session,
-        "scores",
-        (tuple(one.key for one in field.projects), session.project.table, scheme, ensembles),
-    ):
+    if not wanted(session, "scores", (lineup.key[: len(lineup.projects)], scheme, ensembles)):
         return None
-    return scoreboard(field.projects, scheme, ensembles=ensembles, stored=field.stored)
+    return scoreboard(lineup.all_projects, scheme, ensembles=ensembles)
 
 
-def scores_panel(session: Session, field: Field) -> None:
+def scores_panel(session: Session, lineup: Lineup) -> None:
     t = session.t
     if not _method_picker(session):
         return
-    if field.stored is not None and not can_score(field.stored, current_scheme(session)):
+    if lineup.stored is not None and not can_score(lineup.stored, current_scheme(session)):
         st.info(t("compare.stored_unscored"))
-        field = replace(field, stored=None)
-    if (board := current_board(session, field)) is None:
+        lineup = replace(lineup, stored=None)
+    if (board := current_board(session, lineup)) is None:
         return
-    lead, *others = score_verdicts(board, field.all_names, t)
+    lead, *others = score_verdicts(board, lineup.all_names, t)
     with st.container(key="verdicts"):
         say(lead, "lead")
-        _table(session, board, field)
+        _table(session, board, lineup)
         say(measured_on(board, t), "quiet")
         for verdict in others:
             say(verdict)
     with st.container(horizontal=True, gap="xsmall"):
-        for place, (project, name) in enumerate(zip(field.projects, field.names, strict=True)):
+        for place, (project, name) in enumerate(zip(lineup.projects, lineup.names, strict=True)):
             use_button(session, project, place, t("compare.use_named", name=name))
     kept, tip = session.state(CompareState).ensembles, t("compare.ensembles_help")
     choice(session, st.toggle, t("compare.ensembles"), kept, key="compare_ensembles", default=False, help=tip)
@@ -169,10 +164,10 @@ def _use_test_file(session: Session, content: bytes, name: str, options: ReadOpt
             session.tell("warning", note.message(session.t))
 
 
-def _table(session: Session, board: Scoreboard, field: Field) -> None:
+def _table(session: Session, board: Scoreboard, lineup: Lineup) -> None:
     t = session.t
     names = [name for name in board.best.scores if name != "spread"]
-    labels = field.projects[0].dataset.schema.class_labels
+    labels = lineup.projects[0].dataset.schema.class_labels
 
     def heading(name: str) -> Heading:
         about = f"compare.column.{name}"
@@ -189,7 +184,7 @@ def _table(session: Session, board: Scoreboard, field: Field) -> None:
     )
     rows = [
         Row(
-            cells=[entry_name(entry, board, field.all_names, t), *(_cell(entry, name, t) for name in names)],
+            cells=[entry_name(entry, board, lineup.all_names, t), *(_cell(entry, name, t) for name in names)],
             note=t("bar.optimistic") if entry.optimistic else "",
             bar=entry.scores[board.ranked_by] / (top or 1.0),
             marked=entry is board.best,

@@ -10,8 +10,8 @@ from dtviz.explain import words
 from dtviz.explain.differences import Side, parting_text
 from dtviz.grow.learners import DEFAULT, IN_FRONT
 from dtviz.i18n import Translator
-from dtviz.ui.compare.field import Field
 from dtviz.ui.compare.gallery import draw_trees
+from dtviz.ui.compare.lineup import Lineup
 from dtviz.ui.compare.rows import list_rows
 from dtviz.ui.compare.state import CompareState
 from dtviz.ui.session.session import Session
@@ -19,38 +19,38 @@ from dtviz.ui.views.widgets import choice, say
 from dtviz.ui.views.working import candidate_table
 
 
-def trees_panel(session: Session, field: Field) -> None:
+def trees_panel(session: Session, lineup: Lineup) -> None:
     t = session.t
-    if len(field.projects) < 2:
-        if field.stored is None:
+    if len(lineup.projects) < 2:
+        if lineup.stored is None:
             say(t("compare.only_one"))
-        draw_trees(session, field, {})
+        draw_trees(session, lineup, {})
         return
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        pair = _pair_picker(session, field)
-        nodes = parting(*(field.projects[place] for place in pair))
+        pair = _pair_picker(session, lineup)
+        nodes = parting(*(lineup.projects[place] for place in pair))
         marks = dict(zip(pair, nodes or (), strict=False))
-        sides = [Side(field.names[place], field.projects[place], node) for place, node in marks.items()]
+        sides = [Side(lineup.names[place], lineup.projects[place], node) for place, node in marks.items()]
         with st.container(key="parting", gap=None):
             if sides:
                 say(_where(sides[0], t), "strong")
                 say(parting_text(sides[0], sides[1], t))
             else:
                 say(t("compare.same_tree"), "strong")
-    draw_trees(session, field, marks)
+    draw_trees(session, lineup, marks)
     for place, (side, column) in enumerate(zip(sides, st.columns(2) if sides else (), strict=True)):
         with column:
             say(t("compare.candidates", name=side.name), "strong")
             candidate_table(session, side.project.search(side.node), f"parting_table_{place}", height=260)
-    _disagreement(session, field, pair)
+    _disagreement(session, lineup, pair)
 
 
-def _pair_picker(session: Session, field: Field) -> tuple[int, int]:
+def _pair_picker(session: Session, lineup: Lineup) -> tuple[int, int]:
     """At first, the earliest pair that differs; or the user's tree and another from the same recipe.
 
     Whoever went to "More" for an algorithm sees it beside the usual one.
     """
-    projects, names = field.projects, field.names
+    projects, names = lineup.projects, lineup.names
     pairs = {f"{one} {other}": (one, other) for one, other in combinations(range(len(names)), 2)}
 
     def dullness(name: str) -> tuple[bool, ...]:
@@ -62,9 +62,6 @@ def _pair_picker(session: Session, field: Field) -> tuple[int, int]:
         has_usual = is_sought and any(p.recipe.algorithm == DEFAULT.algorithm for p in pair)
         return parting(one, other) is None, not is_twin, not is_sought, not has_usual
 
-    default = session.project.remember(
-        "pair", (field.key, session.project.key), lambda: min(pairs, key=dullness)
-    )
     labels = {
         name: session.t("compare.versus", one=names[a], other=names[b]) for name, (a, b) in pairs.items()
     }
@@ -74,7 +71,7 @@ def _pair_picker(session: Session, field: Field) -> tuple[int, int]:
         session.t("compare.pick_pair"),
         session.state(CompareState).pair,
         key="compare_pair",
-        default=default,
+        default=min(pairs, key=dullness),
         options=list(pairs),
         format_func=labels.get,
         width=int(np.clip(60 + 7 * max(len(text.encode()) for text in labels.values()), 190, 430)),
@@ -88,9 +85,9 @@ def _where(side: Side, t: Translator) -> str:
     return t("compare.part_at", way=words.way_to(side.project.tree, side.node, t, most=4))
 
 
-def _disagreement(session: Session, field: Field, pair: tuple[int, int]) -> None:
-    t, (one, other) = session.t, (field.projects[place] for place in pair)
-    found, names = disagreement(one, other), [field.names[place] for place in pair]
+def _disagreement(session: Session, lineup: Lineup, pair: tuple[int, int]) -> None:
+    t, (one, other) = session.t, (lineup.projects[place] for place in pair)
+    found, names = disagreement(one, other), [lineup.names[place] for place in pair]
     case = "agree" if not len(found.rows) else "differ" if one.task == "regression" else "disagree"
     among = t(f"bar.rows.{found.measured_on}", rows=found.among)
     with st.container(key="disagreement"):
@@ -98,5 +95,4 @@ def _disagreement(session: Session, field: Field, pair: tuple[int, int]) -> None
         labels = np.array(one.tree.schema.class_labels, object)
         answers = [labels[own] if len(labels) else own for own in found.answers]
         table = one.prepared_test_table or one.table
-        assert table is not None
         list_rows(session, table, found.rows, dict(zip(names, answers, strict=True)), "disagreeing_rows")

@@ -6,14 +6,16 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from dtviz.cache import cached
 from dtviz.change import with_features, with_original
 from dtviz.data.offers import levels_of
-from dtviz.data.profile import profile
+from dtviz.data.profile import ColumnProfile, profile
 from dtviz.data.reading import convert_column
 from dtviz.data.reading.options import KINDS
 from dtviz.data.roles import is_ordered, kind_of
 from dtviz.data.scales import MOST_LEVELS
 from dtviz.data.steps import Blanks
+from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.ui.data import steps
 from dtviz.ui.data.prepare import open_tool
@@ -27,8 +29,7 @@ from dtviz.ui.session.session import Session
 
 def column_list(session: Session) -> None:
     """Each column with its kind, blanks and distribution. Its use and kind can be changed in place."""
-    project, t, frame = session.grown, session.t, session.grown.table.frame
-    profiles = project.remember("profile", None, lambda: profile(frame))
+    project, t, profiles = session.project, session.t, _profiles(session.project.table)
     kinds = {kind: t(f"data.kind.{kind}") for kind in (*KINDS, "ordered", "weight")}
     rows = pd.DataFrame(
         {
@@ -81,19 +82,24 @@ def column_list(session: Session) -> None:
     )
 
 
+@cached
+def _profiles(table: Table) -> list[ColumnProfile]:
+    return profile(table.frame)
+
+
 def _kind_shown(session: Session, name: str) -> str:
-    cells = session.grown.table.frame[name]
+    cells = session.project.table.frame[name]
     return "weight" if name == session.project.weight else "ordered" if is_ordered(cells) else kind_of(cells)
 
 
 def set_use(session: Session, name: str, used: bool) -> None:
     features = set(session.project.features)
-    session.propose(with_features(session.grown, features | {name} if used else features - {name}))
+    session.propose(with_features(session.project, features | {name} if used else features - {name}))
 
 
 def set_kind(session: Session, name: str, kind: str) -> None:
     """An order, or being the weights, is something more than what the cells are read as."""
-    bench, now = Bench(session, session.grown.table.preparation.source_of(name)), _kind_shown(session, name)
+    bench, now = Bench(session, session.project.table.preparation.source_of(name)), _kind_shown(session, name)
     codes = bench.step(Blanks)
     if kind == "weight":
         set_weight(session, name)
@@ -112,11 +118,11 @@ def set_kind(session: Session, name: str, kind: str) -> None:
 
 
 def _read_as(session: Session, name: str, kind: str) -> None:
-    source, table = session.document.source, session.grown.table
+    source, table = session.document.source, session.project.table
     column = table.preparation.source_of(name)
     if source is not None:
         read_with(session, replace(source.options, kinds=source.options.kinds_with(column, kind)))
         return
-    frame = table.original.frame.copy(deep=False)
+    frame = table.original_frame.copy(deep=False)
     frame[column] = convert_column(frame[column], kind)
-    steps.propose(session, with_original(session.grown, replace(table.original, frame=frame)))
+    steps.propose(session, with_original(session.project, replace(table.original, original_frame=frame)))

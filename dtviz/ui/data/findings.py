@@ -5,11 +5,13 @@ from functools import partial
 
 import streamlit as st
 
+from dtviz.cache import cached
 from dtviz.change import with_remedy
 from dtviz.data.advice import Advice, advise
 from dtviz.data.blank_codes import is_settled
 from dtviz.data.offers import OrderOffer, likely_weight, order_offers, order_step
 from dtviz.data.reading.report import first_few
+from dtviz.data.table import Table
 from dtviz.ui.data import steps
 from dtviz.ui.data.roles import set_weight
 from dtviz.ui.data.source import read_with
@@ -25,7 +27,7 @@ Finding = tuple[Tone, str, list[Remedy]]
 
 def findings(session: Session) -> None:
     """Questions, warnings and hints about the table, each with its one-click remedy; the gravest first."""
-    project, t, source, frame = session.grown, session.t, session.document.source, session.grown.table.frame
+    project, t, source = session.project, session.t, session.document.source
     if (state := session.state(DataState)).task_refused:
         state.task_refused = False
         alert("warning", t("data.needs_numbers", target=project.target))
@@ -38,8 +40,7 @@ def findings(session: Session) -> None:
                 [(c.label(t), partial(read_with, session, c.options)) for c in question.choices],
             )
         )
-    roles = project.target, project.task, project.features, project.copies_together
-    for advice in project.remember("advice", roles, lambda: advise(frame, *roles)):
+    for advice in _advice(project.table, project.target, project.task, project.features):
         if advice.column == project.weight:
             continue
         label, remedy = advice.remedy_label(t), partial(_follow, session, advice)
@@ -75,17 +76,22 @@ def findings(session: Session) -> None:
                 )
 
 
+@cached
+def _advice(table: Table, target: str, task: str, features: tuple[str, ...]) -> list[Advice]:
+    return advise(table.frame, target, task, features)
+
+
 def _offers(session: Session) -> Iterator[Finding]:
     """A sample is shown as its source has it."""
-    project, t = session.grown, session.t
+    project, t = session.project, session.t
     table, source = project.table, session.document.source
     if source is not None and source.sample is not None:
         return
-    weight = project.remember("likely_weight", project.target, lambda: likely_weight(table, project.target))
+    weight = table.cache.result(likely_weight, table, project.target)
     if weight is not None and project.weight is None:
         remedy = t("prepare.offer.use_weight"), partial(set_weight, session, weight)
         yield "info", t("prepare.offer.weight", column=weight), [remedy]
-    for offer in project.remember("orders", project.features, lambda: order_offers(table, project.features)):
+    for offer in table.cache.result(order_offers, table, project.features):
         columns = [
             name if name == "…" else t("prepare.quoted", column=name) for name in first_few(offer.columns)
         ]
@@ -96,8 +102,8 @@ def _offers(session: Session) -> Iterator[Finding]:
 
 
 def _put_in_order(session: Session, offer: OrderOffer) -> None:
-    steps.add(session, *(order_step(session.grown.table, name, offer.levels) for name in offer.columns))
+    steps.add(session, *(order_step(session.project.table, name, offer.levels) for name in offer.columns))
 
 
 def _follow(session: Session, advice: Advice) -> None:
-    steps.propose(session, with_remedy(session.grown, advice))
+    steps.propose(session, with_remedy(session.project, advice))

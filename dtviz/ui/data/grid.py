@@ -50,7 +50,7 @@ def grid_editor(session: Session) -> None:
         )
         too_large = t("data.grid_too_large", rows=MOST_ROWS, columns=MOST_COLUMNS)
         say(t("data.grid_hint") if fits(table) else too_large, "quiet")
-        if draft.corrects and table is not None and table.preparation:
+        if draft.corrects and table.preparation:
             say(t("prepare.grid_hint"), "quiet")
     with st.container(key="notes"):  # always there, or the grid would move in the page's tree and lose focus
         _mistyped_cells(session, draft)
@@ -99,7 +99,7 @@ def use_cells(session: Session) -> None:
         session.propose(document, uses_draft=True)
         return
     steps.propose(session, document, uses_draft=True)
-    if draft.table and draft.table.preparation.source_of(target) not in draft.names():
+    if draft.table.preparation.source_of(target) not in draft.names():
         session.tell("warning", session.t("data.target_removed", old=target, new=document.project.target))
 
 

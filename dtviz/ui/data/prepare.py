@@ -25,7 +25,7 @@ _TOOLS = {
 
 
 def tab_label(session: Session) -> str:
-    count = len(session.grown.table.preparation.steps)
+    count = len(session.project.table.preparation.steps)
     return session.t("prepare.tab_steps", count=count) if count else session.t("prepare.tab")
 
 
@@ -60,7 +60,7 @@ def prepare_panel(session: Session) -> None:
 
 
 def _column_picker(session: Session) -> Bench:
-    project, t = session.grown, session.t
+    project, t = session.project, session.t
     preparation = project.table.preparation
     with st.container(horizontal=True):
         source = choice(
@@ -70,7 +70,7 @@ def _column_picker(session: Session) -> Bench:
             session.state(DataState).column,
             key="prepare_column",
             default=preparation.source_of(project.target),
-            options=list(project.table.original.frame.columns),
+            options=list(project.table.original_frame.columns),
             format_func=preparation.name_of,
             subject=tuple(project.table.frame.columns),
         )
@@ -101,7 +101,7 @@ def _tools_for(bench: Bench) -> list[str]:
 
 
 def _rename(session: Session, source: str, typed: str) -> None:
-    table, name = session.grown.table, " ".join(typed.split()) or source
+    table, name = session.project.table, " ".join(typed.split()) or source
     if name != table.preparation.name_of(source) and name in table.frame.columns:
         raise DtvizError("prepare.name_taken", name=name)
     if name == source:

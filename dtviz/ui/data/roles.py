@@ -1,6 +1,5 @@
 """Saying what a table's columns are for."""
 
-import pandas as pd
 import streamlit as st
 
 from dtviz.change import with_features, with_target, with_task, with_weight
@@ -15,22 +14,17 @@ from dtviz.ui.views.widgets import bound, say
 PREVIEW_ROWS = 200
 
 
-def _frame(session: Session) -> pd.DataFrame:
-    assert session.project.table is not None
-    return session.project.table.frame
-
-
 def role_pickers(session: Session) -> None:
-    project, t, frame = session.grown, session.t, _frame(session)
+    project, t, frame = session.project, session.t, session.project.table.frame
 
     def set_task(task: Task) -> None:
         if task == "regression" and kind_of(frame[project.target]) != "number":
             session.state(DataState).task_refused = True
         else:
-            session.propose(with_task(session.grown, task))
+            session.propose(with_task(session.project, task))
 
     def set_features(names: list[str]) -> None:
-        session.propose(with_features(session.grown, names))
+        session.propose(with_features(session.project, names))
 
     others = [name for name in frame.columns if name not in (project.target, project.weight)]
     bound(
@@ -39,7 +33,7 @@ def role_pickers(session: Session) -> None:
         t("data.target"),
         key="target",
         value=project.target,
-        change=lambda name: session.propose(with_target(session.grown, name)),
+        change=lambda name: session.propose(with_target(session.project, name)),
         options=list(frame.columns),
         help=t("data.target_help"),
         width=260,
@@ -88,26 +82,27 @@ def role_pickers(session: Session) -> None:
 
 
 def set_weight(session: Session, name: str | None) -> None:
-    if name is not None and (name == session.project.target or kind_of(_frame(session)[name]) != "number"):
+    if name is not None and (
+        name == session.project.target or kind_of(session.project.table.frame[name]) != "number"
+    ):
         raise DtvizError("prepare.weight_kind", column=name)
-    session.propose(with_weight(session.grown, name))
+    session.propose(with_weight(session.project, name))
 
 
 def obstacle(session: Session) -> str | None:
     """Why no tree can be grown from the roles as they stand, with the way out."""
     try:
-        rows = len(session.grown.dataset)
+        rows = len(session.project.dataset)
     except DtvizError as error:
         return error.message(session.t)
     return session.t("bar.one_row") if rows == 1 else None
 
 
 def how_it_was_read(session: Session) -> None:
-    t, source, frame = session.t, session.document.source, _frame(session)
-    assert session.project.table is not None
+    t, source, frame = session.t, session.document.source, session.project.table.frame
     name = t(f"sample.{source.sample}.name") if source and source.sample else session.project.table.name
     with st.container(key="table_name"):
-        total = len(session.project.table.original.frame)
+        total = len(session.project.table.original_frame)
         size = {"name": name, "rows": len(frame), "columns": frame.shape[1], "total": total}
         say(t("data.size" if len(frame) == total else "data.size_kept", **size), "lead")
         if source is not None and source.sample is not None:
@@ -123,7 +118,7 @@ def how_it_was_read(session: Session) -> None:
 
 
 def preview(session: Session) -> None:
-    frame = _frame(session)
+    frame = session.project.table.frame
     shown = frame.head(min(PREVIEW_ROWS, 20_000 // frame.shape[1] + 1))
     show_rows(shown, height=290)
     if len(shown) < len(frame):

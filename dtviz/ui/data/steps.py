@@ -9,14 +9,14 @@ from dtviz.change import with_steps
 from dtviz.data.steps import Step
 from dtviz.errors import DtvizError
 from dtviz.explain.preparation import step_sentence
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.ui.session.document import Document
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.widgets import button, say
 
 
 def step_list(session: Session) -> None:
-    preparation, t = session.grown.table.preparation, session.t
+    preparation, t = session.project.table.preparation, session.t
     say(t("prepare.steps"), "strong")
     with st.container(key="steps", gap=None):
         for index, step in enumerate(preparation.steps):
@@ -31,26 +31,26 @@ def step_list(session: Session) -> None:
 
 def add(session: Session, *steps: Step) -> None:
     """Each takes the place of any step of its sort for its column."""
-    _prepare(session, session.grown.table.preparation.with_steps(*steps), steps)
+    _prepare(session, session.project.table.preparation.with_steps(*steps), steps)
 
 
 def remove(session: Session, sort: type[Step], source: str) -> None:
-    _prepare(session, session.grown.table.preparation.without(sort, source), ())
+    _prepare(session, session.project.table.preparation.without(sort, source), ())
 
 
 def _prepare(session: Session, steps: Sequence[Step], new: Sequence[Step]) -> None:
-    if tuple(steps) == session.grown.table.preparation.steps:
+    if tuple(steps) == session.project.table.preparation.steps:
         return
-    project = with_steps(session.grown, steps)
+    project = with_steps(session.project, steps)
     for step in project.table.unfit:
         if step in new:
             raise DtvizError("prepare.unfit", step=step_sentence(step, project.table.preparation, session.t))
     propose(session, project)
 
 
-def propose(session: Session, change: GrownProject | Document, *, uses_draft: bool = False) -> None:
+def propose(session: Session, change: Project | Document, *, uses_draft: bool = False) -> None:
     """Propose another version of the table, and name what no longer fits it."""
-    before, project = session.project, change.grown if isinstance(change, Document) else change
+    before, project = session.project, change.project if isinstance(change, Document) else change
     session.propose(change, uses_draft=uses_draft)
     if project.table is before.table:
         return

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 from msgspec.structs import replace
 
+from dtviz.cache import cached
 from dtviz.data.blank_codes import likely_codes
 from dtviz.data.offers import levels_of, order_step
 from dtviz.data.preparing import blanks_step, value_counts, values_by_label, without_codes
@@ -47,7 +48,7 @@ class Bench:
 
     @property
     def table(self) -> Table:
-        return self.session.grown.table
+        return self.session.project.table
 
     @property
     def name(self) -> str:
@@ -55,19 +56,16 @@ class Bench:
 
     @property
     def original(self) -> pd.Series:
-        return self.table.original.frame[self.source]
+        return self.table.original_frame[self.source]
 
     @property
     def cells(self) -> pd.Series:
         """With its codes as blanks, and no other step."""
-        clear = partial(without_codes, self.original, self.step(Blanks))
-        return self.session.project.remember("cleared", self.source, clear)
+        return _without_codes(self.table.original, self.source, self.step(Blanks))
 
     @property
     def counts(self) -> dict[str, int]:
-        return self.session.project.remember(
-            "values", self.source, lambda: value_counts(self.cells, MOST_OPTIONS)
-        )
+        return _counts(self.table.original, self.source, self.step(Blanks))
 
     @property
     def has_values(self) -> bool:
@@ -171,9 +169,6 @@ def blanks(bench: Bench) -> None:
         else:
             steps.remove(session, Blanks, bench.source)
 
-    def candidates() -> list[str]:
-        return [*likely_codes(original), *value_counts(original, MOST_OPTIONS)]
-
     chosen = list(step.codes) if step else []
     bound(
         session,
@@ -183,7 +178,7 @@ def blanks(bench: Bench) -> None:
         value=chosen,
         change=change,
         subject=bench.source,
-        options=list(dict.fromkeys([*session.project.remember("codes", bench.source, candidates), *chosen])),
+        options=list(dict.fromkeys([*_possible_codes(bench.table.original, bench.source), *chosen])),
         accept_new_options=True,
         placeholder=t("prepare.choose_or_type"),
         select_all=False,
@@ -333,3 +328,18 @@ def _end(bench: Bench, typed: str, *, is_last: bool) -> float | None:
     if kind == "number":
         return float(value)
     return float((value.normalize().to_pydatetime() - EPOCH).total_seconds() + is_last * (DAY - 0.001))
+
+
+@cached
+def _without_codes(original: Table, source: str, codes: Blanks | None) -> pd.Series:
+    return without_codes(original.frame[source], codes)
+
+
+@cached
+def _counts(original: Table, source: str, codes: Blanks | None) -> dict[str, int]:
+    return value_counts(_without_codes(original, source, codes), MOST_OPTIONS)
+
+
+@cached
+def _possible_codes(original: Table, source: str) -> list[str]:
+    return [*likely_codes(original.frame[source]), *_counts(original, source, None)]

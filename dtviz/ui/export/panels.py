@@ -63,7 +63,7 @@ def rules(session: Session) -> None:
     project, t = session.project, session.t
     book, total = RuleBook.of(project), project.tree.n_leaves
     _heading(session, t("export.about.rules", count=total, target=project.target), "xlsx", "rules")
-    frame = project.remember("rule table", (book, t), lambda: book.frame(t, MOST_RULES, MOST_VALUES))
+    frame = project.cache.result(RuleBook.frame, book, t, MOST_RULES, MOST_VALUES)
     table = st.container()
     blanks = choice(
         session,
@@ -136,7 +136,7 @@ def python(session: Session) -> None:
 def project_file(session: Session) -> None:
     project, t = session.project, session.t
     say(t("export.about.project"))
-    with_table = project.table is not None and choice(
+    with_table = project.table.has_rows and choice(
         session,
         st.toggle,
         t("export.with_table", rows=len(project.table.frame)),
@@ -174,8 +174,7 @@ def for_download(project: Project, kind: str, t: Translator, **options: str) -> 
 def _made(session: Session, kind: str, **options: str) -> str:
     project, t = session.project, session.t
     with st.spinner(t("export.working")):
-        key = project.key, project.outcome, project.names, kind, t, *options.values()
-        return project.remember("export", key, lambda: export(project, kind, t, **options).decode())
+        return project.cache.result(export, project, kind, t, **options).decode()
 
 
 def _code(text: str, language: str, t: Translator, height: int) -> None:

@@ -8,9 +8,10 @@ from dtviz.explain import words
 from dtviz.explain.explainer import node_sentence
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.kernels.records import Reason
+from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent
-from dtviz.project import GrownProject
 from dtviz.tree.split import Path
+from dtviz.tree.tree import Tree
 from dtviz.ui.grow import steering
 from dtviz.ui.grow.state import GrowState
 from dtviz.ui.session.session import Session
@@ -28,9 +29,9 @@ def inspector(session: Session, view: TreeView) -> None:
     project, t, node = session.project, session.t, view.selected
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         _node_picker(session, view)
-        if isinstance(project, GrownProject) and not session.presenting:
+        if project.has_working and not session.presenting:
             steering.node_menu(session, view)
-    if not isinstance(project, GrownProject):
+    if not project.has_working:
         say(words.way_to(view.tree, node, t))
         say(t("inspector.without_rows"), "quiet")
         return
@@ -40,23 +41,23 @@ def inspector(session: Session, view: TreeView) -> None:
         say(t("inspector.raised", rows=words.rows_text(search.tree.rows[search.node], t)), "quiet")
     if not len(search.rows):
         return
-    trial = steering.Trial(session, view, search)
+    preview = steering.SplitPreview(session, view, search)
     if search.tree.impurity[search.node] > 0:
         candidate_table(
             session,
             search,
             "candidates",
             height=430 if session.presenting else 232,
-            picked=trial.position,
-            on_pick=trial.pick,
+            picked=preview.position,
+            on_pick=preview.pick,
         )
     if session.presenting:
         return
     with st.container():
-        trial.offer()
+        preview.offer()
     first = ("arithmetic", "picture") if project.preset == "textbook" else ("picture", "arithmetic")
-    names = (*first, "cuts", "rows") if trial.splittable else ("rows",)
-    ordered = trial.splittable and search.training.is_cut(trial.candidate.column)
+    names = (*first, "cuts", "rows") if preview.splittable else ("rows",)
+    ordered = preview.splittable and search.training.is_cut(preview.candidate.column)
     tab = (
         tabs(
             session,
@@ -70,35 +71,22 @@ def inspector(session: Session, view: TreeView) -> None:
     if tab == "rows":
         _rows(session, search)
     elif tab == "cuts":
-        trial.explore()
-    elif trial.candidate.reason == Reason.ALL_MERGED:
-        tables(session, search, trial.candidate, "arithmetic")
-    elif trial.candidate.split is None:
+        preview.explore()
+    elif preview.candidate.reason == Reason.ALL_MERGED:
+        tables(session, search, preview.candidate, "arithmetic")
+    elif preview.candidate.split is None:
         return
     elif tab == "picture":
-        picture(session, search, trial.candidate.split)
+        picture(session, search, preview.candidate.split)
     else:
-        arithmetic(session, search, trial.candidate, "arithmetic")
+        arithmetic(session, search, preview.candidate, "arithmetic")
 
 
 def _node_picker(session: Session, view: TreeView) -> None:
     tree, t = view.tree, session.t
     opened = set(range(len(tree))) if len(tree) <= MOST_NODES_LISTED else view.reachable()
 
-    def listed() -> dict[str, str]:
-        labels = {}
-        stack: list[tuple[int, Path, bool]] = [(0, (), True)]
-        while stack:
-            node, path, descend = stack.pop()
-            outline = ".".join(str(branch + 1) for branch in path)
-            outline = outline if len(path) <= 8 else f"…{outline[-12:]}"
-            name = words.node_name(tree, node, t) if node else t("inspector.root")
-            labels[path_text(path)] = f"{outline}  {name} · {words.rows_text(tree.rows[node], t)}".strip()
-            children = drawn_children(tree, node) if descend else []
-            stack += [(child, (*path, tree.branch(child)), child in opened) for child in reversed(children)]
-        return labels
-
-    labels = session.project.remember("picker", (tree, session.language, frozenset(opened)), listed)
+    labels = session.project.cache.result(_node_labels, tree, frozenset(opened), t)
     selected = path_text(view.state.selected)
     labels = labels if selected in labels else labels | {selected: words.node_name(tree, view.selected, t)}
     bound(
@@ -114,9 +102,22 @@ def _node_picker(session: Session, view: TreeView) -> None:
     )
 
 
+def _node_labels(tree: Tree, opened: frozenset[int], t: Translator) -> dict[str, str]:
+    labels = {}
+    stack: list[tuple[int, Path, bool]] = [(0, (), True)]
+    while stack:
+        node, path, descend = stack.pop()
+        outline = ".".join(str(branch + 1) for branch in path)
+        outline = outline if len(path) <= 8 else f"…{outline[-12:]}"
+        name = words.node_name(tree, node, t) if node else t("inspector.root")
+        labels[path_text(path)] = f"{outline}  {name} · {words.rows_text(tree.rows[node], t)}".strip()
+        children = drawn_children(tree, node) if descend else []
+        stack += [(child, (*path, tree.branch(child)), child in opened) for child in reversed(children)]
+    return labels
+
+
 def _rows(session: Session, search: NodeSearch) -> None:
     t, tree, table = session.t, search.tree, session.project.table
-    assert table is not None
     say(t("inspector.way", conditions=words.way_to(tree, search.node, t, most=12)))
     positions = search.training.dataset.rows[search.rows]
     divided = bool((search.shares < 1).any())
@@ -146,7 +147,7 @@ def _rows(session: Session, search: NodeSearch) -> None:
 
 
 def _surrogates(session: Session, search: NodeSearch) -> None:
-    t, tree = session.t, session.grown.fit.completed(search.tree)
+    t, tree = session.t, search.tree
     assert search.made is not None
     surrogates, first = tree.surrogates(search.node), words.branch_label(tree, search.made, 0, t, most=3)
     say(

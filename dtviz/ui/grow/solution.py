@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from dtviz.project import GrownProject
 from dtviz.ui.session.session import Session
 
 
 def solution_button(session: Session) -> None:
     project, t = session.project, session.t
-    if not isinstance(project, GrownProject):
+    if not project.has_working:
         return
 
     def page() -> str:

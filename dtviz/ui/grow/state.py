@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dtviz.project import NodeRef
 from dtviz.tree.split import Split
 from dtviz.ui.session.state import Choice, PageState
 
 
 class Tried(NamedTuple):
-    place: int  # names the tree and the node
+    place: NodeRef
     position: int = 0  # in the table of candidates
     variation: Split | None = None
 

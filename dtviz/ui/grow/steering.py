@@ -16,7 +16,7 @@ from dtviz.explain.reasons import reason_text
 from dtviz.grow.alternatives import Alternatives, alternatives
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.kernels.records import Reason
-from dtviz.project import GrownProject
+from dtviz.project import NodeRef, Project
 from dtviz.tree.conditions import Bound
 from dtviz.tree.split import Cut, Groups, Path, Split
 from dtviz.ui.grow.state import GrowState, Tried
@@ -35,53 +35,60 @@ def edit_button(
     view: TreeView,
     label: str,
     key: str,
-    edit: Callable[[GrownProject, int], GrownProject],
+    edit: Callable[[Project, int], Project],
     **options: Any,
 ) -> None:
     """A button that edits the node it was drawn for, whatever is selected by then, if that is unchanged."""
     path = view.state.selected
 
     def apply() -> None:
-        project = session.grown
+        project = session.project
         node = project.tree.node_at(path)
         grown_path = project.fit.grown.path(int(project.tree.nodes["origin"][node]))
         session.commit(edit(project, node))
-        view.follow(session.grown.tree, grown_path)
-        if len(session.grown.tree) > 1 and steer.splits_outside(project, grown_path) != steer.splits_outside(
-            session.grown, grown_path
-        ):
+        view.follow(session.project.tree, grown_path)
+        if len(session.project.tree) > 1 and steer.splits_outside(
+            project, grown_path
+        ) != steer.splits_outside(session.project, grown_path):
             session.tell("info", session.t("steer.others_changed"))
 
-    subject = hash((session.grown.key, path))
+    subject = NodeRef(session.project.tree_id, path)
     button(
         session,
         label,
         key,
         apply,
         subject=subject,
-        version=lambda: _node_version(session.grown, path),
+        version=lambda: _node_version(session.project, path),
         **options,
     )
 
 
-def _node_version(project: GrownProject, path: Path) -> Hashable:
+def _node_version(project: Project, path: Path) -> Hashable:
     """The same for as long as the node has the same rows and asks the same question."""
     tree = project.tree
     if (node := tree.find(path)) is None:
         return None
     splits = tuple(None if tree.is_leaf[one] else tree.split(one) for one in tree.lineage(node))
-    rows = id(project.table), project.target, project.task, project.features, project.test_share, project.seed
+    rows = (
+        project.table.digest,
+        project.target,
+        project.task,
+        project.features,
+        project.test_share,
+        project.seed,
+    )
     return rows, project.recipe.algorithm, project.recipe.bin_count, splits
 
 
 def node_menu(session: Session, view: TreeView) -> None:
-    project, t, node, tree = session.grown, session.t, view.selected, view.tree
+    project, t, node, tree = session.project, session.t, view.selected, view.tree
     # A new key closes the menu after an edit.
     menu = st.popover(t("steer.menu"), key=f"steer_menu_{hash(project.edits)}", on_change="rerun")
     if not menu.open:
         return
     can_split = project.search(node).best is not None and tree.impurity[node] > 0
-    actions: dict[str, tuple[Callable[..., GrownProject], bool]] = {
+    actions: dict[str, tuple[Callable[..., Project], bool]] = {
         "leaf": (steer.with_leaf, not tree.is_leaf[node]),
         "one_level": (steer.with_one_more_level, bool(tree.is_leaf[node]) and can_split),
         "rest": (steer.with_rest_grown, steer.is_stopped(project, node)),
@@ -94,12 +101,12 @@ def node_menu(session: Session, view: TreeView) -> None:
             edit_button(session, view, label, f"steer_{name}", edit, width="stretch", disabled=not possible)
 
 
-class Trial:
+class SplitPreview:
     """The split that the inspector is looking at: a listed candidate, or the user's variation of one."""
 
     def __init__(self, session: Session, view: TreeView, search: NodeSearch) -> None:
         self.session, self.view, self.search = session, view, search
-        self._place = hash((session.grown.key, search.node))
+        self._place = session.project.node_ref(view.selected)
         self._state = session.state(GrowState)
         self._drawn = self._tried(Tried(self._place))
         _, self.position, own = self._drawn
@@ -120,7 +127,7 @@ class Trial:
         session, t, split = self.session, self.session.t, self.candidate.split
         if split is None or split == self.search.made or not self.splittable or self._one_sided:
             return
-        lost = len(steer.edits_under(session.grown, self.view.selected))
+        lost = len(steer.edits_under(session.project, self.view.selected))
         sentences = [
             cost_sentence(self.search, self.candidate, t),
             *[t("steer.replaces", count=lost)] * bool(lost),
@@ -132,9 +139,7 @@ class Trial:
     def explore(self) -> None:
         """Every cut or grouping of the column, any of which can be tried."""
         column = self.candidate.column
-        every = self.session.grown.remember(
-            "alternatives", (self.search, column), lambda: alternatives(self.search, column)
-        )
+        every = self.session.project.cache.result(alternatives, self.search, column)
         if self.search.tree.schema.columns[column].continuous:
             self._threshold_field(every)
             self._curve(every)
@@ -150,7 +155,7 @@ class Trial:
     def _split_of(self, tried: Tried) -> Split | None:
         return tried.variation or self.search.candidates[tried.position].split
 
-    def _use(self, project: GrownProject, node: int) -> GrownProject:
+    def _use(self, project: Project, node: int) -> Project:
         """What was picked or typed for this node before the press has been applied by now."""
         split = self._split_of(self._tried(self._drawn))
         if split is None:
@@ -228,7 +233,7 @@ class Trial:
             )
 
     def _curve(self, cuts: Alternatives) -> None:
-        split, key = self.candidate.split, f"cut_curve_{self._place}_{cuts.column}"
+        split, key = self.candidate.split, f"cut_curve_{hash(self._place)}_{cuts.column}"
 
         def clicked(event: Any) -> None:
             points = [point for point in event.selection.points if "customdata" in point]

@@ -11,7 +11,7 @@ from dtviz.explain.explainer import node_sentence
 from dtviz.explain.words import p_text, score_text
 from dtviz.grow.learners import CTREE, ID3
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.ui.learn.stage import Stage
 from dtviz.ui.views.widgets import say
 from dtviz.ui.views.working import candidate_table
@@ -41,8 +41,8 @@ def chance_trial(stage: Stage) -> None:
 
 
 @cache
-def _with_lottery(titanic: GrownProject, count: int, t: Translator) -> GrownProject:
+def _with_lottery(titanic: Project, count: int, t: Translator) -> Project:
     random, name = np.random.default_rng(0), t("learn.chance.column")
     frame = titanic.table.frame.sample(PASSENGERS, random_state=random).reset_index(drop=True)
     frame[name] = pd.Series(random.permutation(PASSENGERS) % count + 1).astype("str")
-    return GrownProject(Table(frame), titanic.target, titanic.task, (*titanic.features, name))
+    return Project(Table(frame), titanic.target, titanic.task, (*titanic.features, name))

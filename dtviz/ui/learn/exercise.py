@@ -13,7 +13,7 @@ from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.recipe import Edit, Recipe
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full
-from dtviz.project import GrownProject, Project
+from dtviz.project import Project
 from dtviz.tree.split import Groups, Path, Split
 from dtviz.tree.tree import Tree
 from dtviz.ui.views.table_view import Heading, Row
@@ -24,13 +24,10 @@ MOST_BRANCHES_COUNTED = 200
 MOST_VALUES_LISTED = 16
 
 
-def by_the_book(project: Project, algorithm: str) -> GrownProject:
+def by_the_book(project: Project, algorithm: str) -> Project:
     """The user's table as a textbook treats it: all rows, and no weights, limits, costs or pruning."""
-    assert project.table is not None
     recipe = Recipe(algorithm, bins=project.recipe.bins)
-    return GrownProject(
-        project.table, project.target, project.task, project.features, recipe, seed=project.seed
-    )
+    return Project(project.table, project.target, project.task, project.features, recipe, seed=project.seed)
 
 
 @dataclass(frozen=True)
@@ -42,28 +39,21 @@ class Progress:
     moves: tuple[tuple[int, int], ...] = ()  # each solved node by its rows, and the column that split it
     unaided: int = 0
 
-    def project(self, book: GrownProject) -> GrownProject:
+    def project(self, book: Project) -> Project:
         return book.changed(edits=self.edits)
 
-    def waiting(self, book: GrownProject) -> list[int]:
+    def waiting(self, book: Project) -> list[int]:
         """The nodes that can be split next, from the top down."""
         tree = self.project(book).tree
         solved = {tree.node_at(path) for path in self.solved}
         reached = {0, *(child for node in solved for child in tree.children(node))}
         return sorted(node for node in reached - solved if not tree.is_leaf[node])
 
-    def tree(self, book: GrownProject) -> Tree:
+    def tree(self, book: Project) -> Tree:
         """The tree as far as the learner has built it."""
-        project = self.project(book)
+        return book.cache.result(_solved_part, self.project(book).tree, self.solved)
 
-        def built() -> Tree:
-            unsolved = np.ones(len(project.tree), bool)
-            unsolved[[project.tree.node_at(path) for path in self.solved]] = False
-            return project.tree.collapsed(unsolved)
-
-        return project.remember("practised", (project.key, self.solved), built)
-
-    def after(self, book: GrownProject, node: int, split: Split, *, unaided: bool) -> "Progress":
+    def after(self, book: Project, node: int, split: Split, *, unaided: bool) -> "Progress":
         project = self.project(book)
         search = project.search(node)
         own = search.divides_alike(split, search.made)
@@ -74,7 +64,7 @@ class Progress:
             self.unaided + unaided,
         )
 
-    def in_translation(self, twin: GrownProject) -> "Progress":
+    def in_translation(self, twin: Project) -> "Progress":
         """The same splits on a sample's twin in another language, whose categories sort differently."""
         progress = Progress()
         for rows, column in self.moves:
@@ -157,3 +147,9 @@ def counts_table(search: NodeSearch, split: Split, t: Translator) -> tuple[list[
         else [*(tree.schema.class_labels[label] for label in present), t("working.rows")]
     )
     return [Heading(name) for name in (tree.schema.names[split.column], *names)], rows
+
+
+def _solved_part(tree: Tree, solved: frozenset[Path]) -> Tree:
+    unsolved = np.ones(len(tree), bool)
+    unsolved[[tree.node_at(path) for path in solved]] = False
+    return tree.collapsed(unsolved)

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from dtviz.cache import cached
 from dtviz.draw.lesson_figures import depth_figure, staircase_figure
 from dtviz.evaluate.headline import headline, score_tree
 from dtviz.explain import words
 from dtviz.explain.score_line import score_value, size_line
 from dtviz.i18n.numbers import row_count
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.prune.methods import CCP
 from dtviz.ui.learn.stage import Stage
 from dtviz.ui.prune import ccp, methods
@@ -19,7 +20,7 @@ DEEPEST_STAIRCASE = 6
 
 def overfitting_deepen(stage: Stage) -> None:
     full, t = _credit(stage), stage.t
-    training, test = full.remember("by_depth", full.key, lambda: _scores_by_depth(full))
+    training, test = _scores_by_depth(full)
     left, right = stage.columns()
     with right:
         depth = stage.ask(
@@ -52,7 +53,7 @@ def overfitting_prune(stage: Stage) -> None:
 
 def overfitting_choose(stage: Stage) -> None:
     full = _credit(stage)
-    chosen = full.changed(pruning=CCP())
+    chosen = full.changed(size=CCP())
     stage.tell(
         leaves=chosen.tree.n_leaves,
         unseen=score_value(headline(chosen).value, False),
@@ -62,11 +63,12 @@ def overfitting_choose(stage: Stage) -> None:
     _pruning(stage, full, buttons=True)
 
 
-def _credit(stage: Stage) -> GrownProject:
-    return stage.sample("credit", "cart").with_preset("practical").changed(pruning=None)
+def _credit(stage: Stage) -> Project:
+    return stage.sample("credit", "cart").with_preset("practical").changed(size=None)
 
 
-def _scores_by_depth(full: GrownProject) -> tuple[list[float], list[float]]:
+@cached
+def _scores_by_depth(full: Project) -> tuple[list[float], list[float]]:
     """The share right on the training rows and on the test rows, from depth 1 down."""
     tree, test = full.tree, full.test_rows
     assert test is not None
@@ -77,10 +79,10 @@ def _scores_by_depth(full: GrownProject) -> tuple[list[float], list[float]]:
     )
 
 
-def _pruning(stage: Stage, full: GrownProject, *, buttons: bool) -> None:
+def _pruning(stage: Stage, full: Project, *, buttons: bool) -> None:
     """The Prune page's tree and slider. They change the pruning of the lesson's own project."""
     session = stage.session
-    view = stage.view(full.changed(pruning=session.project.pruning), full.tree)
+    view = stage.view(full.changed(size=session.project.size), full.tree)
     curve = ccp.current_curve(session)
     left, right = stage.columns()
     with left:
@@ -119,6 +121,6 @@ def staircase_read(stage: Stage) -> None:
         chart(staircase_figure(tree, project.training_rows, t, node), "lesson_staircase")
 
 
-def _computers(stage: Stage, depth: int) -> GrownProject:
+def _computers(stage: Stage, depth: int) -> Project:
     project = stage.sample("cpu", "cart")
     return project.changed(features=(project.features[MEMORY],)).with_recipe(max_depth=depth)

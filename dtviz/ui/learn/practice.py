@@ -15,7 +15,7 @@ from dtviz.explain.explainer import node_sentence
 from dtviz.explain.practice import Mark, Quantity, mark, mark_sentence, quantities, standing
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.learners import ALGORITHM_NAMES, DEFAULT, IN_FRONT, algorithms_for
-from dtviz.project import GrownProject, Project
+from dtviz.project import Project
 from dtviz.tree.split import Split
 from dtviz.ui.learn.exercise import (
     Progress,
@@ -72,7 +72,7 @@ class PracticeState(PageState):
 
 def practice(session: Session) -> None:
     t, document = session.t, _table_picker(session)
-    if document.project.table is None:
+    if not document.project.table.has_rows:
         st.info(t("practice.without_table"))
         return
     book = _heading(session, document.project)
@@ -121,10 +121,9 @@ def _table_picker(session: Session) -> Document:
     return state.opened[1]
 
 
-def _heading(session: Session, project: Project) -> GrownProject:
+def _heading(session: Session, project: Project) -> Project:
     """Name the table and offer the algorithms. The choice lasts until the project's own algorithm changes."""
     t = session.t
-    assert project.table is not None
     options, state = (
         [one for one in algorithms_for(project.task) if one in IN_FRONT],
         session.state(PracticeState),
@@ -157,7 +156,7 @@ def _heading(session: Session, project: Project) -> GrownProject:
     return book
 
 
-def _place(session: Session, document: Document, book: GrownProject) -> Place:
+def _place(session: Session, document: Document, book: Project) -> Place:
     table, state = book.table, session.state(PracticeState)
     columns = tuple(map(table.frame.columns.get_loc, (book.target, *book.features)))
     subject = document.sample, columns, book.task, book.recipe
@@ -220,10 +219,10 @@ def _column_picker(session: Session, search: NodeSearch, sheet: Sheet) -> int:
     return column
 
 
-def _worksheet(session: Session, book: GrownProject, search: NodeSearch, column: int) -> None:
+def _worksheet(session: Session, book: Project, search: NodeSearch, column: int) -> None:
     t, place = session.t, session.state(PracticeState).place
     sheet = place.sheet
-    splits, total = book.remember("on_offer", (search, column), lambda: splits_on_offer(search, column))
+    splits, total = book.cache.result(splits_on_offer, search, column)
     candidate = search.measured(splits[sheet.option])
     *steps, last = quantities(search, candidate)
     say(t("practice.work_out", column=search.tree.schema.names[column]), "strong")
@@ -260,7 +259,7 @@ def _worksheet(session: Session, book: GrownProject, search: NodeSearch, column:
                         box(step)
     _button(session, t("practice.show"), "show", partial(_show, session, book, search), type="tertiary")
     training = search.training
-    if notes := book.remember("caveats", (training, session.language), lambda: caveats(training, t)):
+    if notes := book.cache.result(caveats, training, t):
         say(" ".join(notes), "quiet")
 
 
@@ -281,7 +280,7 @@ def _split_picker(session: Session, search: NodeSearch, splits: list[Split], tot
 
 
 def _check(
-    session: Session, book: GrownProject, search: NodeSearch, candidate: Candidate, typed: dict[str, str]
+    session: Session, book: Project, search: NodeSearch, candidate: Candidate, typed: dict[str, str]
 ) -> None:
     place, result = session.state(PracticeState).place, mark(search, candidate, typed)
     _write(session, typed=typed, mark=result)
@@ -294,7 +293,7 @@ def _check(
         _write(session, outcome=outcome, then=then)
 
 
-def _show(session: Session, book: GrownProject, search: NodeSearch) -> None:
+def _show(session: Session, book: Project, search: NodeSearch) -> None:
     assert search.made is not None
     then = session.state(PracticeState).place.progress.after(book, search.node, search.made, unaided=False)
     _write(session, outcome="shown", then=then)
@@ -310,7 +309,7 @@ def _feedback(session: Session, search: NodeSearch, candidate: Candidate, result
             alert("info" if result.verdict == "right_so_far" else "warning", mark_sentence(result, session.t))
 
 
-def _solution(session: Session, book: GrownProject, search: NodeSearch) -> None:
+def _solution(session: Session, book: Project, search: NodeSearch) -> None:
     t, sheet = session.t, session.state(PracticeState).place.sheet
     assert sheet.then is not None
     shown = sheet.outcome == "shown"
@@ -323,7 +322,7 @@ def _solution(session: Session, book: GrownProject, search: NodeSearch) -> None:
     arithmetic(session, search, candidate, "practice_arithmetic")
 
 
-def _finished(session: Session, book: GrownProject, progress: Progress) -> None:
+def _finished(session: Session, book: Project, progress: Progress) -> None:
     t = session.t
     if not progress.solved:
         st.info(t("practice.nothing_to_split"))

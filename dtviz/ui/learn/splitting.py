@@ -17,7 +17,7 @@ from dtviz.explain.words import score_text
 from dtviz.grow.alternatives import alternatives
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.learners import ALGORITHM_NAMES
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.tree.split import Cut
 from dtviz.ui.learn.stage import WIDE_ROOM, Stage
 from dtviz.ui.views.table_view import Heading, Row, show_table
@@ -82,7 +82,7 @@ def _dots(stage: Stage, counts: list[int]) -> None:
     )
 
 
-def _impurity_steps(project: GrownProject, counts: list[int]) -> list[Equation]:
+def _impurity_steps(project: Project, counts: list[int]) -> list[Equation]:
     """Entropy and Gini of any counts: the first lines of the working for a split that holds just them."""
     search = project.search(0)
     group = replace(search.candidates[0], branches=np.array([counts], float))
@@ -191,13 +191,12 @@ def id_cure(stage: Stage) -> None:
     _wide_tree(stage, _with_id(stage, algorithm))
 
 
-def _with_id(stage: Stage, algorithm: str) -> GrownProject:
+def _with_id(stage: Stage, algorithm: str) -> Project:
     project = stage.sample("loan", algorithm)
-    assert project.table is not None
     return project.changed(features=(project.table.frame.columns[ID], *project.features))
 
 
-def _wide_tree(stage: Stage, project: GrownProject) -> None:
+def _wide_tree(stage: Stage, project: Project) -> None:
     say(node_sentence(project.search(0), stage.t), "strong")
     stage.view(project, room=WIDE_ROOM).show(selectable=False)
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.tree.tree import Tree
 from dtviz.ui.session.document import Document, from_sample
 from dtviz.ui.session.inbox import Inbox
@@ -61,8 +61,8 @@ class Stage:
         self.controls = session.state(Controls)
         self._text = st.container(key="lesson_text")
 
-    def sample(self, key: str, algorithm: str) -> GrownProject:
-        return _sample(key, self.session.language).grown.with_preset("textbook", algorithm)
+    def sample(self, key: str, algorithm: str) -> Project:
+        return _sample(key, self.session.language).project.with_preset("textbook", algorithm)
 
     def tell(self, **facts: Any) -> None:
         """Write the step's text and its one thing to try, at the top, whenever the facts are known."""
@@ -79,7 +79,7 @@ class Stage:
     ) -> T:
         return choice(self.session, widget, label, kept, key=f"lesson_{name}", default=default, **options)
 
-    def view(self, project: GrownProject, tree: Tree | None = None, room: tuple[int, int] = ROOM) -> TreeView:
+    def view(self, project: Project, tree: Tree | None = None, room: tuple[int, int] = ROOM) -> TreeView:
         """Make `project` the lesson's own, and view its tree."""
         self.session.document = Document(project, None)
         subject = self.name, project.recipe, project.edits, len(project.features)

@@ -42,7 +42,7 @@ class Scoring(PageState):
 
 
 def file_panel(session: Session) -> None:
-    t, tree = session.t, session.project.complete_tree
+    t, tree = session.t, session.project.tree
     file_box(session, t("predict.file.upload"), "score_upload", partial(_receive, session))
     upload = session.state(Scoring).upload
     if upload is None:

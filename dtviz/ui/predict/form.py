@@ -49,9 +49,9 @@ class PredictState(PageState):
 
 def case_form(session: Session) -> Entry:
     project, t = session.project, session.t
-    tree, state = project.complete_tree, session.state(PredictState)
+    tree, state = project.tree, session.state(PredictState)
     if state.entry.subject != _subject(session):
-        _pick(session, None if project.table is None else 0)
+        _pick(session, None if not project.table.has_rows else 0)
     entry = state.entry
     say(t("predict.describe"), "strong")
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
@@ -88,7 +88,7 @@ def _pick(session: Session, row: int | None) -> None:
     """Fill the form from a row of the table, or empty it."""
     project = session.project
     entry = Entry(_subject(session), {})
-    if row is not None and project.table is not None:
+    if row is not None and project.table.has_rows:
         cells = project.table.frame.iloc[[row]].astype(object).iloc[0].dropna().to_dict()
         truth = cells.pop(project.target, None)
         if truth is not None and project.task == "regression":
@@ -99,7 +99,7 @@ def _pick(session: Session, row: int | None) -> None:
 
 def _row_picker(session: Session, entry: Entry) -> None:
     project, t = session.project, session.t
-    if project.table is None:
+    if not project.table.has_rows:
         return
     # A new key closes the list once a row is picked.
     frame, key = project.table.frame, f"rows_{entry.row}"
@@ -177,7 +177,7 @@ def _enter(session: Session, column: Column, value: Any) -> None:
     cells = state.entry.cells | {column.name: value}
     if value is None and not state.more_fields.otherwise(False):
         # Or a value that the user cannot see would stand in for the one that they took away.
-        tree = session.project.complete_tree
+        tree = session.project.tree
         cells |= {tree.schema.names[position]: None for position in _further_columns(tree)}
     state.entry = Entry(state.entry.subject, cells, typed=state.entry.typed | {column.name: typed})
 
@@ -191,7 +191,7 @@ def remarks(session: Session, entry: Entry) -> Iterator[str]:
             continue
         if column.kind == "number" and signs_in(pa.array([typed])):
             yield t("predict.read_as", column=column.name, typed=typed, value=spelling(value))
-        if project.table is not None:
+        if project.table.has_rows:
             known = project.table.frame[column.name]
             if value < (least := known.min()) or value > known.max():
                 ends = {"least": spelling(least), "most": spelling(known.max())}

@@ -7,12 +7,14 @@ import numpy as np
 import streamlit as st
 
 from dtviz.data.table import LARGE_CELLS
-from dtviz.evaluate.pruning_curve import PruningCurve, alpha_of, pruning_curve
+from dtviz.evaluate.pruning_curve import NEVER, PruningCurve, own_score, pruning_curve
 from dtviz.explain.score_line import ranking_phrase, score_phrase
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, readable
+from dtviz.project import Project
 from dtviz.prune.ccp import UNPRUNED
 from dtviz.prune.methods import CCP, COSTS, Cost
+from dtviz.prune.size import Leaves
 from dtviz.ui.prune.state import PruneState
 from dtviz.ui.session.inbox import abandonable
 from dtviz.ui.session.session import Session
@@ -22,33 +24,46 @@ from dtviz.ui.views.widgets import bound, button
 
 
 def current_cost(session: Session) -> Cost:
-    pruning = session.grown.pruning
+    pruning = session.project.pruning
     return pruning.cost if isinstance(pruning, CCP) else session.state(PruneState).cost
 
 
 def current_curve(session: Session) -> PruningCurve:
-    project = session.grown
+    """A large table is cross-validated only when that is asked for."""
+    project, cost = session.project, current_cost(session)
     cheap = project.fit.dataset.values.size < LARGE_CELLS
-    validate = (
-        cheap
-        or project.pruning == CCP(None, current_cost(session))
-        or project.fit.is_validated(current_cost(session))
-    )
-    return pruning_curve(project, current_cost(session), validate=validate)
+    validate = cheap or project.pruning == CCP(None, cost) or project.fit.is_validated(cost)
+    return pruning_curve(project, cost, validate=validate)
+
+
+def cut_away(project: Project) -> np.ndarray:
+    """The project's tree as a `gone_at` of the grown one, for stop 0."""
+    grown, tree = project.fit.grown, project.tree
+    stands, asks = np.zeros(len(grown), bool), np.zeros(len(grown), bool)
+    stands[tree.nodes["origin"]], asks[tree.nodes["origin"][~tree.is_leaf]] = True, True
+    holds_survivors = grown.total_below(stands) > stands
+    return np.where(asks | holds_survivors, NEVER, 0)
+
+
+def between_stops(project: Project) -> np.ndarray | None:
+    """A tree of so many leaves may be no stop's. It is shown until the slider is touched."""
+    return cut_away(project) if isinstance(project.size, Leaves) else None
 
 
 def alpha_slider(session: Session, curve: PruningCurve, key: str = "alpha") -> None:
     """The slider under its curve. Any tree view with `gone_at` on the page follows it as it moves."""
-    project, t, cost = session.grown, session.t, current_cost(session)
+    project, t, cost = session.project, session.t, current_cost(session)
 
     def release(stop: int) -> None:
         session.state(PruneState).cost = cost
         alpha = float(curve.alphas[stop])
-        session.propose(session.grown.pruned_by(None if alpha == UNPRUNED else CCP(alpha, cost)))
+        session.propose(session.project.changed(size=None if alpha == UNPRUNED else CCP(alpha, cost)))
 
-    data = project.remember("slider", (curve, session.language), lambda: slider_data(curve, t))
-    between = None if project.max_leaves is None else t("ccp.sized_by_hand", leaves=project.tree.n_leaves)
-    place = {"stop": _stop(session, curve), "between": between}
+    data = project.cache.result(slider_data, curve, t)
+    place: dict[str, Any] = {"stop": current_stop(project, curve), "between": None}
+    if isinstance(project.size, Leaves):
+        readout = _readout(curve, project.tree.n_leaves, own_score(project), t)
+        place["between"] = {"readout": readout, "caption": t("ccp.sized_by_hand")}
     mount(
         session,
         "alpha_view",
@@ -56,52 +71,52 @@ def alpha_slider(session: Session, curve: PruningCurve, key: str = "alpha") -> N
         data | place,
         {"alpha": release},
         subject=curve.alphas.tobytes(),
-        version=lambda: (session.grown.pruned_by(None).key, current_cost(session)),
+        version=lambda: (session.project.changed(size=None).tree_id, current_cost(session)),
     )
 
 
-def _stop(session: Session, curve: PruningCurve) -> int:
-    """A size that was set by hand stands at the nearest stop."""
-    project = session.grown
-    if project.max_leaves is None:
-        return curve.stop_of(alpha_of(project))
-    return int(np.abs(curve.leaves - project.tree.n_leaves).argmin())
+def current_stop(project: Project, curve: PruningCurve) -> int:
+    if isinstance(project.size, Leaves):
+        return int(np.abs(curve.leaves - project.tree.n_leaves).argmin())
+    return curve.stop_of(project.alpha)
 
 
 def alpha_map(session: Session, curve: PruningCurve, view: TreeView) -> None:
     """The tree as grown, which turns grey as the slider moves."""
-    grown, t = session.grown.fit.grown, session.t
-    origins, kept, stop = view.tree.nodes["origin"], session.grown.tree, _stop(session, curve)
-    # The current stop shows the tree in use, even if that was sized by hand.
-    asks = np.isin(np.arange(len(grown)), kept.nodes["origin"][~kept.is_leaf])
-    gone_at = np.where(asks, np.maximum(curve.gone_at, stop + 1), np.minimum(curve.gone_at, stop))
+    project, t, origins = session.project, session.t, view.tree.nodes["origin"]
+    grown, between = project.fit.grown, between_stops(project)
 
     def go_to(node: int) -> None:
         """A view without the cut branches has only the leaf that took their place."""
         view.go_to(int(np.flatnonzero(np.isin(origins, grown.lineage(node)))[-1]))
 
     data = {
-        "map": view.map(gone_at, grown),
+        "map": view.map(curve.gone_at, grown),
+        "between": None if between is None else view.map(between, grown),
         "selected": int(origins[view.selected]),
-        "stop": stop,
+        "stop": current_stop(project, curve),
         "label": t("view.map"),
         "caption": t("view.map_key" if grown.schema.weight is None else "weights.map_key"),
     }
-    mount(session, "map_view", "map", data, {"open": go_to}, subject=(id(grown), view.state.camera))
+    mount(session, "map_view", "map", data, {"open": go_to}, subject=(grown.token, view.state.camera))
 
 
 def alpha_buttons(session: Session) -> None:
     t = session.t
 
     def lowest() -> None:
-        fit, cost = session.grown.fit, current_cost(session)
+        fit, cost = session.project.fit, current_cost(session)
         alpha = float(fit.sequence(cost).alphas[fit.validation(cost).lowest])
-        session.propose(session.grown.pruned_by(CCP(alpha, cost)))
+        session.propose(session.project.changed(size=CCP(alpha, cost)))
 
     def simplest() -> None:
-        session.propose(session.grown.pruned_by(CCP(None, current_cost(session))))
+        project, cost = session.project, current_cost(session)
+        # Left to itself, cross-validation would size the tree as it was before the edits.
+        session.propose(
+            project.changed(size=CCP(project.fit.best_alpha(cost) if project.edits else None, cost))
+        )
 
-    if session.grown.recipe.is_sized_by_ranking:
+    if session.project.recipe.for_rates:
         button(session, t("ccp.best_size"), "simplest", simplest, help=t("ccp.best_size_help"))
         return
     with st.container(horizontal=True, gap="xsmall"):
@@ -109,20 +124,24 @@ def alpha_buttons(session: Session) -> None:
         button(session, t("ccp.simplest"), "simplest", simplest, help=t("ccp.simplest_help"))
 
 
+def _readout(curve: PruningCurve, leaves: int, score: float, t: Translator) -> str:
+    if curve.of_rates:
+        phrase = ranking_phrase(score, curve.measure, curve.measured_on, curve.rows, t)
+    else:
+        phrase = score_phrase(score, curve.measured_on, curve.rows, curve.measure == "rmse", t)
+    return f"{t('bar.leaves', leaves=leaves)} · {phrase}"
+
+
 def slider_data(curve: PruningCurve, t: Translator) -> dict[str, Any]:
     stops = []
     for alpha, leaves, score in zip(
         curve.alphas.tolist(), curve.leaves.tolist(), curve.scores.tolist(), strict=True
     ):
-        if curve.of_rates:
-            phrase = ranking_phrase(score, curve.measure, curve.measured_on, curve.rows, t)
-        else:
-            phrase = score_phrase(score, curve.measured_on, curve.rows, curve.measure == "rmse", t)
         stops.append(
             {
                 "alpha": "–" if alpha == UNPRUNED else readable(alpha, 2),
                 "leaves": f"{leaves:,}",
-                "readout": f"{t('bar.leaves', leaves=leaves)} · {phrase}",
+                "readout": _readout(curve, leaves, score, t),
                 "caption": t("ccp.unpruned")
                 if alpha == UNPRUNED
                 else t("ccp.caption", alpha=readable(alpha, 4)),
@@ -158,7 +177,7 @@ def _ticks(highest: float) -> np.ndarray:
 
 def cost_picker(session: Session) -> None:
     t, cost = session.t, current_cost(session)
-    if session.grown.task == "classification":
+    if session.project.task == "classification":
         bound(
             session,
             st.radio,
@@ -175,5 +194,5 @@ def cost_picker(session: Session) -> None:
 
 def _change_cost(session: Session, cost: Cost) -> None:
     session.state(PruneState).cost = cost
-    if session.grown.pruning is not None:  # an alpha of one cost means nothing under the other
-        session.propose(session.grown.pruned_by(CCP(None, cost)))
+    if session.project.pruning is not None:  # an alpha of one cost means nothing under the other
+        session.propose(session.project.changed(size=CCP(None, cost)))

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
-from dtviz.evaluate.pruning_curve import alpha_of
 from dtviz.explain import words
 from dtviz.explain.pruning import worked_verdict
+from dtviz.i18n import Translator
 from dtviz.i18n.numbers import readable
-from dtviz.prune.ccp import UNPRUNED
+from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.decisions import Verdict
 from dtviz.prune.methods import EBP, MEP
+from dtviz.tree.tree import Tree
 from dtviz.ui.prune.ccp import current_cost
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.table_view import Heading, Row, show_table
@@ -24,11 +26,9 @@ MOST_NODES_LISTED = 400
 
 def links_table(session: Session, view: TreeView) -> None:
     """g(t) for every internal node of the tree as it now stands, weakest first; then for those cut."""
-    project, t, cost = session.grown, session.t, current_cost(session)
-    grown, sequence, alpha = project.fit.grown, project.fit.sequence(cost), alpha_of(project)
-    links = project.remember(
-        "links", (sequence, alpha), lambda: sequence.links(UNPRUNED if alpha is None else alpha)
-    )
+    project, t, cost = session.project, session.t, current_cost(session)
+    grown = project.fit.grown
+    links = project.cache.result(CcpSequence.links, project.fit.sequence(cost), project.tree)
     columns = [links.nodes, links.as_leaf, links.as_subtree, links.leaves, links.g]
     if (pruned := project.pruned) is not None:
         made = pruned.decisions
@@ -54,7 +54,7 @@ def links_table(session: Session, view: TreeView) -> None:
 
 def verdicts_table(session: Session, view: TreeView) -> None:
     """For each node judged, the two numbers compared and the verdict; top nodes first."""
-    project, t = session.grown, session.t
+    project, t = session.project, session.t
     method, pruned, grown = project.pruning, project.pruned, project.fit.grown
     assert method is not None and pruned is not None
     decisions, order = pruned.decisions, np.argsort(pruned.decisions.nodes, kind="stable")
@@ -110,7 +110,7 @@ def _table(
         return None
     t, listed = session.t, list(range(min(len(nodes), MOST_NODES_LISTED)))
     # A leaf, or a node that went unjudged with an ancestor, is explained by the nearest judged node above it.
-    lineage = session.grown.fit.grown.lineage(int(view.tree.nodes["origin"][view.selected]))
+    lineage = session.project.fit.grown.lineage(int(view.tree.nodes["origin"][view.selected]))
     node = next((one for one in reversed(lineage) if one in nodes), None)
     place = None if node is None else int((nodes == node).argmax())
     if place is not None and place >= len(listed):
@@ -132,14 +132,14 @@ def _table(
 
 def _node_labels(session: Session) -> Callable[[int], str]:
     """Names a question of the grown tree, by where it stands and what it asks. Every pruner lists them."""
-    grown, t = session.grown.fit.grown, session.t
-    known = session.grown.remember("node_labels", (grown, t), dict[int, str])
+    return session.project.cache.result(_labeller, session.project.fit.grown, session.t)
 
+
+def _labeller(grown: Tree, t: Translator) -> Callable[[int], str]:
+    @cache
     def label(node: int) -> str:
-        if node not in known:
-            column = grown.schema.names[grown.split(node).column]
-            known[node] = t("prune.node_label", place=words.node_name(grown, node, t, most=2), column=column)
-        return known[node]
+        column = grown.schema.names[grown.split(node).column]
+        return t("prune.node_label", place=words.node_name(grown, node, t, most=2), column=column)
 
     return label
 

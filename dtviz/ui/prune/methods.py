@@ -5,31 +5,31 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from dtviz.evaluate.auc import ranks_classes
 from dtviz.evaluate.headline import Headline
 from dtviz.evaluate.pruners import PrunerResult, all_pruners
-from dtviz.evaluate.pruning_curve import NEVER, PruningCurve, alpha_of
+from dtviz.evaluate.pruning_curve import PruningCurve
 from dtviz.explain.score_line import score_value
 from dtviz.i18n.numbers import rounded
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.prune.methods import CCP, EBP, MEP, METHODS, REGRESSION_METHODS, REP
+from dtviz.ui.prune.ccp import between_stops, current_stop, cut_away
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.table_view import Heading, Row, show_table
 from dtviz.ui.views.tree_view import TreeView, project_view
 from dtviz.ui.views.widgets import bound, optional_number, say
 
 
-def uses_slider(project: GrownProject) -> bool:
+def uses_slider(project: Project) -> bool:
     """No pruning is the slider's first stop."""
     return project.pruning is None or isinstance(project.pruning, CCP)
 
 
 def method_picker(session: Session) -> None:
-    project, t = session.grown, session.t
-    name = project.pruning.name if project.pruning else "ccp" if project.max_leaves is None else None
+    project, t = session.project, session.t
+    name = project.pruning.name if project.pruning else "ccp" if project.size is None else None
     names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
     bound(
         session,
@@ -37,7 +37,7 @@ def method_picker(session: Session) -> None:
         t("prune.method"),
         key="method",
         value=name,
-        change=lambda new: session.propose(session.grown.pruned_by(METHODS[new]())),
+        change=lambda new: session.propose(session.project.changed(size=METHODS[new]())),
         options=names,
         format_func=str.upper,
         required=True,
@@ -48,7 +48,7 @@ def method_picker(session: Session) -> None:
 
 
 def pruning_view(session: Session, compact: bool) -> TreeView:
-    project = session.grown
+    project = session.project
     if compact:
         return project_view(session, project.tree, "pruned_tree")
     return project_view(session, project.fit.grown, "grown_tree", whatever_the_pruning=uses_slider(project))
@@ -56,34 +56,34 @@ def pruning_view(session: Session, compact: bool) -> TreeView:
 
 def show_pruned(session: Session, view: TreeView, curve: PruningCurve | None) -> None:
     """Draw the view's tree with whatever the pruner cuts away faded."""
-    project = session.grown
-    grown, tree = project.fit.grown, project.tree
-    if curve is not None and project.max_leaves is None:  # a size set by hand may be no stop's
+    project = session.project
+    grown, origins = project.fit.grown, view.tree.nodes["origin"]
+    if curve is not None:
+        between = between_stops(project)
         view.show(
-            gone_at=curve.gone_at[view.tree.nodes["origin"]],
-            stop=curve.stop_of(alpha_of(project)),
+            gone_at=curve.gone_at[origins],
+            stop=current_stop(project, curve),
             marks_next=True,
+            between=None if between is None else between[origins],
         )
     elif view.tree is not grown:
         view.show()
     else:
-        stands, asks = np.zeros(len(grown), bool), np.zeros(len(grown), bool)
-        stands[tree.nodes["origin"]], asks[tree.nodes["origin"][~tree.is_leaf]] = True, True
-        holds_survivors = grown.total_below(stands) > stands
         view.show(
-            gone_at=np.where(asks | holds_survivors, NEVER, 0), raised=set(np.flatnonzero(~stands).tolist())
+            gone_at=cut_away(project),
+            raised=set(range(len(grown))) - set(project.tree.nodes["origin"].tolist()),
         )
 
 
 def method_settings(session: Session) -> None:
-    method, t = session.grown.pruning, session.t
+    method, t = session.project.pruning, session.t
 
     def setting(widget: Any, name: str, value: Any, **options: Any) -> None:
         def change(new: Any) -> None:
-            now = session.grown.pruning
+            now = session.project.pruning
             if now is not None and type(now) is type(method):
                 changed = replace(now, **{name: new / 100 if name == "fraction" else new})
-                session.propose(session.grown.changed(pruning=changed))
+                session.propose(session.project.changed(size=changed))
 
         bound(
             session,
@@ -130,7 +130,7 @@ def method_settings(session: Session) -> None:
 
 
 def side_by_side(session: Session) -> None:
-    project, t = session.grown, session.t
+    project, t = session.project, session.t
     results, regression = all_pruners(project), project.task == "regression"
 
     def error(score: Headline | None) -> str:
@@ -139,7 +139,7 @@ def side_by_side(session: Session) -> None:
         )
 
     def use(row: int) -> None:
-        session.propose(session.grown.pruned_by(results[row].method))
+        session.propose(session.project.changed(size=results[row].method))
 
     def cost(score: Headline | None) -> str:
         return "–" if score is None or score.cost is None else rounded(score.cost)
@@ -178,7 +178,7 @@ def side_by_side(session: Session) -> None:
         "pruners",
         headings,
         rows,
-        picked=None if project.max_leaves else [result.method for result in results].index(project.pruning),
+        picked=next((row for row, one in enumerate(results) if one.method == project.size), None),
         on_pick=use,
     )
     training, test = results[0].training, results[0].test

@@ -6,9 +6,11 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from dtviz.cache import cached
 from dtviz.data.preparing import learning_rows
 from dtviz.data.reading import ReadOptions
 from dtviz.data.reading.report import shortened
+from dtviz.data.table import Table
 from dtviz.draw.segment_table import MOST_SEGMENTS
 from dtviz.errors import DtvizError
 from dtviz.evaluate.segments import Segments, segments
@@ -18,6 +20,7 @@ from dtviz.export.kinds import FORMATS, XLSX, file_stem
 from dtviz.export.scored import ScoredFile, score_file
 from dtviz.export.segment_rows import top_rows
 from dtviz.export.sheets import guarded_cells
+from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent
 from dtviz.project import Project
 from dtviz.ui.export.panels import download, for_download
@@ -40,7 +43,7 @@ def finding_bar(session: Session, found: Segments) -> None:
             _budget(session, found, taken)
         if len(found) == 1:
             return
-        if project.table is not None:
+        if project.table.has_rows:
             own = partial(own_rows, project, session.document.source)
             _rows_button(
                 session,
@@ -53,11 +56,13 @@ def finding_bar(session: Session, found: Segments) -> None:
             )
         with st.popover(t("segments.take_away"), key="take_away"):
             _more(session, found, taken)
-    if project.table is not None:
-        frame = project.table.frame
-        _csv_remark(
-            session, len(frame), lambda: project.remember("guarded", (), lambda: guarded_cells(frame)[:1])
-        )
+    if project.table.has_rows:
+        _csv_remark(session, len(project.table.frame), partial(_first_guarded, project.table))
+
+
+@cached
+def _first_guarded(table: Table) -> list[str]:
+    return guarded_cells(table.frame)[:1]
 
 
 def _csv_remark(session: Session, rows: int, guarded: Callable[[], list[str]]) -> None:
@@ -70,17 +75,11 @@ def _budget(session: Session, found: Segments, taken: int) -> None:
     project, t, state = session.project, session.t, session.state(SegmentsState)
     subject, shares = subject_of(project, found), found.judged.cumulative_rows[:MOST_SEGMENTS].tolist()
 
-    def stops() -> list[dict[str, str]]:
-        return [
-            {"finding": finding(found, t, count), "budget": t("segments.budget", share=percent(share))}
-            for count, share in enumerate(shares, 1)
-        ]
-
     def take(count: int) -> None:
         state.taken, state.budget = (subject, count), shares[count - 1]
 
     data = {
-        "stops": project.remember("budget", (found, t), stops),
+        "stops": project.cache.result(_budget_stops, found, t),
         "taken": taken,
         "note": measured_on(found, t),
     }
@@ -95,10 +94,16 @@ def _budget(session: Session, found: Segments, taken: int) -> None:
     )
 
 
+def _budget_stops(found: Segments, t: Translator) -> list[dict[str, str]]:
+    return [
+        {"finding": finding(found, t, count), "budget": t("segments.budget", share=percent(share))}
+        for count, share in enumerate(found.judged.cumulative_rows[:MOST_SEGMENTS].tolist(), 1)
+    ]
+
+
 def own_rows(project: Project, source: Source | None) -> ScoredFile:
     """From the file as it was given, if there is one. Only the rows that the table kept are handed back."""
-    assert project.table is not None
-    tree, original = project.complete_tree, project.table.original.frame
+    tree, original = project.tree, project.table.original_frame
     if source is not None:
         scored = score_file(tree, source.content, source.name, source.options)
     else:
@@ -123,9 +128,7 @@ def _rows_button(
 def _more(session: Session, found: Segments, taken: int) -> None:
     project, t, stem = session.project, session.t, file_stem(session.project)
     if len(found) <= MOST_SEGMENTS:
-        _picture_button(
-            drawn_table(session, found).picture(taken), f"{stem}_segments", t("segments.get.picture")
-        )
+        _picture_button(drawn_table(project, t).picture(taken), f"{stem}_segments", t("segments.get.picture"))
     for kind in ("pptx", "html", "segments"):
         details = FORMATS[kind]
         download(
@@ -139,7 +142,7 @@ def _more(session: Session, found: Segments, taken: int) -> None:
     if upload is None or upload.scored is None or upload.scored.questions:
         say(t("segments.score_first"), "quiet")
         return
-    scored = partial(score_file, project.complete_tree, upload.content, upload.name, upload.options)
+    scored = partial(score_file, project.tree, upload.content, upload.name, upload.options)
     whole = upload.scored
     label, rows = literal(t("segments.get.scored", name=upload.name)), len(whole.as_written)
     _rows_button(session, label, "scored_segment_rows", scored, rows, PurePath(upload.name).stem, taken)

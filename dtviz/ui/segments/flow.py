@@ -2,11 +2,14 @@
 
 import streamlit as st
 
+from dtviz.cache import cached
 from dtviz.draw.segment_table import HEAD, MOST_SEGMENTS, SegmentTable
 from dtviz.evaluate.portrait import segment_traits
 from dtviz.evaluate.segments import Segments, segments
 from dtviz.explain.segments import doubt, portrait, unseen_sentence
 from dtviz.explain.verdicts import joined
+from dtviz.i18n import Translator
+from dtviz.project import Project
 from dtviz.tree.names import LONGEST_NAME, with_name
 from dtviz.ui.segments.state import SegmentsState, subject_of
 from dtviz.ui.session.session import Session
@@ -14,11 +17,9 @@ from dtviz.ui.views.component import mount
 from dtviz.ui.views.widgets import bound, say
 
 
-def drawn_table(session: Session, found: Segments) -> SegmentTable:
-    project, t = session.project, session.t
-    return project.remember(
-        "flow", (found, project.names, t), lambda: SegmentTable(found, project.segment_names, t)
-    )
+@cached
+def drawn_table(project: Project, t: Translator) -> SegmentTable:
+    return SegmentTable(segments(project), project.segment_names, t)
 
 
 def flow_panel(session: Session, found: Segments) -> None:
@@ -27,7 +28,7 @@ def flow_panel(session: Session, found: Segments) -> None:
         st.info(t("segments.too_many", count=len(found), most=MOST_SEGMENTS))
         return
     table, subject, rank = (
-        drawn_table(session, found),
+        drawn_table(project, t),
         subject_of(project, found),
         state.selected_of(project, found),
     )
@@ -36,7 +37,8 @@ def flow_panel(session: Session, found: Segments) -> None:
         state.selected = subject, number - 1
 
     data = {
-        **project.remember("flow drawing", table, lambda: {"head": table.head, "body": table.body()}),
+        "head": table.head,
+        "body": project.cache.result(SegmentTable.body, table),
         "width": table.width,
         "heights": (HEAD, table.height),
         "label": t("page.segments"),
@@ -63,9 +65,7 @@ def _segment(session: Session, found: Segments, rank: int) -> None:
     project, t, leaf = session.project, session.t, int(found.leaves[rank])
 
     def name(new: str) -> None:
-        session.commit(
-            session.project.labelled(names=with_name(session.project.names, found.tree, leaf, new))
-        )
+        session.commit(session.project.changed(names=with_name(session.project.names, found.tree, leaf, new)))
 
     sentences = [
         portrait(found, rank, segment_traits(project, leaf), t),

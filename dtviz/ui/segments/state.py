@@ -27,4 +27,4 @@ class SegmentsState(PageState):
 
 def subject_of(project: Project, found: Segments) -> Hashable:
     """Names one ranking of one tree, without keeping either alive."""
-    return hash((project.table, project.key, found.outcome))
+    return project.tree_id, found.outcome

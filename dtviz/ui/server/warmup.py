@@ -8,8 +8,9 @@ from functools import cache
 
 from dtviz.compiled.background import COMPILER
 from dtviz.evaluate.headline import headline
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.prune.methods import CCP, EBP
+from dtviz.prune.size import Leaves
 from dtviz.ui.session.document import from_sample
 
 FIRST_TREE_SECONDS = 2.5  # importing scikit-learn any sooner would hold up the first tree
@@ -28,17 +29,17 @@ def compile_kernels() -> None:
     _prepare_pruning(_prepare_growing())
 
 
-def _prepare_growing() -> GrownProject:
-    project = from_sample("tennis", "en").grown
+def _prepare_growing() -> Project:
+    project = from_sample("tennis", "en").project
     headline(project)
     _ = project.search(0).candidates
     return project
 
 
-def _prepare_pruning(project: GrownProject) -> None:
+def _prepare_pruning(project: Project) -> None:
     for method in (CCP(0.0), EBP(), CCP()):
-        _ = project.changed(pruning=method).tree
-    _ = project.changed(max_leaves=2).tree
+        _ = project.changed(size=method).tree
+    _ = project.changed(size=Leaves(2)).tree
 
 
 def _warm_up() -> None:

@@ -4,15 +4,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import cast
 
-from dtviz.change import first_project, with_original, with_task, with_weight
-from dtviz.data.blank_codes import codes_met
+from dtviz.change import first_project, with_original, with_task
 from dtviz.data.reading import Reading, ReadOptions, read
-from dtviz.data.roles import guess_target
 from dtviz.data.samples import SAMPLES
 from dtviz.data.schema import Task
 from dtviz.data.table import Table
 from dtviz.export.project_kind import is_project
-from dtviz.project import GrownProject, Project, as_grown
+from dtviz.project import Origin, Project
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +30,10 @@ class Document:
     source: Source | None  # None for a project file
 
     @property
-    def grown(self) -> GrownProject:
-        return as_grown(self.project)
-
-    @property
     def sample(self) -> str | None:
         """The sample's key, as long as the table is still exactly that sample."""
         source, table = self.source, self.project.table
-        if source is None or source.sample is None or (table and table.preparation):
+        if source is None or source.sample is None or table.preparation:
             return None
         return source.sample if source.options == SAMPLES[source.sample].options else None
 
@@ -53,18 +47,13 @@ def from_file(content: bytes, name: str, options: ReadOptions | None = None) -> 
 
         return Document(read_project(content, name), None)
     options = options or ReadOptions()
-    source = Source(content, name, options, read(content, name, options))
-    frame, weight = source.reading.frame, source.reading.weight
-    table = Table(frame, name, source.reading.conventions).prepared(codes_met(source.reading))
-    return Document(
-        with_weight(first_project(table, guess_target(frame.drop(columns=weight or []))), weight), source
-    )
+    reading = read(content, name, options)
+    return Document(first_project(reading, Origin(name, options)), Source(content, name, options, reading))
 
 
 def from_sample(key: str, language: str) -> Document:
-    sample = SAMPLES[key]
-    source, target = _sample_source(key, language), sample.target(language)
-    project = first_project(Table(source.reading.frame, source.name, source.reading.conventions), target)
+    sample, source = SAMPLES[key], _sample_source(key, language)
+    project = first_project(source.reading, Origin(source.name, source.options), sample.target(language))
     project = with_task(project, cast(Task, sample.task))
     return Document(project.changed(features=sample.features(language)), source)
 
@@ -78,12 +67,12 @@ def _sample_source(key: str, language: str) -> Source:
 
 
 def read_again(document: Document, options: ReadOptions) -> Document:
-    assert document.source is not None
-    reading = read(document.source.content, document.source.name, options)
-    table = Table(reading.frame, document.grown.table.name, reading.conventions)
-    return Document(
-        with_original(document.grown, table), replace(document.source, options=options, reading=reading)
-    )
+    source, project = document.source, document.project
+    assert source is not None
+    reading = read(source.content, source.name, options)
+    table = Table(reading.frame, project.table.name, reading.conventions)
+    project = with_original(project, table, origin=Origin(source.name, options))
+    return Document(project, replace(source, options=options, reading=reading))
 
 
 def in_language(document: Document, language: str) -> Document:
@@ -101,10 +90,14 @@ def in_language(document: Document, language: str) -> Document:
     ):
         return document
     twin = from_sample(key, language)
-    project = document.grown
-    name = dict(zip(project.table.frame.columns, twin.grown.table.frame.columns, strict=True))
+    name = dict(zip(project.table.frame.columns, twin.project.table.frame.columns, strict=True))
     features = tuple(name[feature] for feature in project.features)
     return replace(
         twin,
-        project=project.changed(table=twin.grown.table, target=name[project.target], features=features),
+        project=project.changed(
+            table=twin.project.table,
+            target=name[project.target],
+            features=features,
+            origin=twin.project.origin,
+        ),
     )

@@ -33,7 +33,7 @@ class Mistyped:
 
 @dataclass(eq=False)
 class Draft:
-    table: Table | None  # the one in use when the draft began; under any other it is not shown
+    table: Table  # the one in use when the draft began; under any other it is not shown
     corrects: bool  # whether it began as that table, before its steps, or empty
     start: pd.DataFrame  # all text; its first row holds the column names, so that they can be typed too
     cells: pd.DataFrame
@@ -55,7 +55,7 @@ class Draft:
 
     def applied_to(self, document: Document, new_name: str) -> Document:
         """A new table or, if the draft corrects the current one, that with its roles and settings."""
-        if self.table is None or not self.corrects:
+        if not self.corrects:
             return from_file(self._content(), new_name, self._options())
         typed = from_file(self._content(), self.table.name, self._options())
         assert typed.source is not None
@@ -67,21 +67,21 @@ class Draft:
                 if frame[new].dropna().isin(levels).all():
                     frame[new] = pd.Categorical(frame[new], levels, ordered=True)
         table = Table(frame, original.name, original.conventions and original.conventions.renamed(names))
-        return replace(typed, project=with_original(document.grown, table, names))
+        return replace(typed, project=with_original(document.project, table, names))
 
     def names(self) -> dict[str, str]:
         """What each of the table's columns is called now. A column is known by its place in the grid."""
-        if self.table is None or not self.corrects:
+        if not self.corrects:
             return {}
         new = read(self._content(), "", replace(_AS_SHOWN, as_written=True)).frame.columns
         places = [place for place, (_, cells) in enumerate(self.cells.items()) if "".join(cells).strip()]
-        old = self.table.original.frame.columns
+        old = self.table.original_frame.columns
         return {old[place]: name for place, name in zip(places, new, strict=False) if place < len(old)}
 
     def _options(self) -> ReadOptions:
-        if self.table is None or not self.corrects:
+        if not self.corrects:
             return _AS_TYPED
-        frame = self.table.original.frame
+        frame = self.table.original_frame
         codes = [new for old, new in self.names().items() if kind_of(frame[old]) == "category"]
         return replace(_AS_SHOWN, kinds=tuple((name, "category") for name in codes))
 
@@ -89,19 +89,17 @@ class Draft:
         return self.cells.to_csv(sep="\t", header=False, index=False).encode("utf-8", "replace")
 
 
-def fits(table: Table | None) -> bool:
-    return (
-        table is not None and len(table.original.frame) <= MOST_ROWS and table.frame.shape[1] <= MOST_COLUMNS
-    )
+def fits(table: Table) -> bool:
+    return table.has_rows and len(table.original_frame) <= MOST_ROWS and table.frame.shape[1] <= MOST_COLUMNS
 
 
-def new_draft(table: Table | None, *, blank: bool = False) -> Draft:
+def new_draft(table: Table, *, blank: bool = False) -> Draft:
     rows, corrects = [[""] * BLANK_COLUMNS] * BLANK_ROWS, fits(table) and not blank
-    if table is not None and corrects:
+    if corrects:
         texts = (
             [("" if pd.isna(cell) else spelling(cell)) for cell in row]
-            for row in table.original.frame.astype(object).to_numpy()
+            for row in table.original_frame.astype(object).to_numpy()
         )
-        rows = [[*row, *[""] * SPARE_COLUMNS] for row in (list(table.original.frame.columns), *texts)]
+        rows = [[*row, *[""] * SPARE_COLUMNS] for row in (list(table.original_frame.columns), *texts)]
     cells = pd.DataFrame(rows, columns=list(ascii_uppercase[: len(rows[0])]))
     return Draft(table, corrects, cells, cells)

@@ -7,13 +7,13 @@ from typing import Literal, TypeVar, cast
 
 from dtviz.data.table import LARGE_CELLS
 from dtviz.i18n import Translator
-from dtviz.project import GrownProject, Project
+from dtviz.project import Project
 from dtviz.ui.session.document import Document
 from dtviz.ui.session.draft import Draft
 from dtviz.ui.session.state import PageState
 
 UNDO_STEPS = 50
-BYTES_PER_CELL = 24  # of a table alone: what is worked out from it is in the cache
+BYTES_PER_CELL = 24  # of a table alone, without its cache
 
 Tone = Literal["info", "success", "warning", "error"]
 Loss = Literal["edits", "cells", "undo"]
@@ -45,11 +45,6 @@ class Session:
     @property
     def project(self) -> Project:
         return self.document.project
-
-    @property
-    def grown(self) -> GrownProject:
-        """The project, for whatever changes its settings or shows its working. A stored one is refused."""
-        return self.document.grown
 
     @property
     def t(self) -> Translator:
@@ -100,9 +95,9 @@ class Session:
     def _leaves_large_table(self, document: Document) -> bool:
         """Undo would keep such a table in memory."""
         table, new = self.project.table, document.project.table
-        if table is None or (new is not None and new.original is table.original):
+        if new.original is table.original:
             return False
-        return bool(table.original.frame.size >= LARGE_CELLS)
+        return bool(table.original_frame.size >= LARGE_CELLS)
 
     def undo(self) -> None:
         if self.past:
@@ -121,7 +116,7 @@ class Session:
 
     def drop_from_history(self, table_name: str) -> None:
         for steps in (self.past, self.future):
-            steps[:] = [one for one in steps if not one.project.table or one.project.table.name != table_name]
+            steps[:] = [one for one in steps if one.project.table.name != table_name]
 
     def tell(self, tone: Tone, text: str) -> None:
         self.notices.append((tone, text))
@@ -137,5 +132,6 @@ class Session:
                 sizes[id(document.source.content)] = len(document.source.content)
             for table in (document.project.table, document.project.test_table):
                 if table is not None:
-                    sizes |= {id(one): BYTES_PER_CELL * one.own_cells for one in (table, table.original)}
+                    sizes[id(table.original)] = BYTES_PER_CELL * table.original_frame.size
+            sizes[id(document.project.cache)] = document.project.cache.bytes
         return sizes

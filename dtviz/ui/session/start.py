@@ -7,7 +7,6 @@ from pathlib import Path
 
 from dtviz.change import with_target
 from dtviz.errors import DtvizError
-from dtviz.project import StoredProject
 from dtviz.ui.session import links
 from dtviz.ui.session.document import Document, from_file, from_sample
 from dtviz.ui.session.environment import OPEN_FILE, OPEN_TARGET
@@ -41,8 +40,7 @@ def _opened_file(path: str, target: str) -> Document:
     except OSError as error:
         raise DtvizError("unreadable_file", path=Path(path).name, reason=error.strerror) from None
     project = document.project
-    if target in ("", project.target) or project.table is None:
+    if target in ("", project.target) or not project.table.has_rows:
         return document
     # Asking for another target is asking for another tree.
-    grown = project.regrown() if isinstance(project, StoredProject) else project
-    return replace(document, project=with_target(grown, target))
+    return replace(document, project=with_target(project.regrown(), target))

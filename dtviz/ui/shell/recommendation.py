@@ -1,6 +1,5 @@
 """The button that finds a good tree, and what it had to say for as long as that tree is on screen."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +9,6 @@ from dtviz.change import usual_goal
 from dtviz.evaluate.recommend import recommend_for_rates, recommend_project
 from dtviz.explain.segments import sizing_text
 from dtviz.explain.verdicts import recommendation_text
-from dtviz.project import GrownProject
 from dtviz.ui.session.inbox import abandonable
 from dtviz.ui.session.session import Session
 from dtviz.ui.session.state import PageState
@@ -19,11 +17,11 @@ from dtviz.ui.views.widgets import alert, button, say
 
 @dataclass
 class Recommended(PageState):
-    tree: Hashable = None  # names the last one found
+    tree_id: str = ""  # of the last one found
 
 
 def recommend_button(session: Session) -> None:
-    t, project = session.t, session.grown
+    t, project = session.t, session.project
     find = abandonable(session, partial(_find, session))
     button(
         session,
@@ -34,9 +32,9 @@ def recommend_button(session: Session) -> None:
         help=t(f"settings.recommend_help.{usual_goal(project)}"),
     )
     with st.container(key="recommendation"):
-        if session.state(Recommended).tree != _name(project):
+        if session.state(Recommended).tree_id != project.tree_id:
             return
-        if project.recipe.goal == "rates":
+        if project.recipe.for_rates:
             text, sound = sizing_text(project, t), project.tree.n_leaves > 1
         else:
             found = recommend_project(project)
@@ -48,13 +46,9 @@ def recommend_button(session: Session) -> None:
 
 
 def _find(session: Session) -> None:
-    project = session.grown
+    project = session.project
     found = (
         recommend_for_rates(project) if usual_goal(project) == "rates" else recommend_project(project).project
     )
-    session.state(Recommended).tree = _name(found)
+    session.state(Recommended).tree_id = found.tree_id
     session.propose(found)
-
-
-def _name(project: GrownProject) -> Hashable:
-    return hash((project.table, project.key))

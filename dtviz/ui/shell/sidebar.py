@@ -8,12 +8,12 @@ from typing import Any
 
 import streamlit as st
 
-from dtviz.change import usual_goal, with_costs
+from dtviz.change import with_algorithm, with_costs, with_usual_preset
 from dtviz.data.schema import as_text
 from dtviz.errors import DtvizError
-from dtviz.grow.learners import ALGORITHM_NAMES, IN_FRONT, algorithms_for, conventions
-from dtviz.project import GrownProject, Preset, StoredProject
-from dtviz.prune.methods import CCP
+from dtviz.grow.learners import ALGORITHM_NAMES, IN_FRONT, conventions
+from dtviz.presets import PRESETS
+from dtviz.project import Project
 from dtviz.ui.session import links
 from dtviz.ui.session.session import Session
 from dtviz.ui.session.state import PageState
@@ -34,7 +34,7 @@ class SidebarState(PageState):
 def settings_sidebar(session: Session) -> None:
     project, t = session.project, session.t
     with st.sidebar:
-        if isinstance(project, StoredProject):
+        if not project.has_working:
             stored_notice(session, project)
             return
         name = t(f"sample.{session.document.sample}.name") if session.document.sample else project.table.name
@@ -58,40 +58,31 @@ def settings_sidebar(session: Session) -> None:
                         content(session)
 
 
-def stored_notice(session: Session, project: StoredProject) -> None:
+def stored_notice(session: Session, project: Project) -> None:
     """Say why there are no settings, and offer the one step that gives up the saved tree."""
     t = session.t
-    say(t("settings.without_table" if project.table is None else "settings.stored"), "quiet")
-    if project.table is not None:
+    say(t("settings.stored" if project.table.has_rows else "settings.without_table"), "quiet")
+    if project.table.has_rows:
         regrow = partial(session.commit, project.regrown())
         button(
             session,
             t("settings.regrow"),
             "regrow",
             regrow,
-            subject=project.key,
-            version=lambda: session.project.key,
+            subject=project.tree_id,
+            version=lambda: session.project.tree_id,
         )
 
 
-def with_algorithm(project: GrownProject, algorithm: str) -> GrownProject:
-    """Follow the preset, but keep a pruner that the user picked. An alpha means nothing to another tree."""
-    if algorithm not in algorithms_for(project.task):
-        raise DtvizError("needs_classes", algorithm=ALGORITHM_NAMES[algorithm], target=project.target)
-    new = project.with_preset(project.preset, algorithm).changed(test_share=project.test_share)
-    picked = project.max_leaves is None and project.pruning != project.with_preset(project.preset).pruning
-    return new.changed(pruning=project.pruning) if picked and not isinstance(project.pruning, CCP) else new
-
-
 def _algorithm(session: Session) -> None:
-    project, t, state = session.grown, session.t, session.state(SidebarState)
+    project, t, state = session.project, session.t, session.state(SidebarState)
 
     own, others = project.recipe.algorithm, [name for name in ALGORITHM_NAMES if name not in IN_FRONT]
 
     def change(algorithm: str) -> None:
         algorithm = others[0] if algorithm == MORE else algorithm
         try:
-            session.propose(with_algorithm(session.grown, algorithm))
+            session.propose(with_algorithm(session.project, algorithm))
         except DtvizError:
             state.refused = algorithm
 
@@ -129,19 +120,18 @@ def _algorithm(session: Session) -> None:
 
 def _preset(session: Session) -> None:
     """One is lit only if choosing it would change nothing."""
-    project, t = session.grown, session.t
-
-    def applied(project: GrownProject, preset: Preset) -> GrownProject:
-        return project.with_preset(preset, goal=usual_goal(project))
+    project, t = session.project, session.t
 
     bound(
         session,
         st.segmented_control,
         t("settings.preset"),
         key="preset",
-        value=project.preset if applied(project, project.preset) == project else None,
-        change=lambda preset: session.propose(applied(session.grown, preset or session.grown.preset)),
-        options=["textbook", "practical"],
+        value=project.preset if with_usual_preset(project, project.preset) == project else None,
+        change=lambda preset: session.propose(
+            with_usual_preset(session.project, preset or session.project.preset)
+        ),
+        options=PRESETS,
         format_func=lambda preset: t(f"preset.{preset}"),
         required=True,
         width="stretch",
@@ -151,14 +141,14 @@ def _preset(session: Session) -> None:
 
 def _outcome(session: Session) -> None:
     """A textbook's tree needs none, so the student is spared the control."""
-    project = session.grown
+    project = session.project
     if project.preset == "practical" or project.outcome is not None:
         with suppress(DtvizError):  # the page says why
             outcome_picker(session, project.tree.outcome_index(project.outcome))
 
 
 def _recipe_change(session: Session, name: str) -> Callable[[Any], None]:
-    return lambda value: session.propose(session.grown.with_recipe(**{name: value}))
+    return lambda value: session.propose(session.project.with_recipe(**{name: value}))
 
 
 def _limit(
@@ -168,7 +158,7 @@ def _limit(
     in_force: Any = None,
     **options: Any,
 ) -> None:
-    t, value = session.t, in_force or getattr(session.grown.recipe, name)
+    t, value = session.t, in_force or getattr(session.project.recipe, name)
     options.setdefault("placeholder", t("settings.no_limit"))
     value = float(value) if value is not None and isinstance(options["step"], float) else value
     bound(
@@ -184,7 +174,7 @@ def _limit(
 
 
 def _more(session: Session) -> None:
-    project, t = session.grown, session.t
+    project, t = session.project, session.t
     recipe = project.recipe
     bound(
         session,
@@ -192,7 +182,7 @@ def _more(session: Session) -> None:
         t("settings.goal"),
         key="goal",
         value=recipe.goal,
-        change=lambda goal: session.propose(session.grown.with_goal(goal)),
+        change=lambda goal: session.propose(session.project.with_goal(goal)),
         options=["rates", "answers"],
         format_func=lambda goal: t(f"goal.{goal}"),
         help=t("settings.goal_help"),
@@ -223,7 +213,7 @@ def _more(session: Session) -> None:
             help=t("settings.convention_help"),
         )
     _limit(session, "min_samples_split", st.number_input, recipe.least_split_rows, min_value=2, step=1)
-    least = t("settings.chosen_for_you") if recipe.is_sized_by_ranking else str(recipe.least_leaf_rows)
+    least = t("settings.chosen_for_you") if recipe.tunes_smallest_leaf else str(recipe.least_leaf_rows)
     _limit(session, "min_samples_leaf", min_value=1, step=1, placeholder=least)
     for name in ("min_gain", "min_impurity"):
         if name in recipe.learner.own_settings:
@@ -234,7 +224,7 @@ def _more(session: Session) -> None:
         t("settings.test_share"),
         key="test_share",
         value=round(100 * project.test_share),
-        change=lambda share: session.propose(session.grown.changed(test_share=share / 100)),
+        change=lambda share: session.propose(session.project.changed(test_share=share / 100)),
         min_value=0,
         max_value=99,
         step=5,
@@ -246,7 +236,7 @@ def _more(session: Session) -> None:
         t("settings.seed"),
         key="seed",
         value=int(project.seed),
-        change=lambda seed: session.propose(session.grown.changed(seed=seed)),
+        change=lambda seed: session.propose(session.project.changed(seed=seed)),
         min_value=0,
         max_value=2**32 - 1,
         help=t("settings.seed_help"),
@@ -256,7 +246,7 @@ def _more(session: Session) -> None:
 
 
 def _costs(session: Session) -> None:
-    project, t = session.grown, session.t
+    project, t = session.project, session.t
     try:
         classes = project.dataset.schema.classes or ()
     except DtvizError:  # the page says why
@@ -275,8 +265,8 @@ def _costs(session: Session) -> None:
 
     def weigh(position: int, factor: float) -> None:
         named = ((classes[position], factor),) if position >= 0 else None
-        weighed = with_costs(session.grown, "balanced" if position == balanced else named)
-        session.propose(weighed.labelled(outcome=labels[position]) if named else weighed)
+        weighed = with_costs(session.project, "balanced" if position == balanced else named)
+        session.propose(weighed.changed(outcome=labels[position]) if named else weighed)
 
     names = {none: t("settings.no_class"), **dict(enumerate(labels)), balanced: t("settings.balanced")}
     bound(

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from dtviz.explain.segments import sizing_text
-from dtviz.project import GrownProject
+from dtviz.project import Project
 from dtviz.prune.methods import CCP
 from dtviz.prune.ranking import MOST_LEAVES
+from dtviz.prune.size import Leaves
 from dtviz.tree.layout import Stop
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.widgets import button, say
@@ -13,7 +14,7 @@ from dtviz.ui.views.widgets import button, say
 
 def size_note(session: Session) -> None:
     project = session.project
-    if not isinstance(project, GrownProject):
+    if not project.has_working:
         return
     if len(project.tree) == 1:
         _lone_leaf_note(session, project)
@@ -23,14 +24,12 @@ def size_note(session: Session) -> None:
 
 def offers_fewer_leaves(session: Session) -> bool:
     project = session.project
-    is_whole = (
-        project.recipe.learner.tests_significance and project.pruning is None and project.max_leaves is None
-    )
-    is_large = isinstance(project, GrownProject) and project.tree.n_leaves > MOST_LEAVES
+    is_whole = project.recipe.learner.tests_significance and project.size is None
+    is_large = project.has_working and project.tree.n_leaves > MOST_LEAVES
     return is_whole and is_large and not session.presenting
 
 
-def _many_leaves_note(session: Session, project: GrownProject) -> None:
+def _many_leaves_note(session: Session, project: Project) -> None:
     """The tree stays the one that R or SPSS would grow, until the user asks for less."""
     t = session.t
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
@@ -39,11 +38,11 @@ def _many_leaves_note(session: Session, project: GrownProject) -> None:
             session,
             t("tested.keep_best", leaves=MOST_LEAVES),
             "keep_best",
-            lambda: session.propose(session.grown.changed(max_leaves=MOST_LEAVES)),
+            lambda: session.propose(session.project.changed(size=Leaves(MOST_LEAVES))),
         )
 
 
-def _tested_root_note(session: Session, project: GrownProject) -> None:
+def _tested_root_note(session: Session, project: Project) -> None:
     """The usual limits are meant for thousands of rows, so offer ones in proportion to a small table."""
     t, recipe, rows = session.t, project.recipe, round(project.tree.rows[0])
     leaf = min(max(rows // MOST_LEAVES, 1), recipe.least_leaf_rows)
@@ -60,20 +59,20 @@ def _tested_root_note(session: Session, project: GrownProject) -> None:
         session,
         t("tested.allow_smaller", leaf=leaf),
         "allow_smaller",
-        lambda: session.propose(session.grown.with_recipe(**limits)),
+        lambda: session.propose(session.project.with_recipe(**limits)),
         subject=leaf,
         type="primary",
     )
 
 
-def _lone_leaf_note(session: Session, project: GrownProject) -> None:
+def _lone_leaf_note(session: Session, project: Project) -> None:
     t, grown = session.t, project.fit.grown
     left_to_choose = isinstance(project.pruning, CCP) and project.pruning.alpha is None and not project.edits
     if len(project.dataset) == 1:
         st.info(t("bar.one_row"))
     elif project.tree.impurity[0] == 0:
         st.info(t("bar.one_value"))
-    elif left_to_choose and project.recipe.is_sized_by_ranking:
+    elif left_to_choose and project.recipe.for_rates:
         st.info(sizing_text(project, t))
     elif len(grown) > 1 and project.pruning is not None:
         st.info(t("bar.none_better" if left_to_choose else "bar.all_pruned"))

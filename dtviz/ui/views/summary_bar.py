@@ -9,7 +9,6 @@ from dtviz import steer
 from dtviz.evaluate.headline import headline
 from dtviz.explain.caveats import caveats, held_back_note
 from dtviz.explain.score_line import context_line, edit_effect, size_line
-from dtviz.project import GrownProject
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.size_note import size_note
 from dtviz.ui.views.tree_controls import leaves_control
@@ -18,7 +17,7 @@ from dtviz.ui.views.widgets import alert, button, say
 
 def summary_bar(session: Session, *, sizing: bool = False) -> None:
     project, t = session.project, session.t
-    score = headline(project) if project.table is not None else None
+    score = headline(project) if project.table.has_rows else None
     with st.container(key="summary"):
         say(size_line(project, score, t), "lead")
         with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
@@ -47,8 +46,8 @@ def leave_presentation(session: Session) -> None:
 def history_buttons(session: Session) -> None:
     t = session.t
     buttons = [("undo", session.undo, bool(session.past)), ("redo", session.redo, bool(session.future))]
-    if session.project.edits and isinstance(session.project, GrownProject):
-        buttons.append(("reset", lambda: session.commit(steer.without_edits(session.grown)), True))
+    if session.project.edits and session.project.has_working:
+        buttons.append(("reset", lambda: session.commit(steer.without_edits(session.project)), True))
     for name, action, possible in buttons if any(possible for *_, possible in buttons) else ():
         tip = t(f"bar.{name}_help")
         button(session, t(f"bar.{name}"), name, action, type="tertiary", help=tip, disabled=not possible)
@@ -57,14 +56,14 @@ def history_buttons(session: Session) -> None:
 def tree_notes(session: Session) -> None:
     """Say why the tree is a lone leaf, or where the algorithm goes beyond its original."""
     project, t = session.project, session.t
-    if not isinstance(project, GrownProject):
+    if not project.has_working:
         return
     tree, training, source = project.tree, project.fit.training, session.document.source
     asked = [question.parameters["column"] for question in source.reading.questions] if source else []
     if unsettled := [name for name in asked if name in (*project.features, project.target)]:
         alert("warning", t("bar.open_question", columns=unsettled))
     size_note(session)
-    notes = project.remember("caveats", (training, session.language), lambda: caveats(training, t))
+    notes = project.cache.result(caveats, training, t)
     notes = list(filter(None, [held_back_note(tree, t), *notes]))
     if notes and not session.presenting:
         say(" ".join(notes), "quiet")
@@ -73,11 +72,6 @@ def tree_notes(session: Session) -> None:
 def _change_by_last_edit(session: Session) -> list[str]:
     project = session.project
     before = session.past[-1].project if session.past else project
-    if (
-        not isinstance(before, GrownProject)
-        or before.edits == project.edits
-        or replace(before, edits=project.edits, held_alpha=project.held_alpha, max_leaves=project.max_leaves)
-        != project
-    ):
+    if before.edits == project.edits or replace(before, edits=project.edits, size=project.size) != project:
         return []
     return edit_effect(before, project, session.t)

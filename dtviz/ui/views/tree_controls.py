@@ -3,14 +3,13 @@
 import streamlit as st
 
 from dtviz import steer
-from dtviz.project import GrownProject
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.widgets import bound, button, say
 
 
 def leaves_control(session: Session) -> None:
     project, t = session.project, session.t
-    if not isinstance(project, GrownProject):
+    if not project.has_working:
         return
 
     def step_button(name: str, sign: str, step: int) -> None:
@@ -19,7 +18,7 @@ def leaves_control(session: Session) -> None:
             session,
             sign,
             name,
-            lambda: session.propose(steer.with_next_size(session.grown, step)),
+            lambda: session.propose(steer.with_next_size(session.project, step)),
             help=t(f"bar.{name}_help" if possible or step < 0 else "bar.no_more_leaves"),
             disabled=not possible,
         )
@@ -29,7 +28,7 @@ def leaves_control(session: Session) -> None:
     ):
         say(t("bar.size"))
         step_button("fewer_leaves", "−", -1)
-        say(f"{project.tree.n_filled_leaves:,}", "strong")
+        say(f"{project.tree.n_leaves:,}", "strong")
         step_button("more_leaves", "＋", 1)
 
 
@@ -51,7 +50,7 @@ def outcome_picker(session: Session, shown: int | None, *, inline: bool = False)
         subject=labels,
         value=-1 if shown is None else shown,
         change=lambda index: session.commit(
-            session.project.labelled(outcome=labels[index] if index >= 0 else None)
+            session.project.changed(outcome=labels[index] if index >= 0 else None)
         ),
         options=list(names),
         format_func=names.get,

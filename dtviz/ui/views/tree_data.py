@@ -14,7 +14,8 @@ from dtviz.draw.text import wrap
 from dtviz.tree.tree import Tree
 
 
-def picture(scene: list[Card], room: Room) -> dict[str, Any]:
+def picture(cards: Cards, opened: frozenset[int], room: Room, *pages: tuple[int, int]) -> dict[str, Any]:
+    scene = cards.scene(opened, pages=dict(pages))
     layout = lay_out(scene, room=room)
     return {"svg": drawing(scene, layout), "size": (layout.width, layout.height)}
 

@@ -24,9 +24,10 @@ from dtviz.draw.scene import (
     path_text,
     top_levels,
 )
-from dtviz.draw.spread import spreads_of
+from dtviz.draw.spread import Spreads, spreads_of
 from dtviz.draw.tree_map import tree_map
 from dtviz.errors import DtvizError
+from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.tree.split import Path
 from dtviz.tree.tree import Tree
@@ -105,8 +106,8 @@ class TreeView:
         project: Project | None = None,
     ) -> None:
         self.session, self.tree, self.key, self.room = session, tree, key, room
-        self.focus, self._project = focus, project
-        subject = hash((id(tree), len(tree)) if subject is None else subject)
+        self.focus, self._project, self._cache = focus, project, session.project.cache
+        subject = tree.token if subject is None else subject
         views = session.state(Drawing).views
         if key not in views or views[key].subject != subject:
             views[key] = ViewState(subject)
@@ -181,13 +182,14 @@ class TreeView:
         gone_at: np.ndarray | None = None,
         stop: int = 0,
         marks_next: bool = False,
+        between: np.ndarray | None = None,
         raised: Collection[int] = (),
     ) -> None:
         """Draw the tree. Without a `height`, the view fills the window.
 
         The ways to the `lit` nodes light up, and `marked` nodes get a ring; both are unfolded. `gone_at` has
         the stop of the alpha slider from which each node is a leaf, and `stop` the current one. `raised`
-        nodes fade without their subtree.
+        nodes fade without their subtree. `between` is the `gone_at` of a tree that is at no stop, for stop 0.
         """
         tree, t = self.tree, self.session.t
         self._lasting, self._stop = gone_at, stop
@@ -202,11 +204,7 @@ class TreeView:
             scene = cards.scene(opened, pages=pages)
             folded = any(card.fold for card in scene)
             room = self._room(folded)
-            picture = self.session.project.remember(
-                "drawing",
-                (cards, frozenset(opened), room, *pages.items()),
-                lambda: tree_data.picture(scene, room),
-            )
+            picture = self._cache.result(tree_data.picture, cards, frozenset(opened), room, *pages.items())
         except DtvizError as error:
             alert("warning", error.message(t))
             st.graphviz_chart(tree_dot(tree, t, most_nodes=FALLBACK_NODES))
@@ -236,6 +234,7 @@ class TreeView:
                 "stop": stop,
                 "marksNext": marks_next,
                 "nodes": tree_data.pruning(cards, scene, gone_at, raised),
+                "between": None if between is None else tree_data.pruning(cards, scene, between, raised),
             },
         }
         drawn = self.state.camera, self.session.project.edits, len(tree)
@@ -254,22 +253,12 @@ class TreeView:
     def map(self, gone_at: np.ndarray | None, tree: Tree | None = None) -> dict[str, Any]:
         """The map of the view's tree, or of the `tree` that it was pruned from."""
         mapped = self.tree if tree is None else tree
-        outcome = mapped.outcome_index(self.focus.outcome)
-        key = mapped, outcome, _digest(gone_at)
-        return self.session.project.remember("map", key, lambda: tree_map(mapped, outcome, gone_at))
+        return self._cache.result(tree_map, mapped, mapped.outcome_index(self.focus.outcome), gone_at)
 
     def _all_ways(self) -> tuple[Cards, ...]:
-        session, tree = self.session, self.tree
-        impurity = session.state(Drawing).impurity.otherwise(False)
-        spreads = None if self._project is None else spreads_of(self._project, tree)
-
-        def make() -> tuple[Cards, ...]:
-            down = Cards(tree, session.t, self.focus, impurity=impurity, spreads=spreads)
-            return down, down.turned(), down.turned(terse=True)
-
-        return session.project.remember(
-            "cards", (tree, session.language, self.focus, impurity, spreads), make
-        )
+        impurity = self.session.state(Drawing).impurity.otherwise(False)
+        spreads = None if self._project is None else spreads_of(self._project, self.tree)
+        return self._cache.result(_all_ways, self.tree, self.session.t, self.focus, impurity, spreads)
 
     def _room(self, folded: bool) -> folding.Room:
         zoom = 1 / LEAST_SCALE
@@ -280,11 +269,7 @@ class TreeView:
 
     def _opening(self) -> folding.Opening:
         given = self._ways(), self._room(False), self._room(True), tuple(self._first)
-        return self.session.project.remember(
-            "opening",
-            (*given, _digest(self._lasting), self._stop),
-            lambda: folding.opening(*given, self._lasting, self._stop),
-        )
+        return self._cache.result(folding.opening, *given, self._lasting, self._stop)
 
     def _way(self) -> Cards:
         return self._ways()[self._opening().way]
@@ -323,8 +308,11 @@ class TreeView:
             self.state.opened = None
 
 
-def _digest(numbers: np.ndarray | None) -> int | None:
-    return None if numbers is None else hash(numbers.tobytes())
+def _all_ways(
+    tree: Tree, t: Translator, focus: Focus, impurity: bool, spreads: Spreads | None
+) -> tuple[Cards, ...]:
+    down = Cards(tree, t, focus, impurity=impurity, spreads=spreads)
+    return down, down.turned(), down.turned(terse=True)
 
 
 def project_view(
@@ -332,13 +320,7 @@ def project_view(
 ) -> TreeView:
     """A view of the session's own tree, which keeps its folds and its selection through hand edits."""
     project = session.project
-    settings = replace(
-        project,
-        edits=(),
-        held_alpha=None,
-        max_leaves=None,
-        pruning=None if whatever_the_pruning else project.pruning,
-    )
-    subject = id(project.table), settings.key, session.presenting
+    unedited = replace(project, edits=(), size=None if whatever_the_pruning else project.pruning)
+    subject = unedited.tree_id, session.presenting
     room = PRESENTING_ROOM if session.presenting else (ROOM[0], ROOM[1] - taken)
     return TreeView(session, tree, key, subject=subject, room=room, focus=Focus.of(project), project=project)

@@ -14,6 +14,7 @@ from dtviz.explain.words import figure_text
 from dtviz.grow.candidates import IN_THE_RUNNING, Candidate, NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
+from dtviz.project import NodeRef
 from dtviz.tree.split import Split
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.table_view import Heading, Row, show_table
@@ -55,7 +56,7 @@ def candidate_table(
         for c in listed
     ]
     headings = [Heading(t("working.column")), *measure_headings(search.shown, search.ranked_by, t)]
-    subject = hash((session.project.key, search.node))
+    subject = NodeRef(session.project.tree_id, search.tree.path(search.node))
     show_table(session, key, headings, rows, height=height, picked=picked, on_pick=on_pick, subject=subject)
     if len(search.candidates) > len(listed):
         say(t("working.best_listed", count=len(listed), total=len(search.candidates)), "quiet")

@@ -7,6 +7,7 @@ const PLOT = { left: 44, right: 14, top: 8, bottom: 36, height: 172 };
 
 class AlphaView extends Component {
   #pressed = false;
+  #chosen = false; // during this press
   #moved = false; // by the user, since the server last drew it
 
   constructor() {
@@ -22,8 +23,14 @@ class AlphaView extends Component {
       this.#moved = true;
       this.#show(Number(this.slider.value));
     };
-    this.slider.onchange = () => this.send("alpha", Number(this.slider.value));
-    this.slider.onpointerdown = () => (this.#pressed = true);
+    this.slider.onchange = () => {
+      this.#chosen = true;
+      this.send("alpha", Number(this.slider.value));
+    };
+    this.slider.onpointerdown = () => {
+      [this.#pressed, this.#chosen] = [true, false];
+      this.slider.oninput();
+    };
     this.slider.onpointerup = this.slider.onpointercancel = () => setTimeout(() => this.#release()); // after `change`
     this.plot.onclick = (event) => {
       const across = (event.clientX - this.plot.getBoundingClientRect().left - PLOT.left) / this.#width;
@@ -56,6 +63,7 @@ class AlphaView extends Component {
 
   #release() {
     this.#pressed = false;
+    if (this.data.between && !this.#chosen) this.slider.onchange(); // the stop that it was parked on
     this.draw();
   }
 
@@ -97,15 +105,16 @@ class AlphaView extends Component {
   #show(stop) {
     const { stops, curves } = this.data;
     const between = !this.#moved && this.data.between; // the tree's size was set elsewhere, and may be no stop's
-    this.readout.textContent = between || stops[stop].readout;
-    this.caption.textContent = between ? "" : stops[stop].caption;
-    this.slider.setAttribute("aria-valuetext", `${stops[stop].caption} ${stops[stop].readout}`);
+    const { readout, caption } = between || stops[stop];
+    [this.readout.textContent, this.caption.textContent] = [readout, caption];
+    this.slider.setAttribute("aria-valuetext", `${caption} ${readout}`);
+    this.slider.dataset.shown = between ? "" : stop;
     this.cursor.setAttribute("transform", `translate(${this.#x(stop)})`);
     this.dots.forEach((dot, curve) => {
       const value = curves[curve].values[stop];
       fill(dot, { cx: this.#x(stop), cy: this.#y(value), r: value === null || between ? 0 : 4 }, []);
     });
-    globalThis.dispatchEvent(new CustomEvent("dtviz-alpha", { detail: stop }));
+    globalThis.dispatchEvent(new CustomEvent("dtviz-alpha", { detail: between ? null : stop }));
   }
 }
 

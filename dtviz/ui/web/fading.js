@@ -2,9 +2,17 @@
 
 import { parentPath, svg } from "./dom.js";
 
-export function fade(view, stop) {
+// The stop that the slider shows, or null for a tree between its stops. Until it is drawn, the server's.
+export function shownStop({ stop, between }) {
+  const shown = document.querySelector('[data-role="alpha"]')?.dataset.shown;
+  if (shown === undefined) return between ? null : stop;
+  return shown === "" ? null : Number(shown);
+}
+
+export function fade(view, shown) {
+  const { nodes, between } = view.data.pruning;
+  const [questions, stop] = shown === null && between ? [between, 0] : [nodes, shown ?? view.data.pruning.stop];
   view.map.follow(stop);
-  const questions = view.data.pruning.nodes;
   // The second stop, alpha 0, often cuts nothing; then the mark shows what goes at the third.
   const goesAt = (at) => Object.values(questions).some((own) => own.goneAt === at || own.folds[0]?.[0] === at);
   const next = stop === 0 && !goesAt(1) ? 2 : stop + 1;

@@ -2,13 +2,15 @@
 
 import { Component, mounted } from "./component.js";
 import { html } from "./dom.js";
+import { shownStop } from "./fading.js";
 import { TreeMap } from "./tree_map.js";
 
 class MapView extends Component {
   map = new TreeMap(96, (node) => this.send("open", node));
   caption = html("div", { class: "caption" });
   root = html("div", { class: "dtviz-map" }, this.map.root, this.caption);
-  #onAlpha = (event) => this.map.follow(event.detail);
+  #drawn = null;
+  #onAlpha = (event) => this.#show(event.detail);
 
   constructor() {
     super();
@@ -21,10 +23,16 @@ class MapView extends Component {
   }
 
   draw() {
-    const { map, selected, label, caption, stop } = this.data;
-    this.caption.textContent = caption;
-    this.map.show(map, selected, label);
-    this.map.follow(Number(document.querySelector('[data-role="alpha"]')?.value ?? stop));
+    this.caption.textContent = this.data.caption;
+    this.#drawn = null;
+    this.#show(shownStop(this.data));
+  }
+
+  #show(shown) {
+    const { map, between, selected, label, stop } = this.data;
+    const [wanted, at] = shown === null && between ? [between, 0] : [map, shown ?? stop];
+    if (wanted !== this.#drawn) this.map.show((this.#drawn = wanted), selected, label);
+    this.map.follow(at);
   }
 }
 

@@ -3,7 +3,7 @@
 import { Camera } from "./camera.js";
 import { Component, mounted } from "./component.js";
 import { fill, html, iconButton, nameButton, parentPath, svg } from "./dom.js";
-import { fade, prepareFading } from "./fading.js";
+import { fade, prepareFading, shownStop } from "./fading.js";
 import { Stepper } from "./stepper.js";
 import { TreeMap } from "./tree_map.js";
 
@@ -68,8 +68,7 @@ class TreeView extends Component {
     }
     this.root.classList.toggle("lighting", data.lit.length > 0);
     this.frame.classList.toggle("marks-next", Boolean(data.pruning?.marksNext));
-    const slider = data.pruning?.marksNext && document.querySelector('[data-role="alpha"]');
-    if (data.pruning) fade(this, slider ? Number(slider.value) : data.pruning.stop);
+    if (data.pruning) fade(this, data.pruning.marksNext ? shownStop(data.pruning) : data.pruning.stop);
     const movedByServer = !this.ahead && data.selected !== this.selected;
     if (movedByServer && this.stepper.numbers[data.selected] !== this.stepper.made) this.stepper.made = Infinity;
     this.stepper.draw();

@@ -9,7 +9,6 @@ from typing import Any
 from dtviz.data.samples import SAMPLES
 from dtviz.export.disk import write_privately
 from dtviz.export.fields import require, typed
-from dtviz.project import StoredProject
 from dtviz.ui.session.session import Session
 
 NOTE = "work.json"
@@ -40,12 +39,12 @@ class Note:
         if draft is not None and session.has_unused_cells:
             cells = {"corrects": draft.corrects, "rows": draft.cells.to_numpy().tolist()}
         return cls(
-            name="" if project.table is None else project.table.name,
+            name="" if not project.table.has_rows else project.table.name,
             sample=source.sample if source else None,
             target=project.target,
             hand_edits=project.hand_edits,
             changed=changed or bool(project.edits),
-            stored=isinstance(project, StoredProject),
+            stored=not project.has_working,
             presenting=session.presenting,
             cells=cells,
         )

@@ -8,7 +8,7 @@ import hashlib
 import io
 import zipfile
 from contextlib import suppress
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +20,7 @@ from dtviz.export.disk import write_privately
 from dtviz.export.project_file import project_bytes, read_project
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import LANGUAGES
-from dtviz.project import Project, StoredProject
+from dtviz.project import Project
 from dtviz.tree.builder import Node, build
 from dtviz.ui.session.document import Document, from_file, from_sample, read_again
 from dtviz.ui.session.draft import Draft, new_draft
@@ -53,7 +53,7 @@ def pack(folder: Path, document: Document, note: Note, last: tuple[Document, Not
     except DtvizError:
         roles = {"task": project.task, "features": list(project.features), "weight": project.weight}
         return replace(note, roles=roles) if note.settings or source else None
-    if note.tables is None and project.table is not None:
+    if note.tables is None and project.table.has_rows:
         note = replace(note, tables=_put(folder, "table", project_bytes(_bare(stored), with_table=True)))
     return replace(note, settings=_put(folder, "settings", project_bytes(stored, with_table=False)))
 
@@ -66,7 +66,7 @@ def unpack(folder: Path, note: Note) -> Document:
     if note.roles is None:
         return document
     roles = note.roles
-    aimed = with_target(document.grown, note.target, roles["task"])
+    aimed = with_target(document.project, note.target, roles["task"])
     return replace(document, project=aimed.changed(features=tuple(roles["features"]), weight=roles["weight"]))
 
 
@@ -100,7 +100,7 @@ def typed_cells(document: Document, note: Note) -> Draft | None:
 
 def _from_projects(folder: Path, note: Note, settings: str) -> Document:
     project = read_project((folder / settings).read_bytes(), settings, with_table=False)
-    assert isinstance(project, StoredProject)
+    assert not project.has_working
     if note.tables is not None:
         rows = read_project((folder / note.tables).read_bytes(), note.tables)
         project = replace(project, table=rows.table, test_table=rows.test_table)
@@ -109,27 +109,26 @@ def _from_projects(folder: Path, note: Note, settings: str) -> Document:
         with suppress(OSError, DtvizError):  # the table and the settings are whole without it
             source = from_source(folder, note).source
     if (
-        source and project.table and source.reading.frame.equals(project.table.original.frame)
+        source and project.table and source.reading.frame.equals(project.table.original_frame)
     ):  # hold one copy
         project = replace(project, table=project.table.with_frame(source.reading.frame))
     return Document(project if note.stored else project.regrown(), source)
 
 
-def _as_stored(project: Project) -> StoredProject:
+def _as_stored(project: Project) -> Project:
     """A grown tree follows from its table and settings. A leaf holds its place, so keeping grows nothing."""
-    if isinstance(project, StoredProject):
+    if not project.has_working:
         return project
     schema = project.tree.schema if project.edits else project.dataset.schema  # edits use the tree's codes
     root = Node([1.0, 0.0, 0.0] if schema.regression else [1.0] * len(schema.class_labels))
     leaf = build(schema, root, "squared_error" if schema.regression else "gini")
-    settings = {field.name: getattr(project, field.name) for field in fields(project)}
-    return StoredProject(**settings, stored=leaf, unseen_share=project.held_share)
+    return replace(project, saved=leaf)
 
 
-def _bare(project: StoredProject) -> StoredProject:
+def _bare(project: Project) -> Project:
     """Its tables, under the settings that cost least to check and to open."""
-    plain = replace(project.regrown(), recipe=Recipe(max_depth=1), pruning=None, edits=(), test_share=0.0)
-    return _as_stored(plain.changed(features=project.features[:1], max_leaves=None, names=()))
+    plain = replace(project.regrown(), recipe=Recipe(max_depth=1), size=None, edits=(), test_share=0.0)
+    return _as_stored(plain.changed(features=project.features[:1], names=()))
 
 
 def _source_name(content: bytes) -> str:

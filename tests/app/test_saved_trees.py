@@ -1,11 +1,9 @@
-"""Every page on a tree that was saved, and on one whose surrogates were put off."""
+"""Every page on a tree that was saved."""
 
 import pytest
 
 from dtviz.export.formats import export
 from dtviz.export.kinds import FORMATS
-from dtviz.grow import grower
-from dtviz.project import GrownProject, StoredProject
 from dtviz.ui.shell.frame import PAGES
 from tests.export.test_project_file import packed, unpacked
 
@@ -23,18 +21,14 @@ def test_a_stored_tree_is_on_every_page_until_the_user_grows_it_again(start, wit
     if with_table:
         app.go("compare").set("compare_tab", "scores").set("compare_method", "file").upload("test.csv", ROWS)
         assert app.project.test_table is not None
-    assert isinstance(app.project, StoredProject) and "2.25" in app.go("grow").text
+    assert not app.project.has_working and "2.25" in app.go("grow").text
     if with_table:
         app.click("regrow")
-        assert isinstance(app.project, GrownProject) and "2.25" not in app.text and "2.5" in app.text
+        assert app.project.has_working and "2.25" not in app.text and "2.5" in app.text
 
 
-def test_pages_and_exports_find_the_surrogates_that_were_put_off(start, monkeypatch):
-    monkeypatch.setattr(grower, "CELLS_WORTH_OUTLINE", 0)
-    app = start().upload("outline.csv", ROWS)
-    assert app.project.tree.is_outline
-    for page in PAGES:
-        assert not app.go(page).at.error, page
+def test_pages_and_exports_have_the_surrogates_of_a_table_without_blanks(start):
+    app = start().upload("whole.csv", ROWS)
     assert "Stand-in" in app.go("grow").set("inspector_tab", "rows").text
     app.go("predict").set("predict_tab", "file").upload("new.csv", b"x,z\n,9\n,8\n")
     assert app.at.dataframe[0].value["prediction"].tolist() == ["b", "b"]

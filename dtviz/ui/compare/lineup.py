@@ -15,7 +15,7 @@ from dtviz.evaluate.contenders import (
 )
 from dtviz.explain.verdicts import contender_names
 from dtviz.grow.learners import RPART, learners_for
-from dtviz.project import GrownProject, Project, StoredProject
+from dtviz.project import Project
 from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS
 from dtviz.ui.compare.state import CompareState
 from dtviz.ui.session.session import Session
@@ -27,12 +27,12 @@ CELLS_FOR_TREES, CELLS_FOR_FOLDS = 4_000_000, 200_000
 
 
 @dataclass(frozen=True)
-class Field:
+class Lineup:
     """The trees that could be grown, the user's among them. If theirs is stored, it comes after them."""
 
-    projects: list[GrownProject]
+    projects: list[Project]
     names: list[str]
-    stored: StoredProject | None = None
+    stored: Project | None = None
     stored_name: str = ""
 
     @property
@@ -44,92 +44,86 @@ class Field:
         return [*self.names, *([self.stored_name] if self.stored else [])]
 
     @property
-    def key(self) -> int:
-        return hash(tuple((project.table, project.key) for project in self.all_projects))
+    def key(self) -> tuple[str, ...]:
+        return tuple(project.tree_id for project in self.all_projects)
 
-    def unpruned(self, *, keep_edits: bool) -> "Field":
+    def unpruned(self, *, keep_edits: bool) -> "Lineup":
         """For views that leave pruning out. Trees that differ in nothing else become one."""
-        growers: dict[Hashable, tuple[GrownProject, str]] = {}
+        growers: dict[Hashable, tuple[Project, str]] = {}
         for project, name in zip(self.projects, self.names, strict=True):
-            bare = replace(project, pruning=None, max_leaves=None, edits=project.edits if keep_edits else ())
+            bare = replace(project, size=None, edits=project.edits if keep_edits else ())
             growers.setdefault((bare.recipe, bare.edits), (bare, name))
         algorithms = [project.recipe.learner.name for project, _ in growers.values()]
         names = [
             algorithm if algorithms.count(algorithm) == 1 else name
             for algorithm, (_, name) in zip(algorithms, growers.values(), strict=True)
         ]
-        return Field([project for project, _ in growers.values()], names)
-
-
-def _current(session: Session) -> GrownProject:
-    """The rows and settings that the contenders grow by. A stored tree stays as it is."""
-    return session.project.regrown() if isinstance(session.project, StoredProject) else session.project
+        return Lineup([project for project, _ in growers.values()], names)
 
 
 def contenders(session: Session) -> tuple[Contender, ...]:
     """They follow the preset until the user changes one."""
     chosen = session.state(CompareState).contenders.get(session.project.task)
-    return chosen or opening_contenders(_current(session))
+    return chosen or opening_contenders(session.project.regrown())
 
 
-def _rivals_and_own(session: Session) -> tuple[list[GrownProject], int | None]:
+def _rivals_and_own(session: Session) -> tuple[list[Project], int | None]:
     """The user's tree takes the place of a contender that is the same, so that choosing one moves nothing."""
-    own, projects = session.project, [one.project(_current(session)) for one in contenders(session)]
-    if isinstance(own, StoredProject):
+    own, projects = session.project, [one.project(session.project.regrown()) for one in contenders(session)]
+    if not own.has_working:
         return projects, None
-    place = [*(project.key for project in projects), own.key].index(own.key)
+    place = [*(project.tree_id for project in projects), own.tree_id].index(own.tree_id)
     projects[place : place + 1] = [own]
     return projects, place
 
 
-def line_up(session: Session) -> Field | None:
+def line_up(session: Session) -> Lineup | None:
     t, (projects, own) = session.t, _rivals_and_own(session)
-    stored = session.project if isinstance(session.project, StoredProject) else None
+    stored = None if session.project.has_working else session.project
     if stored is None:
         names, stored_name = contender_names(projects, own, t), ""
     else:
         *names, stored_name = contender_names([*projects, stored], len(projects), t)
-    if not wanted(session, "trees", Field(projects, names).key):
+    if not wanted(session, "trees", Lineup(projects, names).key):
         return None
-    field = Field([], [], stored, stored_name)
+    lineup = Lineup([], [], stored, stored_name)
     for project, name in zip(projects, names, strict=True):
         if (error := refusal(project)) is None:
-            field.projects.append(project)
-            field.names.append(name)
+            lineup.projects.append(project)
+            lineup.names.append(name)
         else:
             alert("warning", t("compare.left_out", name=name, reason=error.message(t)))
-    return field if field.projects else None
+    return lineup if lineup.projects else None
 
 
 def use_button(session: Session, project: Project, place: int, label: str) -> None:
     """Makes a contender the tree of every page."""
-    if not isinstance(project, GrownProject) or project is session.project:
+    if not project.has_working or project is session.project:
         return
     chosen = Contender(project.recipe.learner, project.pruning)
     button(
         session,
         label,
         f"use_tree_{place}",
-        lambda: session.propose(chosen.project(_current(session))),
+        lambda: session.propose(chosen.project(session.project.regrown())),
         subject=chosen,
     )
 
 
-def wanted(session: Session, document: str, key: Hashable) -> bool:
+def wanted(session: Session, kind: str, key: Hashable) -> bool:
     """Whether to do some work now. On a large table, offer a button first."""
     project, t, agreed = session.project, session.t, session.state(CompareState).agreed
-    assert project.table is not None
-    rows, cells = len(project.table.frame), CELLS_FOR_TREES if document == "trees" else CELLS_FOR_FOLDS
-    if rows * len(project.features) < cells or agreed.get(document) == hash(key):
+    rows, cells = len(project.table.frame), CELLS_FOR_TREES if kind == "trees" else CELLS_FOR_FOLDS
+    if rows * len(project.features) < cells or agreed.get(kind) == hash(key):
         return True
     say(t("compare.large", rows=rows))
-    agree = partial(agreed.update, {document: hash(key)})
+    agree = partial(agreed.update, {kind: hash(key)})
     button(
         session,
-        t(f"compare.start.{document}"),
+        t(f"compare.start.{kind}"),
         "compare_start",
         agree,
-        subject=(document, hash(key)),
+        subject=(kind, hash(key)),
         type="primary",
     )
     return False
