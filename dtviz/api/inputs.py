@@ -1,5 +1,6 @@
 """Taking whatever scikit-learn users pass as X and y."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,12 +12,16 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
 from dtviz.data.dataset import Dataset
-from dtviz.data.encoding import encode_target
+from dtviz.data.encoding import as_read, encode, encode_target
+from dtviz.data.matching import check_sources, respelt_names, unseen_remarks
+from dtviz.data.preparing import column_for_scoring, for_scoring
 from dtviz.data.schema import Schema, Task
 from dtviz.data.table import Table
 from dtviz.data.weights import read_weights
 from dtviz.errors import DtvizError
+from dtviz.i18n import Translator
 from dtviz.project import Project
+from dtviz.tree.tree import Tree
 
 
 @contextmanager
@@ -80,6 +85,28 @@ def _beside(frame: pd.DataFrame, cells: pd.Series, unnamed: str) -> tuple[pd.Dat
     while name in frame.columns:
         name += "_"
     return pd.concat([frame, cells.rename(name)], axis=1), name
+
+
+def encoded_rows(tree: Tree, frame: pd.DataFrame) -> np.ndarray:
+    """Read, prepare and encode new rows as a file's would be, and warn of categories that are really new."""
+    schema = tree.schema
+    specs = [schema.specs[name] for name in schema.names]
+    frame = frame.rename(columns=respelt_names((spec.source for spec in specs), frame.columns))
+    check_sources(schema, frame, schema.names)
+    for spec in specs:
+        if spec.kind == "category" or not pd.api.types.is_numeric_dtype(frame[spec.source]):
+            frame[spec.source] = as_read(spec, frame[spec.source])
+    frame = for_scoring(frame, schema.preparation)
+    asked = (schema.columns[position] for position in np.unique(tree.asked_splits["column"]))
+    for remark in unseen_remarks(schema, asked, frame, Translator()):
+        warnings.warn(remark, stacklevel=4)
+    return encode(schema, frame)
+
+
+def prepared_target(schema: Schema, y: Any) -> pd.Series:
+    spec, cells = schema.specs[schema.target], as_target(y)
+    cells = as_read(spec, cells) if spec.kind == "category" else cells
+    return column_for_scoring(cells, schema.target, schema.preparation)
 
 
 def as_answered_rows(schema: Schema, values: np.ndarray, y: Any, sample_weight: Any) -> Dataset:

@@ -13,10 +13,17 @@ from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import check_random_state
 
 from dtviz.api.frames import alternatives_frame, candidates_frame, decisions_frame
-from dtviz.api.inputs import as_answered_rows, as_frame, as_project, as_refusal, as_target, class_index
-from dtviz.data.encoding import encode, encode_target
-from dtviz.data.matching import check_sources, source_names, unseen_classes
-from dtviz.data.preparing import column_for_scoring, for_scoring
+from dtviz.api.inputs import (
+    as_answered_rows,
+    as_frame,
+    as_project,
+    as_refusal,
+    class_index,
+    encoded_rows,
+    prepared_target,
+)
+from dtviz.data.encoding import encode_target
+from dtviz.data.matching import source_names, unseen_classes
 from dtviz.data.schema import Task
 from dtviz.draw.dot import tree_dot
 from dtviz.draw.scene import Focus
@@ -153,14 +160,10 @@ class TreeModel(BaseEstimator):
                     expected=len(schema.columns),
                 )
             frame = frame.set_axis(source_names(schema, schema.names), axis=1)
-        if schema.preparation:
-            check_sources(schema, frame, schema.names)
-            frame = for_scoring(frame, schema.preparation)
-        return encode(schema, frame)
+        return encoded_rows(self._tree, frame)
 
     def _target(self, y: Any) -> pd.Series:
-        schema = self._tree.schema
-        return column_for_scoring(as_target(y), schema.target, schema.preparation)
+        return prepared_target(self._tree.schema, y)
 
     def _scored(self, metric: Any, X: Any, y: Any, sample_weight: Any) -> float:
         predicted, target = decide(self._tree, self._encode(X)), self._target(y)

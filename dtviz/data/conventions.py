@@ -1,10 +1,12 @@
 """How a file was written, so that another can be read, or an export written, in the same way."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta
+
+from dtviz.data.cells.text import tidy_name, unquoted
 
 MOST_WIDTH = 1_000_000  # empty columns count too, so this is more than a table may have
 
@@ -20,6 +22,10 @@ class ColumnForm:
     sign: str | None = None  # "%", whose numbers were divided by 100, or a currency as written
     unit: str | None = None  # what followed the numbers, such as "kg"
     variable: str | None = None  # its name in an SPSS or Stata file, where `name` is its label
+    heading: str = ""  # the name as it was written, if it had to be tidied
+    padding: tuple[str, ...] = ()  # what stood around its cells, besides plain spaces
+    spellings: tuple[str, ...] = ()  # of categories: those that were untidy, or alike but for their typing
+    blanks: tuple[str, ...] = ()  # among numbers or dates: the cells that were taken as blank
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +42,21 @@ class Conventions:
     def form_of(self, name: str) -> ColumnForm | None:
         return next((form for form in self.columns if form.name == name), None)
 
+    def headed(self, headings: Iterable[str]) -> Self:
+        """Record how the columns' names were written."""
+        written = {tidy_name(unquoted(heading)): heading for heading in reversed(list(headings))}
+        untidy = {name: heading for name, heading in written.items() if heading != name}
+        forms = (replace(form, heading=untidy.get(form.name, form.heading)) for form in self.columns)
+        return replace(self, columns=tuple(forms))
+
     def about(self, names: Collection[str]) -> Self:
         """Forget the other columns, whose names a tree has no reason to carry. Made-up names can stay."""
-        forms = tuple(form for form in self.columns if form.name in names or not self.has_header)
-        return replace(self, columns=forms)
+        forms = (
+            form if form.name in names else ColumnForm(form.name, form.position) for form in self.columns
+        )
+        return replace(
+            self, columns=tuple(form for form in forms if form.name in names or not self.has_header)
+        )
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Keep only the columns in `names`, each under its new name."""

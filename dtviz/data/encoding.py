@@ -1,22 +1,23 @@
 """From a DataFrame's cells to the float64 values that kernels read."""
 
-import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from dtviz.data.cells.spec import ColumnSpec
 from dtviz.data.schema import DATE_RANGE, DAY, Column, Kind, Numbers, Schema, as_text
 from dtviz.errors import DtvizError
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
+_TEXTS = {"string", "categorical", "mixed", "mixed-integer"}
 _DATES = {"date", "datetime", "datetime64"}
 _FIRST_DAY, _LAST_DAY = np.datetime64("0001-01-01"), np.datetime64("9999-12-31")
 FEW_EDGES = 32  # comparing with each is then quicker than a search
 _YEARS = (1700, 2100)
 _ZONE = r"(:[0-9]{2}(?:\.[0-9]+)?) ?(?:Z|[-+][0-9]{2}(?::?[0-9]{2})?)$"
-_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+")
 
 
 def learn_column(name: str, cells: pd.Series) -> tuple[Column, np.ndarray]:
@@ -82,10 +83,10 @@ def encode_target(schema: Schema, cells: pd.Series) -> np.ndarray:
     return np.where(np.isnan(codes) & cells.notna().to_numpy(), -1.0, codes)
 
 
-def unseen_categories(schema: Schema, frame: pd.DataFrame) -> dict[str, dict[str, int]]:
+def unseen_categories(columns: Iterable[Column], frame: pd.DataFrame) -> dict[str, dict[str, int]]:
     """Count, for each column that has any, the values that training never met."""
     found = {}
-    for column in schema.columns:
+    for column in columns:
         if column.kind == "category" or column.categories:
             cells = frame[column.name]
             new = np.isnan(_own_codes(column, _read(column, cells))) & cells.notna().to_numpy()
@@ -143,23 +144,37 @@ def _distinct(cells: pd.Series) -> tuple[np.ndarray, list[Any]]:
     return codes, [value.item() if isinstance(value, np.generic) else value for value in distinct.tolist()]
 
 
-def codes_of(labels: tuple[str, ...], cells: pd.Series) -> np.ndarray:
+def each_value(cells: pd.Series, function: Callable[[Any], Any], dtype: type = float) -> np.ndarray:
+    """Call a function once for each distinct value. A blank gives None, or what the dtype makes of that."""
     codes, distinct = _distinct(cells)
-    code_of = {label: code for code, label in enumerate(labels)}
-    texts = [as_text(value) for value in distinct]
-    if new := set(texts) - code_of.keys():
-        alike = {_common_spelling(label): code for label, code in code_of.items()}
-        if alike.keys() <= {"true", "false"}:  # databases write these as 1 and 0
-            alike |= {str(int(word == "true")): code for word, code in alike.items()}
-        code_of |= {text: alike[key] for text in new if (key := _common_spelling(text)) in alike}
-    return np.array([*(code_of.get(text, np.nan) for text in texts), np.nan])[codes]
+    return np.array([*map(function, distinct), None], dtype)[codes]
 
 
-def _common_spelling(text: str) -> str:
-    """Programs differ in how they write the same value: TRUE or True, 2.0 or 2."""
-    if text.lower() in ("true", "false"):
-        return text.lower()
-    return text.rstrip("0").rstrip(".") if _DECIMAL.fullmatch(text) else text
+def codes_of(labels: tuple[str, ...], cells: pd.Series) -> np.ndarray:
+    spec, code_of = ColumnSpec("", "category", values=labels), {label: i for i, label in enumerate(labels)}
+    return each_value(cells, lambda value: code_of.get(spec.read(value)))
+
+
+def as_read(spec: ColumnSpec, cells: pd.Series) -> pd.Series:
+    """Give a DataFrame's text the meaning that it would have in a file."""
+    if spec.kind == "category":
+        codes, distinct = _distinct(cells)
+        values = pd.Categorical(list(map(spec.read, distinct)))
+        return pd.Series(values.take(codes, allow_fill=True), cells.index)
+    if types.infer_dtype(cells) not in _TEXTS:
+        return cells
+
+    def read(cell: Any) -> float | None:
+        try:
+            return spec.read(cell)
+        except (TypeError, ValueError):
+            row = int(each_value(cells, lambda other: other == cell, bool).argmax()) + 1
+            raise DtvizError(f"not_a_{spec.kind}", column=spec.source, value=str(cell), row=row) from None
+
+    numbers = each_value(cells, read)
+    return pd.Series(
+        numbers if spec.kind == "number" else np.rint(numbers * 1e6).astype("M8[us]"), cells.index
+    )
 
 
 def _numbers(name: str, cells: pd.Series) -> np.ndarray:

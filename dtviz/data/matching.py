@@ -1,24 +1,22 @@
 """Reading a new file the way that a tree's own table was read."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
-from dtviz.data.encoding import encode_target
+from dtviz.data.cells.spec import ColumnSpec
+from dtviz.data.cells.text import by_key, clean, key_of
+from dtviz.data.encoding import encode_target, unseen_categories
 from dtviz.data.preparing import column_for_scoring, is_among, outside_filters
 from dtviz.data.reading import ColumnForm, Conventions, Note, Reading, ReadOptions, read, unreadable_cells
 from dtviz.data.reading.report import first_few
-from dtviz.data.reading.text import clean
-from dtviz.data.reading.variants import folded
 from dtviz.data.roles import kind_of
-from dtviz.data.schema import Schema, as_text
-from dtviz.data.steps import Blanks, values_named
+from dtviz.data.schema import Column, Schema, as_text
 from dtviz.errors import DtvizError
+from dtviz.i18n import Translator
 
 
 def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) -> Reading:
@@ -29,7 +27,8 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
     The conventions of the training file settle values with two readings, and say which
     column is which in a file that has no names.
     """
-    kinds, conventions = _source_kinds(schema), _source_conventions(schema)
+    kinds = {spec.source: spec.kind for spec in schema.specs.values()} | dict(schema.preparation.kinds)
+    conventions = _source_conventions(schema)
     target = schema.preparation.source_of(schema.target)
     earlier = conventions or _numbered(kinds)
     ways = {
@@ -49,13 +48,15 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
         if refusal.code != "no_data_rows" or header_row is not None or earlier is None or earlier.has_header:
             raise
         reading = read_as(names, header_row := 0)  # a single case, taken for a row of names
-    if options.header_row is None and not _has_any(reading, kinds):
+    if options.header_row is None and not (
+        reading.conventions.has_header and _names_any(reading.frame, kinds)
+    ):
         # A few rows of text can pass for having a header, or none, but here we know what to look for.
         if not reading.conventions.has_header:
             first_row = read(
                 content, name, replace(options, header_row=header_row, as_written=True)
             ).frame.iloc[0]
-            if earlier is None or _respellings(kinds, first_row.dropna(), once=False):
+            if earlier is None or _names_any(first_row.dropna(), kinds):
                 reading = read_as(names, header_row := int(reading.rows[0]))
         elif earlier and not earlier.has_header and _could_be_a_case(reading, kinds):
             reading = read_as(names, header_row := 0)
@@ -63,7 +64,7 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
     if earlier and not reading.conventions.has_header:
         names, notes = _by_position(reading.conventions, earlier, target, is_exact=bool(conventions))
     else:
-        names |= _respellings(kinds.keys() - set(reading.frame), set(reading.frame) - kinds.keys())
+        names |= respelt_names(kinds, reading.frame)
         if same := _same_variables(reading.conventions, conventions, names):
             names |= same
             pairs = first_few([f"{theirs} → {ours}" for theirs, ours in same.items()])
@@ -74,9 +75,9 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
     reading = replace(
         reading, notes=(*(note for note in reading.notes if not earlier or note.code != "no_header"), *notes)
     )
-    for column in reading.frame.columns:
-        if kinds.get(column) == "category":
-            reading = _respelt(reading, column, _source_values(schema, column))
+    for spec in schema.specs.values():
+        if spec.kind == "category" and spec.source in reading.frame:
+            reading = _respelt(reading, spec)
     notes = []
     if not schema.regression and target in reading.frame:
         notes = unseen_classes(
@@ -95,25 +96,11 @@ def check_sources(schema: Schema, frame: pd.DataFrame, names: Iterable[str]) -> 
         raise DtvizError("columns_absent", columns=absent)
 
 
-def _source_kinds(schema: Schema) -> dict[str, str]:
-    counted = all(isinstance(c, int | float) and not isinstance(c, bool) for c in schema.classes or ())
-    kinds = [*(column.kind for column in schema.columns), "number" if counted else "category"]
-    sources = source_names(schema, (*schema.names, schema.target))
-    return dict(zip(sources, kinds, strict=True)) | dict(schema.preparation.kinds)
-
-
 def _source_conventions(schema: Schema) -> Conventions | None:
     if schema.conventions is None:
         return None
     names = [form.name for form in schema.conventions.columns]
     return schema.conventions.renamed(dict(zip(names, source_names(schema, names), strict=True)))
-
-
-def _source_values(schema: Schema, source: str) -> tuple[str, ...]:
-    preparation = schema.preparation
-    labels = {column.name: column.labels for column in schema.columns} | {schema.target: schema.class_labels}
-    named = [value for step in preparation.steps if step.column == source for value in values_named(step)]
-    return tuple(dict.fromkeys((*named, *labels.get(preparation.name_of(source), ()))))
 
 
 def _about_steps(schema: Schema, frame: pd.DataFrame) -> Iterator[Note]:
@@ -124,14 +111,15 @@ def _about_steps(schema: Schema, frame: pd.DataFrame) -> Iterator[Note]:
     for source in dict.fromkeys(step.column for step in preparation.filters):
         if source not in frame.columns and preparation.name_of(source) != schema.target:
             yield Note("filter_absent", {"name": source}, True)
-    for step in preparation.steps:
-        if isinstance(step, Blanks) and step.numbers and step.column in frame.columns:
-            cells = frame[step.column]
-            if kind_of(cells) != "number" and len(
-                words := unreadable_cells(cells[~is_among(cells, step.codes)], "number")
-            ):
-                found = {"column": step.column, "count": len(words), "words": first_few(words.unique())}
-                yield Note("new_words", found, True)
+    for spec in schema.specs.values():
+        if (
+            spec.words_are_blank
+            and spec.source in frame.columns
+            and kind_of(cells := frame[spec.source]) != "number"
+        ):
+            words = unreadable_cells(cells[~is_among(cells, spec.blanks)], "number")
+            found = {"column": spec.source, "count": len(words), "words": first_few(words.unique())}
+            yield from [Note("new_words", found, True)] if len(words) else []
 
 
 def unseen_classes(schema: Schema, answers: pd.Series) -> list[Note]:
@@ -140,6 +128,15 @@ def unseen_classes(schema: Schema, answers: pd.Series) -> list[Note]:
     classes = first_few([as_text(label) for label in unseen.unique()])
     found = {"column": schema.target, "classes": classes, "known": first_few(schema.class_labels)}
     return [Note("unseen_classes", found | {"count": len(unseen)}, True)] if classes else []
+
+
+def unseen_remarks(
+    schema: Schema, columns: Iterable[Column], frame: pd.DataFrame, t: Translator
+) -> Iterator[str]:
+    """On the values of prepared rows that training never met."""
+    for name, counts in unseen_categories(columns, frame).items():
+        values = first_few([f"{value} ({count:,})" for value, count in counts.items()])
+        yield t("scored.unseen", column=schema.specs[name].source, rows=sum(counts.values()), values=values)
 
 
 def _way(form: ColumnForm) -> bool | None:
@@ -155,8 +152,8 @@ def _numbered(names: Iterable[str]) -> Conventions | None:
     return Conventions(False, width, tuple(ColumnForm(f"Column {i + 1}", i) for i in range(width)))
 
 
-def _has_any(reading: Reading, names: Iterable[str]) -> bool:
-    return reading.conventions.has_header and bool(_respellings(names, reading.frame.columns, once=False))
+def _names_any(cells: Iterable[str], names: Iterable[str]) -> bool:
+    return not set(map(key_of, cells)).isdisjoint(map(key_of, names))
 
 
 def _could_be_a_case(reading: Reading, kinds: dict[str, str]) -> bool:
@@ -224,32 +221,23 @@ def _renamed(reading: Reading, names: dict[str, str]) -> Reading:
     )
 
 
-def _respelt(reading: Reading, column: str, labels: tuple[str, ...]) -> Reading:
-    cells = reading.frame[column]
-    respellings = _respellings(labels, set(cells.dropna().unique()) - set(labels), once=False)
+def _respelt(reading: Reading, spec: ColumnSpec) -> Reading:
+    cells = reading.frame[spec.source]
+    known = ((cell, spec.read(cell)) for cell in cells.dropna().unique())
+    respellings = {new: old for new, old in known if old is not None and old != new}
     if not respellings:
         return reading
-    frame = reading.frame.copy(deep=False)
-    frame[column] = cells.astype("str").replace(respellings)
+    frame = reading.frame.assign(**{spec.source: cells.astype("str").replace(respellings)})
     pairs = [f"{new} → {old}" for new, old in respellings.items() if _is_worth_telling(new, old)]
-    notes = [Note("respelt", {"column": column, "pairs": first_few(pairs)}, True)] if pairs else []
+    notes = [Note("respelt", {"column": spec.source, "pairs": first_few(pairs)}, True)] if pairs else []
     return replace(reading, frame=frame, notes=(*reading.notes, *notes))
 
 
-def _respellings(known: Iterable[str], new: Iterable[str], *, once: bool = True) -> dict[str, str]:
-    """Map each new text to the only known one that differs from it just in its typing.
-
-    With `once`, a known text that several new ones resemble is given to none of them.
-    """
-    known_keys, new_keys = _keys(known), _keys(sorted(new))
-    rivals = Counter([*known_keys.values(), *(new_keys.values() if once else ())])
-    by_key = {key: text for text, key in known_keys.items() if rivals[key] == 1 + once}
-    return {text: by_key[key] for text, key in new_keys.items() if key in by_key}
-
-
-def _keys(texts: Iterable[str]) -> dict[str, str]:
-    tidy = {text: " ".join(clean(text).split()) for text in texts}
-    return dict(zip(tidy, folded(pa.array(tidy.values(), pa.string())).to_pylist(), strict=True))
+def respelt_names(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:
+    """Our name for each of their columns that differs from it just in its typing, and has no rival."""
+    ours, theirs = set(ours), set(theirs)
+    missing, left = by_key(ours - theirs), by_key(theirs - ours)
+    return {name: missing[key] for key, name in left.items() if key in missing}
 
 
 def _is_worth_telling(new: str, old: str) -> bool:

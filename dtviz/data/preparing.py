@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from dtviz.data.encoding import codes_of, seconds_of
+from dtviz.data.encoding import codes_of, each_value, seconds_of
 from dtviz.data.reading.columns import examine
 from dtviz.data.reading.convert import cells_of, convert_column
 from dtviz.data.roles import is_ordered, kind_of
@@ -153,11 +153,11 @@ def value_counts(cells: pd.Series, most: int | None = None) -> dict[str, int]:
 
 
 def is_among(cells: pd.Series, values: Collection[str]) -> np.ndarray:
-    named = tuple(value for value in values if value != BLANK)
+    named = set(values) - {BLANK}
     if kind_of(cells) == "number":
         found = cells.isin([number for value in named if (number := as_number(value)) is not None]).to_numpy()
     else:
-        found = ~np.isnan(codes_of(named, cells)) if named else np.zeros(len(cells), bool)
+        found = each_value(cells, lambda value: as_text(value) in named, bool)
     return found | (cells.isna().to_numpy() & (BLANK in values))
 
 
@@ -176,19 +176,15 @@ def _recoded(frame: pd.DataFrame, preparation: Preparation) -> pd.DataFrame:
         if two := preparation.step(TwoClasses, source):
             classes = np.where(_selects(two.selection, cells), two.chosen, two.rest)
             frame[source] = pd.Series(classes, frame.index, "str").mask(cells.isna())
-        elif labels := preparation.labels(source):
+        elif labels := preparation.spec(source, kind_of(cells)).labels:
             frame[source] = _relabelled(cells, labels)
     return frame
 
 
 def _relabelled(cells: pd.Series, labels: dict[str, str]) -> pd.Series:
-    codes, distinct = pd.factorize(cells)
-    values, new = pd.Series(distinct), list(labels.values())
-    found = codes_of(tuple(labels), values)
-    texts = [
-        as_text(value) if np.isnan(at) else new[int(at)] for value, at in zip(values, found, strict=True)
-    ]
-    relabelled = pd.Series(pd.array(texts, "str").take(codes, allow_fill=True), cells.index)
+    relabelled = pd.Series(
+        each_value(cells, lambda one: labels.get(as_text(one), as_text(one)), object), cells.index, "str"
+    )
     if is_ordered(cells):
         return _in_order(relabelled, _labelled(map(as_text, cells.cat.categories), labels))
     return relabelled

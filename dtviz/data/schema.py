@@ -1,13 +1,14 @@
 """What a tree knows about its table: names, kinds and categories, but no rows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
 
-import numpy as np
-
+from dtviz.data.cells.spec import ColumnSpec
+from dtviz.data.cells.spec import as_text as as_text
+from dtviz.data.cells.text import MISSING_TEXT, clean, tidy_name, unquoted
 from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.data.steps import Preparation
 from dtviz.i18n.numbers import exact
@@ -21,9 +22,8 @@ EPOCH = datetime(1970, 1, 1)
 DATE_RANGE = (-62_135_596_800.0, 253_402_300_799.0)  # the years 1 to 9999, in seconds
 
 
-def as_text(value: Any) -> str:
-    """Spell a category or class. The code 10 is "10" whether it came as an integer or a float."""
-    return exact(float(value)) if isinstance(value, float | np.floating) else str(value)
+# A DataFrame does not say how its file was written, so the commonest stray spaces are expected.
+_USUAL_PADDING = ("\u00a0", "  ")
 
 
 def as_moment(seconds: float) -> datetime:
@@ -103,3 +103,30 @@ class Schema:
     @cached_property
     def class_labels(self) -> tuple[str, ...]:
         return tuple(map(as_text, self.classes or ()))
+
+    @cached_property
+    def specs(self) -> dict[str, ColumnSpec]:
+        """How new rows are read and prepared: for each column, the target, and whatever a filter names."""
+        counted = all(isinstance(c, int | float) and not isinstance(c, bool) for c in self.classes or ())
+        described = {self.preparation.name_of(source): (kind, ()) for source, kind in self.preparation.kinds}
+        columns = {c.name: (c.kind, c.labels if c.kind == "category" else ()) for c in self.columns}
+        target = {self.target: ("number" if counted else "category", self.class_labels)}
+        return {name: self._spec(name, *both) for name, both in {**described, **columns, **target}.items()}
+
+    def _spec(self, name: str, kind: str, labels: tuple[str, ...]) -> ColumnSpec:
+        spec, form = self.preparation.spec(self.preparation.source_of(name), kind), self.form_of(name)
+        if spec.rest is not None:  # the tree lists no values, yet Gold may be chosen and gold be left
+            labels = tuple(map(clean, form.spellings))
+        made = {*spec.labels.values()} if spec.rest is None else set(MISSING_TEXT)
+        is_unknown = self.conventions is None and spec.kind == "category"
+        return replace(
+            spec,
+            heading=form.heading if tidy_name(unquoted(form.heading)) == spec.source else "",
+            decimal=spec.decimal or form.decimal,
+            day_first=form.day_first,
+            unit=form.unit,
+            padding=_USUAL_PADDING if is_unknown else form.padding,
+            spellings=form.spellings,
+            blanks=(*spec.blanks, *form.blanks),
+            values=tuple(dict.fromkeys((*spec.values, *(one for one in labels if one not in made)))),
+        )

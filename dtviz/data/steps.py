@@ -12,9 +12,12 @@ from typing import Annotated, Literal, TypeVar
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from dtviz.data.cells.spec import ColumnSpec, as_text
+
 BLANK = ""  # stands for a blank among a step's values
 
-Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
+LARGEST = sys.float_info.max
+Finite = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Notation = Literal["plain", ".", ","]  # as programs write numbers, or as people do, with this decimal mark
 
 
@@ -132,6 +135,32 @@ class Preparation:
         relabelled = [value for value, label in label_of.items() if label in labels]
         return [value for value in (*relabelled, *unchanged) if value not in codes]
 
+    def spec(self, source: str, kind: str) -> ColumnSpec:
+        """What the steps make of a column's values. No back end needs to know more of them."""
+        kind, blanks, two = (
+            self.kind_of(source) or kind,
+            self.step(Blanks, source),
+            self.step(TwoClasses, source),
+        )
+
+        def spelt(value: str) -> str:
+            return as_text(number) if kind == "number" and (number := as_number(value)) is not None else value
+
+        labels = dict.fromkeys(two.selection.values, two.chosen) if two else self.labels(source)
+        named = (value for step in self.steps if step.column == source for value in _values_named(step))
+        notation = blanks.numbers if blanks else None
+        return ColumnSpec(
+            source,
+            kind,
+            decimal=notation if notation in (".", ",") else None,
+            blanks=tuple(map(spelt, blanks.codes)) if blanks else (),
+            words_are_blank=bool(notation),
+            values=tuple(spelt(value) for value in named if value != BLANK),
+            labels={spelt(value): label for value, label in labels.items()},
+            span=(two.selection.least, two.selection.most, two.chosen) if two and not labels else None,
+            rest=two.rest if two else None,
+        )
+
     def about(self, names: Collection[str]) -> "Preparation":
         """Forget the steps that neither make these columns nor choose the rows."""
         sources = {*map(self.source_of, names)}
@@ -150,14 +179,14 @@ def with_sources(step: Step, new: Mapping[str, str]) -> Step:
     return replace(step, column=new[step.column])
 
 
-def values_named(step: Step) -> tuple[str, ...]:
+def _values_named(step: Step) -> tuple[str, ...]:
     match step:
         case Blanks(codes=values) | Order(levels=values) | DropRows(values=values):
-            return tuple(value for value in values if value != BLANK)
+            return values
         case Relabel(labels=labels):
             return tuple(value for value, _ in labels)
         case KeepRows(selection=selection) | TwoClasses(selection=selection):
-            return tuple(value for value in selection.values if value != BLANK)
+            return selection.values
     return ()
 
 

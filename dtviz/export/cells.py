@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from dtviz.data.cells.text import MISSING_TEXT
 from dtviz.data.parsers.spelling import Formatted
 from dtviz.data.reading.stored import EXCELS_DIGITS
-from dtviz.data.reading.text import MISSING_TEXT
 
 GENERAL_DIGITS = 11  # a spreadsheet rounds a longer number, unless it has a format
 FEW_VALUES = 10

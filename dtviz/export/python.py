@@ -1,13 +1,16 @@
 """A tree as a Python module that needs only the standard library."""
 
+import inspect
 import math
+import re
 import textwrap
-from pathlib import Path
+from dataclasses import fields
 from typing import Any
 
-from dtviz.data.conventions import ColumnForm
+from dtviz.data.cells import dates, numbers, spec, text
+from dtviz.data.cells.spec import ColumnSpec
 from dtviz.data.schema import Column
-from dtviz.data.steps import Blanks, Preparation, TwoClasses, as_number
+from dtviz.export import standalone
 from dtviz.i18n import Translator
 from dtviz.tree.conditions import OneOf, Range, Sides, route
 from dtviz.tree.tree import Tree
@@ -18,12 +21,7 @@ def python_module(tree: Tree, t: Translator) -> str:
     rules = tree.first_rules
     nodes = [_node(tree, node, int(rules[node])) for node in range(len(tree))]
     asked = {test["column"] for node in nodes for test in node.get("tests", ())}
-    columns = {
-        column.name: _column(column, tree.schema.form_of(column.name))
-        | _steps(column, tree.schema.preparation)
-        for column in tree.schema.columns
-        if column.name in asked
-    }
+    columns = {c.name: _column(c, tree.schema.specs[c.name]) for c in tree.schema.columns if c.name in asked}
     constants = [
         f"TARGET = {tree.schema.target!r}",
         f"CLASSES = {tree.schema.classes!r}",
@@ -31,53 +29,51 @@ def python_module(tree: Tree, t: Translator) -> str:
         *([comment(t("code.steps"))] if tree.schema.preparation else []),
         _table("COLUMNS", columns),
         comment(t("code.nodes")),
-        _table("NODES", dict(enumerate(nodes))),
+        _table("NODES", dict(enumerate(map(repr, nodes)))),
     ]
-    template = Path(__file__).with_name("standalone.py").read_text("utf-8").split("\n", 1)[1]
-    imports, code = template.split("# <tree>\n")[0], template.split("# </tree>")[1]
-    return f"{comment(t('code.module'))}\n{imports}{code[2:]}\n\n" + "\n".join(constants) + "\n"
+    return f"{comment(t('code.module'))}\n\n{_code()}\n\n\n" + "\n".join(constants) + "\n"
 
 
-def comment(text: str) -> str:
+def comment(sentence: str) -> str:
     """For the catalogues' own sentences. Users' text goes into code only through `repr`."""
-    return "\n".join(f"# {line}" for line in textwrap.wrap(text, 100))
+    return "\n".join(f"# {line}" for line in textwrap.wrap(sentence, 100))
 
 
-def _table(name: str, entries: dict[Any, Any]) -> str:
-    return f"{name} = {{\n" + "".join(f"    {key!r}: {value!r},\n" for key, value in entries.items()) + "}"
+def _table(name: str, entries: dict[Any, str]) -> str:
+    return f"{name} = {{\n" + "".join(f"    {key!r}: {value},\n" for key, value in entries.items()) + "}"
 
 
-def _column(column: Column, form: ColumnForm) -> dict[str, Any]:
-    described: dict[str, Any] = {"kind": column.kind}
-    written = {"decimal": form.decimal, "sign": form.sign, "unit": form.unit, "day_first": form.day_first}
-    described |= {name: way for name, way in written.items() if way is not None}
-    if column.kind == "date":
-        described["step"] = column.step
+def _code() -> str:
+    """The code that reads cells here, and the module's own, as one file."""
+    imports, bodies = set(), []
+    for module in (text, numbers, dates, spec, standalone):
+        _, head, body = inspect.getsource(module).split("\n\n", 2)
+        imports |= set(head.splitlines())
+        bodies.append(re.sub(r"(?m)^from dtviz.*\n", "", body).strip())
+    return "\n\n\n".join(["\n".join(sorted(imports)), *bodies])
+
+
+def _column(column: Column, described: ColumnSpec) -> str:
+    usual = vars(ColumnSpec("", "")) | {
+        "heading": described.heading,
+        "padding": described.padding,
+        "spellings": described.spellings,
+    }
+    given = ", ".join(
+        f"{f.name}={getattr(described, f.name)!r}"
+        for f in fields(described)
+        if getattr(described, f.name) != usual[f.name]
+    )
+    codes: dict[str, Any] = {"step": column.step} if column.step else {}
     if column.edges is not None:
-        described["edges"] = column.edges
+        codes["edges"] = column.edges
     elif not column.continuous:
-        described["values"] = tuple(_keys(column)[: len(column.categories)])
-    return described | ({"unseen_apart": True} if column.merged and column.kind == "category" else {})
-
-
-def _steps(column: Column, preparation: Preparation) -> dict[str, Any]:
-    source = preparation.source_of(column.name)
-    blanks, two = preparation.step(Blanks, source), preparation.step(TwoClasses, source)
-    are_numbers = preparation.kind_of(source) == "number"
-
-    def cell(value: str) -> str | float:
-        return number if are_numbers and (number := as_number(value)) is not None else value
-
-    steps: dict[str, Any] = {"from": source} if source != column.name else {}
-    if blanks:
-        steps["blanks"] = tuple(map(cell, blanks.codes))
-        steps |= {"decimal": ","} if blanks.numbers == "," else {}
-    if two:
-        ends = two.selection.least, two.selection.most
-        steps["two_classes"] = (tuple(map(cell, two.selection.values)), *ends, two.chosen, two.rest)
-    elif labels := preparation.labels(source):
-        steps["labels"] = {cell(value): label for value, label in labels.items()}
-    return steps | ({"from_numbers": True} if are_numbers and steps.keys() - {"from"} else {})
+        codes |= {"values": tuple(_keys(column)[:-1]), "unseen_apart": column.merged}
+    return (
+        f"{{'spec': ColumnSpec({given})"
+        + "".join(f", {key!r}: {value!r}" for key, value in codes.items())
+        + "}"
+    )
 
 
 def _keys(column: Column) -> list[Any]:

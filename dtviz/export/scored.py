@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from dtviz.data.dataset import Dataset
-from dtviz.data.encoding import encode, encode_target, unseen_categories
-from dtviz.data.matching import check_sources, read_for, source_names
+from dtviz.data.encoding import encode, encode_target
+from dtviz.data.matching import check_sources, read_for, source_names, unseen_remarks
 from dtviz.data.parsers.spelling import Formatted
 from dtviz.data.preparing import for_scoring
 from dtviz.data.reading import Question, Reading, ReadOptions, read
-from dtviz.data.reading.report import first_few, shortened
+from dtviz.data.reading.report import shortened
 from dtviz.data.reading.stored import stored_cells
 from dtviz.data.weights import read_weights
 from dtviz.errors import DtvizError
@@ -130,14 +130,7 @@ class ScoredFile:
                 yield note.message(t)
         if absent := [name for name in schema.names if name not in self._prepared.columns]:
             yield t("scored.absent", columns=source_names(schema, absent))
-        for column, counts in self._unseen.items():
-            values = first_few([f"{value} ({count:,})" for value, count in counts.items()])
-            yield t(
-                "scored.unseen",
-                column=schema.preparation.source_of(column),
-                rows=sum(counts.values()),
-                values=values,
-            )
+        yield from unseen_remarks(schema, schema.columns, self._features, t)
         if (self.tree.class_weight != 1).any():
             yield t("scored.weighted")
         if without_rule := int(self._rules.isna().sum()):
@@ -191,10 +184,6 @@ class ScoredFile:
         return frame
 
     @cached_property
-    def _unseen(self) -> dict[str, dict[str, int]]:
-        return unseen_categories(self.tree.schema, self._features)
-
-    @cached_property
     def values(self) -> np.ndarray:
         """The rows in the tree's codes, with a line for each column."""
         return encode(self.tree.schema, self._features)
@@ -225,9 +214,15 @@ def score_file(
     as_written = read(content, name, replace(options, header_row=header_row, as_written=True)).frame
     if not reading.conventions.has_header:  # the names are ours, so they must be those in the rules
         as_written = as_written.set_axis(names, axis=1)
+    frame = reading.frame.copy(deep=False)
+    for spec in schema.specs.values():  # told that it has dates, the reader finds one even in 0001-01-01
+        if spec.kind == "date" and spec.source in names:
+            frame[spec.source] = frame[spec.source].mask(
+                as_written.iloc[:, names.index(spec.source)].isin(spec.blanks)
+            )
     return ScoredFile(
         tree,
-        replace(reading, frame=_aligned(reading.frame, reading)),
+        replace(reading, frame=_aligned(frame, reading)),
         _aligned(as_written, reading),
         segments or {},
         content,

@@ -12,7 +12,8 @@ from sqlglot import exp
 from dtviz.errors import DtvizError
 from dtviz.export.kinds import DIALECTS
 from dtviz.export.sql_blend import all_placed, blended_answers
-from dtviz.export.sql_conditions import ALIAS, BREAK, Conditions, as_stored, double
+from dtviz.export.sql_cells import ALIAS, BREAK, Dialect, double
+from dtviz.export.sql_conditions import Conditions
 from dtviz.export.sql_needs import needs_comment
 from dtviz.grow.recipe import check_choice
 from dtviz.i18n import Translator
@@ -21,6 +22,7 @@ from dtviz.tree.tree import Tree
 
 MOST_NESTING = {"sqlite": 11}  # CASE within CASE; before version 3.46 its parser has a stack of 100
 MOST_NESTING_ELSEWHERE = 40
+_BLEND = "dtviz_blend_"
 _ENGLISH = Translator()
 
 
@@ -36,60 +38,56 @@ def tree_sql(
     check_choice("dialect", dialect, tuple(DIALECTS))
     if not isinstance(table, str) or not all(table.split(".")):
         raise DtvizError("sql.bad_table", value=table)
-    stored = (as_stored(column, tree.schema.preparation) for column in tree.schema.columns)
-    texts = (
-        text
-        for column in (*tree.schema.columns, *stored)
-        for text in (column.name, *map(str, column.categories))
-    )
-    if BREAK in "".join((table, *texts, *tree.schema.class_labels, *names.values())):
-        raise DtvizError("sql.null_character")
-    conditions = Conditions(tree, dialect)
-    source = ".".join(conditions.sql(exp.to_identifier(part)) for part in table.split("."))
-    select = f"SELECT\n{needs_comment(tree, dialect, t)}  {ALIAS}.*,\n"
+    writer = Dialect(dialect)
+    conditions = Conditions(tree, writer)
+    source = ".".join(writer.sql(exp.to_identifier(part)) for part in table.split("."))
+    if dialect == "duckdb" and any(
+        cell.spec.heading != cell.spec.heading.strip() for cell in conditions.cells.values()
+    ):
+        source = rf"(SELECT COLUMNS('(?s)^[\s\pZ]*(.*?)[\s\pZ]*$') AS '\1' FROM {source})"
+    answer = _Case(conditions).text()
+    segment = _Case(conditions, names).text() if names else ""
     if _blends(tree):
-        return select + _blending_rest(conditions, f"{source} AS {ALIAS}", names)
-    answer = _as_answer(conditions, _Case(conditions).text(1))
-    segment = f"  {_Case(conditions, names).text(1)} AS segment,\n" if names else ""
-    return f"{select}{segment}  {answer} AS prediction\nFROM {source} AS {ALIAS}\n"
-
-
-def _as_answer(conditions: Conditions, case: str) -> str:
-    """PostgreSQL would give a number as a DECIMAL."""
-    if not conditions.tree.schema.regression:
-        return case
-    return f"CAST({case} AS {conditions.sql(exp.DataType.build('double'))})"
+        source, answer = _with_blends(conditions, source), _blended(conditions, answer)
+        segment = segment and f"CASE WHEN {_BLEND}1 IS NULL THEN {segment} END"
+    if tree.schema.regression:  # PostgreSQL would give a DECIMAL
+        answer = f"CAST({answer} AS {writer.sql(exp.DataType.build('double'))})"
+    columns = [f"{ALIAS}.*", *[f"{segment} AS segment"] * bool(names), f"{answer} AS prediction"]
+    listed = ",\n  ".join(columns)
+    return f"SELECT\n{needs_comment(conditions, t)}  {listed}\nFROM {conditions.rows_of(source)}\n"
 
 
 def _blends(tree: Tree) -> bool:
     return tree.blends and len(tree.schema.class_labels) != 1
 
 
-def _blending_rest(conditions: Conditions, source: str, segments: Mapping[int, str]) -> str:
+def _with_blends(conditions: Conditions, table: str) -> str:
+    """The table with a column for each class's probability, or the number; NULL for rows on a single path."""
+    unblended = "".join(
+        f"WHEN {test} THEN NULL\n    " for test in (*conditions.unreadable, all_placed(conditions))
+    )
+    blends = (
+        conditions.over_values(f"CASE {unblended}ELSE {terms}\n    END")
+        for terms in blended_answers(conditions)
+    )
+    sums = ",\n".join(f"    {blend} AS {_BLEND}{place}" for place, blend in enumerate(blends, 1))
+    # Without this, these planners copy each sum to every place that names it.
+    fence = {"sqlite": "\n  LIMIT -1 OFFSET 0", "postgres": "\n  OFFSET 0"}.get(conditions.dialect.name, "")
+    return f"(\n  SELECT\n    {ALIAS}.*,\n{sums}\n  FROM {conditions.rows_of(table)}{fence}\n)"
+
+
+def _blended(conditions: Conditions, case: str) -> str:
     """The readable CASE for complete rows, and the blend, or its likeliest class, for the others."""
     tree, dialect = conditions.tree, conditions.dialect
-    names = [f"dtviz_blend_{label + 1}" for label in range(tree.answers.shape[1])]
-    complete = all_placed(conditions)
-    sums = ",\n".join(
-        f"    CASE WHEN {complete} THEN NULL ELSE\n      {terms}\n    END AS {name}"
-        for name, terms in zip(names, blended_answers(conditions), strict=True)
-    )
+    names = [f"{_BLEND}{label + 1}" for label in range(tree.answers.shape[1])]
     blend = f"    ELSE {names[0]}\n"
     if tree.schema.classes is not None:
-        largest = exp.func("GREATEST", *map(exp.column, names), dialect=dialect).sql(dialect)
+        largest = exp.func("GREATEST", *map(exp.column, names), dialect=dialect.name).sql(dialect.name)
         blend = "".join(
-            f"    WHEN {name} >= {largest} - {double(tree.tie)} THEN {conditions.constant(label)}\n"
+            f"    WHEN {name} >= {largest} - {double(tree.tie)} THEN {dialect.constant(label)}\n"
             for name, label in zip(names, tree.schema.classes, strict=True)
         )
-    # Without this, these planners copy each sum to every place that names it.
-    fence = {"sqlite": "\n  LIMIT -1 OFFSET 0", "postgres": "\n  OFFSET 0"}.get(dialect, "")
-    named = segments and _Case(conditions, segments).text(1)
-    segment = f"  CASE WHEN {names[0]} IS NULL THEN {named} END AS segment,\n" if segments else ""
-    case = f"CASE\n    WHEN {names[0]} IS NULL THEN {_Case(conditions).text(2)}\n{blend}  END"
-    return (
-        f"{segment}  {_as_answer(conditions, case)} AS prediction\n"
-        f"FROM (\n  SELECT\n    {ALIAS}.*,\n{sums}\n  FROM {source}{fence}\n) AS {ALIAS}\n"
-    )
+    return f"CASE\n    WHEN {names[0]} IS NULL THEN {case}\n{blend}  END"
 
 
 class _Case:
@@ -107,21 +105,21 @@ class _Case:
             *others, deepest = np.sort(self.nesting[self.tree.children(node)])
             self.nesting[node] = max(deepest, max(others, default=0) + 1)
         nesting = self.nesting[0] + _blends(self.tree)  # blending wraps it in one more CASE
-        if nesting > MOST_NESTING.get(conditions.dialect, MOST_NESTING_ELSEWHERE):
-            raise DtvizError("sql.too_deep", engine=DIALECTS[conditions.dialect], depth=self.tree.depth)
+        if nesting > MOST_NESTING.get(conditions.dialect.name, MOST_NESTING_ELSEWHERE):
+            raise DtvizError("sql.too_deep", engine=DIALECTS[conditions.dialect.name], depth=self.tree.depth)
 
-    def text(self, indent: int) -> str:
+    def text(self) -> str:
         if len(self.tree) == 1:
             return self._answer(0)
-        lines = ["CASE"]
-        stack: list[tuple[int, int | str]] = [(indent, "END"), (indent + 1, 0)]
+        lines = ["CASE", *(f"    WHEN {test} THEN NULL" for test in self.conditions.unreadable)]
+        stack: list[tuple[int, int | str]] = [(1, "END"), (2, 0)]
         while stack:
             level, item = stack.pop()
             if isinstance(item, str):
                 lines.append("  " * level + item.replace(BREAK, "\n" + "  " * (level + 1)))
             else:
                 stack += [(level + deeper, part) for deeper, part in reversed(self._parts(item))]
-        return "\n".join(lines)
+        return self.conditions.over_values("\n".join(lines))
 
     def _parts(self, node: int) -> list[tuple[int, int | str]]:
         """A node's lines, and the nodes that are to be written between them; each with its extra indent."""
@@ -151,10 +149,10 @@ class _Case:
     def _answer(self, node: int) -> str:
         classes = self.tree.schema.classes
         if self.names is not None:
-            return self.conditions.constant(self.names.get(node))
+            return self.conditions.dialect.constant(self.names.get(node))
         if classes is None:
             return double(self.tree.answers[node, 0])
-        return self.conditions.constant(classes[self.tree.labels[node]])
+        return self.conditions.dialect.constant(classes[self.tree.labels[node]])
 
     def _rule(self, leaf: int) -> str:
         return f"{self._answer(leaf)} /* #{self.rules[leaf]} */"

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dtviz.errors import DtvizError
-from dtviz.export.sql_conditions import BREAK, Conditions, double, joined
+from dtviz.export.sql_cells import BREAK, double
+from dtviz.export.sql_conditions import Conditions, joined
 from dtviz.tree.conditions import Condition, Range, narrowed, route
 
 LONGEST_SUMS = 16_000_000  # characters; engines take minutes to plan more

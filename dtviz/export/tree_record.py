@@ -4,7 +4,6 @@ msgspec checks each value's type and size; the builder then checks that they mak
 """
 
 import re
-import sys
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -15,7 +14,7 @@ from msgspec import Meta, Struct
 from dtviz.data import limits
 from dtviz.data.conventions import Conventions
 from dtviz.data.schema import DATE_RANGE, DAY, Column, Kind, Numbers, Schema
-from dtviz.data.steps import Finite
+from dtviz.data.steps import LARGEST, Finite
 from dtviz.export.steps_record import StepsRecord, read_steps, steps_record
 from dtviz.tree.builder import Node, build, check_split, require
 from dtviz.tree.layout import BY_SHARE, STAYS, Comparison, Criterion, Stop
@@ -23,8 +22,7 @@ from dtviz.tree.short_forms import said_in
 from dtviz.tree.split import Branches, Cut, Groups, Split, Surrogate
 from dtviz.tree.tree import Tree
 
-_LARGEST = sys.float_info.max  # stands for infinity, which JSON lacks
-Amount = Annotated[float, Meta(ge=0, le=_LARGEST)]
+Amount = Annotated[float, Meta(ge=0, le=LARGEST)]
 Index = Annotated[int, Meta(ge=0, lt=2**31)]
 _Rows = Annotated[float, Meta(ge=0, le=1e15)]
 _Weight = Annotated[float, Meta(ge=0, le=1e115)]
@@ -138,7 +136,7 @@ def _node_record(tree: Tree, node: int) -> _NodeRecord:
         return record
     record.split, record.children = split_record(tree.split(node)), tuple(tree.children(node))
     if tested := tree.significance(node):
-        record.statistic, record.log_p = np.nan_to_num(tested).tolist()
+        record.statistic, record.log_p = np.nan_to_num(tested).tolist()  # JSON has no infinity
     if tree.nodes["asks_surrogates"][node]:
         record.surrogates = [
             _SurrogateRecord(*msgspec.structs.astuple(split_record(s.split)), to=s.to, agreement=s.agreement)
@@ -173,7 +171,7 @@ def _read_node(entry: _NodeRecord, schema: Schema, children: list[Node]) -> Node
     surrogates = None if entry.surrogates is None else [_read_surrogate(s, schema) for s in entry.surrogates]
     tested = None
     if entry.statistic is not None and entry.log_p is not None:
-        tested = (np.inf, -np.inf) if entry.statistic == _LARGEST else (entry.statistic, entry.log_p)
+        tested = (np.inf, -np.inf) if entry.statistic == LARGEST else (entry.statistic, entry.log_p)
     rules = surrogates, _read_blanks(entry.blanks), _read_blanks(entry.training_blanks)
     split = read_split(entry.split, schema)
     return Node(statistics, split, children, counts, *rules, by_hand=entry.by_hand, significance=tested)
@@ -239,5 +237,5 @@ def _are_labels(values: _Labels) -> bool:
 
 
 def _can_hold(kind: Kind, values: _Labels) -> bool:
-    low, high = DATE_RANGE if kind == "date" else (-_LARGEST, _LARGEST)
+    low, high = DATE_RANGE if kind == "date" else (-LARGEST, LARGEST)
     return kind == "category" or all(not isinstance(v, str | bool) and low <= v <= high for v in values)

@@ -32,7 +32,7 @@ def test_an_unseen_category_gets_the_majority_answer(kind):
     model = estimator(kind).fit(*read("unseen-category.csv", "renewed"))
     new = dtviz.read_table(TABLES / "unseen-category-new.csv")
     assert model.predict(new).tolist() == ["no", "yes", "yes"]
-    assert unseen_categories(model.project_.tree.schema, new) == {"channel": {"web": 1}}
+    assert unseen_categories(model.project_.tree.schema.columns, new) == {"channel": {"web": 1}}
 
 
 def test_close_big_numbers_stay_apart():

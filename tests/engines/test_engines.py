@@ -11,7 +11,9 @@ from dtviz.api.estimators import estimator_for
 from dtviz.project import Project
 from tests.engine.test_hand_built import ROWS, hand_built
 from tests.export import models
+from tests.export.messy import WRITERS, text_rows
 from tests.export.models import assert_same_answers, quoted, records, sql_types
+from tests.export.test_one_meaning import answers_in_the_app, assert_right_or_none, messy_model
 from tests.export.test_prepared import NEW, prepared
 
 EVERY_MODEL = [
@@ -127,3 +129,25 @@ def test_mysql_gives_the_models_answers(name, mysql):
     mysql.executemany(f"INSERT INTO data VALUES ({', '.join(['%s'] * len(cells[0]))})", cells)
     mysql.execute(model.to_sql(dialect="mysql"))
     assert_same_answers([row[-1] for row in sorted(mysql.fetchall(), key=lambda row: row[0])], model, rows)
+
+
+@pytest.mark.parametrize("seed", range(len(WRITERS)))
+@pytest.mark.parametrize("dialect", ["postgres", "mysql", "spark"])
+def test_a_messy_training_file_loaded_as_text_gets_the_apps_answers(dialect, seed, request, tmp_path):
+    model, file, separator, is_plain = messy_model(tmp_path, seed)
+    engine, (header, *rows) = request.getfixturevalue(dialect), text_rows(file, separator)
+    if dialect == "mysql" and any(name.endswith(" ") for name in header):
+        pytest.skip("MySQL has no name that ends with a space")
+    rows, query = [[place, *row] for place, row in enumerate(rows)], model.to_sql(f"messy{seed}", dialect)
+    if dialect == "spark":
+        engine.createDataFrame(rows, ["place", *header]).createOrReplaceTempView(f"messy{seed}")
+        result = engine.sql(query).collect()
+    else:
+        cursor = engine.cursor() if dialect == "postgres" else engine
+        names = map(quoted if dialect == "postgres" else "`{}`".format, header)
+        cursor.execute(f"CREATE TABLE messy{seed} (place INT, {', '.join(f'{name} TEXT' for name in names)})")
+        cursor.executemany(f"INSERT INTO messy{seed} VALUES ({', '.join(['%s'] * len(rows[0]))})", rows)
+        cursor.execute(query)
+        result = cursor.fetchall()
+    given = [row[-1] for row in sorted(result, key=lambda row: row[0])]
+    assert_right_or_none(given, answers_in_the_app(model, file), is_plain)

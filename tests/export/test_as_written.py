@@ -266,7 +266,10 @@ def test_the_module_takes_values_as_the_training_file_wrote_them(fit, cells):
 
 
 def test_the_query_says_what_each_column_must_hold(fit):
-    assert "rate: a number, not text, and a fraction: 0.1 for 10%" in fit("rate,y\n10%,a\n90%,b\n").to_sql()
+    assert (
+        "rate: a number, or text in plain digits, and a fraction: 0.1 for 10%"
+        in fit("rate,y\n10%,a\n90%,b\n").to_sql()
+    )
     assert "without $" in fit("price,y\n$1,a\n$9,b\n").to_sql()
 
 

@@ -26,6 +26,7 @@ from dtviz.export.scored import score_file
 from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.ui.session.document import from_file
+from tests.export.messy import in_duckdb, in_sqlite
 
 T = Translator()
 EDUCATION = {"lessHS": "No diploma", "HS": "School", "somePS": "School", "uni": "It's a degree"}
@@ -117,6 +118,10 @@ def test_every_way_of_scoring_raw_rows_gives_the_answers_of_a_table_prepared_by_
     with duckdb.connect(config={"threads": 1}) as database:
         database.register("data", from_pandas.astype({"edu": object, "trust": object}))
         assert [row[-1] for row in database.execute(model.to_sql(dialect="duckdb")).fetchall()] == expected
+
+    (tmp_path / "new.csv").write_bytes(as_file(NEW))
+    for run in (in_sqlite, in_duckdb):
+        assert run(model, tmp_path / "new.csv") == expected
 
     exec(model.to_python(), module := {})
     for rows in (from_pandas.to_dict("records"), csv.DictReader(io.StringIO(as_file(NEW).decode()))):

@@ -7,10 +7,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtviz.data.cells.dates import known_date
+from dtviz.data.cells.numbers import read_number
+from dtviz.data.cells.text import MISSING_TEXT, MISSING_VALUE
 from dtviz.data.parsers.spelling import LARGEST_EXACT
 from dtviz.data.reading import dates, numbers, units
 from dtviz.data.reading.grid import where
-from dtviz.data.reading.text import MISSING_TEXT, MISSING_VALUE, clean_all
+from dtviz.data.reading.text import clean_all
 
 SAMPLE_SIZE = 300
 CODES_SEEN = 2000
@@ -35,6 +38,7 @@ class ExaminedColumn:
     unit: str | None = None  # what was taken off the spellings
     declared: bool = False  # the format says that it is text, so a ? is a category like any other
     order: tuple[str, ...] | None = None  # of the categories, if the format declares one
+    written: pa.Array | None = None  # the spellings before they were cleaned
 
     @property
     def ambiguous(self) -> np.ndarray:
@@ -92,7 +96,12 @@ def examine(cells: pa.Array, kind: str | None = None) -> ExaminedColumn:
     if kind in (None, "number") and (converted := _machine_numbers(cells)):
         return converted
     encoded = pc.dictionary_encode(cells)
-    spellings, codes = clean_all(encoded.dictionary), encoded.indices.to_numpy()
+    column = _examine_spellings(clean_all(encoded.dictionary), encoded.indices.to_numpy(), kind)
+    column.written = encoded.dictionary
+    return column
+
+
+def _examine_spellings(spellings: pa.Array, codes: np.ndarray, kind: str | None) -> ExaminedColumn:
     text = ExaminedColumn("category", spellings, codes)
     if kind == "category":
         return text
@@ -130,7 +139,7 @@ def declared_text(cells: pa.Array, order: tuple[str, ...] | None) -> ExaminedCol
 def _unit_of(sample: pa.Array) -> str | None:
     """A currency or 万 is part of the number, and no unit."""
     unit = units.shared_unit(sample)
-    return unit if unit and np.isnan(numbers.read_number(f"1 {unit}")).all() else None
+    return unit if unit and np.isnan(read_number(f"1 {unit}")).all() else None
 
 
 def _as_numbers(
@@ -168,7 +177,7 @@ def _machine_numbers(cells: pa.Array) -> ExaminedColumn | None:
 
 def _known_dates(column: ExaminedColumn) -> ExaminedColumn:
     for index in np.flatnonzero(column.strays):
-        column.usual[index] = column.other[index] = dates.known_date(column.spellings[index].as_py())
+        column.usual[index] = column.other[index] = known_date(column.spellings[index].as_py())
     return column
 
 

@@ -8,9 +8,9 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
+from dtviz.data.cells.text import PADDING
 from dtviz.data.reading.grid import Grid, blank_rows, where
 from dtviz.data.reading.header import EXPORT_DETAIL, VALUES, form_of, is_units_row, shape_of, usual_shapes
-from dtviz.data.reading.text import PADDING
 from dtviz.data.reading.totals import LONGEST_FOOT, find_totals
 
 ROWS_SEEN = 60

@@ -1,14 +1,18 @@
 """The ways in: a file's bytes, or a path. A file is known by its content."""
 
+import csv
+import io
 import os
 import re
 import warnings
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 import pandas as pd
 
 from dtviz.data import limits
+from dtviz.data.conventions import Conventions
 from dtviz.data.reading.arff import read_arff
 from dtviz.data.reading.delimited import as_utf8, read_delimited, start_of, swallowed_rows
 from dtviz.data.reading.labelled import program_of, read_labelled
@@ -128,6 +132,7 @@ def _read_text(content: bytes, options: ReadOptions) -> Reading:
     grid, separator = read_delimited(text, options.separator)
     ends_mid_line = not text.endswith((b"\n", b"\r"))
     reading = table_of(grid, options, replace(used, separator=separator), ends_mid_line)
+    reading = replace(reading, conventions=_with_leading_spaces(reading, text, separator))
     if rows := swallowed_rows(text, grid, separator):
         reading = _with_notes(
             reading, Note("stray_quote", {"count": len(rows), "rows": first_few(rows)}, True)
@@ -140,6 +145,17 @@ def _read_text(content: bytes, options: ReadOptions) -> Reading:
         reading = _with_notes(reading, Note("little_chinese", {}, True, western))
     layout = SEPARATORS.get(separator, "other") if len(grid.columns) > 1 else "one_column"
     return _with_notes(reading, Note(f"text_{layout}", found | {"separator": separator}))
+
+
+def _with_leading_spaces(reading: Reading, text: bytes, separator: str) -> Conventions:
+    """Our parser skips the spaces after a separator. Others keep them, and quotation marks behind them."""
+    lines = csv.reader(io.StringIO(start_of(text), newline=""), delimiter=separator)
+    header = list(islice(lines, reading.options.header_row))[-1:]
+    conventions = reading.conventions.headed(chain(*header))
+    if f'{separator} "'.encode() not in text:
+        return conventions
+    forms = (replace(form, padding=(*form.padding, '"')) for form in conventions.columns)
+    return replace(conventions, columns=tuple(forms))
 
 
 def _with_notes(reading: Reading, *notes: Note) -> Reading:

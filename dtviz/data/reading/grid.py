@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtviz.data import limits
-from dtviz.data.reading.text import PADDING, clean
+from dtviz.data.cells.text import PADDING, clean
 
 BATCH_CELLS = 500_000
 PARALLEL_ROWS = 50_000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import isnan
 
-from dtviz.data.reading.dates import read_date
+from dtviz.data.cells.dates import read_date
+from dtviz.data.cells.numbers import read_number
+from dtviz.data.cells.text import MISSING_VALUE
 from dtviz.data.reading.grid import Grid
-from dtviz.data.reading.numbers import read_number
-from dtviz.data.reading.text import MISSING_VALUE
 
 ROWS_SEEN = 150
 LONGEST_PREAMBLE = 30  # rows as wide as the table; narrower ones are not counted

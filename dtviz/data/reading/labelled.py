@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtviz.data import limits
+from dtviz.data.cells.text import tidy_name
 from dtviz.data.parsers.child import parse_in_child
 from dtviz.data.parsers.spelling import spelt
 from dtviz.data.parsers.variables import Variable, parse_variables
 from dtviz.data.reading.grid import Declared, Grid
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.report import Choice, Note, first_few
-from dtviz.data.reading.text import tidy_name
 from dtviz.errors import DtvizError
 
 _OLD_STATA = re.compile(rb"[\x68-\x73][\x01\x02]\x01\x00|<stata_dta><header><release>117")  # before Unicode

@@ -8,13 +8,14 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from dtviz.data import limits
+from dtviz.data.cells.text import tidy_name
 from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.data.reading.extra_rows import extra_rows
 from dtviz.data.reading.grid import Grid, is_blank
 from dtviz.data.reading.header import find_header, names_above, unique_names
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.report import Choice, Note, Reading, first_few
-from dtviz.data.reading.text import as_written, tidy_name
+from dtviz.data.reading.text import as_written
 from dtviz.data.reading.values import typed_table
 from dtviz.errors import DtvizError
 
@@ -26,14 +27,14 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
     if not grid.columns or (not len(grid) and grid.names is None):
         raise DtvizError("empty_file")
     notes: list[Note] = []
-    header, body = grid.names, grid
+    header, headings, body = grid.names, grid.names or [], grid
     if header is None:
         start, is_header = _table_start(grid, given.header_row)
         has_header = is_header is not False
         number = int(grid.rows[start])
         used = replace(used, header_row=number if has_header else 0)
         if has_header:
-            header = names_above(grid, start)
+            header, headings = names_above(grid, start), [cells[start].as_py() for cells in grid.columns]
             notes.append(Note("header_below_titles" if start else "header", {"row": number}))
             if is_header is None:
                 as_data = (
@@ -58,7 +59,7 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
     limits.check_shape(len(body), len(names))
     width = len(body.columns) if body.widths is None else max(len(body.columns), int(np.median(body.widths)))
     forms = tuple(ColumnForm(name, i, variable=body.about(i).variable) for i, name in names.items())
-    layout = Conventions(header is not None, width, forms)
+    layout = Conventions(header is not None, width, forms).headed(headings)
     if given.as_written:
         kept = np.searchsorted(grid.rows, body.rows)
         columns = dict(enumerate(body.columns))

@@ -8,8 +8,10 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtviz.data.cells.text import MISSING_TEXT, PADDING, by_key
 from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.data.reading import numbers
 from dtviz.data.reading.columns import ExaminedColumn, declared_text, examine
@@ -17,6 +19,8 @@ from dtviz.data.reading.grid import Grid, in_parallel
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.remarks import notes_about, question_about
 from dtviz.data.reading.report import Note, Question, Reading, first_few
+
+MOST_SPELLINGS = 10_000  # kept of one column; beyond that it holds free text
 
 _WAY_NOTES = {("number", False): "decimal_comma", ("date", True): "day_first", ("date", False): "month_first"}
 
@@ -72,6 +76,7 @@ def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadO
                 usual = stored | way
         elif column.kind != "category" and len(evidence[index]) == 1:
             (way,) = evidence[index]
+        forms[index] = _as_written(forms[index], column)
         if column.kind != "category":
             own = None if index in stored_numbers and way else way
             forms[index] = _form(forms[index], column, [own, told[column.kind], _only(in_table[column.kind])])
@@ -117,6 +122,25 @@ def _form(form: ColumnForm, column: ExaminedColumn, ways: list[bool | None]) -> 
     signs = [] if column.codes is None else numbers.signs_in(column.spellings)
     decimal: Literal[".", ","] | None = None if way is None else "." if way else ","
     return replace(form, decimal=decimal, sign=signs[0] if len(signs) == 1 else None, unit=column.unit)
+
+
+def _as_written(form: ColumnForm, column: ExaminedColumn) -> ColumnForm:
+    """Record the cells that a program without this reader, such as a database, would misread."""
+    if column.written is None:
+        return form
+    cells = pc.utf8_trim(column.written, PADDING)
+    padded = column.written.filter(pc.not_equal(cells, pc.utf8_trim(column.written, " ")))
+    padding = tuple(mark for mark in PADDING.lstrip(" ") if pc.match_substring(padded, mark).true_count)
+
+    def listed(marked: pa.Array | np.ndarray) -> tuple[str, ...]:
+        return tuple(filter(None, cells.filter(marked).unique()[:MOST_SPELLINGS].to_pylist()))
+
+    if column.kind != "category":
+        return replace(form, padding=padding, blanks=listed(column.missing | column.strays))
+    values = column.spellings.to_pylist() if len(cells) <= MOST_SPELLINGS else []
+    doubtful = pa.array([*MISSING_TEXT, *set(values) - set(by_key(values).values())])
+    untidy = pc.or_(pc.not_equal(cells, column.spellings), pc.is_in(column.spellings, doubtful))
+    return replace(form, padding=padding, spellings=listed(untidy))
 
 
 def _stored(column: ExaminedColumn) -> np.ndarray:

@@ -1,19 +1,12 @@
 """Categories that are probably one, typed in different ways."""
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
+from dtviz.data.cells.text import folded
 from dtviz.data.reading.report import first_few
 from dtviz.data.roles import is_id_like, kind_of
 
 MANY_CODES = 100
-
-
-def folded(texts: pa.Array) -> pa.Array:
-    """Take away the differences of case, of width and of a final full stop."""
-    narrow = pc.utf8_lower(pc.utf8_normalize(texts, "NFKD"))
-    return pc.replace_substring_regex(narrow, r"([^.。 ]) ?[.。]$", r"\1")
 
 
 def variants_in(column: pd.Series) -> dict[str, str]:
@@ -22,10 +15,10 @@ def variants_in(column: pd.Series) -> dict[str, str]:
         return {}
     counts = column.value_counts()
     spellings = pd.Series(counts.index[counts > 0].astype("str"))
-    keys = folded(pa.array(spellings))
-    if len(keys.unique()) == len(keys):
+    keys = spellings.map(folded)
+    if keys.is_unique:
         return {}
-    usual = spellings.groupby(keys.to_pandas()).transform("first")
+    usual = spellings.groupby(keys).transform("first")
     return dict(zip(spellings[spellings != usual], usual[spellings != usual], strict=True))
 
 
