@@ -3,6 +3,7 @@ import logging
 
 import pytest
 import streamlit as st
+from dtviz.ui.session.keeping.writer import WRITER
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
@@ -10,7 +11,6 @@ from dtviz.ui.session import current
 from dtviz.ui.session.environment import KEEP
 from dtviz.ui.session.inbox import Inbox
 from dtviz.ui.session.keeping.policy import DATA_FOLDER
-from dtviz.ui.session.keeping.writer import WRITER
 from dtviz.ui.session.owner import COOKIE
 from tests.shared import REPOSITORY
 
@@ -31,7 +31,7 @@ class Driver:
 
     @property
     def session(self):
-        key = self.at.session_state["visit_key"]
+        key = self.at.session_state["session_key"]
         return next(entry.session for (_, name), entry in current.STORE._entries.items() if name == key)
 
     @property

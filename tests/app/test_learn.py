@@ -55,7 +55,7 @@ def test_moving_the_counts_moves_the_formulas(start):
 def test_the_place_survives_a_language_switch_a_page_switch_and_a_refresh(start):
     app = start("learn").set("topic", "id").click("next").click("next").set("lesson_algorithm", "c45")
     app.set("language", "zh").go("data").go("learn")
-    again = start("learn", key=app.at.session_state["visit_key"])
+    again = start("learn", key=app.at.session_state["session_key"])
     assert "第 3 步" in again.text and "“有自己的房子”胜出" in again.text
 
 

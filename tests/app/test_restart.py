@@ -1,89 +1,87 @@
-"""Work on disk. A restart is a server that has lost its memory; the browser tests kill a real one."""
+"""Work on disk. A restart is a server that has lost its memory; other tests kill real ones."""
 
 import errno
 import io
 import os
+import sqlite3
 import stat
+import sys
 import threading
-import time
 import zipfile
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 import streamlit as st
 
+from dtviz import project as project_module
 from dtviz import steer
+from dtviz.change import with_remedy, with_steps, with_target, with_weight
 from dtviz.cli.arguments import parse
 from dtviz.data.advice import Advice
 from dtviz.data.reading import ReadOptions
 from dtviz.data.steps import Rename
-from dtviz.export.project_file import open_project, project_bytes
+from dtviz.export.project_file import project_bytes
 from dtviz.i18n import Translator
 from dtviz.prune.methods import REP
 from dtviz.prune.size import Leaves
-from dtviz.ui.session import current
-from dtviz.ui.session.document import (
-    from_file,
-    from_sample,
-    read_again,
-    with_remedy,
-    with_steps,
-    with_target,
-    with_weight,
-)
+from dtviz.ui.session.document import from_file, from_sample, read_again
 from dtviz.ui.session.draft import new_draft
 from dtviz.ui.session.environment import KEEP, OPEN_FILE
-from dtviz.ui.session.keeping import policy, shelf, writer
-from dtviz.ui.session.keeping.sessions import follow, keep, restored
-from dtviz.ui.session.keeping.writer import WRITER, Kept
+from dtviz.ui.session.keeping import database, policy
+from dtviz.ui.session.keeping.database import Database
+from dtviz.ui.session.keeping.keeper import Keeper, keeper_of
+from dtviz.ui.session.keeping.sessions import keep
 from dtviz.ui.session.links import link_query
 from dtviz.ui.session.owner import COOKIE
 from dtviz.ui.session.session import Session
+from tests.app.keeping import KEY, OTHER, OWNER, PRIVATE, age, at, on_disk, opened, restart, saved
 from tests.shared import TABLES
-
-PRIVATE = b"salary,y\n1,a\n2,b\n3,b\n"
 
 
 @pytest.fixture(autouse=True)
 def root(tmp_path, monkeypatch):
-    monkeypatch.setattr(writer, "PAUSE_SECONDS", 0)
-    return tmp_path / "data" / "kept"
+    monkeypatch.setenv(KEEP, "1")
+    monkeypatch.setattr(Keeper, "_run", Keeper.sync)  # after that, the tests say when it writes
+    yield tmp_path / "data" / "kept"
+    restart()
 
 
 @pytest.fixture
-def folder(root):
-    return root / ("f" * 64) / ("0" * 16)
-
-
-@pytest.fixture
-def keeping(start, monkeypatch):
+def keeping(start, root, monkeypatch):
     monkeypatch.setenv(KEEP, "1")
 
     def started(*page, **query):
-        WRITER.finish()
+        keeper_of(root).sync()
         return start(*page, **query)
 
     return started
 
 
-def kept(session, folder):
-    session.state(Kept).folder = folder
-    keep(session)
-    WRITER.finish()
-    assert session.state(Kept).trouble is None
-    return session
+def key_of(app):
+    return app.at.session_state["session_key"]
 
 
-def restart(app):
-    """Return the key in its address."""
-    WRITER.finish()
-    current.STORE._entries.clear()
-    return app.at.session_state["visit_key"]
+def tables(root):
+    keeper_of(root).sync()
+    return sorted((root / "tables").iterdir())
 
 
-def files(root):
-    WRITER.finish()
-    return [file for file in root.rglob("*") if file.is_file()]
+def lines(app):
+    return app.text.count('<p class="recent">')
+
+
+def with_seed(app, seed):
+    app.session.commit(app.project.changed(seed=seed))
+    return app.go("data")
+
+
+def warnings(app):
+    return " ".join(warning.value for warning in app.at.warning)
+
+
+def new_work(root, name, content=PRIVATE, key=KEY):
+    return saved(at(root, Session(from_file(content, name), "en"), key))
 
 
 def changed(document, **settings):
@@ -110,24 +108,25 @@ def with_test_file():
     return changed(document, test_table=table.with_frame(table.frame[:50]), size=Leaves(3, REP()), seed=4)
 
 
-def saved(with_table):
+def project_file(with_table):
     return from_file(project_bytes(from_sample("cpu", "en").project, with_table=with_table), "cpu.dtviz")
 
 
+@pytest.mark.parametrize("is_grown", [False, True])
 @pytest.mark.parametrize(
-    "make", [edited_ranges, mended, with_test_file, lambda: saved(True), lambda: saved(False)]
+    "make", [edited_ranges, mended, with_test_file, lambda: project_file(True), lambda: project_file(False)]
 )
-def test_a_work_comes_back_whole(folder, make):
-    document = kept(Session(make(), "en"), folder).document
-    back = restored(folder, "en").document
-    assert type(back.project) is type(document.project) and back.sample == document.sample
-    documents = [project_bytes(one.project, with_table=bool(one.project.table)) for one in (document, back)]
-    assert members(documents[0]) == members(documents[1])
-    if document.source is not None:
-        assert (back.source.content, back.source.options) == (
-            document.source.content,
-            document.source.options,
-        )
+def test_a_work_comes_back_whole(root, make, is_grown):
+    document = make()
+    if is_grown:
+        _ = document.project.tree
+    saved(at(root, Session(document, "en")))
+    back = opened(root).document
+    assert back.project.has_working == document.project.has_working and back.sample == document.sample
+    files = [project_bytes(one.project, with_table=one.project.table.has_rows) for one in (document, back)]
+    assert members(files[0]) == members(files[1])
+    if (source := document.source) is not None:
+        assert (back.source.content, back.source.options) == (source.content, source.options)
 
 
 def members(project_file):
@@ -135,154 +134,296 @@ def members(project_file):
     return {name: archive.read(name) for name in archive.namelist()}
 
 
-def test_a_translated_sample_stays_itself_and_typed_cells_stay_unused(folder):
-    session = Session(changed(from_sample("loan", "zh"), seed=2), "zh")
+def test_an_upgrade_that_grows_other_trees_changes_no_kept_tree(keeping, monkeypatch):
+    app = keeping("grow", sample="iris")
+    leaves, key, fit = app.project.tree.is_leaf.sum(), key_of(app), project_module.Fit
+    restart()
+    monkeypatch.setattr(
+        project_module, "Fit", StumpFit := type("StumpFit", (fit,), {"grown": property(stump_of)})
+    )
+    project = keeping("grow", key=key).project
+    assert project.tree.is_leaf.sum() == leaves > 2 and not project.has_working
+    assert project.regrown().tree.is_leaf.sum() == 2 and isinstance(project.regrown().fit, StumpFit)
+
+
+def stump_of(fit):
+    return type(fit).__base__(fit.dataset, replace(fit.recipe, max_depth=1)).grown
+
+
+def test_keeping_grows_no_tree(root, monkeypatch):
+    monkeypatch.setattr(project_module, "Fit", None)
+    new_work(root, "ungrown.csv")
+    assert opened(root).project.table.name == "ungrown.csv"
+
+
+def test_a_translated_sample_stays_itself_and_typed_cells_stay_unused(root):
+    session = at(root, Session(changed(from_sample("loan", "zh"), seed=2), "zh"))
     session.draft = new_draft(session.project.table)
     session.draft.cells = session.draft.cells.replace("青年", "少年")
-    back = restored(kept(session, folder).state(Kept).folder, "en")
+    saved(session)
+    back = opened(root)
     assert link_query(back.document, "zh") == link_query(session.document, "zh")
     assert back.has_unused_cells and back.draft.cells.equals(session.draft.cells)
 
 
 @pytest.mark.parametrize("had_a_tree", [False, True])
-def test_work_without_a_tree_is_kept_too(folder, had_a_tree):
+def test_steps_and_settings_are_kept_while_no_tree_can_grow(root, had_a_tree):
     rows = "".join(f"n{n},{n % 7},{'ab'[n % 2]}\n" for n in range(150))
-    session = Session(changed(from_file(f"name,x,y\n{rows}".encode(), "own.csv"), seed=5), "en")
+    session = at(root, Session(from_file(f"name,x,y\n{rows}".encode(), "own.csv"), "en"))
     if had_a_tree:
-        kept(session, folder)
+        _ = session.project.tree
+        saved(session)
     session.commit(with_target(session.project, "name"))  # too many classes
-    back = restored(kept(session, folder).state(Kept).folder, "en").project
-    assert (back.target, back.features, back.seed) == ("name", ("x", "y"), 5 if had_a_tree else 0)
+    session.commit(with_steps(session.project, [Rename("x", "day")]))
+    saved(session, seed=5)
+    back = opened(root).project
+    assert (back.target, back.features, back.seed) == ("name", ("day", "y"), 5)
     assert back.table.frame.equals(session.project.table.frame)
 
 
-def test_a_setting_writes_no_table_and_only_this_user_can_read_the_files(folder, root):
-    session = kept(Session(from_file(PRIVATE, "own.csv"), "en"), folder)
-    before = {file.name: file.stat().st_ino for file in files(root)}
-    for one in (session, restored(folder, "en")):
-        one.commit(one.project.changed(seed=one.project.seed + 1 + (one is session)))
-        kept(one, folder)
-    after = {file.name: file.stat().st_ino for file in files(root)}
-    assert sorted(name[:5] for name, _ in before.items() & after.items() if name != "work.json") == [
-        "sourc",
-        "table",
-    ]
-    assert len(after) == 4 and list(open_project(*folder.glob("table*")).table.frame["salary"]) == [1, 2, 3]
-    assert {stat.S_IMODE(path.stat().st_mode) for path in root.parent.rglob("*")} == {0o600, 0o700}
+def test_a_setting_or_a_step_writes_no_table_and_only_this_user_can_read_the_files(root):
+    session = new_work(root, "own.csv")
+    before = {file: file.stat().st_ino for file in tables(root)}
+    session.commit(with_steps(session.project, [Rename("salary", "pay")]))
+    saved(session, seed=1)
+    restart()
+    saved(opened(root), seed=2)
+    assert {file: file.stat().st_ino for file in tables(root)} == before
+    assert sorted(file.suffix for file in before) == [".bin", ".parquet"]
+    modes = {stat.S_IMODE(path.stat().st_mode) for path in (root.parent, *root.parent.rglob("*"))}
+    assert modes == {0o600, 0o700} or sys.platform == "win32"
 
 
-def test_two_servers_follow_each_other(folder):
-    here = kept(Session(from_file(PRIVATE, "own.csv"), "en"), folder)
-    there = restored(folder, "en")
-    there.commit(there.project.changed(seed=7))
-    kept(there, folder)
-    follow(here)
-    assert (here.project.seed, here.past[-1].project.seed) == (7, 0)
+@pytest.mark.parametrize("has_time_to_write", [False, True])
+@pytest.mark.parametrize("second", [OTHER, PRIVATE])
+def test_a_second_table_of_the_same_name_leaves_the_first_ones_work(keeping, root, second, has_time_to_write):
+    app = with_seed(keeping().upload("export.csv", PRIVATE), 3)
+    if has_time_to_write:
+        keeper_of(root).sync()
+    assert lines(app.upload("export.csv", second)) == 2
+    (first,) = (work.key for work in keeper_of(root).works(OWNER) if work.changed)
+    assert f"key={first}" in app.text
+    restart()
+    assert keeping(key=first).project.seed == 3
+    assert keeping(key=key_of(app)).session.document.source.content == second
 
 
-def test_old_work_leftovers_and_work_past_the_size_are_swept(folder, root, monkeypatch):
-    def document(number, days):
-        place = folder.with_name(f"{number:016}")
-        kept(Session(changed(from_file(PRIVATE, "own.csv"), seed=number), "en"), place)
-        (place / ".left.part").write_bytes(PRIVATE)
-        for path in (*place.iterdir(), place):
-            os.utime(path, (time.time() - days * 86400,) * 2)
-        return place
-
-    with monkeypatch.context() as patch:
-        patch.setattr(shelf, "sweep", lambda _: None)
-        expired, older, newer, unfinished, latest = map(document, range(5), (30.1, 29.9, 2, 1, 0))
-    (unfinished / "work.json").unlink()
-    os.utime(unfinished, (0, 0))
-    assert restored(expired, "en") is None
-    shelf.sweep(root)
-    assert sorted(folder.parent.iterdir()) == [older, newer, latest]
-    assert [file.parent for file in root.rglob("*.part")] == [latest]  # which may still be being written
-    monkeypatch.setattr(shelf, "MOST_GIGABYTES", (sum(f.stat().st_size for f in files(root)) - 1) / 2**30)
-    shelf.sweep(root)
-    assert sorted(folder.parent.iterdir()) == [newer, latest]
+def test_a_sample_that_is_chosen_again_leaves_the_work_on_it_and_a_translation_is_no_change(keeping):
+    app = keeping().set("language", "zh").set("language", "en")
+    assert lines(app) == 0 and lines(with_seed(app, 3).set("language", "zh")) == 1
+    assert lines(app.set("sample", "iris").set("sample", "loan")) == 1
 
 
-def test_a_stalled_disk_holds_up_no_click_and_forgetting_beats_it(keeping, root, monkeypatch):
-    reached, released = threading.Event(), threading.Event()
-    app = keeping().upload("mine.csv", PRIVATE)
-    WRITER.finish()
-    monkeypatch.setattr(os, "fsync", lambda _: (reached.set(), released.wait(30)))
-    app.session.commit(app.project.changed(seed=1))
-    assert app.go("data") and reached.wait(30)
-    app.click("forget_0")
-    assert not released.is_set() and "mine.csv" not in app.text and not app.session.past
-    released.set()
-    assert files(root) == []
+def test_undo_leads_back_to_the_same_work_unless_it_has_since_been_changed_elsewhere(keeping, root):
+    app = keeping().upload("first.csv", PRIVATE).upload("second.csv", OTHER)
+    assert lines(app.click("undo")) == lines(app.click("redo")) == 2
+    (first,) = (work.key for work in keeper_of(root).works(OWNER) if work.name == "first.csv")
+    with_seed(keeping(key=first), 9)
+    assert lines(app.click("undo")) == 3
+    restart()
+    assert keeping(key=first).project.seed == 9
+
+
+def test_forgetting_leaves_no_trace_of_the_work_on_disk_or_in_undo(keeping, root):
+    rows = "".join(f"{'private' * 40}{n % 9},{n},{'ab'[n % 3 == 0]}\n" for n in range(60))
+    app = keeping().upload("secret.csv", f"wage,n,y\n{rows}".encode()).go("grow").go("data")
+    keeper_of(root).sync()
+    app.upload("other.csv", OTHER)
+    keeper_of(root).sync()
+    app.click("undo").session.commit(with_steps(app.project, [Rename("wage", "income")]))
+    app.go("grow").go("data")
+    keeper_of(root).sync()
+    traces = (b"private", b"secret.csv", b"wage", b"income")
+    assert all(trace in on_disk(root) for trace in traces)
+    assert "Forgotten." in app.click("forget_0").text
+    assert not any(trace in on_disk(root) for trace in traces) and not app.session.past
+    assert lines(app.go("data")) == 1 and "other.csv" in app.text and len(tables(root)) == 2
+
+
+def test_a_work_forgotten_in_one_tab_leaves_the_undo_of_another(keeping):
+    app = keeping().upload("first.csv", PRIVATE).upload("second.csv", OTHER)
+    keeping().click("forget_1")
+    assert [one.project.table.name for one in app.session.past] == ["loan.en.csv"]
+
+
+def test_forget_all_asks_first(keeping, root):
+    app = keeping().upload("first.csv", PRIVATE).upload("second.csv", OTHER)
+    assert "cannot be undone" in app.click("forget_all").text and lines(app) == 2
+    assert "cannot be undone" not in app.click("forget_none").text and lines(app) == 2
+    app.click("forget_all").click("forget_all_yes")
+    assert lines(app) == 0 and tables(root) == []
 
 
 def test_recent_lists_each_table_to_its_own_browser_until_it_is_forgotten(keeping, root, cookies):
-    app = keeping().upload("<first>.csv", PRIVATE)
-    WRITER.finish()
-    key = restart(app.upload("second.csv", PRIVATE.replace(b"salary", b"age")))
+    key = key_of(keeping().upload("<first>.csv", PRIVATE).upload("second.csv", OTHER))
+    restart()
     first_screen = keeping()
     assert all(text in first_screen.text for text in ("&lt;first&gt;.csv", f"key={key}", "server’s disk"))
     assert str(root) not in first_screen.text  # which only its own machine is told
-    assert first_screen.text.count('<p class="recent">') == 2  # not the sample that was only looked at
+    assert lines(first_screen) == 2  # not the sample that was only looked at
 
     cookies[COOKIE], mine = "b" * 64, cookies[COOKIE]
     stranger = keeping(key=key)
-    assert "fresh start" in stranger.at.warning[0].value and "second.csv" not in stranger.text
+    assert "fresh start" in warnings(stranger) and "second.csv" not in stranger.text
     cookies[COOKIE] = mine
     assert keeping(key=key).project.table.name == "second.csv"
-    WRITER.finish()
     first_screen.click("forget_0")
-    assert "fresh start" in keeping(key=key).at.warning[0].value
-    assert [file.read_bytes() for file in files(root) if "source" in file.name] == [PRIVATE]
+    assert "fresh start" in warnings(keeping(key=key))
+    assert [file.read_bytes() for file in tables(root) if file.suffix == ".bin"] == [PRIVATE]
 
 
 def test_a_given_file_starts_new_work_and_forgetting_takes_its_copies(keeping, root, monkeypatch):
     monkeypatch.setenv(OPEN_FILE, str(TABLES / "two-tests.csv"))
-    key = restart(keeping().set("sample", "iris"))
+    key = key_of(keeping().set("sample", "iris"))
+    restart()
     assert keeping(key=key).session.document.sample == "iris"
     keeping()
     app = keeping()
-    WRITER.finish()
-    assert app.project.table.name == "two-tests.csv" and app.go("data").text.count('"recent"') == 1
-    app.click("forget_0")
-    assert not [file for file in files(root) if "source" in file.name]
+    assert app.project.table.name == "two-tests.csv" and lines(app) == 1
+    app.click("forget_0").go("grow")
+    assert not [file for file in tables(root) if file.suffix == ".bin"]
+
+
+def test_a_page_that_is_loaded_again_shows_another_servers_change(keeping, root):
+    key = key_of(keeping().upload("mine.csv", PRIVATE))
+    keeper_of(root).sync()
+    saved(opened(root, key), seed=7)
+    assert keeping(key=key).project.seed == 7
 
 
 @pytest.mark.parametrize(
-    ("call", "code", "reason"), [("fsync", errno.ENOSPC, "disk is full"), ("open", errno.EROFS, "read-only")]
+    ("days", "bound", "value", "removed", "words"),
+    [
+        (28.5, "KEPT_DAYS", 30, "“0.csv”.", "after 30 days"),
+        (0.1, "MOST_WORKS", 3, "“0.csv”.", "make room"),
+        (0.1, "MOST_GIGABYTES", 4000 / 2**30, "“0.csv”, “1.csv”.", "make room"),
+    ],
 )
-def test_a_disk_that_refuses_gives_one_notice_and_keeps_the_last_version(
+def test_the_owner_is_told_once_of_work_that_expires_or_makes_room(
+    keeping, root, monkeypatch, cookies, days, bound, value, removed, words
+):
+    for number in range(3):
+        new_work(root, f"{number}.csv", PRIVATE + b"%d,a\n" % number, key=f"{number:016}")
+        saved(at(root, Session(from_sample("iris", "en"), "en"), f"{number + 5:016}"))
+        restart()
+        age(root, 1 if number < 2 else days)
+    app = keeping(key=f"{2:016}")
+    cookies[COOKIE], mine = "b" * 64, cookies[COOKIE]
+    stranger = keeping()
+    monkeypatch.setattr(database, bound, value)
+    keeper_of(root).sync(sweep=True)
+    assert not warnings(stranger.go("data"))
+    cookies[COOKIE] = mine
+    said = warnings(app.go("grow"))
+    assert words in said and said.endswith(f": {removed}")
+    assert len([file for file in tables(root) if file.suffix == ".bin"]) == 3 - removed.count("csv")
+    assert not warnings(app.go("grow")) and b"0.csv" not in on_disk(root)
+    restart()
+    assert not warnings(keeping("grow", key=f"{2:016}"))
+
+
+def test_open_work_is_never_removed(keeping, root, monkeypatch):
+    apps = [keeping().upload(f"{number}.csv", PRIVATE) for number in range(3)]
+    keeper_of(root).sync()
+    age(root, 31)
+    monkeypatch.setattr(database, "MOST_GIGABYTES", 0)
+    keeper_of(root).sync(sweep=True)
+    restart()
+    assert [keeping(key=key_of(app)).project.table.name for app in apps] == ["0.csv", "1.csv", "2.csv"]
+
+
+def test_an_address_still_opens_work_that_would_have_expired_while_no_server_ran(start, root):
+    new_work(root, "mine.csv")
+    restart()
+    age(root, 45)
+    assert start(key=KEY).project.table.name == "mine.csv"
+
+
+def test_a_stalled_disk_holds_up_neither_the_first_screen_nor_a_click(start, root, monkeypatch):
+    released, transaction, callers = threading.Event(), Database._transaction, set()
+
+    def stalled(*arguments):
+        callers.add(threading.current_thread().name)
+        released.wait(60)
+        return transaction(*arguments)
+
+    monkeypatch.setenv(KEEP, "1")
+    monkeypatch.setattr(Database, "_transaction", stalled)
+    app = with_seed(start().upload("mine.csv", PRIVATE), 1).go("grow").go("data")
+    assert lines(app) == 1 and callers == {"dtviz-keep"} and not root.exists()
+    released.set()
+    assert "mine.csv" not in app.click("forget_0").text and tables(root) == []
+
+
+@pytest.mark.parametrize(
+    ("call", "code", "reason"),
+    [
+        ("fsync", errno.ENOSPC, "disk is full"),
+        ("open", errno.EROFS, "read-only"),
+        ("replace", errno.EACCES, "locked"),
+    ],
+)
+def test_a_disk_that_refuses_gives_one_notice_keeps_the_last_version_and_is_tried_again(
     keeping, root, monkeypatch, call, code, reason
 ):
     def refuse(*_, **__):
         raise OSError(code, os.strerror(code))
 
     app, notices = keeping().upload("mine.csv", PRIVATE), []
-    before = files(root)
+    before = tables(root)
     with monkeypatch.context() as patch:
         patch.setattr(os, call, refuse)
+        app.upload("other.csv", OTHER)
         for seed in (1, 2, 3):
-            app.session.commit(app.project.changed(seed=seed))
-            notices += [warning.value for warning in app.go("data").at.warning if "kept" in warning.value]
-            WRITER.finish()
-    assert len(notices) == 1 and reason in notices[0] and files(root) == before
-    app.session.commit(app.project.changed(seed=4))
-    assert keeping(key=restart(app.go("data"))).project.seed == 4
+            assert tables(root) == before
+            notices += [one.value for one in with_seed(app, seed).at.warning if "kept" in one.value]
+        assert opened(root, key_of(app)).project.table.name == "mine.csv"
+    assert len(notices) == 1 and reason in notices[0]
+    restart()
+    assert keeping(key=key_of(app)).project.seed == 3
+
+
+def test_a_moments_lock_loses_nothing_and_is_not_mentioned(keeping, root, monkeypatch):
+    app = keeping().upload("mine.csv", PRIVATE)
+    keeper_of(root).sync()
+    monkeypatch.setattr(database, "LOCK_SECONDS", 0)
+    with closing(sqlite3.connect(root / "works.sqlite")) as scanner:
+        scanner.execute("BEGIN EXCLUSIVE")
+        with_seed(app, 4)
+        keeper_of(root).sync()
+    assert opened(root, key_of(app)).project.seed == 4 and "kept" not in warnings(app.go("data"))
+
+
+def test_a_write_that_succeeds_late_does_not_take_the_address_back(root, monkeypatch):
+    session = at(root, Session(from_file(PRIVATE, "first.csv"), "en"))
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: os.close(-1))
+        saved(session)
+    session.commit(from_file(OTHER, "second.csv"))
+    keep(session)
+    failures = [OSError()]
+    monkeypatch.setattr(os, "fsync", lambda _: failures and os.close(-len([failures.pop()])))
+    keeper_of(root).sync()
+    assert opened(root).project.table.name == "second.csv" and len(tables(root)) == 4
 
 
 @pytest.mark.parametrize(
     ("damaged", "table", "seed", "notices"),
-    [("source*", "mine.csv", 3, 0), ("table*", "mine.csv", 0, 1), ("*", "loan.en.csv", 0, 1)],
+    [
+        ("tables/*.bin", "mine.csv", 3, 0),
+        ("tables/*.parquet", "mine.csv", 0, 1),
+        ("tables/*", "loan.en.csv", 0, 1),
+        ("works.sqlite", "loan.en.csv", 0, 1),
+    ],
 )
 def test_a_damaged_file_gives_at_most_one_notice_and_the_rest_opens(
-    keeping, folder, root, damaged, table, seed, notices
+    keeping, root, damaged, table, seed, notices
 ):
-    app = keeping().upload("mine.csv", PRIVATE)
-    app.session.commit(app.project.changed(seed=3))
-    key = restart(app.go("data"))
-    for file in root.glob(f"*/{key}/{damaged}"):
-        file.write_bytes(file.read_bytes()[:-9])
-    app = keeping(key=key)
+    saved(new_work(root, "mine.csv"), seed=3)
+    restart()
+    for file in root.glob(damaged):
+        file.write_bytes(b"\1" * 200)
+    app = keeping(key=KEY)
     assert (app.project.table.name, app.project.seed) == (table, seed)
     assert sum("damaged" in warning.value for warning in app.at.warning) == notices
 
@@ -313,14 +454,16 @@ def test_work_is_kept_only_on_ones_own_machine_unless_said(
     assert policy.is_kept() is is_kept
 
 
-def test_a_server_that_keeps_nothing_neither_writes_nor_shows_kept_work(keeping, root, monkeypatch):
-    key = restart(keeping().upload("mine.csv", PRIVATE))
-    before = files(root)
+def test_a_server_that_keeps_nothing_neither_writes_nor_shows_kept_work(start, root, monkeypatch):
+    new_work(root, "mine.csv")
+    restart()
+    before = on_disk(root)
     monkeypatch.setenv(KEEP, "0")
-    app = keeping(key=key)
+    app = start(key=KEY)
     assert "mine.csv" not in app.text and "memory for 12 hours" in app.text and "temporary files" in app.text
     app.upload("other.csv", PRIVATE)
-    assert files(root) == before
+    restart()
+    assert on_disk(root) == before
 
 
 def test_the_flags():

@@ -1,6 +1,6 @@
 """A project together with where its table came from, and the ways to start or re-read one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import cast
 
@@ -28,6 +28,7 @@ class Source:
 class Document:
     project: Project
     source: Source | None  # None for a project file
+    opening: object = field(default_factory=object, compare=False)  # the same in all later versions of it
 
     @property
     def sample(self) -> str | None:
@@ -72,7 +73,7 @@ def read_again(document: Document, options: ReadOptions) -> Document:
     reading = read(source.content, source.name, options)
     table = Table(reading.frame, project.table.name, reading.conventions)
     project = with_original(project, table, origin=Origin(source.name, options))
-    return Document(project, replace(source, options=options, reading=reading))
+    return replace(document, project=project, source=replace(source, options=options, reading=reading))
 
 
 def in_language(document: Document, language: str) -> Document:
@@ -94,6 +95,7 @@ def in_language(document: Document, language: str) -> Document:
     features = tuple(name[feature] for feature in project.features)
     return replace(
         twin,
+        opening=document.opening,
         project=project.changed(
             table=twin.project.table,
             target=name[project.target],

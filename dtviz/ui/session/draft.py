@@ -67,7 +67,7 @@ class Draft:
                 if frame[new].dropna().isin(levels).all():
                     frame[new] = pd.Categorical(frame[new], levels, ordered=True)
         table = Table(frame, original.name, original.conventions and original.conventions.renamed(names))
-        return replace(typed, project=with_original(document.project, table, names))
+        return replace(document, project=with_original(document.project, table, names), source=typed.source)
 
     def names(self) -> dict[str, str]:
         """What each of the table's columns is called now. A column is known by its place in the grid."""

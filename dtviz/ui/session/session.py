@@ -114,9 +114,9 @@ class Session:
         self.document, self.past, self.future, self.proposal, self.draft = document, [], [], None, None
         self.states = {kind: state for kind, state in self.states.items() if kind in keeping}
 
-    def drop_from_history(self, table_name: str) -> None:
+    def drop_from_history(self, openings: set[object]) -> None:
         for steps in (self.past, self.future):
-            steps[:] = [one for one in steps if one.project.table.name != table_name]
+            steps[:] = [one for one in steps if one.opening not in openings]
 
     def tell(self, tone: Tone, text: str) -> None:
         self.notices.append((tone, text))

@@ -15,28 +15,31 @@ SWEEP_SECONDS = 600
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _LastUse:
     session: Session
-    used: float
+    at: float
 
 
 class Store:
     def __init__(self, clock: Callable[[], float] = time.time) -> None:
-        self._entries: dict[tuple[Owner, str], _Entry] = {}  # least recently used first
+        self._entries: dict[tuple[Owner, str], _LastUse] = {}  # least recently used first
         self._lock = threading.Lock()
         self._clock = clock
 
     def add(self, owner: Owner, key: str, session: Session) -> Session:
         """The key means nothing to any other owner. If another tab was quicker, its session is returned."""
         with self._lock:
-            entry = self._entries.setdefault((owner, key), _Entry(session, self._clock()))
+            entry = self._entries.setdefault((owner, key), _LastUse(session, self._clock()))
         self.trim()
         return entry.session
 
-    def drop(self, owner: Owner, key: str) -> Session | None:
+    def drop(self, owner: Owner, key: str) -> None:
         with self._lock:
-            entry = self._entries.pop((owner, key), None)
-        return entry.session if entry else None
+            self._entries.pop((owner, key), None)
+
+    def sessions_of(self, owner: Owner) -> dict[str, Session]:
+        with self._lock:
+            return {key: entry.session for (whose, key), entry in self._entries.items() if whose == owner}
 
     def use(self, owner: Owner, key: str) -> Session | None:
         """Return the owner's session, unless it has gone, and start its lifetime again."""
@@ -44,7 +47,7 @@ class Store:
             entry = self._entries.pop((owner, key), None)
             if entry is None or self._expired(entry):
                 return None
-            self._entries[owner, key] = _Entry(entry.session, self._clock())
+            self._entries[owner, key] = _LastUse(entry.session, self._clock())
             return entry.session
 
     def trim(self) -> None:
@@ -67,5 +70,5 @@ class Store:
             time.sleep(SWEEP_SECONDS)
             self.trim()
 
-    def _expired(self, entry: _Entry) -> bool:
-        return self._clock() - entry.used > LIFETIME_HOURS * 3600
+    def _expired(self, entry: _LastUse) -> bool:
+        return self._clock() - entry.at > LIFETIME_HOURS * 3600

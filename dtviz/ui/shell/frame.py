@@ -18,7 +18,7 @@ from dtviz.ui.server.launch import app_folder
 from dtviz.ui.server.run_queue import RUNS
 from dtviz.ui.session.current import STORE, current_session, keep_in_address
 from dtviz.ui.session.document import in_language
-from dtviz.ui.session.keeping.sessions import follow, keep, tell_of_trouble
+from dtviz.ui.session.keeping.sessions import keep, tell_news
 from dtviz.ui.session.session import Session
 from dtviz.ui.session.state import PageState
 from dtviz.ui.shell.browser_tabs import keep_tabs_together
@@ -60,10 +60,9 @@ def run_app() -> None:
         with progress.listening(_progress_bar(bar.progress, t)):
             held = session.held().keys()
             with session.turn:
-                follow(session)
                 keep_typing(session)
                 run_actions(session)
-                tell_of_trouble(session)
+                tell_news(session)
             if session.held().keys() - held:
                 STORE.trim()
             if session.t != t:  # the pages' names are already drawn
