@@ -4,7 +4,7 @@ import streamlit as st
 
 from dtviz.evaluate.segments import segments
 from dtviz.ui.segments.finding import finding_bar
-from dtviz.ui.segments.flow import flow_panel
+from dtviz.ui.segments.flow import flow_panel, unused_names_note
 from dtviz.ui.segments.gains import curve_panel, importance_panel, table_panel
 from dtviz.ui.segments.state import SegmentsState
 from dtviz.ui.shell.frame import open_page
@@ -28,6 +28,7 @@ def show() -> None:
         leaves_control(session)
     with st.container(key="notes"):
         size_note(session)
+        unused_names_note(session)
     PANELS[tab](session, found)
 
 

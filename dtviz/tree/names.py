@@ -24,6 +24,12 @@ def names_by_leaf(names: Names, tree: Tree) -> dict[int, str]:
     return {leaf: name_of[key] for leaf, key in keys if key in name_of}
 
 
+def names_in_use(names: Names, tree: Tree) -> Names:
+    """Those whose conditions are a leaf's."""
+    keys = {_key(tree.schema, own) for own in leaf_conditions(tree).values()}
+    return tuple(pair for pair in names if pair[0] in keys)
+
+
 def with_columns_renamed(names: Names, new: dict[str, str]) -> Names:
     return tuple(
         (tuple(sorted((new.get(column, column), *rest) for column, *rest in key)), name)

@@ -217,9 +217,8 @@ def test_only_words_that_markdown_would_act_on_are_guarded(text, guarded):
 def test_with_sign_in_set_up_a_stranger_sees_only_the_button(start, monkeypatch):
     monkeypatch.setattr(st, "user", {"is_logged_in": False})
     app = start()
-    assert [button.key for button in app.at.button] == [
-        "sign_in"
-    ] and "session_key" not in app.at.session_state
+    assert [button.key for button in app.at.button] == ["sign_in"]
+    assert "session_key" not in app.at.session_state
 
 
 def test_without_graphviz_the_cause_is_named_and_the_picker_still_works(start, monkeypatch):

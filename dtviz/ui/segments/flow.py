@@ -10,11 +10,11 @@ from dtviz.explain.segments import doubt, portrait, unseen_sentence
 from dtviz.explain.verdicts import joined
 from dtviz.i18n import Translator
 from dtviz.project import Project
-from dtviz.tree.names import LONGEST_NAME, with_name
+from dtviz.tree.names import LONGEST_NAME, names_in_use, with_name
 from dtviz.ui.segments.state import SegmentsState, subject_of
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.component import mount
-from dtviz.ui.views.widgets import bound, say
+from dtviz.ui.views.widgets import bound, button, say
 
 
 @cached
@@ -85,3 +85,21 @@ def _segment(session: Session, found: Segments, rank: int) -> None:
         label_visibility="collapsed",
         width=190,
     )
+
+
+def unused_names_note(session: Session) -> None:
+    """A name stays in the project, and comes back with its segment, until the user removes it."""
+    project, t = session.project, session.t
+    if len(project.names) == len(project.segment_names):
+        return
+    used = project.cache.result(names_in_use, project.names, project.tree)
+    unused = [name for key, name in project.names if (key, name) not in used]
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        say(t("segments.unused_names", names=unused, count=len(unused)), "quiet")
+        button(
+            session,
+            t("segments.remove_names", count=len(unused)),
+            "remove_names",
+            lambda: session.commit(session.project.changed(names=used)),
+            version=lambda: (session.project.tree_id, session.project.names),
+        )
