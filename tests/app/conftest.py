@@ -3,13 +3,13 @@ import logging
 
 import pytest
 import streamlit as st
-from dtviz.ui.session.keeping.writer import WRITER
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from dtviz.ui.session import current
 from dtviz.ui.session.environment import KEEP
 from dtviz.ui.session.inbox import Inbox
+from dtviz.ui.session.keeping.keeper import stop_keeping
 from dtviz.ui.session.keeping.policy import DATA_FOLDER
 from dtviz.ui.session.owner import COOKIE
 from tests.shared import REPOSITORY
@@ -133,7 +133,7 @@ def start(caplog, cookies, monkeypatch, tmp_path):
         return drivers[-1]
 
     yield make
-    WRITER.finish()
+    stop_keeping()
     assert [error.value for driver in drivers for error in driver.at.exception] == []
     assert [
         r.exc_info for r in caplog.get_records("call") if r.name == "dtviz" and r.levelno >= logging.ERROR

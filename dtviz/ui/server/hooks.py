@@ -26,11 +26,10 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
         # A thread, since some browsers return only when they are closed.
         threading.Thread(target=streamlit_internals.open_browser, name="dtviz-browser", daemon=True).start()
     yield
-    from dtviz.ui.session.keeping.writer import (
-        WRITER,  # by now it is loaded; at the start it would delay the page
-    )
+    # By now it is loaded; at the start it would delay the page.
+    from dtviz.ui.session.keeping.keeper import stop_keeping
 
-    WRITER.finish()
+    stop_keeping()
 
 
 def send_without_delay() -> None:
