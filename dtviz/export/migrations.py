@@ -50,9 +50,9 @@ def _from_version_2(document: Record) -> None:
     document["weight"], document["origin"] = tree.get("weight_column"), None
     document.setdefault("outcome", None)
     document.setdefault("names", [])
-    learner = Recipe(settings["algorithm"], settings["convention"]).learner
+    usual = Recipe(settings["algorithm"], settings["convention"]).learner.defaults
     settings |= {
-        name: None for name in ("bins", "min_samples_split") if settings[name] == getattr(learner, name)
+        name: None for name in ("bins", "min_samples_split") if settings[name] == getattr(usual, name)
     }
     settings["test_share"], settings["chosen_alpha"] = settings["unseen_share"], settings.get("held_alpha")
     settings.setdefault("copies_together", False)

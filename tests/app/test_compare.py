@@ -14,7 +14,7 @@ from dtviz.export.sheets import xlsx_bytes
 from dtviz.project import Project
 from dtviz.prune.methods import CCP
 from dtviz.prune.size import Leaves
-from dtviz.ui.compare import field as compare_field
+from dtviz.ui.compare import lineup
 
 WITH_ID = {"sample": "loan", "columns": "[0,1,2,3,4]"}
 
@@ -173,7 +173,7 @@ def test_users_text_reaches_no_chart_as_a_tag(start):
 
 
 def test_a_large_table_waits_for_a_click_and_then_does_nothing_twice(start, monkeypatch):
-    monkeypatch.setattr(compare_field, "CELLS_FOR_FOLDS", 100)
+    monkeypatch.setattr(lineup, "CELLS_FOR_FOLDS", 100)
     app = start("compare", sample="iris").click("add_tree").set("compare_tab", "scores")
     assert not components(app, "headings")
     assert len(board(app.click("compare_start"))) == 5

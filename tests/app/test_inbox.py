@@ -25,7 +25,12 @@ def edited(app):
 
 
 def test_events_sent_again_are_applied_once_and_in_order(start):
-    app = start("grow", sample="credit").set("max_depth", 3).set("max_depth", 2).set("max_depth", 1)
+    app = (
+        start("grow", sample="credit", goal="answers")
+        .set("max_depth", 3)
+        .set("max_depth", 2)
+        .set("max_depth", 1)
+    )
     undo, redo = press(app.ticket("undo")), press(app.ticket("redo"))
     assert app.post(undo, undo, first=1).project.recipe.max_depth == 3
     assert app.post(undo, undo, first=1).project.recipe.max_depth == 3
@@ -63,7 +68,11 @@ def test_a_late_click_on_one_tree_selects_nothing_in_the_next(start):
 
 
 def test_a_press_uses_the_threshold_that_arrives_with_it(start):
-    app = start("grow", sample="iris").set("inspector_tab", "cuts").set("threshold_number_0.0", 4.0)
+    app = (
+        start("grow", sample="iris", goal="answers")
+        .set("inspector_tab", "cuts")
+        .set("threshold_number_0.0", 4.0)
+    )
     use, before = press(app.ticket("use_split")), app.project
     app.widget("threshold_number_0.0").set_value(99.0)
     assert app.post(use).project is before and "same way" in app.at.error[0].value
@@ -72,7 +81,7 @@ def test_a_press_uses_the_threshold_that_arrives_with_it(start):
 
 
 def test_nothing_offered_keeps_an_earlier_table_alive(start):
-    app = start("grow", sample="credit")
+    app = start("grow", sample="credit", goal="answers")
     tree = app.ticket("tree")
     assert tree not in app.go("data").set("sample", "iris").session.state(inbox.Inbox).offers
 

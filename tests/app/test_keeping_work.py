@@ -10,6 +10,7 @@ import streamlit as st
 from dtviz.draw import layout
 from dtviz.prune.methods import CCP, EBP
 from dtviz.ui.session import current, store
+from dtviz.ui.session.document import from_sample
 from dtviz.ui.session.environment import OPEN_FILE
 from dtviz.ui.session.links import link_query
 from dtviz.ui.session.owner import COOKIE
@@ -224,6 +225,7 @@ def test_with_sign_in_set_up_a_stranger_sees_only_the_button(start, monkeypatch)
 def test_without_graphviz_the_cause_is_named_and_the_picker_still_works(start, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
     layout._lay_out.cache_clear()
+    from_sample("loan", "en").project.cache._results.clear()
     app = start("grow").set("node", "0")
     assert "Graphviz could not be loaded" in app.at.warning[0].value
     assert len(app.at.get("graphviz_chart")) == 1 and "“has a job” wins" in app.text

@@ -1,12 +1,12 @@
 import pytest
 
 from dtviz.data.samples import SAMPLES
-from dtviz.project import Project
 from dtviz.ui.learn.course import LESSONS, CourseState
 from dtviz.ui.learn.exercise import by_the_book, splits_on_offer
 from dtviz.ui.learn.practice import PracticeState
 from dtviz.ui.learn.stage import Lessons
 from dtviz.ui.session.document import from_sample
+from tests.shared import without_rows
 
 TIED = b"first,second,class\na,x,yes\na,x,yes\nb,y,no\nb,y,no\nb,y,no\n"
 
@@ -116,7 +116,7 @@ def test_a_shortlist_of_cuts_holds_the_best():
 def test_practice_says_when_it_has_nothing_to_work_on(start):
     app = start().upload("same.csv", b"x,y\na,yes\nb,yes\na,yes\n").go("learn").set("topic", "practice")
     assert "nothing to practise" in app.text
-    app.session.commit(Project.of(app.project.tree))
+    app.session.commit(without_rows(app.project.tree))
     app.at.run()
     assert "Practice needs a table" in app.text
 

@@ -139,15 +139,11 @@ def test_an_upgrade_that_grows_other_trees_changes_no_kept_tree(keeping, monkeyp
     leaves, key, fit = app.project.tree.is_leaf.sum(), key_of(app), project_module.Fit
     restart()
     monkeypatch.setattr(
-        project_module, "Fit", StumpFit := type("StumpFit", (fit,), {"grown": property(stump_of)})
+        project_module, "Fit", lambda rows, recipe, *rest: fit(rows, replace(recipe, max_depth=1), *rest)
     )
     project = keeping("grow", key=key).project
     assert project.tree.is_leaf.sum() == leaves > 2 and not project.has_working
-    assert project.regrown().tree.is_leaf.sum() == 2 and isinstance(project.regrown().fit, StumpFit)
-
-
-def stump_of(fit):
-    return type(fit).__base__(fit.dataset, replace(fit.recipe, max_depth=1)).grown
+    assert project.regrown().tree.is_leaf.sum() == 2
 
 
 def test_keeping_grows_no_tree(root, monkeypatch):
@@ -332,7 +328,8 @@ def test_open_work_is_never_removed(keeping, root, monkeypatch):
     assert [keeping(key=key_of(app)).project.table.name for app in apps] == ["0.csv", "1.csv", "2.csv"]
 
 
-def test_an_address_still_opens_work_that_would_have_expired_while_no_server_ran(start, root):
+def test_an_address_still_opens_work_that_would_have_expired_while_no_server_ran(start, root, monkeypatch):
+    monkeypatch.setenv(KEEP, "1")
     new_work(root, "mine.csv")
     restart()
     age(root, 45)

@@ -16,7 +16,7 @@ from dtviz.export.segment_rows import top_rows
 from dtviz.prune.size import Leaves
 from dtviz.tree.routing import predict, single_leaves
 from dtviz.ui.segments.finding import own_rows
-from dtviz.ui.session.document import from_file
+from dtviz.ui.session.document import from_file, from_sample
 from dtviz.ui.session.links import document_from, link_query
 from tests.shared import REPOSITORY
 
@@ -48,8 +48,8 @@ def test_a_first_tree_leads_with_what_it_found_on_unseen_rows(start, algorithm):
     assert f"AUC {area:.2f} on 250 test rows" in app.text
 
 
-def test_a_link_opens_the_tree_that_it_always_did_or_the_one_it_was_made_from(start):
-    assert start("grow", sample="credit").project.tree.n_leaves == 5
+def test_a_link_opens_the_first_tree_or_the_one_it_was_made_from(start):
+    assert start("grow", sample="credit").project == from_sample("credit", "en").project
     app = start("grow", sample="churn").click("fewer_leaves").set("outcome", 0)
     again = document_from(dict(parse_qsl(link_query(app.session.document, "en"))), "en").project
     assert again == app.project and (again.recipe.goal, again.outcome) == ("rates", "no")

@@ -49,7 +49,7 @@ def test_the_learners_under_more_work_on_every_page(start, sample, language, alg
 
 
 def test_practical_holds_out_a_quarter_and_prunes(start):
-    app = start("grow", sample="credit")
+    app = start("grow", sample="credit", goal="answers")
     assert "on 250 test rows" in app.text and "always guessing the commonest: 70%" in app.text
     assert app.project.pruning == CCP() and app.project.tree.n_leaves < 20
     app.set("algorithm", "c45")
@@ -58,7 +58,7 @@ def test_practical_holds_out_a_quarter_and_prunes(start):
 
 
 def test_a_cost_makes_the_tree_catch_more_of_that_class(start):
-    app = start("grow", sample="credit")
+    app = start("grow", sample="credit", goal="answers")
 
     def bad_rows_caught():
         tree = app.project.tree
@@ -72,20 +72,20 @@ def test_a_cost_makes_the_tree_catch_more_of_that_class(start):
 
 @pytest.mark.parametrize("name", ["rep", "pep", "mep", "ebp"])
 def test_each_pruner_shows_verdicts_and_is_used_by_the_other_pages(start, name):
-    app = start("prune", sample="credit").set("method", name)
+    app = start("prune", sample="credit", goal="answers").set("method", name)
     assert app.project.pruning == METHODS[name]() and "As a subtree" in app.text
     assert f"pruned by {name.upper()} from" in app.go("grow").text
 
 
 def test_all_pruners_stand_side_by_side(start):
-    app = start("prune", sample="credit").set("prune_tab", "methods")
+    app = start("prune", sample="credit", goal="answers").set("prune_tab", "methods")
     assert all(f"({name.upper()})" in app.text for name in METHODS)
     assert "750 training rows and 250 test rows" in app.text
     assert "(PEP)" not in start("prune", sample="cpu").set("prune_tab", "methods").text
 
 
 def test_the_buttons_pick_the_lowest_and_the_simplest(start):
-    app = start("prune", sample="credit").click("lowest")
+    app = start("prune", sample="credit", goal="answers").click("lowest")
     validation, lowest = app.project.fit.validation("impurity"), app.project.tree.n_leaves
     assert lowest == app.project.fit.sequence("impurity").leaves[validation.error.argmin()]
     assert app.click("simplest").project.tree.n_leaves < lowest
@@ -108,7 +108,7 @@ def test_a_tree_can_be_built_from_a_bare_root(start):
 
 
 def test_a_typed_threshold_is_priced_then_applied(start):
-    app = start("grow", sample="iris").set("inspector_tab", "cuts")
+    app = start("grow", sample="iris", goal="answers").set("inspector_tab", "cuts")
     app.set("threshold_number_0.0", 99.0)
     assert "same way" in app.at.warning[0].value
     app.set("threshold_number_0.0", 4.0)

@@ -11,12 +11,11 @@ from dtviz.data.samples import SAMPLES
 from dtviz.data.table import Table
 from dtviz.evaluate.headline import headline
 from dtviz.export.project_file import project_bytes, read_project
-from dtviz.export.script import rebuild_script
-from dtviz.i18n import Translator
 from dtviz.project import Project
 from tests.shared import TABLES
 
 LEAKY = dtviz.read_table(TABLES / "duplicate-leak" / "train.csv")
+ROW_BY_ROW = np.packbits(np.random.default_rng(0).random(len(LEAKY)) < 0.25).tobytes()
 
 
 def project_of(frame, **settings):
@@ -33,7 +32,7 @@ def test_a_coin_toss_scores_like_one():
     scores = [headline(project_of(LEAKY, test_share=0.25, seed=seed)) for seed in range(10)]
     assert {score.rows for score in scores} == {100}
     assert np.mean([score.value for score in scores]) == pytest.approx(0.5, abs=0.1)
-    assert headline(project_of(LEAKY, test_share=0.25, copies_together=False)).value > 0.9
+    assert headline(project_of(LEAKY, test_share=0.25, held_out=ROW_BY_ROW)).value > 0.9
 
 
 @pytest.mark.parametrize("oversampled", [False, True])
@@ -54,18 +53,11 @@ def test_the_copies_are_named_and_can_be_removed():
     assert advice.parameters == {"count": 300} and len(frame) == 100 and not advice_on(frame)
 
 
-@pytest.mark.parametrize("together", [False, True])
-def test_a_saved_project_keeps_its_hold_out(together):
-    project = project_of(LEAKY, test_share=0.25, copies_together=together)
+@pytest.mark.parametrize("held_out", [b"", ROW_BY_ROW], ids=["drawn", "given"])
+def test_a_saved_project_keeps_its_hold_out(held_out):
+    project = project_of(LEAKY, test_share=0.25, held_out=held_out)
     opened = read_project(project_bytes(project, with_table=True), "p.dtviz")
     assert opened.has_working and opened.test_rows.rows.tolist() == project.test_rows.rows.tolist()
-
-
-def test_the_script_holds_out_the_same_rows(monkeypatch):
-    monkeypatch.chdir(TABLES / "duplicate-leak")
-    project, names = project_of(LEAKY, test_share=0.25).changed(table=Table(LEAKY, "train.csv")), {}
-    exec(rebuild_script(project, Translator()), names)
-    assert names["test"].index.tolist() == project.test_rows.rows.tolist()
 
 
 def natural_tables():

@@ -17,7 +17,6 @@ from dtviz.explain.case import Case
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.what_if import alternatives
 from dtviz.i18n import Translator
-from dtviz.project import Project
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.decisions import apply
 from dtviz.prune.ebp import prune_error_based
@@ -29,6 +28,7 @@ from dtviz.tree.layout import BY_SHARE, STAYS, Comparison
 from dtviz.tree.split import Branches, Cut, Groups, Surrogate
 from tests.export.models import assert_same_answers, records
 from tests.export.test_code import module_of, run_in_sqlite
+from tests.shared import without_rows
 
 t = Translator()
 AGE, COLOUR, SIZE = range(3)
@@ -114,7 +114,7 @@ def chance_of_yes(row):
 
 @pytest.fixture(params=[False, True], ids=["classes", "regression"])
 def model(request):
-    return estimator_for(Project.of(hand_built(request.param)))
+    return estimator_for(without_rows(hand_built(request.param)))
 
 
 def test_it_predicts_as_worked_by_hand(model):
@@ -132,7 +132,7 @@ def test_its_sql_and_python_agree_on_every_row(model):
 
 
 def test_its_written_rules_agree_on_every_row_and_say_where_blanks_go():
-    text = estimator_for(Project.of(hand_built())).to_rules()
+    text = estimator_for(without_rows(hand_built())).to_rules()
     rules = re.findall(r"if (.*), then y = (\w+)", text, re.MULTILINE)
     assert len(rules) == len(LEAVES)
     for row in records(ROWS[ROWS["colour"].isin(list("abcd"))].dropna()):
@@ -154,7 +154,7 @@ def test_rows_are_counted_and_rates_are_weighted():
     tree = hand_built()
     third = RuleBook(tree).frame(t).iloc[2]
     assert (third["answer"], third["rows"], third["rate"]) == ("no", 5, pytest.approx(0.6))
-    root = estimator_for(Project.of(tree)).to_dict()
+    root = estimator_for(without_rows(tree)).to_dict()
     assert (root["n"], root["rows"], root["thresholds"]) == (37.75, 40, [30, 50])
 
 
@@ -195,7 +195,7 @@ def test_it_is_pruned_by_its_weights():
     assert sequence.leaves.tolist() == [7, 6, 4, 1]
     pruned = sequence.prune(0.0).tree
     assert pruned.rows[pruned.node_at((2,))] == 10 and pruned.is_leaf[pruned.node_at((2,))]
-    model = estimator_for(Project.of(pruned))
+    model = estimator_for(without_rows(pruned))
     assert_same_answers(run_in_sqlite(model, ROWS), model, ROWS)
 
     rows = answered_rows(CLASSES, ROWS.assign(y=model.predict(ROWS)))

@@ -50,6 +50,6 @@ def test_cuts_that_the_search_rules_out_unseen_are_none_of_the_oracles(seed):
     X = pd.DataFrame(noisy.round(1 + seed % 2), columns=["n1", "n2", "n3", "n4"])
     X = X.mask(random.random(X.shape) < 0.05 * (seed % 3))
     y = pd.Series(np.where((abs(hidden) > 1.5) ^ (random.random(240) < 0.04), "p", "q"))
-    settings = {"max_depth": 4, "class_weight": {"p": 2.5, "q": 0.7} if seed > 4 else None}
+    settings = {"max_depth": 4, "class_weight": {"p": 2.5, "q": 0.7} if seed > 4 else {}}
     oracle = oracle_for("cart", X, y, **settings)
     assert_same_as_oracle(estimator("cart", **settings).fit(X, y), oracle, oracle.grow(), X)

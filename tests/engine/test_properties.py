@@ -97,15 +97,13 @@ def large_table(kind, blanks, text=True):
         ("rpart-regression", 0.05, True, None),
     ],
 )
-def test_threads_and_late_surrogates_give_the_plain_tree(kind, blanks, text, pruning, monkeypatch):
+def test_threads_give_the_plain_tree(kind, blanks, text, pruning, monkeypatch):
     X, y = large_table(kind, blanks, text)
     probe = X[:500].mask(np.random.default_rng(1).random((500, X.shape[1])) < 0.3)
     settings = {"max_depth": 4 if kind == "id3" else 9, "pruning": pruning}
     quick = estimator(kind, **settings).fit(X, y)
-    assert quick.project_.fit.grown.is_outline == (not blanks and kind not in ("id3", "c45", "j48"))
     found = answers(quick, X), answers(quick, probe), quick.to_dict()
     monkeypatch.setattr(grower, "CELLS_WORTH_THREADS", np.inf)
-    monkeypatch.setattr(grower, "CELLS_WORTH_OUTLINE", np.inf)
     plain = estimator(kind, **settings).fit(X, y)
     np.testing.assert_array_equal(
         found[0], np.concatenate([answers(plain, X[:9000]), answers(plain, X[9000:])])

@@ -172,7 +172,7 @@ def test_an_edit_lands_on_the_node_shown_after_subtree_raising():
 def test_refitting_learns_from_the_given_rows_alone(kind):
     X, y = table(kind, 3)
     some = np.flatnonzero(X["c1"] != "a")
-    project = project_for(kind, size=dtviz.CCP(0.01))
+    project = project_for(kind, pruning=dtviz.CCP(0.01))
     alone = estimator(kind, pruning=dtviz.CCP(0.01)).fit(X.iloc[some], y.iloc[some]).project_.tree
     np.testing.assert_array_equal(project.refit(some).statistics, alone.statistics)
     for split in splits_for(kind):
@@ -194,18 +194,18 @@ def test_a_grouping_of_id3s_ranges_survives_a_fold_with_fewer_of_them():
 @pytest.mark.parametrize(
     ("kind", "changes", "kept"),
     [
-        ("cart", {"pruning": dtviz.REP()}, True),
+        ("cart", {"size": dtviz.REP()}, True),
         ("cart", {"seed": 1}, True),
         ("cart", {"max_depth": 1}, True),
         ("cart", {"class_weight": "balanced"}, True),
-        ("id3", {"pruning": dtviz.PEP()}, True),
+        ("id3", {"size": dtviz.PEP()}, True),
         ("cart", {"convention": "rpart"}, False),
         ("cart", {"algorithm": "c45"}, False),
         ("cart", {"features": ("c1", "n1")}, False),
         ("cart", {"test_share": 0.25}, False),
         ("id3", {"bins": 3}, False),
         ("id3", {"class_weight": (("p", 0),)}, False),
-        ("id3", {"pruning": dtviz.REP()}, False),
+        ("id3", {"size": dtviz.REP()}, False),
     ],
 )
 def test_edits_last_as_long_as_they_mean_the_same(kind, changes, kept):

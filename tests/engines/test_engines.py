@@ -8,13 +8,13 @@ import pytest
 
 import dtviz
 from dtviz.api.estimators import estimator_for
-from dtviz.project import Project
 from tests.engine.test_hand_built import ROWS, hand_built
 from tests.export import models
 from tests.export.messy import WRITERS, text_rows
 from tests.export.models import assert_same_answers, quoted, records, sql_types
 from tests.export.test_one_meaning import answers_in_the_app, assert_right_or_none, messy_model
 from tests.export.test_prepared import NEW, prepared
+from tests.shared import without_rows
 
 EVERY_MODEL = [
     *models.EVERY_MODEL,
@@ -39,7 +39,7 @@ RAW_TYPES = {
 def fitted(name):
     source, _, kind = name.partition(":")
     if source == "by hand":
-        return estimator_for(Project.of(hand_built(kind == "regression"))), ROWS
+        return estimator_for(without_rows(hand_built(kind == "regression"))), ROWS
     if source == "truth":  # as a file writes it
         model = dtviz.ID3Classifier().fit(pd.DataFrame({"flag": ["TRUE", "FALSE", None]}), list("abc"))
         return model, pd.DataFrame(

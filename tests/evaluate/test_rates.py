@@ -132,4 +132,4 @@ def test_a_hand_edit_changes_only_its_own_subtree_and_counts_once(goal, max_leav
         )
         assert before == after and edited.hand_edits == 1
         assert (path in shape(edited)) == tree.is_leaf[node]
-        assert steer.without_edits(edited).changed(size=Leaves(max_leaves)) == project
+        assert steer.without_edits(edited) == project

@@ -105,12 +105,12 @@ def test_the_command_gives_the_same_tree_and_table(tmp_path, capsys):
     X, y, _ = table(0)
     X.assign(left=y).to_csv(file := tmp_path / "a.csv", index=False)
     saved = str(tmp_path / "a.dtviz")
-    assert main(["fit", str(file), "--target", "left", "--goal", "rates", "--save", saved]) == 0
+    assert main(["fit", str(file), "--target", "left", "--test-share", "0", "--save", saved]) == 0
     model, printed = dtviz.recommend(X, y, goal="rates"), capsys.readouterr()
     assert printed.out == model.to_rules() and "of all “left = yes”" in printed.err
     assert main(["export", saved, "--format", "segments"]) == 0
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(capsys.readouterr().out)), model.segments())
-    assert main(["fit", str(file), "--target", "left", "--max-leaves", "3"]) == 0
+    assert main(["fit", str(file), "--target", "left", "--preset", "textbook", "--max-leaves", "3"]) == 0
     assert capsys.readouterr().out == dtviz.CARTClassifier(max_leaves=3).fit(X, y).to_rules()
 
 

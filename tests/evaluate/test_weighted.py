@@ -32,7 +32,7 @@ from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.prune.methods import CCP
 from dtviz.tree.conditions import leaf_conditions
-from tests.shared import SHARED, needs_shared
+from tests.shared import SHARED, needs_shared, run_script, without_rows
 
 EN = Translator("en")
 LEVELS = ["not", "notvery", "somewhat", "very"]
@@ -180,7 +180,7 @@ def test_a_trait_is_a_weighted_mean():
 
 def test_without_its_rows_a_weighted_tree_keeps_its_rates_and_gives_no_intervals():
     project = survey()
-    stored = Project.of(project.tree)
+    stored = without_rows(project.tree)
     own, recorded = segments(project).training, segments(stored).training
     assert recorded.value == pytest.approx(own.value)
     assert np.isnan(recorded.interval).all()
@@ -227,14 +227,9 @@ def test_an_export_names_the_weights(kind):
     )
 
 
-def test_the_script_keeps_weights_and_order_through_a_csv_file(tmp_path, monkeypatch):
-    project = survey()
-    project.table.frame.to_csv(tmp_path / "survey.csv", index=False)
-    project = project.changed(table=Table(project.table.frame, "survey.csv"))
+def test_the_script_keeps_weights_and_order(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(export(project, "script", EN), names)
-    assert names["model"].to_rules() == RuleBook(project.tree).text(EN)
+    assert run_script(survey())["model"].to_rules() == RuleBook(survey().tree).text(EN)
 
 
 def test_an_edge_names_only_the_levels_that_can_reach_it():

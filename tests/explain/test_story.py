@@ -18,6 +18,7 @@ from dtviz.export.formats import export
 from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.tree.split import Cut, Groups
+from tests.shared import without_rows
 
 EN = Translator("en")
 BLANKS = ["size", "kind"]
@@ -256,7 +257,7 @@ def test_only_a_winner_is_said_to_make_the_most_difference():
 @pytest.mark.parametrize("name", ["rates", "regression", "classes"])
 def test_a_tree_without_its_table_tells_the_same_numbers(name):
     steps = story_data(project(name), EN)["steps"]
-    stored = story_data(Project.of(project(name).tree), EN)["steps"]
+    stored = story_data(without_rows(project(name).tree), EN)["steps"]
     assert [step["detail"] for step in stored[1:-1]] == [step["detail"] for step in steps[1:-1]]
     assert "without its table" in stored[-1]["detail"] and not stored[1]["why"]["rivals"]
 

@@ -67,7 +67,7 @@ def test_id3s_ranges_are_shortened_too():
 
 def test_a_saved_tree_keeps_no_short_forms_of_splits_that_were_pruned(tmp_path):
     model = shortened(fitted(np.pi * np.arange(1, 9), "aaaabbba", max_leaves=2))
-    assert len(model.project_.fit.grown.schema.columns[0].short_forms) == 2
+    assert len(dict(model.project_.fit.grown.schema.columns[0].short_forms)) == 2
     dtviz.save(model, tmp_path / "tree.dtviz")
     (pair,) = dtviz.load(tmp_path / "tree.dtviz").project_.tree.schema.columns[0].short_forms
     assert pair == (pytest.approx(4.5 * np.pi), 14.1)

@@ -21,7 +21,7 @@ import dtviz
 from dtviz.cli import main
 from dtviz.data.parsers.spelling import Formatted
 from dtviz.data.reading import ReadOptions
-from dtviz.export import pictures, project_file
+from dtviz.export import pictures, project_record
 from dtviz.export.cells import shown
 from dtviz.export.scored import score_file
 from dtviz.i18n import Translator
@@ -330,7 +330,7 @@ def test_a_font_that_no_pdf_can_hold_is_named(fit, monkeypatch):
 
 def test_what_could_not_be_opened_is_not_saved(fit, monkeypatch):
     model = fit(SMALL)
-    monkeypatch.setattr(project_file, "tree_record", lambda tree: {})
+    monkeypatch.setattr(project_record, "tree_record", lambda tree: {})
     with pytest.raises(dtviz.DtvizError, match="was not saved"):
         dtviz.save(model, "again.dtviz")
     assert not Path("again.dtviz").exists()

@@ -14,7 +14,10 @@ import pytest
 import dtviz
 from dtviz.cli import main
 from dtviz.data.samples import SAMPLES
+from dtviz.explain.rules import RuleBook
 from dtviz.export.kinds import FORMATS
+from dtviz.i18n import Translator
+from dtviz.ui.session.document import from_file
 from tests.shared import REPOSITORY, TABLES
 
 
@@ -46,6 +49,7 @@ def test_fit_prints_rules_and_tells_what_it_left_out(run):
 
 def test_flags_become_the_estimators_parameters(run):
     flags = "--algorithm c45 --convention j48 --confidence 0.1 --no-subtree-raising --max-depth 3 --seed 4"
+    flags += " --preset textbook"
     _, out, _ = run(
         f"fit credit.csv --target class {flags} --class-weight bad=5 --exclude purpose --save a.dtviz"
     )
@@ -57,9 +61,17 @@ def test_flags_become_the_estimators_parameters(run):
     assert dtviz.load("a.dtviz").get_params() == model.get_params()
 
 
-def test_the_practical_preset_gives_test_rates(run):
-    _, out, err = run("fit credit.csv --target class --preset practical --columns duration checking_status")
-    assert "test rows" in out.splitlines()[0] and "of 250 test rows" in err[-1]
+def test_fit_grows_the_apps_first_tree(run):
+    _, out, err = run("fit credit.csv --target class")
+    project = from_file(Path("credit.csv").read_bytes(), "credit.csv").project
+    assert out == RuleBook.of(project).text(Translator()) and project.tree.n_leaves < 13
+    assert any(re.match(r"AUC 0\.[67]\d on 250 test rows", line) for line in err)
+
+
+@pytest.mark.parametrize("flags", ["--bins 3", "--significance 0.1", "--algorithm chaid --min-gain 0.1"])
+def test_a_flag_that_would_do_nothing_is_refused(run, flags):
+    status, out, (refusal,) = run(f"fit credit.csv --target class {flags}")
+    assert (status, out) == (2, "") and flags.split()[-2] in refusal and "--algorithm" in refusal
 
 
 @pytest.mark.parametrize("algorithm", ["id3", "c45"])

@@ -10,26 +10,24 @@ import pytest
 from PIL import Image
 
 import dtviz
-from dtviz.data.roles import default_features, guess_task
+from dtviz.change import first_project, with_original
+from dtviz.data.reading import ReadOptions, read
 from dtviz.data.samples import SAMPLES
 from dtviz.data.table import Table
 from dtviz.draw.colours import class_colour
 from dtviz.export.formats import export
-from dtviz.export.project_file import save_project
 from dtviz.i18n import Translator
-from dtviz.project import Project
+from dtviz.project import Origin
+from dtviz.ui.session.document import from_file
 from tests.export.models import fitted
-from tests.shared import TABLES
+from tests.shared import TABLES, run_script
 
 t = Translator()
 
 
 def project_on(path, target=None):
-    frame = dtviz.read_table(path)
-    target = target or frame.columns[-1]
-    return Project(
-        Table(frame, path.name), target, guess_task(frame[target]), default_features(frame, target)
-    )
+    project = first_project(read(path.read_bytes(), path.name), Origin(path.name, ReadOptions()), target)
+    return project.with_preset("textbook")
 
 
 def two_leaves(first, second):
@@ -120,6 +118,7 @@ def test_the_script_grows_the_same_tree(
     path, target, preset, algorithm, settings, has_equivalent, monkeypatch
 ):
     project = project_on(path, target).with_preset(preset, algorithm).with_recipe(**settings).changed(seed=3)
+    project = project.changed(test_share=0)
     monkeypatch.chdir(path.parent)
     names = {}
     exec(export(project, "script", t), names)
@@ -138,10 +137,27 @@ def test_the_script_takes_fractions_as_classes(monkeypatch):
     assert names["model"].classes_.tolist() == [1e-9, 3e-9]
 
 
-def test_the_script_of_an_edited_tree_loads_its_project(tmp_path, monkeypatch):
-    model, _ = fitted("edited:cart")
+@pytest.mark.parametrize("change", ["edited", "held out", "corrected"])
+def test_the_script_loads_a_tree_that_an_estimator_cannot_grow(change, tmp_path, monkeypatch):
+    project = project_on(SAMPLES["iris"].path("en"))
+    project = {
+        "edited": fitted("edited:cart")[0].project_,
+        "held out": project.with_preset("practical"),
+        "corrected": with_original(project, Table(project.table.frame[30:], project.table.name)),
+    }[change]
     monkeypatch.chdir(tmp_path)
-    save_project(model.project_, "y.dtviz", with_table=False)
-    names = {}
-    exec(export(model.project_, "script", t), names)
-    assert names["model"].to_rules() == model.to_rules()
+    assert export(run_script(project)["model"].project_, "python", t) == export(project, "python", t)
+
+
+def test_the_script_reads_the_sheet_that_was_chosen(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pd.ExcelWriter("years.xlsx") as book:
+        for sheet, (low, high) in {"2023": ("no", "yes"), "2024": ("yes", "no")}.items():
+            pd.DataFrame({"x": range(20), "y": [low] * 10 + [high] * 10}).to_excel(
+                book, sheet_name=sheet, index=False
+            )
+    project = from_file(
+        (tmp_path / "years.xlsx").read_bytes(), "years.xlsx", ReadOptions(sheet="2024")
+    ).project
+    exec(export(project, "script", t), names := {})
+    assert names["model"].predict(pd.DataFrame({"x": [0, 19]})).tolist() == ["yes", "no"]

@@ -18,8 +18,8 @@ from dtviz.export.figure import Figure, Look, figure_for
 from dtviz.export.formats import export
 from dtviz.export.slides import slides_bytes
 from dtviz.i18n import Translator
-from dtviz.project import Project
 from tests.export.models import fitted
+from tests.shared import without_rows
 
 t = Translator()
 
@@ -77,7 +77,7 @@ def test_a_diagram_runs_across_only_where_it_would_print_too_small():
 @pytest.mark.parametrize("kind", ["svg", "html"])
 def test_exported_regression_nodes_show_their_distribution_if_the_rows_are_there(kind):
     project = balanced(2)
-    with_rows, without = (export(one, kind, t).decode() for one in (project, Project.of(project.tree)))
+    with_rows, without = (export(one, kind, t).decode() for one in (project, without_rows(project.tree)))
     assert with_rows.count('class="spread"') == 7 and "histograms: 0.03 to 2.97" in with_rows
     assert "spread" not in without and "histograms" not in without
 

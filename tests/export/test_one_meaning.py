@@ -43,7 +43,11 @@ def answers_in_the_app(model, file):
 def messy_model(folder, seed):
     content, separator, is_plain = messy_file(seed)
     algorithm = ALGORITHMS[(seed + seed // len(WRITERS)) % len(ALGORITHMS)]
-    return *saved_model(folder, content, "--algorithm", algorithm), separator, is_plain
+    return (
+        *saved_model(folder, content, "--algorithm", algorithm, "--preset", "textbook"),
+        separator,
+        is_plain,
+    )
 
 
 def assert_right_or_none(given, expected, is_plain):

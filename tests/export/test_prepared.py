@@ -27,6 +27,7 @@ from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.ui.session.document import from_file
 from tests.export.messy import in_duckdb, in_sqlite
+from tests.shared import run_script
 
 T = Translator()
 EDUCATION = {"lessHS": "No diploma", "HS": "School", "somePS": "School", "uni": "It's a degree"}
@@ -128,9 +129,7 @@ def test_every_way_of_scoring_raw_rows_gives_the_answers_of_a_table_prepared_by_
         assert [module["predict"](row) for row in rows] == expected
 
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "survey.csv").write_bytes(as_file(RAW))
-    exec(export(project, "script", T), script := {})
-    assert script["model"].to_dict() == model.to_dict()
+    assert run_script(project)["model"].to_dict() == model.to_dict()
 
 
 def test_the_script_repeats_weights_a_range_of_dates_and_the_hold_out(tmp_path, monkeypatch):
@@ -138,16 +137,14 @@ def test_the_script_repeats_weights_a_range_of_dates_and_the_hold_out(tmp_path, 
     raw = pd.concat([RAW, RAW.head(30)]).assign(
         w=np.arange(270) % 4, day=pd.date_range("2024-01-01", periods=270)
     )
-    raw.to_csv("survey.csv", index=False)
     project = with_weight(from_file(as_file(raw), "survey.csv").project, "w")
     project = with_features(with_target(project, "view"), RAW.columns[:-1])
     since = Selection(least=pd.Timestamp("2024-01-09").timestamp())
     project = with_steps(
         project, [Rename("w", "Weight"), KeepRows("day", since), DropRows("view", ("n.c.",))]
     )
-    exec(export(project, "script", T), script := {})
     assert project.test_share and len(project.tree) > 1
-    assert script["model"].to_dict() == estimator_for(project).to_dict()
+    assert run_script(project)["model"].to_dict() == estimator_for(project).to_dict()
 
 
 def test_the_query_is_sound_in_every_dialect():

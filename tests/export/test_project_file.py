@@ -64,10 +64,7 @@ def test_a_loaded_model_is_the_saved_one(name, with_table, tmp_path):
     assert loaded.predict(rows).tolist() == model.predict(rows).tolist()
     assert (loaded.to_rules(), loaded.to_sql()) == (model.to_rules(), model.to_sql())
     assert loaded.project_.edits == model.project_.edits
-    assert (loaded.project_.has_working, loaded.project_.table is not None) == (
-        with_table,
-        with_table,
-    )
+    assert loaded.project_.has_working == loaded.project_.table.has_rows == with_table
 
 
 @pytest.mark.parametrize(
@@ -79,12 +76,12 @@ def test_files_of_every_version_still_open(file):
     expected = pd.read_csv(file.with_name("answers.csv"), keep_default_na=False, na_values=[""])
     answers = expected[name].tolist()
     assert model.predict(expected).tolist() == (pytest.approx(answers) if "regression" in name else answers)
-    assert (model.project_.table is not None) == name.endswith("table")
+    assert model.project_.table.has_rows == name.endswith("table")
 
 
 def test_a_version_2_file_keeps_its_goal_size_outcome_and_names():
     project = dtviz.load(VERSION_2 / "rates-with-table.dtviz").project_
-    assert (project.recipe.goal, project.outcome, project.max_leaves) == (
+    assert (project.recipe.goal, project.outcome, project.size.count) == (
         "rates",
         "高",
         project.tree.n_leaves,
@@ -132,7 +129,8 @@ def test_a_saved_tree_that_the_rows_no_longer_grow_stays_until_the_user_gives_it
 def test_rows_that_a_saved_tree_learnt_from_never_become_its_test_rows():
     project = fitted("mixed:cart")[0].project_.changed(test_share=0.25)
     document, parts = unpacked(project.changed(test_table=Table(project.table.frame[:50])), with_table=True)
-    document["settings"]["max_depth"] = 1
+    document["version"] = 2  # in which a test file ended the hold-out
+    document["settings"] |= {"max_depth": 1, "unseen_share": 0.0}
     assert read_project(packed(document, parts), "a.dtviz").changed(test_table=None).test_rows is None
 
 

@@ -133,7 +133,7 @@ def split_compare(stage: Stage) -> None:
 def split_repeat(stage: Stage) -> None:
     project = stage.sample("loan", "id3")
     view = stage.view(project)
-    stage.tell(quantities=int((~project.tree.is_leaf).sum()), leaves=project.tree.n_leaves)
+    stage.tell(questions=int((~project.tree.is_leaf).sum()), leaves=project.tree.n_leaves)
     left, right = stage.columns()
     with left:
         view.show(steps=True)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from dtviz.ui.session.inbox import Handlers, Inbox, Post, Version, offer
 from dtviz.ui.session.session import Session
@@ -55,7 +54,7 @@ def acknowledge(session: Session) -> None:
     _component("outbox")(key=_OUTBOX, data=data, on_post_change=lambda: None)
 
 
-def mark_revision(place: DeltaGenerator) -> None:
+def mark_revision(place: Any) -> None:
     """Draw this last: to the browser, a run that was cut short looks just like one that ended."""
     place.html(f'<span data-revision="{st.session_state[_REVISION]}"></span>')
 
