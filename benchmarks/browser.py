@@ -68,7 +68,9 @@ def algorithm_changes(app: App) -> float:
     """Each round has a new seed, so that every tree is grown, cross-validated and laid out afresh."""
     times = []
     for seed in sized((1, 2, 3), (1,)):
-        app.open(f"grow?sample=credit&algorithm=id3&pruning=none&max_depth=9&test_share=0.25&seed={seed}")
+        app.open(
+            f"grow?sample=credit&goal=answers&algorithm=id3&pruning=none&max_depth=9&test_share=0.25&seed={seed}"
+        )
         buttons = [
             app.widget("algorithm").locator("button", has_text=name) for name in ("C4.5", "CART", "ID3")
         ]
@@ -80,7 +82,7 @@ def size_changes(app: App) -> float:
     """One step down from each of several trees, so that no size has been drawn before."""
     times = []
     for seed in range(1, REPEATS + 1):
-        app.open(f"grow?sample=credit&max_leaves=12&pruning=none&test_share=0.25&seed={seed}")
+        app.open(f"grow?sample=credit&goal=answers&max_leaves=12&pruning=none&test_share=0.25&seed={seed}")
         fewer = app.widget("size").locator("button:visible").first
         times.append(median_click(app, [fewer], ".dtviz-tree .frame"))
     return statistics.median(times)
@@ -181,7 +183,7 @@ def empty_rerun(browser: Any, folder: Path) -> float:
 
 def warm(browser: Any, address: str) -> App:
     """A window on a server that has loaded its kernels."""
-    return App(browser, address).open("prune?sample=credit")
+    return App(browser, address).open("prune?sample=credit&goal=answers")
 
 
 def start() -> None:
@@ -202,9 +204,9 @@ def clicks() -> None:
     with chromium() as (browser, folder):
         empty = empty_rerun(browser, folder)
         with running_server() as address:
-            app = warm(browser, address).open("grow?sample=credit&pruning=none&test_share=0")
+            app = warm(browser, address).open("grow?sample=credit&goal=answers&pruning=none&test_share=0")
             show("German credit: node click, arithmetic", node_clicks(app), empty)
-            app.open("grow?sample=credit&pruning=none&test_share=0.25")
+            app.open("grow?sample=credit&goal=answers&pruning=none&test_share=0.25")
             show("German credit: node click, picture", node_clicks(app), empty)
             show("German credit: algorithm to new tree", algorithm_changes(app), empty)
             show("German credit: size to new tree", size_changes(app), empty)
@@ -212,7 +214,7 @@ def clicks() -> None:
 
 def dragging() -> None:
     with chromium() as (browser, folder), running_server() as address:
-        app = App(browser, address).open("prune?sample=credit&pruning=none&test_share=0")
+        app = App(browser, address).open("prune?sample=credit&goal=answers&pruning=none&test_share=0")
         app.page.locator('[data-role="expand"]').click()
         nodes = app.settle().page.locator("[data-path]").count()
         frames = app.page.locator("[data-role=alpha]").evaluate(DRAG)

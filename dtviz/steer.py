@@ -111,12 +111,12 @@ def _within(path: Path, top: Path) -> bool:
 def _replacing(project: Project, node: int, new: list[Edit]) -> Project:
     """Put new edits in place of all at or under a node, and hold the splits above it where they are."""
     grown, path = project.fit.grown, _grown_path(project, node)
-    held = {
+    pinned = {
         path[:depth]: Edit(path[:depth], grown.split(above), by_hand=False)
         for depth, above in enumerate(grown.lineage(grown.node_at(path))[:-1])
     }
-    held |= {edit.path: edit for edit in project.edits if not _within(edit.path, path)}
-    return _with_edits(project, [*held.values(), *new], path)
+    pinned |= {edit.path: edit for edit in project.edits if not _within(edit.path, path)}
+    return _with_edits(project, [*pinned.values(), *new], path)
 
 
 def _with_edits(project: Project, edits: list[Edit], path: Path) -> Project:

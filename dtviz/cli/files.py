@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dtviz.data.reading import Question, ReadOptions
+from dtviz.data.reading import Ambiguity, ReadOptions
 from dtviz.data.reading.options import DOUBTFUL_ROWS
 from dtviz.errors import DtvizError
 from dtviz.export.disk import write_file
@@ -25,7 +25,7 @@ def read_options(options: Namespace) -> ReadOptions:
     )
 
 
-def refuse_unsettled(questions: Sequence[Question]) -> None:
+def refuse_unsettled(questions: Sequence[Ambiguity]) -> None:
     if questions:
         raise DtvizError(f"cli.ask_{questions[0].code}", **questions[0].parameters)
 

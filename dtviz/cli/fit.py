@@ -59,7 +59,7 @@ def run(options: Namespace, t: Translator) -> None:
         ],
     )
     used = {target, *(options.columns or frame.columns)} - set(options.exclude)
-    refuse_unsettled([question for question in reading.questions if question.parameters["column"] in used])
+    refuse_unsettled([question for question in reading.ambiguities if question.parameters["column"] in used])
     project = _with_settings(_with_roles(first_project(reading, origin, target), options), options)
     table = project.table
     _check_target(project, t)
@@ -68,7 +68,9 @@ def run(options: Namespace, t: Translator) -> None:
         save_project(project, options.save, with_table=options.with_table)
     # Remarks wait until nothing can be refused, so that a refusal stands alone.
     remark(
-        note.message(t) for note in reading.notes if note.warning and not is_settled(note, table.preparation)
+        note.message(t)
+        for note in reading.remarks
+        if note.warning and not is_settled(note, table.preparation)
     )
     remark(_remarks(table.frame, project, options, t))
     print(rules, end="", flush=True)

@@ -20,7 +20,7 @@ def run(options: Namespace, t: Translator) -> None:
     scored = score_file(
         tree, read_file(options.file), Path(options.file).name, read_options(options), project.segment_names
     )
-    refuse_unsettled(scored.questions)
+    refuse_unsettled(scored.ambiguities)
     as_workbook = output is not None and output.lower().endswith(".xlsx")
     if as_workbook:
         deliver(scored.xlsx(t), output)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dtviz.data.preparing import blanks_step, notation_of, value_counts
-from dtviz.data.reading import Note, Reading
+from dtviz.data.reading import Reading, Remark
 from dtviz.data.roles import kind_of
 from dtviz.data.scales import usual_order
 from dtviz.data.schema import as_text
@@ -52,7 +52,7 @@ def _are_answers(values: list[str]) -> bool:
 
 def codes_met(reading: Reading) -> list[Blanks]:
     """Words for "no answer" that the reader took as blanks among numbers. Steps reach exports too."""
-    found = (note.parameters for note in reading.notes if note.code == "strays_number")
+    found = (note.parameters for note in reading.remarks if note.code == "strays_number")
     return [
         blanks_step(reading.frame[strays["column"]], strays["words"])
         for strays in found
@@ -60,7 +60,7 @@ def codes_met(reading: Reading) -> list[Blanks]:
     ]
 
 
-def is_settled(note: Note, preparation: Preparation) -> bool:
+def is_settled(note: Remark, preparation: Preparation) -> bool:
     """Whether the reader's remark that words kept a column from being numbers no longer holds."""
     is_number = preparation.kind_of(note.parameters.get("column", "")) == "number"
     return is_number and note.code in ("mixed_number", "levels")

@@ -11,7 +11,7 @@ from dtviz.data.cells.spec import ColumnSpec
 from dtviz.data.cells.text import by_key, clean, key_of
 from dtviz.data.encoding import encode_target, unseen_categories
 from dtviz.data.preparing import column_for_scoring, is_among, outside_filters
-from dtviz.data.reading import ColumnForm, Conventions, Note, Reading, ReadOptions, read, unreadable_cells
+from dtviz.data.reading import ColumnForm, Conventions, Reading, ReadOptions, Remark, read, unreadable_cells
 from dtviz.data.reading.report import first_few
 from dtviz.data.roles import kind_of
 from dtviz.data.schema import Column, Schema, as_text
@@ -60,7 +60,7 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
                 reading = read_as(names, header_row := int(reading.rows[0]))
         elif earlier and not earlier.has_header and _could_be_a_case(reading, kinds):
             reading = read_as(names, header_row := 0)
-    notes: list[Note] = []
+    notes: list[Remark] = []
     if earlier and not reading.conventions.has_header:
         names, notes = _by_position(reading.conventions, earlier, target, is_exact=bool(conventions))
     else:
@@ -68,12 +68,13 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
         if same := _same_variables(reading.conventions, conventions, names):
             names |= same
             pairs = first_few([f"{theirs} → {ours}" for theirs, ours in same.items()])
-            notes = [Note("by_variable", {"pairs": pairs}, True)]
+            notes = [Remark("by_variable", {"pairs": pairs}, True)]
     if any(theirs != ours for theirs, ours in names.items()):
         reading = _renamed(read_as(names, header_row), names)
     notes += _other_signs(reading, conventions, kinds) if conventions else ()
     reading = replace(
-        reading, notes=(*(note for note in reading.notes if not earlier or note.code != "no_header"), *notes)
+        reading,
+        remarks=(*(note for note in reading.remarks if not earlier or note.code != "no_header"), *notes),
     )
     for spec in schema.specs.values():
         if spec.kind == "category" and spec.source in reading.frame:
@@ -83,7 +84,7 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
         notes = unseen_classes(
             schema, column_for_scoring(reading.frame[target], schema.target, schema.preparation)
         )
-    return replace(reading, notes=(*notes, *_about_steps(schema, reading.frame), *reading.notes))
+    return replace(reading, remarks=(*notes, *_about_steps(schema, reading.frame), *reading.remarks))
 
 
 def source_names(schema: Schema, names: Iterable[str]) -> list[str]:
@@ -103,14 +104,14 @@ def _source_conventions(schema: Schema) -> Conventions | None:
     return schema.conventions.renamed(dict(zip(names, source_names(schema, names), strict=True)))
 
 
-def _about_steps(schema: Schema, frame: pd.DataFrame) -> Iterator[Note]:
+def _about_steps(schema: Schema, frame: pd.DataFrame) -> Iterator[Remark]:
     preparation = schema.preparation
     if outside := int(outside_filters(frame, preparation, schema.target).sum()):
         columns = [step.column for step in preparation.filters if step.column in frame.columns]
-        yield Note("outside_filter", {"count": outside, "columns": list(dict.fromkeys(columns))}, True)
+        yield Remark("outside_filter", {"count": outside, "columns": list(dict.fromkeys(columns))}, True)
     for source in dict.fromkeys(step.column for step in preparation.filters):
         if source not in frame.columns and preparation.name_of(source) != schema.target:
-            yield Note("filter_absent", {"name": source}, True)
+            yield Remark("filter_absent", {"name": source}, True)
     for spec in schema.specs.values():
         if (
             spec.words_are_blank
@@ -119,15 +120,15 @@ def _about_steps(schema: Schema, frame: pd.DataFrame) -> Iterator[Note]:
         ):
             words = unreadable_cells(cells[~is_among(cells, spec.blanks)], "number")
             found = {"column": spec.source, "count": len(words), "words": first_few(words.unique())}
-            yield from [Note("new_words", found, True)] if len(words) else []
+            yield from [Remark("new_words", found, True)] if len(words) else []
 
 
-def unseen_classes(schema: Schema, answers: pd.Series) -> list[Note]:
+def unseen_classes(schema: Schema, answers: pd.Series) -> list[Remark]:
     """Name the true answers that the tree can never give."""
     unseen = answers[encode_target(schema, answers) < 0]
     classes = first_few([as_text(label) for label in unseen.unique()])
     found = {"column": schema.target, "classes": classes, "known": first_few(schema.class_labels)}
-    return [Note("unseen_classes", found | {"count": len(unseen)}, True)] if classes else []
+    return [Remark("unseen_classes", found | {"count": len(unseen)}, True)] if classes else []
 
 
 def unseen_remarks(
@@ -159,7 +160,7 @@ def _names_any(cells: Iterable[str], names: Iterable[str]) -> bool:
 def _could_be_a_case(reading: Reading, kinds: dict[str, str]) -> bool:
     """Words above numbers are names, even if they are not ours. Above more words, they may be values."""
     return set(kinds.values()) == {"category"} or any(
-        note.code == "doubtful_header" for note in reading.notes
+        note.code == "doubtful_header" for note in reading.remarks
     )
 
 
@@ -174,14 +175,14 @@ def _same_variables(file: Conventions, earlier: Conventions | None, names: dict[
 
 def _by_position(
     file: Conventions, earlier: Conventions, target: str, *, is_exact: bool
-) -> tuple[dict[str, str], list[Note]]:
+) -> tuple[dict[str, str], list[Remark]]:
     ours: list[str | None] = [None] * earlier.width
     for form in earlier.columns:
         ours[form.position] = form.name
-    notes = [Note("by_position", warning=True)] if earlier.has_header else []
+    notes = [Remark("by_position", warning=True)] if earlier.has_header else []
     if file.width == earlier.width - 1 and target in ours:
         ours.remove(target)
-        notes = [Note("by_position_without_target", {"target": target}, True)]
+        notes = [Remark("by_position_without_target", {"target": target}, True)]
     elif file.width < earlier.width or (is_exact and file.columns[-1].position >= earlier.width):
         known = first_few([form.name for form in earlier.columns])
         raise DtvizError("unnamed_columns", width=file.width, expected=earlier.width, columns=known)
@@ -189,19 +190,19 @@ def _by_position(
     return {form.name: named.get(form.position) or f"({form.position + 1})" for form in file.columns}, notes
 
 
-def _other_signs(reading: Reading, earlier: Conventions, kinds: dict[str, str]) -> Iterator[Note]:
+def _other_signs(reading: Reading, earlier: Conventions, kinds: dict[str, str]) -> Iterator[Remark]:
     for form in reading.conventions.columns:
         before, found = earlier.form_of(form.name), {"column": form.name}
         if kinds.get(form.name) != "number" or before is None or before.sign == form.sign:
             continue
         if before.sign and form.sign:
-            yield Note("other_sign", found | {"sign": form.sign, "earlier": before.sign}, True)
+            yield Remark("other_sign", found | {"sign": form.sign, "earlier": before.sign}, True)
         elif (
             before.sign == "%" and (pd.to_numeric(reading.frame[form.name], errors="coerce").abs() > 1).any()
         ):
-            yield Note("percent_before", found, True)
+            yield Remark("percent_before", found, True)
         elif form.sign == "%":
-            yield Note("percent_now", found, True)
+            yield Remark("percent_now", found, True)
 
 
 def _renamed(reading: Reading, names: dict[str, str]) -> Reading:
@@ -215,8 +216,8 @@ def _renamed(reading: Reading, names: dict[str, str]) -> Reading:
     return replace(
         reading,
         frame=reading.frame.rename(columns=names),
-        notes=tuple(map(about_ours, reading.notes)),
-        questions=tuple(map(about_ours, reading.questions)),
+        remarks=tuple(map(about_ours, reading.remarks)),
+        ambiguities=tuple(map(about_ours, reading.ambiguities)),
         conventions=replace(reading.conventions, columns=forms),
     )
 
@@ -229,8 +230,8 @@ def _respelt(reading: Reading, spec: ColumnSpec) -> Reading:
         return reading
     frame = reading.frame.assign(**{spec.source: cells.astype("str").replace(respellings)})
     pairs = [f"{new} → {old}" for new, old in respellings.items() if _is_worth_telling(new, old)]
-    notes = [Note("respelt", {"column": spec.source, "pairs": first_few(pairs)}, True)] if pairs else []
-    return replace(reading, frame=frame, notes=(*reading.notes, *notes))
+    notes = [Remark("respelt", {"column": spec.source, "pairs": first_few(pairs)}, True)] if pairs else []
+    return replace(reading, frame=frame, remarks=(*reading.remarks, *notes))
 
 
 def respelt_names(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ import numpy as np
 from dtviz.cache import cached
 from dtviz.draw.colours import REST, SCALE, class_colour
 from dtviz.explain.story.crowd import Crowd
-from dtviz.explain.story.steps import Fork, Pile
+from dtviz.explain.story.slides import Fork, Pile
 from dtviz.explain.story.telling import tell
 from dtviz.i18n import Translator
 from dtviz.project import Project

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dtviz.data.dataset import Dataset
-from dtviz.evaluate.trials import Outcome, answered
+from dtviz.evaluate.predictions import Predictions, answered
 from dtviz.project import Project
 
 
@@ -14,20 +14,20 @@ def ranks_classes(project: Project) -> bool:
     return project.recipe.for_rates and project.task == "classification"
 
 
-def usable_parts(outcome: Outcome, label: int) -> list[slice]:
+def usable_parts(predictions: Predictions, label: int) -> list[slice]:
     """The folds that have rows both of the class and of another."""
-    has, counts = outcome.tested.target == label, outcome.tested.each_weight > 0
-    return [part for part in outcome.parts if (has & counts)[part].any() and (~has & counts)[part].any()]
+    has, counts = predictions.tested.target == label, predictions.tested.each_weight > 0
+    return [part for part in predictions.parts if (has & counts)[part].any() and (~has & counts)[part].any()]
 
 
-def area_under_roc(outcome: Outcome, labels: Sequence[int]) -> float:
+def area_under_roc(predictions: Predictions, labels: Sequence[int]) -> float:
     """Each class against the rest, within each fold: each fold's tree has its own scale of chances."""
     from sklearn.metrics import roc_auc_score
 
-    by_class, weights = [], outcome.tested.unit_weights
+    by_class, weights = [], predictions.tested.unit_weights
     for label in labels:
-        has, chance = outcome.tested.target == label, outcome.chance_of(label)
-        if usable := usable_parts(outcome, label):
+        has, chance = predictions.tested.target == label, predictions.chance_of(label)
+        if usable := usable_parts(predictions, label):
             areas = [roc_auc_score(has[part], chance[part], sample_weight=weights[part]) for part in usable]
             by_class.append(np.mean(areas))
     return float(np.mean(by_class)) if by_class else np.nan
@@ -37,18 +37,18 @@ def tree_area(project: Project, rows: Dataset) -> float:
     """The finished tree's AUC on some rows, for the class that matters or else over all classes."""
     tree, focus = project.tree, project.tree.outcome_index(project.outcome)
     labels = range(len(tree.schema.class_labels)) if focus is None else [focus]
-    return area_under_roc(Outcome([answered(tree, rows)], rows), labels)
+    return area_under_roc(Predictions([answered(tree, rows)], rows), labels)
 
 
-def ranking_losses(outcome: Outcome, labels: Sequence[int]) -> np.ndarray:
+def ranking_losses(predictions: Predictions, labels: Sequence[int]) -> np.ndarray:
     """A loss for each row whose weighted mean in a fold is 1 - AUC, and whose variance is DeLong's."""
     by_class = []
     for label in labels:
-        has, chance = outcome.tested.target == label, outcome.chance_of(label)
-        if usable := usable_parts(outcome, label):
-            losses = np.full(len(has), 1 - area_under_roc(outcome, [label]))
+        has, chance = predictions.tested.target == label, predictions.chance_of(label)
+        if usable := usable_parts(predictions, label):
+            losses = np.full(len(has), 1 - area_under_roc(predictions, [label]))
             for part in usable:
-                losses[part] = _misranked(has[part], chance[part], outcome.tested.unit_weights[part])
+                losses[part] = _misranked(has[part], chance[part], predictions.tested.unit_weights[part])
             by_class.append(losses)
     return np.asarray(np.mean(by_class, axis=0))
 

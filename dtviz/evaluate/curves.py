@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtviz.evaluate.auc import usable_parts
-from dtviz.evaluate.trials import Outcome
+from dtviz.evaluate.predictions import Predictions
 
 MOST_POINTS, CURVE_POINTS = 1500, 600
 
@@ -16,25 +16,25 @@ class Curve:
     y: np.ndarray
 
 
-def confusion(outcome: Outcome) -> np.ndarray:
+def confusion(predictions: Predictions) -> np.ndarray:
     """Rows, or their weights, by true class and answer. A last line is for classes new to the tree."""
     from sklearn.metrics import confusion_matrix
 
-    tested, count = outcome.tested, len(outcome.tested.schema.class_labels)
+    tested, count = predictions.tested, len(predictions.tested.schema.class_labels)
     matrix = confusion_matrix(
         tested.target.astype(np.intp),
-        outcome.answers,
+        predictions.answers,
         labels=[*range(count), -1],
         sample_weight=tested.weights,
     )
     return np.asarray(matrix[: None if matrix[-1].any() else -1, :-1])
 
 
-def rows_in_cell(outcome: Outcome, truth: int, answer: int) -> np.ndarray:
+def rows_in_cell(predictions: Predictions, truth: int, answer: int) -> np.ndarray:
     """The table positions of the rows in one cell of `confusion`."""
-    tested = outcome.tested
+    tested = predictions.tested
     truth = -1 if truth == len(tested.schema.class_labels) else truth
-    return np.sort(tested.rows[(tested.target == truth) & (outcome.answers == answer)])
+    return np.sort(tested.rows[(tested.target == truth) & (predictions.answers == answer)])
 
 
 def commonest_mistake(matrix: np.ndarray) -> tuple[int, int]:
@@ -45,7 +45,7 @@ def commonest_mistake(matrix: np.ndarray) -> tuple[int, int]:
     return truth, answer
 
 
-def roc_and_lift(outcome: Outcome, label: int) -> tuple[Curve, Curve] | None:
+def roc_and_lift(predictions: Predictions, label: int) -> tuple[Curve, Curve] | None:
     """For one class against the rest. None if no fold has rows both of it and of another class.
 
     The folds' curves are averaged, so the area under the result is the scoreboard's AUC.
@@ -53,11 +53,11 @@ def roc_and_lift(outcome: Outcome, label: int) -> tuple[Curve, Curve] | None:
     """
     from sklearn.metrics import roc_curve
 
-    has, chance = outcome.tested.target == label, outcome.chance_of(label)
-    weights, common = outcome.tested.unit_weights, outcome.tested.mean(has)
+    has, chance = predictions.tested.target == label, predictions.chance_of(label)
+    weights, common = predictions.tested.unit_weights, predictions.tested.mean(has)
     folds = [
         roc_curve(has[part], chance[part], sample_weight=weights[part])[:2]
-        for part in usable_parts(outcome, label)
+        for part in usable_parts(predictions, label)
     ]
     if not folds:
         return None
@@ -71,9 +71,9 @@ def roc_and_lift(outcome: Outcome, label: int) -> tuple[Curve, Curve] | None:
     return Curve(false_alarms[kept], found[kept]), Curve(shares, np.interp(shares, taken, found) / shares)
 
 
-def predicted_against_actual(outcome: Outcome) -> Curve:
-    shown = some_of(len(outcome.tested))
-    return Curve(outcome.tested.target[shown], outcome.answers[shown])
+def predicted_against_actual(predictions: Predictions) -> Curve:
+    shown = some_of(len(predictions.tested))
+    return Curve(predictions.tested.target[shown], predictions.answers[shown])
 
 
 def some_of(count: int) -> np.ndarray:

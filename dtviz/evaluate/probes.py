@@ -12,7 +12,7 @@ from dtviz.data.dataset import Dataset
 from dtviz.errors import DtvizError
 from dtviz.evaluate.curves import some_of
 from dtviz.evaluate.effort import in_turn
-from dtviz.evaluate.trials import Scheme, TestFold, on_divisions
+from dtviz.evaluate.predictions import Scheme, TestFold, on_divisions
 from dtviz.fit import fit_tree, row_losses
 from dtviz.project import Project
 from dtviz.tree.importance import impurity_importance

@@ -10,18 +10,18 @@ import numpy as np
 from dtviz.evaluate.auc import area_under_roc, ranking_losses, ranks_classes
 from dtviz.evaluate.effort import in_turn
 from dtviz.evaluate.noise import LEVEL, p_value
-from dtviz.evaluate.trials import Outcome, Scheme, tree_outcome
-from dtviz.evaluate.yardsticks import ENSEMBLES, Yardstick, yardstick_outcome
+from dtviz.evaluate.predictions import Predictions, Scheme, tree_predictions
+from dtviz.evaluate.yardsticks import ENSEMBLES, Yardstick, yardstick_predictions
 from dtviz.fit import row_losses
 from dtviz.project import Project
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ScoreLine:
     """One line of the scoreboard."""
 
     model: int | Yardstick  # a number is a contender's position
-    outcome: Outcome
+    predictions: Predictions
     scores: dict[str, float]  # NaN where a score has no meaning
     loss: float  # what ranks the lines: 1 - AUC, or the mean of the weighted or squared errors
     optimistic: bool  # edited by someone who had seen these rows
@@ -31,7 +31,7 @@ class Entry:
 class Gap:
     """How another line stands to the best tree."""
 
-    other: Entry
+    other: ScoreLine
     ahead: bool  # the other line is the better
     p_value: float
 
@@ -43,19 +43,19 @@ class Gap:
 @dataclass(frozen=True, eq=False)
 class Scoreboard:
     scheme: Scheme
-    entries: list[Entry]  # the contenders in order, then guessing, then any ensembles
-    best: Entry  # among the trees
+    entries: list[ScoreLine]  # the contenders in order, then guessing, then any ensembles
+    best: ScoreLine  # among the trees
     gaps: list[Gap]
     focus: int | None  # the class that matters: the outcome, or one that weighs more than the rest
     by_area: bool
 
     @property
     def rows(self) -> int:
-        return len(self.best.outcome.tested)
+        return len(self.best.predictions.tested)
 
     @property
     def folds(self) -> int:
-        return len(self.best.outcome.trials)
+        return len(self.best.predictions.by_fold)
 
     @property
     def ranked_by(self) -> str:
@@ -82,23 +82,26 @@ def _scoreboard(projects: list[Project], scheme: Scheme, ensembles: bool) -> Sco
     def by_area(scores: dict[str, float]) -> bool:
         return ranks_classes(first) and not np.isnan(scores["auc"])  # NaN for all lines, or for none
 
-    def entry(model: int | Yardstick) -> Entry:
+    def entry(model: int | Yardstick) -> ScoreLine:
         if isinstance(model, int):
-            outcome, edited = tree_outcome(projects[model].unlabelled, scheme), projects[model].hand_edits > 0
+            predictions, edited = (
+                tree_predictions(projects[model].unlabelled, scheme),
+                projects[model].hand_edits > 0,
+            )
         else:
-            outcome, edited = yardstick_outcome(first, scheme, model), False
-        scores = measure(outcome, weights, focus)
+            predictions, edited = yardstick_predictions(first, scheme, model), False
+        scores = measure(predictions, weights, focus)
         loss = (
             1 - scores["auc"]
             if by_area(scores)
-            else outcome.tested.mean(row_losses(outcome.answers, outcome.tested, weights))
+            else predictions.tested.mean(row_losses(predictions.answers, predictions.tested, weights))
         )
-        return Entry(model, outcome, scores, float(loss), edited)
+        return ScoreLine(model, predictions, scores, float(loss), edited)
 
-    def losses(line: Entry) -> np.ndarray:
+    def losses(line: ScoreLine) -> np.ndarray:
         if by_area(line.scores):
-            return ranking_losses(line.outcome, range(len(weights)) if focus is None else [focus])
-        return row_losses(line.outcome.answers, line.outcome.tested, weights)
+            return ranking_losses(line.predictions, range(len(weights)) if focus is None else [focus])
+        return row_losses(line.predictions.answers, line.predictions.tested, weights)
 
     models: list[int | Yardstick] = [*range(len(projects)), "guess", *(ENSEMBLES if ensembles else ())]
     entries = in_turn(entry, models, "score")
@@ -106,51 +109,55 @@ def _scoreboard(projects: list[Project], scheme: Scheme, ensembles: bool) -> Sco
     test = partial(
         p_value,
         losses(best),
-        parts=best.outcome.parts,
+        parts=best.predictions.parts,
         squared=first.task == "regression",
-        weights=best.outcome.tested.weights,
+        weights=best.predictions.tested.weights,
     )
     gaps = [Gap(other, other.loss < best.loss, test(losses(other))) for other in entries if other is not best]
     return Scoreboard(scheme, entries, best, gaps, focus, by_area(best.scores))
 
 
-def measure(outcome: Outcome, weights: np.ndarray, focus: int | None) -> dict[str, float]:
+def measure(predictions: Predictions, weights: np.ndarray, focus: int | None) -> dict[str, float]:
     """Scores over all the test rows together; size and time as the mean of the folds."""
-    regression = outcome.tested.schema.regression
+    regression = predictions.tested.schema.regression
     with warnings.catch_warnings(action="ignore"):  # scikit-learn remarks on classes that the rows lack
-        scores = _regression_scores(outcome) if regression else _class_scores(outcome, weights, focus)
+        scores = _regression_scores(predictions) if regression else _class_scores(predictions, weights, focus)
     for name in ("leaves", "depth", "seconds"):
-        scores[name] = np.mean([getattr(trial, name) for trial in outcome.trials])
+        scores[name] = np.mean([getattr(fold, name) for fold in predictions.by_fold])
     return {name: float(value) for name, value in scores.items()}
 
 
-def _class_scores(outcome: Outcome, weights: np.ndarray, focus: int | None) -> dict[str, float]:
+def _class_scores(predictions: Predictions, weights: np.ndarray, focus: int | None) -> dict[str, float]:
     from sklearn.metrics import balanced_accuracy_score, f1_score
 
-    truth, answers = outcome.tested.target.astype(np.intp), outcome.answers
-    right, by_row = truth == answers, {"sample_weight": outcome.tested.unit_weights}
+    truth, answers = predictions.tested.target.astype(np.intp), predictions.answers
+    right, by_row = truth == answers, {"sample_weight": predictions.tested.unit_weights}
     scores = {
-        "accuracy": outcome.tested.mean(right),
-        "spread": _spread(right, outcome),
+        "accuracy": predictions.tested.mean(right),
+        "spread": _spread(right, predictions),
         "balanced": balanced_accuracy_score(truth, answers, **by_row),
         "f1": f1_score(truth, answers, labels=None if focus is None else [focus], average="macro", **by_row),
-        "auc": area_under_roc(outcome, range(len(weights)) if focus is None else [focus]),
+        "auc": area_under_roc(predictions, range(len(weights)) if focus is None else [focus]),
     }
     if (weights != 1).any():
-        scores["cost"] = float(row_losses(answers, outcome.tested, weights) @ outcome.tested.unit_weights)
+        scores["cost"] = float(
+            row_losses(answers, predictions.tested, weights) @ predictions.tested.unit_weights
+        )
     return scores
 
 
-def _regression_scores(outcome: Outcome) -> dict[str, float]:
+def _regression_scores(predictions: Predictions) -> dict[str, float]:
     from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
-    truth, answers = outcome.tested.target, outcome.answers
-    squares, by_row = (truth - answers) ** 2, {"sample_weight": outcome.tested.unit_weights}
+    truth, answers = predictions.tested.target, predictions.answers
+    squares, by_row = (truth - answers) ** 2, {"sample_weight": predictions.tested.unit_weights}
     rmse = root_mean_squared_error(truth, answers, **by_row)
-    if len(outcome.parts) > 1:
-        spread = np.std([np.sqrt(outcome.tested.mean(squares, part)) for part in outcome.parts], ddof=1)
+    if len(predictions.parts) > 1:
+        spread = np.std(
+            [np.sqrt(predictions.tested.mean(squares, part)) for part in predictions.parts], ddof=1
+        )
     else:  # a root halves the relative error of what is under it
-        spread = rmse * _spread(squares / rmse**2, outcome) / 2 if rmse else 0.0
+        spread = rmse * _spread(squares / rmse**2, predictions) / 2 if rmse else 0.0
     return {
         "rmse": rmse,
         "spread": float(spread),
@@ -159,9 +166,9 @@ def _regression_scores(outcome: Outcome) -> dict[str, float]:
     }
 
 
-def _spread(values: np.ndarray, outcome: Outcome) -> float:
+def _spread(values: np.ndarray, predictions: Predictions) -> float:
     """The standard deviation of the folds' means, or the standard error of the only mean."""
-    rows = outcome.tested
-    if len(outcome.parts) > 1:
-        return float(np.std([rows.mean(values, part) for part in outcome.parts], ddof=1))
+    rows = predictions.tested
+    if len(predictions.parts) > 1:
+        return float(np.std([rows.mean(values, part) for part in predictions.parts], ddof=1))
     return float(np.sqrt(rows.mean((values - rows.mean(values)) ** 2) / rows.effective_rows))

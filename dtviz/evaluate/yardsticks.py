@@ -9,7 +9,7 @@ import numpy as np
 
 from dtviz.cache import cached
 from dtviz.data.dataset import Dataset
-from dtviz.evaluate.trials import Outcome, Scheme, TestFold, Trial, outcome_of
+from dtviz.evaluate.predictions import FoldPredictions, Predictions, Scheme, TestFold, predictions_of
 from dtviz.grow.recipe import Recipe
 from dtviz.project import Project
 
@@ -21,21 +21,21 @@ MOST_ROWS_PER_FOREST_TREE = 20_000
 LARGEST_VALUE = 1e30  # the forest works in float32
 
 
-def yardstick_outcome(project: Project, scheme: Scheme, yardstick: Yardstick) -> Outcome:
+def yardstick_predictions(project: Project, scheme: Scheme, yardstick: Yardstick) -> Predictions:
     """It outlasts a change of the tree's own settings."""
     plain = replace(project.unlabelled, recipe=Recipe(class_weight=project.recipe.class_weight))
     return _outcome(replace(plain, size=None, edits=()), scheme, yardstick)
 
 
 @cached
-def _outcome(project: Project, scheme: Scheme, yardstick: Yardstick) -> Outcome:
+def _outcome(project: Project, scheme: Scheme, yardstick: Yardstick) -> Predictions:
     weights = project.recipe.weights_for(project.dataset)
-    return outcome_of(partial(_trial, project.dataset, weights, yardstick, project.seed), project, scheme)
+    return predictions_of(partial(_trial, project.dataset, weights, yardstick, project.seed), project, scheme)
 
 
 def _trial(
     dataset: Dataset, weights: np.ndarray, yardstick: Yardstick, seed: int, division: TestFold
-) -> Trial:
+) -> FoldPredictions:
     start, target, count = perf_counter(), dataset.target[division.training], len(division.positions)
     by_row = dataset.unit_weights[division.training]
     size = (1, 0) if yardstick == "guess" else (np.nan, np.nan)
@@ -51,7 +51,7 @@ def _trial(
             if model is None
             else model.predict(_matrix(division.test))
         )
-        return Trial(answers, None, seconds, *size)
+        return FoldPredictions(answers, None, seconds, *size)
     chances = np.zeros((count, len(weights)))
     if model is None:
         chances[:] = np.bincount(target.astype(np.intp), by_row, len(weights))
@@ -59,7 +59,7 @@ def _trial(
         chances[:, model.classes_.astype(np.intp)] = model.predict_proba(_matrix(division.test))
     chances *= weights  # as in a tree's leaf, the answer is the one that is expected to cost least
     chances /= np.maximum(chances.sum(axis=1, keepdims=True), 1e-300)
-    return Trial(chances.argmax(axis=1), chances.astype(np.float32), seconds, *size)
+    return FoldPredictions(chances.argmax(axis=1), chances.astype(np.float32), seconds, *size)
 
 
 def _ensemble(rows: Dataset, yardstick: Yardstick, seed: int) -> Any:

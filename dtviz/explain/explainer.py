@@ -37,9 +37,9 @@ def node_sentence(search: NodeSearch, t: Translator, cut_by: Stop = Stop.PRUNED)
     return _EXPLAINERS[type(search)].reasons(search, t).node(cut_by)
 
 
-def cost_sentence(search: NodeSearch, trial: Candidate, t: Translator) -> str:
+def cost_sentence(search: NodeSearch, tried: Candidate, t: Translator) -> str:
     """What a split gives up against the algorithm's own choice."""
-    return _EXPLAINERS[type(search)].reasons(search, t).cost(trial)
+    return _EXPLAINERS[type(search)].reasons(search, t).cost(tried)
 
 
 def working_tables(search: NodeSearch, candidate: Candidate, t: Translator) -> list[TextTable]:

@@ -84,19 +84,19 @@ class ScoreReasons:
             least_impurity=in_full(recipe.min_impurity or 0),
         )
 
-    def cost(self, trial: Candidate) -> str:
+    def cost(self, tried: Candidate) -> str:
         best = self.search.best
-        return self._cost_by(self.search.ranked_by, trial, best is not None and trial.score < best.score)
+        return self._cost_by(self.search.ranked_by, tried, best is not None and tried.score < best.score)
 
-    def _cost_by(self, measure: str, trial: Candidate, is_worse: bool) -> str:
+    def _cost_by(self, measure: str, tried: Candidate, is_worse: bool) -> str:
         best, t = self.search.best, self.t
         own = {
             "measure": t(f"measure.{measure}.name"),
-            "value": figure_text(measure, getattr(trial, measure)),
+            "value": figure_text(measure, getattr(tried, measure)),
         }
         if best is None:
             return t("why.cost_alone", **own)
-        gap = abs(getattr(trial, measure) - getattr(best, measure))
+        gap = abs(getattr(tried, measure) - getattr(best, measure))
         is_same = gap <= 1e-9 * abs(getattr(best, measure))
         kind = "cost_same" if is_same else "cost" if is_worse else "cost_barred"
         figures = {"best": figure_text(measure, getattr(best, measure)), "gap": figure_text(measure, gap)}
@@ -133,11 +133,11 @@ class SignificanceReasons(ScoreReasons):
         has_no_cut = stop == Stop.MIN_SAMPLES_LEAF and nearest.reason == Reason.BRANCH_TOO_SMALL
         return t("tested.no_cut", **facts) if has_no_cut else super().stopped(stop)
 
-    def cost(self, trial: Candidate) -> str:
+    def cost(self, tried: Candidate) -> str:
         best = self.search.best
         if best is None:
-            return self.t("tested.cost_alone", p=p_text(trial.p_value))
-        if best.column == trial.column and not np.isnan(trial.cut_statistic):  # its cuts share one p-value
-            return self._cost_by("cut_statistic", trial, trial.cut_statistic < best.cut_statistic)
-        own_p, best_p = p_text_beside(trial.score, best.score), p_text_beside(best.score, trial.score)
+            return self.t("tested.cost_alone", p=p_text(tried.p_value))
+        if best.column == tried.column and not np.isnan(tried.cut_statistic):  # its cuts share one p-value
+            return self._cost_by("cut_statistic", tried, tried.cut_statistic < best.cut_statistic)
+        own_p, best_p = p_text_beside(tried.score, best.score), p_text_beside(best.score, tried.score)
         return self.t("tested.cost", p=own_p, best=best_p, split=self._named(best))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from dtviz.evaluate.recommend import Option, Recommendation
-from dtviz.evaluate.scoreboard import Entry, Scoreboard
+from dtviz.evaluate.scoreboard import Scoreboard, ScoreLine
 from dtviz.evaluate.stability import Stability
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
@@ -99,7 +99,7 @@ def listed(names: Sequence[str], t: Translator) -> str:
     return t("compare.pair", one=list(names[:-1]), other=names[-1]) if names[1:] else names[0]
 
 
-def entry_name(entry: Entry, board: Scoreboard, names: Sequence[str], t: Translator) -> str:
+def entry_name(entry: ScoreLine, board: Scoreboard, names: Sequence[str], t: Translator) -> str:
     if isinstance(entry.model, int):
         return names[entry.model]
     return t(
@@ -109,7 +109,7 @@ def entry_name(entry: Entry, board: Scoreboard, names: Sequence[str], t: Transla
 
 def measured_on(board: Scoreboard, t: Translator) -> str:
     sentences = [t(f"compare.measured.{board.scheme.method}", rows=board.rows, folds=board.folds)]
-    if (rows := board.best.outcome.tested).weights is not None:
+    if (rows := board.best.predictions.tested).weights is not None:
         sentences.append(t("weights.worth", rows=round(rows.effective_rows)))
     return joined(sentences, t)
 
@@ -117,10 +117,10 @@ def measured_on(board: Scoreboard, t: Translator) -> str:
 def score_verdicts(board: Scoreboard, names: Sequence[str], t: Translator) -> list[str]:
     """The best tree against the other trees, against guessing, and against any ensembles."""
 
-    def name(entry: Entry) -> str:
+    def name(entry: ScoreLine) -> str:
         return entry_name(entry, board, names, t)
 
-    def score(entry: Entry) -> str:
+    def score(entry: ScoreLine) -> str:
         value = entry.scores[board.ranked_by]
         shown = {"accuracy": percent(value, 1), "auc": f"{value:.3f}"}.get(board.ranked_by, rounded(value, 3))
         return t(f"compare.score.{board.ranked_by}", value=shown)

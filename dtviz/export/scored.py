@@ -15,7 +15,7 @@ from dtviz.data.encoding import encode, encode_target
 from dtviz.data.matching import check_sources, read_for, source_names, unseen_remarks
 from dtviz.data.parsers.spelling import Formatted
 from dtviz.data.preparing import for_scoring
-from dtviz.data.reading import Question, Reading, ReadOptions, read
+from dtviz.data.reading import Ambiguity, Reading, ReadOptions, read
 from dtviz.data.reading.report import shortened
 from dtviz.data.reading.stored import stored_cells
 from dtviz.data.weights import read_weights
@@ -41,9 +41,9 @@ class ScoredFile:
     chosen: np.ndarray | None = None  # marks the rows to hand back, if not all of them
 
     @property
-    def questions(self) -> list[Question]:
+    def ambiguities(self) -> list[Ambiguity]:
         """Values with two readings. Nothing can be predicted until the user has settled them."""
-        return [one for one in self.reading.questions if one.parameters["column"] in self._sources]
+        return [one for one in self.reading.ambiguities if one.parameters["column"] in self._sources]
 
     def only(self, mask: np.ndarray) -> "ScoredFile":
         """Have `frame`, `csv` and `xlsx` give just the marked rows. All else is of the whole file."""
@@ -125,7 +125,7 @@ class ScoredFile:
 
     def remarks(self, t: Translator) -> Iterator[str]:
         schema = self.tree.schema
-        for note in self.reading.notes:
+        for note in self.reading.remarks:
             if note.warning and note.parameters.get("column") in (None, *self._sources):
                 yield note.message(t)
         if absent := [name for name in schema.names if name not in self._prepared.columns]:
@@ -233,7 +233,7 @@ def _aligned(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     """Put back the wholly blank rows that reading skips, so that the answers line up with the file's rows."""
     rows = reading.rows
     span = range(reading.options.header_row + 1 if reading.options.header_row else rows[0], rows[-1] + 1)
-    set_aside = any(note.remedy and note.remedy.code == "keep" for note in reading.notes)
+    set_aside = any(note.remedy and note.remedy.code == "keep" for note in reading.remarks)
     if set_aside or not len(rows) < len(span) < 2 * len(rows) - 1:  # more gaps than that are mere spacing
         return frame
     return frame.set_axis(rows).reindex(span).reset_index(drop=True)

@@ -112,7 +112,9 @@ class Edit:
 
     path: Path
     split: Split | None  # None makes a leaf
-    by_hand: bool = True  # False if it only serves another edit: a split held above it, or a leaf just below
+    by_hand: bool = (
+        True  # False if it only serves another edit: a split pinned above it, or a leaf just below
+    )
 
 
 def _check_class_weight(value: object) -> None:

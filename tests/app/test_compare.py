@@ -1,6 +1,6 @@
 import json
 import re
-from dataclasses import fields
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -112,8 +112,7 @@ def test_use_this_tree_makes_a_contender_the_users_own(start):
 def test_a_stored_tree_is_scored_only_on_rows_that_it_never_saw(start):
     app = start("compare", sample="iris")
     grown = app.project
-    settings = {one.name: getattr(grown, one.name) for one in fields(grown)}
-    app.session.commit(Project(**settings, stored=grown.tree, unseen_share=grown.test_share))
+    app.session.commit(replace(grown, saved=grown.tree))
     app.at.run()
     assert "Your CART (as saved)" in app.text and len(components(app, "svg")) == 4
     scored = board(app.set("compare_tab", "scores"))["Your CART (as saved)"]
@@ -189,6 +188,6 @@ def test_a_tree_that_is_too_large_leaves_the_others_to_compare(start, monkeypatc
         return real.fget(project)
 
     monkeypatch.setattr(Project, "tree", property(tree))
-    app = start("compare", sample="iris")
+    app = start("compare", sample="iris", goal="answers")
     assert re.match(r"ID3 \(.*\) is left out", app.at.warning[0].value)
     assert len(components(app, "svg")) == 2

@@ -138,9 +138,12 @@ def test_an_upgrade_that_grows_other_trees_changes_no_kept_tree(keeping, monkeyp
     app = keeping("grow", sample="iris")
     leaves, key, fit = app.project.tree.is_leaf.sum(), key_of(app), project_module.Fit
     restart()
-    monkeypatch.setattr(
-        project_module, "Fit", lambda rows, recipe, *rest: fit(rows, replace(recipe, max_depth=1), *rest)
-    )
+
+    class Stump(fit):
+        def __init__(self, rows, recipe, *rest):
+            super().__init__(rows, replace(recipe, max_depth=1), *rest)
+
+    monkeypatch.setattr(project_module, "Fit", Stump)
     project = keeping("grow", key=key).project
     assert project.tree.is_leaf.sum() == leaves > 2 and not project.has_working
     assert project.regrown().tree.is_leaf.sum() == 2
@@ -233,7 +236,7 @@ def test_forgetting_leaves_no_trace_of_the_work_on_disk_or_in_undo(keeping, root
     assert all(trace in on_disk(root) for trace in traces)
     assert "Forgotten." in app.click("forget_0").text
     assert not any(trace in on_disk(root) for trace in traces) and not app.session.past
-    assert lines(app.go("data")) == 1 and "other.csv" in app.text and len(tables(root)) == 2
+    assert lines(app.go("data")) == 1 and "other.csv" in app.text and b"Oslo" in on_disk(root)
 
 
 def test_a_work_forgotten_in_one_tab_leaves_the_undo_of_another(keeping):
@@ -290,7 +293,7 @@ def test_a_page_that_is_loaded_again_shows_another_servers_change(keeping, root)
 @pytest.mark.parametrize(
     ("days", "bound", "value", "removed", "words"),
     [
-        (28.5, "KEPT_DAYS", 30, "“0.csv”.", "after 30 days"),
+        (27.5, "KEPT_DAYS", 29, "“0.csv”.", "after 30 days"),
         (0.1, "MOST_WORKS", 3, "“0.csv”.", "make room"),
         (0.1, "MOST_GIGABYTES", 4000 / 2**30, "“0.csv”, “1.csv”.", "make room"),
     ],
@@ -349,7 +352,7 @@ def test_a_stalled_disk_holds_up_neither_the_first_screen_nor_a_click(start, roo
     app = with_seed(start().upload("mine.csv", PRIVATE), 1).go("grow").go("data")
     assert lines(app) == 1 and callers == {"dtviz-keep"} and not root.exists()
     released.set()
-    assert "mine.csv" not in app.click("forget_0").text and tables(root) == []
+    assert "mine.csv" not in app.click("forget_0").text and b"salary" not in on_disk(root)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def app(new_app):
 
 
 def test_quick_arrow_keys_then_an_edit_hit_the_highlighted_node(app):
-    app.open("grow?sample=credit&pruning=none")
+    app.open("grow?sample=credit&goal=answers&pruning=none")
     for pause in PAUSES:
         app.page.locator(".frame").focus()
         app.hurry(
@@ -33,7 +33,7 @@ def test_quick_arrow_keys_then_an_edit_hit_the_highlighted_node(app):
 
 
 def test_quick_clicks_on_next_split_go_one_step_each(app):
-    app.open("grow?sample=credit&pruning=none")
+    app.open("grow?sample=credit&goal=answers&pruning=none")
     questions = app.page.locator("[data-path][aria-expanded=true]")
     for pause in PAUSES:
         app.hurry(pause, app.click("[data-role=first]"), *[app.click("[data-role=next]")] * 3)
@@ -43,7 +43,7 @@ def test_quick_clicks_on_next_split_go_one_step_each(app):
 
 
 def test_twelve_presses_are_twelve_stops(app):
-    app.open("prune?sample=credit&pruning=none")
+    app.open("prune?sample=credit&goal=answers&pruning=none")
     slider = app.page.locator("[data-role=alpha]")
     slider.focus()
     app.page.evaluate(NOTE_SLIDER)
@@ -56,7 +56,7 @@ def test_twelve_presses_are_twelve_stops(app):
 
 
 def test_use_this_split_takes_the_threshold_in_the_field(app):
-    app.open("grow?sample=credit").press("inspector_tab", "Groupings")
+    app.open("grow?sample=credit&goal=answers").press("inspector_tab", "Groupings")
     app.widget("candidates").get_by_role("rowheader", name="age", exact=True).click()
     for pause, threshold in zip(PAUSES, (40, 41, 42, 43), strict=True):
         app.widget("inspector").locator("input[type=number]").fill(str(threshold))
@@ -76,7 +76,7 @@ def test_a_download_takes_the_name_in_the_field(app):
 
 
 def test_a_click_after_undo_does_not_bring_the_setting_back(app):
-    app.open("grow?sample=credit").press("algorithm", "ID3")
+    app.open("grow?sample=credit&goal=answers").press("algorithm", "ID3")
     for pause in PAUSES[::2]:
         app.press("algorithm", "C4.5")
         app.hurry(
@@ -118,5 +118,5 @@ def test_the_server_never_counts_on_the_browsers_cache_of_messages(app):
         kinds.add(ForwardMsg.FromString(frame).WhichOneof("type"))
 
     app.page.on("websocket", lambda socket: socket.on("framereceived", note))
-    app.open("grow?sample=credit").press("inspector_tab", "Rows")
+    app.open("grow?sample=credit&goal=answers").press("inspector_tab", "Rows")
     assert "delta" in kinds and "ref_hash" not in kinds

@@ -13,7 +13,7 @@ def test_an_emptied_or_refused_number_goes_back_to_its_old_value(app):
 
 
 def test_every_click_on_an_optional_numbers_plus_counts(app):
-    app.open("prune?sample=credit").press("method", "MEP").type("prune_m", "1")
+    app.open("prune?sample=credit&goal=answers").press("method", "MEP").type("prune_m", "1")
     plus = ".st-key-prune_m [data-testid=stNumberInputStepUp]"
     for pause in (0, 100):
         app.hurry(pause, *[app.click(plus)] * 6)
@@ -21,7 +21,7 @@ def test_every_click_on_an_optional_numbers_plus_counts(app):
 
 
 def test_clicking_a_node_scrolls_to_its_evidence(app):
-    app.open("prune?sample=credit&pruning=none")
+    app.open("prune?sample=credit&goal=answers&pruning=none")
     for key, method in (("links", None), ("verdicts", "EBP")):
         if method:
             app.press("method", method)

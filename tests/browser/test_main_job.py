@@ -76,7 +76,7 @@ def test_prune_opens_directly_on_a_fresh_server(new_app):
 
 
 def test_the_tree_can_be_dragged_zoomed_and_folded(app):
-    app.open("grow?sample=credit&pruning=none")
+    app.open("grow?sample=credit&goal=answers&pruning=none")
     before, count = app.node("root").bounding_box(), shown(app)
     frame = app.page.locator(".frame").bounding_box()
     app.page.mouse.move(frame["x"] + 10, frame["y"] + 10)
@@ -133,7 +133,7 @@ def test_a_forced_split_is_marked_and_can_be_undone(app):
 
 
 def test_a_threshold_can_be_picked_on_the_curve(app):
-    app.open("grow?sample=iris").press("inspector_tab", "Cut points")
+    app.open("grow?sample=iris&goal=answers").press("inspector_tab", "Cut points")
     point = app.widget("inspector").locator(".scatterlayer .point").nth(20)
     point.scroll_into_view_if_needed()
     point.hover(force=True)
@@ -148,7 +148,7 @@ def test_a_threshold_can_be_picked_on_the_curve(app):
 
 @pytest.mark.parametrize("method", ["REP", "PEP", "MEP", "EBP"])
 def test_each_pruner_fades_what_it_cuts(app, method):
-    app.open("prune?sample=credit").press("method", method)
+    app.open("prune?sample=credit&goal=answers").press("method", method)
     role(app, "expand").click()
     app.settle()
     standing = app.page.locator(":is(.leaf, .now-leaf):not([data-pruned])").count()
@@ -157,7 +157,7 @@ def test_each_pruner_fades_what_it_cuts(app, method):
 
 
 def test_clicking_the_curve_moves_the_slider(app):
-    app.open("prune?sample=credit")
+    app.open("prune?sample=credit&goal=answers")
     before = int(role(app, "alpha").input_value())
     role(app, "curve").click(position={"x": 120, "y": 50})
     assert int(role(app, "alpha").input_value()) < before

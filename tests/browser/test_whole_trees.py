@@ -34,7 +34,7 @@ def test_twenty_leaves_open_whole_and_the_tree_can_be_turned(app):
 
 
 def test_the_map_follows_the_slider_and_opens_a_node(app):
-    app.open("prune?sample=credit&pruning=none")
+    app.open("prune?sample=credit&goal=answers&pruning=none")
     box, coloured = role(app, "alpha").bounding_box(), [app.page.evaluate(COLOURED)]
     app.page.mouse.move(box["x"] + 8, box["y"] + 10)
     app.page.mouse.down()
@@ -49,7 +49,7 @@ def test_the_map_follows_the_slider_and_opens_a_node(app):
 
 
 def test_replay_unfolds_and_zooming_in_finds_the_selection(app):
-    app.open("grow?sample=credit&pruning=none")
+    app.open("grow?sample=credit&goal=answers&pruning=none")
     assert role(app, "step").inner_text().endswith(f"/ {app.leaves('.st-key-summary') - 1}")
     app.hurry(0, app.click("[data-role=first]"), *[app.click("[data-role=next]")] * 25)
     assert role(app, "step").inner_text().startswith("step 25 /")

@@ -66,10 +66,10 @@ def ods_with(rows, more_xml="", styles=""):
 def reading_of(content, **options):
     """Read text or bytes, and check that whatever is said about it can be said in both languages."""
     reading = read(content.encode() if isinstance(content, str) else content, "table", ReadOptions(**options))
-    choices = [note.remedy for note in reading.notes if note.remedy]
-    choices += [choice for question in reading.questions for choice in question.choices]
+    choices = [note.remedy for note in reading.remarks if note.remedy]
+    choices += [choice for question in reading.ambiguities for choice in question.choices]
     for t in map(Translator, LANGUAGES):
-        assert all(said.message(t) for said in (*reading.notes, *reading.questions))
+        assert all(said.message(t) for said in (*reading.remarks, *reading.ambiguities))
         assert all(choice.label(t) for choice in choices)
     return reading
 
@@ -84,12 +84,12 @@ def values_of(series):
 
 
 def note_of(reading, code):
-    (note,) = [note for note in reading.notes if note.code == code]
+    (note,) = [note for note in reading.remarks if note.code == code]
     return note
 
 
 def warnings_of(reading):
-    return [note.code for note in reading.notes if note.warning]
+    return [note.code for note in reading.remarks if note.warning]
 
 
 def refusal_of(content, **options):

@@ -28,7 +28,7 @@ AWKWARD = [
     "-",
     "Total",
     "kg",
-    "Note:",
+    "Remark:",
     "a",
     "1",
     "2020",

@@ -40,7 +40,7 @@ def test_parquet_text_and_times_are_believed():
     others = {"at": TIMES, "day": [date(1, 1, 1), None, date(2024, 1, 2)]}
     reading = reading_of(parquet_of(text | others, use_deprecated_int96_timestamps=True))
     assert columns_of(reading) == text | {"at": TIMES, "day": [TIMES[1], None, datetime(2024, 1, 2)]}
-    assert (warnings_of(reading), reading.questions) == ([], ())
+    assert (warnings_of(reading), reading.ambiguities) == ([], ())
 
 
 def test_what_pandas_declares_in_parquet_is_believed():

@@ -196,5 +196,5 @@ def test_a_lone_western_sign_is_read_rightly_or_in_one_click(name):
     content = f"id,{name},y\n1,20,no\n2,30,yes\n".encode("cp1252")
     reading = reading_of(content)
     if name not in reading.frame:
-        (note,) = [note for note in reading.notes if note.warning]
+        (note,) = [note for note in reading.remarks if note.warning]
         assert name in reading_of(content, encoding=note.remedy.options.encoding).frame

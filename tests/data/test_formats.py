@@ -127,7 +127,7 @@ def test_a_sheet_is_picked_by_name_or_position():
 
 def test_a_decimal_setting_never_changes_a_workbooks_own_numbers():
     content = workbook_of(data=[["x", "y"], [1.234, "1,234"], [2.345, "2,345"]])
-    assert [question.parameters["column"] for question in reading_of(content).questions] == ["y"]
+    assert [question.parameters["column"] for question in reading_of(content).ambiguities] == ["y"]
     assert reading_of(content, decimal=",").frame.to_numpy().tolist() == [[1.234, 1.234], [2.345, 2.345]]
 
 

@@ -26,7 +26,7 @@ def read_after(training, new, target="y", remembered=True, **options):
     conventions = earlier.conventions if remembered else None
     schema = Schema(columns, target, tuple(earlier.frame[target].unique()), conventions)
     reading = read_for(schema, new.encode(), "new", ReadOptions(**options))
-    assert all(note.message(Translator(language)) for note in reading.notes for language in LANGUAGES)
+    assert all(note.message(Translator(language)) for note in reading.remarks for language in LANGUAGES)
     return reading
 
 
@@ -55,7 +55,7 @@ def test_conventions_say_how_each_column_was_written_and_survive_json():
 )
 def test_the_date_order_carries_over_unless_the_column_or_the_user_says_otherwise(new, options, day, remarks):
     reading = read_after(DAY_FIRST, new, **options)
-    assert (reading.frame["d"][0], warnings_of(reading), reading.questions) == (
+    assert (reading.frame["d"][0], warnings_of(reading), reading.ambiguities) == (
         pd.Timestamp(day),
         remarks,
         (),

@@ -46,7 +46,7 @@ from tests.data.tables import CLEAN, column_reading, note_of, reading_of, values
 )
 def test_cells_get_their_value_without_a_warning(cells, values):
     reading = column_reading(cells, encoding="utf_8")  # a few symbols are too little to detect it from
-    assert (values_of(reading.frame["x"]), warnings_of(reading), reading.questions) == (values, [], ())
+    assert (values_of(reading.frame["x"]), warnings_of(reading), reading.ambiguities) == (values, [], ())
 
 
 @pytest.mark.parametrize(
@@ -103,14 +103,14 @@ def test_a_doubtful_column_is_warned_of(cells, code):
 def test_what_is_ambiguous_stays_text_until_it_is_answered(cells, answers):
     reading = column_reading(cells)
     assert reading.frame["x"].tolist() == cells
-    (question,) = reading.questions
+    (question,) = reading.ambiguities
     assert [column_reading(cells, **asdict(c.options)).frame["x"][0] for c in question.choices] == answers
 
 
 def test_other_columns_settle_what_a_column_cannot():
     frame = reading_of("a;b;c;d\n1.234;1,5;01/02/2024;01/13/2024\n").frame
     assert frame.iloc[0].tolist() == [1234, 1.5, pd.Timestamp("2024-01-02"), pd.Timestamp("2024-01-13")]
-    assert [question.code for question in reading_of("a;k\n1.234;x\n").questions] == ["decimal"]
+    assert [question.code for question in reading_of("a;k\n1.234;x\n").ambiguities] == ["decimal"]
 
 
 def test_a_date_with_dots_has_the_day_first_beside_american_dates():
@@ -174,7 +174,7 @@ def test_a_time_is_its_clock_time_and_mixed_zones_are_named():
 
 @pytest.mark.parametrize("cells", [["1.200", "950", "12.000"], ["1.234", "950", "12.345"]])
 def test_points_that_may_group_thousands_are_asked_about(cells):
-    assert [question.code for question in column_reading(cells).questions] == ["decimal"]
+    assert [question.code for question in column_reading(cells).ambiguities] == ["decimal"]
     assert column_reading(cells, decimal=",").frame["x"].tolist() == [int(c.replace(".", "")) for c in cells]
 
 

@@ -47,7 +47,8 @@ def test_cuts_that_the_search_rules_out_unseen_are_none_of_the_oracles(seed):
     random = np.random.default_rng(seed)
     hidden = random.normal(size=240)
     noisy = hidden[:, None] * [1, -1, 1, -1] + random.normal(size=(240, 4)) * [0.2, 0.3, 0.5, 1.0]
-    X = pd.DataFrame(noisy.round(1 + seed % 2), columns=["n1", "n2", "n3", "n4"])
+    steps = 8 ** (1 + seed % 2)  # a power of two keeps the midpoints exact
+    X = pd.DataFrame(np.rint(noisy * steps) / steps, columns=["n1", "n2", "n3", "n4"])
     X = X.mask(random.random(X.shape) < 0.05 * (seed % 3))
     y = pd.Series(np.where((abs(hidden) > 1.5) ^ (random.random(240) < 0.04), "p", "q"))
     settings = {"max_depth": 4, "class_weight": {"p": 2.5, "q": 0.7} if seed > 4 else {}}

@@ -8,8 +8,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from dtviz.data.table import Table
 from dtviz.evaluate import curves, probes
+from dtviz.evaluate.predictions import Scheme, tree_predictions
 from dtviz.evaluate.stability import root_stability
-from dtviz.evaluate.trials import Scheme, tree_outcome
 from dtviz.explain.verdicts import stability_text
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
@@ -18,7 +18,7 @@ SHALLOW = {"max_depth": 3, "min_samples_leaf": 20}  # no ties, so scikit-learn g
 
 
 def test_each_cell_of_the_confusion_matrix_lists_its_own_rows(credit):
-    outcome = tree_outcome(credit.with_recipe(max_depth=3), Scheme())
+    outcome = tree_predictions(credit.with_recipe(max_depth=3), Scheme())
     matrix = curves.confusion(outcome)
     assert matrix.sum(axis=1).tolist() == [300, 700]
     for (truth, answer), count in np.ndenumerate(matrix):
@@ -28,14 +28,14 @@ def test_each_cell_of_the_confusion_matrix_lists_its_own_rows(credit):
 
 def test_a_class_that_only_the_test_file_has_gets_a_line_of_its_own(loan):
     frame = loan.table.frame.assign(approved=["maybe", None, *["yes"] * 13])
-    outcome = tree_outcome(loan.changed(test_table=Table(frame)), Scheme("file"))
+    outcome = tree_predictions(loan.changed(test_table=Table(frame)), Scheme("file"))
     assert curves.confusion(outcome).sum(axis=1).tolist() == [0, 13, 1]
     assert curves.rows_in_cell(outcome, 2, 1).tolist() == [0]
     assert curves.roc_and_lift(outcome, 0) is None
 
 
 def test_roc_and_lift_follow_the_chances(credit):
-    outcome = tree_outcome(credit.with_recipe(**SHALLOW), Scheme("holdout"))
+    outcome = tree_predictions(credit.with_recipe(**SHALLOW), Scheme("holdout"))
     has, chance = outcome.tested.target == 0, outcome.chance_of(0)
     roc, lift = curves.roc_and_lift(outcome, 0)
     assert np.trapezoid(roc.y, roc.x) == pytest.approx(roc_auc_score(has, chance))

@@ -15,8 +15,8 @@ from dtviz.evaluate.auc import ranking_losses
 from dtviz.evaluate.contenders import opening_contenders
 from dtviz.evaluate.curves import roc_and_lift
 from dtviz.evaluate.headline import headline
+from dtviz.evaluate.predictions import Scheme
 from dtviz.evaluate.scoreboard import scoreboard
-from dtviz.evaluate.trials import Scheme
 from dtviz.explain.verdicts import measured_on, score_verdicts
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import LANGUAGES, Translator
@@ -79,8 +79,8 @@ def test_the_hold_out_and_the_file_give_the_score_shown_beside_the_tree(credit, 
 def test_a_costly_class_is_missed_less_and_costs_are_totalled(credit):
     plain = credit.with_preset("practical", "cart")
     boards = [scoreboard([p], Scheme()) for p in (plain, plain.with_recipe(class_weight=(("bad", 5),)))]
-    truth = credit.table.frame["class"].to_numpy()[boards[0].best.outcome.tested.rows]
-    said = [np.array(["bad", "good"])[board.best.outcome.answers] for board in boards]
+    truth = credit.table.frame["class"].to_numpy()[boards[0].best.predictions.tested.rows]
+    said = [np.array(["bad", "good"])[board.best.predictions.answers] for board in boards]
     missed = [((truth == "bad") & (answers == "good")).sum() for answers in said]
     assert missed[1] < missed[0] / 2
     assert boards[1].best.scores["cost"] == 5 * missed[1] + ((truth == "good") & (said[1] == "bad")).sum()
@@ -113,7 +113,7 @@ def test_awkward_classes_are_still_scored(project_of, labels, method):
     frame = pd.DataFrame({"x": np.arange(12.0), "blank": np.nan, "kind": ["u", "v", None] * 4, "y": labels})
     projects = opening(project_of(frame, test_share=0.5))
     board = scoreboard(projects, Scheme(method, 2), ensembles=method == "folds")
-    assert method == "holdout" or sorted(board.best.outcome.tested.rows) == list(range(12))
+    assert method == "holdout" or sorted(board.best.predictions.tested.rows) == list(range(12))
     assert all(0 <= entry.scores["accuracy"] <= 1 for entry in board.entries)
     assert all(score_verdicts(board, "ABC", Translator(language)) for language in LANGUAGES)
 
@@ -163,7 +163,7 @@ def test_under_the_rates_goal_trees_are_ranked_by_their_auc(credit):
 
 
 def test_ranking_losses_have_delongs_variance(credit):
-    outcome = scoreboard([credit.with_recipe(**SHALLOW)], Scheme("holdout")).best.outcome
+    outcome = scoreboard([credit.with_recipe(**SHALLOW)], Scheme("holdout")).best.predictions
     has, chance = outcome.tested.target == 0, outcome.chance_of(0)
     wins = (np.sign(chance[has][:, None] - chance[~has]) + 1) / 2  # every pair
     losses = ranking_losses(outcome, [0])
@@ -174,7 +174,7 @@ def test_ranking_losses_have_delongs_variance(credit):
 
 def test_the_area_under_the_drawn_curve_is_the_auc_in_the_table(credit):
     for entry in scoreboard(opening(credit.with_preset("practical")), Scheme()).entries:
-        roc, _ = roc_and_lift(entry.outcome, 0)
+        roc, _ = roc_and_lift(entry.predictions, 0)
         assert np.trapezoid(roc.y, roc.x) == pytest.approx(entry.scores["auc"], abs=2e-4)
 
 

@@ -15,12 +15,12 @@ from dtviz.evaluate import curves, noise, probes
 from dtviz.evaluate.auc import ranking_losses
 from dtviz.evaluate.headline import headline
 from dtviz.evaluate.portrait import traits
+from dtviz.evaluate.predictions import Scheme
 from dtviz.evaluate.pruning_curve import pruning_curve
 from dtviz.evaluate.recommend import recommend_project
 from dtviz.evaluate.scoreboard import scoreboard
 from dtviz.evaluate.segments import segments
-from dtviz.evaluate.trials import Scheme
-from dtviz.evaluate.yardsticks import yardstick_outcome
+from dtviz.evaluate.yardsticks import yardstick_predictions
 from dtviz.explain.case import Case
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.score_line import context_line
@@ -106,7 +106,7 @@ def test_class_scores_are_scikit_learns():
     test = project.table.frame.iloc[project.test_rows.rows]
     truth, answers, by_row = test.buys, answers_of(project, test), {"sample_weight": test.w}
     board = scoreboard([project], Scheme("holdout"))
-    scores, outcome = board.best.scores, board.best.outcome
+    scores, outcome = board.best.scores, board.best.predictions
     accuracy = metrics.accuracy_score(truth, answers, **by_row)
     assert abs(accuracy - metrics.accuracy_score(truth, answers)) > 0.01
     assert [headline(project).value, scores["accuracy"]] == pytest.approx([accuracy] * 2)
@@ -138,8 +138,8 @@ def test_regression_scores_are_scikit_learns():
     assert tree.scores["mae"] == pytest.approx(metrics.mean_absolute_error(**given))
     assert tree.scores["r2"] == pytest.approx(metrics.r2_score(**given))
     mean = np.average(training.spend, weights=training.w)
-    assert [guess.outcome.answers[0], Crowd.of(project).value([0])] == pytest.approx([mean] * 2)
-    plain = yardstick_outcome(project.changed(weight=None), Scheme("holdout"), "guess")
+    assert [guess.predictions.answers[0], Crowd.of(project).value([0])] == pytest.approx([mean] * 2)
+    plain = yardstick_predictions(project.changed(weight=None), Scheme("holdout"), "guess")
     assert plain.answers[0] == pytest.approx(training.spend.mean())
 
 

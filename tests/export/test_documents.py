@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import dtviz
+from dtviz.api.estimators import estimator_for
 from dtviz.change import first_project, with_original
 from dtviz.data.reading import ReadOptions, read
 from dtviz.data.samples import SAMPLES
@@ -122,7 +123,7 @@ def test_the_script_grows_the_same_tree(
     monkeypatch.chdir(path.parent)
     names = {}
     exec(export(project, "script", t), names)
-    assert export(names["model"].project_, "python", t) == export(project, "python", t)
+    assert names["model"].to_dict() == estimator_for(project).to_dict()
     if has_equivalent is not None:
         assert ("equivalent" in names) == has_equivalent
     if has_equivalent:

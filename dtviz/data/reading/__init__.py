@@ -8,18 +8,18 @@ from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.data.reading.convert import convert_column, unreadable_cells
 from dtviz.data.reading.files import read, read_table
 from dtviz.data.reading.options import ENCODINGS, SEPARATORS, ReadOptions
-from dtviz.data.reading.report import Choice, Note, Question, Reading
+from dtviz.data.reading.report import Ambiguity, Reading, Remark, Rereading
 
 __all__ = [
     "ENCODINGS",
     "SEPARATORS",
-    "Choice",
+    "Ambiguity",
     "ColumnForm",
     "Conventions",
-    "Note",
-    "Question",
     "ReadOptions",
     "Reading",
+    "Remark",
+    "Rereading",
     "convert_column",
     "read",
     "read_table",

@@ -18,7 +18,7 @@ from dtviz.data.reading.delimited import as_utf8, read_delimited, start_of, swal
 from dtviz.data.reading.labelled import program_of, read_labelled
 from dtviz.data.reading.options import DOUBTFUL_ROWS, ENCODINGS, SEPARATORS, ReadOptions
 from dtviz.data.reading.parquet import read_parquet
-from dtviz.data.reading.report import Choice, Note, Reading, first_few
+from dtviz.data.reading.report import Reading, Remark, Rereading, first_few
 from dtviz.data.reading.table import table_of
 from dtviz.data.reading.variants import as_pairs, variants_in
 from dtviz.data.reading.workbook import read_workbook
@@ -56,8 +56,8 @@ def read(content: bytes, name: str, options: ReadOptions = _DETECT) -> Reading:
         return _read_workbook(content, name, options)
     if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or content[4:5] == b"\x15"):
         grid, nested = read_parquet(content)
-        left_out = [Note("nested_columns", {"columns": first_few(nested)}, True)] if nested else []
-        return _with_notes(table_of(grid, options, options), Note("parquet"), *left_out)
+        left_out = [Remark("nested_columns", {"columns": first_few(nested)}, True)] if nested else []
+        return _with_notes(table_of(grid, options, options), Remark("parquet"), *left_out)
     if program_of(content):
         grid, used, notes = read_labelled(content, options)
         return _with_notes(table_of(grid, options, used), *notes)
@@ -93,9 +93,9 @@ def read_table(
     except OSError as error:
         raise DtvizError("unreadable_file", path=str(path), reason=error.strerror) from None
     reading = read(content, file.name, options)
-    if reading.questions:
-        raise DtvizError(f"ask_{reading.questions[0].code}", **reading.questions[0].parameters)
-    for note in reading.notes:
+    if reading.ambiguities:
+        raise DtvizError(f"ask_{reading.ambiguities[0].code}", **reading.ambiguities[0].parameters)
+    for note in reading.remarks:
         if note.warning:
             warnings.warn(note.message(Translator()), stacklevel=2)
     for name, column in reading.frame.items():  # the app and the command get this from `advise`
@@ -111,7 +111,7 @@ def _read_workbook(content: bytes, name: str, options: ReadOptions) -> Reading:
     grid, sheet, sheets = read_workbook(content, options.sheet)
     reading = replace(table_of(grid, options, replace(options, sheet=sheet)), sheets=sheets)
     return _with_notes(
-        reading, Note("sheets" if sheets[1:] else "sheet", {"sheet": sheet, "count": len(sheets)})
+        reading, Remark("sheets" if sheets[1:] else "sheet", {"sheet": sheet, "count": len(sheets)})
     )
 
 
@@ -128,23 +128,23 @@ def _read_text(content: bytes, options: ReadOptions) -> Reading:
         reading = table_of(read_arff(text), options, used)
         if reading.weight:  # Weka's class is the last column
             reading.frame.insert(0, reading.weight, reading.frame.pop(reading.weight))
-        return _with_notes(reading, Note("arff", found))
+        return _with_notes(reading, Remark("arff", found))
     grid, separator = read_delimited(text, options.separator)
     ends_mid_line = not text.endswith((b"\n", b"\r"))
     reading = table_of(grid, options, replace(used, separator=separator), ends_mid_line)
     reading = replace(reading, conventions=_with_leading_spaces(reading, text, separator))
     if rows := swallowed_rows(text, grid, separator):
         reading = _with_notes(
-            reading, Note("stray_quote", {"count": len(rows), "rows": first_few(rows)}, True)
+            reading, Remark("stray_quote", {"count": len(rows), "rows": first_few(rows)}, True)
         )
     if encoding == "shift_jis_2004" and options.encoding is None:  # the likeliest to be chosen wrongly
-        big5 = Choice("big5", replace(options, encoding="cp950"))
-        reading = _with_notes(reading, Note("japanese", {}, True, big5))
+        big5 = Rereading("big5", replace(options, encoding="cp950"))
+        reading = _with_notes(reading, Remark("japanese", {}, True, big5))
     elif encoding in ("gb18030", "cp950") and options.encoding is None and not _WIDE.search(content):
-        western = Choice("western", replace(options, encoding="cp1252"))
-        reading = _with_notes(reading, Note("little_chinese", {}, True, western))
+        western = Rereading("western", replace(options, encoding="cp1252"))
+        reading = _with_notes(reading, Remark("little_chinese", {}, True, western))
     layout = SEPARATORS.get(separator, "other") if len(grid.columns) > 1 else "one_column"
-    return _with_notes(reading, Note(f"text_{layout}", found | {"separator": separator}))
+    return _with_notes(reading, Remark(f"text_{layout}", found | {"separator": separator}))
 
 
 def _with_leading_spaces(reading: Reading, text: bytes, separator: str) -> Conventions:
@@ -158,5 +158,5 @@ def _with_leading_spaces(reading: Reading, text: bytes, separator: str) -> Conve
     return replace(conventions, columns=tuple(forms))
 
 
-def _with_notes(reading: Reading, *notes: Note) -> Reading:
-    return replace(reading, notes=(*notes, *reading.notes))
+def _with_notes(reading: Reading, *notes: Remark) -> Reading:
+    return replace(reading, remarks=(*notes, *reading.remarks))

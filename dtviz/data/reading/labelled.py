@@ -18,7 +18,7 @@ from dtviz.data.parsers.spelling import spelt
 from dtviz.data.parsers.variables import Variable, parse_variables
 from dtviz.data.reading.grid import Declared, Grid
 from dtviz.data.reading.options import ReadOptions
-from dtviz.data.reading.report import Choice, Note, first_few
+from dtviz.data.reading.report import Remark, Rereading, first_few
 from dtviz.errors import DtvizError
 
 _OLD_STATA = re.compile(rb"[\x68-\x73][\x01\x02]\x01\x00|<stata_dta><header><release>117")  # before Unicode
@@ -34,7 +34,7 @@ def program_of(content: bytes) -> str | None:
     return "Stata" if content.startswith(b"<stata_dta>") or _OLD_STATA.match(content) else None
 
 
-def read_labelled(content: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions, list[Note]]:
+def read_labelled(content: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions, list[Remark]]:
     """Return the cells, the options that were used, and what the user should know."""
     program, undeclared = program_of(content), bool(_OLD_STATA.match(content))
     used = replace(options, encoding=options.encoding or ("cp1252" if undeclared else None))
@@ -46,16 +46,16 @@ def read_labelled(content: bytes, options: ReadOptions) -> tuple[Grid, ReadOptio
     rows = np.arange(1, len(columns[0]) + 1)
     grid = Grid(list(columns), rows, names=list(names.values()), declared=dict(enumerate(declared)))
 
-    notes = [Note("labelled", {"program": program})]
+    notes = [Remark("labelled", {"program": program})]
     if coded := [names[one.name] for one in variables if one.tags or one.is_missing.any()]:
-        notes.append(Note("declared_missing", {"columns": first_few(coded)}))
+        notes.append(Remark("declared_missing", {"columns": first_few(coded)}))
     told = dict(options.kinds).keys()
     for one, said in zip(variables, declared, strict=True):
         if said.kind == "number" and said.labels is not None and not told & {one.name, names[one.name]}:
             notes += _labels_unused(names[one.name], one, options)
     if undeclared and not options.encoding and not all(map(_is_ascii, variables)):
-        chinese = Choice("gbk", replace(options, encoding="gb18030"))
-        notes.append(Note("old_stata", {}, True, chinese))
+        chinese = Rereading("gbk", replace(options, encoding="gb18030"))
+        notes.append(Remark("old_stata", {}, True, chinese))
     return grid, used, notes
 
 
@@ -135,10 +135,12 @@ def _after(origin: str, seconds: np.ndarray) -> np.ndarray:
     return np.asarray(np.datetime64(origin) + passed)
 
 
-def _labels_unused(name: str, one: Variable, options: ReadOptions) -> list[Note]:
+def _labels_unused(name: str, one: Variable, options: ReadOptions) -> list[Remark]:
     met = [f"{spelt(code)} = {label}" for code, label in one.value_labels.items() if code in one.values]
-    remedy = Choice("as_category", replace(options, kinds=options.kinds_with(name, "category")))
-    return [Note("partly_labelled", {"column": name, "labels": first_few(met)}, True, remedy)] if met else []
+    remedy = Rereading("as_category", replace(options, kinds=options.kinds_with(name, "category")))
+    return (
+        [Remark("partly_labelled", {"column": name, "labels": first_few(met)}, True, remedy)] if met else []
+    )
 
 
 def _is_ascii(one: Variable) -> bool:

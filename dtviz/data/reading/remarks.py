@@ -12,7 +12,7 @@ from dtviz.data.parsers.spelling import LARGEST_EXACT
 from dtviz.data.reading import dates, numbers
 from dtviz.data.reading.columns import ExaminedColumn
 from dtviz.data.reading.options import ReadOptions
-from dtviz.data.reading.report import SHOWN, Choice, Note, Question, first_few
+from dtviz.data.reading.report import SHOWN, Ambiguity, Remark, Rereading, first_few
 from dtviz.i18n.numbers import in_full
 
 _DATE_NAME = re.compile(
@@ -23,28 +23,32 @@ _DAY_COUNTS = (10_000, 60_000)  # 1927 to 2064, as a spreadsheet counts days
 _COMPACT_DATES = (19000101, 21001231)
 
 
-def question_about(name: str, column: ExaminedColumn, rows: np.ndarray, options: ReadOptions) -> Question:
+def question_about(name: str, column: ExaminedColumn, rows: np.ndarray, options: ReadOptions) -> Ambiguity:
     position = column.positions(column.ambiguous)[0]
     index = column.spelling_at(position)
     usual, other = float(column.usual[index]), float(column.other[index])
     where = {"column": name, "value": column.spellings[index].as_py(), "row": int(rows[position])}
     if column.kind == "date":
-        day = Choice("day_first", replace(options, day_first=True), {"value": dates.written(usual)})
-        month = Choice("month_first", replace(options, day_first=False), {"value": dates.written(other)})
-        return Question("day_first", where, (day, month))
-    point = Choice("decimal_point", replace(options, decimal="."), {"value": in_full(usual)})
-    comma = Choice("decimal_comma", replace(options, decimal=","), {"value": in_full(other)})
-    return Question("decimal", where, (point, comma))
+        day = Rereading("day_first", replace(options, day_first=True), {"value": dates.written(usual)})
+        month = Rereading("month_first", replace(options, day_first=False), {"value": dates.written(other)})
+        return Ambiguity("day_first", where, (day, month))
+    point = Rereading("decimal_point", replace(options, decimal="."), {"value": in_full(usual)})
+    comma = Rereading("decimal_comma", replace(options, decimal=","), {"value": in_full(other)})
+    return Ambiguity("decimal", where, (point, comma))
 
 
-def notes_about(name: str, column: ExaminedColumn, rows: np.ndarray, options: ReadOptions) -> Iterator[Note]:
-    def as_kind(kind: str) -> Choice:
-        return Choice(f"as_{kind}", replace(options, kinds=options.kinds_with(name, kind)))
+def notes_about(
+    name: str, column: ExaminedColumn, rows: np.ndarray, options: ReadOptions
+) -> Iterator[Remark]:
+    def as_kind(kind: str) -> Rereading:
+        return Rereading(f"as_{kind}", replace(options, kinds=options.kinds_with(name, kind)))
 
     if column.kind == "number" and name not in dict(options.kinds) and _could_be_days(name, column):
-        yield Note("day_counts", {"column": name}, True, as_kind("date"))
+        yield Remark("day_counts", {"column": name}, True, as_kind("date"))
     if column.declared and column.doubt and name not in dict(options.kinds):
-        yield Note(column.doubt, {"column": name}, True, as_kind(column.doubt.removeprefix("declared_text_")))
+        yield Remark(
+            column.doubt, {"column": name}, True, as_kind(column.doubt.removeprefix("declared_text_"))
+        )
     if column.codes is None or (column.kind == "category" and column.doubt is None):
         return
     strays = column.positions(column.strays)
@@ -56,33 +60,35 @@ def notes_about(name: str, column: ExaminedColumn, rows: np.ndarray, options: Re
     }
     if column.doubt:
         wanted = "date" if column.doubt == "mixed_date" else "number"
-        yield Note(column.doubt, found, column.doubt.startswith("mixed"), as_kind(wanted))
+        yield Remark(column.doubt, found, column.doubt.startswith("mixed"), as_kind(wanted))
         return
     if len(strays):
-        yield Note(f"strays_{column.kind}", found, True, as_kind("category"))
+        yield Remark(f"strays_{column.kind}", found, True, as_kind("category"))
     if len(column.evidence()) == 2:
-        yield Note(f"two_ways_{column.kind}", {"column": name}, True)
+        yield Remark(f"two_ways_{column.kind}", {"column": name}, True)
     read = column.spellings.filter(~column.strays & ~column.missing)
     if column.kind == "date":
         if offsets := dates.offsets_in(read):
-            yield Note("time_zones", {"column": name, "zones": first_few(offsets)}, len(offsets) > 1)
+            yield Remark("time_zones", {"column": name, "zones": first_few(offsets)}, len(offsets) > 1)
         return
     if column.unit:
         told = name in dict(options.kinds)  # then nobody has looked at the unit, which may be another
-        yield Note("unit", {"column": name, "unit": column.unit}, told, None if told else as_kind("category"))
+        yield Remark(
+            "unit", {"column": name, "unit": column.unit}, told, None if told else as_kind("category")
+        )
     signs = numbers.signs_in(read)
     bare = ~column.strays & ~column.missing & (column.usual != 0)
     if len(signs) > 1:
-        yield Note("mixed_signs", {"column": name, "signs": signs}, True)
+        yield Remark("mixed_signs", {"column": name, "signs": signs}, True)
     elif signs == ["%"] and pc.match_substring_regex(column.spellings.filter(bare), "[%％]").false_count:
-        yield Note("some_percent", {"column": name}, True)
+        yield Remark("some_percent", {"column": name}, True)
     elif signs:
-        yield Note("percent" if signs == ["%"] else "currency", {"column": name, "sign": signs[0]})
+        yield Remark("percent" if signs == ["%"] else "currency", {"column": name, "sign": signs[0]})
     large = np.isfinite(column.usual) & (np.abs(column.usual) >= LARGEST_EXACT)
     if len(np.unique(column.usual[large])) < len(pc.unique(column.spellings.filter(large))):
-        yield Note("digits_lost", {"column": name}, True, as_kind("category"))
+        yield Remark("digits_lost", {"column": name}, True, as_kind("category"))
     elif name not in dict(options.kinds) and (pair := _merged_decimals(read)):
-        yield Note("zeros_lost", {"column": name, "pair": pair}, True, as_kind("category"))
+        yield Remark("zeros_lost", {"column": name, "pair": pair}, True, as_kind("category"))
 
 
 def _merged_decimals(spellings: pa.Array) -> list[str]:

@@ -26,7 +26,7 @@ def shortened(text: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class Rereading:
     """A button: reading the file again with `options` does what the label says."""
 
     code: str
@@ -38,23 +38,23 @@ class Choice:
 
 
 @dataclass(frozen=True, slots=True)
-class Note:
+class Remark:
     code: str
     parameters: dict[str, Any] = field(default_factory=dict)
     warning: bool = False
-    remedy: Choice | None = None
+    remedy: Rereading | None = None
 
     def message(self, t: Translator) -> str:
         return t(f"reading.note.{self.code}", **self.parameters)
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class Ambiguity:
     """A value with two readings, which nothing in the table settles. Its column stays text meanwhile."""
 
     code: str  # the option that settles it: "decimal" or "day_first"
     parameters: dict[str, Any]  # column, value and row
-    choices: tuple[Choice, ...]
+    choices: tuple[Rereading, ...]
 
     def message(self, t: Translator) -> str:
         return t(f"reading.question.{self.code}", **self.parameters)
@@ -65,8 +65,8 @@ class Reading:
     frame: pd.DataFrame
     options: ReadOptions  # what was given, filled in with what was detected
     sheets: tuple[str, ...]
-    notes: tuple[Note, ...]
-    questions: tuple[Question, ...]
+    remarks: tuple[Remark, ...]
+    ambiguities: tuple[Ambiguity, ...]
     rows: np.ndarray  # for each row of the frame, its number in the file
     conventions: Conventions
     weight: str | None = None  # the column that the file declares to hold the rows' weights

@@ -20,7 +20,7 @@ EXCELS_DIGITS = 15
 
 def stored_cells(content: bytes, reading: Reading) -> pd.DataFrame | None:
     """Return the rows and columns of the reading's frame, or None for a text file, which has no types."""
-    if any(note.code == "parquet" for note in reading.notes):
+    if any(note.code == "parquet" for note in reading.remarks):
         return _as_declared(read_parquet(content)[0], reading)
     if program_of(content):
         return _as_declared(read_labelled(content, reading.options)[0], reading)

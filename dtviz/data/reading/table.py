@@ -14,7 +14,7 @@ from dtviz.data.reading.extra_rows import extra_rows
 from dtviz.data.reading.grid import Grid, is_blank
 from dtviz.data.reading.header import find_header, names_above, unique_names
 from dtviz.data.reading.options import ReadOptions
-from dtviz.data.reading.report import Choice, Note, Reading, first_few
+from dtviz.data.reading.report import Reading, Remark, Rereading, first_few
 from dtviz.data.reading.text import as_written
 from dtviz.data.reading.values import typed_table
 from dtviz.errors import DtvizError
@@ -26,7 +26,7 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
     """Read a grid. `used` is `given` with whatever has been detected about the file so far."""
     if not grid.columns or (not len(grid) and grid.names is None):
         raise DtvizError("empty_file")
-    notes: list[Note] = []
+    notes: list[Remark] = []
     header, headings, body = grid.names, grid.names or [], grid
     if header is None:
         start, is_header = _table_start(grid, given.header_row)
@@ -35,20 +35,20 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
         used = replace(used, header_row=number if has_header else 0)
         if has_header:
             header, headings = names_above(grid, start), [cells[start].as_py() for cells in grid.columns]
-            notes.append(Note("header_below_titles" if start else "header", {"row": number}))
+            notes.append(Remark("header_below_titles" if start else "header", {"row": number}))
             if is_header is None:
                 as_data = (
-                    None if start else Choice("no_header", replace(given, header_row=0), {"row": number})
+                    None if start else Rereading("no_header", replace(given, header_row=0), {"row": number})
                 )
-                notes.append(Note("doubtful_header", {"row": number}, True, as_data))
+                notes.append(Remark("doubtful_header", {"row": number}, True, as_data))
         else:
-            remedy = Choice("use_header", replace(given, header_row=number), {"row": number})
-            notes.append(Note("no_header", {"row": number}, given.header_row is None, remedy))
+            remedy = Rereading("use_header", replace(given, header_row=number), {"row": number})
+            notes.append(Remark("no_header", {"row": number}, given.header_row is None, remedy))
         width = int(grid.widths[start]) if grid.widths is not None and has_header else None
         body = grid.after(start + has_header)
         if header and width and _has_row_names(body, width):
             header, width = ["", *header[:width]], width + 1
-            notes.append(Note("row_names", warning=True))
+            notes.append(Remark("row_names", warning=True))
         extras = extra_rows(body, header, width)
         notes += _uneven_lines(body, width, extras, ends_mid_line)
         notes += [_set_aside(code, body.rows[positions], given) for code, positions in extras.items()]
@@ -68,8 +68,8 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
         return Reading(pd.DataFrame(cells), used, (), tuple(notes), (), body.rows, layout)
     reading = typed_table(body, layout, given, used)
     weight = next((name for i, name in names.items() if body.about(i).is_weight), None)
-    notes += [Note("weights", {"column": weight}, True)] if weight else []
-    return replace(reading, notes=(*notes, *reading.notes), weight=weight)
+    notes += [Remark("weights", {"column": weight}, True)] if weight else []
+    return replace(reading, remarks=(*notes, *reading.remarks), weight=weight)
 
 
 def _table_start(grid: Grid, header_row: int | None) -> tuple[int, bool | None]:
@@ -93,7 +93,7 @@ def _has_row_names(body: Grid, header_width: int) -> bool:
     return bool(all_longer and not measured and len(first.unique()) == len(first))
 
 
-def _uneven_lines(body: Grid, width: int | None, extras: dict[str, list[int]], cut: bool) -> Iterator[Note]:
+def _uneven_lines(body: Grid, width: int | None, extras: dict[str, list[int]], cut: bool) -> Iterator[Remark]:
     """Warn of lines that do not fit the header. A last line that was cut off is added to `extras`."""
     if width is None or body.widths is None or not len(body):
         return
@@ -103,16 +103,16 @@ def _uneven_lines(body: Grid, width: int | None, extras: dict[str, list[int]], c
     if cut and len(body) > 2 and short.tolist() == [len(body) - 1]:
         extras["cut_off"] = short.tolist()
     elif len(short):
-        yield Note("short_rows", {"count": len(short), "rows": first_few(body.rows[short])}, True)
+        yield Remark("short_rows", {"count": len(short), "rows": first_few(body.rows[short])}, True)
     if "long_rows" not in extras and any(is_blank(column).false_count for column in body.columns[width:]):
-        yield Note("short_header", {"width": width}, True)
+        yield Remark("short_header", {"width": width}, True)
 
 
 def _is_kept(code: str, given: ReadOptions) -> bool:
     return not given.drop_doubtful if code == "doubtful" else code in given.keep
 
 
-def _set_aside(code: str, rows: np.ndarray, given: ReadOptions) -> Note:
+def _set_aside(code: str, rows: np.ndarray, given: ReadOptions) -> Remark:
     found, kept = {"count": len(rows), "rows": first_few(rows)}, _is_kept(code, given)
     if code == "doubtful":
         said, warning = "doubtful" if kept else "dropped", kept
@@ -120,10 +120,10 @@ def _set_aside(code: str, rows: np.ndarray, given: ReadOptions) -> Note:
     else:
         said, warning = "kept" if kept else code, not kept and code not in _HARMLESS
         reverse = replace(given, keep=tuple(sorted({code} ^ set(given.keep))))
-    return Note(said, found, warning, Choice("leave_out" if kept else "keep", reverse, found))
+    return Remark(said, found, warning, Rereading("leave_out" if kept else "keep", reverse, found))
 
 
-def _names(body: Grid, header: list[str] | None, notes: list[Note]) -> dict[int, str]:
+def _names(body: Grid, header: list[str] | None, notes: list[Remark]) -> dict[int, str]:
     """Name the columns, by position, leaving out those with neither a name nor a value."""
     written = [tidy_name(name) for name in header or [""] * len(body.columns)]
     kept = [i for i, column in enumerate(body.columns) if written[i] or is_blank(column).false_count]
@@ -132,5 +132,5 @@ def _names(body: Grid, header: list[str] | None, notes: list[Note]) -> dict[int,
     names = unique_names([written[index] or f"Column {place}" for place, index in enumerate(kept, 1)])
     renamed = [name for index, name in zip(kept, names, strict=True) if name != written[index]]
     if header and renamed:
-        notes.append(Note("renamed", {"columns": first_few(renamed)}))
+        notes.append(Remark("renamed", {"columns": first_few(renamed)}))
     return dict(zip(kept, names, strict=True))

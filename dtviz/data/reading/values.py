@@ -18,7 +18,7 @@ from dtviz.data.reading.columns import ExaminedColumn, declared_text, examine
 from dtviz.data.reading.grid import Grid, in_parallel
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.remarks import notes_about, question_about
-from dtviz.data.reading.report import Note, Question, Reading, first_few
+from dtviz.data.reading.report import Ambiguity, Reading, Remark, first_few
 
 MOST_SPELLINGS = 10_000  # kept of one column; beyond that it holds free text
 
@@ -52,8 +52,8 @@ def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadO
     told = {"number": None if given.decimal is None else given.decimal == ".", "date": given.day_first}
 
     conversions: list[Callable[[], pd.Series]] = []
-    notes: list[Note] = []
-    questions: list[Question] = []
+    notes: list[Remark] = []
+    questions: list[Ambiguity] = []
     ways: dict[tuple[str, bool], list[str]] = {}
     forms = {form.position: form for form in layout.columns}
     for index, name in names.items():
@@ -66,7 +66,7 @@ def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadO
                 if way is None and len(evidence[index] - {True} if stored.any() else evidence[index]) != 1:
                     way = precedents.get(name)
                     if way is not None and in_table[column.kind] == {not way}:
-                        notes.append(Note(f"as_before_{column.kind}", {"column": name}, True))
+                        notes.append(Remark(f"as_before_{column.kind}", {"column": name}, True))
                 if way is None:
                     way = _settled(column, evidence[index] or in_table[column.kind], used.separator)
                 if way is None:
@@ -86,10 +86,10 @@ def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadO
         notes += notes_about(name, column, body.rows, given)
 
     notes[:0] = [
-        Note(code, {"columns": first_few(ways[key])}) for key, code in _WAY_NOTES.items() if key in ways
+        Remark(code, {"columns": first_few(ways[key])}) for key, code in _WAY_NOTES.items() if key in ways
     ]
     if ordered := [names[i] for i, column in columns.items() if len(column.order or ()) > 2]:
-        notes.append(Note("declared_order", {"columns": first_few(ordered)}))
+        notes.append(Remark("declared_order", {"columns": first_few(ordered)}))
     decimals, orders = ([way for kind, way in ways if kind == wanted] for wanted in ("number", "date"))
     asked = {question.code for question in questions}
     if given.decimal is None and len(decimals) == 1 and "decimal" not in asked:

@@ -9,7 +9,7 @@ from dtviz.evaluate.segments import Segments, Tally, segments
 from dtviz.explain import words
 from dtviz.explain.story.crowd import Crowd, Nodes
 from dtviz.explain.story.plot import outside
-from dtviz.explain.story.steps import Fork, Pile, Step
+from dtviz.explain.story.slides import Fork, Pile, Slide
 from dtviz.explain.weighting import weighting_notes
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
@@ -21,7 +21,7 @@ MOST_GROUPS = 3
 MOST_VALUES = 3  # categories named in a condition
 
 
-def ending(project: Project, crowd: Crowd, notes: list[str], t: Translator) -> list[Step]:
+def ending(project: Project, crowd: Crowd, notes: list[str], t: Translator) -> list[Slide]:
     unseen = project.test_rows
     if crowd.kind == "commonest":
         groups = _typical_groups(crowd)
@@ -38,8 +38,8 @@ def ending(project: Project, crowd: Crowd, notes: list[str], t: Translator) -> l
     reason = "no_table" if not project.table.has_rows else "none_kept"
     sentence, detail = held or (t("story.unchecked.sentence"), t(f"story.unchecked.{reason}"))
     return [
-        Step(t("story.place.found"), *found, list(piles), notes),
-        Step(t("story.place.held"), sentence, detail, checked, _weighting(crowd, unseen, t)),
+        Slide(t("story.place.found"), *found, list(piles), notes),
+        Slide(t("story.place.held"), sentence, detail, checked, _weighting(crowd, unseen, t)),
     ]
 
 

@@ -4,7 +4,7 @@ from dtviz.explain import words
 from dtviz.explain.explainer import node_sentence, verdict_text
 from dtviz.explain.story.crowd import Crowd
 from dtviz.explain.story.plot import View, named_branches, outside, view_of
-from dtviz.explain.story.steps import Fork, Pile, Rival, Step, Why
+from dtviz.explain.story.slides import Fork, Pile, Rival, Slide, Why
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
@@ -17,7 +17,7 @@ LONGEST_WAY = 48  # characters of conditions in a heading; the picture has them 
 
 def question_step(
     crowd: Crowd, told: list[int], place: str, search: NodeSearch | None, t: Translator
-) -> Step:
+) -> Slide:
     """The step for the last of `told`. A stored tree has no `search`."""
     tree, node, view = crowd.tree, told[-1], view_of(crowd, told)
     way = words.way_to(tree, node, t, MOST_VALUES)
@@ -33,7 +33,7 @@ def question_step(
         picture.append(Pile.of(crowd, others, t("story.other_rows"), t, lit=False))
     blank, columns = crowd.unanswered(node)
     notes = [t("story.blanks", rows=row_count(blank), columns=columns)] if blank else []
-    return Step(place, sentence, _contrast(crowd, node, t), picture, notes, _why(crowd, node, search, t))
+    return Slide(place, sentence, _contrast(crowd, node, t), picture, notes, _why(crowd, node, search, t))
 
 
 def _standing(crowd: Crowd, node: int, search: NodeSearch | None) -> str:

@@ -4,14 +4,14 @@ from dtviz.explain.story.crowd import Crowd
 from dtviz.explain.story.ending import ending
 from dtviz.explain.story.plot import questions
 from dtviz.explain.story.question import question_step
-from dtviz.explain.story.steps import Pile, Step
+from dtviz.explain.story.slides import Pile, Slide
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count
 from dtviz.progress import report
 from dtviz.project import Project
 
 
-def tell(project: Project, crowd: Crowd, t: Translator) -> list[Step]:
+def tell(project: Project, crowd: Crowd, t: Translator) -> list[Slide]:
     told, count = questions(crowd), int((~crowd.tree.is_leaf).sum())
     steps = [_opening(project, crowd, bool(told), t)]
     for number, node in enumerate(told, 1):
@@ -23,13 +23,13 @@ def tell(project: Project, crowd: Crowd, t: Translator) -> list[Step]:
     return steps + ending(project, crowd, notes, t)
 
 
-def _opening(project: Project, crowd: Crowd, has_questions: bool, t: Translator) -> Step:
+def _opening(project: Project, crowd: Crowd, has_questions: bool, t: Translator) -> Slide:
     facts, unseen = crowd.facts([0], t), project.test_rows
     detail = [t("story.opening.ask", **facts)] if has_questions else []
     if unseen is not None:
         detail.append(t("story.opening.kept_back", rows=row_count(len(unseen.target))))
     divided = (abs(crowd.rows - crowd.rows.round()) > 1e-6).any()
-    return Step(
+    return Slide(
         t("story.place.opening"),
         t(f"story.opening.{crowd.kind}", **facts),
         t("compare.between_sentences").join(detail),

@@ -9,9 +9,9 @@ import streamlit as st
 from dtviz.draw import answer_figures, compare_figures
 from dtviz.evaluate import curves, probes
 from dtviz.evaluate.auc import area_under_roc
+from dtviz.evaluate.predictions import tested_table
 from dtviz.evaluate.scoreboard import Scoreboard
 from dtviz.evaluate.stability import root_stability
-from dtviz.evaluate.trials import tested_table
 from dtviz.explain.verdicts import entry_name, listed, measured_on, stability_text
 from dtviz.ui.compare.lineup import Lineup, wanted
 from dtviz.ui.compare.rows import list_rows
@@ -78,8 +78,8 @@ def _confusion(session: Session, lineup: Lineup, board: Scoreboard) -> None:
     state, places = session.state(CompareState), list(range(len(lineup.names)))
     if len(labels) > MOST_CLASSES_SIDE_BY_SIDE:
         places = [_pick(session, t("compare.model"), state.matrix, "compare_matrix", lineup.names)]
-    matrices = {place: curves.confusion(board.entries[place].outcome) for place in places}
-    if weighted := board.best.outcome.tested.weights is not None:
+    matrices = {place: curves.confusion(board.entries[place].predictions) for place in places}
+    if weighted := board.best.predictions.tested.weights is not None:
         say(t("weights.confusion"), "quiet")
     subject = hash((lineup.key, board.scheme, *places))
     clicked = state.cell
@@ -100,7 +100,7 @@ def _confusion(session: Session, lineup: Lineup, board: Scoreboard) -> None:
             chart(
                 figure, key, on_select=with_value(session, key, partial(pick, own)), selection_mode="points"
             )
-    rows = curves.rows_in_cell(board.entries[place].outcome, truth, answer)
+    rows = curves.rows_in_cell(board.entries[place].predictions, truth, answer)
     true_label = (*labels, t("compare.other_class"))[truth]
     with st.container(key="cell"):
         facts = {
@@ -118,14 +118,14 @@ def _roc(session: Session, lineup: Lineup, board: Scoreboard) -> None:
     kept = session.state(CompareState).roc_class
     label = _pick(session, t("compare.pick_class"), kept, "compare_class", labels, board.focus or 0)
     entries = [entry for entry in board.entries if entry.model != "guess"]
-    found = [session.project.cache.result(curves.roc_and_lift, entry.outcome, label) for entry in entries]
+    found = [session.project.cache.result(curves.roc_and_lift, entry.predictions, label) for entry in entries]
     pairs = [pair for pair in found if pair is not None]
     if not pairs:
         say(t("compare.no_curve", label=labels[label]))
         return
     names = [entry_name(entry, board, lineup.names, t) for entry in entries]
     with_areas = [
-        t("compare.with_area", name=name, area=area_under_roc(entry.outcome, [label]))
+        t("compare.with_area", name=name, area=area_under_roc(entry.predictions, [label]))
         for name, entry in zip(names, entries, strict=True)
     ]
     left, right = st.columns(2)
@@ -136,7 +136,9 @@ def _roc(session: Session, lineup: Lineup, board: Scoreboard) -> None:
 
 
 def _predicted(session: Session, lineup: Lineup, board: Scoreboard) -> None:
-    points = [curves.predicted_against_actual(entry.outcome) for entry in board.entries[: len(lineup.names)]]
+    points = [
+        curves.predicted_against_actual(entry.predictions) for entry in board.entries[: len(lineup.names)]
+    ]
     for place, column in enumerate(st.columns(len(points))):
         with column:
             say(lineup.names[place], "strong")

@@ -11,8 +11,8 @@ from dtviz.data.matching import check_sources, read_for, source_names
 from dtviz.data.preparing import for_scoring
 from dtviz.data.reading import ReadOptions
 from dtviz.data.table import Table
-from dtviz.evaluate.scoreboard import Entry, Scoreboard, scoreboard
-from dtviz.evaluate.trials import Method, Scheme, can_score
+from dtviz.evaluate.predictions import Method, Scheme, can_score
+from dtviz.evaluate.scoreboard import Scoreboard, ScoreLine, scoreboard
 from dtviz.explain.verdicts import entry_name, measured_on, score_verdicts
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded
@@ -150,7 +150,7 @@ def _use_test_file(session: Session, content: bytes, name: str, options: ReadOpt
     schema = project.dataset.schema
     needed = source_names(schema, (*project.features, project.target))
     reading = read_for(schema, content, name, options)
-    if questions := [question for question in reading.questions if question.parameters["column"] in needed]:
+    if questions := [question for question in reading.ambiguities if question.parameters["column"] in needed]:
         state.unsettled = UnsettledFile(content, name, questions[0])
         return
     # A file that cannot score is refused before anything changes.
@@ -159,7 +159,7 @@ def _use_test_file(session: Session, content: bytes, name: str, options: ReadOpt
     answered_rows(schema, for_scoring(reading.frame, schema.preparation))
     state.workbook = None
     session.propose(project.changed(test_table=Table(reading.frame, name)))
-    for note in reading.notes:
+    for note in reading.remarks:
         if note.warning:
             session.tell("warning", note.message(session.t))
 
@@ -195,7 +195,7 @@ def _table(session: Session, board: Scoreboard, lineup: Lineup) -> None:
     show_table(session, "scoreboard", [Heading(t("compare.model")), *map(heading, names)], rows)
 
 
-def _cell(entry: Entry, name: str, t: Translator) -> str:
+def _cell(entry: ScoreLine, name: str, t: Translator) -> str:
     value, spread = entry.scores[name], entry.scores["spread"]
     if math.isnan(value):
         return "–"

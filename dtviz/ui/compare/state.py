@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dtviz.data.reading.report import Question
+from dtviz.data.reading.report import Ambiguity
 from dtviz.data.schema import Task
 from dtviz.evaluate.contenders import Contender
-from dtviz.evaluate.trials import Method
+from dtviz.evaluate.predictions import Method
 from dtviz.ui.session.state import Choice, PageState
 
 
@@ -22,7 +22,7 @@ class UnsettledFile(NamedTuple):
 
     content: bytes
     name: str
-    question: Question
+    question: Ambiguity
 
 
 class Workbook(NamedTuple):

@@ -32,7 +32,7 @@ def findings(session: Session) -> None:
         state.task_refused = False
         alert("warning", t("data.needs_numbers", target=project.target))
     found: list[Finding] = []
-    for question in source.reading.questions if source else ():
+    for question in source.reading.ambiguities if source else ():
         found.append(
             (
                 "warning",
@@ -49,7 +49,7 @@ def findings(session: Session) -> None:
         )
     found += _offers(session)
     # These come last, since the reader has already dealt with what they report.
-    for note in source.reading.notes if source else ():
+    for note in source.reading.remarks if source else ():
         if (note.warning or note.remedy) and not is_settled(note, project.table.preparation):
             remedies: list[Remedy] = (
                 [(note.remedy.label(t), partial(read_with, session, note.remedy.options))]

@@ -10,7 +10,7 @@ import streamlit as st
 
 from dtviz.i18n import Translator
 from dtviz.ui.session.current import forget
-from dtviz.ui.session.keeping.database import KEPT_DAYS, MOST_GIGABYTES, Work, worth_listing
+from dtviz.ui.session.keeping.database import KEPT_DAYS, MOST_GIGABYTES, KeptProject, worth_listing
 from dtviz.ui.session.keeping.keeper import DISK_ERRORS, Keeper
 from dtviz.ui.session.keeping.policy import on_own_machine
 from dtviz.ui.session.keeping.sessions import Keeping, keep, name_of, reason_for, trouble
@@ -58,25 +58,25 @@ def what_is_kept(session: Session) -> None:
         say(t("keeping.statement", where=where), "quiet")
 
 
-def _works(session: Session) -> list[Work]:
+def _works(session: Session) -> list[KeptProject]:
     """The open one first."""
     state = session.state(Keeping)
     works = state.keeper.works(state.address.owner) if state.keeper else []
     return sorted(works, key=lambda work: not _is_open(work, session))
 
 
-def _is_open(work: Work, session: Session) -> bool:
+def _is_open(work: KeptProject, session: Session) -> bool:
     return work.key == session.state(Keeping).address.key
 
 
-def _listed(session: Session) -> list[Work | None]:
+def _listed(session: Session) -> list[KeptProject | None]:
     keeper, state = session.state(Keeping).keeper, session.state(_Recent)
     if keeper is not None and not keeper.has_list:
         _draw_again_with_list(keeper)
     keep(session)  # this run's change must be in the list
     works = _works(session)
     worth = worth_listing(works)
-    listed: list[Work | None] = [
+    listed: list[KeptProject | None] = [
         one for one in works if one in worth or (_is_open(one, session) and not one.sample)
     ]
     if state.emptied is not None:
@@ -92,7 +92,7 @@ def _draw_again_with_list(keeper: Keeper) -> None:
         st.rerun()
 
 
-def _long_list(session: Session, works: list[Work | None], first: int) -> None:
+def _long_list(session: Session, works: list[KeptProject | None], first: int) -> None:
     t, state = session.t, session.state(_Recent)
     with st.container(key="recent_in_menu", width=560):
         _lines(session, works, range(first, IN_MENU))
@@ -107,7 +107,7 @@ def _long_list(session: Session, works: list[Work | None], first: int) -> None:
             button(session, t("keeping.forget_all"), "forget_all", partial(setattr, state, "asking", True))
 
 
-def _lines(session: Session, works: list[Work | None], places: range) -> None:
+def _lines(session: Session, works: list[KeptProject | None], places: range) -> None:
     for place, work in zip(places, works[places.start :], strict=False):
         with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
             if work is None:
@@ -119,7 +119,7 @@ def _lines(session: Session, works: list[Work | None], places: range) -> None:
             button(session, label, f"forget_{place}", action, subject=work.id, type="tertiary")
 
 
-def _line(work: Work, session: Session) -> str:
+def _line(work: KeptProject, session: Session) -> str:
     t = session.t
     about = [t("keeping.open_now") if _is_open(work, session) else _ago(work.saved_at, t)]
     if not work.target:
@@ -138,7 +138,7 @@ def _ago(moment: float, t: Translator) -> str:
     return next(said, t("keeping.ago.now"))
 
 
-def _forget(session: Session, work: Work, place: int) -> None:
+def _forget(session: Session, work: KeptProject, place: int) -> None:
     """Unchanged copies of its table go with it, since Recent does not list them."""
     same_table = (one for one in _works(session) if one.table_digest == work.table_digest)
     if _forgot(session, [work, *(one for one in same_table if not (one.changed or _is_open(one, session)))]):
@@ -150,7 +150,7 @@ def _forget_all(session: Session) -> None:
     _forgot(session, _works(session))
 
 
-def _forgot(session: Session, works: list[Work]) -> bool:
+def _forgot(session: Session, works: list[KeptProject]) -> bool:
     try:
         forget(session, works)
     except DISK_ERRORS as error:

@@ -111,7 +111,7 @@ def how_it_was_read(session: Session) -> None:
         elif source is not None:
             say(
                 " ".join(
-                    note.message(t) for note in source.reading.notes if not (note.warning or note.remedy)
+                    note.message(t) for note in source.reading.remarks if not (note.warning or note.remedy)
                 ),
                 "quiet",
             )

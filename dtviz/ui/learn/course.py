@@ -7,13 +7,13 @@ from functools import partial
 import streamlit as st
 
 from dtviz.ui.learn import chance, fitting, splitting
-from dtviz.ui.learn.stage import Stage
+from dtviz.ui.learn.lesson import Lesson
 from dtviz.ui.session.session import Session
 from dtviz.ui.session.state import PageState
 from dtviz.ui.views.widgets import bound, button, say
 
 PRACTICE = "practice"
-LESSONS: dict[str, dict[str, Callable[[Stage], None]]] = {
+LESSONS: dict[str, dict[str, Callable[[Lesson], None]]] = {
     "mixed": {
         "feel": splitting.mixed_feel,
         "formulas": splitting.mixed_formulas,
@@ -73,7 +73,7 @@ def lesson(session: Session) -> None:
         if position:
             button(session, t("learn.back"), "back", partial(_step, session, -1))
         button(session, t(f"learn.{onward}"), "next", partial(_step, session, 1), type="primary")
-    LESSONS[name][step](Stage(session, name, step))
+    LESSONS[name][step](Lesson(session, name, step))
 
 
 def _place(session: Session) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from dtviz.explain.score_line import score_value, size_line
 from dtviz.i18n.numbers import row_count
 from dtviz.project import Project
 from dtviz.prune.methods import CCP
-from dtviz.ui.learn.stage import Stage
+from dtviz.ui.learn.lesson import Lesson
 from dtviz.ui.prune import ccp, methods
 from dtviz.ui.views.widgets import chart, say
 
@@ -18,15 +18,15 @@ MEMORY = 3  # the column of the computers' table that the staircase climbs along
 DEEPEST_STAIRCASE = 6
 
 
-def overfitting_deepen(stage: Stage) -> None:
-    full, t = _credit(stage), stage.t
+def overfitting_deepen(lesson: Lesson) -> None:
+    full, t = _credit(lesson), lesson.t
     training, test = _scores_by_depth(full)
-    left, right = stage.columns()
+    left, right = lesson.columns()
     with right:
-        depth = stage.ask(
+        depth = lesson.ask(
             st.slider,
             t("learn.depth"),
-            stage.controls.depth,
+            lesson.controls.depth,
             "depth",
             2,
             min_value=1,
@@ -36,35 +36,35 @@ def overfitting_deepen(stage: Stage) -> None:
         seen, unseen = (score_value(scores[depth - 1], False) for scores in (training, test))
         say(t("learn.overfitting.scores", leaves=project.tree.n_leaves, seen=seen, unseen=unseen), "strong")
         chart(depth_figure(training, test, depth, t), "lesson_depths")
-    stage.tell(training=len(full.training_rows), test=headline(full).rows)
+    lesson.tell(training=len(full.training_rows), test=headline(full).rows)
     with left:
-        stage.view(project).show(selectable=False)
+        lesson.view(project).show(selectable=False)
 
 
-def overfitting_prune(stage: Stage) -> None:
-    full = _credit(stage)
-    stage.tell(
+def overfitting_prune(lesson: Lesson) -> None:
+    full = _credit(lesson)
+    lesson.tell(
         leaves=full.tree.n_leaves,
         seen=score_value(score_tree(full.tree, full.training_rows, "training", False).value, False),
         unseen=score_value(headline(full).value, False),
     )
-    _pruning(stage, full, buttons=False)
+    _pruning(lesson, full, buttons=False)
 
 
-def overfitting_choose(stage: Stage) -> None:
-    full = _credit(stage)
+def overfitting_choose(lesson: Lesson) -> None:
+    full = _credit(lesson)
     chosen = full.changed(size=CCP())
-    stage.tell(
+    lesson.tell(
         leaves=chosen.tree.n_leaves,
         unseen=score_value(headline(chosen).value, False),
         full=score_value(headline(full).value, False),
-        button=stage.t("ccp.simplest"),
+        button=lesson.t("ccp.simplest"),
     )
-    _pruning(stage, full, buttons=True)
+    _pruning(lesson, full, buttons=True)
 
 
-def _credit(stage: Stage) -> Project:
-    return stage.sample("credit", "cart").with_preset("practical").changed(size=None)
+def _credit(lesson: Lesson) -> Project:
+    return lesson.sample("credit", "cart").with_preset("practical").changed(size=None)
 
 
 @cached
@@ -79,12 +79,12 @@ def _scores_by_depth(full: Project) -> tuple[list[float], list[float]]:
     )
 
 
-def _pruning(stage: Stage, full: Project, *, buttons: bool) -> None:
+def _pruning(lesson: Lesson, full: Project, *, buttons: bool) -> None:
     """The Prune page's tree and slider. They change the pruning of the lesson's own project."""
-    session = stage.session
-    view = stage.view(full.changed(size=session.project.size), full.tree)
+    session = lesson.session
+    view = lesson.view(full.changed(size=session.project.size), full.tree)
     curve = ccp.current_curve(session)
-    left, right = stage.columns()
+    left, right = lesson.columns()
     with left:
         methods.show_pruned(session, view, curve)
     with right:
@@ -93,25 +93,25 @@ def _pruning(stage: Stage, full: Project, *, buttons: bool) -> None:
             ccp.alpha_buttons(session)
 
 
-def staircase_climb(stage: Stage) -> None:
-    left, right = stage.columns()
+def staircase_climb(lesson: Lesson) -> None:
+    left, right = lesson.columns()
     with right:
-        depth = stage.ask(
-            st.slider, stage.t("learn.depth"), stage.controls.depth, "depth", 1, max_value=DEEPEST_STAIRCASE
+        depth = lesson.ask(
+            st.slider, lesson.t("learn.depth"), lesson.controls.depth, "depth", 1, max_value=DEEPEST_STAIRCASE
         )
-        project = _computers(stage, depth)
-        say(size_line(project, headline(project), stage.t), "strong")
-        chart(staircase_figure(project.tree, project.training_rows, stage.t), "lesson_staircase")
-    stage.tell(rows=len(project.dataset))
+        project = _computers(lesson, depth)
+        say(size_line(project, headline(project), lesson.t), "strong")
+        chart(staircase_figure(project.tree, project.training_rows, lesson.t), "lesson_staircase")
+    lesson.tell(rows=len(project.dataset))
     with left:
-        stage.view(project).show(selectable=False)
+        lesson.view(project).show(selectable=False)
 
 
-def staircase_read(stage: Stage) -> None:
-    project, t = _computers(stage, 3), stage.t
-    view, tree = stage.view(project), project.tree
-    stage.tell(steps=tree.n_leaves, highest=words.target_text(tree, tree.answers.max()))
-    left, right = stage.columns()
+def staircase_read(lesson: Lesson) -> None:
+    project, t = _computers(lesson, 3), lesson.t
+    view, tree = lesson.view(project), project.tree
+    lesson.tell(steps=tree.n_leaves, highest=words.target_text(tree, tree.answers.max()))
+    left, right = lesson.columns()
     with left:
         view.show()
     with right:
@@ -121,6 +121,6 @@ def staircase_read(stage: Stage) -> None:
         chart(staircase_figure(tree, project.training_rows, t, node), "lesson_staircase")
 
 
-def _computers(stage: Stage, depth: int) -> Project:
-    project = stage.sample("cpu", "cart")
+def _computers(lesson: Lesson, depth: int) -> Project:
+    project = lesson.sample("cpu", "cart")
     return project.changed(features=(project.features[MEMORY],)).with_recipe(max_depth=depth)

@@ -19,7 +19,7 @@ from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.learners import ALGORITHM_NAMES
 from dtviz.project import Project
 from dtviz.tree.split import Cut
-from dtviz.ui.learn.stage import WIDE_ROOM, Stage
+from dtviz.ui.learn.lesson import WIDE_ROOM, Lesson
 from dtviz.ui.views.table_view import Heading, Row, show_table
 from dtviz.ui.views.tree_view import Drawing
 from dtviz.ui.views.widgets import chart, literal, say
@@ -29,39 +29,39 @@ MOST_OF_A_CLASS = 15
 ID = 0  # the loan table's first column
 
 
-def mixed_feel(stage: Stage) -> None:
-    counts = _group(stage, with_formulas=False)
-    stage.tell(rows=sum(counts), refused=counts[0], approved=counts[1])
+def mixed_feel(lesson: Lesson) -> None:
+    counts = _group(lesson, with_formulas=False)
+    lesson.tell(rows=sum(counts), refused=counts[0], approved=counts[1])
 
 
-def mixed_formulas(stage: Stage) -> None:
-    _group(stage, with_formulas=True)
-    stage.tell()
+def mixed_formulas(lesson: Lesson) -> None:
+    _group(lesson, with_formulas=True)
+    lesson.tell()
 
 
-def mixed_tree(stage: Stage) -> None:
-    project, t = stage.sample("loan", "id3"), stage.t
-    stage.session.state(Drawing).impurity.pick(True)
-    view, tree = stage.view(project), project.tree
-    stage.tell(entropy=score_text(tree.impurity[0]), rows=len(project.dataset))
-    left, right = stage.columns()
+def mixed_tree(lesson: Lesson) -> None:
+    project, t = lesson.sample("loan", "id3"), lesson.t
+    lesson.session.state(Drawing).impurity.pick(True)
+    view, tree = lesson.view(project), project.tree
+    lesson.tell(entropy=score_text(tree.impurity[0]), rows=len(project.dataset))
+    left, right = lesson.columns()
     with left:
         view.show()
     with right:
         counts = tree.statistics[view.selected].astype(int).tolist()
         say(words.way_to(tree, view.selected, t), "strong")
-        _dots(stage, counts)
+        _dots(lesson, counts)
         formulas(_impurity_steps(project, counts), t, "lesson")
 
 
-def _group(stage: Stage, *, with_formulas: bool) -> list[int]:
+def _group(lesson: Lesson, *, with_formulas: bool) -> list[int]:
     """A group of applicants whose two counts the learner moves. It starts as the loan table."""
-    project, t = stage.sample("loan", "id3"), stage.t
-    classes = {"refused": stage.controls.refused, "approved": stage.controls.approved}
+    project, t = lesson.sample("loan", "id3"), lesson.t
+    classes = {"refused": lesson.controls.refused, "approved": lesson.controls.approved}
     left, right = st.container(key="beside").columns([2, 3], gap="large")
     with left:
         counts = [
-            stage.ask(st.slider, t(f"learn.mixed.{name}"), kept, name, int(rows), max_value=MOST_OF_A_CLASS)
+            lesson.ask(st.slider, t(f"learn.mixed.{name}"), kept, name, int(rows), max_value=MOST_OF_A_CLASS)
             for (name, kept), rows in zip(classes.items(), project.tree.statistics[0], strict=True)
         ]
         if not sum(counts):
@@ -70,15 +70,16 @@ def _group(stage: Stage, *, with_formulas: bool) -> list[int]:
         if with_formulas:
             formulas(_impurity_steps(project, counts), t, "lesson")
         else:
-            _dots(stage, counts)
+            _dots(lesson, counts)
     with right:
         chart(mixing_figure(counts, t), "lesson_mixing")
     return counts
 
 
-def _dots(stage: Stage, counts: list[int]) -> None:
+def _dots(lesson: Lesson, counts: list[int]) -> None:
     chart(
-        group_figure(counts, [stage.t("learn.mixed.refused"), stage.t("learn.mixed.approved")]), "lesson_dots"
+        group_figure(counts, [lesson.t("learn.mixed.refused"), lesson.t("learn.mixed.approved")]),
+        "lesson_dots",
     )
 
 
@@ -89,15 +90,15 @@ def _impurity_steps(project: Project, counts: list[int]) -> list[Equation]:
     return [steps[0] for steps in worked(search, group).values()]
 
 
-def split_try(stage: Stage) -> None:
-    project, t = stage.sample("loan", "id3"), stage.t
+def split_try(lesson: Lesson) -> None:
+    project, t = lesson.sample("loan", "id3"), lesson.t
     search, names = project.search(0), project.tree.schema.names
-    left, right = stage.columns()
+    left, right = lesson.columns()
     with right:
-        column = stage.ask(
+        column = lesson.ask(
             st.radio,
             t("learn.split.ask"),
-            stage.controls.column,
+            lesson.controls.column,
             "column",
             0,
             options=range(len(names)),
@@ -109,71 +110,71 @@ def split_try(stage: Stage) -> None:
         say(t("learn.split.gain", gain=steps["gain"]), "lead")
         if candidate is search.best:
             st.success(t("learn.split.found"))
-    stage.tell(rows=len(project.dataset), entropy=steps["entropy"])
-    stage.session.state(Drawing).impurity.pick(True)
+    lesson.tell(rows=len(project.dataset), entropy=steps["entropy"])
+    lesson.session.state(Drawing).impurity.pick(True)
     with left:
         assert candidate.split is not None
-        stage.view(steer.with_split(project, 0, candidate.split, one_level=True)).show(selectable=False)
+        lesson.view(steer.with_split(project, 0, candidate.split, one_level=True)).show(selectable=False)
 
 
-def split_compare(stage: Stage) -> None:
-    search = stage.sample("loan", "id3").search(0)
+def split_compare(lesson: Lesson) -> None:
+    search = lesson.sample("loan", "id3").search(0)
     best = search.candidates[0]
-    stage.tell(column=search.tree.schema.names[best.column], gain=score_text(best.gain))
+    lesson.tell(column=search.tree.schema.names[best.column], gain=score_text(best.gain))
     left, right = st.container(key="beside").columns([2, 3], gap="medium")
     with left:
-        candidate = _picked(stage, search, best.column)
+        candidate = _picked(lesson, search, best.column)
     with right:
-        table = branch_table(search, candidate, stage.t)
-        show_table(stage.session, "lesson_counts", [*map(Heading, table.headings)], [*map(Row, table.rows)])
+        table = branch_table(search, candidate, lesson.t)
+        show_table(lesson.session, "lesson_counts", [*map(Heading, table.headings)], [*map(Row, table.rows)])
         steps = worked(search, candidate)["entropy"]  # the gain ratio waits for the next lesson
-        formulas([s for s in steps if s.code not in ("split_info", "gain_ratio")], stage.t, "lesson")
+        formulas([s for s in steps if s.code not in ("split_info", "gain_ratio")], lesson.t, "lesson")
 
 
-def split_repeat(stage: Stage) -> None:
-    project = stage.sample("loan", "id3")
-    view = stage.view(project)
-    stage.tell(questions=int((~project.tree.is_leaf).sum()), leaves=project.tree.n_leaves)
-    left, right = stage.columns()
+def split_repeat(lesson: Lesson) -> None:
+    project = lesson.sample("loan", "id3")
+    view = lesson.view(project)
+    lesson.tell(questions=int((~project.tree.is_leaf).sum()), leaves=project.tree.n_leaves)
+    left, right = lesson.columns()
     with left:
         view.show(steps=True)
     with right:
         search = project.search(view.selected)
-        say(node_sentence(search, stage.t))
+        say(node_sentence(search, lesson.t))
         if search.made is not None:
-            candidate_table(stage.session, search, "lesson_candidates")
+            candidate_table(lesson.session, search, "lesson_candidates")
 
 
-def id_trap(stage: Stage) -> None:
-    used = stage.ask(st.toggle, stage.t("learn.id.use"), stage.controls.use_id, "use_id", False)
-    project = _with_id(stage, "id3") if used else stage.sample("loan", "id3")
-    stage.tell(rows=len(project.dataset), leaves=stage.sample("loan", "id3").tree.n_leaves)
-    _wide_tree(stage, project)
+def id_trap(lesson: Lesson) -> None:
+    used = lesson.ask(st.toggle, lesson.t("learn.id.use"), lesson.controls.use_id, "use_id", False)
+    project = _with_id(lesson, "id3") if used else lesson.sample("loan", "id3")
+    lesson.tell(rows=len(project.dataset), leaves=lesson.sample("loan", "id3").tree.n_leaves)
+    _wide_tree(lesson, project)
 
 
-def id_why(stage: Stage) -> None:
-    search = _with_id(stage, "id3").search(0)
-    ratios = _with_id(stage, "c45").search(0)
+def id_why(lesson: Lesson) -> None:
+    search = _with_id(lesson, "id3").search(0)
+    ratios = _with_id(lesson, "c45").search(0)
     rival = ratios.candidates[0]
-    stage.tell(
+    lesson.tell(
         gain=score_text(_of_column(search, ID).gain),
         column=search.tree.schema.names[rival.column],
         rival=score_text(rival.gain),
     )
     left, right = st.container(key="beside").columns([2, 3], gap="medium")
     with left:
-        column = _picked(stage, search, ID).column
+        column = _picked(lesson, search, ID).column
     with right:
         say(search.tree.schema.names[column], "strong")
         steps = worked(ratios, _of_column(ratios, column))["entropy"]
-        formulas([s for s in steps if s.code in ("gain", "split_info", "gain_ratio")], stage.t, "lesson")
+        formulas([s for s in steps if s.code in ("gain", "split_info", "gain_ratio")], lesson.t, "lesson")
 
 
-def id_cure(stage: Stage) -> None:
-    algorithm = stage.ask(
+def id_cure(lesson: Lesson) -> None:
+    algorithm = lesson.ask(
         st.segmented_control,
-        stage.t("settings.algorithm"),
-        stage.controls.algorithm,
+        lesson.t("settings.algorithm"),
+        lesson.controls.algorithm,
         "algorithm",
         "id3",
         options=("id3", "c45"),
@@ -181,38 +182,38 @@ def id_cure(stage: Stage) -> None:
         required=True,
         label_visibility="collapsed",
     )
-    search = _with_id(stage, "c45").search(0)
+    search = _with_id(lesson, "c45").search(0)
     best = search.candidates[0]
-    stage.tell(
+    lesson.tell(
         ratio=score_text(_of_column(search, ID).gain_ratio),
         column=search.tree.schema.names[best.column],
         rival=score_text(best.gain_ratio),
     )
-    _wide_tree(stage, _with_id(stage, algorithm))
+    _wide_tree(lesson, _with_id(lesson, algorithm))
 
 
-def _with_id(stage: Stage, algorithm: str) -> Project:
-    project = stage.sample("loan", algorithm)
+def _with_id(lesson: Lesson, algorithm: str) -> Project:
+    project = lesson.sample("loan", algorithm)
     return project.changed(features=(project.table.frame.columns[ID], *project.features))
 
 
-def _wide_tree(stage: Stage, project: Project) -> None:
-    say(node_sentence(project.search(0), stage.t), "strong")
-    stage.view(project, room=WIDE_ROOM).show(selectable=False)
+def _wide_tree(lesson: Lesson, project: Project) -> None:
+    say(node_sentence(project.search(0), lesson.t), "strong")
+    lesson.view(project, room=WIDE_ROOM).show(selectable=False)
 
 
-def cut_move(stage: Stage) -> None:
-    project, t = stage.sample("tv", "cart"), stage.t
+def cut_move(lesson: Lesson) -> None:
+    project, t = lesson.sample("tv", "cart"), lesson.t
     search, age = project.search(0), len(project.features) - 1
     cuts, column = alternatives(search, age), project.tree.schema.columns[age]
     assert cuts.thresholds is not None
-    stage.tell(rows=len(project.dataset), cuts=len(cuts), column=column.name, target=project.target)
-    left, right = stage.columns()
+    lesson.tell(rows=len(project.dataset), cuts=len(cuts), column=column.name, target=project.target)
+    left, right = lesson.columns()
     with right:
-        threshold = stage.ask(
+        threshold = lesson.ask(
             st.select_slider,
             t("learn.cut.at"),
-            stage.controls.threshold,
+            lesson.controls.threshold,
             "threshold",
             float(cuts.thresholds[0]),
             options=cuts.thresholds.tolist(),
@@ -224,15 +225,15 @@ def cut_move(stage: Stage) -> None:
         say(t("learn.cut.best" if best else "learn.cut.score", gini=gini), "strong")
         chart(cut_figure(search, cuts, threshold, t).update_layout(height=310), "lesson_cuts")
     with left:
-        stage.view(steer.with_split(project, 0, split, one_level=True)).show(selectable=False)
+        lesson.view(steer.with_split(project, 0, split, one_level=True)).show(selectable=False)
 
 
-def cut_again(stage: Stage) -> None:
-    project, t = stage.sample("iris", "cart").with_recipe(max_depth=2), stage.t
-    view, root = stage.view(project), project.search(0)
+def cut_again(lesson: Lesson) -> None:
+    project, t = lesson.sample("iris", "cart").with_recipe(max_depth=2), lesson.t
+    view, root = lesson.view(project), project.search(0)
     cuts = sum(len(alternatives(root, column)) for column in range(len(project.features)))
-    stage.tell(rows=len(project.dataset), columns=len(project.features), cuts=cuts)
-    left, right = stage.columns()
+    lesson.tell(rows=len(project.dataset), columns=len(project.features), cuts=cuts)
+    left, right = lesson.columns()
     with left:
         view.show()
     with right:
@@ -252,12 +253,12 @@ def _of_column(search: NodeSearch, column: int) -> Candidate:
     return next(candidate for candidate in search.candidates if candidate.column == column)
 
 
-def _picked(stage: Stage, search: NodeSearch, default: int) -> Candidate:
+def _picked(lesson: Lesson, search: NodeSearch, default: int) -> Candidate:
     """Show the candidates, and return the one that the learner has clicked."""
-    kept = stage.controls.candidate
+    kept = lesson.controls.candidate
     candidate = _of_column(search, kept.otherwise(default))
     candidate_table(
-        stage.session,
+        lesson.session,
         search,
         "lesson_candidates",
         height=None,

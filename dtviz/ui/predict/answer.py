@@ -7,7 +7,7 @@ from dtviz.explain.case import Case
 from dtviz.explain.weighting import weighting_notes
 from dtviz.explain.what_if import alternatives
 from dtviz.i18n.numbers import percent
-from dtviz.ui.predict.form import Entry, remarks
+from dtviz.ui.predict.form import CaseForm, remarks
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.table_view import Heading, Row, show_table
 from dtviz.ui.views.tree_view import TreeView
@@ -18,7 +18,7 @@ MOST_PATHS = 8  # of a blend; with more, only their upper part lights up
 ROOM = (608, 570)  # of the drawing, at 1366 × 768
 
 
-def answer_panel(session: Session, case: Case, entry: Entry) -> None:
+def answer_panel(session: Session, case: Case, entry: CaseForm) -> None:
     t, schema = session.t, case.tree.schema
     weighted = (case.tree.class_weight != 1).any()
     for remark in remarks(session, entry):

@@ -99,13 +99,13 @@ def _read_with(session: Session, options: ReadOptions) -> None:
 def _ask(session: Session, scored: ScoredFile) -> bool:
     """Let the user settle how the file is read. Return whether a question is still open."""
     t = session.t
-    for question in scored.questions[:1]:
+    for question in scored.ambiguities[:1]:
         alert("warning", question.message(t))
         with st.container(horizontal=True):
             for answer in question.choices:
                 read = partial(_read_with, session, answer.options)
                 button(session, answer.label(t), f"score_{answer.code}", read, subject=question.message(t))
-    return bool(scored.questions)
+    return bool(scored.ambiguities)
 
 
 def _results(session: Session, name: str, scored: ScoredFile) -> None:
@@ -141,7 +141,7 @@ def _results(session: Session, name: str, scored: ScoredFile) -> None:
 
 def _remarks(session: Session, scored: ScoredFile) -> None:
     t, remarks = session.t, list(scored.remarks(session.t))
-    remedies = {note.message(t): note.remedy for note in scored.reading.notes}
+    remedies = {note.message(t): note.remedy for note in scored.reading.remarks}
     rest = None
     for index, remark in enumerate(remarks):
         if index == MOST_REMARKS:

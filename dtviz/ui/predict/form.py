@@ -30,7 +30,7 @@ ROWS_LISTED, COLUMNS_LISTED = 500, 20
 
 
 @dataclass(frozen=True)
-class Entry:
+class CaseForm:
     """Cells are held by name, so the case stays when the tree changes."""
 
     subject: Hashable  # the table and columns that it was entered for
@@ -43,11 +43,11 @@ class Entry:
 @dataclass
 class PredictState(PageState):
     tab: Choice[str] = field(default_factory=Choice)
-    entry: Entry = field(default_factory=lambda: Entry(None, {}))
+    entry: CaseForm = field(default_factory=lambda: CaseForm(None, {}))
     more_fields: Choice[bool] = field(default_factory=Choice)
 
 
-def case_form(session: Session) -> Entry:
+def case_form(session: Session) -> CaseForm:
     project, t = session.project, session.t
     tree, state = project.tree, session.state(PredictState)
     if state.entry.subject != _subject(session):
@@ -87,17 +87,17 @@ def _subject(session: Session) -> Hashable:
 def _pick(session: Session, row: int | None) -> None:
     """Fill the form from a row of the table, or empty it."""
     project = session.project
-    entry = Entry(_subject(session), {})
+    entry = CaseForm(_subject(session), {})
     if row is not None and project.table.has_rows:
         cells = project.table.frame.iloc[[row]].astype(object).iloc[0].dropna().to_dict()
         truth = cells.pop(project.target, None)
         if truth is not None and project.task == "regression":
             truth = grouped(as_text(truth))
-        entry = Entry(entry.subject, cells, row, None if truth is None else as_text(truth))
+        entry = CaseForm(entry.subject, cells, row, None if truth is None else as_text(truth))
     session.state(PredictState).entry = entry
 
 
-def _row_picker(session: Session, entry: Entry) -> None:
+def _row_picker(session: Session, entry: CaseForm) -> None:
     project, t = session.project, session.t
     if not project.table.has_rows:
         return
@@ -136,7 +136,7 @@ def _row_picker(session: Session, entry: Entry) -> None:
         )
 
 
-def _field(session: Session, entry: Entry, position: int) -> None:
+def _field(session: Session, entry: CaseForm, position: int) -> None:
     column = session.project.tree.schema.columns[position]
     cell = entry.cells.get(column.name)
     ask = partial(
@@ -179,10 +179,10 @@ def _enter(session: Session, column: Column, value: Any) -> None:
         # Or a value that the user cannot see would stand in for the one that they took away.
         tree = session.project.tree
         cells |= {tree.schema.names[position]: None for position in _further_columns(tree)}
-    state.entry = Entry(state.entry.subject, cells, typed=state.entry.typed | {column.name: typed})
+    state.entry = CaseForm(state.entry.subject, cells, typed=state.entry.typed | {column.name: typed})
 
 
-def remarks(session: Session, entry: Entry) -> Iterator[str]:
+def remarks(session: Session, entry: CaseForm) -> Iterator[str]:
     """On typed values that were read as another number, or that lie outside all that the table has."""
     project, t = session.project, session.t
     for column in project.tree.schema.columns:

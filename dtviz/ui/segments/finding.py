@@ -139,7 +139,7 @@ def _more(session: Session, found: Segments, taken: int) -> None:
             details.media_type,
         )
     upload = session.state(Scoring).upload
-    if upload is None or upload.scored is None or upload.scored.questions:
+    if upload is None or upload.scored is None or upload.scored.ambiguities:
         say(t("segments.score_first"), "quiet")
         return
     scored = partial(score_file, project.tree, upload.content, upload.name, upload.options)

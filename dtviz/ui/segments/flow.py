@@ -93,7 +93,7 @@ def unused_names_note(session: Session) -> None:
     if len(project.names) == len(project.segment_names):
         return
     used = project.cache.result(names_in_use, project.names, project.tree)
-    unused = [name for key, name in project.names if (key, name) not in used]
+    unused = [t("keeping.quoted", name=name) for key, name in project.names if (key, name) not in used]
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         say(t("segments.unused_names", names=unused, count=len(unused)), "quiet")
         button(

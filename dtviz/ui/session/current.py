@@ -11,7 +11,7 @@ from dtviz.errors import DtvizError
 from dtviz.i18n import LANGUAGES, Translator, language_of
 from dtviz.ui.session import links
 from dtviz.ui.session.inbox import Inbox
-from dtviz.ui.session.keeping.database import KEPT_DAYS, Work
+from dtviz.ui.session.keeping.database import KEPT_DAYS, KeptProject
 from dtviz.ui.session.keeping.keeper import Keeper, keeper_of
 from dtviz.ui.session.keeping.policy import is_kept, kept_folder
 from dtviz.ui.session.keeping.sessions import Keeping, is_outdated, restored
@@ -67,7 +67,7 @@ def _restored_or_new(
     return secrets.token_hex(8), session
 
 
-def forget(session: Session, works: Collection[Work]) -> None:
+def forget(session: Session, works: Collection[KeptProject]) -> None:
     """Remove this owner's works from the disk, and from all its sessions. The open one starts afresh."""
     owner, keeper, ids = current_owner(), keeper_of(kept_folder()), {work.id for work in works}
     keeper.forget(owner, ids)

@@ -121,7 +121,7 @@ class Session:
     def tell(self, tone: Tone, text: str) -> None:
         self.notices.append((tone, text))
 
-    def held(self) -> dict[int, int]:
+    def memory_use(self) -> dict[int, int]:
         """The rough size in bytes of each large thing that this session keeps, by identity."""
         # A page may keep a file of its own, such as one to score, and results several times its size.
         files = [content for state in list(self.states.values()) for content in state.files()]

@@ -53,15 +53,17 @@ class Store:
     def trim(self) -> None:
         """Drop what has expired, then what is past the bounds. The latest session always stays."""
         with self._lock:
-            held: dict[int, int] = {}
+            counted: dict[int, int] = {}
             kept, total = 0, 0
             for place, entry in reversed(list(self._entries.items())):
-                new = {thing: size for thing, size in entry.session.held().items() if thing not in held}
+                new = {
+                    thing: size for thing, size in entry.session.memory_use().items() if thing not in counted
+                }
                 too_much = kept >= MOST_SESSIONS or total + sum(new.values()) > MOST_BYTES
                 if self._expired(entry) or (kept and too_much):
                     del self._entries[place]
                 else:
-                    held |= new
+                    counted |= new
                     kept, total = kept + 1, total + sum(new.values())
 
     def sweep_for_ever(self) -> None:

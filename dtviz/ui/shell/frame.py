@@ -58,12 +58,12 @@ def run_app() -> None:
     token = _session.set(session)
     try:
         with progress.listening(_progress_bar(bar.progress, t)):
-            held = session.held().keys()
+            before = session.memory_use().keys()
             with session.turn:
                 keep_typing(session)
                 run_actions(session)
                 tell_news(session)
-            if session.held().keys() - held:
+            if session.memory_use().keys() - before:
                 STORE.trim()
             if session.t != t:  # the pages' names are already drawn
                 st.rerun()

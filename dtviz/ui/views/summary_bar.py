@@ -59,7 +59,7 @@ def tree_notes(session: Session) -> None:
     if not project.has_working:
         return
     tree, training, source = project.tree, project.fit.training, session.document.source
-    asked = [question.parameters["column"] for question in source.reading.questions] if source else []
+    asked = [question.parameters["column"] for question in source.reading.ambiguities] if source else []
     if unsettled := [name for name in asked if name in (*project.features, project.target)]:
         alert("warning", t("bar.open_question", columns=unsettled))
     size_note(session)

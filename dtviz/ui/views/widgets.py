@@ -146,8 +146,8 @@ class _Drawn(NamedTuple):
 def _draw(key: str, value: Any, subject: Hashable, texts: list[str]) -> _Drawn:
     """Editions differ by trailing spaces, which Streamlit leaves out of a widget's CSS class."""
     last: _Drawn = st.session_state.get(f"drawn {key}", _Drawn(0, subject, value, texts))
-    held = st.session_state.get(key + " " * last.edition, value)
-    outdated = held != value or subject != last.subject or (value == last.value and texts != last.texts)
+    shown = st.session_state.get(key + " " * last.edition, value)
+    outdated = shown != value or subject != last.subject or (value == last.value and texts != last.texts)
     edition = (last.edition + outdated) % EDITIONS
     used = not outdated and (last.used or value != last.value)
     drawn = st.session_state[f"drawn {key}"] = _Drawn(edition, subject, value, texts, used)

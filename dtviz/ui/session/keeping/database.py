@@ -29,7 +29,7 @@ _SCHEMA = """
 
 
 @dataclass(frozen=True)
-class Work:
+class KeptProject:
     """What Recent knows of a kept work."""
 
     id: str
@@ -46,7 +46,7 @@ class Work:
     opens_on_tree: bool
     removed: str | None = None  # why, until its owner has been told
 
-    def moved_aside(self) -> "Work":
+    def moved_aside(self) -> "KeptProject":
         return replace(self, key=self.revision)
 
 
@@ -60,7 +60,7 @@ class File(NamedTuple):
 Parts = dict[str, bytes | File]
 
 
-def worth_listing(works: Collection[Work]) -> list[Work]:
+def worth_listing(works: Collection[KeptProject]) -> list[KeptProject]:
     """In the same order, without a sample that was only looked at, or a mere copy of another's table."""
     tables = {(work.owner, work.table_digest) for work in works if work.changed}
     listed = []
@@ -75,11 +75,11 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder, self._file, self._tables = folder, folder / "works.sqlite", folder / "tables"
 
-    def works(self) -> list[Work]:
+    def works(self) -> list[KeptProject]:
         with self._transaction("DEFERRED") as sql:
             return _works(sql)
 
-    def parts(self, work: Work) -> dict[str, bytes]:
+    def parts(self, work: KeptProject) -> dict[str, bytes]:
         """One whose file has gone is left out."""
         with self._transaction("DEFERRED") as sql:
             rows = sql.execute("SELECT name, file, content FROM parts WHERE work = ?", [work.id])
@@ -89,7 +89,7 @@ class Database:
                 if not file or (self._tables / file).exists()
             }
 
-    def save(self, work: Work, parts: Parts, *, only_if_new: bool = False) -> None:
+    def save(self, work: KeptProject, parts: Parts, *, only_if_new: bool = False) -> None:
         """Put it at its address. Another work that is there moves aside."""
         with self._transaction() as sql:
             if only_if_new and sql.execute("SELECT 1 FROM works WHERE id = ?", [work.id]).fetchone():
@@ -159,9 +159,9 @@ class Database:
             yield sql
 
 
-def _works(sql: sqlite3.Connection) -> list[Work]:
+def _works(sql: sqlite3.Connection) -> list[KeptProject]:
     rows = sql.execute("SELECT summary, key, removed FROM works")
-    return [replace(Work(**json.loads(summary)), key=key, removed=why) for summary, key, why in rows]
+    return [replace(KeptProject(**json.loads(summary)), key=key, removed=why) for summary, key, why in rows]
 
 
 def _is_too_full(sql: sqlite3.Connection) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from dtviz.ui.session.keeping.database import OPEN_SECONDS, Database, Parts, Work
+from dtviz.ui.session.keeping.database import OPEN_SECONDS, Database, KeptProject, Parts
 from dtviz.ui.session.keeping.version_1 import migrate
 
 PAUSE_SECONDS = 0.2  # lets the page reach the browser first, and makes one write of several quick changes
@@ -28,7 +28,7 @@ class Address:
 
 @dataclass
 class _Change:
-    work: Work
+    work: KeptProject
     parts: Callable[[], Parts]
     trouble: Exception | None  # of the last try
 
@@ -37,7 +37,7 @@ class Keeper:
     def __init__(self, folder: Path) -> None:
         self.database = Database(folder)
         self.has_list = False
-        self._saved: list[Work] = []
+        self._saved: list[KeptProject] = []
         self._unsaved: dict[str, _Change] = {}  # the latest of each work, oldest first
         self._told: set[str] = set()  # removed works whose owners know it
         self._open: WeakValueDictionary[tuple[str, str], Address] = WeakValueDictionary()
@@ -45,13 +45,16 @@ class Keeper:
         self._disk = threading.RLock()
         self._sweep_at = 0.0
         self._wake, self._stopped = threading.Event(), False
-        threading.Thread(target=self._run, name="dtviz-keep", daemon=True).start()
+        self._thread = threading.Thread(target=self._run, name="dtviz-keep", daemon=True)
 
     def address(self, owner: str, key: str) -> Address:
         with self._lock:
-            return self._open.setdefault((owner, key), Address(owner, key))
+            address = self._open.setdefault((owner, key), Address(owner, key))
+            if self._thread.ident is None:  # only now, or its first sweep might remove this very work
+                self._thread.start()
+            return address
 
-    def works(self, owner: str) -> list[Work]:
+    def works(self, owner: str) -> list[KeptProject]:
         """The latest first, as they will be when all changes are written."""
         with self._lock:
             works = {work.id: work for work in self._saved if work.owner == owner and not work.removed}
@@ -61,7 +64,7 @@ class Keeper:
             works[new.id] = new
         return sorted(works.values(), key=lambda work: -work.saved_at)
 
-    def take_removed(self, owner: str) -> list[Work]:
+    def take_removed(self, owner: str) -> list[KeptProject]:
         """Those that expired or made room. Each is given out once."""
         with self._lock:
             removed = [work for work in self._saved if work.owner == owner and work.removed]
@@ -69,18 +72,18 @@ class Keeper:
             self._told |= {work.id for work in untold}
         return untold
 
-    def trouble(self, work: Work) -> Exception | None:
+    def trouble(self, work: KeptProject) -> Exception | None:
         change = self._unsaved.get(work.id)
         return change.trouble if change else None
 
-    def save(self, work: Work, parts: Callable[[], Parts]) -> None:
+    def save(self, work: KeptProject, parts: Callable[[], Parts]) -> None:
         with self._lock:
             trouble = self.trouble(work)
             self._unsaved.pop(work.id, None)
             self._unsaved[work.id] = _Change(work, parts, trouble)
         self._wake.set()
 
-    def read(self, address: Address) -> tuple[Work, dict[str, bytes]] | None:
+    def read(self, address: Address) -> tuple[KeptProject, dict[str, bytes]] | None:
         """This waits for the disk, as `forget` does."""
         with self._disk:
             self.sync(sweep=True)  # so that other servers know that it is open

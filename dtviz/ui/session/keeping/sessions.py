@@ -13,7 +13,7 @@ from dtviz.data.samples import SAMPLES
 from dtviz.errors import DtvizError
 from dtviz.i18n import Translator
 from dtviz.ui.session.document import Document
-from dtviz.ui.session.keeping.database import KEPT_DAYS, MOST_GIGABYTES, MOST_WORKS, Work
+from dtviz.ui.session.keeping.database import KEPT_DAYS, MOST_GIGABYTES, MOST_WORKS, KeptProject
 from dtviz.ui.session.keeping.keeper import DISK_ERRORS, Address, Keeper
 from dtviz.ui.session.keeping.snapshot import Snapshot, first_document, session_from
 from dtviz.ui.session.session import Session
@@ -36,7 +36,7 @@ class Keeping(PageState):
 
     keeper: Keeper | None = None
     address: Address = Address("", "")  # noqa: RUF009 (it is frozen)
-    works: dict[object, Work] = field(default_factory=dict)  # as last saved, by `Document.opening`
+    works: dict[object, KeptProject] = field(default_factory=dict)  # as last saved, by `Document.opening`
     snapshot: Snapshot | None = None  # the last one saved
     forgotten: Document | None = None  # the fresh start after Forget, which may be the very same file
     told: bool = False  # that a write failed
@@ -91,7 +91,7 @@ def keep(session: Session) -> None:
         state.keeper.save(work, snapshot.parts)
 
 
-def _work(snapshot: Snapshot, state: Keeping, kept: list[Work]) -> Work:
+def _work(snapshot: Snapshot, state: Keeping, kept: list[KeptProject]) -> KeptProject:
     document, key, last = snapshot.document, state.address.key, state.snapshot
     project, source = document.project, document.source
     work_id, changed = secrets.token_hex(16), bool(project.edits or snapshot.cells or source is None)
@@ -102,7 +102,7 @@ def _work(snapshot: Snapshot, state: Keeping, kept: list[Work]) -> Work:
         carried_on = last and last.document.opening is document.opening and last.document != document
         translated = project.table.name != earlier.name
         changed |= earlier.changed or bool(carried_on and not translated)
-    return Work(
+    return KeptProject(
         id=work_id,
         owner=state.address.owner,
         key=key,
@@ -140,7 +140,7 @@ def trouble(session: Session) -> Exception | None:
     return next(filter(None, troubles), None)
 
 
-def name_of(work: Work, t: Translator) -> str:
+def name_of(work: KeptProject, t: Translator) -> str:
     return t(f"sample.{work.sample}.name") if work.sample in SAMPLES else work.name or t("keeping.saved_tree")
 
 

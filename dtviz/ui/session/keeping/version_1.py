@@ -14,7 +14,7 @@ import msgspec
 from dtviz.change import with_target
 from dtviz.data.table import Table
 from dtviz.project import Project
-from dtviz.ui.session.keeping.database import Database, File, Parts, Work
+from dtviz.ui.session.keeping.database import Database, File, KeptProject, Parts
 
 _HEX = "[0-9a-f]"
 
@@ -43,16 +43,17 @@ def migrate(database: Database, owner: str = _HEX * 64, key: str = _HEX * 16) ->
             database.save(*_work_in(folder, file), only_if_new=True)
             file.unlink()
         shutil.rmtree(folder)
+    for folder in database.folder.glob(owner):
         with suppress(OSError):  # it holds more works
-            folder.parent.rmdir()
+            folder.rmdir()
 
 
-def _work_in(folder: Path, file: Path) -> tuple[Work, Parts]:
+def _work_in(folder: Path, file: Path) -> tuple[KeptProject, Parts]:
     record, summary = file.read_bytes(), _Summary()
     with suppress(ValueError, msgspec.ValidationError):
         summary = _summary(record)
     work_id = hashlib.sha256(folder.name.encode() + record).hexdigest()
-    work = Work(
+    work = KeptProject(
         id=work_id,
         owner=folder.parent.name,
         key=folder.name,

@@ -44,7 +44,7 @@ class TestFold:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class FoldPredictions:
     """One model, fitted on one division, and its answers for the test rows."""
 
     answers: np.ndarray  # the class's index, or the number
@@ -55,24 +55,24 @@ class Trial:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """One model's trials on every division. The row arrays run through the divisions in order."""
+class Predictions:
+    """One model's by_fold on every division. The row arrays run through the divisions in order."""
 
-    trials: list[Trial]
+    by_fold: list[FoldPredictions]
     tested: Dataset  # the true answers and row numbers, without the columns
 
     @cached_property
     def answers(self) -> np.ndarray:
-        return np.concatenate([trial.answers for trial in self.trials])
+        return np.concatenate([fold.answers for fold in self.by_fold])
 
     @cached_property
     def parts(self) -> list[slice]:
-        """The rows of each trial."""
-        ends = np.cumsum([len(trial.answers) for trial in self.trials]).tolist()
+        """The rows of each fold."""
+        ends = np.cumsum([len(fold.answers) for fold in self.by_fold]).tolist()
         return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
 
     def chance_of(self, label: int) -> np.ndarray:
-        return np.concatenate([trial.chances[:, label] for trial in self.trials if trial.chances is not None])
+        return np.concatenate([fold.chances[:, label] for fold in self.by_fold if fold.chances is not None])
 
 
 def divisions(project: Project, scheme: Scheme) -> list[TestFold]:
@@ -106,11 +106,13 @@ def on_divisions(
     return run_folds(work, divisions(project, scheme), stage, heavy=is_heavy(project.dataset))
 
 
-def outcome_of(trial: Callable[[TestFold], Trial], project: Project, scheme: Scheme) -> Outcome:
+def predictions_of(
+    fold: Callable[[TestFold], FoldPredictions], project: Project, scheme: Scheme
+) -> Predictions:
     parts = divisions(project, scheme)
-    trials = run_folds(trial, parts, "score", heavy=is_heavy(project.dataset))
+    by_fold = run_folds(fold, parts, "score", heavy=is_heavy(project.dataset))
     bare = replace(parts[0].source, values=parts[0].source.values[:0])
-    return Outcome(trials, bare.take(np.concatenate([part.positions for part in parts])))
+    return Predictions(by_fold, bare.take(np.concatenate([part.positions for part in parts])))
 
 
 def can_score(project: Project, scheme: Scheme) -> bool:
@@ -120,15 +122,15 @@ def can_score(project: Project, scheme: Scheme) -> bool:
 
 
 @cached
-def tree_outcome(project: Project, scheme: Scheme) -> Outcome:
+def tree_predictions(project: Project, scheme: Scheme) -> Predictions:
     """Grow and prune afresh for each division, so that nothing is learnt from its test rows.
 
     A saved tree answers as it is: ask `can_score` first.
     """
-    return outcome_of(partial(_tree_trial, project), project, scheme)
+    return predictions_of(partial(_tree_answers, project), project, scheme)
 
 
-def _tree_trial(project: Project, division: TestFold) -> Trial:
+def _tree_answers(project: Project, division: TestFold) -> FoldPredictions:
     if not project.has_working:
         return answered(project.tree, division.test)
     start = perf_counter()
@@ -136,8 +138,10 @@ def _tree_trial(project: Project, division: TestFold) -> Trial:
     return answered(tree, division.test, perf_counter() - start)
 
 
-def answered(tree: Tree, test: Dataset, seconds: float = np.nan) -> Trial:
+def answered(tree: Tree, test: Dataset, seconds: float = np.nan) -> FoldPredictions:
     lines = predict(tree, test.recoded(tree.schema).values)
     if tree.schema.regression:
-        return Trial(lines[:, 0], None, seconds, tree.n_leaves, tree.depth)
-    return Trial(tree.likeliest(lines), lines.astype(np.float32), seconds, tree.n_leaves, tree.depth)
+        return FoldPredictions(lines[:, 0], None, seconds, tree.n_leaves, tree.depth)
+    return FoldPredictions(
+        tree.likeliest(lines), lines.astype(np.float32), seconds, tree.n_leaves, tree.depth
+    )

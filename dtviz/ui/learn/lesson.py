@@ -48,7 +48,7 @@ def _sample(key: str, language: str) -> Document:
     return from_sample(key, language)
 
 
-class Stage:
+class Lesson:
     """One step of one lesson. Nothing done on it reaches the user's own project."""
 
     def __init__(self, outer: Session, lesson: str, step: str) -> None:

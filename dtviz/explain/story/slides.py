@@ -54,7 +54,7 @@ class Why:
 
 
 @dataclass(frozen=True)
-class Step:
+class Slide:
     place: str  # "question 2 of 6"
     sentence: str
     detail: str
