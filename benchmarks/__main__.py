@@ -25,6 +25,7 @@ PARTS = {
     "browser.clicks": Part("browser.clicks", 4, 10),
     "browser.dragging": Part("browser.dragging", 4, 10),
     "browser.million": Part("browser.million", 8, 10),
+    "browser.filters": Part("browser.filters", 6, 15),
     "browser.pages": Part("browser.pages", 10, 20),
     "classroom.class": Part("classroom.whole_class", 3, 15),
     "classroom.large": Part("classroom.beside_a_large_fit", 6, 10),

@@ -242,3 +242,21 @@ def pages() -> None:
             with running_server() as address:  # a new one, or it would still hold the smaller table
                 warm(browser, address).close()
                 large_table(browser, address, rows, folder, empty)
+
+
+def filters() -> None:
+    """The server's memory while one filter is changed fifty times."""
+    with chromium() as (browser, folder), running_server() as address:
+        app = warm(browser, address).open().upload(noisy_table(MILLION, folder)).go("Grow").go("Data")
+        app.press("data_tab", "Prepare").choose("prepare_column", "x0").press(
+            "prepare_tool", "Keep some rows"
+        )
+        for change in range(1, 51):
+            app.type("keep_least", f"{change / 100 - 3:.2f}")
+            if change % 10 == 0:
+                app.go("Grow").go("Data")
+                status = Path(f"/proc/{address.pid}/status").read_text()
+                now, peak = (int(status.split(name)[1].split()[0]) / 2**20 for name in ("VmRSS:", "VmHWM:"))
+                print(
+                    f"After {change} changes {now:.2f} GB, at most {peak:.2f} GB; target 2.5 GB", flush=True
+                )

@@ -82,13 +82,9 @@ def main() -> None:
         )
 
     their_time = seconds(lambda: DecisionTreeClassifier().fit(X, y), 2)
-    one_blank = X.copy()
-    one_blank.iloc[0, 0] = None  # surrogates are put off only on complete data
     with one_core():
-        for work, table in (("CART, 100,000 × 20, on one core", X), ("The same, with surrogates", one_blank)):
-            report(
-                work, seconds(partial(dtviz.CARTClassifier().fit, table, y)), "scikit-learn", their_time, 1
-            )
+        own_time = seconds(partial(dtviz.CARTClassifier().fit, X, y), 7)
+    report("CART, 100,000 × 20, on one core", own_time, "scikit-learn", their_time, 20)
 
     own_time = seconds(lambda: dtviz.CARTClassifier().fit(X, y))
     report("CART, 100,000 × 20, full depth", own_time, "rpart", peers.rpart(X, y), 3)

@@ -143,7 +143,7 @@ def test_a_test_file_scores_every_page_and_a_bad_one_changes_nothing(start):
     app.upload("few.csv", frame.iloc[:, 1:].to_csv(index=False).encode())
     assert frame.columns[0] in app.at.error[0].value and app.project is before
     app.upload("new.csv", frame.iloc[::5, ::-1].to_csv(index=False).encode())
-    assert "the 30 rows of your test file" in app.text
+    assert "the 30 rows of your test file" in app.text and app.project.tree is before.tree
     assert "30 rows of the test file" in app.go("grow").text
     assert app.go("compare").click("drop_test_file").project.test_table is None
 

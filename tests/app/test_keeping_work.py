@@ -132,7 +132,11 @@ def test_the_sweep_frees_an_expired_table_though_nobody_comes(start, clock, monk
 @pytest.mark.parametrize("bound", ["MOST_SESSIONS", "MOST_BYTES"])
 def test_the_least_recently_used_work_makes_room(start, clock, monkeypatch, bound):
     first, second = start(sample="iris"), start(sample="iris")
-    room = 2 if bound == "MOST_SESSIONS" else sum((first.session.held() | second.session.held()).values())
+    room = (
+        2
+        if bound == "MOST_SESSIONS"
+        else sum((first.session.memory_use() | second.session.memory_use()).values())
+    )
     monkeypatch.setattr(store, bound, room)
     first.go("grow")
     third = start(sample="iris")

@@ -1,9 +1,9 @@
 import pytest
-from dtviz.ui.learn.stage import Lessons
 
 from dtviz.data.samples import SAMPLES
 from dtviz.ui.learn.course import LESSONS, CourseState
 from dtviz.ui.learn.exercise import by_the_book, splits_on_offer
+from dtviz.ui.learn.lesson import Lessons
 from dtviz.ui.learn.practice import PracticeState
 from dtviz.ui.session.document import from_sample
 from tests.shared import without_rows

@@ -61,7 +61,7 @@ def test_the_leaves_control_steps_and_the_slider_takes_over(start):
     assert app.click("fewer_leaves").click("fewer_leaves").project.tree.n_leaves == first - 2
     assert app.click("more_leaves").project.tree.n_leaves == first - 1
     assert sent(app.go("prune"), "alpha")["between"]["readout"].startswith(f"{first - 1} leaves")
-    assert "weakest link" not in app.text
+    assert "weakest link" in app.text
     app.send("alpha", "alpha", len(sent(app, "alpha")["stops"]) - 2)
     assert not isinstance(app.project.size, Leaves) and 1 < app.project.tree.n_leaves < 4
     assert app.click("simplest").project.tree.n_leaves == first

@@ -1,6 +1,7 @@
 import pytest
 
 from dtviz import steer
+from dtviz.evaluate.pruning_curve import pruning_curve
 from dtviz.grow.kernels.records import Reason
 from dtviz.prune.methods import CCP, EBP, METHODS, PEP
 from dtviz.tree.split import Cut, Groups
@@ -156,3 +157,33 @@ def test_a_losing_split_made_by_hand_is_listed_once(start):
 def test_grow_tells_of_a_question_that_is_still_open(start):
     app = start().upload("a.csv", b"amount;y\n1,234;a\n2,345;a\n1,234;b\n").go("grow")
     assert "has a question about how to read amount" in app.text
+
+
+def test_a_split_that_was_only_tried_does_not_follow_to_the_next_table(start):
+    def table(plans):
+        return ("plan,y\n" + "".join(f"{plan},{'ab'[n % 2]}\n" for n, plan in enumerate(plans))).encode()
+
+    app = (
+        start()
+        .upload("t.csv", table("pqrst"))
+        .go("grow")
+        .set("inspector_tab", "cuts")
+        .set("first_group", [0, 4])
+    )
+    assert "use_split" in [button.key for button in app.at.button]
+    app.go("data").upload("t.csv", table("xy")).go("grow")
+    assert "use_split" not in [button.key for button in app.at.button] and not app.at.error
+
+
+def test_reset_after_leaves_and_an_edit_gives_the_tree_from_before(start):
+    app = start("grow", sample="churn").click("fewer_leaves").click("fewer_leaves")
+    before = app.project
+    assert app.set("node", "0").edit("leaf").project.tree.n_leaves < before.tree.n_leaves
+    assert steer.without_edits(app.project).tree is before.tree
+
+
+@pytest.mark.parametrize("algorithm", ["chaid", "ctree"])
+def test_prune_judges_a_tested_tree_for_rates_by_its_auc(start, algorithm):
+    app = start("prune", sample="churn", algorithm=algorithm)
+    assert pruning_curve(app.project, "impurity", validate=True).measure == "auc"
+    assert app.click("simplest").project.tree.n_leaves > 3

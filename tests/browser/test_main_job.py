@@ -172,3 +172,17 @@ def test_a_run_that_lasts_says_so_and_takes_no_clicks(new_app):
     page.get_by_test_id("stApp").evaluate("(app) => (app.dataset.testScriptState = 'running')")
     page.wait_for_function(f"{notice}.visibility === 'visible'")
     assert page.evaluate(f"[{notice}.content, {notice}.pointerEvents]") == ['"正在处理…"', "none"]
+
+
+def test_the_slider_takes_over_from_leaves_without_a_jump(app):
+    app.open("grow?sample=churn").press("fewer_leaves").press("fewer_leaves")
+    sized = leaves(app.text("summary"))
+    assert leaves(role(app.go("Prune"), "readout").inner_text()) == sized == leaves(app.text("summary"))
+    box, faded = role(app, "alpha").bounding_box(), app.page.locator('[data-pruned="true"]')
+    before = faded.count()
+    app.page.mouse.move(box["x"] + box["width"] * 0.9, box["y"] + box["height"] / 2)
+    app.page.mouse.down()
+    live = leaves(role(app, "readout").inner_text())
+    assert live < sized and faded.count() > before and role(app, "alpha").bounding_box() == box
+    app.page.mouse.up()
+    assert leaves(app.settle().text("summary")) == live and role(app, "alpha").bounding_box() == box

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from dtviz.ui.session.keeping.database import Database
 from tests.browser.harness import running_server
 
 PAGES = ("Grow", "Prune", "Compare", "Predict", "Export", "Learn", "Data")
@@ -26,17 +27,20 @@ def as_upload(name, rows):
 
 # The app, with a disk that hangs in the middle of a write once a file of this name exists.
 STALLING = """
-import os, pathlib, runpy, sys, threading
-stall, fsync = pathlib.Path(sys.argv.pop(1)), os.fsync
+import pathlib, runpy, sqlite3, sys, threading
+stall, connect = pathlib.Path(sys.argv.pop(1)), sqlite3.connect
 
-def stalling(file):
-    if stall.exists():
-        os.ftruncate(file, 10)
+def stalling(statement):
+    if statement.startswith("INSERT INTO parts") and stall.exists():
         stall.unlink()
         threading.Event().wait()
-    fsync(file)
 
-os.fsync = stalling
+def traced(*arguments, **options):
+    connection = connect(*arguments, **options)
+    connection.set_trace_callback(stalling)
+    return connection
+
+sqlite3.connect = traced
 runpy.run_module("dtviz", run_name="__main__")
 """
 
@@ -55,8 +59,9 @@ def test_work_outlives_a_refresh_and_a_server_killed_in_the_middle_of_a_write(
     def command(port):
         return [sys.executable, "-c", STALLING, tmp_path / "stall", "--no-browser", f"--port={port}"]
 
-    def files(pattern):
-        return list(Path(data_folder["DTVIZ_DATA_DIR"]).glob(f"kept/*/{app.page.url[-16:]}/{pattern}"))
+    def kept():
+        works = Database(Path(data_folder["DTVIZ_DATA_DIR"]) / "kept").works()
+        return [work.hand_edits for work in works if work.name == "mine.csv"]
 
     rows = [
         ("wind", "sun", "play"),
@@ -69,12 +74,11 @@ def test_work_outlives_a_refresh_and_a_server_killed_in_the_middle_of_a_write(
         app.settle().press("use_split")
         app.page.reload()
         expect(app.node("root").locator(".title")).to_have_text("✎ sun")
-        wait_for(app, lambda: any('"hand_edits": 1' in file.read_text() for file in files("work.json")))
+        wait_for(app, lambda: kept() == [1])
         (tmp_path / "stall").touch()
         app.settle().press("reset")
         wait_for(app, lambda: not (tmp_path / "stall").exists())
         expect(app.node("root").locator(".title")).to_have_text("wind")
-    assert [file.stat().st_size for file in files(".*.part")] == [10]
 
     with running_server(env=data_folder, port=int(first.rsplit(":")[-1])):
         expect(app.node("root").locator(".title")).to_have_text("✎ sun")  # the open tab, untouched
@@ -87,8 +91,8 @@ def test_work_outlives_a_refresh_and_a_server_killed_in_the_middle_of_a_write(
     app.open().widget("recent").get_by_role("link", name="mine.csv").click()
     expect(app.node("root").locator(".title")).to_have_text("✎ sun")
     app.settle().go("Data").page.get_by_role("button", name="Recent").click()
-    assert files("*") and "Loan applications: 15 rows" in app.press("forget_0").text()
-    assert files("*") == []
+    assert kept() and "Loan applications: 15 rows" in app.press("forget_0").text()
+    assert kept() == []
 
 
 def test_two_users_never_see_each_others_data(new_app):

@@ -63,7 +63,7 @@ def test_a_loaded_model_is_the_saved_one(name, with_table, tmp_path):
     assert (type(loaded), loaded.get_params()) == (type(model), model.get_params())
     assert loaded.predict(rows).tolist() == model.predict(rows).tolist()
     assert (loaded.to_rules(), loaded.to_sql()) == (model.to_rules(), model.to_sql())
-    assert loaded.project_.edits == model.project_.edits
+    assert loaded.to_svg() == model.to_svg() and loaded.project_.edits == model.project_.edits
     assert loaded.project_.has_working == loaded.project_.table.has_rows == with_table
 
 

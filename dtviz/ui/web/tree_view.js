@@ -219,7 +219,7 @@ class TreeView extends Component {
   }
 
   #key(event) {
-    const path = this.selected ?? "root";
+    const path = this.items.has(this.selected) ? this.selected : "root"; // a new drawing may lack it
     const level = [...this.items.keys()].filter((other) => (other === "root") === (path === "root") && other.split(".").length === path.split(".").length);
     const [up, down, before, after] = this.data.across ? ["Left", "Right", "Up", "Down"] : ["Up", "Down", "Left", "Right"];
     const moves = {
