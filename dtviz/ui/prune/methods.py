@@ -29,7 +29,7 @@ def uses_slider(project: Project) -> bool:
 
 def method_picker(session: Session) -> None:
     project, t = session.project, session.t
-    name = project.pruning.name if project.pruning else "ccp" if project.size is None else None
+    name = project.pruning.name if project.pruning else "ccp"
     names = REGRESSION_METHODS if project.task == "regression" else tuple(METHODS)
     bound(
         session,
@@ -44,7 +44,7 @@ def method_picker(session: Session) -> None:
         label_visibility="collapsed",
         width="stretch",
     )
-    say(t(f"prune.about.{name or 'size'}"), "quiet")
+    say(t(f"prune.about.{name}"), "quiet")
 
 
 def pruning_view(session: Session, compact: bool) -> TreeView:
