@@ -20,6 +20,7 @@ PARTS = {
     "reading": Part("reading.main", 4, 10),
     "accuracy": Part("accuracy.main", 4, 30),
     "rates": Part("rates.main", 6, 30),
+    "honesty": Part("honesty.main", 4, 40),
     "limits": Part("limits.main", 9, 60),
     "browser.start": Part("browser.start", 4, 10),
     "browser.clicks": Part("browser.clicks", 4, 10),
@@ -30,7 +31,7 @@ PARTS = {
     "classroom.class": Part("classroom.whole_class", 3, 15),
     "classroom.large": Part("classroom.beside_a_large_fit", 6, 10),
 }
-USUAL = ("fitting", "scale", "reading", "accuracy", "rates")
+USUAL = ("fitting", "scale", "reading", "accuracy", "rates", "honesty")
 
 
 def run(name: str) -> int:

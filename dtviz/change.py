@@ -8,8 +8,18 @@ import pandas as pd
 
 from dtviz.data.advice import Advice
 from dtviz.data.blank_codes import codes_met
+from dtviz.data.limits import most_rows
 from dtviz.data.reading import Reading
-from dtviz.data.roles import default_features, guess_target, guess_task, kind_of
+from dtviz.data.roles import (
+    default_features,
+    guess_counts,
+    guess_group,
+    guess_target,
+    guess_task,
+    guess_time,
+    holds_counts,
+    kind_of,
+)
 from dtviz.data.schema import Task, as_text
 from dtviz.data.steps import Blanks, Rename, Step, TwoClasses, with_sources
 from dtviz.data.table import Table
@@ -25,12 +35,18 @@ from dtviz.tree.names import with_columns_renamed
 
 def first_project(reading: Reading, origin: Origin, target: str | None = None) -> Project:
     """What the app and the command start from. Without a `target`, it is guessed."""
-    frame, weight = reading.frame, None if reading.weight == target else reading.weight
-    if target is not None and target not in frame.columns:
-        raise DtvizError("no_such_column", column=target, columns=list(frame.columns))
-    table = Table(frame, origin.file, reading.conventions).prepared(codes_met(reading))
+    if target is not None and target not in reading.frame.columns:
+        raise DtvizError("no_such_column", column=target, columns=list(reading.frame.columns))
+    table = Table(reading.frame, origin.file, reading.conventions).prepared(codes_met(reading))
+    frame, weight = table.frame, reading.weight or guess_counts(table.frame)
+    weight = None if weight == target else weight
     project = _started(table, guess_target(frame.drop(columns=weight or [])) if target is None else target)
-    return with_weight(project, weight).changed(origin=origin)
+    # Under SPSS's WEIGHT BY, whole numbers are counts.
+    project = with_weight(project, weight, as_counts=weight is not None and _can_repeat(project, weight))
+    others = frame.drop(columns=[project.target, *filter(None, [weight])])
+    # A small table gets the textbook's tree, and a date that is the only column has to be asked about.
+    time = guess_time(others) if len(frame) >= ROWS_FOR_PRACTICAL and project.features[1:] else None
+    return with_division(project, guess_group(others), time).changed(origin=origin)
 
 
 def with_remedy(project: Project, advice: Advice) -> Project:
@@ -90,12 +106,18 @@ def _with_table(project: Project, table: Table, sources: dict[str, str] | None =
     wanted = {names.get(name) for name in project.features}
     if new_columns := set(frame.columns) - read_alike - {target}:
         wanted |= new_columns & set(default_features(frame, target))
-    weight = names.get(project.weight) if project.weight else None
+    roles = {role: names.get(name) for role, name in project.roles._asdict().items() if name}
+    for role, name in roles.items():
+        if name == target or (name and role in ("weight", "counts") and kind_of(frame[name]) != "number"):
+            roles[role] = None
+    taken = {target, *roles.values()} - {
+        names.get(name) for name in project.features if name in project.roles
+    }
     new = project.changed(
         table=table,
         target=target,
-        weight=weight if weight and weight != target and kind_of(frame[weight]) == "number" else None,
-        features=tuple(name for name in frame.columns if name in wanted and name not in (target, weight)),
+        **roles,
+        features=tuple(name for name in frame.columns if name in wanted and name not in taken),
         names=with_columns_renamed(project.names, names),
     )
     if project.task == "classification":
@@ -126,16 +148,42 @@ def _with_classes_relabelled(new: Project, old: Project) -> Project:
 
 
 def with_features(project: Project, names: Collection[str]) -> Project:
-    """A column that the tree may ask about is no longer the weights."""
+    """A column that the tree may ask about is no longer the weights or counts."""
     features = tuple(name for name in project.table.frame.columns if name in names)
-    return project.changed(features=features, weight=None if project.weight in names else project.weight)
+    ended = {role: None for role in ("weight", "counts") if getattr(project, role) in names}
+    return project.changed(features=features, **ended)
 
 
-def with_weight(project: Project, name: str | None) -> Project:
-    """The old weights become a feature again, if they are fit to be one."""
-    old = project.weight
-    returning = {old} if old and old in default_features(project.table.frame, project.target) else set()
-    return with_features(project, {*project.features, *returning} - {name}).changed(weight=name)
+def with_weight(project: Project, name: str | None, *, as_counts: bool | None = None) -> Project:
+    """Unless told, those of a table of counts are counts, which may make it large enough for Practical."""
+    if as_counts is None:
+        as_counts = (
+            name is not None and holds_counts(project.table.frame, name) and _can_repeat(project, name)
+        )
+    new = _with_roles(project, weight=None if as_counts else name, counts=name if as_counts else None)
+    if _first_goal(new) != _first_goal(project) and project == _with_first_preset(project):
+        return _with_first_preset(new)
+    return new
+
+
+def with_division(project: Project, group: str | None, time: str | None) -> Project:
+    """Keep each group on one side of every test, or test on the latest rows. With both, time divides."""
+    return _with_roles(project, group=group, time=time)
+
+
+def _with_roles(project: Project, **roles: str | None) -> Project:
+    """A column that gets a role stops being a feature. One that loses it returns, if it is fit to be one."""
+    old, new = {getattr(project, role) for role in roles} - {None}, set(roles.values()) - {None}
+    if project.target in new:
+        raise DtvizError("role_of_target", column=project.target)
+    returning = old & set(default_features(project.table.frame, project.target)) if old - new else set()
+    features = {*project.features, *returning} - (new - old) - (returning & new)
+    return with_features(project, features).changed(**roles)
+
+
+def _can_repeat(project: Project, name: str) -> bool:
+    counts = project.table.frame[name]
+    return not (counts % 1).any() and bool(counts.sum() <= most_rows(len(project.features) + 1))
 
 
 def with_target(project: Project, target: str, task: Task | None = None) -> Project:
@@ -149,7 +197,8 @@ def with_target(project: Project, target: str, task: Task | None = None) -> Proj
         project = project.changed(target=target, features=features, outcome=None, names=())
         if isinstance(project.size, Leaves):  # a number of leaves was meant for the old tree
             project = project.with_preset(project.preset).changed(test_share=project.test_share)
-        project = with_costs(project.changed(weight=None) if project.weight == target else project, None)
+        ended = {role: None for role, name in project.roles._asdict().items() if name == target}
+        project = with_costs(project.changed(**ended), None)
     return with_task(project, task or _task_of(frame, target))
 
 
@@ -174,7 +223,7 @@ def with_costs(project: Project, weights: ClassWeight) -> Project:
     if weights and not before and new.recipe.for_rates:
         return new.with_goal("answers")
     if before and not weights and new == new.with_goal("answers"):
-        return new.with_goal(_first_goal(new.table))
+        return new.with_goal(_first_goal(new))
     return new
 
 
@@ -182,7 +231,7 @@ def usual_goal(project: Project) -> Goal:
     """The goal that Practical and the search for a good tree aim at."""
     if project.preset == "practical" or project.recipe.class_weight:
         return project.recipe.goal
-    return _first_goal(project.table)
+    return _first_goal(project)
 
 
 def with_algorithm(project: Project, algorithm: str) -> Project:
@@ -220,9 +269,16 @@ def _task_of(frame: pd.DataFrame, target: str) -> Task:
 
 
 def _started(table: Table, target: str) -> Project:
-    project = Project(table, target, _task_of(table.frame, target), default_features(table.frame, target))
-    return with_usual_preset(project, "practical" if _first_goal(table) == "rates" else "textbook")
+    features = default_features(table.frame, target)
+    return _with_first_preset(Project(table, target, _task_of(table.frame, target), features))
 
 
-def _first_goal(table: Table) -> Goal:
-    return "rates" if len(table.frame) >= ROWS_FOR_PRACTICAL else "answers"
+def _with_first_preset(project: Project) -> Project:
+    goal = _first_goal(project)
+    return project.with_preset("practical" if goal == "rates" else "textbook", goal=goal)
+
+
+def _first_goal(project: Project) -> Goal:
+    frame = project.table.frame
+    rows = len(frame) if project.counts is None else frame[project.counts].sum()
+    return "rates" if rows >= ROWS_FOR_PRACTICAL else "answers"

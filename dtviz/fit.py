@@ -80,7 +80,9 @@ class Fit:
             growing, pruning = hold_out(dataset, kept_for_pruning, seed)
             self.dataset, self.pruning_rows = dataset.take(growing), dataset.take(pruning)
         self.training = prepare(self.dataset, recipe, edited=bool(edits), ranges=ranges)
-        self.grown = with_short_forms(grow(self.training, edits), self.dataset.values)
+        self.grown = grow(self.training, edits)
+        if not recipe.learner.splitter.blank_is_answer:  # its thresholds are round already
+            self.grown = with_short_forms(self.grown, self.dataset.values)
         self._sequences: dict[Cost, CcpSequence] = {}
         self._validations: dict[Cost, Validation] = {}
 
@@ -198,9 +200,18 @@ def rankings(dataset: Dataset, recipe: Recipe, seed: int) -> list[Ranking]:
     dataset = _rows_for_folds(dataset, recipe)
     rows, tried = len(dataset), [recipe.least_leaf_rows]
     if recipe.tunes_smallest_leaf and recipe.min_samples_leaf is None:
-        fewest = min(BELIEVABLE_ROWS, max(rows // 8, 5))
+        fewest = min(round(BELIEVABLE_ROWS * dataset.design_effect), max(rows // 8, 5))
         tried = sorted({max(round(share * rows), fewest) for share in LEAF_SHARES})
-    if rows >= ROWS_FOR_ONE_FOLD:
+    found = _rankings(dataset, recipe, tried, seed)
+    if dataset.times is None or dataset.groups is None:
+        return found
+    # Later rows of the same customers would let a tree that has only memorised them pass.
+    by_group = _rankings(replace(dataset, times=None), recipe, tried, seed)
+    return [one.believed_only_with(other) for one, other in zip(found, by_group, strict=True)]
+
+
+def _rankings(dataset: Dataset, recipe: Recipe, tried: list[int], seed: int) -> list[Ranking]:
+    if (rows := len(dataset)) >= ROWS_FOR_ONE_FOLD and dataset.times is None:
         parts = [hold_out(dataset, max(1 / RANKING_FOLDS, 1 - MOST_ROWS_IN_FOLD / rows), seed)]
     else:
         parts = folds(dataset, RANKING_FOLDS, seed, repeats=1 + (rows < ROWS_FOR_NO_REPEATS))

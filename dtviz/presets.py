@@ -29,10 +29,10 @@ def textbook(recipe: Recipe, algorithm: str) -> PresetSettings:
 
 
 def practical(recipe: Recipe, algorithm: str, goal: Goal) -> PresetSettings:
-    """A tree sized for its goal, with rows held out. A learner without a pruner sizes its tree itself."""
+    """A tree sized for its goal, with rows held out."""
     recipe = replace(textbook(recipe, algorithm)["recipe"], goal=goal)
     size: Size = None
-    if recipe.learner.pruner and recipe.for_rates:
+    if recipe.for_rates:
         size = CCP()
     elif recipe.learner.pruner:
         recipe = recipe.by(next(one for one in conventions(algorithm).values() if one.practical))

@@ -9,8 +9,9 @@ import numpy as np
 
 from dtviz import presets
 from dtviz.cache import Cache, cached
-from dtviz.data.dataset import Dataset, answered_rows, make_dataset
+from dtviz.data.dataset import Dataset, Roles, answered_rows, make_dataset
 from dtviz.data.folds import Division
+from dtviz.data.overlap import learnt_rows
 from dtviz.data.preparing import for_scoring
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.schema import Schema, Task
@@ -67,6 +68,9 @@ class Project:
     test_share: float = 0.0  # of the table's rows, held out to score the tree
     seed: int = 0
     weight: str | None = None  # the column of row weights, which is no feature
+    counts: str | None = None  # this and the next two are as in `Roles`
+    group: str | None = None
+    time: str | None = None
     held_out: bytes = b""  # a bit for each row, if a saved tree's hold-out is not the one drawn by its seed
     saved: Tree | None = None  # the tree as it was saved, if its rows are absent or now grow another
     # The rest changes no tree.
@@ -162,11 +166,15 @@ class Project:
         return self.cache.result(names_by_leaf, self.names, self.tree) if self.names else {}
 
     @property
+    def roles(self) -> Roles:
+        return Roles(self.weight, self.counts, self.group, self.time)
+
+    @property
     def dataset(self) -> Dataset:
         """All the rows that have a target."""
         if not self.table.has_rows:
             raise DtvizError("needs_table")
-        return _encoded(self.table, self.target, self.task, self.features, self.weight)
+        return _encoded(self.table, self.target, self.task, self.features, self.roles)
 
     @property
     def division(self) -> Division:
@@ -186,11 +194,22 @@ class Project:
     @property
     def test_rows(self) -> Dataset | None:
         """The rows that choose nothing, in the tree's codes. Their `rows` point into any `test_table`."""
-        if (table := self.prepared_test_table) is not None:
-            return self.cache.result(_rows_of_file, table, self.tree.schema)
+        if self.test_table is not None:
+            return self.rows_of_test_file(self.tree.schema)[0]
         if not (self.test_share and self.table.has_rows):
             return None
         return self.cache.result(Division.test_rows, self.division, self.tree.schema)
+
+    def rows_of_test_file(self, schema: Schema) -> tuple[Dataset | None, int]:
+        """Those that the tree did not learn from, if any; and how many it did."""
+        test, division = self.prepared_test_table, self.division if self.table.has_rows else None
+        assert test is not None
+        return self.cache.result(_rows_of_file, test, schema, self.group, self.table, division)
+
+    @property
+    def outcome_index(self) -> int | None:
+        """The class whose rate every node shows. Only a tree for answers, of many classes, may have none."""
+        return self.tree.outcome_index(self.outcome, always=self.recipe.for_rates)
 
     @property
     def rankings(self) -> list[Ranking]:
@@ -262,7 +281,7 @@ class Project:
 
     @property
     def _rows_id(self) -> object:
-        roles = self.target, self.task, self.features, self.weight
+        roles = self.target, self.task, self.features, self.roles
         return self.table.digest, roles, float(self.test_share), self._division_seed, self.held_out
 
     @property
@@ -276,11 +295,11 @@ class Project:
 
 
 @cached
-def _encoded(table: Table, target: str, task: Task, features: tuple[str, ...], weight: str | None) -> Dataset:
+def _encoded(table: Table, target: str, task: Task, features: tuple[str, ...], roles: Roles) -> Dataset:
     frame = table.frame
     with among_rows(table.original_rows):
-        dataset = make_dataset(frame, features, frame[target], task, table.conventions, weight)
-    used = table.preparation.about({*features, target, *filter(None, [weight])})
+        dataset = make_dataset(frame, features, frame[target], task, table.conventions, roles)
+    used = table.preparation.about({*features, target, *filter(None, [roles.weight, roles.counts])})
     return replace(dataset, schema=replace(dataset.schema, preparation=used))
 
 
@@ -288,5 +307,12 @@ def _prepared_like(test: Table, preparation: Preparation) -> Table:
     return test.with_frame(for_scoring(test.frame, preparation))
 
 
-def _rows_of_file(test: Table, schema: Schema) -> Dataset:
-    return answered_rows(schema, test.frame)
+def _rows_of_file(
+    test: Table, schema: Schema, group: str | None, table: Table, division: Division | None
+) -> tuple[Dataset | None, int]:
+    rows = answered_rows(schema, test.frame, group)
+    if division is None:
+        return rows, 0
+    learnt, are_copied = division.dataset.rows[division.training], division.dataset.originals is not None
+    new = np.flatnonzero(~learnt_rows(table.frame, np.unique(learnt), test.frame, are_copied)[rows.rows])
+    return rows.take(new) if len(new) else None, len(rows) - len(new)

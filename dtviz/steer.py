@@ -96,7 +96,11 @@ def _fits(split: Split, training: Training) -> bool:
     except DtvizError:
         return False
     # An empty side of two is left for the plainer refusal: all rows would go the same way.
-    has_empty_branch = isinstance(split, Groups) and len(split.groups) > 2 and not all(split.groups)
+    has_empty_branch = (
+        isinstance(split, Groups)
+        and len(split.groups) > 2
+        and not all(group or branch == split.blanks for branch, group in enumerate(split.groups))
+    )
     return training.can_make(split) and not has_empty_branch
 
 

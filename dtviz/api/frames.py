@@ -55,7 +55,7 @@ def _line(tree: Tree, column: int, split: Split | None, known: float, reason: Re
     return {
         "feature": tree.schema.names[column],
         "split": "" if split is None else split_label(tree, split, Translator()),
-        "threshold": split.thresholds[0] if isinstance(split, Cut) else np.nan,
+        "threshold": split.thresholds[0] if isinstance(split, Cut) and split.thresholds else np.nan,
         "known": known,
         "chosen": reason in (Reason.CHOSEN, Reason.BY_HAND),
         "reason": reason.name.lower(),

@@ -62,8 +62,8 @@ def as_target(y: Any) -> pd.Series:
     return y.reset_index(drop=True)
 
 
-def as_project(X: Any, y: Any, task: Task, sample_weight: Any) -> Project:
-    """Join X, y and any weights, row by row in order."""
+def as_project(X: Any, y: Any, task: Task, sample_weight: Any, groups: Any, times: Any) -> Project:
+    """Join X, y and any weights, groups and times, row by row in order."""
     frame, target = as_frame(X), as_target(y)
     if len(frame) != len(target):
         raise DtvizError("lengths_differ", rows=len(frame), targets=len(target))
@@ -74,10 +74,15 @@ def as_project(X: Any, y: Any, task: Task, sample_weight: Any) -> Project:
         frame = frame.copy()  # it is a view of the caller's array, and the model keeps it
     features, frame = tuple(frame.columns), frame.reset_index(drop=True)
     frame, name = _beside(frame, target, "y")
-    weight = None
+    roles: dict[str, Any] = {}
     if sample_weight is not None:
-        frame, weight = _beside(frame, _as_weights(sample_weight, len(frame)), "weight")
-    return Project(Table(frame, shared=False), name, task, features, weight=weight)
+        frame, roles["weight"] = _beside(frame, _as_weights(sample_weight, len(frame)), "weight")
+    for role, given in (("group", groups), ("time", times)):
+        if given is not None and np.shape(given) != (len(frame),):
+            raise DtvizError("role_shape", name=f"{role}s", rows=len(frame))
+        if given is not None:
+            frame, roles[role] = _beside(frame, pd.Series(given).reset_index(drop=True), role)
+    return Project(Table(frame, shared=False), name, task, features, **roles)
 
 
 def _beside(frame: pd.DataFrame, cells: pd.Series, unnamed: str) -> tuple[pd.DataFrame, str]:

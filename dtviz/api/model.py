@@ -83,14 +83,19 @@ class TreeModel(BaseEstimator):
             self.pruning = replace(self.pruning, **{name: value})
         return self
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow and prune a tree. X is a DataFrame or an array; rows without a target are dropped."""
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None
+    ) -> Self:
+        """Grow and prune a tree. X is a DataFrame or an array; rows without a target are dropped.
+
+        Whatever sizes the tree keeps each of the `groups` on one side, or tests on later `times`.
+        """
         if self.pruning is not None and not isinstance(self.pruning, Pruning):
             raise DtvizError("bad_pruning", value=repr(self.pruning))
         seed = self.random_state
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)
-        project = as_project(X, y, self._task, sample_weight).changed(
+        project = as_project(X, y, self._task, sample_weight, groups, times).changed(
             recipe=self._recipe(), size=size_of(self.pruning, self.max_leaves), seed=seed
         )
         return self._adopt(project, named=hasattr(X, "columns"))

@@ -13,7 +13,7 @@ from dtviz.data.schema import Task
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate.recommend import Recommendation, recommend_for_rates, recommend_project
-from dtviz.explain.segments import sizing_text
+from dtviz.explain.finding import sizing_text
 from dtviz.explain.verdicts import recommendation_text
 from dtviz.grow.recipe import GOALS, check_choice
 from dtviz.project import Project
@@ -32,6 +32,8 @@ def recommend(
     language: str = "en",
     goal: str = "answers",
     sample_weight: Any = None,
+    groups: Any = None,
+    times: Any = None,
 ) -> TreeModel:
     """Cross-validate a few algorithms and prunings, and fit the simplest that is about as good as the best.
 
@@ -51,7 +53,9 @@ def recommend(
         if task == "regression"
         else CARTClassifier(class_weight=class_weight, **limits)
     )
-    project = as_project(X, target, task, sample_weight).changed(recipe=start._recipe(), seed=random_state)
+    project = as_project(X, target, task, sample_weight, groups, times).changed(
+        recipe=start._recipe(), seed=random_state
+    )
     if goal == "rates":
         project = recommend_for_rates(project)
         reason, search = sizing_text(project, t), _rankings_frame(project)

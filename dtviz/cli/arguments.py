@@ -111,7 +111,9 @@ def _fit(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag("--columns", nargs="+", action="extend", metavar="COLUMN")
     flag("--exclude", nargs="+", action="extend", metavar="COLUMN", default=[])
     flag("--categorical", nargs="+", action="extend", metavar="COLUMN", default=[])
-    flag("--weight", metavar="COLUMN")
+    for name in ("weight", "counts", "group", "time"):
+        flag(f"--{name}", metavar="COLUMN")
+    flag("--split", choices=["random"])
     flag("--blank", nargs="+", action="extend", metavar="COLUMN=VALUE", default=[])
     flag("--save", metavar="PROJECT")
     flag("--with-table", action="store_true")

@@ -9,23 +9,32 @@ from typing import Any
 
 import pandas as pd
 
-from dtviz.change import first_project, with_choices, with_features, with_steps, with_task, with_weight
+from dtviz.change import (
+    first_project,
+    with_choices,
+    with_division,
+    with_features,
+    with_steps,
+    with_task,
+    with_weight,
+)
 from dtviz.cli.files import check_columns, check_not_input, read_options, refuse_unsettled, remark
 from dtviz.data.advice import advise
-from dtviz.data.blank_codes import is_settled, likely_codes
+from dtviz.data.blank_codes import far_off_codes, is_settled, likely_codes
 from dtviz.data.conventions import Conventions
+from dtviz.data.dataset import Roles
 from dtviz.data.preparing import blanks_step, is_among
 from dtviz.data.reading import read
-from dtviz.data.roles import is_constant, kind_of
+from dtviz.data.roles import is_constant, is_repeating_id, kind_of
 from dtviz.data.steps import Blanks
 from dtviz.errors import DtvizError
+from dtviz.evaluate.finding import check_of, finding
 from dtviz.evaluate.headline import headline
-from dtviz.evaluate.segments import segments
 from dtviz.explain.caveats import held_back_note
 from dtviz.explain.explainer import node_sentence
+from dtviz.explain.finding import check_remark, check_text, finding_text, sizing_text
 from dtviz.explain.rules import RuleBook
-from dtviz.explain.score_line import context_line, leads_with_finding
-from dtviz.explain.segments import finding, measured_on, sizing_text
+from dtviz.explain.score_line import context_line
 from dtviz.explain.summary import score_sentence, size_sentence
 from dtviz.export.disk import read_file
 from dtviz.export.project_file import save_project
@@ -52,7 +61,7 @@ def run(options: Namespace, t: Translator) -> None:
         frame,
         [
             target,
-            *filter(None, [options.weight]),
+            *filter(None, (getattr(options, role) for role in Roles._fields)),
             *(options.columns or ()),
             *options.exclude,
             *options.categorical,
@@ -76,7 +85,7 @@ def run(options: Namespace, t: Translator) -> None:
     print(rules, end="", flush=True)
     score = (
         context_line(project, headline(project), t)
-        if leads_with_finding(project)
+        if project.recipe.for_rates
         else score_sentence(project, t)
     )
     remark([size_sentence(project.tree, t), score])
@@ -84,13 +93,16 @@ def run(options: Namespace, t: Translator) -> None:
         remark([node_sentence(project.search(0), t)])
     if project.recipe.for_rates:
         remark(_findings(project, t))
+    else:
+        check = check_of(project)
+        remark(filter(None, [check_text(check, t), check_remark(check, t)]))
 
 
 def _by_labels(options: Namespace, conventions: Conventions) -> None:
     """A column from SPSS or Stata goes by its label, but its users know it by its short name."""
     labels: dict[Any, str] = {form.variable: form.name for form in conventions.columns if form.variable}
     labels |= {form.name: form.name for form in conventions.columns}
-    for flag in ("target", "weight"):
+    for flag in ("target", *Roles._fields):
         setattr(options, flag, labels.get(given := getattr(options, flag), given))
     for flag in ("columns", "exclude", "categorical"):
         setattr(options, flag, (given := getattr(options, flag)) and [labels.get(one, one) for one in given])
@@ -137,9 +149,9 @@ def _findings(project: Project, t: Translator) -> Iterator[str]:
     if project.size == CCP():
         yield sizing_text(project, t)
     if len(project.tree) > 1:
-        yield t(
-            "cli.finding", finding=finding(segments(project), t), measured=measured_on(segments(project), t)
-        )
+        yield finding_text(finding(project), t)
+    elif how := check_text(finding(project).check, t):
+        yield how
     yield from filter(None, [held_back_note(project.tree, t)])
 
 
@@ -155,10 +167,16 @@ def _with_roles(project: Project, options: Namespace) -> Project:
         project = with_steps(project, _blanks(table.original_frame, [*met, *options.blank]))
     if options.columns and target in options.columns:
         raise DtvizError("cli.target_as_column", target=target)
-    if options.weight in (target, *(options.columns or ())):
-        raise DtvizError("cli.weight_as_column", column=options.weight)
-    if options.weight is not None or project.weight in options.exclude:
-        project = with_weight(project, options.weight)
+    for one, other in (("weight", "counts"), ("split", "group"), ("split", "time")):
+        if getattr(options, one) and getattr(options, other):
+            raise DtvizError("cli.either_flag", one=f"--{one}", other=f"--{other}")
+    if (weight := options.weight or options.counts) in (target, *(options.columns or ())):
+        raise DtvizError("cli.weight_as_column", column=weight)
+    if weight is not None or (project.weight or project.counts) in options.exclude:
+        project = with_weight(project, weight, as_counts=True if options.counts else None)
+    if options.split or options.group or options.time:  # a group that was seen still shows how alike rows are
+        group = options.group or (project.group if options.time and options.time != project.group else None)
+        project = with_division(project, group, options.time)
     project = with_features(project, {*(options.columns or project.features)} - {*options.exclude})
     needs_classes = options.algorithm not in (None, *algorithms_for("regression"))
     return with_task(project, options.task or ("classification" if needs_classes else project.task))
@@ -212,10 +230,16 @@ def _weights(given: list[str]) -> ClassWeight:
 def _remarks(frame: pd.DataFrame, project: Project, options: Namespace, t: Translator) -> Iterator[str]:
     target, classes = frame[project.target], project.tree.schema.class_labels
     for name in () if options.columns else frame.columns:
-        if name not in (project.target, project.weight, *project.features, *options.exclude):
+        if name not in (project.target, *project.roles, *project.features, *options.exclude):
             cells = frame[name]
             why = "empty" if not cells.count() else "constant" if is_constant(cells) else "id"
-            yield t(f"advice.{why}_left_out", column=name)
+            why = "repeating_id" if is_repeating_id(cells) else why
+            yield t(f"advice.{why}_left_out", column=name, count=cells.nunique())
+    if project.counts is not None:
+        yield t("finding.check.counts", column=project.counts, rows=len(project.dataset))
+    for name, cells in project.table.original_frame.items():
+        if codes := far_off_codes(cells):
+            yield t("step.blanks", column=name, codes=codes)
     for advice in advise(frame, project.target, project.task, project.features):
         if advice.code in ("gives_away", "case_variants", "rare_classes", "copied_rows"):
             yield advice.message(t)

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from dtviz.cli.files import check_not_input, deliver, read_options, refuse_unsettled, remark
-from dtviz.explain.summary import headline_sentence
+from dtviz.explain.summary import file_score_sentence
 from dtviz.export.disk import read_file
 from dtviz.export.project_file import open_project
 from dtviz.export.scored import score_file
@@ -29,5 +29,5 @@ def run(options: Namespace, t: Translator) -> None:
         deliver(scored.csv(for_excel=output is not None, rounded=on_screen), output)
         remark(filter(None, [scored.csv_remark(t)]))
     remark(scored.remarks(t))
-    if scored.score is not None:
-        remark([headline_sentence(tree, scored.score, t)])
+    if scored.answered is not None:
+        remark([file_score_sentence(project, scored.answered, t)])

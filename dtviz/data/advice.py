@@ -15,7 +15,7 @@ from dtviz.data.preparing import blanks_step, column_for_scoring, is_among
 from dtviz.data.reading.convert import spelling
 from dtviz.data.reading.report import first_few
 from dtviz.data.reading.variants import as_pairs, variants_in
-from dtviz.data.roles import is_constant, is_id_like, kind_of
+from dtviz.data.roles import is_constant, is_id_like, is_repeating_id, kind_of
 from dtviz.data.schema import as_text
 from dtviz.data.steps import BLANK, Blanks, DropCopies, DropRows, Relabel, Step
 from dtviz.data.table import Table
@@ -30,6 +30,8 @@ _REMEDIES = {
     "id_left_out": "use",
     "constant_left_out": "use",
     "id_in_use": "leave_out",
+    "repeating_id_left_out": "use",
+    "repeating_id_in_use": "leave_out",
     "constant_in_use": "leave_out",
     "empty_in_use": "leave_out",
     "gives_away": "leave_out",
@@ -112,6 +114,8 @@ def advise(frame: pd.DataFrame, target: str, task: str, features: Sequence[str])
             advice.append(Advice(f"{'constant' if column.count() else 'empty'}_{state}", name, {}))
         elif is_id_like(column):
             advice.append(Advice(f"id_{state}", name, {}))
+        elif is_repeating_id(column):
+            advice.append(Advice(f"repeating_id_{state}", name, {"count": column.nunique()}))
         elif name in features:
             if gives_away(sample[name], sample[target], task):
                 advice.append(Advice("gives_away", name, {"target": target}))

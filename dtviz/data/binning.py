@@ -7,6 +7,7 @@ import numpy as np
 
 from dtviz.compiled import map_on_threads
 from dtviz.data.dataset import Dataset
+from dtviz.data.round_numbers import roundest
 from dtviz.data.schema import Column
 
 MOST_VALUES_AS_CATEGORIES = 10
@@ -47,6 +48,18 @@ def by_equal_shares(column: Column, distinct: np.ndarray, through: np.ndarray, b
     before = np.maximum(after - 1, 0)
     nearest = np.where(wanted - below[before] < below[after] - wanted * (1 + ROUNDING), before, after)
     return replace(column, edges=tuple(distinct[np.unique(nearest)].tolist()))
+
+
+def by_round_shares(column: Column, distinct: np.ndarray, through: np.ndarray, bins: int) -> Column:
+    """Each of those edges moves by up to a fifth of a range's share, to a round number."""
+    column = by_equal_shares(column, distinct, through, bins)
+    if not column.edges or not column.round_unit:
+        return column
+    below, slack = through[np.searchsorted(distinct, column.edges)], through[-1] / bins / 5
+    first = np.searchsorted(through, below - slack)
+    after = np.minimum(np.searchsorted(through, below + slack, side="right"), len(distinct) - 1)
+    edges = np.unique(roundest(distinct[first], distinct[after], column.round_unit))
+    return replace(column, edges=tuple(edges.tolist()))
 
 
 def by_quantile(column: Column, distinct: np.ndarray, through: np.ndarray, bins: int) -> Column:

@@ -1,33 +1,23 @@
 """Finding values that probably stand for a blank, such as −999, 99 or "Don't know"."""
 
 import re
-import unicodedata
 
 import numpy as np
 import pandas as pd
 
+from dtviz.data.no_answer import NO_ANSWER, OFF_THE_SCALE, is_no_answer, says
 from dtviz.data.preparing import blanks_step, notation_of, value_counts
 from dtviz.data.reading import Reading, Remark
 from dtviz.data.roles import kind_of
 from dtviz.data.scales import usual_order
 from dtviz.data.schema import as_text
-from dtviz.data.steps import Blanks, Preparation, as_number
+from dtviz.data.steps import Blanks, Preparation
 
 MOST_CATEGORIES = 2000
 SCALE_POINTS = 11  # as from 0 to 10
 NEIGHBOURS = 5  # the values at the end of the range, with which a code is compared
 
 _CODE = re.compile(r"-[1-9]|-?(?:9+[6-9]|7{2,}|8{2,}|9+\.9+)|[89]")
-_NO_ANSWER = re.compile(
-    r"(?:i)?(?:dont|donot)know|dkna|dkref(?:used)?|refusedtoanswer|noanswer|notanswered|noresponse"
-    r"|(?:prefer|rather)not(?:to)?(?:say|answer)|declinedtoanswer|notstated|notasked|cantchoose"
-    r"|不知道|不清楚|拒[绝絕](?:回答|作答)|拒答|未(?:回答|作答|填[写寫]?)|不[愿願]透露|不[详詳]"
-)
-# Among names, these may be answers like any other. Among numbers, or on a scale, they have no place.
-_OFF_THE_SCALE = re.compile(
-    r"dk|refused|refusal|na|notapplicable|doesnotapply|unknown|missing|notsure|unsure"
-    r"|noopinion|skipped|null|不[适適]用|未知|缺失|不[确確]定|[说說]不清|[无無]法回答"
-)
 
 
 def likely_codes(cells: pd.Series) -> list[str]:
@@ -37,8 +27,8 @@ def likely_codes(cells: pd.Series) -> list[str]:
     if kind == "date" or cells.iloc[: 5 * MOST_CATEGORIES].nunique() > MOST_CATEGORIES:
         return []
     values = list(value_counts(cells))
-    codes = [value for value in values if _says(value, _NO_ANSWER)]
-    doubtful = [value for value in values if value not in codes and _says(value, _OFF_THE_SCALE)]
+    codes = [value for value in values if says(value, NO_ANSWER)]
+    doubtful = [value for value in values if value not in codes and says(value, OFF_THE_SCALE)]
     rest = [value for value in values if value not in codes and value not in doubtful]
     if doubtful and not usual_order(rest + doubtful) and (codes or _are_answers(rest)):
         codes += doubtful
@@ -51,12 +41,27 @@ def _are_answers(values: list[str]) -> bool:
 
 
 def codes_met(reading: Reading) -> list[Blanks]:
-    """Words for "no answer" that the reader took as blanks among numbers. Steps reach exports too."""
+    """Words for "no answer" that the reader took as blanks among numbers, and codes that can be nothing else.
+
+    As steps, they reach the exports too.
+    """
     found = (note.parameters for note in reading.remarks if note.code == "strays_number")
+    words = {one["column"]: one["words"] for one in found if all(map(is_no_answer, one["words"]))}
+    codes = {name: [*words.get(name, ()), *far_off_codes(cells)] for name, cells in reading.frame.items()}
+    return [blanks_step(reading.frame[name], own) for name, own in codes.items() if own]
+
+
+def far_off_codes(cells: pd.Series) -> list[str]:
+    """Such as −999 among ages: further from the other values than those are wide."""
+    if kind_of(cells) != "number" or not (cells.min() <= -99 or cells.max() >= 999):
+        return []
+    codes = [float(code) for code in likely_codes(cells)]
+    rest = cells[~cells.isin(codes)] if codes else cells
+    gaps = (max(rest.min() - code, code - rest.max()) for code in codes)
     return [
-        blanks_step(reading.frame[strays["column"]], strays["words"])
-        for strays in found
-        if all(_says(word, _NO_ANSWER) or _says(word, _OFF_THE_SCALE) for word in strays["words"])
+        as_text(code)
+        for code, gap in zip(codes, gaps, strict=True)
+        if (code <= -99 or code >= 999) and gap > rest.max() - rest.min()
     ]
 
 
@@ -64,14 +69,6 @@ def is_settled(note: Remark, preparation: Preparation) -> bool:
     """Whether the reader's remark that words kept a column from being numbers no longer holds."""
     is_number = preparation.kind_of(note.parameters.get("column", "")) == "number"
     return is_number and note.code in ("mixed_number", "levels")
-
-
-def _says(value: str, words: re.Pattern[str]) -> bool:
-    """Also as one half of "Don't know / other"."""
-    if as_number(value) is not None:
-        return False
-    text = unicodedata.normalize("NFKC", value).lower()
-    return any(words.fullmatch(re.sub(r"[\W_\d]", "", part)) for part in (text, *text.split("/")))
 
 
 def _among_numbers(numbers: np.ndarray) -> list[str]:

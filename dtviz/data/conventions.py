@@ -24,7 +24,9 @@ class ColumnForm:
     variable: str | None = None  # its name in an SPSS or Stata file, where `name` is its label
     heading: str = ""  # the name as it was written, if it had to be tidied
     padding: tuple[str, ...] = ()  # what stood around its cells, besides plain spaces
-    spellings: tuple[str, ...] = ()  # of categories: those that were untidy, or alike but for their typing
+    spellings: tuple[
+        str, ...
+    ] = ()  # categories that were untidy or alike but for their typing; numbers such as 50+
     blanks: tuple[str, ...] = ()  # among numbers or dates: the cells that were taken as blank
 
 

@@ -3,19 +3,31 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from dtviz.data import copies
+from dtviz.data.cells.numbers import CLOCK
 from dtviz.data.conventions import Conventions
 from dtviz.data.encoding import encode, encode_target, factorize, learn_column, to_branch_codes
-from dtviz.data.limits import MAX_CLASSES
+from dtviz.data.limits import MAX_CLASSES, most_rows
 from dtviz.data.schema import Column, Schema, Task
-from dtviz.data.weights import effective_rows, read_weights
+from dtviz.data.weights import effective_by_part, effective_rows, read_weights
 from dtviz.errors import DtvizError, among_rows
 
 LARGEST_TARGET = 1e100  # beyond it, squared sums overflow
+FEWEST_TO_DIVIDE = 4  # groups or dates: one to check on, and the rest for folds
+
+
+class Roles(NamedTuple):
+    """The columns that say something about a row itself."""
+
+    weight: str | None = None  # how much it counts
+    counts: str | None = None  # how many rows it stands for
+    group: str | None = None  # whose it is, such as a customer's
+    time: str | None = None  # when it happened
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +37,8 @@ class Dataset:
     target: np.ndarray  # float64: the number, or the class's index
     rows: np.ndarray  # each row's position in the table it came from
     weights: np.ndarray | None = None  # by row, as the user gave them
+    groups: np.ndarray | None = None  # by row, a code of its customer or the like, whose rows stay together
+    times: np.ndarray | None = None  # by row, if the latest rows are the ones to check on
 
     def __len__(self) -> int:
         return len(self.target)
@@ -39,7 +53,25 @@ class Dataset:
 
     @property
     def effective_rows(self) -> float:
-        return len(self) if self.weights is None else effective_rows(self.weights)
+        return (len(self) if self.weights is None else effective_rows(self.weights)) / self.design_effect
+
+    @property
+    def clusters(self) -> np.ndarray | None:
+        """What the rows come in: the user's groups, or else copies."""
+        return self.originals if self.groups is None else self.groups
+
+    @cached_property
+    def design_effect(self) -> float:
+        """How many rows say as much as one, since those of a group are alike."""
+        if self.clusters is None or not self.each_weight.any():
+            return 1.0
+        target = self.target
+        if not self.schema.regression:
+            target = 1.0 * (target == np.bincount(target.astype(np.intp) + 1).argmax() - 1)
+        (effective,) = effective_by_part(
+            np.zeros(len(self), np.intp), 1, target, self.each_weight, self.clusters
+        )
+        return max(effective_rows(self.each_weight) / effective, 1.0)
 
     @cached_property
     def unit_weights(self) -> np.ndarray:
@@ -59,12 +91,16 @@ class Dataset:
     @cached_property
     def originals(self) -> np.ndarray | None:
         """The position of each row's first copy, if any row is a copy."""
-        return copies.originals(self.values, self.target)
+        return (
+            None if self.schema.counts or not len(self.values) else copies.originals(self.values, self.target)
+        )
 
     def take(self, positions: np.ndarray) -> "Dataset":
         values, target, rows = self.values.take(positions, 1), self.target[positions], self.rows[positions]
-        weights = None if self.weights is None else self.weights[positions]
-        return replace(self, values=values, target=target, rows=rows, weights=weights)
+        others = (
+            None if line is None else line[positions] for line in (self.weights, self.groups, self.times)
+        )
+        return Dataset(self.schema, values, target, rows, *others)
 
     def with_own_categories(self) -> "Dataset":
         """Forget the categories that only other rows have, so that a tree learns nothing from those rows."""
@@ -92,7 +128,7 @@ def make_dataset(
     target: pd.Series,
     task: Task,
     conventions: Conventions | None = None,
-    weight: str | None = None,
+    roles: Roles = Roles(),  # noqa: B008 (it is immutable)
 ) -> Dataset:
     """Encode a table, dropping the rows without a target."""
     if not len(features):
@@ -100,32 +136,46 @@ def make_dataset(
     rows = np.flatnonzero(target.notna().to_numpy())
     if not len(rows):
         raise DtvizError("no_rows", target=str(target.name))
-    weights = None if weight is None else read_weights(frame[weight], rows)
+    whole = frame
     if len(rows) < len(frame):
         frame, target = frame[list(features)].iloc[rows], target.iloc[rows]
     columns, values = [], np.empty((len(features), len(rows)))
     with among_rows(lambda: rows):
         for index, name in enumerate(features):
             column, values[index] = learn_column(name, frame[name])
-            columns.append(column)
+            form = conventions and conventions.form_of(name)
+            columns.append(
+                replace(column, numbers="clock")
+                if form and form.unit == CLOCK and column.continuous
+                else column
+            )
     schema = Schema(
         tuple(columns),
         str(target.name),
         None,
-        conventions and conventions.about({*features, str(target.name), *filter(None, [weight])}),
-        weight,
+        conventions and conventions.about({*features, str(target.name), *filter(None, [roles.weight])}),
+        roles.weight,
+        counts=roles.counts,
     )
     if task == "regression":
         with among_rows(lambda: rows):
-            return Dataset(schema, values, _regression_target(schema, target), rows, weights=weights)
-    classes, codes = factorize(target, numeric_order=True)
-    if len(classes) > MAX_CLASSES:
-        raise DtvizError("too_many_classes", target=schema.target, classes=len(classes), limit=MAX_CLASSES)
-    return Dataset(replace(schema, classes=classes), values, codes, rows, weights=weights)
+            answers = _regression_target(schema, target)
+    else:
+        classes, answers = factorize(target, numeric_order=True)
+        if len(classes) > MAX_CLASSES:
+            raise DtvizError(
+                "too_many_classes", target=schema.target, classes=len(classes), limit=MAX_CLASSES
+            )
+        schema = replace(schema, classes=classes)
+    dataset = with_roles(Dataset(schema, values, answers, rows), whole, roles)
+    for code, role, line in (("groups", roles.group, dataset.groups), ("dates", roles.time, dataset.times)):
+        if line is not None and (count := len(pd.unique(line[line > -np.inf]))) < FEWEST_TO_DIVIDE:
+            raise DtvizError(f"too_few_{code}", column=role, count=count, least=FEWEST_TO_DIVIDE)
+    return dataset
 
 
-def answered_rows(schema: Schema, frame: pd.DataFrame) -> Dataset:
-    """Encode the rows of another table that have a target. It need not have the weights."""
+def answered_rows(schema: Schema, frame: pd.DataFrame, group: str | None = None) -> Dataset:
+    """Encode the rows of another table that have a target. It need not have the other roles."""
     if schema.target not in frame.columns:
         raise DtvizError("columns_absent", columns=[schema.target])
     target = encode_target(schema, frame[schema.target])
@@ -133,9 +183,39 @@ def answered_rows(schema: Schema, frame: pd.DataFrame) -> Dataset:
     if not len(rows):
         raise DtvizError("no_rows", target=schema.target)
     answered = Dataset(schema, encode(schema, frame), target, np.arange(len(target))).take(rows)
-    if schema.weight is None or schema.weight not in frame.columns:
-        return answered
-    return replace(answered, weights=read_weights(frame[schema.weight], rows))
+    return with_roles(answered, frame, Roles(schema.weight, schema.counts, group))
+
+
+def with_roles(dataset: Dataset, frame: pd.DataFrame, roles: Roles) -> Dataset:
+    """Read those of the roles that the rows' table has. Counts repeat the rows."""
+    weight, counts, group, time = (frame[name] if name in frame.columns else None for name in roles)
+    dataset = replace(
+        dataset,
+        weights=None if weight is None else read_weights(weight, dataset.rows),
+        groups=None if group is None else _group_codes(group)[dataset.rows],
+        times=None if time is None else _times(time)[dataset.rows],
+    )
+    if counts is None:
+        return dataset
+    repeats, most = read_weights(counts, dataset.rows), most_rows(len(dataset.values) + 1)
+    if (repeats % 1).any():
+        raise DtvizError(
+            "counts_not_whole", column=roles.counts, row=int(dataset.rows[(repeats % 1).argmax()]) + 1
+        )
+    if repeats.sum() > most:
+        raise DtvizError("counts_too_large", column=roles.counts, rows=int(repeats.sum()), limit=most)
+    return dataset.take(np.repeat(np.arange(len(dataset)), repeats.astype(np.intp)))
+
+
+def _group_codes(cells: pd.Series) -> np.ndarray:
+    """A row without one is a group of its own."""
+    codes = pd.factorize(cells)[0]
+    return np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
+
+
+def _times(cells: pd.Series) -> np.ndarray:
+    """Text goes by its sorted order, as 2024-Q1 does. A row without a time counts as the earliest."""
+    return np.nan_to_num(learn_column(str(cells.name), cells)[1], nan=-np.inf)
 
 
 def _regression_target(schema: Schema, target: pd.Series) -> np.ndarray:

@@ -1,9 +1,10 @@
-"""Seeded hold-outs and folds, stratified as far as the classes allow. Copied rows stay together."""
+"""Hold-outs and folds: by time if the rows have one; or else seeded, with groups and copies kept together."""
 
 import warnings
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from functools import partial
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -30,15 +31,18 @@ class Division:
 
     def __init__(self, dataset: Dataset, share: float, seed: int, held_out: bytes = b"") -> None:
         self.dataset = dataset
-        held = np.unpackbits(np.frombuffer(held_out, np.uint8), count=len(dataset)) > 0 if held_out else None
-        self.training, self.test = hold_out(dataset, share, seed) if held is None else _fold(held)
+        given = np.unpackbits(np.frombuffer(held_out, np.uint8), count=len(dataset)) > 0 if held_out else None
+        self.training, self.test = hold_out(dataset, share, seed) if given is None else _fold(given)
 
     def training_rows(self) -> Dataset:
         return self.dataset.take(self.training).with_own_categories()
 
+    def held_out(self) -> Dataset:
+        return self.dataset.take(self.test)
+
     def test_rows(self, schema: Schema) -> Dataset | None:
         """In a tree's codes. None if there are none that weigh anything."""
-        rows = self.dataset.take(self.test)
+        rows = self.held_out()
         return rows.recoded(schema) if rows.each_weight.any() else None
 
 
@@ -46,6 +50,8 @@ def folds(dataset: Dataset, count: int, seed: int, repeats: int = 1) -> list[Fol
     """Return `count` folds for each repeat, or one for each row if there are fewer. A single row has none."""
     from sklearn.model_selection import KFold, StratifiedKFold  # slow to import, so off the first screen
 
+    if dataset.times is not None:
+        return _later_stretches(dataset.times, count)
     leaders, group_of = _groups(dataset)
     count = min(count, len(leaders))
     if count < 2:
@@ -63,6 +69,10 @@ def folds(dataset: Dataset, count: int, seed: int, repeats: int = 1) -> list[Fol
 
 def hold_out(dataset: Dataset, share: float, seed: int) -> Fold:
     """Set a share of the rows aside."""
+    if dataset.times is not None and share:
+        times, counts = np.unique(dataset.times, return_counts=True)
+        earlier = np.abs(np.cumsum(counts)[: max(len(times) - 1, 1)] - (1 - share) * len(dataset)).argmin()
+        return _fold(dataset.times > times[earlier])
     leaders, group_of = _groups(dataset)
     return _fold(drawn(dataset, leaders, share, seed)[group_of])
 
@@ -86,9 +96,22 @@ def drawn(dataset: Dataset, rows: np.ndarray, share: float, seed: int) -> np.nda
 
 def _groups(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
     """The first row of each group, and each row's group. A tree that is tested on a copy shows its memory."""
-    if dataset.originals is None:
+    if dataset.clusters is None:
         return np.arange(len(dataset)), np.arange(len(dataset))
-    return np.unique(dataset.originals, return_inverse=True)
+    return np.unique(dataset.clusters, return_index=True, return_inverse=True)[1:]
+
+
+def _later_stretches(times: np.ndarray, count: int) -> list[Fold]:
+    """Each fold learns from all that came before its stretch. Rows of one time stay together."""
+    ordered = np.sort(times)
+    starts = ordered[
+        len(times) - max(len(times) // (count + 1), 1) * np.arange(1, min(count + 1, len(times)))
+    ]
+    starts = np.unique(np.append(starts[starts > ordered[0]], np.inf))
+    return [
+        (np.flatnonzero(times < start), np.flatnonzero((start <= times) & (times < end)))
+        for start, end in pairwise(starts)
+    ]
 
 
 def _fold(is_test: np.ndarray) -> Fold:

@@ -11,12 +11,15 @@ from dtviz.data.cells.spec import as_text as as_text
 from dtviz.data.cells.text import MISSING_TEXT, clean, tidy_name, unquoted
 from dtviz.data.conventions import ColumnForm, Conventions
 from dtviz.data.steps import Preparation
-from dtviz.i18n.numbers import exact
+from dtviz.i18n.numbers import clock_text, exact
 
 Kind = Literal["number", "date", "category"]
-Numbers = Literal["any", "whole", "counts", "years"]  # counts are whole, and none is negative
+Numbers = Literal[
+    "any", "whole", "counts", "years", "clock"
+]  # counts are whole and not negative; clock is seconds
 Task = Literal["classification", "regression"]
 
+HOUR = 3600.0
 DAY = 86_400.0  # dates are held as seconds since EPOCH
 EPOCH = datetime(1970, 1, 1)
 DATE_RANGE = (-62_135_596_800.0, 253_402_300_799.0)  # the years 1 to 9999, in seconds
@@ -55,6 +58,11 @@ class Column:
     def n_codes(self) -> int:
         return (len(self.categories) if self.edges is None else len(self.edges) + 1) + self.blank_branch
 
+    @property
+    def round_unit(self) -> float:
+        """What a round threshold is a multiple of, times a power of ten; 0 if nothing is round."""
+        return 0.0 if self.kind != "number" else HOUR if self.numbers == "clock" else 1.0
+
     @cached_property
     def labels(self) -> tuple[str, ...]:
         """The categories as text."""
@@ -64,10 +72,14 @@ class Column:
         """Whether thresholds as people say them hold for this value, as they do for the training rows."""
         if any(min(pair) <= value <= max(pair) for pair in self.short_forms):
             return False
-        return self.numbers == "any" or (value % 1 == 0 and (value >= 0 or self.numbers != "counts"))
+        return self.numbers in ("any", "clock") or (
+            value % 1 == 0 and (value >= 0 or self.numbers != "counts")
+        )
 
     def show(self, value: float) -> str:
         """Write a value or threshold of a number or date column."""
+        if self.numbers == "clock":
+            return clock_text(value)
         if self.kind != "date":
             return exact(value)
         moment = as_moment(value)
@@ -84,6 +96,7 @@ class Schema:
     weight: str | None = None  # the column of row weights
     # What makes these columns out of a file's own. Rows from elsewhere go through it before they are encoded.
     preparation: Preparation = field(default=Preparation(), compare=False)
+    counts: str | None = None  # the column that says how many rows each one stands for
 
     @property
     def regression(self) -> bool:

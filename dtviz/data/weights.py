@@ -40,3 +40,23 @@ def quantiles(values: np.ndarray, shares: Sequence[float], weights: np.ndarray |
     if weights is None:
         return np.asarray(np.quantile(values, shares))
     return np.asarray(np.quantile(values, shares, weights=weights, method="inverted_cdf"))
+
+
+def effective_by_part(
+    parts: np.ndarray, count: int, values: np.ndarray, weights: np.ndarray, groups: np.ndarray | None
+) -> np.ndarray:
+    """The effective rows behind the mean of `values` in each of some parts, if rows also come in groups.
+
+    For groups of m whose values correlate by ρ, that is n / (1 + (m - 1)ρ). All parts share one ρ.
+    """
+    sizes, squares = (np.bincount(parts, own, count) for own in (weights, weights**2))
+    if groups is not None:
+        safe = np.where(sizes > 0, sizes, 1.0)
+        gaps = values - (np.bincount(parts, weights * values, count) / safe)[parts]
+        variances = np.bincount(parts, weights * gaps**2, count) / safe
+        cells, keys = pd.factorize(groups.astype(np.int64) * count + parts)
+        pairs = np.maximum(np.bincount(keys % count, np.bincount(cells, weights) ** 2, count) - squares, 0.0)
+        alike = (np.bincount(cells, weights * gaps) ** 2).sum() - ((weights * gaps) ** 2).sum()
+        possible = pairs @ variances
+        squares = squares + pairs * (np.clip(alike / possible, 0.0, 1.0) if possible > 0 else 1.0)
+    return sizes**2 / np.where(squares > 0, squares, 1.0)

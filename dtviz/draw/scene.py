@@ -37,6 +37,9 @@ class Focus:
     def of(cls, project: Project) -> "Focus":
         return cls(project.outcome, project.recipe.for_rates)
 
+    def outcome_in(self, tree: Tree) -> int | None:
+        return tree.outcome_index(self.outcome, always=self.rates)
+
 
 NO_FOCUS = Focus()
 
@@ -141,7 +144,7 @@ class Cards:
         self._kind = Card if not across else PaperCard if on_paper else TightCard
         self._edge_room = (TIGHT_EDGE_WIDTH, 2) if across and not on_paper else (EDGE_WIDTH, MOST_EDGE_LINES)
         self._below = tree.total_below(tree.rows > 0) - 1
-        self._outcome = tree.outcome_index(focus.outcome)
+        self._outcome = focus.outcome_in(tree)
         self._by_rate = focus.rates and self._outcome is not None
         self._made: dict[tuple[int, bool], Card] = {}
         self._facts: dict[int, _Facts] = {}
@@ -263,7 +266,12 @@ class Cards:
         tree, t = self.tree, self.t
         split = tree.split(tree.parent(node))
         column = tree.schema.columns[split.column]
-        if not isinstance(split, Groups) or column.ranked or column.edges is not None:
+        if (
+            not isinstance(split, Groups)
+            or column.ranked
+            or column.edges is not None
+            or split.blanks is not None
+        ):
             return words.edge_label(tree, node, t, MOST_CATEGORIES_NAMED)
         codes = split.groups[branch]
         return [words.code_label(column, code, t) for code in codes[:MOST_CATEGORIES_NAMED]], len(codes)

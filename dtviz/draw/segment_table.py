@@ -10,8 +10,10 @@ from dtviz.draw.elements import element, text, tooltip
 from dtviz.draw.flow import QUIET_INK, SIZE, Flow
 from dtviz.draw.svg import FONTS, INK, PAPER
 from dtviz.draw.text import text_width, wrap
+from dtviz.evaluate.finding import Finding
 from dtviz.evaluate.segments import Segments
 from dtviz.explain import segments as wording
+from dtviz.explain.finding import headline_text, measured_on
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count
 
@@ -82,11 +84,11 @@ class SegmentTable:
             text(label, x, self.height - 3, text_anchor="middle", **_QUIET),
         )
 
-    def picture(self, taken: int) -> str:
+    def picture(self, finding: Finding) -> str:
         """The whole, standing alone under its finding."""
         found, t, margin = self.found, self.t, 24
-        title = wrap(wording.finding(found, t, taken), 22, self.width / 1.08, 2)
-        notes = [wording.measured_on(found, t), *[t("segments.mark_help")] * found.has_doubts]
+        title = wrap(headline_text(finding, t), 22, self.width / 1.08, 2)
+        notes = [measured_on(finding, t), *[t("segments.mark_help")] * found.has_doubts]
         parts, top = [], margin
         for line in title:
             parts.append(text(line, margin, top + 20, font_size=22, font_weight="bold", fill=INK))
@@ -94,7 +96,7 @@ class SegmentTable:
         for line in (part for note in notes for part in wrap(note, 13, self.width, 3)):
             parts.append(text(line, margin, top + 14, font_size=13, fill=QUIET_INK))
             top += 18
-        for part, down in ((self.head, top + 14), (self.body(taken), top + 14 + HEAD)):
+        for part, down in ((self.head, top + 14), (self.body(finding.count), top + 14 + HEAD)):
             parts.append(element("g", part, transform=f"translate({margin} {down})"))
         width, height = self.width + 2 * margin, round(top + 14 + HEAD + self.height + margin)
         paper = element("rect", width=width, height=height, fill=PAPER)

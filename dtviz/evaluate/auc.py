@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dtviz.data.dataset import Dataset
-from dtviz.evaluate.predictions import Predictions, answered
+from dtviz.evaluate.predictions import Predictions
 from dtviz.project import Project
 
 
@@ -31,13 +30,6 @@ def area_under_roc(predictions: Predictions, labels: Sequence[int]) -> float:
             areas = [roc_auc_score(has[part], chance[part], sample_weight=weights[part]) for part in usable]
             by_class.append(np.mean(areas))
     return float(np.mean(by_class)) if by_class else np.nan
-
-
-def tree_area(project: Project, rows: Dataset) -> float:
-    """The finished tree's AUC on some rows, for the class that matters or else over all classes."""
-    tree, focus = project.tree, project.tree.outcome_index(project.outcome)
-    labels = range(len(tree.schema.class_labels)) if focus is None else [focus]
-    return area_under_roc(Predictions([answered(tree, rows)], rows), labels)
 
 
 def ranking_losses(predictions: Predictions, labels: Sequence[int]) -> np.ndarray:

@@ -14,6 +14,7 @@ def p_value(
     *,
     squared: bool = False,
     weights: np.ndarray | None = None,
+    groups: np.ndarray | None = None,
 ) -> float:
     """Test two models' losses, given for each row. `parts` holds the rows of each fold.
 
@@ -21,13 +22,17 @@ def p_value(
     exactly by chance, and the folds alone would then take one row's difference for certainty.
     """
     weights = np.ones(len(one)) if weights is None else weights
+    gaps, sizes = one - other, weights
+    if groups is not None:  # each counts as one row, of their joint weight
+        sizes, sums = (np.bincount(groups, line) for line in (weights, weights * gaps))
+        gaps, sizes = sums[sizes > 0] / sizes[sizes > 0], sizes[sizes > 0]
     if len(parts) < 2:
-        return row_test(one - other, weights)
+        return row_test(gaps, sizes)
     means = np.array(
         [[np.average(losses[part], weights=weights[part]) for part in parts] for losses in (one, other)]
     )
     first, second = np.sqrt(means) if squared else means  # squared errors are scored, and tested, as RMSE
-    return max(row_test(one - other, weights), corrected_fold_test(first - second))
+    return max(row_test(gaps, sizes), corrected_fold_test(first - second))
 
 
 def corrected_fold_test(fold_gaps: np.ndarray) -> float:

@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from dtviz.cache import cached
-from dtviz.data.dataset import Dataset, answered_rows
+from dtviz.data.dataset import Dataset
 from dtviz.data.folds import folds, is_heavy, run_folds
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
@@ -79,7 +79,10 @@ def divisions(project: Project, scheme: Scheme) -> list[TestFold]:
     """The same for every project that has this table, roles, hold-out and seed."""
     dataset = project.dataset
     if scheme.method == "file":
-        source = answered_rows(dataset.schema, tested_table(project, scheme).frame)
+        tested_table(project, scheme)
+        source, learnt = project.rows_of_test_file(dataset.schema)
+        if source is None:
+            raise DtvizError("all_rows_learnt", rows=learnt)
         return [TestFold(project.division.training, source, np.arange(len(source)))]
     if scheme.method == "holdout":
         division = replace(project, test_share=project.test_share or PRACTICAL_TEST_SHARE).division

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 
 from dtviz.cache import cached
-from dtviz.evaluate.auc import ranks_classes, tree_area
+from dtviz.evaluate.auc import ranks_classes
 from dtviz.evaluate.headline import Headline, score_tree
+from dtviz.evaluate.segments import segments
 from dtviz.project import Project
 from dtviz.prune.methods import METHODS, REGRESSION_METHODS, Pruning
 
@@ -32,7 +33,7 @@ def all_pruners(project: Project) -> list[PrunerResult]:
         training = score_tree(tree, other.training_rows.recoded(tree.schema), "training", False)
         tested = None if test is None else score_tree(tree, test, "test", False)
         areas = tuple(
-            tree_area(other, rows) if rows is not None and ranks_classes(other) else math.nan
+            (rows and ranks_classes(other) and segments(other).auc) or math.nan
             for rows in (other.training_rows, test)
         )
         return PrunerResult(method, tree.n_leaves, training, tested, areas)

@@ -76,7 +76,7 @@ def _scoreboard(projects: list[Project], scheme: Scheme, ensembles: bool) -> Sco
     weights = first.recipe.weights_for(first.dataset)
     heaviest = np.flatnonzero(weights == weights.max())
     focus = int(heaviest[0]) if len(heaviest) == 1 < len(weights) else None
-    if ranks_classes(first) and (chosen := first.tree.outcome_index(first.outcome)) is not None:
+    if ranks_classes(first) and (chosen := first.outcome_index) is not None:
         focus = chosen
 
     def by_area(scores: dict[str, float]) -> bool:
@@ -112,6 +112,7 @@ def _scoreboard(projects: list[Project], scheme: Scheme, ensembles: bool) -> Sco
         parts=best.predictions.parts,
         squared=first.task == "regression",
         weights=best.predictions.tested.weights,
+        groups=best.predictions.tested.groups,
     )
     gaps = [Gap(other, other.loss < best.loss, test(losses(other))) for other in entries if other is not best]
     return Scoreboard(scheme, entries, best, gaps, focus, by_area(best.scores))

@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from dtviz.data.dataset import Dataset
-from dtviz.data.weights import quantiles
+from dtviz.data.weights import effective_by_part, quantiles
 from dtviz.project import Project
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
 from dtviz.tree.routing import single_leaves
@@ -15,6 +15,7 @@ from dtviz.tree.tree import Tree
 
 Z = NormalDist().inv_cdf(0.975)
 FEWEST_TO_TELL = 10  # unseen rows in a segment, by their effective number
+USUAL_BUDGET, LEAST_SHARE = 0.1, 0.05  # of the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Tally:
     hits: np.ndarray | None  # None for regression
     weight: np.ndarray
     total: np.ndarray  # the weight of the hits, or the weighted sum of the target
-    effective_rows: np.ndarray  # (Σw)² / Σw²
+    effective_rows: np.ndarray  # (Σw)² / Σw², and fewer where rows come in groups
     squared_error: np.ndarray | None = None
     quartiles: np.ndarray | None = None  # three for each segment
     forced: int = 0  # rows that reached no single leaf, and so followed the heaviest branch
@@ -52,7 +53,8 @@ class Tally:
 
     @property
     def lift(self) -> np.ndarray:
-        return _ratio(self.value, self.overall)
+        """A ratio says nothing of means on both sides of zero."""
+        return _ratio(self.value, self.overall if not (self.value < 0).any() else 0.0)
 
     @cached_property
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
@@ -74,12 +76,11 @@ class Tally:
         """The rate or mean of each segment together with those before it."""
         return _ratio(np.cumsum(self.total), np.cumsum(self.weight))
 
-    @property
-    def auc(self) -> float | None:
-        """How often a row with the outcome is in an earlier segment than one without; a tie counts half."""
-        others = self.weight - self.total
-        pairs = self.total.sum() * others.sum()
-        return float(others @ (np.cumsum(self.total) - self.total / 2) / pairs) if pairs else None
+    def auc(self, ranks: np.ndarray) -> float | None:
+        """How often a row with the outcome has an earlier rank than one without; a tie counts half."""
+        hits, others = (np.bincount(ranks, line) for line in (self.total, self.weight - self.total))
+        pairs = hits.sum() * others.sum()
+        return float(others @ (np.cumsum(hits) - hits / 2) / pairs) if pairs > 0 else None
 
     @property
     def cumulative_rows(self) -> np.ndarray:
@@ -106,11 +107,16 @@ class Segments:
     ) -> "Segments":
         """Without `training`, the leaves' own counts stand in. Rows are in the tree's codes."""
         leaves = np.flatnonzero(tree.is_leaf & (tree.weight > 0))
-        recorded = own = _recorded(tree, leaves, outcome)
-        if training is not None:
-            own = tally(tree, leaves, outcome, training, training=True)
+        own = (
+            _recorded(tree, leaves, outcome)
+            if training is None
+            else tally(tree, leaves, outcome, training, training=True)
+        )
         # Where blanks were divided, a leaf can be left without a whole row.
-        order = np.lexsort((tree.first_rules[leaves], -np.where(own.weight > 0, own.value, recorded.value)))
+        value = np.where(
+            own.weight > 0, own.value, _recorded(replace(tree, whole_rows=None), leaves, outcome).value
+        )
+        order = np.lexsort((tree.first_rules[leaves], -value))
         others = None if unseen is None else tally(tree, leaves[order], outcome, unseen)
         return cls(tree, outcome, leaves[order], own.taken(order), others)
 
@@ -130,9 +136,16 @@ class Segments:
 
     @property
     def crossed(self) -> np.ndarray:
-        """Whether a segment is on one side of everyone in training, and on the other on unseen rows."""
-        sides = [np.sign(rows.value - rows.overall) for rows in (self.training, self.unseen or self.training)]
-        return (sides[0] * sides[1] < 0) & ~self.too_few
+        """Whether a segment is clearly on one side of everyone in training, and on the other when unseen."""
+        (low, high), unseen = self.training.interval, self.unseen or self.training
+        side = 1 * (low > self.training.overall) - (high < self.training.overall)
+        return (side * (unseen.value - unseen.overall) < 0) & ~self.too_few
+
+    @property
+    def auc(self) -> float | None:
+        """On the rows that judge the tree. Segments of the same training rate are tied."""
+        steps = np.diff(np.nan_to_num(self.training.value), prepend=np.inf) < -1e-12
+        return None if self.outcome is None else self.judged.auc(np.cumsum(steps))
 
     @property
     def has_doubts(self) -> bool:
@@ -143,13 +156,17 @@ class Segments:
         shares = self.judged.cumulative_rows[: max(len(self) - 1, 1)]
         return int(np.where(shares > 0, np.abs(shares - budget), np.inf).argmin()) + 1
 
+    @property
+    def leading(self) -> int:
+        """How many make the headline: about the usual budget, and if possible a twentieth of the rows."""
+        shares = np.minimum(self.training.cumulative_rows, self.judged.cumulative_rows)
+        fewest = min(int(np.count_nonzero(shares < LEAST_SHARE)) + 1, max(len(self) - 1, 1))
+        return max(self.within(USUAL_BUDGET), fewest)
+
 
 def segments(project: Project, outcome: int | None = None) -> Segments:
-    """With over two classes and none chosen, the outcome is the rarest."""
     tree = project.tree
-    if outcome is None and not tree.schema.regression:
-        chosen = tree.outcome_index(project.outcome)
-        outcome = tree.rarest_class if chosen is None else chosen
+    outcome = tree.outcome_index(project.outcome, always=True) if outcome is None else outcome
     return project.cache.result(Segments.of, tree, outcome, learnt_from(project), project.test_rows)
 
 
@@ -159,73 +176,57 @@ def learnt_from(project: Project) -> Dataset | None:
 
 
 def tally(
-    tree: Tree,
-    leaves: np.ndarray,
-    outcome: int | None,
-    given: Dataset,
-    *,
-    training: bool = False,
+    tree: Tree, leaves: np.ndarray, outcome: int | None, given: Dataset, *, training: bool = False
 ) -> Tally:
     """Count some rows by leaf. With `training`, they go the way they went as the tree grew."""
-    (ends, forced), target, nodes = (
-        single_leaves(tree, given.values, training=training),
-        given.target,
-        len(tree),
-    )
+    given = given.without_weightless()
+    ends, forced = single_leaves(tree, given.values, training=training)
+    return replace(tally_by(ends, len(tree), outcome, given).taken(leaves), forced=forced)
 
-    def summed(amounts: np.ndarray | None) -> np.ndarray:
-        return np.bincount(ends, amounts, nodes)[leaves]
 
-    own, weights = given.each_weight, given.weights
-    rows, weight = summed(None), summed(own)
-    effective = np.nan_to_num(_ratio(weight**2, summed(own**2)))
+def tally_by(parts: np.ndarray, count: int, outcome: int | None, given: Dataset) -> Tally:
+    """Count rows by the part that each is in."""
+    own, values = given.each_weight, given.target if outcome is None else 1.0 * (given.target == outcome)
+    rows, weight, total = (np.bincount(parts, amounts, count) for amounts in (None, own, own * values))
+    effective = effective_by_part(parts, count, values, own, given.clusters)
+    counted = Tally(rows, None, weight, total, effective, weighted=given.weights is not None)
     if outcome is not None:
-        is_hit = target == outcome
-        return Tally(
-            rows,
-            summed(is_hit).astype(int),
-            weight,
-            summed(own * is_hit),
-            effective,
-            forced=forced,
-            weighted=weights is not None,
-        )
-    total, means = summed(own * target), np.zeros(nodes)
-    means[leaves] = _ratio(total, weight)
-    squares = summed(own * (target - means[ends]) ** 2)
-    return Tally(
-        rows,
-        None,
-        weight,
-        total,
-        effective,
-        squares,
-        _quartiles(leaves, target, ends, weights),
-        forced,
-        weights is not None,
-    )
+        return replace(counted, hits=np.bincount(parts, values, count).astype(int))
+    squares = np.bincount(parts, own * (values - counted.value[parts]) ** 2, count)
+    return replace(counted, squared_error=squares, quartiles=_quartiles(count, values, parts, given.weights))
 
 
-def _quartiles(
-    leaves: np.ndarray, target: np.ndarray, ends: np.ndarray, weights: np.ndarray | None
-) -> np.ndarray:
-    order, found = np.argsort(ends, kind="stable"), np.full((len(leaves), 3), np.nan)
-    starts, stops = (np.searchsorted(ends[order], leaves, side) for side in ("left", "right"))
-    for line, start, stop in zip(found, starts, stops, strict=True):
-        own = order[start:stop]
-        if len(own) and (weights is None or weights[own].any()):
+def with_whole_rows(project: Project) -> Tree:
+    """The tree with what its segments need once the rows are gone, if its own counts say otherwise."""
+    tree, rows = project.tree, learnt_from(project)
+    if rows is None:
+        return tree
+    rows = rows.without_weightless()
+    ends = single_leaves(tree, rows.values, training=True)[0]
+    own = tally_by(ends, len(tree), tree.outcome_index(project.outcome, always=True), rows)
+    if own.squared_error is None:
+        cells = ends * (width := tree.counts.shape[1]) + rows.target.astype(np.intp)
+        sums = [np.bincount(cells, w, len(tree) * width).reshape(-1, width) for w in (None, rows.weights)]
+    else:
+        sums = [own.rows, own.weight, np.nan_to_num(own.value), own.squared_error]
+    whole = np.column_stack([own.effective_rows, *sums])
+    is_known = np.allclose(whole[tree.is_leaf], np.column_stack(tree.leaf_sums)[tree.is_leaf], 1e-9, 0)
+    return tree if is_known else replace(tree, whole_rows=whole)
+
+
+def _quartiles(count: int, target: np.ndarray, ends: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    order, found = np.argsort(ends, kind="stable"), np.full((count, 3), np.nan)
+    for line, own in zip(found, np.split(order, np.bincount(ends, minlength=count).cumsum()), strict=False):
+        if len(own):
             line[:] = quantiles(target[own], (0.25, 0.5, 0.75), None if weights is None else weights[own])
     return found
 
 
 def _recorded(tree: Tree, leaves: np.ndarray, outcome: int | None) -> Tally:
-    """A tree does not record how uneven its rows' weights were, so a weighted one has no intervals."""
-    statistics, rows = tree.statistics[leaves], tree.rows[leaves]
-    effective = rows if tree.schema.weight is None else np.full(len(rows), np.nan)
+    effective, counts, statistics = (part[leaves] for part in tree.leaf_sums)
+    rows = counts.sum(axis=1)
     if outcome is not None:
-        return Tally(
-            rows, tree.counts[leaves, outcome], statistics.sum(axis=1), statistics[:, outcome], effective
-        )
+        return Tally(rows, counts[:, outcome], statistics.sum(axis=1), statistics[:, outcome], effective)
     weight = statistics[:, WEIGHT]
     return Tally(rows, None, weight, weight * statistics[:, MEAN], effective, statistics[:, SQUARED_ERROR])
 

@@ -44,6 +44,8 @@ def _node(tree: Tree, node: int) -> dict[str, Any]:
         described |= _merged_test(tree, split)
     else:
         described |= _test(tree, split)
+    if split.blanks is not None:
+        described["blank"] = split.blanks
     if tested := tree.significance(node):
         described |= {"statistic": tested[0], "p_value": math.exp(tested[1])}
     if tree.nodes["asks_surrogates"][node]:
@@ -57,6 +59,8 @@ def _test(tree: Tree, split: Split) -> dict[str, Any]:
     column = tree.schema.columns[split.column]
     if isinstance(split, Cut):
         ends = [_threshold(column, end) for end in split.thresholds]
+        if not ends:
+            return {"feature": column.name, "test": "blank"}
         if ends[1:]:
             return {"feature": column.name, "test": "intervals", "thresholds": ends}
         test = "lt" if split.comparison == Comparison.UNDER else "le"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -121,7 +121,9 @@ class Case:
                 # The case's own category reads better than its whole group, unless that is a range.
                 if not (isinstance(side, Range) or tree.schema.columns[way.column].ranked):
                     side = OneOf(way.column, (int(self.values[way.column]),))
-                met = narrowed(met, side)
+                met = narrowed(met, replace(side, blank=False))
+            elif self._is_named_blank(way):
+                met[way.column] = OneOf(way.column, (), blank=True)
         parts = [self._condition(condition, t) for condition in met.values()]
         conditions = t("words.and").join(filter(None, [t("case.comma").join(parts[:-1]), *parts[-1:]]))
         key = "case.because" if met else "case.nothing_known" if len(tree) > 1 else "case.no_question"
@@ -140,7 +142,7 @@ class Case:
             test = way.test_for(self.values)
             if test is None and way.blends:
                 blended.append(way)
-            elif test != 0:
+            elif test != 0 and not self._is_named_blank(way):
                 yield self._unknown(node, way, test, t)
         subjects = list(dict.fromkeys(self._subject(way, t) for way in blended))
         if len(subjects) > 2:
@@ -148,6 +150,9 @@ class Case:
             yield t("case.unknown.blended_many", columns=list(names))
         else:
             yield from (t("case.unknown.blended", subject=subject) for subject in subjects)
+
+    def _is_named_blank(self, way: Route) -> bool:
+        return math.isnan(self.values[way.column]) and any(side.blank for side in way.splits[0])
 
     def _unknown(self, node: int, way: Route, test: int | None, t: Translator) -> str:
         sides = () if test is None else way.splits[test]

@@ -36,7 +36,7 @@ def spoken_range(column: Column, low: Bound | None, high: Bound | None, t: Trans
 def _end(column: Column, bound: Bound, *, above: bool) -> _End:
     """The end of the values above a bound, or of those below it."""
     round_amount = bound.threshold % 100 == 0 and abs(bound.threshold) >= LARGE_AMOUNT
-    if column.numbers == "any" or (round_amount and column.numbers != "years"):
+    if column.numbers in ("any", "clock") or (round_amount and column.numbers != "years"):
         said = dict(column.short_forms).get(bound.threshold, bound.threshold)
         return _End(said, (bound.signs[0] == "≤") != above)
     return _End(math.floor(bound.limit) + above, True)
@@ -44,7 +44,7 @@ def _end(column: Column, bound: Bound, *, above: bool) -> _End:
 
 def _amount(column: Column, value: float) -> str:
     text = column.show(value)
-    return text if column.kind == "date" or column.numbers == "years" else grouped(text)
+    return text if column.kind == "date" or column.numbers in ("years", "clock") else grouped(text)
 
 
 def exact_range(column: Column, low: Bound | None, high: Bound | None) -> str:

@@ -98,7 +98,16 @@ class ScoreReasons:
             return t("why.cost_alone", **own)
         gap = abs(getattr(tried, measure) - getattr(best, measure))
         is_same = gap <= 1e-9 * abs(getattr(best, measure))
-        kind = "cost_same" if is_same else "cost" if is_worse else "cost_barred"
+        is_rounded = tried.column == best.column and self.search.training.problem.round_unit[best.column]
+        kind = (
+            "cost_same"
+            if is_same
+            else "cost"
+            if is_worse
+            else "cost_less_round"
+            if is_rounded
+            else "cost_barred"
+        )
         figures = {"best": figure_text(measure, getattr(best, measure)), "gap": figure_text(measure, gap)}
         return t(f"why.{kind}", **own, **figures, split=self._named(best))
 

@@ -30,7 +30,7 @@ class RuleBook:
     @staticmethod
     @cached
     def of(project: Project) -> "RuleBook":
-        outcome = project.tree.outcome_index(project.outcome) if project.recipe.for_rates else None
+        outcome = project.outcome_index if project.recipe.for_rates else None
         return RuleBook(project.tree, project.test_rows, project.segment_names, outcome)
 
     @cached_property
@@ -118,8 +118,9 @@ class RuleBook:
                 "answer": words.answer_text(tree, node, exact=True),
             }
             column = tree.schema.columns[way.column]
-            if column.merged and self._named_blank_branch(way) is not None:  # the rules themselves say it
-                keys = ["new"] * (column.kind == "category" and way.default_branch is not None)
+            if self._named_blank_branch(way) is not None:  # the rules themselves say it
+                is_apart = column.merged or not column.blank_branch  # or a new category is a blank
+                keys = ["new"] * (column.kind == "category" and is_apart and way.default_branch is not None)
                 side = way.splits[0][way.default_branch or 0]
                 facts["condition"] = words.condition_text(tree, side, t, exact=True)
             elif self._policy == "surrogates":
@@ -137,6 +138,7 @@ class RuleBook:
             "surrogates": asks & (blanks != BY_SHARE) & (inner["n_children"] == 2),
             "by_share": ~asks & (blanks == BY_SHARE),
             "own_branch": ~asks & (blanks == STAYS),
+            "one_branch": ~asks & (blanks >= 0),
         }
         return next((policy for policy, nodes in holds.items() if nodes.all()), "mixed")
 
@@ -155,7 +157,7 @@ class RuleBook:
         own = (
             b
             for b, side in enumerate(way.splits[0])
-            if column.blank_branch and side.holds(column.n_codes - 1)
+            if side.blank or (column.blank_branch and side.holds(column.n_codes - 1))
         )
         return next(own, None)
 

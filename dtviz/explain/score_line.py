@@ -1,8 +1,9 @@
 """A tree's size and score in one line."""
 
+from dtviz.evaluate.finding import Finding, finding
 from dtviz.evaluate.headline import Headline, headline
 from dtviz.evaluate.segments import segments
-from dtviz.explain.segments import finding
+from dtviz.explain.finding import headline_text, verdict_text
 from dtviz.explain.weighting import weighted_by
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, readable
@@ -30,8 +31,8 @@ def ranking_phrase(value: float, measure: str, measured_on: str, rows: int, t: T
 
 def size_line(project: Project, score: Headline | None, t: Translator) -> str:
     tree = project.tree
-    if leads_with_finding(project):
-        return f"{t('bar.leaves', leaves=tree.n_leaves)} · {finding(segments(project), t, brief=True)}"
+    if project.recipe.for_rates:  # its labels may all be the same, so how many are right says nothing
+        return f"{t('bar.leaves', leaves=tree.n_leaves)} · {headline_text(finding(project), t, brief=True)}"
     parts = [t("bar.leaves", leaves=tree.n_leaves), t("bar.depth", depth=tree.depth)]
     if score is not None:
         parts.append(score_phrase(score.value, score.measured_on, score.rows, tree.schema.regression, t))
@@ -41,8 +42,9 @@ def size_line(project: Project, score: Headline | None, t: Translator) -> str:
 def context_line(project: Project, score: Headline, t: Translator) -> str:
     """What the first line must be read with."""
     tree = project.tree
+    for_rates = project.recipe.for_rates
     parts = (
-        _finding_context(project, score, t) if leads_with_finding(project) else _baseline(project, score, t)
+        rates_score(finding(project), score, t) if for_rates else _baseline(tree.schema.regression, score, t)
     )
     parts += weighted_by(tree, t, project.test_rows)
     if score.cost is not None and score.baseline_cost is not None:
@@ -52,15 +54,14 @@ def context_line(project: Project, score: Headline, t: Translator) -> str:
     if (
         project.pruning is not None
         and project.has_working
-        and not leads_with_finding(project)
+        and not for_rates
         and project.fit.grown.n_leaves > tree.n_leaves
     ):
         parts.append(t("bar.pruned", method=project.pruning.name.upper(), leaves=project.fit.grown.n_leaves))
     if empty := tree.n_leaves - tree.n_filled_leaves:
         parts.append(t("bar.empty", count=empty))
-    if score.optimistic:
-        parts.append(t("bar.optimistic"))
-    return " · ".join(parts)
+    parts.append(verdict_text(finding(project), t) if for_rates else t("bar.optimistic") * score.optimistic)
+    return " · ".join(filter(None, parts))
 
 
 def edit_effect(before: Project, after: Project, t: Translator) -> list[str]:
@@ -68,7 +69,7 @@ def edit_effect(before: Project, after: Project, t: Translator) -> list[str]:
     old, new = scores = headline(before), headline(after)
     values = [score_value(score.value, after.task == "regression") for score in scores]
     if after.recipe.for_rates and after.task == "classification":
-        values = [f"AUC {segments(one).judged.auc or 0.5:.2f}" for one in (before, after)]
+        values = [f"AUC {segments(one).auc or 0.5:.2f}" for one in (before, after)]
     change = t("bar.changed", before=values[0], after=values[1])
     if old.cost is None or new.cost is None:
         return [change]
@@ -76,25 +77,16 @@ def edit_effect(before: Project, after: Project, t: Translator) -> list[str]:
     return [change, t("bar.cost_changed", before=costs[0], after=costs[1])]
 
 
-def leads_with_finding(project: Project) -> bool:
-    """The labels of a tree for rates may all be the same, so how many are right says nothing."""
-    return project.recipe.for_rates and project.tree.n_leaves > 1
-
-
-def _baseline(project: Project, score: Headline, t: Translator) -> list[str]:
-    regression = project.task == "regression"
+def _baseline(regression: bool, score: Headline, t: Translator) -> list[str]:
     return [t("bar.guess_mean" if regression else "bar.guess", value=score_value(score.baseline, regression))]
 
 
-def _finding_context(project: Project, score: Headline, t: Translator) -> list[str]:
-    """The rows that the finding is from, and how well the whole tree does on them."""
-    if project.task == "regression":
-        return [
-            score_phrase(score.value, score.measured_on, score.rows, True, t),
-            *_baseline(project, score, t),
-        ]
-    found = segments(project)
-    where = score.measured_on if found.judged is found.unseen else "training"
-    if (auc := found.judged.auc) is None:
-        return [t(f"bar.rows.{where}", rows=round(found.judged.rows.sum()))]
-    return [ranking_phrase(auc, "auc", where, round(found.judged.rows.sum()), t), t("bar.auc_scale")]
+def rates_score(found: Finding, score: Headline, t: Translator) -> list[str]:
+    """How well the whole tree does on the rows of its finding, and what to hold that against."""
+    own = found.segments
+    if own.outcome is None:
+        return [score_phrase(score.value, score.measured_on, score.rows, True, t), *_baseline(True, score, t)]
+    where, rows = score.measured_on if own.judged is own.unseen else "training", round(own.judged.rows.sum())
+    if own.auc is None:
+        return [t(f"bar.rows.{where}", rows=rows)]
+    return [ranking_phrase(own.auc, "auc", where, rows, t), t("bar.auc_scale")]

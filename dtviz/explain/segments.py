@@ -11,11 +11,9 @@ from dtviz.explain import words
 from dtviz.explain.tables import TextTable
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, readable, row_count
-from dtviz.project import Project
 from dtviz.tree.conditions import conditions_at
 from dtviz.tree.tree import Tree
 
-USUAL_BUDGET = 0.1  # of the rows
 MOST_VALUES = 6  # categories named in a sentence
 
 
@@ -32,54 +30,6 @@ def value_text(found: Segments, value: float) -> str:
     if np.isnan(value):
         return "–"
     return words.amount_text(found.tree, value) if found.outcome is None else words.rate_text(value)
-
-
-def finding(found: Segments, t: Translator, count: int | None = None, *, brief: bool = False) -> str:
-    """What the top segments hold, on unseen rows if any have the outcome. `brief` leaves out their number."""
-    rows, facts = found.judged, {"outcome": outcome_text(found, t)}
-    if len(found) == 1 or not np.ptp(found.training.value[found.training.weight > 0]):
-        kind = "number" if found.outcome is None else "class"
-        return t(f"segments.alike_{kind}", value=value_text(found, found.training.overall), **facts)
-    count = count or found.within(USUAL_BUDGET)
-    share, mean = rows.cumulative_rows[count - 1], rows.cumulative_value[count - 1]
-    if not share:
-        return t("segments.unreached", count=count)
-    facts |= {"count": f"{count:,}", "rows": percent(share)}
-    kind = ("number" if found.outcome is None else "class") + "_brief" * brief
-    hits = "" if found.outcome is None else percent(rows.cumulative_total[count - 1])
-    means = {"mean": value_text(found, mean), "everyone": value_text(found, rows.overall)}
-    return t(f"segments.finding_{kind}", hits=hits, **means, **facts)
-
-
-def measured_on(found: Segments, t: Translator) -> str:
-    """Which rows the finding is from, and how many of them had no single leaf."""
-    rows = found.judged
-    kind = "unseen" if rows is found.unseen else "training" if found.unseen is None else "no_unseen_hits"
-    sentences = [t(f"segments.measured.{kind}", rows=row_count(rows.rows.sum()))]
-    if (weight := found.tree.schema.weight) is not None:
-        case = (
-            "segments"
-            if found.unseen is None
-            else "segments_unseen"
-            if found.unseen.weighted
-            else "note_but_file"
-        )
-        sentences.append(t(f"weights.{case}", column=weight))
-    if forced := found.training.forced + (found.unseen.forced if found.unseen else 0):
-        sentences.append(t("segments.forced", rows=forced))
-    return t("compare.between_sentences").join(sentences)
-
-
-def sizing_text(project: Project, t: Translator) -> str:
-    """Why a tree for rates has its size."""
-    tree, ranking = project.tree, project.fit.ranking
-    assert ranking is not None
-    rows = row_count(tree.rows[0])
-    if tree.n_leaves == 1:
-        return t("segments.nothing_found", rows=rows)
-    measure, score = "r2" if ranking.auc is None else "auc", float(ranking.score(tree.n_leaves))
-    facts = {"leaves": tree.n_leaves, "least": ranking.min_samples_leaf, "score": f"{score:.2f}"}
-    return t(f"segments.sized_by_{measure}", name=project.recipe.learner.name, rows=rows, **facts)
 
 
 def portrait(found: Segments, rank: int, traits: list[Trait], t: Translator) -> str:

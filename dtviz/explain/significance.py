@@ -31,20 +31,31 @@ def chaid_tables(search: ChaidSearch, candidate: Candidate, t: Translator) -> li
 
 def ctree_tables(search: CtreeSearch, candidate: Candidate, t: Translator) -> list[TextTable]:
     position = candidate.column
-    if search.training.is_cut(position):
+    if not search.results["categories"][position]:
         return [
             branch_table(search, candidate, t)
             if search.tree.schema.regression
             else _class_means(search, position, t)
         ]
-    column, values = search.tree.schema.columns[position], search.values(position)
-    present = np.unique(values[~np.isnan(values)])[:MOST_LINES].astype(int).tolist()
-    names = [words.code_label(column, code, t) for code in present]
+    column, codes = search.tree.schema.columns[position], _tested_codes(search, position)
+    names = [t("range.any"), t("words.blank")]
+    if not search.training.is_cut(position):
+        present = np.unique(codes[codes >= 0])[:MOST_LINES].tolist()
+        names = [words.code_label(column, code, t) if code < column.n_codes else names[1] for code in present]
     return [_contingency_table(search, position, _by_category(search, position), names, t)]
 
 
+def _tested_codes(search: CtreeSearch, column: int) -> np.ndarray:
+    """A column that is cut has categories only as blank or not."""
+    return (
+        np.isnan(search.values(column)).astype(np.intp)
+        if search.training.is_cut(column)
+        else search.codes(column)
+    )
+
+
 def _by_category(search: CtreeSearch, column: int) -> np.ndarray:
-    codes = np.nan_to_num(search.values(column), nan=-1).astype(np.intp)
+    codes = _tested_codes(search, column)
     return search.counted(search.tally(codes, codes.max() + 1))
 
 
@@ -167,7 +178,7 @@ def ctree_equations(search: CtreeSearch, candidate: Candidate) -> dict[str, list
     effect, rows, freedom, statistic = result[["effect", "rows", "freedom", "statistic"]].tolist()
     if math.isnan(statistic):
         return {"test": []}
-    if search.training.is_cut(candidate.column):
+    if not result["categories"]:
         groups, steps = 2, _number_steps(search, candidate.column, effect)
     else:
         groups = len(lines := _by_category(search, candidate.column))

@@ -2,9 +2,13 @@
 
 import math
 
-from dtviz.evaluate.headline import Headline, headline
+from dtviz.data.dataset import Dataset
+from dtviz.evaluate.finding import Finding, finding, finding_on
+from dtviz.evaluate.headline import Headline, headline, score_tree
 from dtviz.explain import words
+from dtviz.explain.finding import finding_text
 from dtviz.explain.preparation import step_sentences
+from dtviz.explain.segments import outcome_text
 from dtviz.explain.weighting import weighting_notes
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded, row_count
@@ -28,10 +32,43 @@ def size_sentence(tree: Tree, t: Translator) -> str:
 
 def score_sentence(project: Project, t: Translator) -> str:
     score = _from_leaves(project.tree) if not project.table.has_rows else headline(project)
-    return headline_sentence(project.tree, score, t)
+    if project.recipe.for_rates and project.task == "classification":
+        return _ranking_sentence(finding(project), score, t)
+    return _headline_sentence(project.tree, score, t)
 
 
-def headline_sentence(tree: Tree, score: Headline, t: Translator) -> str:
+def file_score_sentence(project: Project, rows: Dataset, t: Translator) -> str:
+    """For the rows of a scored file that have their true answers."""
+    score = score_tree(project.tree, rows, "file", optimistic=False)
+    if not project.recipe.for_rates:
+        return _headline_sentence(project.tree, score, t)
+    found = finding_on(project, rows)
+    whole = (
+        _headline_sentence(project.tree, score, t)
+        if project.task == "regression"
+        else _ranking_sentence(found, score, t)
+    )
+    return t("compare.between_sentences").join([finding_text(found, t), whole])
+
+
+def _ranking_sentence(found: Finding, score: Headline, t: Translator) -> str:
+    own = found.segments
+    if own.auc is None:
+        return ""
+    where = t(
+        f"bar.rows.{score.measured_on if own.judged is own.unseen else 'training'}",
+        rows=round(own.judged.rows.sum()),
+    )
+    return t(
+        "summary.ranking",
+        value=f"{own.auc:.2f}",
+        share=percent(own.auc),
+        rows=where,
+        outcome=outcome_text(own, t),
+    )
+
+
+def _headline_sentence(tree: Tree, score: Headline, t: Translator) -> str:
     regression = tree.schema.regression
     value, baseline = (rounded(x) if regression else percent(x, 1) for x in (score.value, score.baseline))
     key = f"summary.{'error' if regression else 'right'}.{score.measured_on}"
@@ -92,7 +129,15 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
         pairs = zip(tree.schema.class_labels, tree.class_weight.tolist(), strict=True)
         lines.append(t("summary.weights", weights=[f"{label} × {rounded(x, 3)}" for label, x in pairs]))
     if project.test_share:
-        lines.append(t("summary.held_out", share=percent(project.test_share), seed=project.seed))
+        how = "_time" if project.time else "_groups" if project.group else ""
+        facts = {
+            "share": percent(project.test_share),
+            "seed": project.seed,
+            "column": project.time or project.group,
+        }
+        lines.append(t(f"summary.held_out{how}", **facts))
+    if project.counts is not None:
+        lines.append(t("summary.counts", column=project.counts))
     if project.test_table is not None:
         lines.append(t("summary.test_file"))
     if project.hand_edits:

@@ -13,13 +13,19 @@ from dtviz.project import Project
 from dtviz.prune.methods import CCP, Pruning
 from dtviz.prune.size import Leaves
 
-STEADY, SHAKY = 0.8, 0.5  # shares of the resamples that the usual winner takes
+STEADY, LIKELY, HALF = 0.8, 2 / 3, 0.5  # shares of the resamples that the usual winner takes
 
 
 def tree_name(recipe: Recipe, pruning: Pruning | None, t: Translator) -> str:
     algorithm = recipe.learner.name
     if pruning is None:
         return t("compare.name.unpruned", algorithm=algorithm)
+    if isinstance(pruning, CCP) and pruning.alpha is not None:  # as Compare names it
+        return t(
+            "compare.name.other",
+            algorithm=algorithm,
+            traits=t("compare.trait.alpha", alpha=rounded(pruning.alpha, 2)),
+        )
     return t("compare.name.pruned", algorithm=algorithm, method=pruning.name.upper())
 
 
@@ -107,8 +113,13 @@ def entry_name(entry: ScoreLine, board: Scoreboard, names: Sequence[str], t: Tra
     )
 
 
-def measured_on(board: Scoreboard, t: Translator) -> str:
+def measured_on(board: Scoreboard, project: Project, t: Translator) -> str:
     sentences = [t(f"compare.measured.{board.scheme.method}", rows=board.rows, folds=board.folds)]
+    if board.scheme.method == "file":
+        if learnt := project.rows_of_test_file(project.dataset.schema)[1]:
+            sentences.append(t("finding.check.learnt", rows=learnt))
+    elif column := project.time or project.group:
+        sentences.append(t(f"finding.check.folds_{'time' if project.time else 'groups'}", column=column))
     if (rows := board.best.predictions.tested).weights is not None:
         sentences.append(t("weights.worth", rows=round(rows.effective_rows)))
     return joined(sentences, t)
@@ -154,9 +165,9 @@ def score_verdicts(board: Scoreboard, names: Sequence[str], t: Translator) -> li
 def stability_text(name: str, stability: Stability, t: Translator) -> str:
     first, *others = stability.ranking
     share = float(stability.shares[first])
-    if stability.shares.sum() < SHAKY:
+    if stability.shares.sum() < HALF:
         return t("compare.stability.no_split", name=name)
-    case = "steady" if share >= STEADY else "leaning" if share >= SHAKY else "shaky"
+    case = "steady" if share >= STEADY else "leaning" if share >= LIKELY else "shaky"
     if not others or not stability.shares[others[0]]:
         case = "steady"
     return t(

@@ -138,7 +138,8 @@ def _toward_leaves(case: Case) -> Iterator[Changes]:
 
 
 def _holds(case: Case, condition: Condition) -> bool:
-    return condition.holds(case.values[condition.column])
+    value = case.values[condition.column]
+    return condition.blank if math.isnan(value) else condition.holds(value)
 
 
 def _inside(tree: Tree, condition: Condition, now: float) -> float | None:

@@ -5,6 +5,7 @@ Thresholds are given as people say them. With `exact` they are given as they are
 
 import math
 import re
+from dataclasses import replace
 
 from dtviz.data.schema import Column
 from dtviz.explain.ranges import exact_condition, exact_range, spoken_range
@@ -29,7 +30,7 @@ from dtviz.tree.conditions import (
     range_ends,
     runs,
 )
-from dtviz.tree.split import Branches, Cut, Split
+from dtviz.tree.split import Branches, Cut, Split, branch_count
 from dtviz.tree.tree import Tree
 
 _READS_AS_A_LIST = re.compile(r"(?<!\d),|,(?!\d)|[，、|]|^“")
@@ -125,20 +126,28 @@ def _edge_condition(tree: Tree, node: int) -> Condition:
 def _label(tree: Tree, condition: Condition, t: Translator, most: int | None, exact: bool) -> str:
     column = tree.schema.columns[condition.column]
     if isinstance(condition, Range):
-        return _range_label(column, condition.low, condition.high, t, exact)
-    return code_list(column, condition.codes, t, most, exact=exact)
+        label = _range_label(column, condition.low, condition.high, t, exact)
+    elif _is_any_value(column, condition):
+        label = t("range.any")
+    else:
+        label = code_list(column, condition.codes, t, most, exact=exact)
+    return label if not condition.blank else t("range.or_blank", range=label) if label else t("words.blank")
+
+
+def _is_any_value(column: Column, condition: OneOf) -> bool:
+    return 1 < len(condition.codes) == column.n_codes and not condition.blank and not column.blank_branch
 
 
 def split_label(tree: Tree, split: Split, t: Translator, most: int | None = None) -> str:
     """A candidate without its column's name, always exact: `≤ 2.45`, `a, b | c`."""
     if isinstance(split, Cut):
-        branches = range(len(split.thresholds))
+        branches = range(len(split.thresholds) if split.blanks is None else branch_count(split, 0))
         return " | ".join(branch_label(tree, split, branch, t, exact=True) for branch in branches)
     column = tree.schema.columns[split.column]
     if not isinstance(split, Branches):
         if most is not None and len(split.groups) > max(most, 2) + 1:
             return t("words.branches", count=len(split.groups))
-        return " | ".join(code_list(column, group, t, most, exact=True) for group in split.groups)
+        return " | ".join(branch_label(tree, split, b, t, most, exact=True) for b in range(len(split.groups)))
     if most is not None and column.n_codes > most:
         return t("words.branches", count=column.n_codes)
     return " | ".join(code_label(column, code, t, exact=True) for code in range(column.n_codes))
@@ -149,8 +158,15 @@ def condition_text(
 ) -> str:
     """`age is 31 to 45`, `colour = red`, `colour is one of {red, blue}`."""
     column = tree.schema.columns[condition.column]
+    if condition.blank and isinstance(condition, OneOf) and not condition.codes:
+        return t("words.is_blank", column=column.name)
+    if condition.blank:
+        known = condition_text(tree, replace(condition, blank=False), t, most, exact=exact)
+        return t("range.or_blank", range=known)
     if isinstance(condition, Range):
         return _range_text(column, condition.low, condition.high, t, exact)
+    if _is_any_value(column, condition):
+        return t("range.has_value", column=column.name)
     if run := _run(column, condition.codes):
         label = _run_label(column, *run, t, exact, _has_blank(column, condition.codes))
         text = t("range.condition", column=column.name, range=label)

@@ -12,8 +12,8 @@ from dtviz.draw.segment_table import MOST_SEGMENTS, SegmentTable
 from dtviz.draw.spread import spreads_of
 from dtviz.draw.svg import PAGE_WIDTH, tree_svg
 from dtviz.errors import DtvizError
+from dtviz.evaluate.finding import finding
 from dtviz.evaluate.segments import Segments, learnt_from, segments
-from dtviz.explain.segments import USUAL_BUDGET
 from dtviz.export import pictures
 from dtviz.i18n import Translator
 from dtviz.project import Project
@@ -94,7 +94,7 @@ def _diagram(project: Project, look: Look, t: Translator) -> str:
     tree, focus = project.tree, Focus.of(project)
     most_nodes = _nodes_down_to(tree, look.depth or tree.depth)
     svg = tree_svg(tree, t, focus, most_nodes=most_nodes, spreads=spreads_of(project), room=look.room)
-    return Greys(tree, tree.outcome_index(focus.outcome)).repaint(svg) if look.grey else svg
+    return Greys(tree, focus.outcome_in(tree)).repaint(svg) if look.grey else svg
 
 
 def _nodes_down_to(tree: Tree, depth: int) -> int:
@@ -118,5 +118,7 @@ def _flow(project: Project, look: Look, t: Translator) -> str:
     if look.narrow:
         svg = narrow_flow_svg(found, names, t)
     else:
-        svg = SegmentTable(found, names, t).picture(found.within(USUAL_BUDGET))
+        svg = SegmentTable(found, names, t).picture(
+            replace(finding(project), segments=found, count=found.leading)
+        )
     return Greys(found.tree, found.outcome).repaint(svg) if look.grey else svg

@@ -69,6 +69,9 @@ class _Record(Struct):
     settings: dict[str, Any]
     edits: list[_Edit]
     tree: TreeRecord | None
+    counts: str | None = None
+    group: str | None = None
+    time: str | None = None
 
 
 def project_record(project: Project, tree: Tree | None, **more: object) -> bytes:
@@ -96,6 +99,7 @@ def project_record(project: Project, tree: Tree | None, **more: object) -> bytes
         asdict(project.recipe) | msgspec.structs.asdict(settings),
         [_Edit(e.path, None if e.split is None else split_record(e.split), e.by_hand) for e in project.edits],
         None if tree is None else tree_record(tree),
+        *project.roles[1:],
     )
     fields = msgspec.to_builtins(
         more | {"version": VERSION} | msgspec.structs.asdict(record), enc_hook=_plain
@@ -134,6 +138,9 @@ def as_saved(
             test_share=settings.test_share,
             seed=settings.seed,
             weight=record.weight,
+            counts=record.counts,
+            group=record.group,
+            time=record.time,
             held_out=settings.held_out,
             saved=tree,
             test_table=test_table,
@@ -177,7 +184,9 @@ def _size(settings: _Settings) -> Size:
 def _check(project: Project, saved: Schema) -> None:
     """The tree and the edits name columns and categories by position, so the rest must agree with them."""
     require(
-        (saved.task, saved.names, saved.weight) == (project.task, project.features, project.weight), "tree"
+        (saved.task, saved.names, saved.weight, saved.counts)
+        == (project.task, project.features, *project.roles[:2]),
+        "tree",
     )
     require(saved.task in project.recipe.learner.figures, "algorithm")
 
@@ -199,7 +208,9 @@ def _grows(project: Project, saved: Tree) -> bool:
         (grown.schema, grown.criterion, grown.tie) == (saved.schema, saved.criterion, saved.tie)
         and np.array_equal(grown.members, saved.members)
         and all(np.array_equal(grown.nodes[f], saved.nodes[f]) for f in ("n_children", "n_splits", "blanks"))
-        and all(np.array_equal(grown.splits[f], saved.splits[f]) for f in ("column", "limit", "below"))
+        and all(
+            np.array_equal(grown.splits[f], saved.splits[f]) for f in ("column", "limit", "below", "blanks")
+        )
         and np.allclose(grown.statistics, saved.statistics, rtol=1e-9, atol=0)
         and np.allclose(grown.answers, saved.answers, rtol=1e-12, atol=0)
     )

@@ -14,11 +14,13 @@ from dtviz.draw.spread import spreads_of
 from dtviz.draw.svg import tree_svg
 from dtviz.draw.text import printable
 from dtviz.errors import DtvizError
+from dtviz.evaluate.finding import finding
 from dtviz.evaluate.headline import scored_rows
 from dtviz.evaluate.segments import segments
 from dtviz.explain import summary, words
+from dtviz.explain.finding import headline_text, measured_on
 from dtviz.explain.rules import RuleBook
-from dtviz.explain.segments import finding, gains_table, measured_on
+from dtviz.explain.segments import gains_table
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
 from dtviz.project import Project
@@ -72,12 +74,12 @@ def _table(headings: Iterable[str], rows: Iterable[Iterable[object]], kind: str)
 def _segments(project: Project, t: Translator) -> str:
     found = segments(project)
     table = gains_table(found, project.segment_names, t, MOST_RULES)
-    notes = [measured_on(found, t), *[t("segments.mark_help")] * found.has_doubts]
+    notes = [measured_on(finding(project), t), *[t("segments.mark_help")] * found.has_doubts]
     notes += [t("segments.top_listed", count=len(table.rows), total=len(found))] * (
         len(table.rows) < len(found)
     )
     return (
-        _tag("p", finding(found, t), "finding")
+        _tag("p", headline_text(finding(project), t), "finding")
         + _table(table.headings, table.rows, "segments")
         + "".join(_tag("p", note, "note") for note in notes)
     )
@@ -104,7 +106,7 @@ def _scores(project: Project, t: Translator) -> str:
     score = _tag("p", summary.score_sentence(project, t))
     if not project.table.has_rows:
         return score + _tag("p", t("report.no_table"))
-    if not 2 <= len(labels) <= MOST_CLASSES:
+    if project.recipe.for_rates or not 2 <= len(labels) <= MOST_CLASSES:
         return score
     rows, kind = scored_rows(project)
     known = rows.target >= 0

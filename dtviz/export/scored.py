@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dtviz.data.dataset import Dataset
+from dtviz.data.dataset import Dataset, Roles, with_roles
 from dtviz.data.encoding import encode, encode_target
 from dtviz.data.matching import check_sources, read_for, source_names, unseen_remarks
 from dtviz.data.parsers.spelling import Formatted
@@ -18,9 +18,7 @@ from dtviz.data.preparing import for_scoring
 from dtviz.data.reading import Ambiguity, Reading, ReadOptions, read
 from dtviz.data.reading.report import shortened
 from dtviz.data.reading.stored import stored_cells
-from dtviz.data.weights import read_weights
 from dtviz.errors import DtvizError
-from dtviz.evaluate.headline import Headline, score_tree
 from dtviz.explain.case import asked_columns
 from dtviz.export.cells import shown, typed
 from dtviz.export.sheets import csv_bytes, guarded_cells, xlsx_bytes
@@ -95,7 +93,11 @@ class ScoredFile:
     def xlsx(self, t: Translator) -> bytes:
         schema, cells = self.tree.schema, self._stored
         if cells is None:
-            numbers = {column.name for column in schema.columns if column.kind == "number"}
+            numbers = {
+                column.name
+                for column in schema.columns
+                if column.kind == "number" and column.numbers != "clock"
+            }
             numbers = {*source_names(schema, numbers | ({schema.target} if schema.regression else set()))}
             cells = pd.DataFrame(
                 {name: typed(own, are_numbers=name in numbers) for name, own in self.as_written.items()}
@@ -110,18 +112,19 @@ class ScoredFile:
         return xlsx_bytes({t("sheet.predictions"): self._joined(cells, answers)}, shares)
 
     @cached_property
-    def score(self) -> Headline | None:
-        """How well the tree does here, if the file holds the true answers; weighted, if it holds weights."""
+    def answered(self) -> Dataset | None:
+        """The rows that have their true answers; weighted or repeated, if the file says how."""
         schema, frame = self.tree.schema, self._prepared
         if schema.target not in frame.columns:
             return None
         truth = encode_target(schema, frame[schema.target])
-        known = np.flatnonzero(~np.isnan(truth))
-        rows = Dataset(schema, self.values, truth, np.arange(len(truth))).take(known)
-        if schema.weight in frame.columns and len(known):
+        rows = Dataset(schema, self.values, truth, np.arange(len(truth))).take(
+            np.flatnonzero(~np.isnan(truth))
+        )
+        if len(rows):
             with suppress(DtvizError):  # weights that cannot be used do not stand in the way of the answers
-                rows = replace(rows, weights=read_weights(frame[schema.weight], known))
-        return score_tree(self.tree, rows, "file", optimistic=False) if len(known) else None
+                rows = with_roles(rows, frame, Roles(schema.weight, schema.counts))
+        return rows or None
 
     def remarks(self, t: Translator) -> Iterator[str]:
         schema = self.tree.schema

@@ -58,7 +58,7 @@ def _reason_to_load(project: Project) -> str | None:
         "edited": project.edits,
         "stored": project.table.has_rows and not project.has_working,
         "held_out": project.test_share,
-        "prepared": schema.preparation or not is_as_read,
+        "prepared": schema.preparation or any(project.roles[1:]) or not is_as_read,
     }
     return next(filter(reasons.get, reasons), None)
 

@@ -81,7 +81,7 @@ def _broken(text: str, size: float, width: float) -> list[str]:
 class SlideTree:
     def __init__(self, tree: Tree, focus: Focus, t: Translator, depth: int | None = None) -> None:
         self.tree, self.focus, self.t, self.depth = tree, focus, t, depth or tree.depth
-        self.outcome = tree.outcome_index(focus.outcome)
+        self.outcome = focus.outcome_in(tree)
         self._below = tree.total_below(tree.rows > 0) - 1
         self.texts = cache(self._texts)
 

@@ -18,9 +18,11 @@ from dtviz.draw.greyscale import Greys
 from dtviz.draw.scene import Focus
 from dtviz.draw.svg import EDGE, INK, PAPER
 from dtviz.draw.text import printable, shortened, text_width
+from dtviz.evaluate.finding import finding
 from dtviz.evaluate.segments import segments
 from dtviz.explain import summary, words
-from dtviz.explain.segments import finding, gains_table, measured_on
+from dtviz.explain.finding import headline_text, measured_on
+from dtviz.explain.segments import gains_table
 from dtviz.export import slide_layout as layout
 from dtviz.export.slide_layout import HEIGHT, WIDTH, Box, Part, SlideTree, line_count
 from dtviz.i18n import Translator
@@ -163,7 +165,7 @@ def _label(deck: _Deck, shape: Any, tree: SlideTree, box: Box, size: int, goes_o
 def _segment_slides(deck: _Deck, project: Project) -> None:
     t, found = deck.t, segments(project)
     table = gains_table(found, project.segment_names, t, MOST_SEGMENTS)
-    notes = [measured_on(found, t), *[t("segments.mark_help")] * found.has_doubts]
+    notes = [measured_on(finding(project), t), *[t("segments.mark_help")] * found.has_doubts]
     if len(table.rows) < len(found):
         notes.append(t("segments.top_listed", count=len(table.rows), total=len(found)))
     widths = _column_widths(table.headings, table.rows)
@@ -176,7 +178,11 @@ def _segment_slides(deck: _Deck, project: Project) -> None:
             pages.append([table.headings])
         pages[-1].append(row)
     for page in pages:
-        title = finding(found, t) if page is pages[0] else t("slides.continued", title=t("slides.segments"))
+        title = (
+            headline_text(finding(project), t)
+            if page is pages[0]
+            else t("slides.continued", title=t("slides.segments"))
+        )
         _table(deck, deck.slide(title, t("compare.between_sentences").join(notes)), page, widths)
 
 

@@ -4,10 +4,13 @@ import re
 import sqlite3
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
+from itertools import product
 from typing import Any
 
 from sqlglot import exp
 
+from dtviz.data.cells.numbers import CLOCK
 from dtviz.data.cells.spec import ColumnSpec
 from dtviz.data.steps import as_number
 from dtviz.errors import DtvizError
@@ -141,16 +144,38 @@ class Cell:
     def _number(self) -> str:
         """A bare CAST would make a word 0 in some engines, and fail in others."""
         dialect, stored, text = self.dialect, self._stored, self._text
-        cases = []
+        cases = self._known_numbers()
         if self.spec.decimal == ",":  # 1.234 is then a thousand and more, unless it is stored as a number
             cases.append((f"{_IS_TEXT[dialect.name].format(stored)} AND {text} LIKE '%.___'", "NULL"))
             text = f"REPLACE({text}, ',', '.')"
         if dialect.name != "sqlite":
             return _case([*cases, (dialect.matches(text, _NUMBER), dialect.cast(text, "double"))], joint=" ")
         # Text equals its own cast only if all of it is a number. As text, a stored number would lose digits.
-        forms = [stored, text] if self._padding or cases else [stored]
+        forms = [stored, text] if self._padding or self.spec.decimal == "," else [stored]
         cases += [(f"CAST({form} AS NUMERIC) = {form}", f"CAST({form} AS REAL)") for form in forms]
         return _case(cases, joint=" ")
+
+    def _known_numbers(self) -> list[tuple[str, str]]:
+        """Times, and such cells of the training file as 50+."""
+        spec, dialect, text = self.spec, self.dialect, self._text
+        cases = []
+        for cell in spec.spellings if spec.kind == "number" else ():
+            with suppress(ValueError):  # it was read by the way of the rest of its file
+                if (value := spec.read(cell)) is not None:
+                    cases.append((dialect.one_of(text, [self._trimmed(cell)]), double(value)))
+        for hours, parts in product((1, 2), (1, 2)) if spec.unit == CLOCK else ():
+            pattern = "[0-9]" * hours + ":[0-5][0-9]" * parts
+            spans = [(1, hours, 3600), (hours + 2, 2, 60), (hours + 5, 2, 1)][: 1 + parts]
+            terms = (
+                f"{dialect.cast(f'SUBSTR({text}, {at}, {n})', 'double')} * {unit}" for at, n, unit in spans
+            )
+            fits = (
+                f"{text} GLOB '{pattern}'"
+                if dialect.name == "sqlite"
+                else dialect.matches(text, f"^{pattern}$")
+            )
+            cases.append((fits, " + ".join(terms)))
+        return cases
 
     def _date(self) -> str:
         """Only year-first text can be read in one way. A time counts as its clock time, whatever its zone."""

@@ -52,10 +52,13 @@ class Conditions:
 
     def holds(self, condition: Condition) -> str:
         """A set of categories is false for one that it does not name."""
+        column = condition.column
         if isinstance(condition, OneOf):
-            return self.among(condition.column, condition.codes)
+            is_for_blanks = condition.blank and not condition.codes
+            return self.blank(column) if is_for_blanks else self.among(column, condition.codes)
         ends = ((condition.low, True), (condition.high, False))
-        return " AND ".join(self._beside(condition.column, end, above) for end, above in ends if end)
+        within = " AND ".join(self._beside(column, end, above) for end, above in ends if end)
+        return within or f"{self._cells[column]} IS NOT NULL"
 
     def taken(self, way: Route, *, by_default: int | None = None) -> list[str]:
         """For each branch, whether a node's tests send the row there; or none has an answer, `by_default`."""
@@ -112,8 +115,7 @@ class Conditions:
     def _range(self, position: int, code: int, last: int) -> str:
         column = self.tree.schema.columns[position]
         if column.edges is not None:
-            within = self.holds(Range(position, *range_ends(column, code, last)))
-            return within or f"{self._cells[position]} IS NOT NULL"
+            return self.holds(Range(position, *range_ends(column, code, last)))
         value = column.categories[code]
         return self.holds(Range(position, Bound(value, Comparison.UNDER), Bound(value)))
 

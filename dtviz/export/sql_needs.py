@@ -2,6 +2,7 @@
 
 import re
 
+from dtviz.data.cells.numbers import CLOCK
 from dtviz.data.reading.report import shortened
 from dtviz.explain.preparation import step_sentences
 from dtviz.export.sql_conditions import Conditions
@@ -17,7 +18,7 @@ def needs_comment(conditions: Conditions, t: Translator) -> str:
         form, spec = schema.form_of(schema.names[position]), cell.spec
         need, mark = "number_or_word" if spec.words_are_blank else spec.kind, form.sign or form.unit
         if need == "number" and mark:
-            need = "share" if mark == "%" else "bare"
+            need = {"%": "share", CLOCK: "clock"}.get(mark, "bare")
         example = shortened("".join(spec.values[:1]))
         lines.append(t(f"sql.needs.{need}", column=spec.source, mark=mark, example=example))
     if schema.preparation:

@@ -4,6 +4,7 @@ msgspec checks each value's type and size; the builder then checks that they mak
 """
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -42,6 +43,7 @@ class SplitRecord(Struct, omit_defaults=True):
     comparison: str = ""
     groups: tuple[tuple[Index, ...], ...] = ()
     absent: tuple[Index, ...] = ()
+    blanks: Index | None = None
 
 
 class _SurrogateRecord(SplitRecord, kw_only=True):
@@ -89,9 +91,11 @@ class TreeRecord(Struct, kw_only=True):
     classes: Annotated[_Labels, Meta(min_length=1, max_length=limits.MAX_CLASSES)] | None = None
     conventions: Conventions | None = None
     weight_column: str | None = None
+    counts_column: str | None = None
     steps: StepsRecord = msgspec.field(default_factory=list)
     class_weights: list[Amount] | None = None
     nodes: list[_NodeRecord]
+    whole_rows: list[list[Finite]] | None = None
 
 
 def field_at_fault(error: msgspec.ValidationError) -> str:
@@ -109,17 +113,23 @@ def tree_record(tree: Tree) -> TreeRecord:
         classes=schema.classes,
         conventions=schema.conventions,
         weight_column=schema.weight,
+        counts_column=schema.counts,
         steps=steps_record(schema.preparation),
         class_weights=None if schema.regression else tree.class_weight.tolist(),
         nodes=[_node_record(tree, node) for node in range(len(tree))],
+        whole_rows=None if tree.whole_rows is None else tree.whole_rows[tree.is_leaf].tolist(),
     )
 
 
 def split_record(split: Split) -> SplitRecord:
     if isinstance(split, Cut):
-        return SplitRecord(split.column, "cut", split.thresholds, split.comparison.name.lower())
+        return SplitRecord(
+            split.column, "cut", split.thresholds, split.comparison.name.lower(), blanks=split.blanks
+        )
     if isinstance(split, Groups):
-        return SplitRecord(split.column, "groups", groups=split.groups, absent=split.absent)
+        return SplitRecord(
+            split.column, "groups", groups=split.groups, absent=split.absent, blanks=split.blanks
+        )
     return SplitRecord(split.column, "branches")
 
 
@@ -160,7 +170,13 @@ def read_tree(record: TreeRecord, target: str) -> Tree:
     for position, entry in reversed(list(enumerate(record.nodes))):
         nodes[position] = _read_node(entry, schema, [nodes.pop(child) for child in entry.children])
     require(schema.regression == (record.class_weights is None), "class_weights")
-    return build(schema, nodes[0], record.criterion, record.tie, record.class_weights)
+    tree = build(schema, nodes[0], record.criterion, record.tie, record.class_weights)
+    if record.whole_rows is None:
+        return tree
+    whole = np.zeros((len(tree), sum(part.reshape(len(tree), -1).shape[1] for part in tree.leaf_sums)))
+    require(np.shape(record.whole_rows) == whole[tree.is_leaf].shape, "whole_rows")
+    whole[tree.is_leaf] = record.whole_rows
+    return replace(tree, whole_rows=whole)
 
 
 def _read_node(entry: _NodeRecord, schema: Schema, children: list[Node]) -> Node:
@@ -203,9 +219,9 @@ def read_split(record: SplitRecord, schema: Schema) -> Split:
     split: Split = Branches(record.column)
     if record.kind == "cut":
         require(record.comparison in _COMPARISONS, "comparison")
-        split = Cut(record.column, record.thresholds, _COMPARISONS[record.comparison])
+        split = Cut(record.column, record.thresholds, _COMPARISONS[record.comparison], record.blanks)
     elif record.kind == "groups":
-        split = Groups(record.column, record.groups, record.absent)
+        split = Groups(record.column, record.groups, record.absent, record.blanks)
     check_split(split, schema)
     require(_can_hold(schema.columns[split.column].kind, record.thresholds), "thresholds")
     return split
@@ -216,7 +232,15 @@ def _read_schema(record: TreeRecord, target: str) -> Schema:
     require(len({target, *(column.name for column in columns)}) == len(columns) + 1, "columns")
     require(_are_labels(record.classes or ()), "classes")
     preparation = read_steps(record.steps)
-    return Schema(columns, target, record.classes, record.conventions, record.weight_column, preparation)
+    return Schema(
+        columns,
+        target,
+        record.classes,
+        record.conventions,
+        record.weight_column,
+        preparation,
+        record.counts_column,
+    )
 
 
 def _read_column(record: _ColumnRecord) -> Column:

@@ -9,13 +9,13 @@ import numpy as np
 from dtviz.grow.kernels import categories, search
 from dtviz.grow.kernels.contingency import order_as_cart
 from dtviz.grow.kernels.formulas import MEASURES, measure, measure_regression
-from dtviz.grow.kernels.growth import node_impurity, write_best
-from dtviz.grow.kernels.records import WORK, Growth, Reason, Scratch
+from dtviz.grow.kernels.growth import write_best
+from dtviz.grow.kernels.records import IMPURITY, Growth, Reason, Scratch
 from dtviz.grow.setup import Training
 from dtviz.grow.thresholds import place_thresholds
 from dtviz.tree.layout import CUT, MEAN, SQUARED_ERROR, WEIGHT
 from dtviz.tree.routing import branches_of, rows_at
-from dtviz.tree.split import Branches, Split, branch_count, read_splits
+from dtviz.tree.split import Branches, Cut, Groups, Split, branch_count, read_splits
 from dtviz.tree.tree import Tree
 
 IN_THE_RUNNING = (Reason.CHOSEN, Reason.NOT_SPLIT, Reason.OVERRULED, Reason.TIE, Reason.LOWER_SCORE)
@@ -77,10 +77,9 @@ class NodeSearch:
 
     def _search(self) -> None:
         problem, (growth, scratch, size) = self.training.problem, self._entered()
-        statistics = self.statistics / self.training.statistics_unit
-        search.search_node(growth.order, 0, len(self.rows), statistics, size, problem, scratch, True)
+        search.search_node(growth.order, 0, len(self.rows), size[0], problem, scratch, True)
         self.average_gain = search.average_gain(scratch.found, problem.many_valued)
-        search.choose(scratch.found, problem, node_impurity(statistics, problem, scratch.vectors[WORK]))
+        search.choose(scratch.found, problem, scratch.node[IMPURITY])
         self.found = scratch.found
         for column in np.flatnonzero(self.found["choice"] >= 0).tolist():
             growth.splits[:], growth.counts[:] = 0, 0
@@ -100,16 +99,35 @@ class NodeSearch:
             return next(read_splits(written, growth.members, branches))[0]
         column = int(written["column"][0])
         threshold = place_thresholds(self.training, column, written["limit"], written["threshold"])
-        return self.training.cut(column, threshold.item())
+        return self.training.cut(
+            column, threshold.item(), int(written["blanks"][0]) - 1 if written["blanks"][0] else None
+        )
 
     def searched_order(self, column: int) -> np.ndarray:
         """The codes of the categories present, in the order along which the search cuts."""
         growth, scratch, _ = self._entered()
-        known = growth.order[column, : np.count_nonzero(~np.isnan(self.values(column)))]
-        return scratch.table_code[scratch.sequence[: order_as_cart(known, self.training.problem, scratch)]]
+        answered = growth.order[column, : np.count_nonzero(self.answered(column))]
+        lines = scratch.sequence[: order_as_cart(answered, self.training.problem, scratch)]
+        return np.minimum(scratch.table_code[lines], self.training.n_codes(column))
 
     def values(self, column: int) -> np.ndarray:
         return self.training.dataset.values[column, self.rows]
+
+    def answered(self, column: int) -> np.ndarray:
+        """Which of the node's rows a split of this column is scored on."""
+        return ~np.isnan(self.values(column)) | self.training.learner.splitter.blank_is_answer
+
+    def codes(self, column: int) -> np.ndarray:
+        """Each row's category, where a blank that is an answer has the code after the last; or else -1."""
+        blank = self.training.n_codes(column) if self.training.learner.splitter.blank_is_answer else -1
+        return np.nan_to_num(self.values(column), nan=blank).astype(np.intp)
+
+    def with_blanks_placed(self, split: Cut | Groups) -> Split:
+        """Send the node's blanks down whichever branch of a split scores best, if they are an answer."""
+        if not np.isnan(self.values(split.column)[self.answered(split.column)]).any():
+            return split
+        ways = [replace(split, blanks=branch) for branch in reversed(range(branch_count(split, 0)))]
+        return max(ways, key=lambda way: getattr(self.measured(way), self.figures.decrease))
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -162,7 +180,7 @@ class NodeSearch:
         ):
             return replace(self.measured(Branches(column)), reason=reason)
         if split is None:
-            known = self.weights[~np.isnan(self.values(column))].sum() / max(self.weights.sum(), 1e-300)
+            known = self.weights[self.answered(column)].sum() / max(self.weights.sum(), 1e-300)
             return Candidate(column, None, reason, np.empty((0, len(self.statistics))), known)
         if self.made is not None and self.divides_alike(split, self.made):
             split = self.made  # a threshold set by hand can differ, yet divide the rows alike
@@ -232,7 +250,7 @@ class NodeSearch:
         class_weight = self.training.problem.class_weight / self.training.weight_unit
         weights, measures = np.ascontiguousarray(tables * class_weight), np.zeros(len(tables), MEASURES)
         if len(tables):
-            rows, known_rows = self.shares.sum(), self.shares[~np.isnan(self.values(column))].sum()
+            rows, known_rows = self.shares.sum(), self.shares[self.answered(column)].sum()
             node = float(self.statistics @ class_weight), float(rows), float(known_rows)
             penalty = float(self.found["penalty"][column])
             measure(weights, weights[0].sum(axis=0), *node, penalty, self.training.learner.splitter, measures)
@@ -242,7 +260,7 @@ class NodeSearch:
         """Score splits given by their first sides' weights by class, or weight and centred sum."""
         if not self.tree.schema.regression:
             return self.scores(np.stack([lefts, np.maximum(both - lefts, 0.0)], axis=1), column)
-        known = ~np.isnan(self.values(column))
+        known = self.answered(column)
         falls = self.falls(lefts[:, 1], lefts[:, 0], known)
         before = self.tally(np.where(known, 0, -1), 1)[0, SQUARED_ERROR]
         return {

@@ -147,7 +147,8 @@ def _with_levels_grouped(training: Training, splits: np.ndarray, members: np.nda
             continue
         # Equal cuts share their members.
         cuts, place = np.unique(
-            2 * splits["threshold"][own].astype(int) + splits["below"][own], return_inverse=True
+            2 * splits["threshold"][own].clip(0, column.n_codes).astype(int) + splits["below"][own],
+            return_inverse=True,
         )
         codes = np.arange(column.n_codes)
         branches = (codes > cuts[:, None] // 2) ^ (cuts[:, None] % 2)

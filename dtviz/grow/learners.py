@@ -24,6 +24,8 @@ class NumberRule(Enum):
 
     RANGES = auto()  # once, before growing; the ranges then act as categories
     QUANTILES = auto()  # the same, but the ranges stay in order
+    ROUND_RANGES = auto()  # as RANGES, with round edges
+    ROUND = auto()  # in two, at the roundest number that scores about as well as the best
     LOWER_VALUE = auto()  # in two, at the value below the cut
     MIDPOINT = auto()  # in two, halfway between neighbours
     SEEN_VALUE = auto()  # in two, at the largest training value up to that midpoint
@@ -103,18 +105,31 @@ class Learner:
 
     @property
     def makes_ranges(self) -> bool:
-        return self.numbers in (NumberRule.RANGES, NumberRule.QUANTILES)
+        return self.numbers in (NumberRule.RANGES, NumberRule.ROUND_RANGES, NumberRule.QUANTILES)
 
     @cached_property
     def for_rates(self) -> "Learner":
-        """Every leaf must be large enough, and every split beat chance; none goes for changing no label."""
-        if self.tests_significance:
+        """Every row has one leaf, every leaf is large enough, and every split is round and beats chance."""
+        if self.splitter.search == BY_MERGING:
             return self
         splitter = self.splitter._replace(
-            allows_for_chance=True, two_large_branches=False, least_gain=max(self.splitter.least_gain, 1e-300)
+            allows_for_chance=True,
+            blank_is_answer=True,
+            two_large_branches=False,
+            least_gain=max(self.splitter.least_gain, 1e-300),
+            even_branch=0,
         )
-        defaults = replace(self.defaults, max_depth=READABLE_DEPTH)
-        return replace(self, splitter=splitter, least_saving=None, defaults=defaults)
+        return replace(
+            self,
+            splitter=splitter,
+            numbers=NumberRule.ROUND_RANGES if self.makes_ranges else NumberRule.ROUND,
+            blanks=BlankRule.LARGER,
+            defaults=replace(self.defaults, max_depth=READABLE_DEPTH),
+            comparison=Comparison.AT_MOST,
+            drops_blank_rows=False,
+            keeps_every_weighted_row=False,
+            least_saving=None,
+        )
 
     @property
     def own_settings(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dtviz.compiled import map_on_threads
-from dtviz.data.binning import Ranges, binned, by_equal_shares, by_quantile
+from dtviz.data.binning import Ranges, binned, by_equal_shares, by_quantile, by_round_shares
 from dtviz.data.dataset import Dataset
 from dtviz.errors import DtvizError
 from dtviz.grow.kernels import records
@@ -20,6 +20,11 @@ from dtviz.tree.tree import scaled_class_weight
 
 MANY_VALUED_SHARE = 0.3  # of the table's rows
 NO_LIMIT = 2**31 - 1
+_DIVISIONS = {
+    NumberRule.RANGES: by_equal_shares,
+    NumberRule.ROUND_RANGES: by_round_shares,
+    NumberRule.QUANTILES: by_quantile,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,18 +58,18 @@ class Training:
     def n_codes(self, column: int) -> int:
         return self.dataset.schema.columns[column].n_codes
 
-    def cut(self, column: int, threshold: float) -> Cut | Groups:
+    def cut(self, column: int, threshold: float, blanks: int | None = None) -> Cut | Groups:
         """A cut as this learner writes it. One of levels is two groups, which cover them all."""
         if count := self.n_codes(column):
-            lower = int(threshold) + 1
-            return Groups(column, (tuple(range(lower)), tuple(range(lower, count))))
-        return Cut(column, (float(threshold),), self.learner.comparison)
+            lower = int(min(threshold + 1, count))
+            return Groups(column, (tuple(range(lower)), tuple(range(lower, count))), blanks=blanks)
+        return Cut(column, (float(threshold),) * bool(threshold < np.inf), self.learner.comparison, blanks)
 
     def can_make(self, split: Split) -> bool:
         """Whether the grower can follow a split made by hand. The kernels take that on trust."""
         column = self.dataset.schema.columns[split.column]
         if isinstance(split, Cut):
-            return column.continuous and len(split.thresholds) == 1
+            return column.continuous and len(split.thresholds) <= 1 and branch_count(split, 0) == 2
         return not column.continuous and (not self.learner.splitter.two_groups or branch_count(split, 0) == 2)
 
     def sort(self, rows: np.ndarray) -> np.ndarray:
@@ -84,7 +89,7 @@ class Training:
     def scratch(self, branches: int = 2) -> Scratch:
         """Room for any split that the search can find, and for a forced one of so many `branches`."""
         columns, rows = self.dataset.values.shape
-        lines, width = max(int(self.problem.n_codes.max()), branches, 2), len(self.class_weight)
+        lines, width = max(int(self.problem.n_codes.max()) + 1, branches, 2), len(self.class_weight)
         return Scratch(
             amount=np.empty(rows),
             branch=np.empty(rows, np.int32),
@@ -99,6 +104,7 @@ class Training:
             sequence=np.empty(lines, np.int64),
             marks=np.empty(lines, np.int64),
             vectors=np.empty((records.MORE_WORK + 1, width)),
+            node=np.empty(records.LUCK + 1),
             found=np.zeros(columns, records.FOUND),
         )
 
@@ -164,8 +170,9 @@ def prepare(
         raise DtvizError("needs_classes", algorithm=learner.name, target=dataset.schema.target)
     class_weight = recipe.weights_for(dataset)
     dataset = rows_that_count(dataset, recipe, class_weight)
+    design_effect = dataset.design_effect if recipe.for_rates else 1.0
     if learner.makes_ranges:
-        division = by_equal_shares if learner.numbers is NumberRule.RANGES else by_quantile
+        division = _DIVISIONS[learner.numbers]
         dataset = binned(
             dataset, recipe.bin_count, division, merged=learner.blanks is BlankRule.MERGED, given=ranges or {}
         )
@@ -192,6 +199,10 @@ def prepare(
         weight=weights,
         n_codes=n_codes,
         many_valued=many_valued & ~many_valued.all(),
+        round_unit=np.array(
+            [c.round_unit * (learner.numbers is NumberRule.ROUND) for c in dataset.schema.columns]
+        ),
+        design_effect=design_effect,
         class_weight=unit_weight,
         xlogx=counts * np.log2(np.maximum(counts, 1)),
         splitter=learner.splitter,

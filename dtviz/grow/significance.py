@@ -106,7 +106,7 @@ class CtreeSearch(TestedSearch):
 
     def _cut_statistics(self, column: int, lefts: np.ndarray) -> np.ndarray:
         """The test's statistic with two sides for categories. `lefts` is as in `two_way_scores`."""
-        known = self.tally(np.where(np.isnan(self.values(column)), -1, 0), 1)
+        known = self.tally(np.where(self.answered(column), 0, -1), 1)
         rows, out = float(self.sizes(known)[0]), np.empty(len(lefts))
         sums, both, spread = lefts, known[0], 0.0
         if self.tree.schema.regression:

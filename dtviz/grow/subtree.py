@@ -140,7 +140,7 @@ def _force(training: Training, growth: Growth, split: Split) -> int:
     growth.counts[0].splits, growth.counts[0].members = 1, len(members)
     if isinstance(split, Branches):
         return max(training.n_codes(split.column), 1)
-    return int(members[:, 1].max(initial=1)) + 1 if isinstance(split, Groups) else 2
+    return int(members[:, 1].max(initial=split.blanks or 1)) + 1 if isinstance(split, Groups) else 2
 
 
 def _enlarged(growth: Growth, budget: Budget, widest: int) -> Growth:

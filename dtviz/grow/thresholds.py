@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from dtviz.data.round_numbers import roundest
 from dtviz.grow.learners import NumberRule
 from dtviz.grow.setup import Training
 from dtviz.tree.layout import EPSILON, Comparison
@@ -12,6 +13,12 @@ def place_thresholds(training: Training, column: int, lower: np.ndarray, upper: 
     """Return thresholds that read cleanly, since they are shown exactly as they are applied."""
     learner, step = training.learner, training.dataset.schema.columns[column].step
     middle, strict = lower / 2 + upper / 2, learner.comparison == Comparison.UNDER
+    if np.isnan(upper).any():  # the cut parts the blanks from all the values
+        placed, between = np.full(len(lower), np.inf), ~np.isnan(upper)
+        placed[between] = place_thresholds(training, column, lower[between], upper[between])
+        return placed
+    if unit := training.problem.round_unit[column]:
+        return roundest(lower, upper, unit)
     if learner.numbers is NumberRule.LOWER_VALUE:
         return lower + (0.5 if training.n_codes(column) else 0.0)
     if training.n_codes(column):  # a level that lies between goes with the nearer, or else the lower

@@ -74,3 +74,10 @@ def percent(share: float, decimals: int = 0) -> str:
 def _positional(text: str) -> str:
     number = Decimal(text)
     return format(number, "f") if -15 <= number.adjusted() < 18 else text
+
+
+def clock_text(seconds: float) -> str:
+    """`17:30`, with the seconds only if there are any."""
+    minutes, rest = divmod(Decimal(exact(abs(seconds))), 60)
+    text = f"{'-' * (seconds < 0)}{minutes // 60:02}:{minutes % 60:02}"
+    return f"{text}:{'0' * (rest < 10)}{rest}" if rest else text

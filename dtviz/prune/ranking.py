@@ -1,7 +1,7 @@
 """Sizing a tree for rates: how well subtrees of each size rank rows that they did not learn from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from dtviz.prune.decisions import EQUAL
 from dtviz.prune.rep import squared_errors, sums_by_node
 from dtviz.tree.tree import Tree
 
-MOST_LEAVES = 20  # that can be read at a glance
+MOST_LEAVES = 12  # that can be read at a glance
 MOST_SCORED = 40  # leaves; the curve goes on past the limit, to show what it gives up
 FEWEST_IN_CLASS = 10  # rows; a rarer class would add only noise to the mean AUC
 # A split by chance leaves the AUC as it was, but lowers R²; for classes, that is the R² of their indicators.
@@ -60,34 +60,37 @@ class Ranking:
     min_samples_leaf: int
     r2: np.ndarray
     auc: np.ndarray | None  # None for regression
-    chance: float  # the score that chance alone could reach
+    is_believed: np.ndarray  # chance alone would hardly score as well
 
     @classmethod
     def of(cls, min_samples_leaf: int, folds: Sequence[RankScores], table_rows: float) -> "Ranking":
         if not folds:
-            return cls(min_samples_leaf, np.zeros(MOST_SCORED), None, np.inf)
+            return cls(min_samples_leaf, np.zeros(MOST_SCORED), None, np.zeros(MOST_SCORED, bool))
         scores = sum(folds[1:], folds[0])
         count = min(scores.rows.sum(), table_rows)  # repeats score the same rows again
         if scores.auc is None:
-            return cls(min_samples_leaf, scores.r2, None, LEAST_ROWS_EXPLAINED / count)
+            return cls(min_samples_leaf, scores.r2, None, scores.r2 > LEAST_ROWS_EXPLAINED / count)
         rows = scores.rows[scores.classes] * count / scores.rows.sum()
         variances = (count + 1) / (12 * rows * (count - rows))  # Mann and Whitney's, where there is no link
         spread = np.sqrt(variances.mean() / max(len(rows) - 1, 1))
-        return cls(min_samples_leaf, scores.r2, scores.auc, 0.5 + LEAST_STANDARD_ERRORS * spread)
+        return cls(min_samples_leaf, scores.r2, scores.auc, scores.auc > 0.5 + LEAST_STANDARD_ERRORS * spread)
 
     def score(self, leaves: np.ndarray | int) -> np.ndarray:
         """AUC or R²; NaN for a tree larger than any that was scored."""
         scores = np.append(self.r2 if self.auc is None else self.auc, np.nan)
         return scores[np.minimum(leaves, len(scores)) - 1]
 
-    def merit(self, leaves: np.ndarray) -> np.ndarray:
+    def merit(self, leaves: np.ndarray, most: int = MOST_LEAVES) -> np.ndarray:
         """What picks among sizes. One that is too large, or no better than chance, has none."""
         known = np.minimum(leaves, MOST_SCORED)
         r2 = self.r2[known - 1]
         merit = r2 - PRICE_IN_R2 * known
         if self.auc is not None:
             merit = self.auc[known - 1] + R2_BESIDE_AUC * r2 - PRICE_IN_AUC * known
-        return np.where((leaves <= MOST_LEAVES) & (self.score(known) > self.chance), merit, -np.inf)
+        return np.where((leaves <= most) & self.is_believed[known - 1], merit, -np.inf)
+
+    def believed_only_with(self, other: "Ranking") -> "Ranking":
+        return replace(self, is_believed=self.is_believed & other.is_believed)
 
     @property
     def best_merit(self) -> float:
@@ -95,17 +98,35 @@ class Ranking:
 
     def best_step(self, sequence: CcpSequence) -> int:
         """The smallest tree on a tie, and so the last step if nothing was found."""
-        return len(sequence.leaves) - 1 - int(self.merit(sequence.leaves)[::-1].argmax())
+        return (
+            len(sequence.leaves)
+            - 1
+            - int(self.merit(sequence.leaves, _within(sequence, MOST_LEAVES))[::-1].argmax())
+        )
+
+
+def _within(sequence: CcpSequence, leaves: int) -> int:
+    """A first question with more branches than that still counts as within the usual limit."""
+    return max(leaves, len(sequence.tree.children(0))) if leaves >= MOST_LEAVES else leaves
 
 
 def scores_by_size(sequence: CcpSequence, unseen: Dataset) -> RankScores:
     """Score the largest step of a sequence within 1, 2, … MOST_SCORED leaves."""
-    steps = np.searchsorted(-sequence.leaves, -np.arange(1, MOST_SCORED + 1))
-    return rank_scores(sequence, unseen, sequence.alphas[np.minimum(steps, len(sequence.alphas) - 1)])
+    steps = np.searchsorted(
+        -sequence.leaves, [-_within(sequence, most) for most in range(1, MOST_SCORED + 1)]
+    )
+    return rank_scores(
+        sequence,
+        unseen,
+        sequence.alphas[np.minimum(steps, len(sequence.alphas) - 1)],
+        unseen.times is not None,
+    )
 
 
-def rank_scores(sequence: CcpSequence, rows: Dataset, alphas: np.ndarray) -> RankScores:
-    """Score the tree at each alpha on rows in its codes."""
+def rank_scores(
+    sequence: CcpSequence, rows: Dataset, alphas: np.ndarray, level_apart: bool = False
+) -> RankScores:
+    """Score the tree at each alpha on rows in its codes. `level_apart` forgives a shift that all share."""
     tree, (distinct, places) = sequence.tree, np.unique(alphas, return_inverse=True)
     ending = sums_by_node(tree, rows)
     passing = tree.total_below(ending)
@@ -114,18 +135,20 @@ def rank_scores(sequence: CcpSequence, rows: Dataset, alphas: np.ndarray) -> Ran
         is_leaf = sequence.node_alpha <= max(alpha, alpha * (1 + EQUAL))
         sums = np.where(is_leaf[:, None], passing, ending)
         nodes = np.flatnonzero(np.append(True, ~is_leaf[tree.nodes["parent"][1:]]) & sums.any(axis=1))
-        found.append(_scores(tree, nodes, sums[nodes]))
+        found.append(_scores(tree, nodes, sums[nodes], level_apart))
     errors, wins = (np.array(part)[places] for part in zip(*found, strict=True))
     weights = passing[0, :1] if tree.schema.regression else passing[0]
     counts = weights * (rows.effective_rows / (rows.each_weight.sum() or 1.0))
-    root_error = _scores(tree, np.zeros(1, int), passing[:1])[0]
+    root_error = _scores(tree, np.zeros(1, int), passing[:1], level_apart)[0]
     return RankScores(errors, wins, weights * (weights.sum() - weights), counts, root_error)
 
 
-def _scores(tree: Tree, nodes: np.ndarray, sums: np.ndarray) -> tuple[float, np.ndarray]:
+def _scores(tree: Tree, nodes: np.ndarray, sums: np.ndarray, level_apart: bool) -> tuple[float, np.ndarray]:
     """The squared error and the wins of rows that end at these nodes. A tie is half a win."""
     if tree.schema.regression:
-        return float(squared_errors(tree, nodes, sums).sum()), np.zeros(1)
+        shift = (sums[:, 1] - sums[:, 0] * (tree.answers[nodes, 0] - tree.answers[0, 0])).sum()
+        shared = level_apart * shift**2 / (sums[:, 0].sum() or 1.0)
+        return float(squared_errors(tree, nodes, sums).sum() - shared), np.zeros(1)
     weights = tree.answers[nodes] / np.where(tree.class_weight > 0, tree.class_weight, 1)
     rates, rows = weights / weights.sum(axis=1, keepdims=True), sums.sum(axis=1, keepdims=True)
     order = np.argsort(rates, axis=0)

@@ -95,13 +95,15 @@ def check_split(split: Split, schema: Schema) -> None:
     require(column.continuous if isinstance(split, Cut) else column.n_codes, "kind")
     if isinstance(split, Cut):
         ends = [-np.inf, *split.thresholds, np.inf]
-        require(split.thresholds and all(low < high for low, high in pairwise(ends)), "thresholds")
+        require(branch_count(split, 0) > 1 and all(low < high for low, high in pairwise(ends)), "thresholds")
     elif isinstance(split, Groups):
         codes = [code for group in split.groups for code in group]
         distinct = {code for code in codes if 0 <= code < column.n_codes}
-        require(
-            0 < len(codes) == len(distinct) and 2 <= len(split.groups) <= max(column.n_codes, 2), "groups"
-        )
+        most = max(column.n_codes + (split.blanks is not None), 2)
+        require(0 < len(codes) == len(distinct) and 2 <= len(split.groups) <= most, "groups")
+    if split.blanks is not None:
+        last = len(split.thresholds) + 1 if isinstance(split, Cut) else branch_count(split, 0) - 1
+        require(0 <= split.blanks <= last, "blanks")
 
 
 def _write_tests(node: Node, schema: Schema, writer: SplitWriter) -> None:
@@ -111,10 +113,13 @@ def _write_tests(node: Node, schema: Schema, writer: SplitWriter) -> None:
     branches = list(range(len(node.children)))
     check_split(node.split, schema)
     require(branch_count(node.split, schema.columns[node.split.column].n_codes) == len(branches), "children")
+    require(node.split.blanks in (None, node.blanks), "blanks")
     writer.add(node.split)
     for surrogate in node.surrogates or ():
         check_split(surrogate.split, schema)
-        require(branch_count(surrogate.split, 0) == len(branches), "surrogates")
+        require(
+            branch_count(surrogate.split, 0) == len(branches) and surrogate.split.blanks is None, "surrogates"
+        )
         require(sorted(surrogate.to) == branches, "surrogates")
         writer.add(surrogate.split, surrogate.to, surrogate.agreement)
 

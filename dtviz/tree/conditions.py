@@ -38,6 +38,7 @@ class Range:
     column: int
     low: Bound | None
     high: Bound | None
+    blank: bool = False  # the question names the blanks too
 
     def holds(self, value: float) -> bool:
         low = -np.inf if self.low is None else self.low.limit
@@ -46,8 +47,11 @@ class Range:
 
 @dataclass(frozen=True, slots=True)
 class OneOf:
+    """Without codes it is for blanks alone, in a column of any kind."""
+
     column: int
     codes: tuple[int, ...]
+    blank: bool = False
 
     def holds(self, value: float) -> bool:
         return value in self.codes
@@ -95,10 +99,13 @@ def route(tree: Tree, node: int) -> Route:
 
 
 def branch_condition(split: Split, branch: int) -> Condition:
+    blank = branch == split.blanks
     if not isinstance(split, Cut):
-        return OneOf(split.column, split.groups[branch] if isinstance(split, Groups) else (branch,))
+        return OneOf(split.column, split.groups[branch] if isinstance(split, Groups) else (branch,), blank)
+    if branch > len(split.thresholds):
+        return OneOf(split.column, (), blank)
     ends = [None, *(Bound(threshold, split.comparison) for threshold in split.thresholds), None]
-    return Range(split.column, ends[branch], ends[branch + 1])
+    return Range(split.column, ends[branch], ends[branch + 1], blank)
 
 
 def range_ends(column: Column, code: int, last: int | None = None) -> tuple[Bound | None, Bound | None]:
@@ -123,7 +130,7 @@ def last_condition(tree: Tree, node: int) -> Condition:
 def bounds_on(tree: Tree, column: int) -> list[Bound]:
     """Every place where the tree cuts a column, in ascending order."""
     splits = tree.asked_splits
-    cuts = splits[(splits["column"] == column) & (splits["kind"] == CUT)]
+    cuts = splits[(splits["column"] == column) & (splits["kind"] == CUT) & (splits["limit"] < np.inf)]
     cuts = cuts[np.unique(cuts["limit"], return_index=True)[1]]
     return [Bound(at, Comparison(how)) for at, how in cuts[["threshold", "comparison"]].tolist()]
 
@@ -137,7 +144,9 @@ def narrowed(conditions: dict[int, Condition], new: Condition) -> dict[int, Cond
         new = replace(new, low=low, high=high)
     elif isinstance(old, OneOf) and isinstance(new, OneOf):
         new = replace(new, codes=tuple(sorted(set(old.codes) & set(new.codes))))
-    return conditions | {new.column: new}
+    elif isinstance(old, OneOf):
+        new = replace(old, blank=new.blank)
+    return conditions | {new.column: replace(new, blank=False) if old and not old.blank else new}
 
 
 def conditions_at(tree: Tree, node: int) -> list[Condition]:

@@ -18,10 +18,7 @@ NODE = np.dtype(
         ("origin", "i4"),  # this node's index in the tree as it was grown
         ("blanks", "i4"),  # where a new row goes that no split places: a branch, or a code below
         ("training_blanks", "i4"),  # the same for the rows that the tree grew on
-        (
-            "held_back",
-            "i4",
-        ),  # 1 + a column of categories that lost here only by the allowance for chance; or 0
+        ("held_back", "i4"),  # 1 + a column of categories that lost only by the allowance for chance; or 0
         ("asks_surrogates", "?"),  # even if none was found
         ("stop", "i1"),  # a Stop
         ("by_hand", "?"),
@@ -33,6 +30,7 @@ STAYS = -1  # the node itself answers
 BY_SHARE = -2  # the row goes down every branch, in proportion to its weight
 
 # A cut into more than two ranges is a run of CUT splits, each of which leaves higher values to the next.
+# One that only parts the blanks from the rest has an infinite threshold.
 SPLIT = np.dtype(
     [
         ("limit", "f8"),  # CUT: the largest value that is below, however the comparison is written
@@ -46,6 +44,7 @@ SPLIT = np.dtype(
         ("first_member", "i4"),  # GROUPS: its lines of (code, branch) in `members`, by ascending code
         ("n_members", "i4"),
         ("n_absent", "i4"),  # more lines follow those: the members that no training row at the node had
+        ("blanks", "i4"),  # 1 + the branch that a blank takes as its own answer; 0 if it gives none
         ("kind", "i1"),
         ("comparison", "i1"),  # CUT: a Comparison
     ],

@@ -45,9 +45,11 @@ def _values(schema: Schema, condition: Condition) -> list[str]:
     column = schema.columns[condition.column]
     if isinstance(condition, Range):
         ends = ((condition.low, 1), (condition.high, 0))
-        return [f"{end.signs[side]} {exact(end.threshold)}" for end, side in ends if end]
+        return [f"{end.signs[side]} {exact(end.threshold)}" for end, side in ends if end] + [
+            ""
+        ] * condition.blank
     codes = [code for code in condition.codes if code < column.n_codes - column.blank_branch]
-    blank = [""] * (len(codes) < len(condition.codes))
+    blank = [""] * (condition.blank or len(codes) < len(condition.codes))
     if column.edges is None:
         return [*(column.labels[code] for code in codes), *blank]
     return [

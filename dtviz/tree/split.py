@@ -17,6 +17,7 @@ class Cut:
     column: int  # position in Schema.columns
     thresholds: tuple[float, ...]
     comparison: Comparison = Comparison.AT_MOST
+    blanks: int | None = None  # their branch, if a blank is an answer; it may be one after the last range
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,7 @@ class Groups:
     groups: tuple[tuple[int, ...], ...]
     # CHAID: the levels that were put in a group only for lying next to it, as no row had them.
     absent: tuple[int, ...] = field(default=(), compare=False)
+    blanks: int | None = None  # their branch, if a blank is an answer; its group may then be empty
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,7 @@ class Branches:
     """A branch for every code of the column."""
 
     column: int
+    blanks: None = None
 
 
 Split = Cut | Groups | Branches
@@ -57,7 +60,7 @@ def limit_of(threshold: np.ndarray | float, comparison: Comparison) -> np.ndarra
 
 def branch_count(split: Split, n_codes: int) -> int:
     if isinstance(split, Cut):
-        return len(split.thresholds) + 1
+        return max(len(split.thresholds), split.blanks or 0) + 1
     return len(split.groups) if isinstance(split, Groups) else n_codes
 
 
@@ -74,12 +77,14 @@ class SplitWriter:
     def add(self, split: Split, to: Sequence[int] | None = None, agreement: float = 0.0) -> "SplitWriter":
         record: dict[str, float] = {"column": split.column, "agreement": agreement}
         to = to or range(branch_count(split, 0))
+        if split.blanks is not None:
+            record["blanks"] = 1 + split.blanks
         if isinstance(split, Cut):
-            for position, threshold in enumerate(split.thresholds):
+            for position, threshold in enumerate(split.thresholds or (np.inf,)):
                 cut = {"kind": CUT, "threshold": threshold, "comparison": split.comparison}
                 limit = float(limit_of(threshold, split.comparison))
                 self._records.append(record | cut | {"limit": limit, "below": to[position], "above": -1})
-            self._records[-1]["above"] = to[-1]
+            self._records[-1]["above"] = to[len(split.thresholds)]
         elif isinstance(split, Groups):
             members = sorted((code, to[side]) for side, group in enumerate(split.groups) for code in group)
             span = {"first_member": len(self._members), "n_members": len(members)}
@@ -105,6 +110,7 @@ def read_splits(
     to: list[int] = []
     for record in records:
         column, agreement = int(record["column"]), float(record["agreement"])
+        blanks = int(record["blanks"]) - 1 if record["blanks"] else None
         if record["kind"] == BRANCHES:
             yield Branches(column), (), agreement
         elif record["kind"] == GROUPS:
@@ -112,12 +118,12 @@ def read_splits(
             codes, sides = members[record["first_member"] : end].T
             groups = tuple(tuple(codes[sides == side].tolist()) for side in range(branches))
             absent = tuple(members[end : end + record["n_absent"], 0].tolist())
-            yield Groups(column, groups, absent), tuple(range(branches)), agreement
+            yield Groups(column, groups, absent, blanks), tuple(range(branches)), agreement
         else:
-            thresholds.append(float(record["threshold"]))
+            thresholds += [float(record["threshold"])] * bool(record["threshold"] < np.inf)
             to.append(int(record["below"]))
             if record["above"] >= 0:
-                cut = Cut(column, tuple(thresholds), Comparison(record["comparison"]))
+                cut = Cut(column, tuple(thresholds), Comparison(record["comparison"]), blanks)
                 yield cut, (*to, int(record["above"])), agreement
                 thresholds, to = [], []
 

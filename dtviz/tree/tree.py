@@ -8,6 +8,7 @@ from secrets import token_hex
 
 import numpy as np
 
+from dtviz.data.outcomes import real_classes, usual_outcome
 from dtviz.data.schema import Schema
 from dtviz.errors import DtvizError
 from dtviz.tree.kernels.measures import impurities, likeliest_of_each
@@ -41,6 +42,9 @@ class Tree:
         np.ndarray
     )  # by class, as the user gave it, and not part of `statistics`; (1,) for regression
     row_counts: np.ndarray | None = None  # see `counts`; None if every row weighs 1
+    whole_rows: np.ndarray | None = (
+        None  # see `leaf_sums`, side by side; only in a tree saved without its rows
+    )
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -181,14 +185,27 @@ class Tree:
         return weight * (self.rows[0] / weight[0])
 
     @property
-    def rarest_class(self) -> int:
-        """Among those that the training rows have; the first on a tie."""
-        return int(np.where(self.statistics[0] > 0, self.statistics[0], np.inf).argmin())
+    def leaf_sums(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each leaf's effective rows, counts and statistics when every row is whole and in one leaf.
 
-    def outcome_index(self, chosen: str | None) -> int | None:
-        """The class whose rate every node shows: the chosen one, or the rarer of two."""
+        Where that was not saved, the tree's own stand in. They do not say how uneven any weights were.
+        """
+        if self.whole_rows is None:
+            return self.rows * (1.0 if self.schema.weight is None else np.nan), self.counts, self.statistics
+        effective, counts, statistics = np.split(self.whole_rows, [1, 1 + self.counts.shape[1]], axis=1)
+        return effective[:, 0], counts, statistics
+
+    def outcome_index(self, chosen: str | None, *, always: bool = False) -> int | None:
+        """The class whose rate matters: the chosen one, or the usual one if there are two, or `always`."""
         labels = self.schema.class_labels
-        return labels.index(chosen) if chosen in labels else self.rarest_class if len(labels) == 2 else None
+        if chosen in labels:
+            return labels.index(chosen)
+        real = real_classes(labels, self.counts[0]) if labels else []
+        return (
+            usual_outcome(labels, self.statistics[0], real)
+            if real and (always or len(labels) == 2 or len(real) == 2)
+            else None
+        )
 
     def class_shares(self, node: int) -> np.ndarray:
         """How a node's rows divide among the classes, by their own weights. Class weights play no part."""
@@ -301,6 +318,7 @@ class Tree:
             nodes=first_records(ordered, len(source)),
             statistics=self.statistics.take(source, 0),
             row_counts=None if self.row_counts is None else self.row_counts.take(source, 0),
+            whole_rows=None,
         )
 
 

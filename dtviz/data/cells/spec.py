@@ -9,7 +9,7 @@ from math import isfinite, isnan
 from typing import Any
 
 from dtviz.data.cells.dates import known_date, read_date
-from dtviz.data.cells.numbers import read_number
+from dtviz.data.cells.numbers import read_measure
 from dtviz.data.cells.text import MISSING_TEXT, MISSING_VALUE, PADDING, by_key, clean, key_of, unquoted
 
 
@@ -24,7 +24,7 @@ class ColumnSpec:
     day_first: bool | None = None
     unit: str | None = None
     padding: tuple[str, ...] = ()  # what stood around cells, besides plain spaces
-    spellings: tuple[str, ...] = ()  # of categories, where the file had untidy ones or several
+    spellings: tuple[str, ...] = ()  # untidy categories, or numbers such as 50+, that the file had
     blanks: tuple[str, ...] = ()  # the file's own marks, and the codes that were declared blank
     words_are_blank: bool = False  # among numbers
     values: tuple[str, ...] = ()  # the categories that are known
@@ -44,10 +44,9 @@ class ColumnSpec:
             return self._one_of(*read_date(text), self.day_first, text) / 1e6
         if not isinstance(cell, str):
             return cell.total_seconds() if isinstance(cell, timedelta) else float(cell)
-        if self.unit:
-            plural = re.fullmatch(r"([^\W\d]{2,}?)s?", self.unit)
-            text = re.sub(f" ?{plural[1]}s?$" if plural else f" ?{re.escape(self.unit)}$", "", text)
-        return self._one_of(*read_number(text), self.decimal == "." if self.decimal else None, text)
+        return self._one_of(
+            *read_measure(text, self.unit), self.decimal == "." if self.decimal else None, text
+        )
 
     def mapped(self, value: Any) -> Any:
         text = as_text(value)

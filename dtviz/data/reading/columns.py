@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtviz.data.cells.dates import known_date
-from dtviz.data.cells.numbers import read_number
+from dtviz.data.cells.numbers import CLOCK, read_clock, read_measure, read_number
 from dtviz.data.cells.text import MISSING_TEXT, MISSING_VALUE
 from dtviz.data.parsers.spelling import LARGEST_EXACT
 from dtviz.data.reading import dates, numbers, units
@@ -38,6 +38,7 @@ class ExaminedColumn:
     unit: str | None = None  # what was taken off the spellings
     declared: bool = False  # the format says that it is text, so a ? is a category like any other
     order: tuple[str, ...] | None = None  # of the categories, if the format declares one
+    converted: np.ndarray | None = None  # marks bounds such as 50+, and amounts in another unit
     written: pa.Array | None = None  # the spellings before they were cleaned
 
     @property
@@ -114,14 +115,14 @@ def _examine_spellings(spellings: pa.Array, codes: np.ndarray, kind: str | None)
     drawn = present if len(present) <= SAMPLE_SIZE else np.random.default_rng(0).choice(present, SAMPLE_SIZE)
     sample = spellings.take(drawn)
     if kind == "number":
-        return _as_numbers(spellings, codes, missing, _unit_of(sample))
+        return _with_bounds(_as_numbers(spellings, codes, missing, _unit_of(sample)))
     for candidate, read in (("number", numbers.read_numbers), ("date", dates.read_dates)):
         if np.isnan(read(sample)).all(axis=0).sum() >= 0.7 * len(sample):
             continue
         column = ExaminedColumn(candidate, spellings, codes, *read(spellings), missing)
         if (judged := _judged(column)) is not None:
             return judged
-    if (~missing).sum() > FEW_CODES and (unit := _unit_of(sample)):
+    if (unit := _unit_of(sample)) and (unit == CLOCK or (~missing).sum() > FEW_CODES):
         measured = _judged(_as_numbers(spellings, codes, missing, unit))
         if measured is not None and measured.kind == "number":
             return measured
@@ -138,6 +139,8 @@ def declared_text(cells: pa.Array, order: tuple[str, ...] | None) -> ExaminedCol
 
 def _unit_of(sample: pa.Array) -> str | None:
     """A currency or 万 is part of the number, and no unit."""
+    if np.isfinite([read_clock(cell) for cell in sample.to_pylist()]).sum() > units.USUAL_SHARE * len(sample):
+        return CLOCK
     unit = units.shared_unit(sample)
     return unit if unit and np.isnan(read_number(f"1 {unit}")).all() else None
 
@@ -145,8 +148,21 @@ def _unit_of(sample: pa.Array) -> str | None:
 def _as_numbers(
     spellings: pa.Array, codes: np.ndarray, missing: np.ndarray, unit: str | None
 ) -> ExaminedColumn:
+    if unit == CLOCK:
+        seconds = np.array([read_clock(cell) for cell in spellings.to_pylist()])
+        return ExaminedColumn("number", spellings, codes, seconds, seconds.copy(), missing, unit=unit)
     bare = units.without_unit(spellings, unit) if unit else spellings
     return ExaminedColumn("number", bare, codes, *numbers.read_numbers(bare), missing, unit=unit)
+
+
+def _with_bounds(column: ExaminedColumn) -> ExaminedColumn:
+    """Only among plain numbers: "<=50" and ">50" alone are two categories."""
+    strays = column.strays
+    with_digits = pc.match_substring_regex(column.spellings, r"\p{Nd}").to_numpy(zero_copy_only=False)
+    for index in np.flatnonzero(strays & with_digits):
+        column.usual[index], column.other[index] = read_measure(column.spellings[index].as_py(), column.unit)
+    column.converted = strays & ~column.strays
+    return column
 
 
 def _machine_numbers(cells: pa.Array) -> ExaminedColumn | None:
@@ -186,6 +202,8 @@ def _judged(column: ExaminedColumn) -> ExaminedColumn | None:
     assert column.codes is not None
     counts = np.bincount(column.codes, minlength=len(column.spellings))
     read = np.isfinite(column.usual) | np.isfinite(column.other)
+    if column.kind == "number" and read.sum() > FEW_CODES:
+        read = ~_with_bounds(column).strays & ~column.missing
     values, words = counts[read].sum(), counts[column.strays & ~np.isinf(column.usual)].sum()
     if values <= words:
         return None
@@ -206,7 +224,7 @@ def _judged(column: ExaminedColumn) -> ExaminedColumn | None:
             column.doubt = f"mixed_{column.kind}"
     if column.doubt:
         column.kind = "category"
-    return column
+    return _with_bounds(column) if column.kind == "number" and column.converted is None else column
 
 
 def _has_uneven_padding(cells: pa.Array) -> bool:

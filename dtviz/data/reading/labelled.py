@@ -42,7 +42,7 @@ def read_labelled(content: bytes, options: ReadOptions) -> tuple[Grid, ReadOptio
     if not variables or not len(variables[0].values):
         raise DtvizError("no_data_rows")
     names = _distinct({one.name: tidy_name(one.label) or one.name for one in variables})
-    columns, declared = zip(*(_column(one, program == "Stata") for one in variables), strict=True)
+    columns, declared = zip(*(_column(one) for one in variables), strict=True)
     rows = np.arange(1, len(columns[0]) + 1)
     grid = Grid(list(columns), rows, names=list(names.values()), declared=dict(enumerate(declared)))
 
@@ -84,11 +84,13 @@ def _distinct(labels: dict[Any, str]) -> dict[Any, str]:
     }
 
 
-def _column(one: Variable, labels_are_ordered: bool) -> tuple[pa.Array, Declared]:
+def _column(one: Variable) -> tuple[pa.Array, Declared]:
     is_text = one.values.dtype == object
     values = one.values if is_text else _in_time(one.values, one.display_format)
     written = pa.array(values, from_pandas=True).cast(pa.string()).fill_null("")
     cells = pc.if_else(one.is_missing, "", written)
+    if one.is_weight:  # SPSS leaves out a case whose weight is missing or negative
+        cells = pc.if_else(one.is_missing | ~(values > 0), "0", cells)
     kind = "category" if is_text else "date" if values.dtype.kind == "M" else "number"
     labels = order = None
     if kind != "date" and (one.value_labels or one.measure in ("nominal", "ordinal")):
@@ -102,7 +104,7 @@ def _column(one: Variable, labels_are_ordered: bool) -> tuple[pa.Array, Declared
         few_unlabelled = not unlabelled or (one.measure != "scale" and 2 * unlabelled < len(spellings))
         if one.measure in ("nominal", "ordinal") or few_unlabelled:
             kind = "category"
-        if one.measure in ("ordinal", "scale") or labels_are_ordered:
+        if one.measure == "ordinal":
             order = tuple(levels.values())
     if labels is not None and kind == "category":
         written = pc.if_else(one.is_missing, written, labels)

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtviz.data.cells.numbers import CLOCK
 from dtviz.data.parsers.spelling import LARGEST_EXACT
 from dtviz.data.reading import dates, numbers
 from dtviz.data.reading.columns import ExaminedColumn
@@ -70,6 +71,15 @@ def notes_about(
     if column.kind == "date":
         if offsets := dates.offsets_in(read):
             yield Remark("time_zones", {"column": name, "zones": first_few(offsets)}, len(offsets) > 1)
+        return
+    if column.converted is not None and column.converted.any():
+        cells = column.spellings.filter(column.converted)[: SHOWN + 1].to_pylist()
+        values = np.where(np.isnan(column.usual), column.other, column.usual)[column.converted]
+        pairs = first_few([f"{cell} → {in_full(value)}" for cell, value in zip(cells, values, strict=False)])
+        count = len(column.positions(column.converted))
+        yield Remark("bounds", {"column": name, "count": count, "pairs": pairs}, True, as_kind("category"))
+    if column.unit == CLOCK:
+        yield Remark("times", {"column": name}, False, as_kind("category"))
         return
     if column.unit:
         told = name in dict(options.kinds)  # then nobody has looked at the unit, which may be another

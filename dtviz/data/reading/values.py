@@ -19,6 +19,7 @@ from dtviz.data.reading.grid import Grid, in_parallel
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.remarks import notes_about, question_about
 from dtviz.data.reading.report import Ambiguity, Reading, Remark, first_few
+from dtviz.data.roles import FEWEST_GROUPS, is_code_name
 
 MOST_SPELLINGS = 10_000  # kept of one column; beyond that it holds free text
 
@@ -37,7 +38,10 @@ def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadO
         kind = forced.get(names[index]) or by_variable.get(said.variable) or said.kind
         if kind == "category" and (said.labels or said.kind == kind):
             return declared_text(said.labels or cells, said.order)
-        return examine(cells, kind)
+        column = examine(cells, kind)
+        is_code = kind is None and column.kind == "number" and is_code_name(names[index])
+        is_label = is_code and len(pc.unique(cells)) < min(FEWEST_GROUPS, len(cells) / 2)  # as in region_id
+        return examine(cells, "category") if is_label else column
 
     stored_numbers = body.stored_numbers | {
         index for index, said in body.declared.items() if said.kind == "number" or said.labels
@@ -136,7 +140,10 @@ def _as_written(form: ColumnForm, column: ExaminedColumn) -> ColumnForm:
         return tuple(filter(None, cells.filter(marked).unique()[:MOST_SPELLINGS].to_pylist()))
 
     if column.kind != "category":
-        return replace(form, padding=padding, blanks=listed(column.missing | column.strays))
+        spellings = () if column.converted is None else listed(column.converted)
+        return replace(
+            form, padding=padding, spellings=spellings, blanks=listed(column.missing | column.strays)
+        )
     values = column.spellings.to_pylist() if len(cells) <= MOST_SPELLINGS else []
     doubtful = pa.array([*MISSING_TEXT, *set(values) - set(by_key(values).values())])
     untidy = pc.or_(pc.not_equal(cells, column.spellings), pc.is_in(column.spellings, doubtful))

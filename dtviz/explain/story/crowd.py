@@ -12,6 +12,7 @@ from dtviz.explain import words
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count
 from dtviz.project import Project
+from dtviz.tree.layout import MEAN, WEIGHT
 from dtviz.tree.routing import single_leaves
 from dtviz.tree.tree import Tree
 
@@ -37,8 +38,8 @@ class Crowd:
     def of(cls, project: Project) -> "Crowd":
         tree, dataset = project.tree, learnt_from(project)
         regression, ends = tree.schema.regression, np.empty(0, np.intp)
-        outcome = None if regression else tree.outcome_index(project.outcome)
-        rows = tree.rows * tree.is_leaf
+        outcome, (_, whole, statistics) = project.outcome_index, tree.leaf_sums
+        rows = whole.sum(axis=1) * tree.is_leaf
         if dataset is not None:
             ends, target = single_leaves(tree, dataset.values, training=True)[0], dataset.target
             weights, rows = dataset.unit_weights, np.bincount(ends, minlength=len(tree)).astype(float)
@@ -47,10 +48,16 @@ class Crowd:
             np.add.at(counts, (ends, colours.astype(np.intp)), weights)
             totals: np.ndarray = np.bincount(ends, weights * target, len(tree))
         elif regression:
-            means, sizes = tree.answers[:, 0], tree.sizes * tree.is_leaf
-            counts, totals = sizes[:, None] * np.eye(2)[(means > means[0]).astype(np.intp)], sizes * means
+            means, sizes = (
+                statistics[:, MEAN],
+                statistics[:, WEIGHT] * tree.is_leaf * (tree.rows[0] / tree.weight[0]),
+            )
+            counts, totals = (
+                sizes[:, None] * np.eye(2)[(means > tree.answers[0, 0]).astype(np.intp)],
+                sizes * means,
+            )
         else:
-            counts = tree.statistics * tree.is_leaf[:, None] * (tree.rows[0] / tree.statistics[0].sum())
+            counts = statistics * tree.is_leaf[:, None] * (tree.rows[0] / tree.statistics[0].sum())
         if not regression:
             totals = counts[:, outcome or 0]
         rows, counts, totals = map(tree.total_below, (rows, counts, totals))

@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from dtviz.data.dataset import Dataset
-from dtviz.evaluate.segments import Segments, Tally, segments
+from dtviz.evaluate.finding import Finding, finding
+from dtviz.evaluate.segments import Tally
 from dtviz.explain import words
+from dtviz.explain.finding import check_remark, check_text, verdict_text
 from dtviz.explain.story.crowd import Crowd, Nodes
 from dtviz.explain.story.plot import outside
 from dtviz.explain.story.slides import Fork, Pile, Slide
@@ -25,13 +27,21 @@ def ending(project: Project, crowd: Crowd, notes: list[str], t: Translator) -> l
     unseen = project.test_rows
     if crowd.kind == "commonest":
         groups = _typical_groups(crowd)
-        found, held = _sorted_well(crowd, t), _named_well(crowd, unseen, t) if unseen else None
+        found, held = _sorted_well(crowd, t), _named_well(project, crowd, unseen, t) if unseen else None
     else:
-        ranked = _largest_first(segments(project))
-        groups = [int(leaf) for leaf in ranked.leaves[:MOST_GROUPS] if _stands_out(crowd, leaf)]
-        found = _highest(crowd, groups, t)
-        held = _still_high(crowd, ranked, groups, t) if unseen else None
-    piles = [Pile.of(crowd, [leaf], _name(project, leaf, t), t, lit=True) for leaf in groups]
+        top = finding(project)
+        groups = [] if top.is_empty else top.segments.leaves[: top.count].tolist()
+        found, held = _highest(crowd, groups, t), _still_high(crowd, top, groups, t) if unseen else None
+    # A fully grown tree has many groups of one row at 100%, so the largest come first among equals.
+    named = (
+        sorted(groups, key=lambda leaf: (-crowd.value([leaf]), -crowd.rows[leaf]))
+        if crowd.kind != "commonest"
+        else groups
+    )
+    named = named[: MOST_GROUPS - (len(named) > MOST_GROUPS)]
+    piles = [Pile.of(crowd, [leaf], _name(project, leaf, t), t, lit=True) for leaf in named]
+    if more := [leaf for leaf in groups if leaf not in named]:
+        piles.append(Pile.of(crowd, more, t("story.more_groups", count=len(more)), t, lit=True))
     if others := outside(crowd, groups) if groups else [0]:
         piles.append(Pile.of(crowd, others, t("story.other_rows") if groups else "", t, lit=not groups))
     checked: list[Fork | Pile] = list(_with_unseen(crowd, piles, unseen, t) if unseen else piles)
@@ -39,31 +49,17 @@ def ending(project: Project, crowd: Crowd, notes: list[str], t: Translator) -> l
     sentence, detail = held or (t("story.unchecked.sentence"), t(f"story.unchecked.{reason}"))
     return [
         Slide(t("story.place.found"), *found, list(piles), notes),
-        Slide(t("story.place.held"), sentence, detail, checked, _weighting(crowd, unseen, t)),
+        Slide(t("story.place.held"), sentence, detail, checked, _how_checked(project, crowd, t)),
     ]
 
 
-def _weighting(crowd: Crowd, unseen: Dataset | None, t: Translator) -> list[str]:
-    if unseen is None:
-        return []
-    if unseen.weights is None:
-        return weighting_notes(crowd.tree, t, unseen)
-    return [t("weights.worth", rows=round(unseen.effective_rows))]
-
-
-def _stands_out(crowd: Crowd, leaf: int) -> bool:
-    """Above everyone, by enough to show in the figures."""
-    if not crowd.sizes[leaf]:
-        return False
-    own, overall = crowd.value([leaf]), crowd.value([0])
-    return own > overall and crowd.value_text(own) != crowd.value_text(overall)
-
-
-def _largest_first(found: Segments) -> Segments:
-    """Among equal rates: a fully grown tree has many groups of one row at 100%."""
-    order = np.lexsort((-found.training.rows, -found.training.value))
-    unseen = found.unseen and found.unseen.taken(order)
-    return replace(found, leaves=found.leaves[order], training=found.training.taken(order), unseen=unseen)
+def _how_checked(project: Project, crowd: Crowd, t: Translator) -> list[str]:
+    check, unseen = finding(project).check, project.test_rows
+    how = check_text(check, t)
+    notes = list(filter(None, [how and t("finding.sentence", text=how), check_remark(check, t)]))
+    if unseen is None or unseen.weights is None:
+        return notes + (weighting_notes(crowd.tree, t, unseen) if unseen else [])
+    return [*notes, t("weights.worth", rows=round(unseen.effective_rows))]
 
 
 def _name(project: Project, leaf: int, t: Translator) -> str:
@@ -87,45 +83,23 @@ def _highest(crowd: Crowd, groups: list[int], t: Translator) -> tuple[str, str]:
     return t("story.found.rate", **facts), t("story.found.holding", **facts)
 
 
-def _still_high(crowd: Crowd, ranked: Segments, groups: list[int], t: Translator) -> tuple[str, str]:
-    unseen = ranked.unseen
-    assert unseen is not None
+def _still_high(crowd: Crowd, top: Finding, groups: list[int], t: Translator) -> tuple[str, str]:
+    sides = top.sides
+    assert sides is not None
     facts = crowd.facts(groups or [0], t) | {
         "count": str(len(groups)),
-        "unseen": row_count(unseen.rows.sum()),
-        "overall": crowd.value_text(unseen.overall),
+        "unseen": row_count(sides.rows.sum()),
+        "reached": row_count(sides.rows[0]),
+        "overall": crowd.value_text(sides.overall),
     }
     if not groups:
         return t(f"story.held.alike_{crowd.kind}", **facts), ""
-    together = _pooled(unseen, np.isin(ranked.leaves, groups))
-    facts |= {"reached": row_count(together.rows[0])}
-    if together.too_few[0]:
+    if top.verdict == "too_few" or not sides.rows[0]:
         return t("story.held.too_few"), t("story.held.reached", **facts)
-    verdict = _verdict(together, crowd.value(groups), unseen.overall)
-    now = crowd.value_text(together.value[0])
-    return (
-        t(f"story.held.{crowd.kind}", verdict=t(f"story.verdict.{verdict}"), now=now, **facts),
-        t("story.held.before", **facts),
+    now = crowd.value_text(sides.value[0])
+    return t(f"story.held.{crowd.kind}", verdict=verdict_text(top, t), now=now, **facts), t(
+        "story.held.before", **facts
     )
-
-
-def _pooled(rows: Tally, which: np.ndarray) -> Tally:
-    """Some segments as one."""
-    own = rows.taken(np.flatnonzero(which & (rows.weight > 0)))
-    count, weight, total = (line.sum(keepdims=True) for line in (rows.rows[which], own.weight, own.total))
-    effective = weight**2 / ((own.weight**2 / own.effective_rows).sum() or 1.0)
-    squares = None
-    if own.squared_error is not None:
-        squares = (own.squared_error + own.weight * (own.value - own.overall) ** 2).sum(keepdims=True)
-    return Tally(count, None, weight, total, effective, squares)
-
-
-def _verdict(unseen: Tally, in_training: float, to_beat: float) -> str:
-    """Judged by the 95% interval, so that luck is not called a finding."""
-    low, high = (end[0] for end in unseen.interval)
-    if low > to_beat:
-        return "weaker" if high < in_training else "held"
-    return "unsure" if high >= in_training or unseen.value[0] > to_beat else "failed"
 
 
 def _typical_groups(crowd: Crowd) -> list[int]:
@@ -148,21 +122,19 @@ def _sorted_well(crowd: Crowd, t: Translator) -> tuple[str, str]:
     return t("story.found.commonest", count=f"{count:,}", purity=purity, **facts), t("story.found.typical")
 
 
-def _named_well(crowd: Crowd, unseen: Dataset, t: Translator) -> tuple[str, str]:
+def _named_well(project: Project, crowd: Crowd, unseen: Dataset, t: Translator) -> tuple[str, str]:
     rows = np.array([len(unseen.target)])
     right = rows * unseen.mean(decide(crowd.tree, unseen.values) == unseen.target)
     guessed = unseen.mean(unseen.target == crowd.commonest([0]))
     named = Tally(rows, None, rows, right, np.array([unseen.effective_rows]))
-    verdict = _verdict(named, _purity(crowd), guessed)
+    (low,), (high,) = named.interval
+    verdict = "like_guessing" if low <= guessed else "weaker" if high < _purity(crowd) else "held"
     facts = crowd.facts([0], t) | {"unseen": row_count(rows[0]), "now": words.rate_text(right[0] / rows[0])}
     if len(crowd.tree) == 1:
         return t("story.held.alike_rate", overall=words.rate_text(guessed), **facts), ""
-    if named.too_few[0]:
-        verdict = "too_few"
-    elif verdict == "unsure":
-        verdict = "like_guessing"
+    verdict = "edited" if project.hand_edits else "too_few" if named.too_few[0] else verdict
     return (
-        t("story.held.commonest", verdict=t(f"story.verdict.{verdict}"), **facts),
+        t("story.held.commonest", verdict=t(f"finding.verdict.{verdict}"), **facts),
         t("story.held.guessing", guessed=words.rate_text(guessed), **facts),
     )
 

@@ -47,7 +47,12 @@ def _standing(crowd: Crowd, node: int, search: NodeSearch | None) -> str:
         return "plain"
     if any(other.reason == Reason.TIE for other in others):
         return "tied"
-    return "plain" if any(other.score > made.score for other in others) else "best"
+    looks_better = (
+        other.score > made.score
+        or (other.reason == Reason.BY_CHANCE and other.score + other.penalty > made.score + made.penalty)
+        for other in others
+    )
+    return "plain" if any(looks_better) else "best"
 
 
 def _was_raised(crowd: Crowd, node: int, search: NodeSearch) -> bool:

@@ -150,7 +150,7 @@ def merge_categories(
 ) -> None:
     """Group one column, and fill in its result. `scratch.marks` then has each line's group."""
     result, groups = tester.results[column], tester.groups
-    lines = tabulate(entries, scale, problem, scratch, tester.cells)
+    lines = tabulate(entries, scale, problem, scratch, tester.cells, 0)
     kind = Scale.NOMINAL
     if tester.in_order[column]:
         kind = (

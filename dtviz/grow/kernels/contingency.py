@@ -12,8 +12,13 @@ from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
 
 
 @inner_kernel
-def tabulate(entries: Array, scale: float, problem: Problem, scratch: Scratch, cells: Array) -> int:
-    """Fill a line for each category present, in code order, its weights times `scale`. Return how many."""
+def tabulate(
+    entries: Array, scale: float, problem: Problem, scratch: Scratch, cells: Array, as_one: int
+) -> int:
+    """Fill a line for each category present, in code order, its weights times `scale`. Return how many.
+
+    The first `as_one` entries share a line, whatever their values.
+    """
     count = start = 0
     while start < len(entries):
         code, end, line = rank_of(entries[start]), start, cells[count]
@@ -21,7 +26,7 @@ def tabulate(entries: Array, scale: float, problem: Problem, scratch: Scratch, c
             line[field] = 0.0
         # Measured from a row's own target, so that equal targets have no spread at all.
         origin, weight, offsets, squares = problem.target[row_of(entries[start])], 0.0, 0.0, 0.0
-        while end < len(entries) and rank_of(entries[end]) == code:
+        while end < as_one or (end < len(entries) and rank_of(entries[end]) == code):
             own = weight_of(entries[end], problem.weight) * scale
             if problem.regression:
                 offset = problem.target[row_of(entries[end])] - origin

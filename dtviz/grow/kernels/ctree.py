@@ -4,7 +4,7 @@ import numpy as np
 
 from dtviz.compiled import inner_kernel, kernel
 from dtviz.grow.kernels.contingency import order_as_cart, pearson, squares, tabulate
-from dtviz.grow.kernels.entries import class_of, count_known, rank_of, row_of, weight_of
+from dtviz.grow.kernels.entries import blanks_first, class_of, count_known, rank_of, row_of, weight_of
 from dtviz.grow.kernels.records import (
     KNOWN,
     LEFT,
@@ -17,8 +17,9 @@ from dtviz.grow.kernels.records import (
     Scratch,
     Tester,
 )
+from dtviz.grow.kernels.rounding import round_cut
 from dtviz.grow.kernels.tails import log_chi_square_tail
-from dtviz.grow.kernels.writing import write_cut, write_groups
+from dtviz.grow.kernels.writing import write_answers, write_cut
 from dtviz.tree.kernels.measures import total
 from dtviz.tree.layout import MEAN, WEIGHT
 
@@ -67,6 +68,18 @@ def _number_against_target(
 
 
 @inner_kernel
+def _categories_against_target(lines: int, problem: Problem, tester: Tester) -> tuple[float, int, float]:
+    """As `_number_against_target`, for the first lines of the cells."""
+    for line in range(lines):
+        tester.groups[line] = line
+    if problem.regression:
+        between, within, rows = squares(tester.groups[:lines], tester.cells)
+        return (between / (between + within), lines - 1, rows) if between + within else (0.0, 0, rows)
+    chi_square, classes, rows = pearson(tester.groups[:lines], tester)
+    return chi_square / rows, (lines - 1) * (classes - 1), rows
+
+
+@inner_kernel
 def _test_column(
     order: Array,
     start: int,
@@ -77,33 +90,40 @@ def _test_column(
     scratch: Scratch,
     tester: Tester,
 ) -> int:
-    """Fill in a column's result, but for the adjustment. Return its reason so far."""
-    result, count = tester.results[column], count_known(order[column, start:end])
-    entries = order[column, start : start + count]
+    """Fill in a column's result, but for the adjustment, and its reason so far. Return the tests made.
+
+    If a blank is an answer, numbers are also tested as blank or not, and the stronger test stands.
+    """
+    found, result, known = (
+        scratch.found[column],
+        tester.results[column],
+        count_known(order[column, start:end]),
+    )
+    answered, tests = end - start if problem.splitter.blank_is_answer else known, 0
     result.statistic = result.freedom = result.log_p = result.raw_log_p = np.nan
-    if count < 2 or rank_of(entries[0]) == rank_of(entries[count - 1]):
-        return Reason.ONE_VALUE.value
-    if problem.n_codes[column] < 0:
-        effect, freedom, rows = _number_against_target(
-            entries, order[len(order) - 1, start:end], tester.values[column], problem, tester
-        )
-        rows *= scale
-    else:
-        result.categories = lines = tabulate(entries, scale, problem, scratch, tester.cells)
-        for line in range(lines):
-            tester.groups[line] = line
-        if problem.regression:
-            between, within, rows = squares(tester.groups[:lines], tester.cells)
-            effect, freedom = (between / (between + within), lines - 1) if between + within else (0.0, 0)
+    found.reason, ordered = Reason.ONE_VALUE, problem.n_codes[column] < 0
+    for turn in range(1 + (ordered and known < answered)):
+        as_numbers, lines = ordered and not turn, 0
+        entries = order[column, start : start + (known if as_numbers else answered)]
+        if len(entries) < 2 or rank_of(entries[0]) == rank_of(entries[len(entries) - 1]):
+            continue
+        if as_numbers:
+            in_any_order = order[len(order) - 1, start:end]
+            effect, freedom, rows = _number_against_target(
+                entries, in_any_order, tester.values[column], problem, tester
+            )
+            rows *= scale
         else:
-            chi_square, classes, rows = pearson(tester.groups[:lines], tester)
-            effect, freedom = chi_square / rows, (lines - 1) * (classes - 1)
-    if not freedom:
-        return Reason.ONE_TARGET.value
-    result.effect, result.rows, result.freedom = effect, rows, freedom
-    result.statistic = max(rows - 1, 0.0) * effect
-    result.raw_log_p = log_chi_square_tail(result.statistic, float(freedom))
-    return Reason.LOWER_SCORE.value
+            lines = tabulate(entries, scale, problem, scratch, tester.cells, known * turn)
+            effect, freedom, rows = _categories_against_target(lines, problem, tester)
+        tests += freedom > 0
+        found.reason = Reason.LOWER_SCORE if tests else Reason.ONE_TARGET
+        statistic = max(rows - 1, 0.0) * effect
+        log_p = log_chi_square_tail(statistic, float(freedom)) if freedom else np.nan
+        if freedom and not log_p >= result.raw_log_p:
+            result.effect, result.rows, result.freedom, result.categories = effect, rows, freedom, lines
+            result.statistic, result.raw_log_p = statistic, log_p
+    return tests
 
 
 @inner_kernel
@@ -133,8 +153,8 @@ def least_rows(rows: int, problem: Problem) -> float:
 
 
 @inner_kernel
-def _best_cut(entries: Array, least: float, problem: Problem, scratch: Scratch) -> int:
-    """The last entry below the best cut, or -1. All cuts share the target's spread, so 1 stands for it."""
+def _best_cut(entries: Array, least: float, problem: Problem, scratch: Scratch) -> tuple[int, float]:
+    """The last entry below the best cut, or -1; and its score, with 1 for the spread that all cuts share."""
     known, left, regression, weight = scratch.vectors[KNOWN], scratch.vectors[LEFT], problem.regression, 0.0
     for label in range(len(known)):
         known[label] = left[label] = 0.0
@@ -151,7 +171,7 @@ def _best_cut(entries: Array, least: float, problem: Problem, scratch: Scratch) 
             score = _two_sides(left, left_weight, known, weight, 1.0 * regression)
             if score > bar:
                 best, bar = index, score * (1.0 + TIE)
-    return best
+    return best, bar
 
 
 @inner_kernel
@@ -169,7 +189,7 @@ def _move(line: int, sign: float, sums: Array, cells: Array, regression: bool) -
 def _best_groups(entries: Array, least: float, problem: Problem, scratch: Scratch, tester: Tester) -> int:
     """Mark each category's side. Return their number, or 0 if no grouping will do."""
     regression, cells, marks = problem.regression, tester.cells, scratch.marks
-    count = tabulate(entries, 1.0, problem, scratch, cells)
+    count = tabulate(entries, 1.0, problem, scratch, cells, 0)
     every = count <= MOST_CATEGORIES_FOR_ALL_SUBSETS
     if not every:
         order_as_cart(entries, problem, scratch)
@@ -207,17 +227,27 @@ def write_best_cut(
 ) -> tuple[int, int]:
     """Append a column's best split, if it has one. Return its branches, and a cut's entry."""
     entries, least = growth.order[column, start:end], least_rows(end - start, problem)
-    entries, position = entries[: count_known(entries)], -1
+    known = count_known(entries)
+    entries = entries if problem.splitter.blank_is_answer else entries[:known]
     if problem.n_codes[column] >= 0:
         count = _best_groups(entries, least, problem, scratch, tester)
-        if not count:
-            return 0, -1
-        write_groups(growth, column, scratch.table_code, scratch.marks, count)
-    else:
-        position = _best_cut(entries, least, problem, scratch)
-        if position < 0:
-            return 0, -1
-        write_cut(growth, problem.values, column, start + position, start + position + 1, 0)
+        if count:
+            write_answers(growth, column, count, problem, scratch)
+        return 2 if count else 0, -1
+    line, blanks, first = entries, len(entries) - known, 0
+    position, score = _best_cut(entries, least, problem, scratch)
+    if blanks:
+        turned = scratch.spare[: len(entries)]
+        blanks_first(entries, known, turned)
+        other, other_score = _best_cut(turned, least, problem, scratch)
+        if other >= blanks and other_score > score * (1.0 + TIE):
+            line, first, position = turned, blanks, other
+    if position < 0:
+        return 0, -1
+    if problem.splitter.blank_is_answer:
+        position = round_cut(line, first, first + known, position, column, least, problem, scratch)[0] - first
+    write_cut(growth, problem.values, column, start + position, start + position + 1, 0)
+    growth.splits[growth.counts[0].splits - 1].blanks = 1 if first else 2 if blanks else 0
     return 2, position
 
 
@@ -233,8 +263,7 @@ def test_columns(
     """Test every column, allowing for their number."""
     found, results, tested = scratch.found, tester.results, 0
     for column in range(len(found)):
-        found[column].reason = _test_column(order, start, end, column, scale, problem, scratch, tester)
-        tested += found[column].reason == Reason.LOWER_SCORE
+        tested += _test_column(order, start, end, column, scale, problem, scratch, tester)
     for column in range(len(found)):
         if found[column].reason == Reason.LOWER_SCORE:
             result = results[column]

@@ -250,7 +250,7 @@ def scan_entropy(
             ceiling += own * (odds - 1.0) * BITS_IN_NAT if rest > drift else np.inf
         if left_rows < least or known_rows - left_rows < least or rank_of(entry) == rank_of(following):
             continue
-        if splitter.least_gap and not values[row_of(entry)] + splitter.least_gap < values[row_of(following)]:
+        if splitter.least_gap and values[row_of(entry)] + splitter.least_gap >= values[row_of(following)]:
             continue
         cuts += 1
         if not len(whole):

@@ -48,6 +48,14 @@ def count_known(entries: Array) -> int:
 
 
 @inner_kernel
+def blanks_first(entries: Array, known: int, spare: Array) -> None:
+    """Copy the entries to `spare`, for a scan that sends the blanks with the low values."""
+    blanks = len(entries) - known
+    for index in range(len(entries)):
+        spare[index + blanks if index < known else index - known] = entries[index]
+
+
+@inner_kernel
 def count_values(entries: Array) -> int:
     count = 1
     for index in range(1, len(entries)):

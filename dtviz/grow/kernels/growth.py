@@ -5,7 +5,9 @@ from dtviz.grow.kernels.categories import mark_groups, tally_categories
 from dtviz.grow.kernels.entries import class_of, count_known, next_live, rank_of, row_of, weight_of
 from dtviz.grow.kernels.partition import partition, partition_in_two
 from dtviz.grow.kernels.records import (
+    BLANK_OR_NOT,
     FALL,
+    IMPURITY,
     MOST_SURROGATES,
     TIE,
     WORK,
@@ -15,23 +17,21 @@ from dtviz.grow.kernels.records import (
     Reason,
     Scratch,
 )
-from dtviz.grow.kernels.search import choose, enter_node, held_back, leave_out_blanks, search_node
+from dtviz.grow.kernels.search import (
+    choose,
+    enter_node,
+    held_back,
+    leave_out_blanks,
+    node_impurity,
+    search_node,
+)
 from dtviz.grow.kernels.surrogates import add_surrogates, heavier_side, weigh_sides
-from dtviz.grow.kernels.writing import write_cut, write_groups
-from dtviz.tree.kernels.measures import entropy, gini, total
+from dtviz.grow.kernels.writing import write_answers, write_cut
+from dtviz.tree.kernels.measures import total
 from dtviz.tree.kernels.routing import first_outcome, outcome
 from dtviz.tree.layout import BRANCHES, CUT, EPSILON, MEAN, SMALLEST_SHARE, SQUARED_ERROR, WEIGHT, Stop
 
 CELLS_AT_A_TIME = 10_000_000  # searched in one call, so that the caller can show progress, or stop
-
-
-@kernel
-def node_impurity(statistics: Array, problem: Problem, work: Array) -> float:
-    if problem.regression:
-        return statistics[SQUARED_ERROR] / statistics[WEIGHT]
-    for label in range(len(work)):
-        work[label] = statistics[label] * problem.class_weight[label]
-    return gini(work) if problem.splitter.measure == FALL else entropy(work)
 
 
 @kernel
@@ -109,25 +109,33 @@ def write_best(
     growth: Growth, start: int, end: int, column: int, problem: Problem, scratch: Scratch
 ) -> tuple[int, int]:
     """Append a column's best split. Return its branches, and the last entry below it if it is a cut."""
-    choice, line = scratch.found[column].choice, growth.order[column]
+    found, line = scratch.found[column], growth.order[column]
+    choice = found.choice
     if problem.n_codes[column] < 0:
         values, upper = problem.values[column], next_live(line, problem.weight, start + choice)
         write_cut(growth, problem.values, column, start + choice, upper, 0)
+        growth.splits[growth.counts[0].splits - 1].blanks = found.blanks
         middle = values[row_of(line[start + choice])] / 2 + values[row_of(line[upper])] / 2
         while start + choice + 1 < upper and values[row_of(line[start + choice + 1])] < middle:
             choice += 1  # past rows of no weight
         return 2, choice
-    if not problem.splitter.two_groups:
+    if not (problem.splitter.two_groups or found.blanks):
         split = growth.splits[growth.counts[0].splits]
         split.kind, split.column = BRANCHES, column
         growth.counts[0].splits += 1
         return problem.n_codes[column], -1
-    known = start + count_known(line[start:end])
+    known = end if problem.splitter.blank_is_answer else start + count_known(line[start:end])
     leave_out_blanks(line[known:end], problem, scratch.amount, scratch.vectors)
     count = tally_categories(line[start:known], problem, scratch)
-    mark_groups(count, choice, scratch)
-    write_groups(growth, column, scratch.table_code, scratch.marks, count)
-    return 2, -1
+    branches = 2
+    if problem.splitter.two_groups:
+        mark_groups(count, choice, scratch)
+    else:
+        for place in range(count - 1):
+            scratch.marks[place] = 0 if choice == BLANK_OR_NOT else place
+        scratch.marks[count - 1], branches = found.blanks - 1, max(scratch.marks[count - 2] + 1, found.blanks)
+    write_answers(growth, column, count, problem, scratch)
+    return branches, -1
 
 
 @inner_kernel
@@ -150,7 +158,7 @@ def _assign_branches(
         sizes[0], sizes[1] = position + 1, known - position - 1
     else:
         for place in range(len(entries)):
-            row, branch = row_of(entries[place]), -1
+            row, branch = row_of(entries[place]), splits[node.first_split].blanks - 1
             if place < known and position >= 0:
                 branch = int(place > position)
             elif place < known:
@@ -174,6 +182,8 @@ def _assign_branches(
     for branch in range(branches if branches > 2 else 0):
         if not branch or sizes[branch] > sizes[node.training_blanks]:
             node.training_blanks = branch
+    if splits[node.first_split].blanks:
+        node.training_blanks = splits[node.first_split].blanks - 1
     if problem.surrogates:
         add_surrogates(growth, start, end, column, sent, problem, scratch)
     for place in range(len(entries) if unplaced else 0):
@@ -302,11 +312,8 @@ def grow_nodes(growth: Growth, problem: Problem, scratch: Scratch, forced_branch
         if problem.fractional:
             counts.copies += int(end - start - size[0])
         if not forced_branches:
-            search_node(
-                growth.order, start, end, statistics, size, problem, scratch, problem.splitter.measure != FALL
-            )
-            impurity = node_impurity(statistics, problem, scratch.vectors[WORK])
-            column = choose(scratch.found, problem, impurity)
+            search_node(growth.order, start, end, size[0], problem, scratch, problem.splitter.measure != FALL)
+            column = choose(scratch.found, problem, scratch.node[IMPURITY])
             node.held_back = 1 + held_back(scratch.found, problem.n_codes)
             if column < 0:
                 node.stop = _why_none_won(scratch.found)

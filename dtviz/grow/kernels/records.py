@@ -45,6 +45,7 @@ class Reason(IntEnum):
     ONE_TARGET = 16  # the rows that have the column all have the same target
     NOT_SIGNIFICANT = 17
     ALL_MERGED = 18  # CHAID was left with one group
+    LESS_ROUND = 19  # a cut that scores a little more than the round one
 
 
 # The best split of one column at one node.
@@ -54,6 +55,7 @@ FOUND = np.dtype(
         ("gain", "f8"),  # the decrease of impurity, less the penalty
         ("penalty", "f8"),
         ("choice", "i8"),  # which cut or grouping: see the search that fills it; -1 if there is none
+        ("blanks", "i8"),  # as in a SPLIT record
         ("cuts", "i8"),  # how many cuts or categories the penalty counts
         ("reason", "i8"),  # LOWER_SCORE while the column is in the running
     ]
@@ -74,6 +76,7 @@ class Splitter(NamedTuple):
     penalises_cuts: bool = False  # by the logarithm of their number
     needs_average_gain: bool = False
     allows_for_chance: bool = False  # a column is charged what its many cuts or categories gain by luck
+    blank_is_answer: bool = False  # it is searched as one more value, which may lie at either end
     two_large_branches: bool = False  # the smallest leaf is asked of two branches, not of all
     # A column is no candidate where its known rows have one target: cutting them only peels rows off.
     needs_mixed_rows: bool = False
@@ -89,6 +92,8 @@ class Problem(NamedTuple):
     weight: Array  # by row, near 1; empty if the rows have no weights
     n_codes: Array  # by column; -1 if it is cut in order
     many_valued: Array  # by column: J48 leaves these out of the average gain
+    round_unit: Array  # by column: cuts are round multiples of it, or 0 to leave them where they score best
+    design_effect: float  # how many rows say as much as one, since they come in groups
     class_weight: Array
     xlogx: Array  # x·log2(x) for whole x, when every weight is whole; otherwise empty
     splitter: Splitter
@@ -120,10 +125,13 @@ class Scratch(NamedTuple):
     sequence: Array  # lines of the table, sorted by key
     marks: Array  # by line of the table, or by branch
     vectors: Array  # a few lines with one number for each class
+    node: Array  # of the entered one: see the names below
     found: Array  # FOUND, by column
 
 
 TOTAL, KNOWN, LEFT, WORK, MORE_WORK = range(5)  # lines of Scratch.vectors
+NODE_WEIGHT, IMPURITY, LUCK = range(3)  # in Scratch.node; the last is what a fixed split gains on noise
+BLANK_OR_NOT = 1  # a choice of C4.5's, in place of a branch for each category
 
 
 class Growth(NamedTuple):
@@ -165,7 +173,7 @@ TESTED = np.dtype(
         ("effect", "f8"),  # ctree: r², η² or χ² / n
         ("rows", "f8"),  # ctree: that n
         ("kind", "i8"),  # a Scale
-        ("categories", "i8"),
+        ("categories", "i8"),  # ctree: 0 if it tested numbers as such
         ("groups", "i8"),
         ("merges", "i8"),
     ]

@@ -12,33 +12,70 @@ from dtviz.grow.kernels.cuts import (
     scan_weighted_classes,
     scan_weighted_sums,
 )
-from dtviz.grow.kernels.entries import class_of, count_known, count_values, rank_of, row_of, weight_of
+from dtviz.grow.kernels.entries import (
+    blanks_first,
+    class_of,
+    count_known,
+    count_values,
+    rank_of,
+    row_of,
+    weight_of,
+)
 from dtviz.grow.kernels.formulas import extra_tries, gain_and_split_info, gain_ratio, net_gain
 from dtviz.grow.kernels.records import (
+    BLANK_OR_NOT,
+    BLANK_RANK,
     FALL,
     GAIN_RATIO,
+    IMPURITY,
     KNOWN,
     LEFT,
+    LUCK,
+    NODE_WEIGHT,
     NOISE,
     TIE,
     TOTAL,
+    WORK,
     Array,
     Problem,
     Reason,
     Scratch,
 )
-from dtviz.tree.kernels.measures import gini, total
+from dtviz.grow.kernels.rounding import round_cut
+from dtviz.tree.kernels.measures import entropy, gini, total
 from dtviz.tree.layout import EPSILON, MEAN, SQUARED_ERROR, WEIGHT
 
 AVERAGE_GAIN_SLACK = 1e-3
 MOST_ROWS_BESIDE_CUT = 25.0  # that `share_beside_cut` can ask for
 
 
+@inner_kernel
+def node_impurity(statistics: Array, problem: Problem, work: Array) -> float:
+    if problem.regression:
+        return statistics[SQUARED_ERROR] / statistics[WEIGHT]
+    for label in range(len(work)):
+        work[label] = statistics[label] * problem.class_weight[label]
+    return gini(work) if problem.splitter.measure == FALL else entropy(work)
+
+
+@inner_kernel
+def _gain_by_luck(impurity: float, weights: Array, rows: float, problem: Problem) -> float:
+    """What one split, fixed beforehand, is expected to gain on noise; 0 unless that is allowed for."""
+    if not problem.splitter.allows_for_chance:
+        return 0.0
+    if problem.splitter.measure == FALL:
+        return impurity / rows
+    classes = 0
+    for weight in weights:
+        classes += weight > 0.0
+    return (classes - 1) / (2 * np.log(2.0) * rows)
+
+
 @kernel
 def enter_node(
     entries: Array, shares: Array, statistics: Array, problem: Problem, scratch: Scratch
 ) -> tuple[float, float]:
-    """Load a node's totals, and the amounts of its rows, into the scratch space.
+    """Load a node's totals and impurity, and the amounts of its rows, into the scratch space.
 
     Return its rows, and how many rows of equal weight would say as much.
     """
@@ -56,14 +93,17 @@ def enter_node(
         for index in range(len(entries) if problem.fractional else 0):
             scratch.amount[row_of(entries[index])] = shares[index]
     amount = statistics[WEIGHT] if problem.regression else total(statistics)
-    if not len(problem.weight):
-        return amount, amount
-    rows = squares = 0.0
-    for index in range(len(entries)):
+    rows = squares = 0.0 if len(problem.weight) else amount
+    for index in range(len(entries) if len(problem.weight) else 0):
         share = shares[index] if problem.fractional else 1.0
         rows += share
         squares += share * problem.weight[row_of(entries[index])] ** 2
-    return rows, amount**2 / squares
+    effective_rows = (amount**2 / squares if len(problem.weight) else amount) / problem.design_effect
+    node = scratch.node
+    node[NODE_WEIGHT] = amount if problem.regression else total(totals)
+    node[IMPURITY] = node_impurity(statistics, problem, scratch.vectors[WORK])
+    node[LUCK] = _gain_by_luck(node[IMPURITY], totals, effective_rows, problem)
+    return rows, effective_rows
 
 
 @inner_kernel
@@ -86,21 +126,6 @@ def least_rows_beside_cut(known_rows: float, problem: Problem) -> float:
     return min(asked, MOST_ROWS_BESIDE_CUT) if asked > problem.min_leaf + EPSILON else problem.min_leaf
 
 
-@kernel
-def gain_by_luck(statistics: Array, weights: Array, rows: float, problem: Problem) -> float:
-    """What one split, fixed beforehand, is expected to gain on noise; 0 unless that is allowed for."""
-    if not problem.splitter.allows_for_chance:
-        return 0.0
-    if problem.regression:
-        return statistics[SQUARED_ERROR] / statistics[WEIGHT] / rows
-    if problem.splitter.measure == FALL:
-        return gini(weights) / rows
-    classes = 0
-    for weight in weights:
-        classes += weight > 0.0
-    return (classes - 1) / (2 * np.log(2.0) * rows)
-
-
 @inner_kernel
 def _have_one_target(entries: Array, target: Array) -> bool:
     same = 1
@@ -111,45 +136,29 @@ def _have_one_target(entries: Array, target: Array) -> bool:
 
 @kernel
 def search_node(
-    order: Array,
-    start: int,
-    end: int,
-    statistics: Array,
-    size: tuple[float, float],
-    problem: Problem,
-    scratch: Scratch,
-    every: bool,
+    order: Array, start: int, end: int, rows: float, problem: Problem, scratch: Scratch, every: bool
 ) -> None:
-    """Fill `scratch.found` for the node that was entered, which gave its `size`.
+    """Fill `scratch.found` for the node that was entered, which gave its `rows`.
 
     Unless `every` column's best is wanted, a search by fall skips cuts that an earlier column beats.
     """
-    vectors, class_weight = scratch.vectors, problem.class_weight
-    known = vectors[KNOWN]
-    rows, effective_rows = size
-    weight = statistics[WEIGHT] if problem.regression else total(vectors[TOTAL])
-    noise = NOISE * (statistics[SQUARED_ERROR] if problem.regression else weight)
-    least, bar = int(problem.min_leaf), -1.0
-    luck = gain_by_luck(statistics, vectors[TOTAL], effective_rows, problem)
-    perfect = (statistics[SQUARED_ERROR] if problem.regression else weight * gini(vectors[TOTAL])) * (
-        1 - TIE / 2
-    )
-    blank_rows, blank_weight = -1.0, 0.0
+    splitter, vectors = problem.splitter, scratch.vectors
+    weight, luck = scratch.node[NODE_WEIGHT], scratch.node[LUCK]
+    mass = weight * scratch.node[IMPURITY]
+    noise, perfect = NOISE * (mass if problem.regression else weight), mass * (1 - TIE / 2)
+    bar, leader, blank_rows, blank_weight = -1.0, -np.inf, -1.0, 0.0
     for column in range(len(scratch.found)):
         found = scratch.found[column]
         found.score = found.gain = found.penalty = 0.0
-        found.choice, found.cuts, found.reason = -1, 0, Reason.ONE_VALUE
+        found.choice, found.blanks, found.cuts, found.reason = -1, 0, 0, Reason.ONE_VALUE
         if bar >= perfect:  # as in most small nodes, where searching costs more than their rows do
             continue
-        count = count_known(order[column, start:end])
-        entries = order[column, start : start + count]
+        known = count_known(order[column, start:end])
+        count = end - start if splitter.blank_is_answer else known
+        entries, ordered = order[column, start : start + count], problem.n_codes[column] < 0
         if count < 2 or rank_of(entries[0]) == rank_of(entries[count - 1]):
             continue
-        if (
-            problem.splitter.needs_mixed_rows
-            and count < end - start
-            and _have_one_target(entries, problem.target)
-        ):
+        if splitter.needs_mixed_rows and count < end - start and _have_one_target(entries, problem.target):
             found.reason = Reason.ONE_TARGET
             continue
         if blank_rows or count < end - start:  # or else the KNOWN totals are the node's already
@@ -157,77 +166,147 @@ def search_node(
             blank_rows, blank_weight = leave_out_blanks(blanks, problem, scratch.amount, vectors)
         found.reason = Reason.BRANCH_TOO_SMALL
         if luck:
-            ordered = problem.n_codes[column] < 0
             found.cuts = count_values(entries) - ordered
+            if ordered and known < count:  # blanks go to either side of each cut, or stand alone
+                found.cuts = 2 * found.cuts - 1
             found.penalty = extra_tries(found.cuts, ordered) * luck
-        if problem.splitter.measure != FALL:
-            _search_by_entropy(entries, column, rows, rows - blank_rows, weight, problem, scratch)
-            continue
-        if problem.n_codes[column] >= 0:
+        branches, score = 2, 0.0
+        if ordered:
+            size = rows, rows - blank_rows, weight - blank_weight
+            score = _search_cuts(entries, known, column, size, bar, noise, leader, problem, scratch)
+        elif splitter.measure == FALL:
             present = tally_categories(entries, problem, scratch)
-            choice, score = scan_groups(present, scratch, problem.min_leaf, bar, noise)
-        elif len(problem.weight) and len(known) <= 2:
-            choice, score = scan_weighted_sums(
-                entries, problem, scratch.amount, known, weight - blank_weight, least, bar, noise
-            )
-        elif problem.regression:
-            choice, score = scan_means(entries, scratch.amount, known[0], least, bar, noise)
-        elif len(known) == 2:
-            choice, score = scan_two_classes(entries, class_weight, known, least, bar, noise)
-        elif problem.weighted:
-            choice, score = scan_weighted_classes(entries, problem, vectors, least, bar, noise)
+            found.choice, score = scan_groups(present, scratch, problem.min_leaf, bar, noise)
         else:
-            choice, score = scan_classes(entries, known, vectors[LEFT], least, bar, noise)
-        if choice >= 0:
-            found.choice, found.reason = choice, Reason.LOWER_SCORE
-            found.score = found.gain = score / weight - found.penalty
-            if not every and not luck:
-                bar = score
+            branches = _search_branches(entries, column, problem, scratch)
+        if found.choice < 0:
+            continue
+        found.reason = Reason.LOWER_SCORE
+        if splitter.measure != FALL:
+            _score_by_entropy(column, branches, rows, rows - blank_rows, problem, scratch)
+            continue
+        found.score = found.gain = score / weight - found.penalty
+        if not every:
+            bar, leader = -1.0 if luck else score, max(leader, found.score)
 
 
 @inner_kernel
-def _search_by_entropy(
+def _scan_by_fall(
+    entries: Array, known_weight: float, bar: float, noise: float, problem: Problem, scratch: Scratch
+) -> tuple[int, float]:
+    vectors, least = scratch.vectors, int(problem.min_leaf)
+    known = vectors[KNOWN]
+    if len(problem.weight) and len(known) <= 2:
+        return scan_weighted_sums(entries, problem, scratch.amount, known, known_weight, least, bar, noise)
+    if problem.regression:
+        return scan_means(entries, scratch.amount, known[0], least, bar, noise)
+    if len(known) == 2:
+        return scan_two_classes(entries, problem.class_weight, known, least, bar, noise)
+    if problem.weighted:
+        return scan_weighted_classes(entries, problem, vectors, least, bar, noise)
+    return scan_classes(entries, known, vectors[LEFT], least, bar, noise)
+
+
+@inner_kernel
+def _search_cuts(
     entries: Array,
+    known: int,
     column: int,
-    rows: float,
-    known_rows: float,
-    weight: float,
+    size: tuple[float, float, float],
+    bar: float,
+    noise: float,
+    leader: float,
     problem: Problem,
     scratch: Scratch,
-) -> None:
-    found, table, known = scratch.found[column], scratch.table, scratch.vectors[KNOWN]
-    splitter, branches = problem.splitter, 2
-    if problem.n_codes[column] >= 0:
-        branches = tally_categories(entries, problem, scratch)
-        large = 0
-        for branch in range(branches):
-            large += scratch.table_rows[branch] > problem.min_leaf - EPSILON
-        if large < (2 if splitter.two_large_branches or problem.min_leaf <= 1 else branches):
-            return
+) -> float:
+    """Note the best cut, and return its gain times the node's weight. Entropy leaves its sides in the table.
+
+    `size` is the node's rows, and the rows and weight that are searched. A cut that cannot beat the `leader`
+    is not worth rounding.
+    """
+    found, table, totals = scratch.found[column], scratch.table, scratch.vectors[KNOWN]
+    (rows, known_rows, known_weight), weight = size, scratch.node[NODE_WEIGHT]
+    least = least_rows_beside_cut(known_rows, problem) - EPSILON
+    line, best_line, blanks, first, best = entries, entries, len(entries) - known, 0, -1.0
+    for before in range(0, blanks + 1, max(blanks, 1)):  # how many blanks stand before the values
+        if before:
+            line = scratch.spare[: len(entries)]
+            blanks_first(entries, known, line)
+        if problem.splitter.measure == FALL:
+            choice, score = _scan_by_fall(line, known_weight, bar, noise, problem, scratch)
+        else:
+            values, vectors = problem.values[column], scratch.vectors
+            choice, cuts = scan_entropy(
+                line, values, scratch.amount, problem, vectors, known_rows, least, weight, table[0]
+            )
+            for label in range(len(totals)):
+                table[1, label] = max(totals[label] - table[0, label], 0.0)
+            score = weight * gain_and_split_info(table, 2, totals, weight)[0]
+            if problem.splitter.penalises_cuts and cuts:
+                found.cuts, found.penalty = cuts, np.log2(cuts) / rows
+        if choice >= before and score > best * (1.0 + TIE) + noise * (before > 0):
+            found.choice, best, best_line, first = choice, score, line, before
+    if problem.splitter.blank_is_answer and found.choice >= 0:
+        if best / weight - found.penalty > leader:
+            choice, gain = round_cut(
+                best_line, first, first + known, found.choice, column, least, problem, scratch
+            )
+            found.choice, best = choice, gain * weight
+        found.choice, found.blanks = found.choice - first, 1 if first else 2 if blanks else 0
+    return best
+
+
+@inner_kernel
+def _search_branches(entries: Array, column: int, problem: Problem, scratch: Scratch) -> int:
+    """Leave a branch for each category in the table, blanks included, and return their number."""
+    found, table, rows = scratch.found[column], scratch.table, scratch.table_rows
+    branches, least = tally_categories(entries, problem, scratch), problem.min_leaf - EPSILON
+    last = branches - 1
+    found.blanks = branches if branches and scratch.table_code[last] == BLANK_RANK else 0
+    if found.blanks and rows[last] <= least and last > 1:  # too few for a branch of their own
+        branches, found.blanks = last, 1 + _best_host(last, scratch)
+        rows[found.blanks - 1] += rows[last]
+        for label in range(table.shape[1]):
+            table[found.blanks - 1, label] += table[last, label]
+    large = 0
+    for branch in range(branches):
+        large += rows[branch] > least
+    if large >= (2 if problem.splitter.two_large_branches or problem.min_leaf <= 1 else branches):
         found.choice = 0
-    else:
-        least = least_rows_beside_cut(known_rows, problem) - EPSILON
-        found.choice, cuts = scan_entropy(
-            entries,
-            problem.values[column],
-            scratch.amount,
-            problem,
-            scratch.vectors,
-            known_rows,
-            least,
-            weight,
-            table[0],
-        )
-        if found.choice < 0:
-            return
-        for label in range(len(known)):
-            table[1, label] = max(known[label] - table[0, label], 0.0)
-        if splitter.penalises_cuts:
-            found.cuts, found.penalty = cuts, np.log2(cuts) / rows
-    gain, split_info = gain_and_split_info(table, branches, known, weight)
+    elif found.blanks == last + 1 > 0 and min(rows[last], len(entries) - rows[last]) > least:
+        for label in range(table.shape[1]):
+            table[1, label] = table[last, label]
+            table[0, label] = max(scratch.vectors[KNOWN, label] - table[last, label], 0.0)
+        found.choice, found.blanks, branches = BLANK_OR_NOT, 2, 2
+    if found.blanks and scratch.node[LUCK]:
+        found.cuts, found.penalty = branches, extra_tries(branches, False) * scratch.node[LUCK]
+    return branches
+
+
+@inner_kernel
+def _best_host(last: int, scratch: Scratch) -> int:
+    """The earlier line of the table whose entropy rises least when the last is added to it."""
+    table, both, host, least = scratch.table, scratch.vectors[WORK], 0, np.inf
+    for line in range(last):
+        for label in range(len(both)):
+            both[label] = table[line, label] + table[last, label]
+        rise = total(both) * entropy(both) - total(table[line]) * entropy(table[line])
+        if rise < least * (1.0 - TIE):
+            host, least = line, rise
+    return host
+
+
+@inner_kernel
+def _score_by_entropy(
+    column: int, branches: int, rows: float, known_rows: float, problem: Problem, scratch: Scratch
+) -> None:
+    """Of the split in the table."""
+    found, splitter = scratch.found[column], problem.splitter
+    gain, split_info = gain_and_split_info(
+        scratch.table, branches, scratch.vectors[KNOWN], scratch.node[NODE_WEIGHT]
+    )
     found.gain = net_gain(gain, found.penalty, known_rows, splitter)
     found.score = gain_ratio(found.gain, split_info, rows) if splitter.measure == GAIN_RATIO else found.gain
-    found.reason = Reason.LOWER_SCORE
     if splitter.penalises_cuts and problem.n_codes[column] < 0 and found.gain < splitter.margin:
         found.reason = Reason.PENALTY if found.gain > -found.penalty else Reason.NO_GAIN
 

@@ -2,7 +2,7 @@
 
 from dtviz.compiled import inner_kernel
 from dtviz.grow.kernels.entries import row_of
-from dtviz.grow.kernels.records import Array, Growth
+from dtviz.grow.kernels.records import BLANK_RANK, Array, Growth, Problem, Scratch
 from dtviz.tree.layout import CUT, GROUPS
 
 
@@ -24,3 +24,20 @@ def write_groups(growth: Growth, column: int, codes: Array, sides: Array, count:
         growth.members[first + line, 0], growth.members[first + line, 1] = codes[line], sides[line]
     growth.counts[0].splits += 1
     growth.counts[0].members += count
+
+
+@inner_kernel
+def write_answers(growth: Growth, column: int, count: int, problem: Problem, scratch: Scratch) -> None:
+    """Append the marked lines of the table as groups. The last line may be the blanks'."""
+    codes, marks, blanks = scratch.table_code, scratch.marks, 0
+    if codes[count - 1] == BLANK_RANK:
+        count, blanks = count - 1, 1 + marks[count - 1]
+        apart = 0
+        for line in range(count):
+            apart += marks[line]
+        if not apart:  # it asks "blank or not", which a category that is absent here can answer too
+            count = problem.n_codes[column]
+            for code in range(count):
+                codes[code], marks[code] = code, 0
+    write_groups(growth, column, codes, marks, count)
+    growth.splits[growth.counts[0].splits - 1].blanks = blanks

@@ -16,7 +16,7 @@ def outcome(splits: Array, index: int, members: Array, value: float) -> int:
     """Return the branch that one split picks for a value, or -1 if it gives no answer."""
     split = splits[index]
     if np.isnan(value):
-        return -1
+        return split.blanks - 1
     if split.kind == CUT:
         return split.above if value > split.limit else split.below
     if split.kind == BRANCHES:

@@ -1,6 +1,5 @@
 """Drawing the trees on one screen, each with the room that its top needs."""
 
-import math
 from dataclasses import dataclass
 
 import streamlit as st
@@ -11,9 +10,9 @@ from dtviz.draw.layout import lay_out
 from dtviz.draw.scene import Cards, Focus
 from dtviz.draw.spread import spreads_of
 from dtviz.errors import DtvizError
-from dtviz.evaluate.auc import ranks_classes, tree_area
-from dtviz.evaluate.headline import headline, scored_rows
-from dtviz.explain.score_line import ranking_phrase, score_phrase
+from dtviz.evaluate.finding import finding
+from dtviz.evaluate.headline import headline
+from dtviz.explain.score_line import rates_score, score_phrase
 from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.ui.compare.lineup import Lineup, use_button
@@ -117,9 +116,6 @@ def _caption(project: Project, t: Translator) -> str:
         t("bar.leaves", leaves=project.tree.n_leaves),
         score_phrase(score.value, score.measured_on, score.rows, project.task == "regression", t),
     ]
-    if ranks_classes(project):
-        area = tree_area(project, scored_rows(project)[0])
-        if not math.isnan(area):
-            measure = "mean_auc" if project.tree.outcome_index(project.outcome) is None else "auc"
-            parts[1] = ranking_phrase(area, measure, score.measured_on, score.rows, t)
+    if project.recipe.for_rates:
+        parts[1] = rates_score(finding(project), score, t)[0]
     return " · ".join([*parts, t("bar.optimistic")] if score.optimistic else parts)

@@ -39,7 +39,7 @@ def plots_panel(session: Session, lineup: Lineup) -> None:
     if plot == "regions":
         _regions(session, lineup)
     elif (board := current_board(session, lineup)) is not None:
-        say(measured_on(board, t), "quiet")
+        say(measured_on(board, session.project, t), "quiet")
         if edited := [
             entry_name(entry, board, lineup.names, t) for entry in board.entries if entry.optimistic
         ]:

@@ -6,11 +6,10 @@ from functools import partial
 
 import streamlit as st
 
-from dtviz.data.dataset import answered_rows
 from dtviz.data.matching import check_sources, read_for, source_names
-from dtviz.data.preparing import for_scoring
 from dtviz.data.reading import ReadOptions
 from dtviz.data.table import Table
+from dtviz.errors import DtvizError
 from dtviz.evaluate.predictions import Method, Scheme, can_score
 from dtviz.evaluate.scoreboard import Scoreboard, ScoreLine, scoreboard
 from dtviz.explain.verdicts import entry_name, measured_on, score_verdicts
@@ -60,7 +59,7 @@ def scores_panel(session: Session, lineup: Lineup) -> None:
     with st.container(key="verdicts"):
         say(lead, "lead")
         _table(session, board, lineup)
-        say(measured_on(board, t), "quiet")
+        say(measured_on(board, session.project, t), "quiet")
         for verdict in others:
             say(verdict)
     with st.container(horizontal=True, gap="xsmall"):
@@ -156,9 +155,12 @@ def _use_test_file(session: Session, content: bytes, name: str, options: ReadOpt
     # A file that cannot score is refused before anything changes.
     for names in ([project.target], project.features):
         check_sources(schema, reading.frame, names)
-    answered_rows(schema, for_scoring(reading.frame, schema.preparation))
+    tested = project.changed(test_table=Table(reading.frame, name))
+    new_rows, learnt = tested.rows_of_test_file(schema)
+    if new_rows is None:
+        raise DtvizError("all_rows_learnt", rows=learnt)
     state.workbook = None
-    session.propose(project.changed(test_table=Table(reading.frame, name)))
+    session.propose(tested)
     for note in reading.remarks:
         if note.warning:
             session.tell("warning", note.message(session.t))

@@ -1,5 +1,8 @@
 """Saying what a table's columns are for."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from dtviz.change import with_features, with_target, with_task, with_weight
@@ -8,7 +11,8 @@ from dtviz.data.schema import Task
 from dtviz.errors import DtvizError
 from dtviz.ui.data.state import DataState
 from dtviz.ui.session.session import Session
-from dtviz.ui.views.rows_view import show_rows
+from dtviz.ui.views.check_note import divide
+from dtviz.ui.views.rows_view import show_rows, with_clock_times
 from dtviz.ui.views.widgets import bound, say
 
 PREVIEW_ROWS = 200
@@ -26,7 +30,7 @@ def role_pickers(session: Session) -> None:
     def set_features(names: list[str]) -> None:
         session.propose(with_features(session.project, names))
 
-    others = [name for name in frame.columns if name not in (project.target, project.weight)]
+    others = [name for name in frame.columns if name not in (project.target, project.weight, project.counts)]
     bound(
         session,
         st.selectbox,
@@ -51,7 +55,10 @@ def role_pickers(session: Session) -> None:
         help=t("data.task_help"),
     )
     counts = {"used": len(project.features), "total": len(others)}
-    with st.popover(t(f"data.features{'_weighted' * bool(project.weight)}", **counts), key="features_menu"):
+    with st.popover(
+        t(f"data.features{'_weighted' * bool(project.weight or project.counts)}", **counts),
+        key="features_menu",
+    ):
         bound(
             session,
             st.multiselect,
@@ -64,29 +71,71 @@ def role_pickers(session: Session) -> None:
             width=460,
             wrap=True,
         )
-        numbers = [
-            name for name, cells in frame.items() if name != project.target and kind_of(cells) == "number"
-        ]
-        if numbers:
-            bound(
-                session,
-                st.selectbox,
-                t("data.weight"),
-                key="weight",
-                value=project.weight or "",
-                change=lambda name: set_weight(session, name or None),
-                options=list(dict.fromkeys(["", *numbers, project.weight or ""])),
-                format_func=lambda name: name or t("data.no_weight"),
-                help=t("data.weight_help"),
-            )
+        _other_roles(session)
 
 
-def set_weight(session: Session, name: str | None) -> None:
+def _other_roles(session: Session) -> None:
+    project, t, frame = session.project, session.t, session.project.table.frame
+    others, weight = (
+        [name for name in frame.columns if name != project.target],
+        project.weight or project.counts,
+    )
+
+    def picker(
+        key: str, text: str, value: str | None, names: list[str], change: Callable[[str | None], None]
+    ) -> None:
+        bound(
+            session,
+            st.selectbox,
+            t(text),
+            key=key,
+            value=value or "",
+            change=lambda name: change(name or None),
+            options=list(dict.fromkeys(["", *names, value or ""])),
+            format_func=lambda name: (
+                name or t("data.no_weight" if key == "weight" else "finding.check.no_column")
+            ),
+            help=t(f"{text.removesuffix('_column')}_help"),
+        )
+
+    with st.container(horizontal=True):
+        picker(
+            "group",
+            "finding.check.group",
+            project.group,
+            others,
+            lambda name: divide(session, name, session.project.time),
+        )
+        picker(
+            "time",
+            "finding.check.time_column",
+            project.time,
+            others,
+            lambda name: divide(session, session.project.group, name),
+        )
+    if numbers := [name for name in others if kind_of(frame[name]) == "number"]:
+        picker("weight", "data.weight", weight, numbers, partial(set_weight, session))
+    if weight is not None:
+        bound(
+            session,
+            st.toggle,
+            t("finding.check.as_counts"),
+            key="as_counts",
+            value=project.counts is not None,
+            change=lambda as_counts: set_weight(session, weight, as_counts),
+            help=t("finding.check.as_counts_help"),
+        )
+
+
+def set_weight(session: Session, name: str | None, as_counts: bool | None = None) -> None:
     if name is not None and (
         name == session.project.target or kind_of(session.project.table.frame[name]) != "number"
     ):
         raise DtvizError("prepare.weight_kind", column=name)
-    session.propose(with_weight(session.project, name))
+    project = with_weight(session.project, name, as_counts=as_counts)
+    if as_counts:
+        _ = project.dataset  # refuses what cannot be counts
+    session.propose(project)
 
 
 def obstacle(session: Session) -> str | None:
@@ -120,6 +169,6 @@ def how_it_was_read(session: Session) -> None:
 def preview(session: Session) -> None:
     frame = session.project.table.frame
     shown = frame.head(min(PREVIEW_ROWS, 20_000 // frame.shape[1] + 1))
-    show_rows(shown, height=290)
+    show_rows(with_clock_times(shown, session.project.table.conventions), height=290)
     if len(shown) < len(frame):
         say(session.t("data.first_rows", rows=len(shown)), "quiet")

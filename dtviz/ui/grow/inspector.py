@@ -15,7 +15,7 @@ from dtviz.tree.tree import Tree
 from dtviz.ui.grow import steering
 from dtviz.ui.grow.state import GrowState
 from dtviz.ui.session.session import Session
-from dtviz.ui.views.rows_view import show_rows
+from dtviz.ui.views.rows_view import show_rows, with_clock_times
 from dtviz.ui.views.table_view import Heading, Row, show_table
 from dtviz.ui.views.tree_view import TreeView
 from dtviz.ui.views.widgets import bound, say, tabs
@@ -123,7 +123,7 @@ def _rows(session: Session, search: NodeSearch) -> None:
     divided = bool((search.shares < 1).any())
 
     def frame(count: int | None = None) -> pd.DataFrame:
-        rows = table.frame.iloc[positions[:count]].copy()
+        rows = with_clock_times(table.frame.iloc[positions[:count]], table.conventions)
         if divided:
             rows.insert(0, t("inspector.share"), search.shares[:count], allow_duplicates=True)
         return rows

@@ -18,7 +18,7 @@ from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.project import NodeRef, Project
 from dtviz.tree.conditions import Bound
-from dtviz.tree.split import Cut, Groups, Path, Split
+from dtviz.tree.split import Branches, Cut, Groups, Path, Split
 from dtviz.ui.grow.state import GrowState, Tried
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.table_view import Heading, Row, show_table
@@ -114,12 +114,16 @@ class SplitPreview:
         listed = search.candidates[self.position]
         self.candidate = listed if own is None or self._one_sided else search.measured(own)
         self._in_field = self._split_of(self._drawn)
-        self.splittable = search.tree.impurity[search.node] > 0 and len(self._extremes()) > 1
+        self.splittable = search.tree.impurity[search.node] > 0 and (
+            len(self._extremes()) > 1 or listed.split is not None
+        )
 
     def pick(self, position: int) -> None:
         self._state.tried = Tried(self._place, position)
 
     def vary(self, split: Split) -> None:
+        if not isinstance(split, Branches) and split.blanks is None:
+            split = self.search.with_blanks_placed(split)
         self._state.tried = Tried(self._place, self.position, split)
 
     def offer(self) -> None:
@@ -140,6 +144,9 @@ class SplitPreview:
         """Every cut or grouping of the column, any of which can be tried."""
         column = self.candidate.column
         every = self.session.project.cache.result(alternatives, self.search, column)
+        if len(self._extremes()) < 2:
+            say(self.session.t("steer.only_blank_or_not"), "quiet")
+            return
         if self.search.tree.schema.columns[column].continuous:
             self._threshold_field(every)
             self._curve(every)
@@ -175,7 +182,9 @@ class SplitPreview:
         index, t, split = self.candidate.column, self.session.t, self._in_field
         column = self.search.tree.schema.columns[index]
         assert cuts.thresholds is not None
-        threshold = split.thresholds[0] if isinstance(split, Cut) else float(cuts.thresholds[0])
+        threshold = float(
+            (split.thresholds if isinstance(split, Cut) and split.thresholds else cuts.thresholds)[0]
+        )
         options: dict[str, Any] = {
             "key": f"threshold_{column.kind}_{column.step}",
             "subject": (self._place, index),
@@ -240,9 +249,8 @@ class SplitPreview:
             if points:
                 self.vary(cuts.split(int(np.ravel(points[0]["customdata"])[0])))
 
-        figure = cut_figure(
-            self.search, cuts, split.thresholds[0] if isinstance(split, Cut) else None, self.session.t
-        )
+        threshold = next(iter(split.thresholds), None) if isinstance(split, Cut) else None
+        figure = cut_figure(self.search, cuts, threshold, self.session.t)
         chart(figure, key, on_select=with_value(self.session, key, clicked), selection_mode="points")
 
     def _group_field(self) -> None:

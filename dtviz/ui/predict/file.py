@@ -9,7 +9,7 @@ import streamlit as st
 from dtviz.data.matching import source_names
 from dtviz.data.reading import ReadOptions
 from dtviz.explain.case import asked_columns
-from dtviz.explain.summary import headline_sentence
+from dtviz.explain.summary import file_score_sentence
 from dtviz.export.kinds import XLSX
 from dtviz.export.scored import ScoredFile, score_file
 from dtviz.export.sheets import MOST_ROWS
@@ -120,13 +120,13 @@ def _results(session: Session, name: str, scored: ScoredFile) -> None:
         download(t("predict.file.csv"), "scored_csv", scored.csv, f"{stem}.csv", "text/csv", not fits)
     if apostrophes := scored.csv_remark(t):
         say(apostrophes, "quiet")
-    if counts := scored.class_counts():
+    if not session.project.recipe.for_rates and (counts := scored.class_counts()):
         parts = [
             t("predict.file.count", label=label, rows=n, share=percent(n / rows)) for label, n in counts[:8]
         ]
         say(t("predict.file.counts", counts=parts + ["…"] * (len(counts) > 8)))
-    if scored.score is not None:
-        say(headline_sentence(scored.tree, scored.score, t))
+    if scored.answered is not None:
+        say(session.project.cache.result(file_score_sentence, session.project, scored.answered, t))
     _remarks(session, scored)
     preview, added = scored.frame(PREVIEW_ROWS), list(scored.answers.columns)
     shown = [*added, *scored.as_written.columns[:PREVIEW_COLUMNS]]

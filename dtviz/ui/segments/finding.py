@@ -13,8 +13,9 @@ from dtviz.data.reading.report import shortened
 from dtviz.data.table import Table
 from dtviz.draw.segment_table import MOST_SEGMENTS
 from dtviz.errors import DtvizError
+from dtviz.evaluate.finding import Finding, finding
 from dtviz.evaluate.segments import Segments, segments
-from dtviz.explain.segments import finding, measured_on
+from dtviz.explain.finding import headline_text, measured_on
 from dtviz.export import pictures
 from dtviz.export.kinds import FORMATS, XLSX, file_stem
 from dtviz.export.scored import ScoredFile, score_file
@@ -79,9 +80,9 @@ def _budget(session: Session, found: Segments, taken: int) -> None:
         state.taken, state.budget = (subject, count), shares[count - 1]
 
     data = {
-        "stops": project.cache.result(_budget_stops, found, t),
+        "stops": project.cache.result(_budget_stops, finding(project), t),
         "taken": taken,
-        "note": measured_on(found, t),
+        "note": measured_on(finding(project).of_top(taken), t),
     }
     mount(
         session,
@@ -94,10 +95,13 @@ def _budget(session: Session, found: Segments, taken: int) -> None:
     )
 
 
-def _budget_stops(found: Segments, t: Translator) -> list[dict[str, str]]:
+def _budget_stops(found: Finding, t: Translator) -> list[dict[str, str]]:
     return [
-        {"finding": finding(found, t, count), "budget": t("segments.budget", share=percent(share))}
-        for count, share in enumerate(found.judged.cumulative_rows[:MOST_SEGMENTS].tolist(), 1)
+        {
+            "finding": headline_text(found.of_top(count), t),
+            "budget": t("segments.budget", share=percent(share)),
+        }
+        for count, share in enumerate(found.segments.judged.cumulative_rows[:MOST_SEGMENTS].tolist(), 1)
     ]
 
 
@@ -128,7 +132,11 @@ def _rows_button(
 def _more(session: Session, found: Segments, taken: int) -> None:
     project, t, stem = session.project, session.t, file_stem(session.project)
     if len(found) <= MOST_SEGMENTS:
-        _picture_button(drawn_table(project, t).picture(taken), f"{stem}_segments", t("segments.get.picture"))
+        _picture_button(
+            drawn_table(project, t).picture(finding(project).of_top(taken)),
+            f"{stem}_segments",
+            t("segments.get.picture"),
+        )
     for kind in ("pptx", "html", "segments"):
         details = FORMATS[kind]
         download(

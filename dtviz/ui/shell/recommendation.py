@@ -7,7 +7,7 @@ import streamlit as st
 
 from dtviz.change import usual_goal
 from dtviz.evaluate.recommend import recommend_for_rates, recommend_project
-from dtviz.explain.segments import sizing_text
+from dtviz.explain.finding import sizing_text
 from dtviz.explain.verdicts import recommendation_text
 from dtviz.ui.session.inbox import abandonable
 from dtviz.ui.session.session import Session

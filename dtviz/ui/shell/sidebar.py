@@ -144,7 +144,7 @@ def _outcome(session: Session) -> None:
     project = session.project
     if project.preset == "practical" or project.outcome is not None:
         with suppress(DtvizError):  # the page says why
-            outcome_picker(session, project.tree.outcome_index(project.outcome))
+            outcome_picker(session, project.outcome_index)
 
 
 def _recipe_change(session: Session, name: str) -> Callable[[Any], None]:

@@ -6,6 +6,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dtviz.data.cells.numbers import CLOCK
+from dtviz.data.conventions import Conventions
+from dtviz.data.roles import kind_of
+from dtviz.i18n.numbers import clock_text
+
 ROW_HEIGHT = 28
 
 
@@ -23,3 +28,14 @@ def _format(column: pd.Series, digits: int) -> Any:
     if column.dtype.kind == "M" and (column.dropna().dt.normalize() == column.dropna()).all():
         return st.column_config.DateColumn()
     return st.column_config.Column()
+
+
+def with_clock_times(rows: pd.DataFrame, conventions: Conventions | None) -> pd.DataFrame:
+    """A table holds times as seconds."""
+    forms = conventions.columns if conventions else ()
+    names = [
+        form.name
+        for form in forms
+        if form.unit == CLOCK and form.name in rows and kind_of(rows[form.name]) == "number"
+    ]
+    return rows.assign(**{name: rows[name].map(clock_text, na_action="ignore") for name in names})

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dtviz.explain.segments import sizing_text
+from dtviz.explain.finding import sizing_text
 from dtviz.project import Project
 from dtviz.prune.methods import CCP
 from dtviz.prune.ranking import MOST_LEAVES

@@ -10,6 +10,7 @@ from dtviz.evaluate.headline import headline
 from dtviz.explain.caveats import caveats, held_back_note
 from dtviz.explain.score_line import context_line, edit_effect, size_line
 from dtviz.ui.session.session import Session
+from dtviz.ui.views.check_note import check_note
 from dtviz.ui.views.size_note import size_note
 from dtviz.ui.views.tree_controls import leaves_control
 from dtviz.ui.views.widgets import alert, button, say
@@ -63,6 +64,7 @@ def tree_notes(session: Session) -> None:
     if unsettled := [name for name in asked if name in (*project.features, project.target)]:
         alert("warning", t("bar.open_question", columns=unsettled))
     size_note(session)
+    check_note(session)
     notes = project.cache.result(caveats, training, t)
     notes = list(filter(None, [held_back_note(tree, t), *notes]))
     if notes and not session.presenting:

@@ -38,7 +38,11 @@ def outcome_picker(session: Session, shown: int | None, *, inline: bool = False)
     labels = project.tree.schema.class_labels
     if len(labels) < 2:
         return
-    names = {-1: t("settings.no_outcome")} if len(labels) > 2 and not inline else {}
+    names = (
+        {-1: t("settings.no_outcome")}
+        if not inline and project.changed(outcome=None).outcome_index is None
+        else {}
+    )
     names |= {
         index: t("segments.rate_of", label=label) if inline else label for index, label in enumerate(labels)
     }

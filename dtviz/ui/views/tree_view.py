@@ -253,7 +253,7 @@ class TreeView:
     def map(self, gone_at: np.ndarray | None, tree: Tree | None = None) -> dict[str, Any]:
         """The map of the view's tree, or of the `tree` that it was pruned from."""
         mapped = self.tree if tree is None else tree
-        return self._cache.result(tree_map, mapped, mapped.outcome_index(self.focus.outcome), gone_at)
+        return self._cache.result(tree_map, mapped, self.focus.outcome_in(mapped), gone_at)
 
     def _all_ways(self) -> tuple[Cards, ...]:
         impurity = self.session.state(Drawing).impurity.otherwise(False)

@@ -65,7 +65,7 @@ def candidate_table(
 def picture(session: Session, search: NodeSearch, split: Split) -> None:
     """What a split does to the node's rows, without a formula."""
     tree = search.tree
-    outcome = None if tree.schema.regression else tree.outcome_index(session.project.outcome)
+    outcome = session.project.outcome_index
     st.html(split_picture(search, split, outcome, session.t))
     kind = "number" if tree.schema.regression else "classes" if outcome is None else "rate"
     say(session.t(f"{'picture' if tree.schema.weight is None else 'weights'}.key_{kind}"), "quiet")
