@@ -24,13 +24,13 @@ STRONG = 1.2  # standard deviations: among classes, about 60% against 17%
 
 
 def table(kind: str, task: str, effect: float, seed: int, rows: int | None = None) -> pd.DataFrame:
-    """Only `cause` bears on `y`, by so many standard deviations. `rows` gives other rows of the same world."""
+    """Only `cause` bears on `y`, by so many standard deviations. `rows` gives others of the same world."""
     world = np.random.default_rng([seed, KINDS.index(kind)])
     size = int(world.choice([6, 12, 20])) if "groups" in kind else 1
     units = int(world.integers(200, 400) if size > 1 else world.integers(600, 3000))
     alike = world.choice([0.3, 0.7, 1.0]) if size > 1 else 0.0  # how a group's targets correlate
     random = np.random.default_rng([seed, 99]) if rows else world
-    units = rows or units
+    units, size = (rows, 1) if rows else (units, size)
     count = units * size
 
     def by_unit(values: np.ndarray) -> np.ndarray:
@@ -67,8 +67,10 @@ def table(kind: str, task: str, effect: float, seed: int, rows: int | None = Non
     if kind == "weights":
         frame["w"] = random.lognormal(0, 0.7, count).round(3)
     if kind == "categories":
-        frame["town"] = [f"t{code}" for code in random.integers(0, 150, count)]
-        frame["cause"] = [f"c{int(value / 2.5) * 7 % 41}" for value in frame["cause"]]
+        frame["town"] = np.char.add("t", random.integers(0, 150, count).astype(str))
+        frame["cause"] = np.char.add(
+            "c", (np.ceil(frame["cause"].to_numpy() / 2.5).astype(int) * 7 % 41).astype(str)
+        )
     hidden = noise + effect * is_high
     return frame.assign(
         y=(50 + 10 * hidden).round(1) if task == "numbers" else np.where(hidden > 0.95, "yes", "no")

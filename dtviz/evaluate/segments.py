@@ -14,7 +14,7 @@ from dtviz.tree.routing import single_leaves
 from dtviz.tree.tree import Tree
 
 Z = NormalDist().inv_cdf(0.975)
-FEWEST_TO_TELL = 10  # unseen rows in a segment, by their effective number
+FEWEST_TO_TELL, ENOUGH_TO_CHECK = 10, 30  # unseen rows, by their effective number
 USUAL_BUDGET, LEAST_SHARE = 0.1, 0.05  # of the rows
 
 
@@ -158,9 +158,16 @@ class Segments:
 
     @property
     def leading(self) -> int:
-        """How many make the headline: about the usual budget, and if possible a twentieth of the rows."""
+        """How many make the headline: about the usual budget, and if possible a twentieth of the rows.
+
+        While too few unseen rows reach them for a fair check, others that are above everyone join.
+        """
         shares = np.minimum(self.training.cumulative_rows, self.judged.cumulative_rows)
         fewest = min(int(np.count_nonzero(shares < LEAST_SHARE)) + 1, max(len(self) - 1, 1))
+        if self.unseen is not None:
+            short = np.cumsum(self.unseen.effective_rows) < ENOUGH_TO_CHECK
+            above = np.count_nonzero(self.training.value[:-1] > self.training.overall)
+            fewest = max(fewest, min(int(short.sum()) + 1, int(above)))
         return max(self.within(USUAL_BUDGET), fewest)
 
 

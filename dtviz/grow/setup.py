@@ -8,6 +8,7 @@ import numpy as np
 from dtviz.compiled import map_on_threads
 from dtviz.data.binning import Ranges, binned, by_equal_shares, by_quantile, by_round_shares
 from dtviz.data.dataset import Dataset
+from dtviz.data.drift import shared_drift
 from dtviz.errors import DtvizError
 from dtviz.grow.kernels import records
 from dtviz.grow.kernels.entries import BUCKETS, DIGITS, assign_ranks, sort_coarsely
@@ -171,6 +172,7 @@ def prepare(
     class_weight = recipe.weights_for(dataset)
     dataset = rows_that_count(dataset, recipe, class_weight)
     design_effect = dataset.design_effect if recipe.for_rates else 1.0
+    drift = shared_drift(dataset) if recipe.for_rates else np.zeros(len(dataset.values))
     if learner.makes_ranges:
         division = _DIVISIONS[learner.numbers]
         dataset = binned(
@@ -202,6 +204,7 @@ def prepare(
         round_unit=np.array(
             [c.round_unit * (learner.numbers is NumberRule.ROUND) for c in dataset.schema.columns]
         ),
+        drift=drift,
         design_effect=design_effect,
         class_weight=unit_weight,
         xlogx=counts * np.log2(np.maximum(counts, 1)),

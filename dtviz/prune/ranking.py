@@ -18,7 +18,7 @@ FEWEST_IN_CLASS = 10  # rows; a rarer class would add only noise to the mean AUC
 R2_BESIDE_AUC = 0.5
 PRICE_IN_AUC, PRICE_IN_R2 = 0.0002, 0.002  # of a leaf
 # What it takes to believe that anything was found: standard errors of AUC above ½, or rows × R².
-LEAST_STANDARD_ERRORS, LEAST_ROWS_EXPLAINED = 3.25, 6.0
+LEAST_STANDARD_ERRORS, LEAST_ROWS_EXPLAINED = 3.25, 9.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -93,6 +93,7 @@ class Problem(NamedTuple):
     n_codes: Array  # by column; -1 if it is cut in order
     many_valued: Array  # by column: J48 leaves these out of the average gain
     round_unit: Array  # by column: cuts are round multiples of it, or 0 to leave them where they score best
+    drift: Array  # by column: for each row, how much more it gains by luck for drifting, as the target does
     design_effect: float  # how many rows say as much as one, since they come in groups
     class_weight: Array
     xlogx: Array  # x·log2(x) for whole x, when every weight is whole; otherwise empty

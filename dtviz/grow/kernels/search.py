@@ -169,7 +169,7 @@ def search_node(
             found.cuts = count_values(entries) - ordered
             if ordered and known < count:  # blanks go to either side of each cut, or stand alone
                 found.cuts = 2 * found.cuts - 1
-            found.penalty = extra_tries(found.cuts, ordered) * luck
+            found.penalty = extra_tries(found.cuts, ordered) * luck * (1.0 + problem.drift[column] * rows)
         branches, score = 2, 0.0
         if ordered:
             size = rows, rows - blank_rows, weight - blank_weight
@@ -278,8 +278,9 @@ def _search_branches(entries: Array, column: int, problem: Problem, scratch: Scr
             table[1, label] = table[last, label]
             table[0, label] = max(scratch.vectors[KNOWN, label] - table[last, label], 0.0)
         found.choice, found.blanks, branches = BLANK_OR_NOT, 2, 2
-    if found.blanks and scratch.node[LUCK]:
-        found.cuts, found.penalty = branches, extra_tries(branches, False) * scratch.node[LUCK]
+    if found.blanks:
+        found.penalty *= extra_tries(branches, False) / max(extra_tries(found.cuts, False), 1.0)
+        found.cuts = branches
     return branches
 
 
