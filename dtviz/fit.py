@@ -8,7 +8,7 @@ import numpy as np
 
 from dtviz.data.binning import Ranges
 from dtviz.data.dataset import Dataset
-from dtviz.data.folds import Fold, cross_validate, folds, hold_out
+from dtviz.data.folds import Fold, cross_validate, folds, hold_out, later_and_other
 from dtviz.errors import DtvizError
 from dtviz.grow.blanks import with_blank_rules
 from dtviz.grow.grower import grow
@@ -202,16 +202,9 @@ def rankings(dataset: Dataset, recipe: Recipe, seed: int) -> list[Ranking]:
     if recipe.tunes_smallest_leaf and recipe.min_samples_leaf is None:
         fewest = min(round(BELIEVABLE_ROWS * dataset.design_effect), max(rows // 8, 5))
         tried = sorted({max(round(share * rows), fewest) for share in LEAF_SHARES})
-    found = _rankings(dataset, recipe, tried, seed)
-    if dataset.times is None or dataset.groups is None:
-        return found
-    # Later rows of the same customers would let a tree that has only memorised them pass.
-    by_group = _rankings(replace(dataset, times=None), recipe, tried, seed)
-    return [one.believed_only_with(other) for one, other in zip(found, by_group, strict=True)]
-
-
-def _rankings(dataset: Dataset, recipe: Recipe, tried: list[int], seed: int) -> list[Ranking]:
-    if (rows := len(dataset)) >= ROWS_FOR_ONE_FOLD and dataset.times is None:
+    if dataset.times is not None and dataset.groups is not None:
+        parts = later_and_other(dataset, seed)
+    elif rows >= ROWS_FOR_ONE_FOLD and dataset.times is None:
         parts = [hold_out(dataset, max(1 / RANKING_FOLDS, 1 - MOST_ROWS_IN_FOLD / rows), seed)]
     else:
         parts = folds(dataset, RANKING_FOLDS, seed, repeats=1 + (rows < ROWS_FOR_NO_REPEATS))

@@ -5,6 +5,7 @@ import numpy as np
 from dtviz.data.dataset import Dataset
 
 STRETCHES = 16
+WITNESSES = 10  # what those are worth, since each carries on from the last
 MOST_ROWS = 20_000  # are enough to tell
 
 
@@ -12,7 +13,7 @@ def shared_drift(dataset: Dataset) -> np.ndarray:
     """For each column, the share of the target that it explains by luck, beyond what independent rows allow.
 
     As with Moulton's factor for groups, that is the product of the two shares of variance that lie between
-    stretches of time, over the number of stretches.
+    stretches of time, over the number of independent ones.
     """
     if dataset.times is None:
         return np.zeros(len(dataset.values))
@@ -28,5 +29,5 @@ def shared_drift(dataset: Dataset) -> np.ndarray:
     return (
         np.array([between(line[order]) for line in dataset.values])
         * between(dataset.target[order])
-        / STRETCHES
+        / WITNESSES
     )

@@ -3,8 +3,9 @@
 import warnings
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
+from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 Fold = tuple[np.ndarray, np.ndarray]  # positions of the training rows, and of the test rows
+CROSSED = 3  # stretches of time, by as many sets of groups
 
 
 # A user who moves on stops the folds on purpose.
@@ -65,6 +67,13 @@ def folds(dataset: Dataset, count: int, seed: int, repeats: int = 1) -> list[Fol
             leaders, strata
         )
     ]
+
+
+def later_and_other(dataset: Dataset, seed: int) -> list[Fold]:
+    """Test on later rows of other groups. By time alone, a tree that has memorised the groups would pass."""
+    crossed = product(folds(dataset, CROSSED, seed), folds(replace(dataset, times=None), CROSSED, seed))
+    parts = ((np.intersect1d(a[0], b[0], True), np.intersect1d(a[1], b[1], True)) for a, b in crossed)
+    return [part for part in parts if all(map(len, part))]
 
 
 def hold_out(dataset: Dataset, share: float, seed: int) -> Fold:

@@ -21,11 +21,17 @@ def learnt_rows(table: pd.DataFrame, learnt: np.ndarray, file: pd.DataFrame, are
             marked[start + learnt] = True
             return marked
     matches = np.isin(theirs, ours[learnt])
-    # A new row matches about as often as a row of the table matches another (Good and Turing).
-    natural = 0.0 if are_copied else pd.Index(ours[learnt]).duplicated(keep=False).mean()
+    natural = 0.0 if are_copied else _chance_of_match(table[shared].iloc[learnt], ours[learnt])
     by_chance = natural * len(file) + STANDARD_ERRORS * np.sqrt(natural * len(file))
     is_clear = natural <= MOST_REPEATS or (matches.mean() - natural) > (1 - natural) / 2 > MOST_REPEATS
     return matches if is_clear and matches.sum() > by_chance else marked
+
+
+def _chance_of_match(rows: pd.DataFrame, hashes: np.ndarray) -> float:
+    """For a new row: as often as one of these matches another, or as unrelated columns would."""
+    counts = (cells.value_counts(dropna=False).to_numpy(float) for _, cells in rows.items())
+    pair = np.prod([own @ (own - 1) / max(len(rows) * (len(rows) - 1), 1) for own in counts])
+    return float(max(pd.Index(hashes).duplicated(keep=False).mean(), 1 - (1 - pair) ** len(rows)))
 
 
 def _hashes(table: pd.DataFrame, file: pd.DataFrame) -> list[np.ndarray]:

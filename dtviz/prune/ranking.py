@@ -1,7 +1,7 @@
 """Sizing a tree for rates: how well subtrees of each size rank rows that they did not learn from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -88,9 +88,6 @@ class Ranking:
         if self.auc is not None:
             merit = self.auc[known - 1] + R2_BESIDE_AUC * r2 - PRICE_IN_AUC * known
         return np.where((leaves <= most) & self.is_believed[known - 1], merit, -np.inf)
-
-    def believed_only_with(self, other: "Ranking") -> "Ranking":
-        return replace(self, is_believed=self.is_believed & other.is_believed)
 
     @property
     def best_merit(self) -> float:

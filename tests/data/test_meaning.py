@@ -39,12 +39,12 @@ def same_everywhere(project, content, folder):
 @pytest.mark.parametrize(
     ("cell", "unit", "value"),
     [
-        ("90+", "", 90), ("<5", "", 5), (">200", "", 200), ("≥ 65", "", 65), ("65 or more", "", 65), ("60以上", "", 60),
-        ("500 g", " kg", 0.5), ("1.2 m", " cm", 120), ("100+ kg", " kg", 100),
+        ("90+", "", 90), ("<5", "", 5), (">200", "", 200), ("≥ 65", "", 65), ("65 or more", "", 65),
+        ("60以上", "", 60), ("500 g", " kg", 0.5), ("1.2 m", " cm", 120), ("100+ kg", " kg", 100),
     ],
 )  # fmt: skip
 def test_a_bound_or_another_unit_is_read_as_its_number(cell, unit, value):
-    reading = read(as_csv(x=[f"{n}{unit}" for n in range(10, 40)] + [cell] * 20, y=1), "t.csv")
+    reading = read(as_csv(x=[f"{n}{unit}" for n in range(10, 40)] + [cell] * 9, y=1), "t.csv")
     assert reading.frame["x"].tolist()[-2:] == [value] * 2
     assert any(f"{cell} → {value}" in remark.message(Translator()) for remark in reading.remarks)
 

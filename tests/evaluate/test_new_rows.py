@@ -1,4 +1,4 @@
-"""Checking on rows that are really new: other groups, later rows, and a test file without the training rows."""
+"""Checking on rows that are really new: other groups, later rows, and a test file's own."""
 
 import numpy as np
 import pandas as pd
@@ -139,7 +139,7 @@ def test_the_library_takes_groups_and_times_and_detects_neither():
     [
         ("", "50 other customers", 1),
         ("--group age", "other ages (age)", 1),
-        ("--time spend", "latest rows, from 37", 1),
+        ("--time spend", "latest rows, from 3", 1),
         ("--split random", "It held", 12),
     ],
 )
@@ -163,7 +163,7 @@ def test_the_effective_number_is_kishs_for_groups(correlation):
 def people(rows, seed, few=False):
     random = np.random.default_rng(seed)
     frame = pd.DataFrame({name: random.choice(list("abc"), rows) for name in "pq"})
-    frame = frame if few else frame.assign(income=random.normal(50, 9, rows).round(2))
+    frame = frame if few else frame.assign(income=random.normal(50, 9, rows).round(5))
     return frame.assign(y=np.where(random.random(rows) < np.where(frame["p"] == "a", 0.7, 0.2), "yes", "no"))
 
 

@@ -78,7 +78,7 @@ def read_measure(cell: str, unit: str | None) -> tuple[float, float]:
     A bound, such as 50+ or <5, is its number, and 500 g among kg is 0.5.
     """
     found = _BOUND.fullmatch(half_width(cell))
-    cell = found["number"] if found else cell
+    cell = re.sub(r"(?<=[0-9])\+", "", found["number"]) if found else cell
     if unit == CLOCK and not isnan(seconds := read_clock(cell)):
         return seconds, seconds
     if not unit:
