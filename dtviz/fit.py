@@ -209,10 +209,7 @@ def rankings(dataset: Dataset, recipe: Recipe, seed: int) -> list[Ranking]:
     else:
         parts = folds(dataset, RANKING_FOLDS, seed, repeats=1 + (rows < ROWS_FOR_NO_REPEATS))
     results = cross_validate(partial(_rank_scores, recipe, tried, rows), dataset, parts, "alpha")
-    return [
-        Ranking.of(leaf, [fold[place] for fold in results], dataset.effective_rows)
-        for place, leaf in enumerate(tried)
-    ]
+    return [Ranking.of(leaf, [fold[place] for fold in results], dataset) for place, leaf in enumerate(tried)]
 
 
 def _rows_for_folds(dataset: Dataset, recipe: Recipe) -> Dataset:

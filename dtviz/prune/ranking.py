@@ -63,16 +63,18 @@ class Ranking:
     is_believed: np.ndarray  # chance alone would hardly score as well
 
     @classmethod
-    def of(cls, min_samples_leaf: int, folds: Sequence[RankScores], table_rows: float) -> "Ranking":
+    def of(cls, min_samples_leaf: int, folds: Sequence[RankScores], rows: Dataset) -> "Ranking":
         if not folds:
             return cls(min_samples_leaf, np.zeros(MOST_SCORED), None, np.zeros(MOST_SCORED, bool))
         scores = sum(folds[1:], folds[0])
-        count = min(scores.rows.sum(), table_rows)  # repeats score the same rows again
+        count = min(scores.rows.sum(), rows.effective_rows)  # repeats score the same rows again
         if scores.auc is None:
-            return cls(min_samples_leaf, scores.r2, None, scores.r2 > LEAST_ROWS_EXPLAINED / count)
-        rows = scores.rows[scores.classes] * count / scores.rows.sum()
-        variances = (count + 1) / (12 * rows * (count - rows))  # Mann and Whitney's, where there is no link
-        spread = np.sqrt(variances.mean() / max(len(rows) - 1, 1))
+            # One stretch of time can drift along with a column by luck, so most of them must agree.
+            r2 = scores.r2 if rows.times is None else np.quantile([fold.r2 for fold in folds], 1 / 3, axis=0)
+            return cls(min_samples_leaf, scores.r2, None, r2 > LEAST_ROWS_EXPLAINED / count)
+        sizes = scores.rows[scores.classes] * count / scores.rows.sum()
+        variances = (count + 1) / (12 * sizes * (count - sizes))  # Mann and Whitney's, where there is no link
+        spread = np.sqrt(variances.mean() / max(len(sizes) - 1, 1))
         return cls(min_samples_leaf, scores.r2, scores.auc, scores.auc > 0.5 + LEAST_STANDARD_ERRORS * spread)
 
     def score(self, leaves: np.ndarray | int) -> np.ndarray:
@@ -121,9 +123,9 @@ def scores_by_size(sequence: CcpSequence, unseen: Dataset) -> RankScores:
 
 
 def rank_scores(
-    sequence: CcpSequence, rows: Dataset, alphas: np.ndarray, level_apart: bool = False
+    sequence: CcpSequence, rows: Dataset, alphas: np.ndarray, order_only: bool = False
 ) -> RankScores:
-    """Score the tree at each alpha on rows in its codes. `level_apart` forgives a shift that all share."""
+    """Score the tree at each alpha on rows in its codes. `order_only` forgives another level and scale."""
     tree, (distinct, places) = sequence.tree, np.unique(alphas, return_inverse=True)
     ending = sums_by_node(tree, rows)
     passing = tree.total_below(ending)
@@ -132,20 +134,23 @@ def rank_scores(
         is_leaf = sequence.node_alpha <= max(alpha, alpha * (1 + EQUAL))
         sums = np.where(is_leaf[:, None], passing, ending)
         nodes = np.flatnonzero(np.append(True, ~is_leaf[tree.nodes["parent"][1:]]) & sums.any(axis=1))
-        found.append(_scores(tree, nodes, sums[nodes], level_apart))
+        found.append(_scores(tree, nodes, sums[nodes], order_only))
     errors, wins = (np.array(part)[places] for part in zip(*found, strict=True))
     weights = passing[0, :1] if tree.schema.regression else passing[0]
     counts = weights * (rows.effective_rows / (rows.each_weight.sum() or 1.0))
-    root_error = _scores(tree, np.zeros(1, int), passing[:1], level_apart)[0]
+    root_error = _scores(tree, np.zeros(1, int), passing[:1], order_only)[0]
     return RankScores(errors, wins, weights * (weights.sum() - weights), counts, root_error)
 
 
-def _scores(tree: Tree, nodes: np.ndarray, sums: np.ndarray, level_apart: bool) -> tuple[float, np.ndarray]:
+def _scores(tree: Tree, nodes: np.ndarray, sums: np.ndarray, order_only: bool) -> tuple[float, np.ndarray]:
     """The squared error and the wins of rows that end at these nodes. A tie is half a win."""
     if tree.schema.regression:
-        shift = (sums[:, 1] - sums[:, 0] * (tree.answers[nodes, 0] - tree.answers[0, 0])).sum()
-        shared = level_apart * shift**2 / (sums[:, 0].sum() or 1.0)
-        return float(squared_errors(tree, nodes, sums).sum() - shared), np.zeros(1)
+        error = (
+            _unexplained(tree.answers[nodes, 0], sums)
+            if order_only
+            else squared_errors(tree, nodes, sums).sum()
+        )
+        return float(error), np.zeros(1)
     weights = tree.answers[nodes] / np.where(tree.class_weight > 0, tree.class_weight, 1)
     rates, rows = weights / weights.sum(axis=1, keepdims=True), sums.sum(axis=1, keepdims=True)
     order = np.argsort(rates, axis=0)
@@ -155,3 +160,16 @@ def _scores(tree: Tree, nodes: np.ndarray, sums: np.ndarray, level_apart: bool) 
     below = np.maximum.accumulate(np.where(np.vstack([edge, steps]), through - others, 0), axis=0)
     up_to = np.minimum.accumulate(np.where(np.vstack([steps, edge]), through, np.inf)[::-1], axis=0)[::-1]
     return float((sums * (1 - 2 * rates) + rows * rates**2).sum()), (hits * (below + up_to) / 2).sum(axis=0)
+
+
+def _unexplained(means: np.ndarray, sums: np.ndarray) -> float:
+    """The squared error left by the best line through these means; more than before if that line falls.
+
+    Prices may all double in summer, and a tree that still puts them in order has found something.
+    """
+    weight, total, squares = sums.sum(axis=0)
+    if not weight:
+        return 0.0
+    centred = means - sums[:, 0] @ means / weight
+    spread, together = sums[:, 0] @ centred**2, sums[:, 1] @ centred
+    return float(squares - total**2 / weight - (together * abs(together) / spread if np.ptp(means) else 0.0))
