@@ -8,7 +8,9 @@ from dtviz.data.weights import quantiles
 from dtviz.draw.colours import class_colour, mean_colour
 from dtviz.explain import words
 from dtviz.grow.candidates import NodeSearch
+from dtviz.grow.learners import BlankRule
 from dtviz.i18n import Translator
+from dtviz.i18n.numbers import percent, row_count
 from dtviz.tree.split import Split
 
 MOST_BRANCHES = 8  # the smaller ones share a line
@@ -23,8 +25,8 @@ def split_picture(search: NodeSearch, split: Split, outcome: int | None, t: Tran
     drawn = _spreads(search, parts, t) if tree.schema.regression else _mixes(search, parts, outcome, t)
     lines = []
     for (label, rows), (marks, figure) in zip(parts, drawn, strict=True):
-        count = search.shares[rows].sum()
-        height = THINNEST + (THICKEST - THINNEST) * search.weights[rows].sum() / search.weights.sum()
+        count = search.shares @ rows
+        height = THINNEST + (THICKEST - THINNEST) * (search.weights @ rows) / search.weights.sum()
         lines.append(
             f'<div class="line"><span>{escape(label)}</span>'
             f'<div class="track" style="height:{height:.0f}px">{marks}</div>'
@@ -34,31 +36,51 @@ def split_picture(search: NodeSearch, split: Split, outcome: int | None, t: Tran
     return f'<div class="split-picture">{lines[0]}{name}{"".join(lines[1:])}</div>'
 
 
-Parts = list[tuple[str, np.ndarray]]  # a label, and which of the node's rows it stands for
+Parts = list[tuple[str, np.ndarray]]  # a label, and the share of each of the node's rows that it stands for
 
 
 def _parts(search: NodeSearch, split: Split, t: Translator) -> Parts:
-    branch = search.branch_of_rows(split)
+    branch = search.branch_taken(split)
     present, sizes = np.unique(branch[branch >= 0], return_counts=True)
     most = MOST_BRANCHES - (len(present) > MOST_BRANCHES)
     largest = np.sort(present[np.argsort(-sizes, kind="stable")[:most]]).tolist()
     parts = [
-        (t("picture.node"), np.ones(len(branch), bool)),
         *(
             (words.branch_label(search.tree, split, b, t, MOST_CATEGORIES_NAMED), branch == b)
             for b in largest
         ),
         (t("working.more_branches", count=len(present) - most), (branch >= 0) & ~np.isin(branch, largest)),
-        (t("words.blank"), branch < 0),
     ]
-    return [(label, rows) for label, rows in parts if rows.any()]
+    is_divided = (branch < 0) & (search.training.learner.blanks is BlankRule.BY_SHARE)
+    divided = is_divided / search.weights[branch >= 0].sum()
+    return [
+        (t("picture.node"), np.ones(len(branch))),
+        *((label, rows + divided * (search.weights @ rows)) for label, rows in parts if rows.any()),
+    ]
+
+
+def blanks_note(search: NodeSearch, split: Split, t: Translator) -> str:
+    """Where the rows go for which a split has no branch, and what they cost it."""
+    is_blank = search.branch_of_rows(split) < 0
+    if not is_blank.any():
+        return ""
+    rule = search.training.learner.blanks
+    way = {BlankRule.BY_SHARE: "divided", BlankRule.SURROGATES: "stood_in"}.get(rule, "larger")
+    is_drawn = way == "divided" or split == search.made
+    return t(
+        f"picture.blanks_{way}{'' if is_drawn else '_untried'}",
+        rows=row_count(search.shares[is_blank].sum()),
+        column=search.tree.schema.names[split.column],
+        known=percent(search.measured(split).known),
+    )
 
 
 def _mixes(search: NodeSearch, parts: Parts, outcome: int | None, t: Translator) -> list[tuple[str, str]]:
     """For each part its classes side by side, the outcome first, and the share to compare."""
     labels = search.tree.schema.class_labels
     order = sorted(range(len(labels)), key=lambda label: label != outcome)
-    counts = np.array([search.tally(np.where(rows, 0, -1), 1)[0] for _, rows in parts])
+    classes = search.target.astype(np.intp)
+    counts = np.array([np.bincount(classes, search.weights * rows, len(labels)) for _, rows in parts])
     mixes = counts / counts.sum(axis=1, keepdims=True)
     usual = "" if outcome is None else _mark("usual", mixes[0, outcome])
     drawn = []
@@ -84,7 +106,8 @@ def _spreads(search: NodeSearch, parts: Parts, t: Translator) -> list[tuple[str,
     """For each part a box plot, and its mean."""
 
     def figures_of(rows: np.ndarray) -> list[float]:
-        values, weights = search.target[rows], search.weights[rows] if search.tree.schema.weight else None
+        taken = rows > 0  # no learner of numbers divides a row
+        values, weights = search.target[taken], search.weights[taken] if search.tree.schema.weight else None
         return [*quantiles(values, SPREAD, weights), np.average(values, weights=weights)]
 
     figures = np.array([figures_of(rows) for _, rows in parts])

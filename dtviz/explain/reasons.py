@@ -9,7 +9,7 @@ from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.grow.significance import TestedSearch
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import in_full, row_count
+from dtviz.i18n.numbers import in_full, percent, row_count
 from dtviz.tree.layout import Stop
 
 
@@ -55,6 +55,15 @@ class ScoreReasons:
         if lucky is not made:
             kind = "cuts" if search.training.is_cut(lucky.column) else "categories"
             return t(f"why.held_back_{kind}", **facts, other=names[lucky.column], count=lucky.cuts)
+        if (plain := search.figures.deciding) != measure:
+            scored = [
+                made,
+                *(c for c in search.candidates if c.has_blanks and c.reason == Reason.LOWER_SCORE),
+            ]
+            if (purest := min(scored, key=lambda candidate: getattr(candidate, plain))) is not made:
+                return t(
+                    "why.held_back_blanks", **facts, other=names[purest.column], known=percent(purest.known)
+                )
         barred = [
             c for c in search.candidates if c.reason == Reason.BELOW_AVERAGE_GAIN and c.score > made.score
         ]

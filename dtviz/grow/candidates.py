@@ -198,6 +198,15 @@ class NodeSearch:
         """The branch that a split gives each of the node's rows; -1 for none."""
         return branches_of(split, self.values(split.column))
 
+    def branch_taken(self, split: Split) -> np.ndarray:
+        """The same, but with the blanks where the tree sent them, if it made this split."""
+        branch = self.branch_of_rows(split)
+        if split == self.made and not self.tree.blends and (branch < 0).any():
+            for child in self.tree.children(self.node):
+                reached = rows_at(self.tree, self.training.dataset, child)[0]
+                branch[np.isin(self.rows, reached)] = self.tree.branch(child)
+        return branch
+
     def tally(self, branch: np.ndarray, count: int) -> np.ndarray:
         """Statistics, as in a Tree, of the rows in each of `count` branches."""
         placed = branch >= 0

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from dtviz.draw.split_picture import split_picture
+from dtviz.draw.split_picture import blanks_note, split_picture
+from dtviz.explain.explainer import node_sentence
 from dtviz.i18n import Translator
 from dtviz.ui.session.document import from_file, from_sample
 
@@ -57,5 +58,24 @@ def test_the_picture_keeps_text_as_text_and_accounts_for_every_row():
     rows = "".join(f"{name},{'pq'[n % 2]}\n" * 3 for n, name in enumerate(["<b>", *"abcdefghi", ""]))
     project = from_file(f"x,y\n{rows}".encode(), "many.csv").project.with_preset("textbook", "c45")
     (_, _, total), *lines = lines_of(project)
-    assert [lines[0][0], lines[-2][0], lines[-1][0]] == ["&lt;b&gt;", "3 more branches", "(blank)"]
-    assert sum(int(rows) for *_, rows in lines) == int(total) == 33
+    assert [lines[0][0], lines[-1][0]] == ["&lt;b&gt;", "3 more branches"]
+    assert [rows for *_, rows in lines] == ["3.3"] * 7 + ["9.9"] and total == "33"
+
+
+@pytest.mark.parametrize(("algorithm", "way"), [("c45", "shared among the branches"), ("cart", "stand-in")])
+def test_the_picture_puts_blanks_where_the_tree_does(algorithm, way):
+    rows = "1,1,a\n2,2,a\n3,7,a\n4,1,a\n7,8,b\n8,9,b\n9,3,b\n9,9,b\n,9,b\n,1,b\n"
+    project = from_file(f"x,z,y\n{rows}".encode(), "t.csv").project.with_preset("textbook", algorithm)
+    search, tree = project.search(0), project.tree
+    assert tree.schema.names[search.made.column] == "x"
+    # Under either rule the first branch has four a's, and one b's worth of the two blanks.
+    assert [line[1:] for line in lines_of(project)[1:]] == [("80% a", "5"), ("0% a", "5")]
+    assert tree.statistics[1:3].tolist() == [[4, 1], [0, 5]]
+    note = blanks_note(search, search.made, EN)
+    assert note.startswith("2 rows have no “x”") and way in note and "80%" in note
+
+
+def test_a_lower_gini_that_loses_through_its_blanks_is_explained():
+    rows = "1,1,a\n1,,a\n1,,a\n1,,a\n1,,b\n2,2,b\n2,,b\n2,,b\n2,,b\n2,,b\n"
+    project = from_file(f"x,z,y\n{rows}".encode(), "t.csv").project.with_preset("textbook", "cart")
+    assert "“z” looks better, but only 20% of the rows have it" in node_sentence(project.search(0), EN)

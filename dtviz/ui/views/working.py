@@ -6,7 +6,7 @@ from itertools import groupby
 
 import streamlit as st
 
-from dtviz.draw.split_picture import split_picture
+from dtviz.draw.split_picture import blanks_note, split_picture
 from dtviz.explain.explainer import verdict_text, worked, working_tables
 from dtviz.explain.formulas import Equation
 from dtviz.explain.tables import counting_notes, split_note
@@ -67,6 +67,8 @@ def picture(session: Session, search: NodeSearch, split: Split) -> None:
     tree = search.tree
     outcome = session.project.outcome_index
     st.html(split_picture(search, split, outcome, session.t))
+    if note := blanks_note(search, split, session.t):
+        say(note, "quiet")
     kind = "number" if tree.schema.regression else "classes" if outcome is None else "rate"
     say(session.t(f"{'picture' if tree.schema.weight is None else 'weights'}.key_{kind}"), "quiet")
 
