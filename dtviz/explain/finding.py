@@ -16,7 +16,10 @@ from dtviz.prune.ranking import MOST_LEAVES, MOST_SCORED
 from dtviz.tree.conditions import branch_condition
 from dtviz.tree.layout import MEAN, WEIGHT
 
-_NOUN = re.compile(r"([a-z]{3,}?)[\W_]?(?:id|no|nr|num|number|code|key|name)?")
+_NOUNS = {
+    "en": re.compile(r"(?!cust(?!omer))([a-z]{3,}?)[\W_]?(?:id|no|nr|num|number|code|key|name)?"),
+    "zh": re.compile(r"([一-鿿]{2,}?)[\W_]?(?:id|编号|编码|代码|号|名称)?"),
+}
 
 
 def headline_text(finding: Finding, t: Translator, *, brief: bool = False) -> str:
@@ -43,17 +46,7 @@ def verdict_text(finding: Finding, t: Translator) -> str:
 def check_text(check: Check, t: Translator) -> str:
     """How the rows were divided, if not at random. Without a full stop."""
     if check.kind == "groups":
-        found = _NOUN.fullmatch(check.column.lower())
-        noun = found[1] if found and found[1] != "cust" else "group"
-        plural = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + (
-            "es" if noun.endswith(("s", "x", "ch", "sh")) else "s"
-        )
-        return t(
-            "finding.check.groups",
-            count=check.groups,
-            noun=noun if check.groups == 1 else plural,
-            column=check.column,
-        )
+        return t("finding.check.groups", count=check.groups, noun=_groups_noun(check, t), column=check.column)
     if check.kind == "time" and isinstance(since := check.since, pd.Timestamp):
         day = {"day": since.day, "month": t(f"finding.month.m{since.month}"), "year": since.year}
         return t("finding.check.dates", column=check.column, **day)
@@ -62,6 +55,15 @@ def check_text(check: Check, t: Translator) -> str:
         if check.kind == "time"
         else ""
     )
+
+
+def _groups_noun(check: Check, t: Translator) -> str:
+    """`customers`, for `customer_id`."""
+    found = _NOUNS[t.language].fullmatch(check.column.lower())
+    noun = found[1] if found else t("finding.check.any_group")
+    if check.groups == 1 or not noun.isascii():
+        return noun
+    return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
 
 
 def check_remark(check: Check, t: Translator) -> str:

@@ -124,7 +124,8 @@ def test_a_stored_tree_is_scored_only_on_rows_that_it_never_saw(start):
 
 def test_a_test_workbooks_sheet_can_be_picked(start):
     app = start("compare").set("compare_tab", "scores").set("compare_method", "file")
-    sheets = {"Summary": pd.DataFrame({"a": [1], "b": [2]}), "Cases": app.project.table.frame}
+    cases = app.project.table.frame.assign(ID=range(16, 31))
+    sheets = {"Summary": pd.DataFrame({"a": [1], "b": [2]}), "Cases": cases}
     app.upload("book.xlsx", xlsx_bytes(sheets))
     assert len(app.click("test_sheet_1").project.test_table.frame) == 15
 
@@ -142,7 +143,10 @@ def test_a_test_file_scores_every_page_and_a_bad_one_changes_nothing(start):
     frame, before = SAMPLES["iris"].load("en"), app.project
     app.upload("few.csv", frame.iloc[:, 1:].to_csv(index=False).encode())
     assert frame.columns[0] in app.at.error[0].value and app.project is before
-    app.upload("new.csv", frame.iloc[::5, ::-1].to_csv(index=False).encode())
+    app.upload("same.csv", frame.to_csv(index=False).encode())
+    assert "learnt" in app.at.error[0].value and app.project is before
+    new = frame.iloc[::5, ::-1].assign(**{frame.columns[0]: frame.iloc[::5, 0] + 0.01})
+    app.upload("new.csv", new.to_csv(index=False).encode())
     assert "the 30 rows of your test file" in app.text and app.project.tree is before.tree
     assert "30 rows of the test file" in app.go("grow").text
     assert app.go("compare").click("drop_test_file").project.test_table is None
@@ -153,8 +157,8 @@ def test_a_test_file_with_two_readings_is_asked_about(start):
     table = pd.DataFrame({"day": days, "late": np.where(days.month == 1, "no", "yes")})
     app = start().upload("days.csv", table.to_csv(index=False).encode()).go("compare")
     app.set("compare_tab", "scores").set("compare_method", "file")
-    app.upload("new.csv", b"day,late\n01/02/2024,yes\n02/01/2024,no\n")
-    assert app.project.test_table is None and "01/02/2024" in app.at.warning[0].value
+    app.upload("new.csv", b"day,late\n01/02/2025,yes\n02/01/2025,no\n")
+    assert app.project.test_table is None and "01/02/2025" in app.at.warning[0].value
     assert len(app.click("test_answer_0").project.test_table.frame) == 2
 
 

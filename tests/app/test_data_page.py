@@ -129,7 +129,7 @@ def test_renamed_columns_keep_their_roles_kinds_and_the_settings(start):
     set_kind(app.session, "num_dependents", "category")
     set_use(app.session, "age", False)
     frame = app.project.table.frame
-    app.session.commit(app.project.changed(test_table=Table(frame.head(50))))
+    app.session.commit(app.project.changed(test_table=Table(frame.head(50).assign(duration=100))))
     before, names = app.project, {"class": "risk", "age": "years", "num_dependents": "kin"}
     typed(app, {(0, list(frame).index(old)): new for old, new in names.items()}).click("use_grid")
     assert app.project.features == tuple(names.get(name, name) for name in before.features)

@@ -50,7 +50,7 @@ def test_a_date_is_typed_and_a_wrong_one_changes_nothing(start):
 @pytest.mark.parametrize("sample", ["cpu", "penguins"])
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_a_project_without_its_table_predicts(start, sample, language):
-    saved = start(sample=sample).project
+    saved = start(sample=sample, goal="answers").project
     app = start(lang=language).upload("a.dtviz", project_bytes(saved, with_table=False)).go("predict")
     app.set("more_fields", True)
     assert f"{saved.target} = " in app.text and len(lit(app)) > 1 and not app.at.error
@@ -84,7 +84,7 @@ def test_a_row_left_out_of_a_scored_file_can_be_kept(start):
 
 
 def test_hidden_fields_do_not_answer_for_emptied_ones(start):
-    app = start("predict", sample="penguins")
+    app = start("predict", sample="penguins", goal="answers")
     assert "filled in" in app.widget("more_fields").label
     for position in asked_columns(app.project.tree):
         key = f"field_{position}"

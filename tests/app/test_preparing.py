@@ -35,8 +35,8 @@ FILE = SURVEY.to_csv(index=False).encode()
 
 def test_a_survey_becomes_a_weighted_tree_whose_rates_are_those_of_a_group_by(start):
     app = start().upload("survey.csv", FILE)
-    assert app.project.weight is None and not app.project.table.preparation
-    for label in ("Treat as blank", "Treat as blank", "Use as row weights", "Use this order"):
+    assert app.project.weight is None and app.project.table.preparation.steps == (Blanks("age", ("-999",)),)
+    for label in ("Treat as blank", "Use as row weights", "Use this order"):
         remedy(app, label)
     assert app.project.table.frame["view"].dtype == float and "read as categories" not in app.text
     app.set("data_tab", "prepare").set("prepare_tool", "two").set("two_values", ["3", "4"])

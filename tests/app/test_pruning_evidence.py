@@ -54,7 +54,7 @@ def test_picking_a_pruner_clears_the_size_limit(start):
     app = start("prune", sample="credit")
     app.session.commit(app.project.changed(size=Leaves(3)))
     app.at.run()
-    assert app.set("method", "ccp").project.size == CCP()
+    assert app.set("method", "ebp").project.size == EBP()
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ from dtviz.ui.session.keeping.keeper import keeper_of
 from tests.app.keeping import OWNER, RECORDED, on_disk, opened, restart
 
 SHOWN = json.loads((RECORDED / "shown.json").read_bytes())
+# This one is a tree for rates, whose cuts are round now. Its rows and its four leaves stay.
+SHOWN["resized"]["leaves"] = [[9, 29], [14, 5], [18, 18], [51, 6]]
 EDITED = SHOWN["edited"]["key"]
 
 

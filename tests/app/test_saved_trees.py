@@ -19,7 +19,8 @@ def test_a_stored_tree_is_on_every_page_until_the_user_grows_it_again(start, wit
     for page in PAGES:
         assert not app.go(page).at.error, page
     if with_table:
-        app.go("compare").set("compare_tab", "scores").set("compare_method", "file").upload("test.csv", ROWS)
+        app.go("compare").set("compare_tab", "scores").set("compare_method", "file")
+        app.upload("test.csv", b"x,z,y\n1,4,a\n4,9,b\n")
         assert app.project.test_table is not None
     assert not app.project.has_working and "2.25" in app.go("grow").text
     if with_table:

@@ -17,9 +17,9 @@ def test_where_smaller_branches_do_not_help_the_test_is_named_as_the_cause(start
 
 
 def test_a_large_tree_stays_whole_until_its_best_leaves_are_asked_for(start):
-    app = start("grow", sample="churn", algorithm="ctree", goal="rates", significance="0.5")
+    app = start("grow", sample="churn", algorithm="ctree", goal="answers", significance="0.5")
     assert f"the tree has {app.project.tree.n_leaves} leaves" in app.text
-    assert app.project.tree.n_leaves > 20 >= app.click("keep_best").project.tree.n_leaves
+    assert app.project.tree.n_leaves > 12 >= app.click("keep_best").project.tree.n_leaves
     assert "So many splits" not in app.text
 
 

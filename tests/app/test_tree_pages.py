@@ -40,7 +40,7 @@ def test_the_learners_under_more_work_on_every_page(start, sample, language, alg
     app = (
         start("grow", sample=sample, lang=language).set("algorithm", "more").set("other_algorithm", algorithm)
     )
-    assert (app.project.recipe.algorithm, app.project.pruning) == (algorithm, None)
+    assert (app.project.recipe.algorithm, app.project.pruning) == (algorithm, CCP())
     assert "p < 0.001" in app.text
     for tab in ("arithmetic", "cuts", "rows"):
         assert not app.set("inspector_tab", tab).at.error

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
+from dtviz.ui.views.rows_view import with_clock_times
 from tests.data.tables import (
     ods_with,
     reading_of,
@@ -114,7 +115,10 @@ def test_in_ods_the_format_tells_a_short_duration_from_a_time_of_day():
     row = f"<table:table-row>{cell.format('long')}{cell.format('clock')}</table:table-row>"
     styles = style.format("long", 'number:truncate-on-overflow="false"') + style.format("clock", "")
     content = ods_with([["took", "at"]], row, styles)
-    assert columns_of(reading_of(content)) == {"took": [5400], "at": ["01:30:00"]}
+    reading = reading_of(content)
+    assert columns_of(reading) == {"took": [5400], "at": [5400]}
+    shown = with_clock_times(reading.frame, reading.conventions).iloc[0].tolist()
+    assert shown == [5400, "01:30"]
 
 
 @pytest.mark.parametrize(

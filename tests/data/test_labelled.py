@@ -115,7 +115,7 @@ def test_stata_labels_and_dates(version):
         **dict.fromkeys(units, values_of(days)),
         "ty": [datetime(2024, 1, 1), None, datetime(1959, 1, 1)],
     }
-    assert (order_of(reading.frame["Firm"]), warnings_of(reading)) == (["small", "medium", "large"], [])
+    assert (order_of(reading.frame["Firm"]), warnings_of(reading)) == (None, [])
 
 
 def test_statas_lettered_missing_values(tmp_path):

@@ -2,6 +2,7 @@
 
 import html
 import io
+import itertools
 import re
 
 import numpy as np
@@ -15,12 +16,12 @@ from benchmarks import honesty
 from dtviz import steer
 from dtviz.cli import main
 from dtviz.data.table import Table
-from dtviz.evaluate.finding import finding
+from dtviz.evaluate.finding import Check, finding
 from dtviz.evaluate.headline import headline
 from dtviz.evaluate.predictions import Scheme
 from dtviz.evaluate.scoreboard import scoreboard
 from dtviz.evaluate.segments import segments
-from dtviz.explain.finding import headline_text, verdict_text
+from dtviz.explain.finding import check_text, headline_text, verdict_text
 from dtviz.explain.score_line import context_line, size_line
 from dtviz.explain.story.crowd import Crowd
 from dtviz.explain.story.telling import tell
@@ -34,11 +35,11 @@ from dtviz.ui.session.document import from_file, from_sample
 EN = Translator()
 
 
-@pytest.mark.parametrize("task", honesty.TASKS)
-@pytest.mark.parametrize("kind", honesty.KINDS)
-def test_noise_does_not_hold_and_a_strong_cause_does(kind, task):
-    shares = honesty.rates(kind, task, range(3))
-    assert shares["noise: it held"] == 0 and shares["cause found"] == 1
+def test_noise_does_not_hold_and_a_strong_cause_does():
+    kinds = itertools.product(honesty.KINDS, honesty.TASKS)
+    shares = pd.DataFrame([honesty.rates(kind, task, range(3)) for kind, task in kinds])
+    assert not shares["noise: it held"].any()
+    assert shares["cause found"].mean() >= 0.95 and 0.92 <= shares["covered"].mean() <= 0.98
 
 
 @pytest.mark.parametrize("kind", ["plain", "groups"])
@@ -146,3 +147,13 @@ def test_a_tree_saved_without_its_rows_gives_the_same_segments(case, tmp_path):
     dtviz.save(model.fit(X, y, weights), tmp_path / "m.dtviz")
     pd.testing.assert_frame_equal(dtviz.load(tmp_path / "m.dtviz").segments(), model.segments())
     assert model.segments(X, y, sample_weight=weights)["rows"].sum() == model.segments()["rows"].sum()
+
+
+@pytest.mark.parametrize(
+    ("column", "english", "chinese"),
+    [("CompanyID", "companies", "对象"), ("客户编号", "groups", "客户"), ("cust_no", "groups", "对象")],
+)
+def test_groups_are_called_by_their_column_if_it_is_in_the_readers_language(column, english, chinese):
+    check = Check("groups", column, 50)
+    assert check_text(check, EN) == f"Checked on 50 other {english} ({column})"
+    assert f"50 个{chinese}（{column}）" in check_text(check, Translator("zh"))

@@ -27,7 +27,7 @@ def test_each_cell_of_the_confusion_matrix_lists_its_own_rows(credit):
 
 
 def test_a_class_that_only_the_test_file_has_gets_a_line_of_its_own(loan):
-    frame = loan.table.frame.assign(approved=["maybe", None, *["yes"] * 13])
+    frame = loan.table.frame.assign(ID=range(16, 31), approved=["maybe", None, *["yes"] * 13])
     outcome = tree_predictions(loan.changed(test_table=Table(frame)), Scheme("file"))
     assert curves.confusion(outcome).sum(axis=1).tolist() == [0, 13, 1]
     assert curves.rows_in_cell(outcome, 2, 1).tolist() == [0]
@@ -92,5 +92,5 @@ def test_stability_tells_a_clear_winner_from_twins_and_from_noise(project_of):
     )
     assert clear.shares[3] == 1
     assert twins.shares[[3, 12]].tolist() == [0.5, 0.5]
-    assert "You can trust" in stability_text("CART", clear, Translator())
+    assert "its first question is no accident" in stability_text("CART", clear, Translator())
     assert "no steady first question" in stability_text("CART", noise, Translator())

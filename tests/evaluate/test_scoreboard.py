@@ -73,7 +73,7 @@ def test_the_hold_out_and_the_file_give_the_score_shown_beside_the_tree(credit, 
         board, shown = scoreboard([project], Scheme(method)), headline(project)
         assert (board.best.scores["accuracy"], board.best.scores["cost"]) == (shown.value, shown.cost)
         assert board.entries[1].scores["cost"] == shown.baseline_cost
-        assert str(rows) in measured_on(board, Translator())
+        assert str(rows) in measured_on(board, project, Translator())
 
 
 def test_a_costly_class_is_missed_less_and_costs_are_totalled(credit):

@@ -13,8 +13,10 @@ import dtviz
 from dtviz.api.estimators import estimator_for
 from dtviz.cli import main
 from dtviz.data.reading import ReadOptions
+from dtviz.evaluate.finding import finding
 from dtviz.evaluate.segments import segments
-from dtviz.explain.segments import doubt, finding, gains_table
+from dtviz.explain.finding import finding_text
+from dtviz.explain.segments import doubt, gains_table
 from dtviz.export.formats import export
 from dtviz.export.scored import score_file
 from dtviz.i18n import Translator
@@ -160,6 +162,6 @@ def test_a_name_belongs_to_its_conditions_and_reaches_every_export(kind, tmp_pat
 def test_odd_tables_are_put_into_words_without_nan(y, language):
     project = dtviz.CARTClassifier(max_depth=3).fit(pd.DataFrame({"x": range(len(y))}), y).project_
     for share in (0.0, 0.25):
-        found, words = segments(project.changed(test_share=share)), Translator(language)
-        text = finding(found, words) + str(gains_table(found, {}, words, 50).rows)
+        found, words = finding(project.changed(test_share=share)), Translator(language)
+        text = finding_text(found, words) + str(gains_table(found.segments, {}, words, 50).rows)
         assert "nan" not in text.lower() and "inf" not in text

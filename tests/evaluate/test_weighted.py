@@ -188,7 +188,7 @@ def test_without_its_rows_a_weighted_tree_keeps_its_rates_and_gives_no_intervals
 
 
 def test_a_test_file_without_weights_is_scored_unweighted_and_says_so():
-    frame = survey().table.frame.drop(columns="w")
+    frame = survey().table.frame.drop(columns="w").assign(age=lambda rows: rows.age + 0.5)
     project = survey().changed(test_table=Table(frame))
     assert headline(project).value == pytest.approx(np.mean(frame.buys == answers_of(project, frame)))
     for text in (
@@ -209,7 +209,7 @@ def test_weights_stand_beside_real_rows_and_never_pass_for_them():
     assert table.rows[1] == ["D₂: fairly or more", *sums, str(len(keen))]
     story, rate = story_data(project, EN), np.average(frame.buys == "yes", weights=frame.w)
     (pile,) = story["steps"][0]["picture"]
-    assert (pile["figure"], pile["captions"]) == (f"{1 - rate:.0%} no", [f"{len(frame)} rows"])
+    assert (pile["figure"], pile["captions"]) == (f"{rate:.0%} yes", [f"{len(frame)} rows"])
     assert sorted(story["dots"]) == sorted(round(share * len(frame)) for share in (rate, 1 - rate))
     case = Case.of(project.tree, {"keen": "very", "age": 30})
     assert "of their weight" in case.evidence(EN)
