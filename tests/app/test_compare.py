@@ -144,7 +144,8 @@ def test_a_test_file_scores_every_page_and_a_bad_one_changes_nothing(start):
     app.upload("few.csv", frame.iloc[:, 1:].to_csv(index=False).encode())
     assert frame.columns[0] in app.at.error[0].value and app.project is before
     app.upload("same.csv", frame.to_csv(index=False).encode())
-    assert "learnt" in app.at.error[0].value and app.project is before
+    assert f"{len(before.training_rows)} rows of the test file were left out" in app.text
+    app.click("drop_test_file")
     new = frame.iloc[::5, ::-1].assign(**{frame.columns[0]: frame.iloc[::5, 0] + 0.01})
     app.upload("new.csv", new.to_csv(index=False).encode())
     assert "the 30 rows of your test file" in app.text and app.project.tree is before.tree

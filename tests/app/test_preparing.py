@@ -8,6 +8,7 @@ import pandas as pd
 
 from dtviz.api.estimators import estimator_for
 from dtviz.change import with_steps
+from dtviz.data.dataset import answered_rows
 from dtviz.data.steps import Blanks, Order, Relabel, Rename
 from dtviz.evaluate.headline import score_tree
 from dtviz.evaluate.segments import segments
@@ -60,7 +61,9 @@ def test_a_survey_becomes_a_weighted_tree_whose_rates_are_those_of_a_group_by(st
     found = segments(project)
     rates = segments_frame(found, found.training, {}, app.session.t).set_index("rule")["rate"].sort_index()
     np.testing.assert_allclose(rates, sums["hits"] / sums["weight"])
-    as_test_file = project.changed(test_table=project.table.original).test_rows
+    as_test_file = answered_rows(
+        project.tree.schema, project.changed(test_table=project.table.original).prepared_test_table.frame
+    )
     assert as_test_file.weights.tolist() == SURVEY.query("view < '5'")["weight"].tolist()
     assert scored.score == score_tree(scored.tree, as_test_file, "file", optimistic=False)
     assert len(own_rows(project, app.session.document.source).frame()) == (SURVEY["age"] >= 22).sum()

@@ -23,7 +23,7 @@ def test_upload_drag_the_budget_and_take_the_rows_and_the_picture(app, tmp_path)
     table.to_csv(tmp_path / "customers.csv", index=False)
     app.open().upload(tmp_path / "customers.csv").go("Segments")
     lines, taken = app.page.locator("[data-segment]"), app.page.locator('[data-taken="true"]')
-    assert lines.count() == 20 and app.page.evaluate(HIDDEN) == [0, 0]
+    assert lines.count() == 11 and app.page.evaluate(HIDDEN) == [0, 0]
 
     box = app.page.locator('[data-role="budget"]').bounding_box()
     before, middle = taken.count(), box["y"] + box["height"] / 2

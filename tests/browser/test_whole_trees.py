@@ -21,12 +21,13 @@ SELECTED = "[aria-selected=true] > .box"
 
 
 @needs_shared
-def test_twenty_leaves_open_whole_and_the_tree_can_be_turned(app):
+def test_the_first_tree_opens_whole_and_the_tree_can_be_turned(app):
     app.open().upload(SHARED / "real" / "mlc_churn.csv")
     for page in ("Prune", "Grow"):
         app.go(page)
-        assert app.page.locator(".node.leaf").count() == app.leaves(".st-key-summary") == 20
+        assert app.leaves(".st-key-summary") == 11 <= app.page.locator(".node.leaf").count()
         assert app.page.evaluate(SMALLEST_TEXT) >= 11 and app.page.evaluate(OUT_OF_VIEW, ".box") == 0
+    assert app.page.locator(".node.leaf").count() == 11
     expect(role(app, "tree-map")).to_have_count(0)
     role(app, "direction").click()
     expect(role(app, "tree-map")).to_be_visible()

@@ -127,7 +127,9 @@ def test_a_segment_is_marked_if_unseen_rows_contradict_it_or_are_too_few():
     rows = pd.DataFrame(
         {"n": found.unseen.rows, "test": found.unseen.hits / np.maximum(found.unseen.rows, 1)}
     )
-    crossed = (rows["test"] > 0.3) != (found.training.value > 0.3)
+    tests = [stats.binomtest(*pair) for pair in zip(found.training.hits, found.training.rows, strict=True)]
+    is_clear = [not low <= 0.3 <= high for low, high in (one.proportion_ci(method="wilson") for one in tests)]
+    crossed = ((rows["test"] > 0.3) != (found.training.value > 0.3)) & is_clear
     marks = [doubt(found, rank, t)[:7] for rank in range(len(found))]
     assert marks == np.where(rows["n"] < 10, "Too few", np.where(crossed, "This di", "")).tolist()
     assert len(set(marks)) == 3

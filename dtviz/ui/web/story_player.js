@@ -16,6 +16,8 @@ const KEYS = {
   escape: ["Escape"],
 };
 
+const HEADER_SIZES = [1, 0.9, 0.8, 0.7, 0.6];
+
 export class StoryPlayer {
   #story = null;
   #at = 0;
@@ -142,7 +144,17 @@ export class StoryPlayer {
     if (this.#story && JSON.stringify(this.#size) !== this.#drawnFor) this.#draw(false);
   }
 
+  // Long names make long sentences, and nobody scrolls at a projector.
+  #fitHeader() {
+    const header = this.sentence.parentElement;
+    for (const size of HEADER_SIZES) {
+      header.style.fontSize = `${size}em`;
+      if (header.scrollHeight <= header.clientHeight) return;
+    }
+  }
+
   #draw(animated) {
+    this.#fitHeader();
     const size = this.#size;
     if (!size.width) return;
     this.#drawnFor = JSON.stringify(size);
