@@ -89,7 +89,7 @@ def main() -> None:
             flush=True,
         )
     seconds = first_tree_seconds(*tables.classification(10**6), 2)
-    print(f"First tree on 1,000,000 × 20   {seconds:5.2f} s  target 10 s")
+    print(f"First tree on 1,000,000 × 20   {seconds:5.2f} s  target 3 s")
 
 
 if __name__ == "__main__":

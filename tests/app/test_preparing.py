@@ -10,7 +10,6 @@ from dtviz.api.estimators import estimator_for
 from dtviz.change import with_steps
 from dtviz.data.dataset import answered_rows
 from dtviz.data.steps import Blanks, Order, Relabel, Rename
-from dtviz.evaluate.headline import score_tree
 from dtviz.evaluate.segments import segments
 from dtviz.explain.segments import segments_frame
 from dtviz.export.scored import score_file
@@ -65,7 +64,7 @@ def test_a_survey_becomes_a_weighted_tree_whose_rates_are_those_of_a_group_by(st
         project.tree.schema, project.changed(test_table=project.table.original).prepared_test_table.frame
     )
     assert as_test_file.weights.tolist() == SURVEY.query("view < '5'")["weight"].tolist()
-    assert scored.score == score_tree(scored.tree, as_test_file, "file", optimistic=False)
+    assert scored.answered.weights.tolist() == as_test_file.weights.tolist()
     assert len(own_rows(project, app.session.document.source).frame()) == (SURVEY["age"] >= 22).sum()
 
     app.click([button.key for button in app.at.button if button.label == "Remove"][-1])

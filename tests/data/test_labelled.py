@@ -15,6 +15,7 @@ from dtviz.data import limits
 from dtviz.data.matching import read_for
 from dtviz.data.reading import ReadOptions
 from dtviz.data.reading.stored import stored_cells
+from dtviz.evaluate.segments import segments
 from dtviz.export.project_file import project_bytes, read_project
 from dtviz.ui.session.document import from_file
 from tests.data.tables import note_of, reading_of, refusal_of, values_of, warnings_of
@@ -100,6 +101,17 @@ def test_the_weight_that_spss_declares(sav):
     assert reading_of(content).weight is None
     fifth_record = content[:76] + struct.pack("<i", 5) + content[80:]  # the text takes three
     assert reading_of(fifth_record).weight == "Weight"
+
+
+def test_whole_numbers_under_weight_by_are_counts_and_a_blank_one_is_no_case(sav):
+    smoker, ill = ["yes", "yes", "no", "no", "no"], ["yes", "no", "yes", "no", "yes"]
+    content = sav({"f": [700, 300, 300, 700, None], "smoker": smoker, "ill": ill})
+    project = from_file(content[:76] + struct.pack("<i", 1) + content[80:], "t.sav").project
+    project = project.with_preset("textbook", "chaid")
+    assert project.tree.rows[0] == 2000
+    assert project.search(0).best.statistic == pytest.approx(320)
+    low, high = segments(project).training.interval
+    assert (round(low[0], 2), round(high[0], 2)) == (0.67, 0.73)
 
 
 @pytest.mark.parametrize("version", [114, 117, 118])

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 from dtviz.data.table import Table
 from dtviz.evaluate import curves, probes
 from dtviz.evaluate.predictions import Scheme, tree_predictions
-from dtviz.evaluate.stability import root_stability
+from dtviz.evaluate.stability import Stability, root_stability
 from dtviz.explain.verdicts import stability_text
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
@@ -94,3 +94,8 @@ def test_stability_tells_a_clear_winner_from_twins_and_from_noise(project_of):
     assert twins.shares[[3, 12]].tolist() == [0.5, 0.5]
     assert "its first question is no accident" in stability_text("CART", clear, Translator())
     assert "no steady first question" in stability_text("CART", noise, Translator())
+
+
+def test_a_near_tie_for_the_first_question_is_not_called_likely():
+    text = stability_text("CART", Stability(("a", "b"), np.array([0.51, 0.49]), 100), Translator())
+    assert "no steady first question" in text

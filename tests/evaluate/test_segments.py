@@ -13,6 +13,7 @@ import dtviz
 from dtviz.api.estimators import estimator_for
 from dtviz.cli import main
 from dtviz.data.reading import ReadOptions
+from dtviz.data.table import Table
 from dtviz.evaluate.finding import finding
 from dtviz.evaluate.segments import segments
 from dtviz.explain.finding import finding_text
@@ -123,13 +124,15 @@ def test_a_segment_is_marked_if_unseen_rows_contradict_it_or_are_too_few():
         .changed(size=Leaves(25))
         .with_recipe(min_samples_leaf=20)
     )
-    found = segments(project)
+    new = project.table.frame.iloc[project.test_rows.rows]
+    shuffled = new.assign(**{project.target: new[project.target].to_numpy()[::-1]})
+    found = segments(project.changed(test_table=Table(shuffled)))
     rows = pd.DataFrame(
         {"n": found.unseen.rows, "test": found.unseen.hits / np.maximum(found.unseen.rows, 1)}
     )
     tests = [stats.binomtest(*pair) for pair in zip(found.training.hits, found.training.rows, strict=True)]
     is_clear = [not low <= 0.3 <= high for low, high in (one.proportion_ci(method="wilson") for one in tests)]
-    crossed = ((rows["test"] > 0.3) != (found.training.value > 0.3)) & is_clear
+    crossed = ((rows["test"] > 0.3) != (found.training.value > 0.3)) & np.array(is_clear)
     marks = [doubt(found, rank, t)[:7] for rank in range(len(found))]
     assert marks == np.where(rows["n"] < 10, "Too few", np.where(crossed, "This di", "")).tolist()
     assert len(set(marks)) == 3

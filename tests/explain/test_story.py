@@ -53,7 +53,7 @@ def project(name):
     gaps = frame.assign(**frame[BLANKS].mask(np.random.default_rng(1).random((len(frame), 2)) < 0.15))
     return {
         "rates": lambda: grown(frame, "left", goal="rates"),
-        "large": lambda: grown(frame, "left").changed(size=None),
+        "large": lambda: grown(frame, "left", ("size", "kind")).changed(size=None),
         "wide": lambda: grown(frame, "left", ("kind", "town"), "id3").changed(size=None),
         "blanks": lambda: grown(gaps, "left", algorithm="c45"),
         "regression": lambda: grown(frame, "amount", goal="rates"),
@@ -294,3 +294,17 @@ def test_the_story_reports_its_progress_question_by_question():
     with progress.listening(lambda *report: reports.append(report)):
         story_data(project, EN)
     assert [done for stage, done in reports if stage == "story"] == [0, 1 / 3, 2 / 3]
+
+
+def test_a_question_is_not_called_the_best_while_one_that_looks_better_is_held_back():
+    random = np.random.default_rng(0)
+    kind, town = (
+        random.choice(["red", "green"], 800),
+        random.choice([a + b for a in "abcdefghij" for b in "qrstuvwxyz"], 800),
+    )
+    left = np.where(random.random(800) < np.where(kind == "red", 0.38, 0.2), "yes", "no")
+    frame = pd.DataFrame({"kind": kind, "town": town, "left": left})
+    for features, is_best in ((("kind",), True), (("kind", "town"), False)):
+        one = grown(frame, "left", features, goal="rates")
+        assert one.tree.schema.names[one.tree.split(0).column] == "kind"
+        assert ("the most difference" in story_data(one, EN)["steps"][1]["sentence"]) == is_best
