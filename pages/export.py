@@ -18,6 +18,7 @@ def show() -> None:
     session = open_page(settings=False)
     labels = {name: session.t(f"export.tab.{name}") for name in PANELS}
     chosen = tabs(session, session.state(panels.ExportState).tab, "export_tab", labels)
+    panels.individuals_note(session)
     PANELS[chosen](session)
 
 

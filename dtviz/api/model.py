@@ -1,6 +1,7 @@
 """What every estimator shares: fitting through a Project, and the views of the fitted tree."""
 
 import warnings
+from copy import copy, deepcopy
 from dataclasses import fields, replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -32,6 +33,7 @@ from dtviz.errors import DtvizError
 from dtviz.evaluate.segments import segments, tally
 from dtviz.explain.as_dict import tree_as_dict
 from dtviz.explain.segments import segments_frame
+from dtviz.export.sharing import without_rows
 from dtviz.grow.recipe import Recipe, check_choice, check_level
 from dtviz.grow.setup import NO_LIMIT
 from dtviz.i18n import LANGUAGES, Translator
@@ -65,6 +67,25 @@ class TreeModel(BaseEstimator):
         """Keep the parameters. Each estimator lists its own, as scikit-learn reads its signature."""
         for name in given.keys() - {"self"}:
             setattr(self, name, given[name])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle is how a model is shipped, so it holds no training rows."""
+        state = dict(super().__getstate__())
+        if "project_" in state:
+            bare = without_rows(self.project_)
+            state.update(project_=bare, _fitted=bare.tree)
+        return state
+
+    def __copy__(self) -> Self:
+        """A copy stays in this process, and keeps its working."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = copy(self)
+        twin._store(deepcopy(self.get_params(deep=False), memo))  # what was fitted is immutable
+        return twin
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -157,6 +178,8 @@ class TreeModel(BaseEstimator):
         # A project file does not say whether x0, x1, … were real names, so those match by name too.
         named = hasattr(self, "feature_names_in_") or set(schema.names) <= set(frame.columns)
         if not (hasattr(X, "columns") and named):
+            if hasattr(self, "feature_names_in_"):
+                warnings.warn(Translator()("model.unnamed", model=type(self).__name__), stacklevel=3)
             if frame.shape[1] != len(schema.columns):
                 raise DtvizError(
                     "column_count",

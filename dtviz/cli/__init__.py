@@ -2,8 +2,10 @@
 
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 from dtviz.cli.arguments import chosen_language, parse
@@ -23,7 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = parse(arguments, t)
         # Each command loads only what it needs: the engine takes seconds to import.
-        with showing_progress(t):
+        with showing_progress(t), _tidying_up_when_terminated():
             import_module(f"dtviz.cli.{options.command}").run(options, t)
         sys.stdout.flush()
     except DtvizError as error:
@@ -37,3 +39,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0
+
+
+@contextmanager
+def _tidying_up_when_terminated() -> Iterator[None]:
+    """Unwind as after Ctrl-C, so that no scratch file keeps the user's rows."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -68,7 +68,8 @@ def parse(arguments: list[str], t: Translator) -> argparse.Namespace:
     if options.command is None:
         vars(options).update(command="open", file=None, target=None)
     return argparse.Namespace(
-        **{"host": LOOPBACK, "port": None, "no_browser": False, "keep": None} | vars(options)
+        **{"host": LOOPBACK, "port": None, "no_browser": False, "keep": None, "allow_host": []}
+        | vars(options)
     )
 
 
@@ -91,6 +92,7 @@ def _server(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag = _Flags(parser, "server", t)
     flag("--port", type=int, metavar="N", default=argparse.SUPPRESS)
     flag("--host", default=argparse.SUPPRESS)
+    flag("--allow-host", action="append", metavar="NAME", default=argparse.SUPPRESS)
     flag("--no-browser", action="store_true", default=argparse.SUPPRESS)
     flag("--keep", action="store_true", default=argparse.SUPPRESS)
     flag("--no-keep", action="store_false", dest="keep", default=argparse.SUPPRESS)

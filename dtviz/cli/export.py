@@ -3,11 +3,12 @@
 import sys
 from argparse import Namespace
 
-from dtviz.cli.files import check_not_input, deliver
+from dtviz.cli.files import check_not_input, deliver, remark
 from dtviz.errors import DtvizError
 from dtviz.export.formats import export
 from dtviz.export.kinds import FORMATS
 from dtviz.export.project_file import open_project
+from dtviz.export.sharing import FEWEST_TO_HIDE_IN, telling_leaves
 from dtviz.i18n import Translator
 
 
@@ -21,3 +22,5 @@ def run(options: Namespace, t: Translator) -> None:
     )
     given = {"table": options.table, "dialect": options.dialect, "project_file": options.project}
     deliver(export(project, options.format, t, **given), options.output)
+    if count := len(telling_leaves(project.tree)):
+        remark([t("cli.individuals", count=count, least=FEWEST_TO_HIDE_IN)])

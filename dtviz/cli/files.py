@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -37,8 +38,11 @@ def check_columns(frame: pd.DataFrame, names: Iterable[str]) -> None:
 
 
 def check_not_input(output: str | None, *inputs: str) -> None:
-    if output is not None and Path(output).resolve() in (Path(name).resolve() for name in inputs):
-        raise DtvizError("cli.overwrites_input", path=output)
+    """Only the system knows every spelling of a file: links, and on some disks another case."""
+    for name in inputs if output is not None else ():
+        with suppress(OSError):  # one of the two is not there
+            if Path(output or "").expanduser().samefile(Path(name).expanduser()):
+                raise DtvizError("cli.overwrites_input", path=output)
 
 
 def remark(lines: Iterable[str]) -> None:

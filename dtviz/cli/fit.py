@@ -38,6 +38,7 @@ from dtviz.explain.score_line import context_line
 from dtviz.explain.summary import score_sentence, size_sentence
 from dtviz.export.disk import read_file
 from dtviz.export.project_file import save_project
+from dtviz.export.sharing import left_out_sentences
 from dtviz.grow.learners import LEARNERS, LEARNERS_SETTINGS, algorithms_for
 from dtviz.grow.recipe import ClassWeight, Recipe
 from dtviz.i18n import Translator
@@ -82,6 +83,7 @@ def run(options: Namespace, t: Translator) -> None:
         if note.warning and not is_settled(note, table.preparation)
     )
     remark(_remarks(table.frame, project, options, t))
+    remark(left_out_sentences(project, t) if options.with_table else ())
     print(rules, end="", flush=True)
     score = (
         context_line(project, headline(project), t)

@@ -24,6 +24,7 @@ def run(options: Namespace, t: Translator) -> None:
         options.port,
         not options.no_browser,
         options.keep,
+        options.allow_host,
     )
 
 

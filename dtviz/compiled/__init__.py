@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import pickle
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -27,7 +28,7 @@ def _sources_digest() -> str:
 
 
 _DIGEST = _sources_digest()
-# Numba does not document the last three options, nor the name of a cache entry, nor the hook in `kernel`.
+# Numba does not document the last three options, nor the name of a cache entry, nor the hooks in `kernel`.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
@@ -46,11 +47,22 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{_DIGEST}"
     try:
         made = njit(cache=True, **_OPTIONS)(function)
+        files = made._cache._cache_file
+        files._load_index = partial(_unless_damaged, files._load_index, dict)
+        files._load_data = partial(_unless_damaged, files._load_data, lambda: None)
     except RuntimeError:  # neither the package folder nor the user's cache folder can be written
         made = njit(**_OPTIONS)(function)
     # Numba calls this only for types that it has no code for yet, so a loaded kernel pays nothing.
     made._compile_for_args = partial(COMPILER.stand_in, made, made._compile_for_args)
     return cast(Function, made)
+
+
+def _unless_damaged(load: Callable[..., Any], nothing: Callable[[], Any], *names: str) -> Any:
+    """A power cut can leave a file of the cache empty or cut off. It is then compiled and written again."""
+    try:
+        return load(*names)
+    except (EOFError, pickle.UnpicklingError):
+        return nothing()
 
 
 def inner_kernel(function: Function) -> Function:

@@ -60,6 +60,13 @@ class Conventions:
             self, columns=tuple(form for form in forms if form.name in names or not self.has_header)
         )
 
+    def without_cells_of(self, names: Collection[str]) -> Self:
+        forms = (
+            ColumnForm(form.name, form.position, variable=form.variable) if form.name in names else form
+            for form in self.columns
+        )
+        return replace(self, columns=tuple(forms))
+
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Keep only the columns in `names`, each under its new name."""
         forms = tuple(replace(form, name=names[form.name]) for form in self.columns if form.name in names)

@@ -96,7 +96,15 @@ class Finding:
             [np.bincount(stretch, rows.each_weight * (side == s)) / sides.weight[s] for s in (0, 1)], 0
         )
         error = np.sqrt(np.sum((np.bincount(stretch, pulls) / np.maximum(1 - held, 1e-9)) ** 2))
-        return bool(held.max() < 1 - 1e-9 and gap > stdtrit(STRETCHES - 1, 0.975) * error)
+        if held.max() < 1 - 1e-9 and gap > stdtrit(STRETCHES - 1, 0.975) * error:
+            return True
+        # Where everyone's level moves, so does the gap. Within each stretch its correlation is steadier.
+        parts = [(values[stretch == one], side[stretch == one]) for one in range(STRETCHES)]
+        links = [-np.corrcoef(*part)[0, 1] for part in parts if np.ptp(part[0]) and np.ptp(part[1])]
+        count = len(links)
+        return count > 2 and bool(
+            np.mean(links) * count**0.5 > stdtrit(count - 1, 0.975) * np.std(links, ddof=1)
+        )
 
 
 @cached

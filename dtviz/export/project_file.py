@@ -11,11 +11,11 @@ import msgspec
 from dtviz.data import limits
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
-from dtviz.evaluate.segments import with_whole_rows
 from dtviz.export.disk import FilePath, read_file, write_file
 from dtviz.export.migrations import VERSION
 from dtviz.export.project_kind import DOCUMENT, is_project
 from dtviz.export.project_record import as_saved, project_record, with_working
+from dtviz.export.sharing import without_rows
 from dtviz.export.table_record import TableRecord, read_table_record, table_parquet, table_record
 from dtviz.export.tree_record import field_at_fault
 from dtviz.project import Project
@@ -39,11 +39,8 @@ def project_bytes(project: Project, *, with_table: bool) -> bytes:
         raise DtvizError("needs_table")
     tables = {key: table for key in TABLES if with_table and (table := getattr(project, key)) is not None}
     records = {key: table_record(tables[key]) if key in tables else None for key in TABLES}
-    parts = {
-        DOCUMENT: project_record(
-            project, project.tree if with_table else with_whole_rows(project), format=FORMAT, **records
-        )
-    }
+    tree = project.tree if with_table else without_rows(project).tree
+    parts = {DOCUMENT: project_record(project, tree, format=FORMAT, **records)}
     parts |= {f"{key}.parquet": table_parquet(table) for key, table in tables.items()}
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -21,6 +21,7 @@ from dtviz.explain import summary, words
 from dtviz.explain.finding import headline_text, measured_on
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.segments import gains_table
+from dtviz.export.sharing import FEWEST_TO_HIDE_IN, telling_leaves
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
 from dtviz.project import Project
@@ -49,6 +50,7 @@ def report_html(project: Project, t: Translator) -> str:
         for name, content in sections.items()
         if content
     )
+    footer = t("report.footer_few" if len(telling_leaves(tree)) else "report.footer", least=FEWEST_TO_HIDE_IN)
     style = Path(__file__).with_name("report.css").read_text("utf-8")
     return (
         f'<!doctype html>\n<html lang="{t.language}"><head><meta charset="utf-8">'
@@ -56,7 +58,7 @@ def report_html(project: Project, t: Translator) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'
         f"{_tag('title', title)}<style>{style}</style></head>\n<body>{_tag('h1', title)}"
         f"{_tag('p', summary.size_sentence(tree, t))}\n"
-        f"{body}\n{_tag('footer', t('report.footer'))}</body></html>\n"
+        f"{body}\n{_tag('footer', footer)}</body></html>\n"
     )
 
 

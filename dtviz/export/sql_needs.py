@@ -21,7 +21,7 @@ def needs_comment(conditions: Conditions, t: Translator) -> str:
             need = {"%": "share", CLOCK: "clock"}.get(mark, "bare")
         example = shortened("".join(spec.values[:1]))
         lines.append(t(f"sql.needs.{need}", column=spec.source, mark=mark, example=example))
-    if schema.preparation:
-        lines += [t("sql.needs.prepared"), *step_sentences(schema.preparation, t)]
+    if steps := schema.preparation.about([schema.target, *(schema.names[one] for one in conditions.cells)]):
+        lines += [t("sql.needs.prepared"), *step_sentences(steps, t)]
     listed = "".join(f"     {_UNSAFE.sub(' ', line)}\n" for line in lines)
     return f"  /* {t('sql.needs.heading')}\n{listed}  */\n" if conditions.cells else ""

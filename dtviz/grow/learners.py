@@ -207,7 +207,13 @@ RPART = replace(
     CART,
     convention="rpart",
     splitter=Splitter(
-        FALL, two_groups=True, least_gain=0.0, least_gain_share=1e-10, even_branch=STAYS, least_misrouted=2
+        FALL,
+        two_groups=True,
+        least_gain=0.0,
+        least_gain_share=1e-10,
+        even_branch=STAYS,
+        least_misrouted=2,
+        most_surrogate_categories=2**62,
     ),
     practical=False,
     comparison=Comparison.UNDER,

@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from dtviz.change import with_steps
+from dtviz.data.steps import KeepRows, Selection
 from dtviz.export.project_file import project_bytes
 from tests.shared import TABLES
 
@@ -69,3 +71,21 @@ def test_a_damaged_project_changes_nothing(start):
     before = app.project
     app.upload("a.dtviz", project_bytes(before, with_table=True)[:-30])
     assert "is damaged" in app.text and app.project is before
+
+
+def test_saving_with_the_table_says_what_was_left_out_and_offers_to_drop_it(start):
+    rows = "".join(f"P{n}x,{'no' if n % 3 else 'yes'},{n},{'ab'[n > 5]}\n" for n in range(12))
+    app = start().upload("t.csv", f"name,consent,x,class\n{rows}".encode())
+    app.session.commit(with_steps(app.project, [KeepRows("consent", Selection(("yes",)))]))
+    app.go("export").set("export_tab", "project")
+    assert app.widget("with_table").label == "Include the table (12 rows, 4 columns)"
+    assert "8 rows that you filtered out" in app.text and "left out of the tree: name" in app.text
+    assert (
+        app.set("drop_left_out", True).widget("with_table").label == "Include the table (4 rows, 3 columns)"
+    )
+
+
+def test_leaves_that_describe_individuals_are_named_and_can_be_avoided(start):
+    app = start("export")
+    assert "1 leaf has fewer than 5 rows" in app.text
+    assert "fewer than 5 rows" not in app.click("stop_above").text and app.project.tree.n_leaves > 1

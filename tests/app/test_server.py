@@ -9,6 +9,8 @@ import sys
 import time
 from pathlib import Path
 from types import ModuleType
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import psutil
 import pytest
@@ -81,23 +83,30 @@ def first_note(notes):
     return notes.read_text()
 
 
-def test_when_dtviz_opens_a_browser_it_accepts_only_local_names(serve, notes):
+def test_dtviz_opens_a_browser_and_accepts_only_local_names(serve, notes):
     with serve("dtviz open --port {port}") as server:
         assert first_note(notes) == f"{server}\n"
         assert all(accepts(server, name) for name in ("127.0.0.1", "localhost", "[::1]"))
         assert not accepts(server, "trees.test")
 
 
-@pytest.mark.parametrize(
-    ("line", "env"),
-    [
-        ("dtviz open --port {port} --no-browser", {}),
-        ("dtviz open --port {port}", {"STREAMLIT_SERVER_HEADLESS": "true"}),  # as without a display
-    ],
-)
-def test_a_server_that_opens_no_browser_works_behind_a_proxy(serve, notes, line, env):
-    with serve(line, **env) as server:
-        assert accepts(server, "trees.test") and notes.read_text() == ""
+def test_without_a_browser_other_names_and_other_local_pages_are_refused_with_the_remedy(serve, notes):
+    with serve("dtviz open --port {port} --no-browser") as server:
+        assert accepts(server, "127.0.0.1") and not accepts(server, "trees.test")
+        for other_page in ("http://127.0.0.1:1", "http://localhost:1", "null"):
+            assert not accepts(server, "127.0.0.1", origin=other_page)
+        with pytest.raises(HTTPError) as refusal:
+            urlopen(Request(server, headers={"Host": "trees.test"}))
+        with refusal.value as answer:
+            assert answer.code == 403 and "--allow-host trees.test" in answer.read().decode()
+    assert notes.read_text() == ""
+
+
+def test_a_proxys_name_is_accepted_once_its_owner_gives_it(serve):
+    with serve("dtviz open --port {port} --no-browser --allow-host trees.test") as server:
+        assert accepts(server, "trees.test") and accepts(server, "localhost")
+        assert not accepts(server, "other.test")
+        assert not accepts(server, "127.0.0.1", origin="http://127.0.0.1:1")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
@@ -116,7 +125,7 @@ def test_the_owners_list_of_names_is_kept(serve):
 def test_plain_streamlit_run_opens_a_browser_and_never_looks_up_the_outside_address(serve, notes):
     with serve("streamlit run app.py --server.port={port}") as server:
         assert first_note(notes) == f"{server}\n"
-        assert accepts(server, "trees.test")
+        assert accepts(server, "localhost") and not accepts(server, "trees.test")
         assert not accepts(server, "127.0.0.1", origin="http://other.test")
     assert "outside address" not in notes.read_text()
 

@@ -64,3 +64,16 @@ def test_every_learner_grows_the_same_tree_uncompiled(tmp_path):
 @pytest.mark.parametrize("where", ["child", "here"])
 def test_a_large_array_waits_with_progress_while_its_kernel_compiles(tmp_path, where):
     with_empty_cache(tmp_path, "waiting", where)
+
+
+@pytest.mark.parametrize("damaged", ["*.nbi", "*.nbc"])
+def test_a_damaged_cache_is_written_again(damaged, tmp_path):
+    (tmp_path / "small.py").write_text(
+        "from dtviz.compiled import kernel\n@kernel\ndef twice(x):\n    return 2 * x\n"
+    )
+    program = f"import sys; sys.path.append({str(tmp_path)!r}); import small; assert small.twice(2) == 4"
+    for left in (0, 20, None):
+        subprocess.run([sys.executable, "-c", program], check=True)
+        (file,) = tmp_path.rglob(damaged)
+        assert file.stat().st_size > 100
+        file.write_bytes(file.read_bytes()[:left])

@@ -17,6 +17,9 @@ from dtviz.grow.kernels.records import (
     Scratch,
 )
 
+# An axis that stands out is found in a few passes. Where none does, any is as good.
+FEWEST_PASSES, MOST_PASSES, CELLS_IN_ALL_PASSES = 12, 500, 100_000
+
 
 @inner_kernel
 def tally_categories(entries: Array, problem: Problem, scratch: Scratch) -> int:
@@ -93,16 +96,18 @@ def _project_on_first_component(count: int, scratch: Scratch) -> None:
     for label in range(len(known)):
         weight += known[label]
         axis[label] = np.sqrt(label + 2.0) % 1.0 + 0.01 * label  # a start that no real axis is square to
-    for _ in range(500):
+    for _ in range(max(FEWEST_PASSES, min(MOST_PASSES, CELLS_IN_ALL_PASSES // (count * len(known))))):
+        centre = 0.0
         for label in range(len(known)):
             pulled[label] = 0.0
+            centre += known[label] * axis[label]
         for line in range(count):
-            key = 0.0
+            along = 0.0
             for label in range(len(known)):
-                key += (table[line, label] / weights[line] - known[label] / weight) * axis[label]
-            keys[line] = key
+                along += table[line, label] * axis[label]
+            keys[line] = key = along / weights[line] - centre / weight
             for label in range(len(known)):
-                pulled[label] += key * (table[line, label] - weights[line] * known[label] / weight)
+                pulled[label] += key * table[line, label]
         length, moved = 0.0, 0.0
         for label in range(len(known)):
             length += pulled[label] ** 2

@@ -82,6 +82,7 @@ class Splitter(NamedTuple):
     needs_mixed_rows: bool = False
     even_branch: int = 0  # of a row that no surrogate places, if the branches are equal
     least_misrouted: int = 0  # rows, by a surrogate on categories, or it is discarded
+    most_surrogate_categories: int = 30  # a column of more, such as names, would leave with every export
 
 
 class Problem(NamedTuple):

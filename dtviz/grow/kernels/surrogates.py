@@ -121,7 +121,7 @@ def add_surrogates(
     higher = -1
     for column in range(len(found)):
         found[column].score = 0.0  # here, what agrees
-        if column == split_column:
+        if column == split_column or problem.n_codes[column] > problem.splitter.most_surrogate_categories:
             continue
         entries = order[column, start : start + count_known(order[column, start:end])]
         blank = weigh_sides(order[column, start + len(entries) : end], side, weights)

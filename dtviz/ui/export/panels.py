@@ -16,12 +16,20 @@ from dtviz.export.formats import export, segments_csv
 from dtviz.export.kinds import DIALECTS, FORMATS, file_stem
 from dtviz.export.project_file import project_bytes
 from dtviz.export.project_kind import SUFFIX
+from dtviz.export.sharing import (
+    FEWEST_TO_HIDE_IN,
+    left_out,
+    left_out_sentences,
+    telling_leaves,
+    without_left_out,
+    without_telling_leaves,
+)
 from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.ui.session.session import Session
 from dtviz.ui.session.state import Choice, PageState
 from dtviz.ui.views.actions import guarded
-from dtviz.ui.views.widgets import choice, say
+from dtviz.ui.views.widgets import button, choice, say
 
 MOST_RULES, MOST_VALUES = 1000, 12
 PREVIEW_HEIGHT, PREVIEW_CHARACTERS = 520, 12_000
@@ -36,6 +44,7 @@ class ExportState(PageState):
     dialect: Choice[str] = field(default_factory=Choice)
     sql_table: Choice[str] = field(default_factory=Choice)
     with_table: Choice[bool] = field(default_factory=Choice)
+    drops_left_out: Choice[bool] = field(default_factory=Choice)
 
 
 def download(
@@ -134,21 +143,41 @@ def python(session: Session) -> None:
 
 
 def project_file(session: Session) -> None:
-    project, t = session.project, session.t
+    project, t, state = session.project, session.t, session.state(ExportState)
     say(t("export.about.project"))
-    with_table = project.table.has_rows and choice(
-        session,
-        st.toggle,
-        t("export.with_table", rows=len(project.table.frame)),
-        session.state(ExportState).with_table,
-        key="with_table",
-        default=True,
-    )
+    with_table = False
+    if project.table.has_rows:
+        rows, columns = left_out(project)
+        drops = bool(rows or columns) and state.drops_left_out.otherwise(False)
+        project = project.cache.result(without_left_out, project) if drops else project
+        height, width = project.table.original_frame.shape
+        label = t("export.with_table", rows=height, columns=width)
+        with_table = choice(session, st.toggle, label, state.with_table, key="with_table", default=True)
+        if with_table and (rows or columns):
+            for sentence in () if drops else left_out_sentences(project, t):
+                say(sentence)
+            label = t("export.drop_left_out")
+            choice(session, st.toggle, label, state.drops_left_out, key="drop_left_out", default=False)
     say(t("export.table_included" if with_table else "export.table_left_out"), "quiet")
     make = partial(project_bytes, project, with_table=with_table)
     download(
         t("export.get.project"), "get_project", make, file_stem(project) + SUFFIX, "application/zip", True
     )
+
+
+def individuals_note(session: Session) -> None:
+    project, t = session.project, session.t
+    if not (count := len(telling_leaves(project.tree))):
+        return
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        say(t("export.individuals", count=count, least=FEWEST_TO_HIDE_IN), "quiet")
+        if project.has_working and len(project.tree) > 1:
+            button(
+                session,
+                t("export.stop_above"),
+                "stop_above",
+                lambda: session.propose(without_telling_leaves(session.project)),
+            )
 
 
 def _heading(session: Session, about: str, *kinds: str) -> None:

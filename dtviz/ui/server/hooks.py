@@ -11,9 +11,10 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from dtviz.ui.server import streamlit_internals
+from dtviz.ui.server.own_site import OwnSiteOnly
 from dtviz.ui.session.owner import BrowserCookie
 
-MIDDLEWARE = [Middleware(BrowserCookie)]
+MIDDLEWARE = [Middleware(OwnSiteOnly), Middleware(BrowserCookie)]
 
 
 @asynccontextmanager

@@ -5,9 +5,10 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
-from dtviz.ui.session.environment import KEEP, OPEN_FILE, OPEN_TARGET, is_loopback
+from dtviz.ui.session.environment import KEEP, OPEN_FILE, OPEN_TARGET
 
 LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1")
 
@@ -25,14 +26,13 @@ def serve(
     port: int | None,
     browser: bool,
     keep: bool | None = None,
+    names: Sequence[str] = (),
 ) -> None:
-    """Run the app until it is interrupted. With a file, every new session starts from it."""
+    """Run the app until it is interrupted. Every new session starts from any `file`."""
     gc.disable()  # until the imports are done, which leave no garbage to find
     from dtviz.ui.server import streamlit_internals
 
     streamlit_internals.never_look_up_outside_address()  # the address is printed before app.py is imported
-    if is_loopback(host):
-        streamlit_internals.once_configured(lambda: _accept_only_local_names(host))
     for name, value in ((OPEN_FILE, file and file.resolve()), (OPEN_TARGET, target)):
         os.environ[name] = str(value or "")
     if keep is not None:
@@ -44,24 +44,11 @@ def serve(
         "logger.hideWelcomeMessage": "false",
     }
     flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    flags += [f"--server.allowedHosts={name}" for name in (*names, *LOCAL_HOSTS) if names]
     for stop in (signal.SIGINT, signal.SIGTERM):  # the server passes these on once it has shut down
         signal.signal(stop, lambda *_: sys.exit(0))
     threading.Thread(target=_prepare, name="dtviz-prepare", daemon=True).start()
     streamlit_internals.run_command(["run", str(app_folder() / "app.py"), *flags])
-
-
-def _accept_only_local_names(host: str) -> None:
-    """Keep out a site that points its own name at this machine.
-
-    A server that opens no browser may be behind a proxy, which passes on a name that only its owner knows.
-    """
-    import streamlit as st
-
-    from dtviz.ui.server import streamlit_internals
-
-    if not st.get_option("server.headless") and not st.get_option("server.allowedHosts"):
-        opened = st.get_option("browser.serverAddress")
-        streamlit_internals.set_server_option("server.allowedHosts", [*LOCAL_HOSTS, host, opened])
 
 
 def _prepare() -> None:

@@ -1,7 +1,5 @@
 """Every use of a part of Streamlit that it does not promise to keep. requirements.txt bounds its version."""
 
-from collections.abc import Callable
-
 from streamlit import cli_util, config, net_util
 from streamlit.web import cli
 from streamlit.web.server import server_util
@@ -17,14 +15,11 @@ def never_look_up_outside_address() -> None:
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
-def once_configured(adjust: Callable[[], None]) -> None:
-    """Call `adjust` whenever the flags, the environment and the settings files have been read."""
-    config.on_config_parsed(adjust, force_connect=True)
+def is_listed_host(host: str) -> bool:
+    """By `server.allowedHosts`, with its wildcards. An empty list has them all."""
+    from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
-
-def set_server_option(name: str, value: object) -> None:
-    """`st.set_option` refuses the server's options."""
-    config.set_option(name, value)
+    return is_host_allowed(host)
 
 
 def open_browser() -> None:
