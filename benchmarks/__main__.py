@@ -21,6 +21,7 @@ PARTS = {
     "accuracy": Part("accuracy.main", 4, 30),
     "rates": Part("rates.main", 6, 30),
     "honesty": Part("honesty.main", 4, 40),
+    "bounded": Part("bounded.main", 6, 15),
     "limits": Part("limits.main", 9, 60),
     "browser.start": Part("browser.start", 4, 10),
     "browser.clicks": Part("browser.clicks", 4, 10),
@@ -31,7 +32,7 @@ PARTS = {
     "classroom.class": Part("classroom.whole_class", 3, 15),
     "classroom.large": Part("classroom.beside_a_large_fit", 6, 10),
 }
-USUAL = ("fitting", "scale", "reading", "accuracy", "rates", "honesty")
+USUAL = ("fitting", "scale", "reading", "accuracy", "rates", "honesty", "bounded")
 
 
 def run(name: str) -> int:

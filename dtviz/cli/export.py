@@ -21,6 +21,6 @@ def run(options: Namespace, t: Translator) -> None:
         with_table=options.format in ("rules", "segments", "xlsx", "pptx", "html", "story", "script"),
     )
     given = {"table": options.table, "dialect": options.dialect, "project_file": options.project}
-    deliver(export(project, options.format, t, **given), options.output)
+    deliver([export(project, options.format, t, **given)], options.output)
     if count := len(telling_leaves(project.tree)):
         remark([t("cli.individuals", count=count, least=FEWEST_TO_HIDE_IN)])

@@ -51,8 +51,8 @@ def remark(lines: Iterable[str]) -> None:
         print(*line.splitlines(), file=sys.stderr)
 
 
-def deliver(content: bytes, output: str | None) -> None:
+def deliver(pieces: Iterable[bytes], output: str | None) -> None:
     if output is None:
-        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.writelines(pieces)
     else:
-        write_file(output, content)
+        write_file(output, pieces)

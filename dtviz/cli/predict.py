@@ -23,10 +23,10 @@ def run(options: Namespace, t: Translator) -> None:
     refuse_unsettled(scored.ambiguities)
     as_workbook = output is not None and output.lower().endswith(".xlsx")
     if as_workbook:
-        deliver(scored.xlsx(t), output)
+        deliver([scored.xlsx(t)], output)
     else:
         on_screen = output is None and sys.stdout.isatty()
-        deliver(scored.csv(for_excel=output is not None, rounded=on_screen), output)
+        deliver(scored.csv_pieces(for_excel=output is not None, rounded=on_screen), output)
         remark(filter(None, [scored.csv_remark(t)]))
     remark(scored.remarks(t))
     if scored.answered is not None:

@@ -86,10 +86,11 @@ def doubt(found: Segments, rank: int, t: Translator) -> str:
 def segments_frame(found: Segments, rows: Tally, names: Mapping[int, str], t: Translator) -> pd.DataFrame:
     """The table of `model.segments`, whose headings are public."""
     tree, leaves, (low, high) = found.tree, found.leaves.tolist(), rows.interval
+    ways = words.ways_to_leaves(tree, t)
     columns = {
         "rule": tree.first_rules[leaves],
         **({"name": [names.get(leaf, "") for leaf in leaves]} if names else {}),
-        "conditions": [words.way_to(tree, leaf, t) for leaf in leaves],
+        "conditions": [ways[leaf] for leaf in leaves],
         "rows": _whole_if_possible(rows.rows),
     }
     if rows.hits is not None:

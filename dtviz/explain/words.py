@@ -6,6 +6,7 @@ Thresholds are given as people say them. With `exact` they are given as they are
 import math
 import re
 from dataclasses import replace
+from functools import cache
 
 from dtviz.data.schema import Column
 from dtviz.explain.ranges import exact_condition, exact_range, spoken_range
@@ -27,6 +28,7 @@ from dtviz.tree.conditions import (
     branch_condition,
     conditions_at,
     last_condition,
+    leaf_conditions,
     range_ends,
     runs,
 )
@@ -199,6 +201,13 @@ def node_name(tree: Tree, node: int, t: Translator, most: int | None = 3) -> str
     if node == 0:
         return t("words.root")
     return condition_text(tree, _edge_condition(tree, node), t, most)
+
+
+def ways_to_leaves(tree: Tree, t: Translator) -> dict[int, str]:
+    """`way_to` of every leaf. Neighbours share most of their conditions, which are worded once."""
+    worded = cache(lambda condition: condition_text(tree, condition, t))
+    ways = leaf_conditions(tree).items()
+    return {leaf: t("words.and").join(map(worded, way)) or t("words.root") for leaf, way in ways}
 
 
 def way_to(tree: Tree, node: int, t: Translator, most: int | None = None, *, exact: bool = False) -> str:

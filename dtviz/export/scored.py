@@ -12,6 +12,7 @@ import pandas as pd
 
 from dtviz.data.dataset import Dataset, Roles, with_roles
 from dtviz.data.encoding import encode, encode_target
+from dtviz.data.limits import MAX_CELLS
 from dtviz.data.matching import check_sources, read_for, source_names, unseen_remarks
 from dtviz.data.parsers.spelling import Formatted
 from dtviz.data.preparing import for_scoring
@@ -21,12 +22,13 @@ from dtviz.data.reading.stored import stored_cells
 from dtviz.errors import DtvizError
 from dtviz.explain.case import asked_columns
 from dtviz.export.cells import shown, typed
-from dtviz.export.sheets import csv_bytes, guarded_cells, xlsx_bytes
+from dtviz.export.sheets import check_length, csv_bytes, csv_lines, guarded_cells, xlsx_bytes
 from dtviz.i18n import Translator
-from dtviz.tree.routing import all_arrivals, predict
+from dtviz.tree.routing import all_arrivals, decide, predict
 from dtviz.tree.tree import Tree
 
 SHOWN_DIGITS = 4  # of a predicted number, where people read it
+PIECE_CELLS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,40 +52,51 @@ class ScoredFile:
         return part
 
     def frame(self, most: int | None = None) -> pd.DataFrame:
-        return self._joined(self.as_written, self.answers).iloc[:most]
+        rows = self._rows[:most]
+        return _beside(self.as_written, rows, self._answers(rows))
 
     @cached_property
-    def answers(self) -> pd.DataFrame:
-        schema, lines = self.tree.schema, self._lines
-        columns: list[tuple[str, Any]]
-        if schema.regression:
-            columns = [("prediction", lines[:, 0])]
-        else:
-            columns = [("prediction", np.array(schema.class_labels, object)[self.tree.likeliest(lines)])]
-            columns += [(f"probability_{label}", lines[:, k]) for k, label in enumerate(schema.class_labels)]
-        named: dict[str, Any] = {}
-        columns.append(("rule", self._rules))
-        if self.names:
-            by_rule = {self.tree.first_rules[leaf]: name for leaf, name in self.names.items()}
-            columns.append(("segment", self._rules.astype(object).map(by_rule)))
-        for name, values in columns:
-            while name in self.as_written.columns or name in named:
+    def added(self) -> list[str]:
+        """The names of our columns, none of them the file's own."""
+        names: list[str] = []
+        shares = (f"probability_{label}" for label in self.tree.schema.class_labels)
+        for name in ("prediction", *shares, "rule", *["segment"] * bool(self.names)):
+            while name in self.as_written.columns or name in names:
                 name += "_new"
-            named[name] = values
-        return pd.DataFrame(named)
+            names.append(name)
+        return names
+
+    @property
+    def fits_in_memory(self) -> bool:
+        """Whether all the answers can be held at once, as a workbook or a download must."""
+        return len(self._rows) * len(self.added) <= MAX_CELLS
 
     def class_counts(self) -> list[tuple[str, int]]:
         """How many rows got each class, the commonest first; nothing for regression."""
-        return [] if self.tree.schema.regression else list(self.answers.iloc[:, 0].value_counts().items())
+        if self.tree.schema.regression:
+            return []
+        counts = pd.Series(decide(self.tree, self.values)).value_counts()
+        return [(self.tree.schema.class_labels[label], count) for label, count in counts.items()]
 
-    def csv(self, *, for_excel: bool = True, rounded: bool = False) -> bytes:
+    def csv(self, *, for_excel: bool = True) -> bytes:
+        return b"".join(self.csv_pieces(for_excel=for_excel))
+
+    def csv_pieces(self, *, for_excel: bool, rounded: bool = False) -> Iterator[bytes]:
         """`rounded` shortens the answers, for someone who reads them on a screen."""
-        cells, answers = self.as_written, self.answers
+        cells, end = self.as_written, "\r\n" if for_excel else "\n"
         if self.reading.sheets and self._stored is not None:
             cells = self._stored.map(shown).astype("str").fillna(cells)
-        return csv_bytes(
-            self._joined(cells, answers.round(self._decimals) if rounded else answers), for_excel=for_excel
-        )
+        yield csv_bytes(self.frame(0), for_excel=for_excel)
+        length = PIECE_CELLS // (cells.shape[1] + len(self.added)) + 1
+        for start in range(0, len(self._rows), length):
+            rows = self._rows[start : start + length]
+            # The rows of one rule have the same answers, which are spelt once.
+            rules = np.where(self._rules[rows] > 0, self._rules[rows], -1 - rows)
+            _, firsts, places = np.unique(rules, return_index=True, return_inverse=True)
+            answers = self._answers(rows[firsts])
+            ours = csv_lines(answers.round(self._decimals) if rounded else answers)
+            lines = zip(csv_lines(cells.iloc[rows]), places.tolist(), strict=True)
+            yield "".join(f"{own},{ours[place]}{end}" for own, place in lines).encode("utf-8", "replace")
 
     def csv_remark(self, t: Translator) -> str | None:
         """Tell of the apostrophes that keep the CSV's texts from running as formulas."""
@@ -91,6 +104,9 @@ class ScoredFile:
         return t("scored.apostrophes", count=len(cells), example=shortened(cells[0])) if cells else None
 
     def xlsx(self, t: Translator) -> bytes:
+        check_length(len(self._rows))
+        if not self.fits_in_memory:
+            raise DtvizError("scored.too_many_cells", limit=MAX_CELLS)
         schema, cells = self.tree.schema, self._stored
         if cells is None:
             numbers = {
@@ -102,14 +118,14 @@ class ScoredFile:
             cells = pd.DataFrame(
                 {name: typed(own, are_numbers=name in numbers) for name, own in self.as_written.items()}
             )
-        answers = self.answers.copy(deep=False)
+        answers = self._answers(self._rows)
         prediction, *shares = answers.columns[: 1 + len(schema.class_labels)]
         if schema.regression:
             look = self._number_format
             answers[prediction] = [Formatted(value, look) for value in answers[prediction]]
         else:
             answers[prediction] = typed(answers[prediction], are_numbers=False)
-        return xlsx_bytes({t("sheet.predictions"): self._joined(cells, answers)}, shares)
+        return xlsx_bytes({t("sheet.predictions"): _beside(cells, self._rows, answers)}, shares)
 
     @cached_property
     def answered(self) -> Dataset | None:
@@ -136,16 +152,28 @@ class ScoredFile:
         yield from unseen_remarks(schema, schema.columns, self._features, t)
         if (self.tree.class_weight != 1).any():
             yield t("scored.weighted")
-        if without_rule := int(self._rules.isna().sum()):
+        if without_rule := np.count_nonzero(self._rules == 0):
             yield t("scored.blended" if self.tree.blends else "scored.stopped", rows=without_rule)
 
-    def _joined(self, cells: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:
-        frame = pd.concat([cells, answers], axis=1)
-        return frame if self.chosen is None else frame[self.chosen].reset_index(drop=True)
+    @property
+    def _rows(self) -> np.ndarray:
+        return np.arange(len(self.as_written)) if self.chosen is None else np.flatnonzero(self.chosen)
+
+    def _answers(self, rows: np.ndarray) -> pd.DataFrame:
+        tree, lines = self.tree, predict(self.tree, self.values.take(rows, axis=1))
+        rules = pd.Series(self._rules[rows], dtype="Int64").mask(self._rules[rows] == 0)
+        columns: list[Any] = [*lines.T, rules]
+        if not tree.schema.regression:
+            columns.insert(0, np.array(tree.schema.class_labels, object)[tree.likeliest(lines)])
+        if self.names:
+            by_rule = {tree.first_rules[leaf]: name for leaf, name in self.names.items()}
+            columns.append(rules.astype(object).map(by_rule))
+        return pd.DataFrame(dict(zip(self.added, columns, strict=True)))
 
     @cached_property
     def guarded(self) -> list[str]:
-        return guarded_cells(pd.concat([self.as_written, self.answers], axis=1))
+        ours = pd.DataFrame({"": [*self.tree.schema.class_labels, *self.names.values()]}, dtype="str")
+        return guarded_cells(self.as_written) + guarded_cells(ours)
 
     @cached_property
     def _stored(self) -> pd.DataFrame | None:
@@ -192,17 +220,13 @@ class ScoredFile:
         return encode(self.tree.schema, self._features)
 
     @cached_property
-    def _lines(self) -> np.ndarray:
-        return predict(self.tree, self.values)
-
-    @cached_property
-    def _rules(self) -> pd.Series:
-        """Each row's rule; blank if the row ended above the leaves, or at several."""
+    def _rules(self) -> np.ndarray:
+        """Each row's rule; 0 if the row ended above the leaves, or at several."""
         by_node = np.where(self.tree.is_leaf, self.tree.first_rules, 0)
         rules = np.zeros(len(self.as_written), np.int64)
         for ended in all_arrivals(self.tree, self.values):
             rules[ended.rows] = by_node[ended.nodes] * (ended.shares > 1 - 1e-12)
-        return pd.Series(rules, dtype="Int64").mask(rules == 0)
+        return rules
 
 
 def score_file(
@@ -230,6 +254,10 @@ def score_file(
         segments or {},
         content,
     )
+
+
+def _beside(cells: pd.DataFrame, rows: np.ndarray, answers: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([cells.iloc[rows].reset_index(drop=True), answers], axis=1)
 
 
 def _aligned(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:

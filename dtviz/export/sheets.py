@@ -23,22 +23,34 @@ _TIME_FORMATS = {
     time: "hh:mm:ss",
     timedelta: "[h]:mm:ss",
 }
+_ROW_END = "\r\n\uffff"  # a cell may hold a line break, but not this, which is no character
 _FORMULA_START = r"[=+\-@\t\r＝＋－＠]"
 _SIGNED_NUMBER = r"[+\-][$€£¥￥]?[0-9.,' ]*(?:[eE][+\-]?[0-9]+)?[%$€£¥]?"  # or a sign alone: neither can run
 
 
 def csv_bytes(frame: pd.DataFrame, *, for_excel: bool) -> bytes:
     """Excel takes a CSV for UTF-8 only after a byte order mark, which other programs trip over."""
+    lines = [*csv_lines(pd.DataFrame([frame.columns], dtype="str")), *csv_lines(frame), ""]
+    return (
+        ("\r\n" if for_excel else "\n").join(lines).encode("utf-8-sig" if for_excel else "utf-8", "replace")
+    )
+
+
+def csv_lines(frame: pd.DataFrame) -> list[str]:
+    """One for each row, without its end."""
     guarded = frame.apply(lambda cells: _guarded(cells) if kind_of(cells) == "category" else cells)
-    header = _guarded(pd.Series(frame.columns)).tolist()
-    text = guarded.to_csv(index=False, header=header, lineterminator="\r\n" if for_excel else "\n")
-    return text.encode("utf-8-sig" if for_excel else "utf-8", "replace")
+    text: str = guarded.to_csv(index=False, header=False, lineterminator=_ROW_END)
+    return text.split(_ROW_END)[:-1]
+
+
+def check_length(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise DtvizError("sheet.too_long", limit=MOST_ROWS)
 
 
 def xlsx_bytes(sheets: Mapping[str, pd.DataFrame], shares: Collection[str] = ()) -> bytes:
     """Write a sheet for each table. The columns named in `shares` show as percentages."""
-    if any(len(frame) > MOST_ROWS for frame in sheets.values()):
-        raise DtvizError("sheet.too_long", limit=MOST_ROWS)
+    check_length(max(map(len, sheets.values())))
     content = io.BytesIO()
     options = {"constant_memory": True, "nan_inf_to_errors": True, "remove_timezone": True}
     try:

@@ -16,6 +16,7 @@ from dtviz.tree.split import Branches, Groups, Path, Split, SplitWriter, branch_
 from dtviz.tree.tree import first_records
 
 NODES_AT_FIRST = 32_768
+FEW_LEAVES = 500  # room for all of them is cheaper than enlarging once
 MIXED_SHARE = 0.1  # numbers are split down to the smallest leaf, but classes are mostly pure long before
 
 
@@ -120,7 +121,7 @@ def _start(training: Training, node: OpenNode, widest: int, one_split: bool) -> 
         order, shares = order[:, node.start : node.end].copy(), shares[node.start : node.end].copy()
         span = (0, len(shares))
     leaves = (node.end - node.start) / training.problem.min_leaf
-    expected = 2 * leaves * (1 if training.problem.regression else MIXED_SHARE)
+    expected = 2 * leaves * (1 if training.problem.regression or leaves < FEW_LEAVES else MIXED_SHARE)
     room = widest + 1 + (0 if one_split else int(min(expected, NODES_AT_FIRST)))
     growth = training.growth(order, shares, room, widest)
     growth.spans[0], growth.counts[0].nodes = span, 1

@@ -55,7 +55,7 @@ def test_a_survey_becomes_a_weighted_tree_whose_rates_are_those_of_a_group_by(st
     )
     assert [column.ranked for column in project.tree.schema.columns] == [False, True, True]
     scored = score_file(project.tree, FILE, "survey.csv", app.session.document.source.options)
-    rows = SURVEY.assign(rule=scored.answers["rule"]).query("age >= 22 and view < '5'")
+    rows = SURVEY.assign(rule=scored.frame()["rule"]).query("age >= 22 and view < '5'")
     sums = rows.assign(hits=rows["weight"] * (rows["view"] > "2")).groupby("rule")[["hits", "weight"]].sum()
     found = segments(project)
     rates = segments_frame(found, found.training, {}, app.session.t).set_index("rule")["rate"].sort_index()

@@ -30,7 +30,7 @@ def as_csv(**columns):
 
 def same_everywhere(project, content, folder):
     (file := folder / "t.csv").write_bytes(content)
-    answers = score_file(project.tree, content, "t.csv", ReadOptions()).answers["prediction"].tolist()
+    answers = score_file(project.tree, content, "t.csv", ReadOptions()).frame()["prediction"].tolist()
     for run in (in_module, in_sqlite, in_duckdb):
         assert run(estimator_for(project), file, ",") == answers
     return answers
@@ -60,7 +60,7 @@ def test_a_bound_gets_the_answer_of_its_number_in_every_back_end(tmp_path):
     project = from_file(content, "t.csv").project
     assert same_everywhere(project, content, tmp_path)[-1] == "hi"
     scored = score_file(project.tree, b"name,age\nAnn,30\nBo,>95\nCy,<5\n", "new.csv", ReadOptions())
-    assert scored.answers["prediction"].tolist() == ["lo", "hi", "lo"]
+    assert scored.frame()["prediction"].tolist() == ["lo", "hi", "lo"]
 
 
 @pytest.mark.parametrize("form", ["%H:%M", "%H:%M:%S", "%I:%M %p", "workbook"])

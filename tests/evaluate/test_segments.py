@@ -37,7 +37,7 @@ def table(seed, rows=800):
 
 def rule_of(model, X):
     """By the scored file's own column."""
-    return score_file(model.project_.tree, X.to_csv(index=False).encode(), "a.csv", ReadOptions()).answers[
+    return score_file(model.project_.tree, X.to_csv(index=False).encode(), "a.csv", ReadOptions()).frame()[
         "rule"
     ]
 

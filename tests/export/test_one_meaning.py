@@ -62,7 +62,7 @@ def test_every_back_end_gives_the_apps_answers_on_a_messy_training_file(seed, tm
     expected = answers_in_the_app(model, file)
     assert len(set(expected)) > 1
     scored = score_file(model.project_.tree, file.read_bytes(), file.name, ReadOptions())
-    assert scored.answers["prediction"].tolist() == expected
+    assert scored.frame()["prediction"].tolist() == expected
     header, *rows = text_rows(file, separator)
     assert model.predict(pd.DataFrame(rows, columns=header)).tolist() == expected
     assert in_module(model, file, separator) == expected

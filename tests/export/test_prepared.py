@@ -104,7 +104,7 @@ def test_every_way_of_scoring_raw_rows_gives_the_answers_of_a_table_prepared_by_
     assert len(set(project.tree.asked_splits["column"])) == 6
 
     scored = score_file(project.tree, as_file(NEW), "new.csv", ReadOptions())
-    assert scored.answers["prediction"].tolist() == expected
+    assert scored.frame()["prediction"].tolist() == expected
     assert f"{(NEW.area == 'south').sum()} rows lie outside the filter on area" in " ".join(scored.remarks(T))
 
     save_project(project, tmp_path / "p.dtviz", with_table=False)

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from dtviz.data.limits import MAX_CELLS
 from dtviz.data.matching import source_names
 from dtviz.data.reading import ReadOptions
 from dtviz.explain.case import asked_columns
@@ -112,12 +113,15 @@ def _results(session: Session, name: str, scored: ScoredFile) -> None:
     t, rows, stem = session.t, len(scored.as_written), f"{PurePath(name).stem}_predictions"
     with st.container(horizontal=True, vertical_alignment="center"):
         say(t("predict.file.done", rows=rows, name=name), "lead")
-        fits = rows <= MOST_ROWS
+        fits = rows <= MOST_ROWS and scored.fits_in_memory
         if fits:
             download(
                 t("predict.file.xlsx"), "scored_xlsx", partial(scored.xlsx, t), f"{stem}.xlsx", XLSX, True
             )
-        download(t("predict.file.csv"), "scored_csv", scored.csv, f"{stem}.csv", "text/csv", not fits)
+        if scored.fits_in_memory:
+            download(t("predict.file.csv"), "scored_csv", scored.csv, f"{stem}.csv", "text/csv", not fits)
+        else:
+            alert("warning", t("error.scored.too_many_cells", limit=MAX_CELLS))
     if apostrophes := scored.csv_remark(t):
         say(apostrophes, "quiet")
     if not session.project.recipe.for_rates and (counts := scored.class_counts()):
@@ -128,7 +132,7 @@ def _results(session: Session, name: str, scored: ScoredFile) -> None:
     if scored.answered is not None:
         say(session.project.cache.result(file_score_sentence, session.project, scored.answered, t))
     _remarks(session, scored)
-    preview, added = scored.frame(PREVIEW_ROWS), list(scored.answers.columns)
+    preview, added = scored.frame(PREVIEW_ROWS), scored.added
     shown = [*added, *scored.as_written.columns[:PREVIEW_COLUMNS]]
     shares = dict.fromkeys(
         added[1:][: len(scored.tree.schema.class_labels)], st.column_config.NumberColumn(format="percent")
