@@ -31,7 +31,7 @@ def scoring() -> None:
             _, status, usage = os.wait4(child.pid, 0)
             print(
                 f"5,000,000 rows of 100 classes to {output:8} {'refused' if status else 'written'} in "
-                f"{time.perf_counter() - start:5.1f} s, at most {usage.ru_maxrss / 2**20:.2f} GB  target 1.5 GB"
+                f"{time.perf_counter() - start:5.1f} s, {usage.ru_maxrss / 2**20:.2f} GB  target 1.5 GB"
             )
 
 

@@ -25,7 +25,7 @@ from dtviz.project import Project
 from dtviz.tree.routing import predict
 from tests.export.models import GENERATED, fitted
 
-VERSION_1, VERSION_2 = (Path(__file__).with_name(f"version-{number}") for number in (1, 2))
+VERSION_1, VERSION_2, VERSION_3 = (Path(__file__).with_name(f"version-{number}") for number in (1, 2, 3))
 
 
 def parts_of(name, with_table=False):
@@ -68,7 +68,7 @@ def test_a_loaded_model_is_the_saved_one(name, with_table, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "file", sorted([*VERSION_1.glob("*.dtviz"), *VERSION_2.glob("*.dtviz")]), ids=lambda file: file.stem
+    "file", sorted(Path(__file__).parent.glob("version-*/*.dtviz")), ids=lambda file: file.stem
 )
 def test_files_of_every_version_still_open(file):
     """These files are never to be written again: every release must open them as they are."""
@@ -95,6 +95,10 @@ def test_a_version_2_file_keeps_its_steps_weights_order_and_tests():
     assert (model.alpha_split, schema.weight, len(schema.preparation.steps)) == (0.5, "weight", 4)
     assert [column.name for column in schema.columns if column.ranked] == ["level"]
     assert model.candidates().loc[0, "p_value"] == pytest.approx(model.to_dict()["p_value"])
+
+def test_a_version_3_file_keeps_how_its_rows_are_divided():
+    assert dtviz.load(VERSION_3 / "groups-with-table.dtviz").project_.roles.group == "customer_id"
+    assert dtviz.load(VERSION_3 / "latest-rows-regression.dtviz").project_.roles.time == "day"
 
 
 def test_a_model_fitted_on_arrays_and_mixed_cells_comes_back(tmp_path):
