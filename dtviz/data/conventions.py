@@ -61,10 +61,7 @@ class Conventions:
         )
 
     def without_cells_of(self, names: Collection[str]) -> Self:
-        forms = (
-            ColumnForm(form.name, form.position, variable=form.variable) if form.name in names else form
-            for form in self.columns
-        )
+        forms = (replace(form, spellings=()) if form.name in names else form for form in self.columns)
         return replace(self, columns=tuple(forms))
 
     def renamed(self, names: Mapping[str, str]) -> Self:

@@ -171,6 +171,12 @@ class Preparation:
             tuple(pair for pair in self.kinds if pair[0] in sources),
         )
 
+    def without_values_beyond(self, names: Collection[str]) -> "Preparation":
+        """Of the other columns, keep only the steps that it takes to read a file."""
+        needed = self.about(names).steps
+        steps = tuple(step for step in self.steps if step in needed or isinstance(step, Rename | Blanks))
+        return Preparation(steps, self.kinds)
+
 
 def with_sources(step: Step, new: Mapping[str, str]) -> Step:
     """The same step for a file whose columns are called otherwise."""

@@ -26,7 +26,7 @@ def without_rows(project: Project) -> Project:
         schema,
         columns=tuple(one if one.name in asked else Column(one.name, one.kind) for one in schema.columns),
         conventions=schema.conventions and schema.conventions.without_cells_of(set(schema.names) - known),
-        preparation=schema.preparation.about(known),
+        preparation=schema.preparation.without_values_beyond(known),
     )
     return replace(project, table=Table.without_rows(), test_table=None, saved=replace(tree, schema=schema))
 

@@ -13,8 +13,8 @@ from dtviz.ui.session.keeping.keeper import keeper_of
 from tests.app.keeping import OWNER, RECORDED, on_disk, opened, restart
 
 SHOWN = json.loads((RECORDED / "shown.json").read_bytes())
-# This one is a tree for rates, whose cuts are round now. Its rows and its four leaves stay.
-SHOWN["resized"]["leaves"] = [[9, 29], [14, 5], [18, 18], [51, 6]]
+# Version 1 has no trees. This one is for rates, whose cuts are round now; its rows and its four leaves stay.
+REGROWN = {"resized": {"leaves": [[9, 29], [14, 5], [18, 18], [51, 6]]}}
 EDITED = SHOWN["edited"]["key"]
 
 
@@ -62,7 +62,7 @@ def facts(project, key):
 
 @pytest.mark.parametrize("case", SHOWN)
 def test_work_of_version_1_opens_at_its_address_and_says_once_that_it_was_grown_again(start, old, case):
-    shown = SHOWN[case]
+    shown = SHOWN[case] | REGROWN.get(case, {})
     for is_first in (True, False):
         app = start(key=shown["key"])
         assert facts(app.project, app.at.session_state["session_key"]) == shown

@@ -84,6 +84,7 @@ def test_a_click_after_undo_does_not_bring_the_setting_back(app):
             app.click(".st-key-undo button"),
             *[app.click("[data-role=first]"), app.click("[data-role=last]")] * 2,
         )
+        app.hurry(0, app.click("[data-role=first]"))  # the root: a leaf's inspector names no criterion
         assert (
             "information gain" in app.text("inspector")
             and app.widget("redo").locator("button").first.is_enabled()

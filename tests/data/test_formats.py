@@ -139,6 +139,17 @@ def test_a_cell_merged_downwards_fills_its_rows():
     assert (reading.frame["k"].tolist(), reading.rows.tolist()) == (["a", "a", "b"], [3, 4, 5])
 
 
+def test_a_cell_merged_downwards_fills_its_rows_in_ods_too():
+    number = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    merged = '<table:table-cell office:value-type="string" table:number-rows-spanned="3"><text:p>{}</text:p>'
+    firsts = [f"{merged}</table:table-cell>", *["<table:covered-table-cell/>"] * 2] * 2
+    rows = [first.format("NS"[i // 3]) + number.format(i) for i, first in enumerate(firsts)]
+    content = ods_with(
+        [["region", "x"]], "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    )
+    assert reading_of(content).frame.to_dict("list") == {"region": list("NNNSSS"), "x": list(range(6))}
+
+
 def test_a_far_cell_is_refused_only_if_it_holds_something():
     book = openpyxl.load_workbook(io.BytesIO(workbook_of(data=TABLE)))
     book.active["ZZ1000000"].number_format = "0.00"

@@ -158,8 +158,9 @@ def test_every_alpha_offered_can_be_applied(cost, last):
 
 def test_a_very_deep_tree():
     X, y = read("deep-tree.csv", "side")
-    model = pickle.loads(pickle.dumps(dtviz.CARTClassifier().fit(X, y)))
-    assert (model.get_depth(), model.score(X, y)) == (1199, 1)
+    model = dtviz.CARTClassifier().fit(X, y)
+    for one in (model, pickle.loads(pickle.dumps(model))):
+        assert (one.get_depth(), one.score(X, y)) == (1199, 1)
     deepest = max((path for path, _ in walk(model.to_dict())), key=len)
     assert model.candidates(deepest[:-1])["chosen"].tolist() == [True]
     assert model.pruning_path()["leaves"].iloc[[0, -1]].tolist() == [1200, 1]

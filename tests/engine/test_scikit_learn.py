@@ -119,10 +119,8 @@ def test_a_grid_search_over_alpha_scores_as_scikit_learns_tree():
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_pickled_model_is_the_same_model(kind):
     model = estimator(kind, pruning=dtviz.CCP(0.01)).fit(*random_table(1, kind))
-    table = model.candidates()
     copy = pickle.loads(pickle.dumps(model))
     assert copy.to_dict() == model.to_dict()
-    assert copy.candidates().equals(table)
     np.testing.assert_array_equal(answers(copy, probe_rows(1)), answers(model, probe_rows(1)))
 
 

@@ -146,7 +146,8 @@ def test_predict_needs_only_the_columns_that_the_tree_asks_about(run):
 @pytest.mark.parametrize("kind", FORMATS)
 def test_export_writes_each_format(run, kind):
     run("fit blank-feature.csv --target late --save a.dtviz --with-table")
-    assert run(f"export a.dtviz --format {kind} --output out") == (0, "", [])
+    status, printed, (remark,) = run(f"export a.dtviz --format {kind} --output out")
+    assert (status, printed) == (0, "") and remark.startswith("1 leaf has fewer than 5 rows")
     signatures = {"png": b"\x89PNG", "pdf": b"%PDF", "xlsx": b"PK", "pptx": b"ppt/slides/slide1.xml"}
     assert signatures.get(kind, b"income") in Path("out").read_bytes()
     if FORMATS[kind].is_text:
@@ -200,10 +201,10 @@ def test_open_hands_its_flags_to_the_server(run, monkeypatch):
         sys.modules, "dtviz.ui.server.launch", SimpleNamespace(serve=lambda *given: calls.append(given))
     )
     run("")
-    run("--no-browser open credit.csv --target class --port 8600 --no-keep")
+    run("--no-browser open credit.csv --target class --port 8600 --no-keep --allow-host trees")
     assert calls == [
-        (None, None, "127.0.0.1", None, True, None),
-        (Path("credit.csv").resolve(), "class", "127.0.0.1", 8600, False, False),
+        (None, None, "127.0.0.1", None, True, None, []),
+        (Path("credit.csv").resolve(), "class", "127.0.0.1", 8600, False, False, ["trees"]),
     ]
 
 

@@ -96,6 +96,7 @@ def test_a_version_2_file_keeps_its_steps_weights_order_and_tests():
     assert [column.name for column in schema.columns if column.ranked] == ["level"]
     assert model.candidates().loc[0, "p_value"] == pytest.approx(model.to_dict()["p_value"])
 
+
 def test_a_version_3_file_keeps_how_its_rows_are_divided():
     assert dtviz.load(VERSION_3 / "groups-with-table.dtviz").project_.roles.group == "customer_id"
     assert dtviz.load(VERSION_3 / "latest-rows-regression.dtviz").project_.roles.time == "day"

@@ -2,12 +2,13 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import time, timedelta
 from itertools import islice
 from typing import Any
 
 from dtviz.data import limits
+from dtviz.data.parsers.layout import Area, merged_areas
 from dtviz.data.parsers.number_formats import NumberFormats
 from dtviz.data.parsers.packed import check_sheet_extent, why_unreadable
 from dtviz.data.parsers.spelling import Formatted, spelt
@@ -51,7 +52,7 @@ def parse_sheet(content: bytes, wanted: str | int | None) -> Iterator[Any]:
     else:
         sheet = load(_named(wanted, names))
     yield sheet.name, names
-    yield from _batches(sheet, NumberFormats(content, sheet.name))
+    yield from _batches(content, sheet)
 
 
 def stored_rows(content: bytes, name: str, positions: list[int]) -> Iterator[dict[int, list[Any]]]:
@@ -60,7 +61,7 @@ def stored_rows(content: bytes, name: str, positions: list[int]) -> Iterator[dic
 
     sheet = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name(name)
     formats, batch = NumberFormats(content, name), {}
-    for number, row in _filled_rows(sheet):
+    for number, row in _filled_rows(sheet, merged_areas(content, sheet)):
         first = sheet.end[1] + 1 - len(row) if sheet.end else 0
         batch[number] = [_stored(row[i], formats.at(number, first + i)) for i in positions]
         if len(batch) * len(positions) > BATCH_CELLS:
@@ -104,12 +105,10 @@ def _first_table(sheets: Iterator[Any]) -> Any:
     return max(small, key=lambda entry: entry[0])[1]
 
 
-def _batches(
-    sheet: Any, formats: NumberFormats
-) -> Iterator[tuple[dict[int, list[str]], int, set[int], set[int]]]:
-    rows: dict[int, list[str]] = {}
+def _batches(content: bytes, sheet: Any) -> Iterator[tuple[dict[int, list[str]], int, set[int], set[int]]]:
+    formats, rows = NumberFormats(content, sheet.name), dict[int, list[str]]()
     length, fractions, durations, timed = 0, set[int](), set[int](), set[int]()
-    for number, row in _filled_rows(sheet):
+    for number, row in _filled_rows(sheet, merged_areas(content, sheet)):
         cells = rows[number] = []
         for column, value in enumerate(row):
             if type(value) is str and value.endswith("S"):
@@ -130,14 +129,14 @@ def _batches(
     yield rows, length, fractions, durations
 
 
-def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+def _filled_rows(sheet: Any, merged: Iterable[Area] = ()) -> Iterator[tuple[int, list[Any]]]:
     """Yield rows with their numbers. A cell merged downwards is repeated in each row that has others."""
     if sheet.start is None:
         return
     (_, left), (bottom, right) = sheet.start, sheet.end
     continued: dict[int, list[int]] = {}
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-        for number in range(first + 1, min(last, bottom) + 1) if left <= column <= right else ():
+    for rows, (column, *_) in merged:
+        for number in range(rows.start + 1, min(rows.stop, bottom + 1)) if left <= column <= right else ():
             continued.setdefault(number, []).append(column - right - 1)  # counted from the row's end
     above = [""] * sheet.width
     for number, row in enumerate(sheet.iter_rows()):
