@@ -9,11 +9,18 @@ from dtviz.grow.kernels.records import MOST_SURROGATES, Array, Growth, Problem, 
 from dtviz.grow.kernels.writing import write_cut, write_groups
 
 ROUNDING = 1e-11  # of a sum of weights
+STRIDE = 32  # rows that are looked at one by one, before trying to pass over some
 
 
 @inner_kernel
 def weigh_sides(entries: Array, side: Array, weights: Array) -> tuple[float, float, int]:
     """Return the weight on each side, and the rows on both."""
+    if not len(weights):  # whole numbers add up several times faster
+        second_rows = unplaced = 0
+        for entry in entries:
+            way = int(side[row_of(entry)])
+            second_rows, unplaced = second_rows + (way & 1), unplaced + (way >> 1)
+        return float(len(entries) - unplaced - second_rows), float(second_rows), len(entries) - unplaced
     firsts, seconds, rows = 0.0, 0.0, 0
     for entry in entries:
         way, own = side[row_of(entry)], weight_of(entry, weights)
@@ -51,19 +58,26 @@ def _best_cut(
         if start:
             rest = weigh_sides(entries[start:], side, weights)
             lead, left_rows = (firsts - rest[0]) - (seconds - rest[1]), rows - rest[2]
-        part = entries[start:]
-        for index in range(end - start):
-            way, own = side[row_of(part[index])], weight_of(part[index], weights)
-            lead += own * (int(way == 0) - int(way == 1))
-            left_rows += (way < 2) & (own > 0.0)
-            if (
-                ((lead > high) | (lead < low))
-                and rank_of(part[index]) != rank_of(part[index + 1])
-                and 2 <= left_rows <= rows - 2
-            ):
-                most = max(seconds + lead, firsts - lead)
-                choice = 2 * (start + index) + (firsts - lead > seconds + lead)
-                high, low = most + slack - seconds, firsts - most - slack
+        while start < end:
+            # An unweighted row moves the lead by 1, so this many cannot take it past either bound.
+            calm = 0 if len(weights) else int(min(high - lead, lead - low))
+            part = entries[start : min(end, start + max(calm, STRIDE)) + 1]
+            if calm >= STRIDE:
+                passed = weigh_sides(part[:-1], side, weights)
+                lead, left_rows = lead + passed[0] - passed[1], left_rows + passed[2]
+            for index in range(len(part) - 1 if calm < STRIDE else 0):
+                way, own = side[row_of(part[index])], weight_of(part[index], weights)
+                lead += own * (int(way == 0) - int(way == 1))
+                left_rows += (way < 2) & (own > 0.0)
+                if (
+                    ((lead > high) | (lead < low))
+                    and rank_of(part[index]) != rank_of(part[index + 1])
+                    and 2 <= left_rows <= rows - 2
+                ):
+                    most = max(seconds + lead, firsts - lead)
+                    choice = 2 * (start + index) + (firsts - lead > seconds + lead)
+                    high, low = most + slack - seconds, firsts - most - slack
+            start += len(part) - 1
     return most, choice
 
 
