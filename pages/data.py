@@ -45,7 +45,9 @@ def table_panels(session: Session) -> None:
             go = abandonable(session, partial(grow, session))
             button(session, t("data.grow"), "grow", go, type="primary", disabled=not possible)
         if obstacle is not None:
-            alert("error", obstacle)
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+                alert("error", obstacle)
+                roles.way_out(session)
         findings.findings(session)
     labels = {"look": t("data.look"), "prepare": prepare.tab_label(session), "type": t("data.type")}
     tab = tabs(session, session.state(DataState).tab, "data_tab", labels)

@@ -1,8 +1,6 @@
 """The commands and their flags. Each flag's help is `cli.help.<name>` in the catalogues."""
 
 import argparse
-import locale
-import os
 import re
 from importlib import metadata
 from typing import Any, NoReturn
@@ -10,7 +8,7 @@ from typing import Any, NoReturn
 from dtviz.errors import DtvizError
 from dtviz.export.kinds import DIALECTS, FORMATS
 from dtviz.grow.learners import ALGORITHM_NAMES, LEARNERS
-from dtviz.i18n import LANGUAGES, Translator, language_of
+from dtviz.i18n import LANGUAGES, Translator, language_of, system_locale
 
 LOOPBACK = "127.0.0.1"
 # argparse words its own complaints, in English only.
@@ -48,8 +46,7 @@ def chosen_language(arguments: list[str]) -> str:
     given = re.findall(r"\0--lang[=\0]([^\0]*)", "\0" + "\0".join(arguments))
     if given and given[-1] in LANGUAGES:
         return str(given[-1])
-    settings = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-    return language_of(next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE))
+    return language_of(system_locale())
 
 
 def parse(arguments: list[str], t: Translator) -> argparse.Namespace:

@@ -19,13 +19,16 @@ from dtviz.change import (
     with_weight,
 )
 from dtviz.cli.files import check_columns, check_not_input, read_options, refuse_unsettled, remark
-from dtviz.data.advice import advise
-from dtviz.data.blank_codes import far_off_codes, is_settled, likely_codes
+from dtviz.data.advice import advise, gathered_advice
+from dtviz.data.blank_codes import far_off_runs, is_settled, likely_codes
+from dtviz.data.cells.text import by_key, key_of
 from dtviz.data.conventions import Conventions
 from dtviz.data.dataset import Roles
+from dtviz.data.offers import likely_weight
 from dtviz.data.preparing import blanks_step, is_among
 from dtviz.data.reading import read
-from dtviz.data.roles import is_constant, is_repeating_id, kind_of
+from dtviz.data.reading.report import first_few, for_others_too, gathered
+from dtviz.data.roles import kind_of
 from dtviz.data.steps import Blanks
 from dtviz.errors import DtvizError
 from dtviz.evaluate.finding import check_of, finding
@@ -58,6 +61,13 @@ def run(options: Namespace, t: Translator) -> None:
     reading = read(read_file(options.file), origin.file, origin.options)
     _by_labels(options, reading.conventions)
     frame, target = reading.frame, options.target
+    if target not in frame.columns and reading.sheets[1:]:
+        where = {
+            "sheet": reading.options.sheet,
+            "sheets": reading.sheets,
+            "columns": first_few(frame.columns),
+        }
+        raise DtvizError("cli.not_on_sheet", column=target, **where)
     check_columns(
         frame,
         [
@@ -69,7 +79,7 @@ def run(options: Namespace, t: Translator) -> None:
         ],
     )
     used = {target, *(options.columns or frame.columns)} - set(options.exclude)
-    refuse_unsettled([question for question in reading.ambiguities if question.parameters["column"] in used])
+    refuse_unsettled([question for question in reading.ambiguities if question.concerns(used)])
     project = _with_settings(_with_roles(first_project(reading, origin, target), options), options)
     table = project.table
     _check_target(project, t)
@@ -77,11 +87,8 @@ def run(options: Namespace, t: Translator) -> None:
     if options.save is not None:
         save_project(project, options.save, with_table=options.with_table)
     # Remarks wait until nothing can be refused, so that a refusal stands alone.
-    remark(
-        note.message(t)
-        for note in reading.remarks
-        if note.warning and not is_settled(note, table.preparation)
-    )
+    notes = (note for note in reading.remarks if note.warning and not is_settled(note, table.preparation))
+    remark(note.message(t) for note in gathered(notes))
     remark(_remarks(table.frame, project, options, t))
     remark(left_out_sentences(project, t) if options.with_table else ())
     print(rules, end="", flush=True)
@@ -101,21 +108,30 @@ def run(options: Namespace, t: Translator) -> None:
 
 
 def _by_labels(options: Namespace, conventions: Conventions) -> None:
-    """A column from SPSS or Stata goes by its label, but its users know it by its short name."""
-    labels: dict[Any, str] = {form.variable: form.name for form in conventions.columns if form.variable}
-    labels |= {form.name: form.name for form in conventions.columns}
+    """Take a name in another case, and the short name by which users of SPSS and Stata know a column."""
+    names = {form.variable: form.name for form in conventions.columns if form.variable}
+    names |= {form.name: form.name for form in conventions.columns}
+    alike = by_key(names)
+
+    def label(given: str) -> str:
+        return names.get(given) or names.get(alike.get(key_of(given), ""), given)
+
     for flag in ("target", *Roles._fields):
-        setattr(options, flag, labels.get(given := getattr(options, flag), given))
+        setattr(options, flag, (given := getattr(options, flag)) and label(given))
     for flag in ("columns", "exclude", "categorical"):
-        setattr(options, flag, (given := getattr(options, flag)) and [labels.get(one, one) for one in given])
+        setattr(options, flag, (given := getattr(options, flag)) and list(map(label, given)))
     for place, (name, sign, code) in enumerate(pair.partition("=") for pair in options.blank):
-        options.blank[place] = labels.get(name, name) + sign + code
+        options.blank[place] = label(name) + sign + code
 
 
 def _blanks(frame: pd.DataFrame, pairs: list[str]) -> list[Blanks]:
     """Names and values may both hold an equals sign, so the table's own names say where a pair divides."""
     codes: dict[str, list[str]] = {}
     for pair in pairs:
+        if pair.startswith("*=") and "*" not in frame.columns:  # wherever it looks like a code
+            for own in (own for own, cells in frame.items() if pair[2:] in likely_codes(cells)):
+                codes.setdefault(str(own), []).append(pair[2:])
+            continue
         name = max((name for name in frame.columns if pair.startswith(f"{name}=")), key=len, default=None)
         if name is None and "=" in pair:
             check_columns(frame, [pair.partition("=")[0]])
@@ -231,22 +247,21 @@ def _weights(given: list[str]) -> ClassWeight:
 
 def _remarks(frame: pd.DataFrame, project: Project, options: Namespace, t: Translator) -> Iterator[str]:
     target, classes = frame[project.target], project.tree.schema.class_labels
-    for name in () if options.columns else frame.columns:
-        if name not in (project.target, *project.roles, *project.features, *options.exclude):
-            cells = frame[name]
-            why = "empty" if not cells.count() else "constant" if is_constant(cells) else "id"
-            why = "repeating_id" if is_repeating_id(cells) else why
-            yield t(f"advice.{why}_left_out", column=name, count=cells.nunique())
+    advised = advise(frame, project.target, project.task, project.features)
+    named = (*project.roles, *options.exclude)
+    left_out = (one for one in advised if not (one.warning or options.columns or one.column in named))
+    yield from (advice.message(t) for advice in gathered_advice(left_out))
     if project.counts is not None:
         yield t("finding.check.counts", column=project.counts, rows=len(project.dataset))
-    for name, cells in project.table.original_frame.items():
-        if codes := far_off_codes(cells):
-            yield t("step.blanks", column=name, codes=codes)
-    for advice in advise(frame, project.target, project.task, project.features):
+    if (weight := likely_weight(project.table, project.target)) in project.features and not options.columns:
+        yield t("cli.may_be_weight", column=weight)
+    for codes, (name, *others) in far_off_runs(project.table.original_frame):
+        yield for_others_too(t("step.blanks", column=name, codes=codes), others, t)
+    for advice in gathered_advice(advised):
         if advice.code in ("gives_away", "case_variants", "rare_classes", "copied_rows"):
             yield advice.message(t)
         elif advice.code == "blank_codes":
-            flag = _blank_flag(advice.column, advice.parameters["codes"])
+            flag = _blank_flag("*" if advice.also else advice.column, advice.parameters["codes"])
             yield t("cli.blank_codes", remark=advice.message(t), flag=flag)
     if blanks := int(target.isna().sum()):
         yield t("advice.no_target", column=project.target, count=blanks)

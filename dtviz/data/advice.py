@@ -1,7 +1,7 @@
 """Warnings about a table that would teach a tree the wrong thing, each with a remedy."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from dtviz.data.leakage import gives_away
 from dtviz.data.limits import MAX_CLASSES
 from dtviz.data.preparing import blanks_step, column_for_scoring, is_among
 from dtviz.data.reading.convert import spelling
-from dtviz.data.reading.report import first_few
+from dtviz.data.reading.report import first_few, for_others_too, runs_of_alike
 from dtviz.data.reading.variants import as_pairs, variants_in
 from dtviz.data.roles import is_constant, is_id_like, is_repeating_id, kind_of
 from dtviz.data.schema import as_text
@@ -50,6 +50,7 @@ class Advice:
     code: str
     column: str
     parameters: dict[str, Any]
+    also: tuple[str, ...] = ()  # other columns that it holds for
 
     @property
     def warning(self) -> bool:
@@ -57,7 +58,7 @@ class Advice:
         return not self.code.endswith("_left_out")
 
     def message(self, t: Translator) -> str:
-        return t(f"advice.{self.code}", column=self.column, **self.parameters)
+        return for_others_too(t(f"advice.{self.code}", column=self.column, **self.parameters), self.also, t)
 
     def remedy_label(self, t: Translator) -> str | None:
         """Return the text of the button, or None if nothing can be done with one click."""
@@ -66,13 +67,14 @@ class Advice:
 
     def apply(self, table: Table, features: Sequence[str]) -> tuple[Table, tuple[str, ...]]:
         """Return the table and features after the remedy. A change to the table is one of its steps."""
+        columns = (self.column, *self.also)
         match remedy := _REMEDIES[self.code]:
             case "use":
-                return table, tuple(name for name in table.frame if name in features or name == self.column)
+                return table, tuple(name for name in table.frame if name in (*features, *columns))
             case "leave_out":
-                return table, tuple(name for name in features if name != self.column)
-        step = self._step(remedy, table, features)
-        return table.prepared(table.preparation.with_steps(step)), tuple(features)
+                return table, tuple(name for name in features if name not in columns)
+        steps = (replace(self, column=name)._step(remedy, table, features) for name in columns)
+        return table.prepared(table.preparation.with_steps(*steps)), tuple(features)
 
     def _step(self, remedy: str, table: Table, features: Sequence[str]) -> Step:
         """It takes in any earlier step of its sort for the column."""
@@ -123,6 +125,12 @@ def advise(frame: pd.DataFrame, target: str, task: str, features: Sequence[str])
                 advice.append(Advice("many_categories", name, {"count": count}))
             advice += _about_values(column, name)
     return sorted(advice, key=lambda one: not one.warning)
+
+
+def gathered_advice(advice: Iterable[Advice]) -> list[Advice]:
+    """Say once what holds for many columns, such as one code for blanks throughout a survey."""
+    runs = runs_of_alike(advice, lambda one: (one.code, *one.parameters.get("codes", ())))
+    return [replace(first, also=tuple(one.column for one in others)) for first, *others in runs]
 
 
 def _about_target(column: pd.Series, name: str, task: str) -> Iterator[Advice]:

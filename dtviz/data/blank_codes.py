@@ -8,6 +8,7 @@ import pandas as pd
 from dtviz.data.no_answer import NO_ANSWER, OFF_THE_SCALE, is_no_answer, says
 from dtviz.data.preparing import blanks_step, notation_of, value_counts
 from dtviz.data.reading import Reading, Remark
+from dtviz.data.reading.report import runs_of_alike
 from dtviz.data.roles import kind_of
 from dtviz.data.scales import usual_order
 from dtviz.data.schema import as_text
@@ -63,6 +64,12 @@ def far_off_codes(cells: pd.Series) -> list[str]:
         for code, gap in zip(codes, gaps, strict=True)
         if (code <= -99 or code >= 999) and gap > rest.max() - rest.min()
     ]
+
+
+def far_off_runs(frame: pd.DataFrame) -> list[tuple[list[str], list[str]]]:
+    """Such codes, each with the columns that have just those."""
+    codes = {str(name): own for name, cells in frame.items() if (own := far_off_codes(cells))}
+    return [(codes[names[0]], names) for names in runs_of_alike(codes, lambda name: tuple(codes[name]))]
 
 
 def is_settled(note: Remark, preparation: Preparation) -> bool:

@@ -28,6 +28,8 @@ class ColumnForm:
         str, ...
     ] = ()  # categories that were untidy or alike but for their typing; numbers such as 50+
     blanks: tuple[str, ...] = ()  # among numbers or dates: the cells that were taken as blank
+    codes: tuple[tuple[str, str], ...] = ()  # in SPSS or Stata, each with its label: "" for a missing value
+    zones: tuple[int, ...] = ()  # minutes east of UTC: the usual time zone, then any summer or winter time
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,9 @@ class Conventions:
         )
 
     def without_cells_of(self, names: Collection[str]) -> Self:
-        forms = (replace(form, spellings=()) if form.name in names else form for form in self.columns)
+        forms = (
+            replace(form, spellings=(), codes=()) if form.name in names else form for form in self.columns
+        )
         return replace(self, columns=tuple(forms))
 
     def renamed(self, names: Mapping[str, str]) -> Self:

@@ -1,7 +1,7 @@
 """Reading a new file the way that a tree's own table was read."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +10,15 @@ import pandas as pd
 from dtviz.data.cells.spec import ColumnSpec
 from dtviz.data.cells.text import by_key, clean, key_of
 from dtviz.data.encoding import encode_target, unseen_categories
-from dtviz.data.preparing import column_for_scoring, is_among, outside_filters
+from dtviz.data.preparing import column_for_scoring, for_scoring, is_among, outside_filters
 from dtviz.data.reading import ColumnForm, Conventions, Reading, ReadOptions, Remark, read, unreadable_cells
 from dtviz.data.reading.report import first_few
 from dtviz.data.roles import kind_of
 from dtviz.data.schema import Column, Schema, as_text
 from dtviz.errors import DtvizError
 from dtviz.i18n import Translator
+
+FEW_UNMATCHED = 2  # so few cells may simply be new, even if they are all that a file has
 
 
 def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) -> Reading:
@@ -34,12 +36,15 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
     ways = {
         form.name: way for form in (earlier.columns if earlier else ()) if (way := _way(form)) is not None
     }
+    homes = {spec.source: spec.zones for spec in schema.specs.values() if spec.zones}
 
     def read_as(names: dict[str, str], header_row: int | None) -> Reading:
         """Read the file, given our name for each of its columns."""
         told = tuple((theirs, kinds[ours]) for theirs, ours in names.items() if ours in kinds)
         precedents = tuple((theirs, ways[ours]) for theirs, ours in names.items() if ours in ways)
-        return read(content, name, replace(options, header_row=header_row, kinds=told, precedents=precedents))
+        zones = tuple((theirs, homes[ours]) for theirs, ours in names.items() if ours in homes)
+        known = replace(options, header_row=header_row, kinds=told, precedents=precedents, zones=zones)
+        return read(content, name, known)
 
     names, header_row = {ours: ours for ours in kinds}, options.header_row
     try:
@@ -79,6 +84,7 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
     for spec in schema.specs.values():
         if spec.kind == "category" and spec.source in reading.frame:
             reading = _respelt(reading, spec)
+    reading = replace(reading, frame=_without_missing_codes(reading.frame, conventions))
     notes = []
     if not schema.regression and target in reading.frame:
         notes = unseen_classes(
@@ -95,6 +101,29 @@ def check_sources(schema: Schema, frame: pd.DataFrame, names: Iterable[str]) -> 
     """Refuse new rows that lack what these columns are made from."""
     if absent := [source for source in source_names(schema, names) if source not in frame.columns]:
         raise DtvizError("columns_absent", columns=absent)
+
+
+def check_matched(schema: Schema, reading: Reading, asked: Sequence[Column]) -> None:
+    """Refuse a file in which one of these columns is mostly not understood, and would count as blank."""
+    frame = for_scoring(reading.frame, schema.preparation)
+    unseen = unseen_categories(asked, frame)
+    strays = {
+        one.parameters["column"]: one.parameters for one in reading.remarks if one.code.startswith("strays")
+    }
+    for column in asked:
+        spec, filled = schema.specs[column.name], int(frame[column.name].count())
+        if (count := sum(unseen.get(column.name, {}).values())) > max(filled / 2, FEW_UNMATCHED):
+            values = {"values": first_few(list(unseen[column.name])), "known": first_few(column.labels)}
+            raise DtvizError("unmatched", column=spec.source, count=count, rows=filled, **values)
+        found = strays.get(spec.source, {"count": 0, "words": ()})
+        if (count := found["count"]) > max(filled, FEW_UNMATCHED) and {*found["words"]} - {*spec.blanks}:
+            raise DtvizError(
+                "unreadable_column",
+                column=spec.source,
+                count=count,
+                rows=count + filled,
+                values=found["words"],
+            )
 
 
 def _source_conventions(schema: Schema) -> Conventions | None:
@@ -223,15 +252,30 @@ def _renamed(reading: Reading, names: dict[str, str]) -> Reading:
 
 
 def _respelt(reading: Reading, spec: ColumnSpec) -> Reading:
-    cells = reading.frame[spec.source]
-    known = ((cell, spec.read(cell)) for cell in cells.dropna().unique())
-    respellings = {new: old for new, old in known if old is not None and old != new}
+    cells, form = reading.frame[spec.source], reading.conventions.form_of(spec.source)
+    known = {cell: spec.read(cell) for cell in cells.dropna().unique()}
+    ours = {*spec.codes.values()}
+    for code, label in form.codes if form else ():  # a label may have been reworded
+        if label in known and known[label] not in ours and code in spec.codes:
+            known[label] = spec.codes[code]
+    respellings = {new: old for new, old in known.items() if old is not None and old != new}
     if not respellings:
         return reading
     frame = reading.frame.assign(**{spec.source: cells.astype("str").replace(respellings)})
     pairs = [f"{new} → {old}" for new, old in respellings.items() if _is_worth_telling(new, old)]
-    notes = [Remark("respelt", {"column": spec.source, "pairs": first_few(pairs)}, True)] if pairs else []
+    by_codes = any(old in ours and key_of(new) != key_of(old) for new, old in respellings.items())
+    found = {"column": spec.source, "pairs": first_few(pairs)}
+    notes = [Remark("by_codes" if by_codes else "respelt", found, True)] if pairs else []
     return replace(reading, frame=frame, remarks=(*reading.remarks, *notes))
+
+
+def _without_missing_codes(frame: pd.DataFrame, earlier: Conventions | None) -> pd.DataFrame:
+    """A CSV from SPSS has 99 where its own file says that there is no answer."""
+    frame = frame.copy(deep=False)
+    for form in earlier.columns if earlier else ():
+        if form.name in frame and (codes := [code for code, label in form.codes if not label]):
+            frame[form.name] = frame[form.name].mask(is_among(frame[form.name], codes))
+    return frame
 
 
 def respelt_names(ours: Iterable[str], theirs: Iterable[str]) -> dict[str, str]:

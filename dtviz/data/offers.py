@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from dtviz.data.conventions import ColumnForm
 from dtviz.data.preparing import value_counts, values_by_label
 from dtviz.data.roles import is_ordered, kind_of
 from dtviz.data.scales import MOST_LEVELS, usual_order
@@ -13,7 +14,8 @@ from dtviz.data.steps import Order
 from dtviz.data.table import Table
 
 _WEIGHT_NAME = re.compile(
-    r"(?i)(?:(?:survey|sampl(?:e|ing)|case|row|person|final|design|post|pop(?:ulation)?|[dfpw])[\W_]?)?"
+    r"(?i)(?:(?:survey|sampl(?:e|ing)|case|row|person|final|design|pop(?:ulation)?|[dfpw]"
+    r"|post(?:[\W_]?strat(?:ification)?)?)[\W_]?){0,3}"
     r"(?:weights?|wei?ght|wgt|wt)(?:[\W_]?(?:final|var|[0-9]+))?|fnlwgt|pspwght|wtssall|.{0,4}[权權][重数數]"
 )
 
@@ -50,10 +52,11 @@ def levels_of(cells: pd.Series) -> list[str]:
 
 def likely_weight(table: Table, target: str) -> str | None:
     for name, cells in table.frame.items():
-        if name != target and _WEIGHT_NAME.fullmatch(name) and kind_of(cells) == "number":
-            form = table.conventions and table.conventions.form_of(name)
-            if not (form and (form.unit or form.sign)) and (cells >= 0).all() and cells.nunique() > 1:
-                return str(name)
+        form = (table.conventions and table.conventions.form_of(name)) or ColumnForm(name, 0)
+        is_named = name != target and any(map(_WEIGHT_NAME.fullmatch, (name, form.variable or "")))
+        is_plain = is_named and kind_of(cells) == "number" and not (form.unit or form.sign)
+        if is_plain and (cells >= 0).all() and cells.nunique() > 1:
+            return str(name)
     return None
 
 

@@ -140,6 +140,8 @@ class Schema:
             unit=form.unit,
             padding=_USUAL_PADDING if is_unknown else form.padding,
             spellings=form.spellings,
-            blanks=(*spec.blanks, *form.blanks),
+            blanks=(*spec.blanks, *form.blanks, *(code for code, label in form.codes if not label)),
+            codes={code: label for code, label in form.codes if label and spec.kind == "category"},
+            zones=form.zones,
             values=tuple(dict.fromkeys((*spec.values, *(one for one in labels if one not in made)))),
         )

@@ -100,8 +100,8 @@ class Preparation:
         """The steps, with each new one in place of any of its sort for its column."""
         return tuple({(type(step), step.column): step for step in (*self.steps, *new)}.values())
 
-    def without(self, sort: type[Step], source: str) -> tuple[Step, ...]:
-        return tuple(step for step in self.steps if (type(step), step.column) != (sort, source))
+    def without(self, sort: type[Step], *sources: str) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if type(step) is not sort or step.column not in sources)
 
     @property
     def names(self) -> dict[str, str]:

@@ -13,11 +13,11 @@ import pandas as pd
 from dtviz.data.dataset import Dataset, Roles, with_roles
 from dtviz.data.encoding import encode, encode_target
 from dtviz.data.limits import MAX_CELLS
-from dtviz.data.matching import check_sources, read_for, source_names, unseen_remarks
+from dtviz.data.matching import check_matched, check_sources, read_for, source_names, unseen_remarks
 from dtviz.data.parsers.spelling import Formatted
 from dtviz.data.preparing import for_scoring
 from dtviz.data.reading import Ambiguity, Reading, ReadOptions, read
-from dtviz.data.reading.report import shortened
+from dtviz.data.reading.report import gathered, shortened
 from dtviz.data.reading.stored import stored_cells
 from dtviz.errors import DtvizError
 from dtviz.explain.case import asked_columns
@@ -43,7 +43,7 @@ class ScoredFile:
     @property
     def ambiguities(self) -> list[Ambiguity]:
         """Values with two readings. Nothing can be predicted until the user has settled them."""
-        return [one for one in self.reading.ambiguities if one.parameters["column"] in self._sources]
+        return [one for one in self.reading.ambiguities if one.concerns(self._sources)]
 
     def only(self, mask: np.ndarray) -> "ScoredFile":
         """Have `frame`, `csv` and `xlsx` give just the marked rows. All else is of the whole file."""
@@ -144,9 +144,10 @@ class ScoredFile:
 
     def remarks(self, t: Translator) -> Iterator[str]:
         schema = self.tree.schema
-        for note in self.reading.remarks:
-            if note.warning and note.parameters.get("column") in (None, *self._sources):
-                yield note.message(t)
+        notes = (
+            one for one in self.reading.remarks if one.parameters.get("column") in (None, *self._sources)
+        )
+        yield from (note.message(t) for note in gathered(notes) if note.warning)
         if absent := [name for name in schema.names if name not in self._prepared.columns]:
             yield t("scored.absent", columns=source_names(schema, absent))
         asked = (schema.columns[position] for position in np.unique(self.tree.asked_splits["column"]))
@@ -237,7 +238,9 @@ def score_file(
     schema = tree.schema
     reading = read_for(schema, content, name, options)
     names = list(reading.frame.columns)
-    check_sources(schema, reading.frame, [schema.names[column] for column in asked_columns(tree)])
+    asked = [schema.columns[column] for column in asked_columns(tree)]
+    check_sources(schema, reading.frame, [column.name for column in asked])
+    check_matched(schema, reading, asked)
     header_row = reading.options.header_row
     as_written = read(content, name, replace(options, header_row=header_row, as_written=True)).frame
     if not reading.conventions.has_header:  # the names are ours, so they must be those in the rules

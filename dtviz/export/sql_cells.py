@@ -178,13 +178,17 @@ class Cell:
         return cases
 
     def _date(self) -> str:
-        """Only year-first text can be read in one way. A time counts as its clock time, whatever its zone."""
-        text = self._text
+        """Only year-first text can be read in one way. A time from another zone gets no answer."""
+        text, at_home = self._text, ""
+        if self.spec.zones:
+            elsewhere = " OR ".join(f"{text} LIKE '%:%{mark}%'" for mark in "+-Z")
+            own = " OR ".join(f"{text} LIKE '%{end}'" for zone in self.spec.zones for end in _spellings(zone))
+            at_home = f" AND ({own} OR NOT ({elsewhere}))"
         if self.dialect.name != "sqlite":
             moment = _WITHOUT_ZONE[self.dialect.name].format(text)
-            return f"CASE WHEN {self.dialect.matches(text, _DATE)} THEN {moment} END"
+            return f"CASE WHEN {self.dialect.matches(text, _DATE)}{at_home} THEN {moment} END"
         is_date = f"DATE(SUBSTR({text}, 1, 10), '+0 days') = SUBSTR({text}, 1, 10) AND TIME({text}) NOT NULL"
-        return f"CASE WHEN {is_date} THEN RTRIM(REPLACE({text}, 'T', ' '), 'Z') END"
+        return f"CASE WHEN {is_date}{at_home} THEN RTRIM(REPLACE({text}, 'T', ' '), 'Z') END"
 
     def _label(self) -> str:
         """A database may hold TRUE as a boolean, and the code 007 as a number."""
@@ -244,3 +248,14 @@ def _sqlite_reads(text: str, value: float) -> bool:
     """SQLite reads a few decimals as the neighbouring float, which would misplace an equal value."""
     with _SQLITE_LOCK:
         return bool(_SQLITE.execute("SELECT CAST(? AS REAL)", (text,)).fetchone()[0] == value)
+
+
+def _spellings(minutes_east: int) -> list[str]:
+    hours, minutes = divmod(abs(minutes_east), 60)
+    start = f"{'-' if minutes_east < 0 else '+'}{hours:02}"
+    return [
+        f"{start}:{minutes:02}",
+        f"{start}{minutes:02}",
+        *[start] * (not minutes),
+        *["Z"] * (not minutes_east),
+    ]

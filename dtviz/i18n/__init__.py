@@ -4,10 +4,12 @@ A language is a folder of TOML files, one for each area. A text is one whole sen
 placeholders. `{n:leaf|leaves}` picks a word by the number `n`, and `{x:in_full}` writes a number in full.
 """
 
+import os
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
+from locale import LC_CTYPE, setlocale
 from pathlib import Path
 from string import Formatter
 from typing import Any
@@ -20,6 +22,11 @@ LANGUAGES = {"en": "English", "zh": "中文"}
 def language_of(locale: str | None) -> str:
     """Pick the catalogue for a locale name such as `zh-CN` or `en_GB.UTF-8`."""
     return "zh" if (locale or "").lower().startswith(("zh", "chinese")) else "en"
+
+
+def system_locale() -> str:
+    settings = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    return next(filter(None, settings), None) or setlocale(LC_CTYPE)
 
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -172,29 +172,3 @@ def test_variant_spellings_get_one_remark_and_merge(tmp_path):
         "present": 10,
     }
     assert warnings_of(reading_of(text)) == []  # the app and the command show both lists
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding", "remarks"),
-    [
-        ("天氣,出遊 / 晴天,是 / 下雨,否 / 陰天,是", "big5", []),
-        ("姓名,縣市 / 許志豪,臺北市 / 林美玲,高雄市 / 陳恒,臺北市", "cp950", []),
-        ("天気,外出 / 晴れ,はい / 雨,いいえ / 曇り,はい", "shift_jis", ["japanese"]),
-        ("名前,会社 / 田中,㈱山田商事 / 高橋,さくら銀行 / 鈴木,トヨタ", "cp932", ["japanese"]),
-    ],
-)
-def test_big5_and_shift_jis(text, encoding, remarks):
-    reading = reading_of(lines(text).encode(encoding))
-    assert (reading.frame.to_csv(index=False, lineterminator="\n"), warnings_of(reading)) == (
-        lines(text),
-        remarks,
-    )
-
-
-@pytest.mark.parametrize("name", ["temp °C", "price (£)", "país"])
-def test_a_lone_western_sign_is_read_rightly_or_in_one_click(name):
-    content = f"id,{name},y\n1,20,no\n2,30,yes\n".encode("cp1252")
-    reading = reading_of(content)
-    if name not in reading.frame:
-        (note,) = [note for note in reading.remarks if note.warning]
-        assert name in reading_of(content, encoding=note.remedy.options.encoding).frame

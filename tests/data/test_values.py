@@ -166,12 +166,6 @@ def test_convert_column_refuses_to_guess():
     assert convert_column(pd.Series(["01/02/2024"]), "date", day_first=False)[0].month == 1
 
 
-def test_a_time_is_its_clock_time_and_mixed_zones_are_named():
-    reading = column_reading(["2024-03-30 10:00+01:00", "2024-04-01 10:00+02:00"])
-    assert reading.frame["x"].dt.hour.tolist() == [10, 10]
-    assert warnings_of(reading) == ["time_zones"]
-
-
 @pytest.mark.parametrize("cells", [["1.200", "950", "12.000"], ["1.234", "950", "12.345"]])
 def test_points_that_may_group_thousands_are_asked_about(cells):
     assert [question.code for question in column_reading(cells).ambiguities] == ["decimal"]

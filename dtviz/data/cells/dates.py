@@ -30,9 +30,12 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? | ?\(?(?:星
 _TIME = re.compile(
     r"(?:[-t:_]|,? |(?<=日))(?P<half>上午|下午)? ?(?P<hour>\d\d?)[:.时点](?P<minute>\d\d)"
     r"(?:[:.分](?P<second>\d\d(?:[.,:]\d+)?))?[分秒]? ?(?:(?P<meridiem>[ap])\.?m\.?|uhr)?"
-    r" ?(?:z|utc|gmt|[a-z]{1,2}[sd]t|[cew]et)?"
-    r" ?(?:[-+]\d\d?:?(?:\d\d)?)?$"  # a zone moves nothing: everywhere in dtviz, a time is its clock time
+    r" ?(?P<zone>(?:z|utc|gmt|[a-z]{1,2}[sd]t|[cew]et)? ?(?:[-+]\d\d?:?(?:\d\d)?)?)$"
 )
+# In hours. CST and IST are left out, since each names several zones.
+_ZONES = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
+_ZONES |= {"edt": -4, "est": -5, "cdt": -5, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8, "jst": 9, "kst": 9}
+_OFFSET = re.compile(r"([-+])(\d\d??):?(\d\d)?$")
 # Timestamps that are first put into the usual order: ISO 8601's basic form, and C's with the year last.
 _BASIC = re.compile(r"^(\d{4})(\d\d)(\d\d)[t ](\d\d):?(\d\d):?(\d\d)?")
 _YEAR_LAST = re.compile(r"^([a-z]{3} \d\d?)( \d\d:.*)( \d{4})$")
@@ -57,13 +60,10 @@ _TWO_READINGS = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 
 
 def read_date(cell: str) -> tuple[float, float]:
-    """Return the microseconds since 1970 read day first and month first, NaN where that makes no sense."""
+    """Return the clock time in microseconds since 1970, day first and month first; NaN for nonsense."""
     if len(cell) > LONGEST_DATE or not any(map(str.isdigit, cell)):
         return nan, nan
-    text = _WEEKDAY.sub("", half_width(cell).lower()).lstrip("'")
-    if basic := _BASIC.match(text):
-        text = "{}-{}-{} {}:{}:{}".format(*basic.groups("00")) + text[basic.end() :]
-    text, seconds = _YEAR_LAST.sub(r"\1\3\2", text), 0.0
+    text, seconds = _in_usual_order(cell), 0.0
     if time := _TIME.search(text):
         text, seconds = text[: time.start()].strip(), _seconds(time)
     if found := _TWO_READINGS.fullmatch(text):
@@ -76,6 +76,30 @@ def read_date(cell: str) -> tuple[float, float]:
             moment = _moment(found["year"], found["month"], found.groupdict().get("day") or "1", seconds)
             return moment, moment
     return nan, nan
+
+
+def zone_in(cell: str) -> str:
+    time = _TIME.search(_in_usual_order(cell))
+    return time["zone"].strip() if time else ""
+
+
+def minutes_east(zone: str) -> int | None:
+    if offset := _OFFSET.search(zone):
+        return int(f"{offset[1]}1") * (60 * int(offset[2]) + int(offset[3] or 0))
+    return 60 * _ZONES[zone] if zone in _ZONES else None
+
+
+def seconds_to(home: tuple[int, ...], zone: str) -> int:
+    """What turns a clock time in this zone into one at home. Summer and winter time are both at home."""
+    own = minutes_east(zone)
+    return 60 * (home[0] - own) if home and own is not None and own not in home else 0
+
+
+def _in_usual_order(cell: str) -> str:
+    text = _WEEKDAY.sub("", half_width(cell).lower()).lstrip("'")
+    if basic := _BASIC.match(text):
+        text = "{}-{}-{} {}:{}:{}".format(*basic.groups("00")) + text[basic.end() :]
+    return _YEAR_LAST.sub(r"\1\3\2", text)
 
 
 def known_date(cell: str) -> float:

@@ -8,7 +8,7 @@ from functools import cached_property
 from math import isfinite, isnan
 from typing import Any
 
-from dtviz.data.cells.dates import known_date, read_date
+from dtviz.data.cells.dates import known_date, read_date, seconds_to, zone_in
 from dtviz.data.cells.numbers import read_measure
 from dtviz.data.cells.text import MISSING_TEXT, MISSING_VALUE, PADDING, by_key, clean, key_of, unquoted
 
@@ -28,6 +28,8 @@ class ColumnSpec:
     blanks: tuple[str, ...] = ()  # the file's own marks, and the codes that were declared blank
     words_are_blank: bool = False  # among numbers
     values: tuple[str, ...] = ()  # the categories that are known
+    codes: dict[str, str] = field(default_factory=dict)  # what SPSS or Stata stored for each of those
+    zones: tuple[int, ...] = ()  # minutes east of UTC; a time in any other is converted to the first
     labels: dict[str, str] = field(default_factory=dict)  # by value
     span: tuple[float | None, float | None, str] | None = None  # the ends of the numbers that get this label
     rest: str | None = None  # the label of every other value, which otherwise stays as it is
@@ -41,7 +43,9 @@ class ColumnSpec:
         if is_word or text.lower() in MISSING_VALUE or unquoted(str(cell)).strip(PADDING) in self._blanks:
             return None
         if self.kind == "date":
-            return self._one_of(*read_date(text), self.day_first, text) / 1e6
+            return self._one_of(*read_date(text), self.day_first, text) / 1e6 + seconds_to(
+                self.zones, zone_in(text)
+            )
         if not isinstance(cell, str):
             return cell.total_seconds() if isinstance(cell, timedelta) else float(cell)
         return self._one_of(
@@ -63,7 +67,8 @@ class ColumnSpec:
 
     @cached_property
     def by_key(self) -> dict[str, str]:
-        return by_key(self.values)
+        by_code = {key_of(code): value for code, value in self.codes.items()}
+        return by_code | by_key({*self.values, *self.codes.values()})
 
     @cached_property
     def _values(self) -> frozenset[str]:

@@ -9,7 +9,7 @@ from dtviz.data import limits
 
 def elements(archive: zipfile.ZipFile, sheet: str) -> Iterator[tuple[str, Element, range]]:
     """Yield whole elements, but no other sheet's rows or columns. One element can stand for many rows."""
-    rows, is_wanted = range(0), False
+    rows, is_wanted = range(1, 1), False
     for event, element in iterparse(archive.open("content.xml"), ("start", "end")):
         tag = local(element.tag)
         if event == "start":

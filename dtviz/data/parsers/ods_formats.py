@@ -22,7 +22,7 @@ def ods_formats(archive: zipfile.ZipFile, sheet: str) -> Iterator[tuple[int, dic
         elif tag != "table-row":
             _learn(element, codes)
         elif found := _in_row(element, defaults, codes):
-            yield from ((row + 1, found) for row in rows)
+            yield from ((row, found) for row in rows)
 
 
 def _in_row(row: Element, defaults: list[str], codes: dict[str, str]) -> dict[int, str | int]:

@@ -58,22 +58,24 @@ def check_sheet_extent(content: bytes, sheet: str) -> None:
 
 
 def sheet_part(archive: zipfile.ZipFile, sheet: str) -> str:
-    book = _related(archive, "")["officeDocument"]
+    book = related(archive, "")["officeDocument"]
     sheets = ElementTree.fromstring(archive.read(book)).iterfind(".//{*}sheet")
     links = {s.get("name"): value for s in sheets for key, value in s.items() if key.endswith("}id")}
-    return _related(archive, book)[links[sheet]]
+    return related(archive, book)[links[sheet]]
 
 
 def styles_part(archive: zipfile.ZipFile) -> str:
-    return _related(archive, _related(archive, "")["officeDocument"])["styles"]
+    return related(archive, related(archive, "")["officeDocument"])["styles"]
 
 
-def _related(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
+def related(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
     """The parts that one links to, by the link's id and by its type."""
     folder, name = posixpath.split(part)
+    if (links := posixpath.join(folder, "_rels", f"{name}.rels")) not in archive.namelist():
+        return {}
     return {
         key: posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
-        for link in ElementTree.fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")))
+        for link in ElementTree.fromstring(archive.read(links))
         for key in (link.get("Id", ""), posixpath.basename(link.get("Type", "")))
     }
 

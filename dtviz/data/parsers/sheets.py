@@ -3,18 +3,22 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import time, timedelta
 from itertools import islice
 from typing import Any
 
 from dtviz.data import limits
-from dtviz.data.parsers.layout import Area, merged_areas
+from dtviz.data.cells.text import key_of
+from dtviz.data.parsers.layout import Area, layout_of
 from dtviz.data.parsers.number_formats import NumberFormats
 from dtviz.data.parsers.packed import check_sheet_extent, why_unreadable
 from dtviz.data.parsers.spelling import Formatted, spelt
 from dtviz.errors import DtvizError
 
 BATCH_CELLS = 20_000
+SHEETS_SEEN = 5
+LONGEST_CODEBOOK = 10_000  # rows
 _ABOUT_THE_DATA = re.compile(
     r"(?i)notes?|read ?me|about|info|cover|contents|instructions|meta ?data|legend|codebook"
     r"|(data )?dictionary|.{0,4}说明|封面|目录|备注"
@@ -23,7 +27,7 @@ _ODS_DURATION = re.compile(r"(-?)PT(\d{1,9})H(\d\d)M(\d\d(?:\.\d+)?)S")  # calam
 
 
 def parse_sheet(content: bytes, wanted: str | int | None) -> Iterator[Any]:
-    """Yield the sheet's name with those of all sheets, and then batches of its filled rows.
+    """Yield the sheet's name and layout with the names of all sheets, and then batches of its filled rows.
 
     A batch is the rows by number, their length in characters, and the columns that have so far stored
     a fraction and a duration.
@@ -49,10 +53,16 @@ def parse_sheet(content: bytes, wanted: str | int | None) -> Iterator[Any]:
         visible = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
         ordered = sorted(visible or names, key=lambda name: bool(_ABOUT_THE_DATA.fullmatch(name)))
         sheet = _first_table(map(load, ordered))
+        others = [name for name in ordered if name != sheet.name]
+        with suppress(DtvizError):  # another sheet is past a limit
+            sheet = _described_by(sheet, map(load, others[:SHEETS_SEEN])) or sheet
     else:
         sheet = load(_named(wanted, names))
-    yield sheet.name, names
-    yield from _batches(content, sheet)
+    layout = layout_of(content, sheet)
+    yield sheet.name, layout.from_column(_first_column(sheet)), names
+    yield from _batches(
+        _filled_rows(sheet, layout.merged), _first_column(sheet), NumberFormats(content, sheet.name)
+    )
 
 
 def stored_rows(content: bytes, name: str, positions: list[int]) -> Iterator[dict[int, list[Any]]]:
@@ -60,9 +70,8 @@ def stored_rows(content: bytes, name: str, positions: list[int]) -> Iterator[dic
     import python_calamine as calamine
 
     sheet = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name(name)
-    formats, batch = NumberFormats(content, name), {}
-    for number, row in _filled_rows(sheet, merged_areas(content, sheet)):
-        first = sheet.end[1] + 1 - len(row) if sheet.end else 0
+    formats, first, batch = NumberFormats(content, name), _first_column(sheet), {}
+    for number, row in _filled_rows(sheet, layout_of(content, sheet).merged):
         batch[number] = [_stored(row[i], formats.at(number, first + i)) for i in positions]
         if len(batch) * len(positions) > BATCH_CELLS:
             yield batch
@@ -105,10 +114,37 @@ def _first_table(sheets: Iterator[Any]) -> Any:
     return max(small, key=lambda entry: entry[0])[1]
 
 
-def _batches(content: bytes, sheet: Any) -> Iterator[tuple[dict[int, list[str]], int, set[int], set[int]]]:
-    formats, rows = NumberFormats(content, sheet.name), dict[int, list[str]]()
+def _described_by(codebook: Any, sheets: Iterator[Any]) -> Any:
+    """Return the sheet, if any, most of whose column names this one lists downwards."""
+    if codebook.height > LONGEST_CODEBOOK:
+        return None
+
+    def words(cells: Iterable[Any]) -> set[str]:
+        return {key_of(cell) for cell in cells if type(cell) is str and cell}
+
+    lists = [words(column) for column in islice(zip(*codebook.to_python(), strict=True), 5)]
+    for sheet in sheets:
+        top = [words(row) for _, row in islice(_filled_rows(sheet), 10)]
+        names = next((row for row in top if 2 * len(row) > sheet.width), set())
+        listed = max((len(names & one) for one in lists), default=0)
+        # A sheet of data may well list the names of a cross table's columns, but is then much the longer.
+        if listed > max(1, len(names) / 2) and sheet.height * sheet.width > codebook.height * min(
+            codebook.width, 5
+        ):
+            return sheet
+    return None
+
+
+def _first_column(sheet: Any) -> int:
+    return int(sheet.end[1]) + 1 - len(next(sheet.iter_rows())) if sheet.end else 0
+
+
+def _batches(
+    filled: Iterable[tuple[int, list[Any]]], first: int, formats: NumberFormats
+) -> Iterator[tuple[dict[int, list[str]], int, set[int], set[int]]]:
+    rows: dict[int, list[str]] = {}
     length, fractions, durations, timed = 0, set[int](), set[int](), set[int]()
-    for number, row in _filled_rows(sheet, merged_areas(content, sheet)):
+    for number, row in filled:
         cells = rows[number] = []
         for column, value in enumerate(row):
             if type(value) is str and value.endswith("S"):
@@ -117,7 +153,7 @@ def _batches(content: bytes, sheet: Any) -> Iterator[tuple[dict[int, list[str]],
                 durations.add(column)
             elif type(value) is time and column not in timed:  # in ods, only its format tells a duration
                 timed.add(column)
-                if "[h" in str(formats.at(number, sheet.end[1] + 1 - len(row) + column)):
+                if "[h" in str(formats.at(number, first + column)):
                     durations.add(column)
             elif type(value) is float and not value.is_integer():
                 fractions.add(column)
@@ -136,12 +172,12 @@ def _filled_rows(sheet: Any, merged: Iterable[Area] = ()) -> Iterator[tuple[int,
     (_, left), (bottom, right) = sheet.start, sheet.end
     continued: dict[int, list[int]] = {}
     for rows, (column, *_) in merged:
-        for number in range(rows.start + 1, min(rows.stop, bottom + 1)) if left <= column <= right else ():
+        for number in rows[1 : max(bottom + 2 - rows.start, 0)] if left <= column <= right else ():
             continued.setdefault(number, []).append(column - right - 1)  # counted from the row's end
     above = [""] * sheet.width
-    for number, row in enumerate(sheet.iter_rows()):
+    for number, row in enumerate(sheet.iter_rows(), 1):
         if row.count("") < len(row):
             for column in continued.get(number, ()):
                 row[column] = above[column]
-            yield number + 1, row
+            yield number, row
         above = row

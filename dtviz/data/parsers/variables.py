@@ -3,7 +3,7 @@
 import io
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,9 +24,40 @@ class Variable:
     measure: str  # "nominal", "ordinal", "scale" or "unknown"
     display_format: str
     is_weight: bool
+    is_mended: bool = False  # some of its text was not in the file's own encoding
 
 
 def parse_variables(content: bytes, program: str, encoding: str | None) -> Iterator[Variable]:
+    import pyreadstat
+
+    try:
+        yield from _variables(content, program, encoding)
+    except (pyreadstat.ReadstatError, UnicodeError):  # one bad byte fails the whole file, before any variable
+        if encoding or (program == "SPSS" and b"UTF-8" not in content):
+            raise
+        yield from map(_mended, _variables(content, program, "iso8859-1"))
+
+
+def _mended(one: Variable) -> Variable:
+    """Its texts hold a file's bytes. Those that are not UTF-8 were pasted in from Windows-1252."""
+    strays = []
+
+    def text(cell: Any) -> Any:
+        if type(cell) is not str:
+            return cell
+        try:
+            return cell.encode("iso8859-1").decode()
+        except UnicodeError:
+            strays.append(cell)
+            return cell.encode("iso8859-1").decode("cp1252", "replace")
+
+    values = np.array(list(map(text, one.values)), object) if one.values.dtype == object else one.values
+    labels = {text(code): text(label) for code, label in one.value_labels.items()}
+    one = replace(one, name=text(one.name), label=text(one.label), values=values, value_labels=labels)
+    return replace(one, is_mended=bool(strays))
+
+
+def _variables(content: bytes, program: str, encoding: str | None) -> Iterator[Variable]:
     import pyreadstat
 
     def read(**options: Any) -> tuple[Any, Any]:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtviz.data.cells.dates import known_date
+from dtviz.data.cells.dates import known_date, seconds_to
 from dtviz.data.cells.numbers import CLOCK, read_clock, read_measure, read_number
 from dtviz.data.cells.text import MISSING_TEXT, MISSING_VALUE
 from dtviz.data.parsers.spelling import LARGEST_EXACT
@@ -40,6 +40,17 @@ class ExaminedColumn:
     order: tuple[str, ...] | None = None  # of the categories, if the format declares one
     converted: np.ndarray | None = None  # marks bounds such as 50+, and amounts in another unit
     written: pa.Array | None = None  # the spellings before they were cleaned
+    home: tuple[int, ...] = ()  # the time zone that its dates are in
+    zones: tuple[str, ...] = ()  # those that were written
+
+    def convert_times(self, home: tuple[int, ...]) -> None:
+        """To this zone or, without one, to the column's commonest."""
+        zones = dates.zones_in(self.spellings)
+        self.home, self.zones = home or dates.home_of(zones), tuple(zones.unique())
+        for moments in (self.usual, self.other):
+            moments[zones.index] += zones.map(
+                {own: 1e6 * seconds_to(self.home, own) for own in self.zones}
+            ).to_numpy(float)
 
     @property
     def ambiguous(self) -> np.ndarray:

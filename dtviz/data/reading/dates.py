@@ -4,15 +4,16 @@ import re
 from math import nan
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtviz.data.cells.dates import MONTH_AND_YEAR, read_date
+from dtviz.data.cells.dates import MONTH_AND_YEAR, minutes_east, read_date, zone_in
 from dtviz.data.reading.grid import where
 
 LAST_SECOND = 253_402_300_799e6  # as a float, any fraction after it can round up to the year 10000
 _ISO = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,6})?)?)?$"
-_OFFSET = r":[0-9]{2}(?:\.[0-9]+)? ?(?:[AP]M )?(?:UTC|GMT)?(?P<offset>Z|[-+][0-9]{1,2}(?::?[0-9]{2})?)$"
+_ZONED = r"(?i)[0-9][:.][0-9]{2}.*(?:[zc]|[a-z]t|[-+][0-9:]+)(?: [0-9]{4})?$|t[0-9]{6}."
 
 
 def read_dates(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -30,8 +31,17 @@ def read_dates(cells: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return day_first, month_first
 
 
-def offsets_in(cells: pa.Array) -> list[str]:
-    return pc.struct_field(pc.extract_regex(cells, _OFFSET), "offset").drop_null().unique().to_pylist()
+def zones_in(cells: pa.Array) -> pd.Series:
+    """As they are written, by the positions of the cells that have one."""
+    positions = where(pc.match_substring_regex(cells, _ZONED))
+    zones = pd.Series(map(zone_in, cells.take(positions).to_pylist()), positions, object)
+    return zones[zones != ""]
+
+
+def home_of(zones: pd.Series) -> tuple[int, ...]:
+    """The commonest zone, and the one an hour away from it if there are no others."""
+    found = [own for own in dict.fromkeys(map(minutes_east, zones.value_counts().index)) if own is not None]
+    return tuple(found if len(found) == 2 and abs(found[0] - found[1]) == 60 else found[:1])
 
 
 def is_season(cell: str) -> bool:

@@ -1,6 +1,5 @@
 """Text with separators: CSV, TSV, and cells pasted from a spreadsheet."""
 
-import codecs
 import csv
 import io
 import re
@@ -13,7 +12,7 @@ import pyarrow.compute as pc
 
 from dtviz.data import limits
 from dtviz.data.reading.grid import Grid, blank_rows, grid_of_rows, in_parallel, where
-from dtviz.data.reading.options import ENCODINGS, SEPARATORS
+from dtviz.data.reading.options import SEPARATORS
 from dtviz.errors import DtvizError
 
 SAMPLE_BYTES = 65_536
@@ -27,32 +26,6 @@ _QUOTED = re.compile(r'"[^"\n]*"')
 _WORD = re.compile(r'"[^"]*"(?!\S)|\S+')
 _CHINESE = re.compile("[\u4e00-\u9fff]")  # it puts no spaces between words
 _END = "\ufffe"  # not a character, so no file ends with it
-
-
-def as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """Return the text as UTF-8, which both parsers take, and the name of the encoding that it was in."""
-    if encoding is None:
-        from charset_normalizer import from_bytes
-
-        # The library prefers valid UTF-8 to a lookalike only after it has ruled out ASCII.
-        known = ["ascii", *ENCODINGS]
-        matches = from_bytes(content, cp_isolation=known, threshold=1.0)
-        # Other text is hardly ever valid UTF-8, whereas é in UTF-8 is good Shift-JIS. For the rest the
-        # ranking is the library's, whose own `best` would settle a tie alphabetically.
-        ordered = sorted(matches, key=lambda one: known.index(one.encoding))
-        match = min(ordered, key=lambda one: (one.encoding != "utf_8", one), default=None)
-        if match is None:
-            raise DtvizError("unknown_encoding")
-        encoding = match.encoding.replace("ascii", "utf_8")
-        text = "" if encoding == "utf_8" else str(match)  # the library has checked every byte
-    else:
-        try:
-            text = content.decode(encoding)
-        except LookupError:
-            raise DtvizError("bad_encoding", value=encoding) from None
-        except UnicodeError:
-            raise DtvizError("wrong_encoding", encoding=ENCODINGS.get(encoding, encoding)) from None
-    return (content if encoding == "utf_8" else text.encode()).removeprefix(codecs.BOM_UTF8), encoding
 
 
 def start_of(text: bytes) -> str:

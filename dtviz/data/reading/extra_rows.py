@@ -9,11 +9,21 @@ import numpy as np
 import pyarrow.compute as pc
 
 from dtviz.data.cells.text import PADDING
+from dtviz.data.parsers.layout import Area
 from dtviz.data.reading.grid import Grid, blank_rows, where
-from dtviz.data.reading.header import EXPORT_DETAIL, VALUES, form_of, is_units_row, shape_of, usual_shapes
+from dtviz.data.reading.header import (
+    EXPORT_DETAIL,
+    SURVEY_MARK,
+    VALUES,
+    form_of,
+    is_units_row,
+    shape_of,
+    usual_shapes,
+)
 from dtviz.data.reading.totals import LONGEST_FOOT, find_totals
 
 ROWS_SEEN = 60
+GAPS_SEEN = 20
 LONGEST_VALUE = 15  # characters; longer text among numbers or dates is a remark, not a stray word
 
 _FOOTNOTE = re.compile(
@@ -21,12 +31,13 @@ _FOOTNOTE = re.compile(
     rf"|page \d+ of|end of (report|data|file)|[-=_+]{{5}}|{EXPORT_DETAIL.pattern}"
 )
 _RULE = re.compile(r":?[-=_+]{3,}:?")
-_SURVEY_MARK = re.compile(r'(Open-Ended )?Response$|\{"ImportId":')  # SurveyMonkey's and Qualtrics'
 _ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
 _ORANGE_ROLES = re.compile(r"((c|class|m|meta|i|ignore|w|weight|\S+=\S+)( |$))*")
 
 
-def extra_rows(body: Grid, header: list[str] | None, header_width: int | None) -> dict[str, list[int]]:
+def extra_rows(
+    body: Grid, header: list[str] | None, header_width: int | None, table: Area | None
+) -> dict[str, list[int]]:
     """Return positions in `body`, under the code of the note that explains them."""
     if not len(body):
         return {}
@@ -34,12 +45,18 @@ def extra_rows(body: Grid, header: list[str] | None, header_width: int | None) -
     found = {"repeated_header": finder.repeats_of(header) if header else []}
     found["rules"] = [0] if all(_RULE.fullmatch(cell) for cell in finder.top[0] if cell) else []
     found["units"] = list(range(finder.descriptions())) if header else []
-    found["footnotes"], like_notes = finder.footnotes(sum(map(len, found.values())))
-    end, apart = len(body) - len(found["footnotes"]), [*found["repeated_header"], *found["units"]]
-    found["totals"], like_totals = find_totals(body, finder.shapes, finder.described, end, apart)
+    notes, like_notes = finder.footnotes(sum(map(len, found.values())))
+    end = len(body) - len(notes)
+    second = finder.second_table(end, found["repeated_header"], table) if header else end
+    found["footnotes"], found["second_table"] = notes, list(range(second, end))
+    apart = [*found["repeated_header"], *found["units"]]
+    totals, like_totals = find_totals(body, finder.shapes, finder.described, second, apart)
+    found["totals"] = totals + finder.among(body.layout.totals)
+    found["filtered"] = finder.among(body.layout.filtered)
     found["long_rows"] = finder.long_rows(header_width) if header_width else []
     questions = sum(cell.endswith(("?", "？")) and len(cell) > 3 for cell in finder.top[0])
     found["doubtful"] = [0] * (questions > 1) + like_notes + like_totals
+    found["hidden"] = finder.among(body.layout.hidden)
     seen: set[int] = set()
     for code, positions in found.items():
         found[code] = sorted(set(positions) - seen)
@@ -78,7 +95,7 @@ class _Finder:
         first, second = self.top[:2]
         below = [set(cells) - {"", "?"} for cells in zip(*self.top[2:] or [second], strict=True)]
         for count, row in ((2, second), (1, first)):
-            marks = [c for c, seen in zip(row, below, strict=True) if _SURVEY_MARK.match(c) and c not in seen]
+            marks = [c for c, seen in zip(row, below, strict=True) if SURVEY_MARK.match(c) and c not in seen]
             if marks and not any(shape_of(cell) in VALUES for cell in row):
                 return count
         # Orange gives each column a type, or a list of its categories.
@@ -129,6 +146,31 @@ class _Finder:
             return []
         long = np.setdiff1d(np.arange(len(self.body)), blank_rows(self.body.columns[header_width:]))
         return long.tolist() if 2 * (self.body.widths > header_width).sum() <= len(self.body) else []
+
+    def among(self, numbers: list[int]) -> list[int]:
+        return np.flatnonzero(np.isin(self.body.rows, numbers)).tolist() if numbers else []
+
+    def second_table(self, end: int, repeats: list[int], table: Area | None) -> int:
+        """Find what begins below an empty row: outside a declared table, or under names of its own."""
+        rows = self.body.rows[:end]
+        starts = np.flatnonzero(np.diff(rows) > 1) + 1
+        if table is not None:
+            return int(next(iter(starts[rows[starts] >= table.rows.stop]), end))
+        for start in starts[(starts > 2) & (starts < end - 1)][:GAPS_SEEN].tolist():
+            block = self.body.cells(range(start, min(start + ROWS_SEEN, end)))
+            titles = int(sum(map(bool, block[0])) == 1)
+            names, shapes = block[titles], usual_shapes(self.top[:start])
+            if start + titles in repeats or {shape_of(cell) for cell in names if cell} != {"text"}:
+                continue
+            over_values = any(cell and shape in VALUES for cell, shape in zip(names, shapes, strict=True))
+            unused = [not any(cells) for cells in zip(*block, strict=True)]
+            narrower = any(unused[i] and all(row[i] for row in self.top[:start]) for i in range(len(names)))
+            is_new = all(
+                cell not in (row[i] for row in self.top[:start]) for i, cell in enumerate(names) if cell
+            )
+            if is_new and sum(map(bool, names)) > 1 and (over_values or narrower):
+                return int(start)
+        return end
 
     def _follows_gap(self, position: int) -> bool:
         rows = self.body.rows

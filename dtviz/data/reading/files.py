@@ -14,11 +14,12 @@ import pandas as pd
 from dtviz.data import limits
 from dtviz.data.conventions import Conventions
 from dtviz.data.reading.arff import read_arff
-from dtviz.data.reading.delimited import as_utf8, read_delimited, start_of, swallowed_rows
+from dtviz.data.reading.decoding import as_utf8
+from dtviz.data.reading.delimited import read_delimited, start_of, swallowed_rows
 from dtviz.data.reading.labelled import program_of, read_labelled
 from dtviz.data.reading.options import DOUBTFUL_ROWS, ENCODINGS, SEPARATORS, ReadOptions
 from dtviz.data.reading.parquet import read_parquet
-from dtviz.data.reading.report import Reading, Remark, Rereading, first_few
+from dtviz.data.reading.report import Ambiguity, Reading, Remark, first_few, gathered
 from dtviz.data.reading.table import table_of
 from dtviz.data.reading.variants import as_pairs, variants_in
 from dtviz.data.reading.workbook import read_workbook
@@ -39,9 +40,6 @@ _OTHER_TEXT = {
     "json": re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:|\s*\[\s*\['),
 }
 _ARFF = re.compile(r"(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", re.IGNORECASE)
-_WIDE = re.compile(
-    rb"[\x80-\xff]{2}"
-)  # without it, Chinese cannot be told from a sign and a letter, as in °C
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
 
 
@@ -95,9 +93,8 @@ def read_table(
     reading = read(content, file.name, options)
     if reading.ambiguities:
         raise DtvizError(f"ask_{reading.ambiguities[0].code}", **reading.ambiguities[0].parameters)
-    for note in reading.remarks:
-        if note.warning:
-            warnings.warn(note.message(Translator()), stacklevel=2)
+    for note in gathered(note for note in reading.remarks if note.warning):
+        warnings.warn(note.message(Translator()), stacklevel=2)
     for name, column in reading.frame.items():  # the app and the command get this from `advise`
         if variants := variants_in(column):
             remark = Translator()("advice.case_variants", column=name, pairs=as_pairs(variants))
@@ -116,7 +113,7 @@ def _read_workbook(content: bytes, name: str, options: ReadOptions) -> Reading:
 
 
 def _read_text(content: bytes, options: ReadOptions) -> Reading:
-    text, encoding = as_utf8(content, options.encoding)
+    text, encoding, notes, questions = as_utf8(content, options)
     start = start_of(text)
     if len(_CONTROL.findall(start)) > 0.02 * len(start) or start.count("\0") > 0.45 * len(start):
         raise DtvizError("not_text")
@@ -128,7 +125,7 @@ def _read_text(content: bytes, options: ReadOptions) -> Reading:
         reading = table_of(read_arff(text), options, used)
         if reading.weight:  # Weka's class is the last column
             reading.frame.insert(0, reading.weight, reading.frame.pop(reading.weight))
-        return _with_notes(reading, Remark("arff", found))
+        return _with_notes(_asking(reading, questions), Remark("arff", found), *notes)
     grid, separator = read_delimited(text, options.separator)
     ends_mid_line = not text.endswith((b"\n", b"\r"))
     reading = table_of(grid, options, replace(used, separator=separator), ends_mid_line)
@@ -137,14 +134,10 @@ def _read_text(content: bytes, options: ReadOptions) -> Reading:
         reading = _with_notes(
             reading, Remark("stray_quote", {"count": len(rows), "rows": first_few(rows)}, True)
         )
-    if encoding == "shift_jis_2004" and options.encoding is None:  # the likeliest to be chosen wrongly
-        big5 = Rereading("big5", replace(options, encoding="cp950"))
-        reading = _with_notes(reading, Remark("japanese", {}, True, big5))
-    elif encoding in ("gb18030", "cp950") and options.encoding is None and not _WIDE.search(content):
-        western = Rereading("western", replace(options, encoding="cp1252"))
-        reading = _with_notes(reading, Remark("little_chinese", {}, True, western))
     layout = SEPARATORS.get(separator, "other") if len(grid.columns) > 1 else "one_column"
-    return _with_notes(reading, Remark(f"text_{layout}", found | {"separator": separator}))
+    return _with_notes(
+        _asking(reading, questions), Remark(f"text_{layout}", found | {"separator": separator}), *notes
+    )
 
 
 def _with_leading_spaces(reading: Reading, text: bytes, separator: str) -> Conventions:
@@ -160,3 +153,7 @@ def _with_leading_spaces(reading: Reading, text: bytes, separator: str) -> Conve
 
 def _with_notes(reading: Reading, *notes: Remark) -> Reading:
     return replace(reading, remarks=(*notes, *reading.remarks))
+
+
+def _asking(reading: Reading, questions: list[Ambiguity]) -> Reading:
+    return replace(reading, ambiguities=(*questions, *reading.ambiguities))

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from dtviz.data import limits
 from dtviz.data.cells.text import PADDING, clean
+from dtviz.data.parsers.layout import Layout
 
 BATCH_CELLS = 500_000
 PARALLEL_ROWS = 50_000
@@ -30,6 +31,7 @@ class Declared:
     order: tuple[str, ...] | None = None  # of those categories, used or not
     variable: str | None = None  # its name in the file, if it goes by its label
     is_weight: bool = False
+    codes: tuple[tuple[str, str], ...] = ()  # see `ColumnForm.codes`
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,6 +42,7 @@ class Grid:
     names: list[str] | None = None  # for formats that store the column names apart from the rows
     declared: dict[int, Declared] = field(default_factory=dict)  # by column
     stored_numbers: frozenset[int] = frozenset()  # undeclared columns whose decimal points we wrote ourselves
+    layout: Layout = field(default_factory=Layout)  # of a workbook's sheet
 
     def __len__(self) -> int:
         return len(self.rows)

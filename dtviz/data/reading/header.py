@@ -21,6 +21,7 @@ EXPORT_DETAIL = re.compile(
     r"|(?:导出|制表|填报)(?:[:：人于]|时间|日期|单位)",
     re.IGNORECASE,
 )
+SURVEY_MARK = re.compile(r'(Open-Ended )?Response$|\{"ImportId":')  # SurveyMonkey's and Qualtrics'
 _UNIT = re.compile(
     r"[(\[（【].*[)\]）】]|in \w+|[%‰$€£¥℃℉°]|°[cf]|[kcmµμnd]?(?:[mgls]|pa|hz|wh?|v|j|mol)[²³23]?"
     r"|\w{1,4}/\w{1,4}[²³23]?|units?|years?|yrs?|months?|weeks?|days?|hours?|hrs?|h|min|minutes|sec|seconds"
@@ -70,6 +71,7 @@ class _Top:
     rows: list[list[str]]
     numbers: list[int]
     shapes: list[str]  # of each column, judged from the lower rows
+    spanning: set[int]  # the numbers of the rows with a cell merged over some of the columns
 
     def filled(self, index: int) -> int:
         return sum(map(bool, self.rows[index]))
@@ -116,9 +118,15 @@ class _Top:
     def completes(self, index: int) -> bool:
         """Tell whether a row is the lower half of a header, naming columns that the upper half spans."""
         upper, lower = self.rows[index - 1], self.rows[index]
-        spanned = [i for i, shape in enumerate(self.shapes) if shape in VALUES and not upper[i]]
+        spans = self.numbers[index - 1] in self.spanning or any(map(SURVEY_MARK.match, lower))
+        spanned = [
+            i
+            for i, shape in enumerate(self.shapes)
+            if (shape in VALUES or (spans and lower[i])) and upper[i] in ("", *upper[i - 1 : i])
+        ]
         named = bool(spanned) and all(shape_of(lower[i]) == "text" for i in spanned)
-        return named and not self.follows_gap(index) and min(self.votes(index)) >= 0 and not all(lower)
+        needs_upper = spans or not all(lower) or len(set(lower)) < len(lower)
+        return named and needs_upper and not self.follows_gap(index) and min(self.votes(index)) >= 0
 
     def is_data(self, index: int) -> bool:
         votes = self.votes(index)
@@ -140,7 +148,13 @@ class _Top:
 def find_header(grid: Grid) -> tuple[int, bool | None]:
     """Return the position of the table's first row, and whether that is a header: None if in doubt."""
     rows = grid.cells(range(min(len(grid), ROWS_SEEN, max(20, 30_000 // len(grid.columns)))))
-    top = _Top(rows, grid.rows[: len(rows)].tolist(), usual_shapes(rows[len(rows) // 2 :]))
+    if grid.widths is not None:  # a separator inside a cell makes a line longer, not a better header
+        widths = grid.widths[: len(rows)].tolist()
+        usual = Counter(widths).most_common(1)[0][0]
+        for row in rows[widths.index(usual) :] if usual > 1 else ():
+            row[usual:] = [""] * len(row[usual:])
+    spanning = {one.rows.start for one in grid.layout.merged if 1 < len(one.columns) < len(grid.columns)}
+    top = _Top(rows, grid.rows[: len(rows)].tolist(), usual_shapes(rows[len(rows) // 2 :]), spanning)
     widest = max(map(top.filled, range(len(rows))))
     best = first = next(i for i in range(len(rows)) if 2 * top.filled(i) > widest or not widest)
     for index in range(first + 1, min(first + LONGEST_PREAMBLE, len(rows) - 1)):
@@ -205,13 +219,35 @@ def _is_year(cell: str) -> bool:
 
 
 def names_above(grid: Grid, header: int) -> list[str]:
-    """Return the header's cells. In a header of two rows, a name may stand in the upper one only."""
+    """Return the header's cells. The rows above complete those that are blank, repeated or a mere mark."""
     (names,) = grid.cells([header])
-    if header and grid.rows[header - 1] == grid.rows[header] - 1:
-        (upper,) = grid.cells([header - 1])
-        if sum(map(bool, upper)) > 1:
-            return [name or above for name, above in zip(names, upper, strict=True)]
+    for index in range(header - 1, -1, -1):
+        if grid.rows[index] != grid.rows[header] - (header - index):
+            break
+        (upper,) = grid.cells([index])
+        if index == header - 1 and sum(map(bool, upper)) > 1:
+            lacking = (not name or SURVEY_MARK.match(name) for name in names)
+            names = [
+                (lacks and above) or name for name, above, lacks in zip(names, upper, lacking, strict=True)
+            ]
+        spans = [one.columns for one in grid.layout.merged if grid.rows[index] in one.rows]
+        if len({*(joined := _under_headings(names, upper, spans))}) > len({*names}):
+            names = joined
     return names
+
+
+def _under_headings(names: list[str], upper: list[str], spans: list[range]) -> list[str]:
+    """A heading covers its merged cells, all of which get it. Unmerged, it reaches as far as the next."""
+    uses, joined = Counter(filter(None, names)), list(names)
+    starts = [index for index, cell in enumerate(upper) if cell]
+    for start, end in pairwise([*starts, len(names)]):
+        span = next((own for own in spans if own.start == start), None)
+        covered = range(start, min(span.stop, end) if span else end)
+        repeated = [index for index in covered if uses[names[index]] > 1]
+        for index in covered if span and repeated else repeated:
+            if names[index] not in ("", upper[start]):
+                joined[index] = f"{upper[start]} {names[index]}"
+    return joined
 
 
 def unique_names(names: list[str]) -> list[str]:

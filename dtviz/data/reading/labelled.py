@@ -37,6 +37,8 @@ def program_of(content: bytes) -> str | None:
 def read_labelled(content: bytes, options: ReadOptions) -> tuple[Grid, ReadOptions, list[Remark]]:
     """Return the cells, the options that were used, and what the user should know."""
     program, undeclared = program_of(content), bool(_OLD_STATA.match(content))
+    if content.startswith(b"<stata_dta>") and b"</stata_dta>" not in content[-100:]:
+        raise DtvizError("damaged_labelled")  # the parser would stop quietly among the value labels
     used = replace(options, encoding=options.encoding or ("cp1252" if undeclared else None))
     variables = _parsed(content, program, used.encoding)
     if not variables or not len(variables[0].values):
@@ -49,6 +51,8 @@ def read_labelled(content: bytes, options: ReadOptions) -> tuple[Grid, ReadOptio
     notes = [Remark("labelled", {"program": program})]
     if coded := [names[one.name] for one in variables if one.tags or one.is_missing.any()]:
         notes.append(Remark("declared_missing", {"columns": first_few(coded)}))
+    if mended := [names[one.name] for one in variables if one.is_mended]:
+        notes.append(Remark("mended", {"columns": first_few(mended)}, True))
     told = dict(options.kinds).keys()
     for one, said in zip(variables, declared, strict=True):
         if said.kind == "number" and said.labels is not None and not told & {one.name, names[one.name]}:
@@ -61,7 +65,7 @@ def read_labelled(content: bytes, options: ReadOptions) -> tuple[Grid, ReadOptio
 
 def _parsed(content: bytes, program: str | None, encoding: str | None) -> list[Variable]:
     try:  # iconv's name for it
-        encoding = encoding and codecs.lookup(encoding.replace("shift_jis_2004", "cp932")).name
+        encoding = encoding and codecs.lookup(encoding).name
     except LookupError:
         raise DtvizError("bad_encoding", value=encoding) from None
     size, variables, text = limits.packed_size(content), [], 0
@@ -93,10 +97,13 @@ def _column(one: Variable) -> tuple[pa.Array, Declared]:
         cells = pc.if_else(one.is_missing | ~(values > 0), "0", cells)
     kind = "category" if is_text else "date" if values.dtype.kind == "M" else "number"
     labels = order = None
+    missing = written.filter(one.is_missing).unique().to_pylist()
+    meanings = dict.fromkeys(missing if kind != "date" else (), "")
     if kind != "date" and (one.value_labels or one.measure in ("nominal", "ordinal")):
         spellings = {cell if is_text else float(cell): cell for cell in cells.unique().to_pylist() if cell}
         codes = sorted({*spellings, *one.value_labels} - {""})
         levels = _distinct({code: tidy_name(one.value_labels.get(code, "")) or spelt(code) for code in codes})
+        meanings |= {spelt(code): label for code, label in levels.items() if code in one.value_labels}
         places = pc.index_in(cells, pa.array(spellings.values(), pa.string()))
         labels = pa.array([levels[code] for code in spellings], pa.string()).take(places).fill_null("")
         # An age may have a label for 99, and a rating labels for its two ends.
@@ -111,7 +118,7 @@ def _column(one: Variable) -> tuple[pa.Array, Declared]:
     if one.tags:
         tagged = np.isin(np.arange(len(cells)), list(one.tags))
         written = pc.replace_with_mask(written, tagged, pa.array(one.tags.values()))
-    return cells, Declared(kind, written, labels, order, one.name, one.is_weight)
+    return cells, Declared(kind, written, labels, order, one.name, one.is_weight, tuple(meanings.items()))
 
 
 def _in_time(values: np.ndarray, display_format: str) -> np.ndarray:

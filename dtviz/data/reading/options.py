@@ -6,15 +6,17 @@ from numbers import Integral
 from dtviz.errors import DtvizError
 
 KINDS = ("number", "date", "category")
-DOUBTFUL_ROWS = ("units", "totals", "footnotes", "repeated_header")  # they may be data after all
-# The encodings and separators that are detected, with the names people know them by. Earlier ones win ties.
+# Rows that are left out, but may be data after all
+DOUBTFUL_ROWS = ("units", "totals", "footnotes", "repeated_header", "second_table", "filtered")
+# Encodings and separators, with the names people know them by. Earlier separators win ties.
 ENCODINGS = {
     "utf_8": "UTF-8",
     "utf_16": "UTF-16",
     "gb18030": "GBK",
     "cp950": "Big5",
-    "cp1252": "Windows-1252",
-    "shift_jis_2004": "Shift-JIS",  # cp932 would also accept the € of Windows-1252
+    "cp932": "Shift-JIS",
+    **{f"cp{page}": f"Windows-{page}" for page in (949, 874, *range(1250, 1259))},
+    "mac_roman": "Mac Roman",
 }
 SEPARATORS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "bar", "，": "wide_comma", " ": "space"}
 
@@ -35,11 +37,14 @@ class ReadOptions:
     drop_doubtful: bool = False  # leaves out the rows that only resemble totals or notes
     # (column, whether it had a decimal point or the day first) in an earlier file of the same kind
     precedents: tuple[tuple[str, bool], ...] = ()
+    zones: tuple[tuple[str, tuple[int, ...]], ...] = ()  # likewise: see `ColumnForm.zones`
+    code_page: str | None = None  # of the user's region, if that is not this machine's
 
     def __post_init__(self) -> None:
         # JSON gives lists back, and lists cannot be hashed.
         object.__setattr__(self, "kinds", tuple((name, kind) for name, kind in self.kinds))
         object.__setattr__(self, "precedents", tuple((name, way) for name, way in self.precedents))
+        object.__setattr__(self, "zones", tuple((name, tuple(own)) for name, own in self.zones))
         object.__setattr__(self, "keep", tuple(self.keep))
         row, separator = self.header_row, self.separator
         if row is not None and not (isinstance(row, Integral) and row >= 0):

@@ -81,7 +81,9 @@ def _values(column: pa.ChunkedArray, from_pandas: dict[str, Any]) -> tuple[pa.Ch
     kind: str | None = "category"
     if pa.types.is_timestamp(column.type):
         # Clock time and seconds are what the estimators make of the same columns in a DataFrame.
-        column, kind = pc.local_timestamp(column).cast(pa.timestamp("us"), safe=False), "date"
+        column, kind = column.cast(pa.timestamp("us", column.type.tz), safe=False), "date"
+        if column.type.tz:  # Arrow has no database of zones on some systems
+            column = pa.chunked_array([pa.array(column.to_pandas().dt.tz_localize(None))])
     elif pa.types.is_date(column.type):
         kind = "date"
     elif pa.types.is_duration(column.type):

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta, timezone
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dtviz.data.cells.dates import minutes_east, seconds_to
 from dtviz.data.cells.numbers import CLOCK
 from dtviz.data.parsers.spelling import LARGEST_EXACT
 from dtviz.data.reading import dates, numbers
@@ -69,8 +71,12 @@ def notes_about(
         yield Remark(f"two_ways_{column.kind}", {"column": name}, True)
     read = column.spellings.filter(~column.strays & ~column.missing)
     if column.kind == "date":
-        if offsets := dates.offsets_in(read):
-            yield Remark("time_zones", {"column": name, "zones": first_few(offsets)}, len(offsets) > 1)
+        if any(seconds_to(column.home, zone) for zone in column.zones):
+            zone = timezone(timedelta(minutes=column.home[0])).tzname(None)
+            yield Remark("time_zones", {"column": name, "zone": zone})
+        unknown = [zone.upper() for zone in column.zones if minutes_east(zone) is None]
+        if unknown and (column.home or unknown[1:]):
+            yield Remark("unknown_zones", {"column": name, "zones": first_few(unknown)}, True)
         return
     if column.converted is not None and column.converted.any():
         cells = column.spellings.filter(column.converted)[: SHOWN + 1].to_pylist()

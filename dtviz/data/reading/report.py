@@ -1,8 +1,8 @@
 """A table that has been read, with what the user should know or decide about it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,8 @@ from dtviz.i18n import Translator
 
 SHOWN = 5
 LONGEST_QUOTE = 40
+
+Item = TypeVar("Item")
 
 
 def first_few(items: Sequence[Any] | np.ndarray) -> list[str]:
@@ -43,21 +45,55 @@ class Remark:
     parameters: dict[str, Any] = field(default_factory=dict)
     warning: bool = False
     remedy: Rereading | None = None
+    also: tuple[str, ...] = ()  # other columns that it holds for
 
     def message(self, t: Translator) -> str:
-        return t(f"reading.note.{self.code}", **self.parameters)
+        return for_others_too(t(f"reading.note.{self.code}", **self.parameters), self.also, t)
+
+
+def for_others_too(remark: str, columns: Sequence[str], t: Translator) -> str:
+    return (
+        t("reading.note.also", remark=remark, count=len(columns), columns=first_few(columns))
+        if columns
+        else remark
+    )
+
+
+def runs_of_alike(items: Iterable[Item], key: Callable[[Item], Hashable | None]) -> list[list[Item]]:
+    """Group many items of one key, in their order. A pair is easier to read apart."""
+    alike: dict[Hashable, list[Item]] = {}
+    for item in items:
+        alike.setdefault(key(item) or id(item), []).append(item)
+    return [part for own in alike.values() for part in ([own] if len(own) > 2 else [[one] for one in own])]
+
+
+def gathered(notes: Iterable[Remark]) -> list[Remark]:
+    """Make one remark, with one remedy, of those that say the same of many columns."""
+    found = []
+    for first, *others in runs_of_alike(
+        notes, lambda one: (one.code, one.warning) if "column" in one.parameters else None
+    ):
+        if (remedy := first.remedy) and others:
+            kinds = dict(remedy.options.kinds)
+            kinds |= {note.parameters["column"]: kinds[first.parameters["column"]] for note in others}
+            remedy = replace(remedy, options=replace(remedy.options, kinds=tuple(kinds.items())))
+        found.append(replace(first, remedy=remedy, also=tuple(note.parameters["column"] for note in others)))
+    return found
 
 
 @dataclass(frozen=True, slots=True)
 class Ambiguity:
     """A value with two readings, which nothing in the table settles. Its column stays text meanwhile."""
 
-    code: str  # the option that settles it: "decimal" or "day_first"
-    parameters: dict[str, Any]  # column, value and row
+    code: str  # the option that settles it: "decimal", "day_first" or "encoding"
+    parameters: dict[str, Any]  # column, value and row; the column is None if it is about all of them
     choices: tuple[Rereading, ...]
 
     def message(self, t: Translator) -> str:
         return t(f"reading.question.{self.code}", **self.parameters)
+
+    def concerns(self, columns: Collection[str]) -> bool:
+        return self.parameters["column"] in (None, *columns)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

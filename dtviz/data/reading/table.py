@@ -15,11 +15,13 @@ from dtviz.data.reading.grid import Grid, is_blank
 from dtviz.data.reading.header import find_header, names_above, unique_names
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.reading.report import Reading, Remark, Rereading, first_few
+from dtviz.data.reading.sheet_tables import columns_beside, declared_table, without_columns
 from dtviz.data.reading.text import as_written
 from dtviz.data.reading.values import typed_table
 from dtviz.errors import DtvizError
 
 _HARMLESS = ("repeated_header", "rules")
+_KEPT_IN_DOUBT = ("doubtful", "hidden")
 
 
 def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: bool = False) -> Reading:
@@ -29,13 +31,16 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
     notes: list[Remark] = []
     header, headings, body = grid.names, grid.names or [], grid
     if header is None:
-        start, is_header = _table_start(grid, given.header_row)
+        table = declared_table(grid, given.header_row)
+        start, is_header = _table_start(grid, table.rows.start if table else given.header_row)
         has_header = is_header is not False
         number = int(grid.rows[start])
         used = replace(used, header_row=number if has_header else 0)
         if has_header:
             header, headings = names_above(grid, start), [cells[start].as_py() for cells in grid.columns]
-            notes.append(Remark("header_below_titles" if start else "header", {"row": number}))
+            is_joined = header != grid.cells([start])[0]
+            code = "header_joined" if is_joined else "header_below_titles" if start else "header"
+            notes.append(Remark(code, {"row": number}))
             if is_header is None:
                 as_data = (
                     None if start else Rereading("no_header", replace(given, header_row=0), {"row": number})
@@ -49,7 +54,12 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
         if header and width and _has_row_names(body, width):
             header, width = ["", *header[:width]], width + 1
             notes.append(Remark("row_names", warning=True))
-        extras = extra_rows(body, header, width)
+        if table and header and (beside := columns_beside(grid, table)) and "beside" not in given.keep:
+            body = without_columns(body, beside)
+            header = ["" if index in beside else name for index, name in enumerate(header)]
+            keep = Rereading("keep_columns", replace(given, keep=(*given.keep, "beside")))
+            notes.append(Remark("beside", {"count": len(beside)}, True, keep))
+        extras = extra_rows(body, header, width, table)
         notes += _uneven_lines(body, width, extras, ends_mid_line)
         notes += [_set_aside(code, body.rows[positions], given) for code, positions in extras.items()]
         body = body.without([i for code in extras if not _is_kept(code, given) for i in extras[code]])
@@ -58,7 +68,10 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
     names = _names(body, header, notes)
     limits.check_shape(len(body), len(names))
     width = len(body.columns) if body.widths is None else max(len(body.columns), int(np.median(body.widths)))
-    forms = tuple(ColumnForm(name, i, variable=body.about(i).variable) for i, name in names.items())
+    forms = tuple(
+        ColumnForm(name, i, variable=body.about(i).variable, codes=body.about(i).codes)
+        for i, name in names.items()
+    )
     layout = Conventions(header is not None, width, forms).headed(headings)
     if given.as_written:
         kept = np.searchsorted(grid.rows, body.rows)
@@ -109,13 +122,13 @@ def _uneven_lines(body: Grid, width: int | None, extras: dict[str, list[int]], c
 
 
 def _is_kept(code: str, given: ReadOptions) -> bool:
-    return not given.drop_doubtful if code == "doubtful" else code in given.keep
+    return not given.drop_doubtful if code in _KEPT_IN_DOUBT else code in given.keep
 
 
 def _set_aside(code: str, rows: np.ndarray, given: ReadOptions) -> Remark:
     found, kept = {"count": len(rows), "rows": first_few(rows)}, _is_kept(code, given)
-    if code == "doubtful":
-        said, warning = "doubtful" if kept else "dropped", kept
+    if code in _KEPT_IN_DOUBT:
+        said, warning = code if kept else "dropped", kept
         reverse = replace(given, drop_doubtful=kept)
     else:
         said, warning = "kept" if kept else code, not kept and code not in _HARMLESS

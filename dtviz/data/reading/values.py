@@ -29,7 +29,7 @@ _WAY_NOTES = {("number", False): "decimal_comma", ("date", True): "day_first", (
 def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadOptions) -> Reading:
     """Convert the named columns. Remedies build on `given`, so that the rest is still detected."""
     names = {form.position: form.name for form in layout.columns}
-    forced, precedents = dict(given.kinds), dict(given.precedents)
+    forced, precedents, zones = dict(given.kinds), dict(given.precedents), dict(given.zones)
     taken = set(names.values())
     by_variable: dict[str | None, str] = {name: kind for name, kind in given.kinds if name not in taken}
 
@@ -39,6 +39,8 @@ def typed_table(body: Grid, layout: Conventions, given: ReadOptions, used: ReadO
         if kind == "category" and (said.labels or said.kind == kind):
             return declared_text(said.labels or cells, said.order)
         column = examine(cells, kind)
+        if column.kind == "date":
+            column.convert_times(zones.get(names[index], ()))
         is_code = kind is None and column.kind == "number" and is_code_name(names[index])
         is_label = is_code and len(pc.unique(cells)) < min(FEWEST_GROUPS, len(cells) / 2)  # as in region_id
         return examine(cells, "category") if is_label else column
@@ -122,7 +124,7 @@ def _form(form: ColumnForm, column: ExaminedColumn, ways: list[bool | None]) -> 
     """Record how a column was written. The first of `ways` that is known counts."""
     way = next((way for way in ways if way is not None), None)
     if column.kind == "date":
-        return replace(form, day_first=way)
+        return replace(form, day_first=way, zones=column.home)
     signs = [] if column.codes is None else numbers.signs_in(column.spellings)
     decimal: Literal[".", ","] | None = None if way is None else "." if way else ","
     return replace(form, decimal=decimal, sign=signs[0] if len(signs) == 1 else None, unit=column.unit)

@@ -36,11 +36,11 @@ def read_workbook(content: bytes, sheet: str | int | None) -> tuple[Grid, str, t
     with closing(
         parse_in_child(parse_sheet, content, wanted, size=size, damaged="damaged_workbook")
     ) as parsed:
-        name, names = next(parsed)
+        name, layout, names = next(parsed)
         grid = grid_of_rows(rows())
     if sheet is not None and not len(grid):
         raise DtvizError("empty_sheet", sheet=name, sheets=names)
-    grid = replace(grid, widths=None, stored_numbers=frozenset(fractions | durations))
+    grid = replace(grid, widths=None, layout=layout, stored_numbers=frozenset(fractions | durations))
     return grid.respelt({index: _in_seconds(grid.columns[index]) for index in durations}), name, names
 
 

@@ -6,18 +6,20 @@ from functools import partial
 
 import streamlit as st
 
-from dtviz.data.matching import check_sources, read_for, source_names
+from dtviz.data.matching import check_matched, check_sources, read_for, source_names
 from dtviz.data.reading import ReadOptions
+from dtviz.data.reading.report import gathered
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate.predictions import Method, Scheme, can_score
 from dtviz.evaluate.scoreboard import Scoreboard, ScoreLine, scoreboard
+from dtviz.explain.case import asked_columns
 from dtviz.explain.verdicts import entry_name, measured_on, score_verdicts
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded
 from dtviz.ui.compare.lineup import Lineup, use_button, wanted
 from dtviz.ui.compare.state import CompareState, UnsettledFile, Workbook
-from dtviz.ui.data.source import sheet_names
+from dtviz.ui.data.source import fresh_options, sheet_names
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.table_view import Heading, Row, show_table
 from dtviz.ui.views.widgets import alert, button, choice, file_box, literal, say
@@ -117,9 +119,7 @@ def _upload_box(session: Session) -> None:
         say(t("compare.pick_sheet", name=workbook.name))
         with st.container(horizontal=True):
             for place, sheet in enumerate(workbook.sheets):
-                use = partial(
-                    _use_test_file, session, workbook.content, workbook.name, ReadOptions(sheet=sheet)
-                )
+                use = partial(_use_test_file, session, workbook.content, workbook.name, fresh_options(sheet))
                 button(session, literal(sheet), f"test_sheet_{place}", use, subject=(workbook.name, sheet))
     if (unsettled := session.state(CompareState).unsettled) is not None:
         content, name, question = unsettled
@@ -140,7 +140,7 @@ def _receive(session: Session, content: bytes, name: str) -> None:
     state, sheets = session.state(CompareState), sheet_names(content)
     state.unsettled, state.workbook = None, Workbook(content, name, sheets) if sheets[1:] else None
     if state.workbook is None:
-        _use_test_file(session, content, name, ReadOptions())
+        _use_test_file(session, content, name, fresh_options())
 
 
 def _use_test_file(session: Session, content: bytes, name: str, options: ReadOptions) -> None:
@@ -149,21 +149,21 @@ def _use_test_file(session: Session, content: bytes, name: str, options: ReadOpt
     schema = project.dataset.schema
     needed = source_names(schema, (*project.features, project.target))
     reading = read_for(schema, content, name, options)
-    if questions := [question for question in reading.ambiguities if question.parameters["column"] in needed]:
+    if questions := [question for question in reading.ambiguities if question.concerns(needed)]:
         state.unsettled = UnsettledFile(content, name, questions[0])
         return
     # A file that cannot score is refused before anything changes.
     for names in ([project.target], project.features):
         check_sources(schema, reading.frame, names)
+    check_matched(schema, reading, [schema.columns[column] for column in asked_columns(project.tree)])
     tested = project.changed(test_table=Table(reading.frame, name))
     new_rows, learnt = tested.rows_of_test_file(schema)
     if new_rows is None:
         raise DtvizError("all_rows_learnt", rows=learnt)
     state.workbook = None
     session.propose(tested)
-    for note in reading.remarks:
-        if note.warning:
-            session.tell("warning", note.message(session.t))
+    for note in gathered(note for note in reading.remarks if note.warning):
+        session.tell("warning", note.message(session.t))
 
 
 def _table(session: Session, board: Scoreboard, lineup: Lineup) -> None:

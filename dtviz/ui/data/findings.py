@@ -1,6 +1,6 @@
 """What looks wrong with a table, and what its columns may be, each with its one click."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -8,16 +8,17 @@ import streamlit as st
 
 from dtviz.cache import cached
 from dtviz.change import with_remedy
-from dtviz.data.advice import Advice, advise
-from dtviz.data.blank_codes import far_off_codes, is_settled
+from dtviz.data.advice import Advice, advise, gathered_advice
+from dtviz.data.blank_codes import far_off_codes, far_off_runs, is_settled
 from dtviz.data.folds import Division
 from dtviz.data.offers import OrderOffer, likely_weight, order_offers, order_step
-from dtviz.data.reading.report import first_few
+from dtviz.data.reading.report import first_few, for_others_too, gathered
 from dtviz.data.steps import Blanks
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.evaluate.finding import division_check
 from dtviz.explain.finding import check_text
+from dtviz.i18n import Translator
 from dtviz.ui.data import steps
 from dtviz.ui.data.roles import set_weight
 from dtviz.ui.data.source import read_with
@@ -47,31 +48,32 @@ def findings(session: Session) -> None:
                 [(c.label(t), partial(read_with, session, c.options)) for c in question.choices],
             )
         )
-    for advice in _advice(project.table, project.target, project.task, project.features):
-        if advice.column in (project.weight, project.counts) or (
-            advice.column in project.roles and not advice.warning
-        ):
-            continue
+    advised = _advice(project.table, project.target, project.task, project.features)
+    has_role = {project.weight, project.counts}
+    for advice in gathered_advice(
+        one
+        for one in advised
+        if one.column not in has_role and (one.warning or one.column not in project.roles)
+    ):
         label, remedy = advice.remedy_label(t), partial(_follow, session, advice)
-        found.append(
-            ("warning" if advice.warning else "info", advice.message(t), [(label, remedy)] if label else [])
-        )
+        remedies: list[Remedy] = [(_for_all(label, advice.also, t), remedy)] if label else []
+        found.append(("warning" if advice.warning else "info", advice.message(t), remedies))
     found += _offers(session)
     # These come last, since the reader has already dealt with what they report.
-    for note in source.reading.remarks if source else ():
-        if (note.warning or note.remedy) and not is_settled(note, project.table.preparation):
-            remedies: list[Remedy] = (
-                [(note.remedy.label(t), partial(read_with, session, note.remedy.options))]
-                if note.remedy
-                else []
-            )
+    remarks = source.reading.remarks if source else ()
+    for note in gathered(one for one in remarks if not is_settled(one, project.table.preparation)):
+        remedies = []
+        if note.remedy:
+            label = _for_all(note.remedy.label(t), note.also, t)
+            remedies.append((label, partial(read_with, session, note.remedy.options)))
+        if note.warning or note.remedy:
             found.append(("warning" if note.warning else "info", note.message(t), remedies))
     found.sort(key=lambda finding: finding[0] != "warning")
     rest = None
     for index, (tone, text, remedies) in enumerate(found):
         if index == NOTES_IN_VIEW:
             rest = st.expander(t("data.more_findings", count=len(found) - index))
-        with (rest or st).container(horizontal=True, wrap=False, vertical_alignment="center"):
+        with (rest or st).container(horizontal=True, wrap=len(remedies) > 2, vertical_alignment="center"):
             alert(tone, text)
             for number, (label, action) in enumerate(remedies):
                 key = f"remedy_{index}_{number}"
@@ -83,6 +85,10 @@ def findings(session: Session) -> None:
                     subject=text,
                     version=lambda: id(session.project.table),
                 )
+
+
+def _for_all(label: str, others: Sequence[str], t: Translator) -> str:
+    return t("reading.choice.for_all", label=label, count=len(others) + 1) if others else label
 
 
 @cached
@@ -101,14 +107,20 @@ def _defaults(session: Session) -> Iterator[Notice]:
         if (counts := project.counts) is not None:
             undo = t("finding.check.as_weights"), partial(set_weight, session, counts, False)
             yield "info", t("finding.check.counts", column=counts, rows=len(project.dataset)), [undo]
-    for step in project.table.preparation.steps if source else ():
-        if isinstance(step, Blanks) and project.cache.result(_is_far_off, project.table.original, step):
-            undo = t("advice.remedy.not_blanks"), partial(steps.remove, session, Blanks, step.column)
-            yield "info", t("step.blanks", column=step.column, codes=step.codes), [undo]
+    for codes, names in project.cache.result(_far_off, project.table) if source else ():
+        undo = (
+            _for_all(t("advice.remedy.not_blanks"), names[1:], t),
+            partial(steps.remove, session, Blanks, *names),
+        )
+        yield "info", for_others_too(t("step.blanks", column=names[0], codes=codes), names[1:], t), [undo]
 
 
-def _is_far_off(table: Table, step: Blanks) -> bool:
-    return bool({*far_off_codes(table.frame[step.column])} & {*step.codes})
+def _far_off(table: Table) -> list[tuple[list[str], list[str]]]:
+    blanks = (step for step in table.preparation.steps if isinstance(step, Blanks))
+    frame = table.original_frame
+    return far_off_runs(
+        frame[[one.column for one in blanks if {*far_off_codes(frame[one.column])} & {*one.codes}]]
+    )
 
 
 def _offers(session: Session) -> Iterator[Notice]:

@@ -6,14 +6,17 @@ from functools import partial
 import streamlit as st
 
 from dtviz.change import with_features, with_target, with_task, with_weight
+from dtviz.data.reading.report import gathered
 from dtviz.data.roles import kind_of
 from dtviz.data.schema import Task
+from dtviz.data.steps import KeepRows, Selection
 from dtviz.errors import DtvizError
+from dtviz.ui.data import steps
 from dtviz.ui.data.state import DataState
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.check_note import divide
 from dtviz.ui.views.rows_view import show_rows, with_clock_times
-from dtviz.ui.views.widgets import bound, say
+from dtviz.ui.views.widgets import bound, button, say
 
 PREVIEW_ROWS = 200
 
@@ -147,6 +150,16 @@ def obstacle(session: Session) -> str | None:
     return session.t("bar.one_row") if rows == 1 else None
 
 
+def way_out(session: Session) -> None:
+    """A table may be too large to correct by hand."""
+    project = session.project
+    if (name := project.weight or project.counts) and not (project.table.frame[name] >= 0).all():
+        step = KeepRows(project.table.preparation.source_of(name), Selection(least=0.0))
+        button(
+            session, session.t("data.drop_unweighted"), "drop_unweighted", partial(steps.add, session, step)
+        )
+
+
 def how_it_was_read(session: Session) -> None:
     t, source, frame = session.t, session.document.source, session.project.table.frame
     name = t(f"sample.{source.sample}.name") if source and source.sample else session.project.table.name
@@ -160,7 +173,9 @@ def how_it_was_read(session: Session) -> None:
         elif source is not None:
             say(
                 " ".join(
-                    note.message(t) for note in source.reading.remarks if not (note.warning or note.remedy)
+                    note.message(t)
+                    for note in gathered(source.reading.remarks)
+                    if not (note.warning or note.remedy)
                 ),
                 "quiet",
             )

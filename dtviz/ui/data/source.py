@@ -8,6 +8,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from dtviz.data.reading import ENCODINGS, SEPARATORS, ReadOptions
+from dtviz.data.reading.decoding import code_page_of, readings_of
 from dtviz.data.reading.workbook import read_workbook
 from dtviz.data.samples import SAMPLES
 from dtviz.errors import DtvizError
@@ -22,9 +23,14 @@ def upload_box(session: Session) -> None:
     file_box(session, session.t("data.upload"), "upload", partial(open_file, session))
 
 
+def fresh_options(sheet: str | None = None) -> ReadOptions:
+    """Nothing is known of a file yet but where its user's browser is at home."""
+    return ReadOptions(sheet=sheet, code_page=code_page_of(st.context.locale))
+
+
 def open_file(session: Session, content: bytes, name: str, options: ReadOptions | None = None) -> None:
     with st.spinner(session.t("data.reading")):
-        session.propose(from_file(content, name, options))
+        session.propose(from_file(content, name, options or fresh_options()))
 
 
 def sheet_names(content: bytes) -> tuple[str, ...]:
@@ -83,6 +89,18 @@ def read_with(session: Session, options: ReadOptions) -> None:
         steps.propose(session, read_again(session.document, options))
 
 
+def _open_sheet(session: Session, sheet: str) -> None:
+    """Another sheet is another table. One that was open before comes back as it was left."""
+    for earlier in reversed(session.past):
+        if (
+            earlier.has_file_of(session.document)
+            and earlier.source
+            and earlier.source.reading.options.sheet == sheet
+        ):
+            return session.propose(earlier)
+    return read_with(session, fresh_options(sheet))
+
+
 def reading_options(session: Session) -> None:
     """Overrides for whatever was detected wrongly."""
     source, t = session.document.source, session.t
@@ -91,9 +109,8 @@ def reading_options(session: Session) -> None:
 
     def override(widget: Any, name: str, value: Any, **options: Any) -> None:
         def change(new: Any) -> None:
-            fresh = ReadOptions() if name == "sheet" else source.options  # another sheet is another table
             setting: dict[str, Any] = {name: None if new == "" else new}
-            read_with(session, replace(fresh, **setting))
+            read_with(session, replace(source.options, **setting))
 
         bound(
             session,
@@ -113,7 +130,18 @@ def reading_options(session: Session) -> None:
         )
 
     if len(source.reading.sheets) > 1:
-        override(st.selectbox, "sheet", used.sheet, options=source.reading.sheets, width=220)
+        change = partial(_open_sheet, session)
+        sheets = source.reading.sheets
+        bound(
+            session,
+            st.selectbox,
+            t("data.option.sheet"),
+            key="read_sheet",
+            value=used.sheet,
+            change=change,
+            options=sheets,
+            width=220,
+        )
     with st.popover(t("data.options")):
         override(
             optional_number,
@@ -124,7 +152,11 @@ def reading_options(session: Session) -> None:
             help=t("data.option.header_row_help"),
         )
         if used.encoding is not None:
-            pick("encoding", dict(ENCODINGS))
+            cells = readings_of(source.content)
+            pick(
+                "encoding",
+                {one: ": ".join(filter(None, [name, cells.get(one)])) for one, name in ENCODINGS.items()},
+            )
             pick("separator", {mark: t(f"reading.separator.{name}") for mark, name in SEPARATORS.items()})
         pick("decimal", {".": "1,234.5", ",": "1.234,5"})
         pick("day_first", {True: t("data.option.day"), False: t("data.option.month")})

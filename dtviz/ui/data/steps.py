@@ -34,8 +34,8 @@ def add(session: Session, *steps: Step) -> None:
     _prepare(session, session.project.table.preparation.with_steps(*steps), steps)
 
 
-def remove(session: Session, sort: type[Step], source: str) -> None:
-    _prepare(session, session.project.table.preparation.without(sort, source), ())
+def remove(session: Session, sort: type[Step], *sources: str) -> None:
+    _prepare(session, session.project.table.preparation.without(sort, *sources), ())
 
 
 def _prepare(session: Session, steps: Sequence[Step], new: Sequence[Step]) -> None:

@@ -270,6 +270,8 @@ def _selection(
     def set_end(end: str, typed: str) -> None:
         value, now = _end(bench, typed, is_last=end == "most"), current()
         least, most = (value if one == end else getattr(now, one, None) for one in ("least", "most"))
+        if least is not None and most is not None and least > most:
+            raise DtvizError("prepare.empty_range", least=t("prepare.least"), most=t("prepare.most"))
         change(None if least is None and most is None else Selection((), least, most))
 
     say(t(f"prepare.{tool}_range"), "small")

@@ -15,7 +15,7 @@ from dtviz.export.kinds import XLSX
 from dtviz.export.scored import ScoredFile, score_file
 from dtviz.export.sheets import MOST_ROWS
 from dtviz.i18n.numbers import percent
-from dtviz.ui.data.source import sheet_names
+from dtviz.ui.data.source import fresh_options, sheet_names
 from dtviz.ui.export.panels import download
 from dtviz.ui.session.session import Session
 from dtviz.ui.session.state import PageState
@@ -74,7 +74,7 @@ def _file_controls(session: Session, upload: Upload) -> None:
             t("predict.file.sheet"),
             key="score_sheet",
             value=upload.scored.reading.options.sheet if upload.scored else upload.options.sheet,
-            change=lambda sheet: _read_with(session, ReadOptions(sheet=sheet)),
+            change=lambda sheet: _read_with(session, fresh_options(sheet)),
             options=upload.sheets,
             placeholder=t("predict.file.pick_sheet"),
             width=260,
@@ -89,7 +89,7 @@ def _file_controls(session: Session, upload: Upload) -> None:
 
 
 def _receive(session: Session, content: bytes, name: str) -> None:
-    session.state(Scoring).upload = Upload(content, name, ReadOptions(), sheet_names(content))
+    session.state(Scoring).upload = Upload(content, name, fresh_options(), sheet_names(content))
 
 
 def _read_with(session: Session, options: ReadOptions) -> None:

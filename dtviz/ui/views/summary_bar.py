@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from dtviz import steer
+from dtviz.data.reading.report import first_few
 from dtviz.evaluate.headline import headline
 from dtviz.explain.caveats import caveats, held_back_note
 from dtviz.explain.score_line import context_line, edit_effect, size_line
@@ -60,9 +61,9 @@ def tree_notes(session: Session) -> None:
     if not project.has_working:
         return
     tree, training, source = project.tree, project.fit.training, session.document.source
-    asked = [question.parameters["column"] for question in source.reading.ambiguities] if source else []
-    if unsettled := [name for name in asked if name in (*project.features, project.target)]:
-        alert("warning", t("bar.open_question", columns=unsettled))
+    questions, used = source.reading.ambiguities if source else (), (*project.features, project.target)
+    if unsettled := [name for name in used if any(one.concerns([name]) for one in questions)]:
+        alert("warning", t("bar.open_question", columns=first_few(unsettled)))
     size_note(session)
     check_note(session)
     notes = project.cache.result(caveats, training, t)
