@@ -22,9 +22,9 @@ def remedy(app, label):
 def typed(app, changes):
     """Put cells into the grid, by (row, column). Row 0 holds the names. A browser test does the typing."""
     draft = app.set("data_tab", "type").session.draft
-    draft.cells = draft.cells.copy()
+    draft.rows = [[*row, *[""] * 5] for row in [*draft.rows, *[[]] * 8]]
     for (row, column), text in changes.items():
-        draft.cells.iloc[row, column] = text
+        draft.rows[row][column] = text
     app.at.run()
     return app
 
@@ -169,7 +169,7 @@ def test_a_correction_sets_no_row_aside(start):
 def test_another_table_asks_before_it_discards_typed_cells(start):
     app = typed(start(sample="tennis"), {(1, 0): "foggy"}).set("language", "zh").set("language", "en")
     assert "discard the cells" in app.set("sample", "iris").text
-    assert app.click("keep_edits").session.draft.cells.iloc[1, 0] == "foggy"
+    assert app.click("keep_edits").session.draft.rows[1][0] == "foggy"
     app.set("sample", "iris").click("discard")
     assert app.session.document.sample == "iris" and not app.session.has_unused_cells
 

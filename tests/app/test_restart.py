@@ -157,12 +157,12 @@ def test_keeping_grows_no_tree(root, monkeypatch):
 
 def test_a_translated_sample_stays_itself_and_typed_cells_stay_unused(root):
     session = at(root, Session(changed(from_sample("loan", "zh"), seed=2), "zh"))
-    session.draft = new_draft(session.project.table)
-    session.draft.cells = session.draft.cells.replace("青年", "少年")
+    draft = session.drafts[session.project.table] = new_draft(session.project.table)
+    draft.rows = [[cell.replace("青年", "少年") for cell in row] for row in draft.rows]
     saved(session)
     back = opened(root)
     assert link_query(back.document, "zh") == link_query(session.document, "zh")
-    assert back.has_unused_cells and back.draft.cells.equals(session.draft.cells)
+    assert back.has_unused_cells and back.draft.rows == draft.rows
 
 
 @pytest.mark.parametrize("had_a_tree", [False, True])

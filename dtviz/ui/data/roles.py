@@ -170,6 +170,8 @@ def how_it_was_read(session: Session) -> None:
         if source is not None and source.sample is not None:
             credit = t("data.credit", credit=t(f"sample.{source.sample}.credit"))
             say(f"{t(f'sample.{source.sample}.teaches')} {credit}", "quiet")
+        elif source is not None and source.corrected is not None:
+            say(t("data.corrected"), "quiet")
         elif source is not None:
             say(
                 " ".join(

@@ -91,14 +91,13 @@ def read_with(session: Session, options: ReadOptions) -> None:
 
 def _open_sheet(session: Session, sheet: str) -> None:
     """Another sheet is another table. One that was open before comes back as it was left."""
-    for earlier in reversed(session.past):
-        if (
-            earlier.has_file_of(session.document)
-            and earlier.source
-            and earlier.source.reading.options.sheet == sheet
-        ):
+    document = session.document
+    for earlier in (one for one in reversed(session.past) if one.opening is document.opening):
+        if earlier.source and (earlier.source.corrected or earlier.source).reading.options.sheet == sheet:
             return session.propose(earlier)
-    return read_with(session, fresh_options(sheet))
+    file = document.source and (document.source.corrected or document.source)
+    with st.spinner(session.t("data.reading")):
+        return steps.propose(session, read_again(replace(document, source=file), fresh_options(sheet)))
 
 
 def reading_options(session: Session) -> None:
@@ -129,19 +128,20 @@ def reading_options(session: Session) -> None:
             st.selectbox, name, value if value in labels else "", options=list(labels), format_func=labels.get
         )
 
-    if len(source.reading.sheets) > 1:
-        change = partial(_open_sheet, session)
-        sheets = source.reading.sheets
+    if len((file := (source.corrected or source).reading).sheets) > 1:
+        label, change = t("data.option.sheet"), partial(_open_sheet, session)
         bound(
             session,
             st.selectbox,
-            t("data.option.sheet"),
+            label,
             key="read_sheet",
-            value=used.sheet,
+            value=file.options.sheet,
             change=change,
-            options=sheets,
+            options=file.sheets,
             width=220,
         )
+    if source.corrected is not None:  # its cells are no longer the file's to read
+        return
     with st.popover(t("data.options")):
         override(
             optional_number,

@@ -22,6 +22,7 @@ class Source:
     options: ReadOptions  # only what the user asked for
     reading: Reading
     sample: str | None = None
+    corrected: "Source | None" = None  # the file, if these are its cells with corrections typed in
 
 
 @dataclass(frozen=True)

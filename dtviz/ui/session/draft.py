@@ -1,7 +1,7 @@
-"""Cells typed into the grid that are not the table yet, and how they become it."""
+"""The copy of the browser's grid that is kept with a work, and how it becomes the table."""
 
 from dataclasses import dataclass, replace
-from string import ascii_uppercase
+from typing import Any
 
 import pandas as pd
 
@@ -11,10 +11,11 @@ from dtviz.data.reading.convert import spelling
 from dtviz.data.reading.options import DOUBTFUL_ROWS
 from dtviz.data.roles import is_ordered, kind_of
 from dtviz.data.table import Table
-from dtviz.ui.session.document import Document, from_file
+from dtviz.ui.session.document import Document, Source, from_file
 
 MOST_ROWS, MOST_COLUMNS = 1000, 24
-SPARE_COLUMNS, BLANK_ROWS, BLANK_COLUMNS = 2, 8, 5
+
+Rows = list[list[str]]
 
 _AS_TYPED = ReadOptions(encoding="utf_8", separator="\t")
 # The grid shows a table in one known layout and spelling, so nothing in it needs guessing again.
@@ -33,15 +34,15 @@ class Mistyped:
 
 @dataclass(eq=False)
 class Draft:
-    table: Table  # the one in use when the draft began; under any other it is not shown
-    corrects: bool  # whether it began as that table, before its steps, or empty
-    start: pd.DataFrame  # all text; its first row holds the column names, so that they can be typed too
-    cells: pd.DataFrame
+    table: Table  # the one in use when the draft began, before its steps; under any other it is not shown
+    corrects: bool  # whether it began as that table, or empty
+    start: Rows  # the first holds the column names, so that they can be typed too
+    rows: Rows
     refused: bool = False  # it was to be used, but has mistyped cells
 
     @property
     def changed(self) -> bool:
-        return self.cells.to_numpy().tolist() != self.start.to_numpy().tolist()
+        return _trimmed(self.rows) != _trimmed(self.start)
 
     def mistyped(self) -> list[Mistyped]:
         content, options = self._content(), self._options()
@@ -57,24 +58,24 @@ class Draft:
         """A new table or, if the draft corrects the current one, that with its roles and settings."""
         if not self.corrects:
             return from_file(self._content(), new_name, self._options())
-        typed = from_file(self._content(), self.table.name, self._options())
-        assert typed.source is not None
-        names, original = self.names(), self.table.original
-        frame = typed.source.reading.frame.copy(deep=False)
+        content, options, names, original = self._content(), self._options(), self.names(), self.table
+        file = document.source and (document.source.corrected or document.source)
+        source = Source(content, original.name, options, read(content, "", options), corrected=file)
+        frame = source.reading.frame.copy(deep=False)
         for old, new in names.items():  # typing does not take away an order that the file declared
             if is_ordered(cells := original.frame[old]):
                 levels = [spelling(level) for level in cells.cat.categories]
-                if frame[new].dropna().isin(levels).all():
-                    frame[new] = pd.Categorical(frame[new], levels, ordered=True)
+                levels = list(dict.fromkeys([*levels, *frame[new].dropna()]))
+                frame[new] = pd.Categorical(frame[new], levels, ordered=True)
         table = Table(frame, original.name, original.conventions and original.conventions.renamed(names))
-        return replace(document, project=with_original(document.project, table, names), source=typed.source)
+        return replace(document, project=with_original(document.project, table, names), source=source)
 
     def names(self) -> dict[str, str]:
         """What each of the table's columns is called now. A column is known by its place in the grid."""
         if not self.corrects:
             return {}
         new = read(self._content(), "", replace(_AS_SHOWN, as_written=True)).frame.columns
-        places = [place for place, (_, cells) in enumerate(self.cells.items()) if "".join(cells).strip()]
+        places = [place for place, (_, cells) in enumerate(self._frame().items()) if "".join(cells).strip()]
         old = self.table.original_frame.columns
         return {old[place]: name for place, name in zip(places, new, strict=False) if place < len(old)}
 
@@ -85,8 +86,11 @@ class Draft:
         codes = [new for old, new in self.names().items() if kind_of(frame[old]) == "category"]
         return replace(_AS_SHOWN, kinds=tuple((name, "category") for name in codes))
 
+    def _frame(self) -> pd.DataFrame:
+        return pd.DataFrame(_trimmed(self.rows)).fillna("")
+
     def _content(self) -> bytes:
-        return self.cells.to_csv(sep="\t", header=False, index=False).encode("utf-8", "replace")
+        return self._frame().to_csv(sep="\t", header=False, index=False).encode("utf-8", "replace")
 
 
 def fits(table: Table) -> bool:
@@ -94,12 +98,18 @@ def fits(table: Table) -> bool:
 
 
 def new_draft(table: Table, *, blank: bool = False) -> Draft:
-    rows, corrects = [[""] * BLANK_COLUMNS] * BLANK_ROWS, fits(table) and not blank
-    if corrects:
-        texts = (
-            [("" if pd.isna(cell) else spelling(cell)) for cell in row]
-            for row in table.original_frame.astype(object).to_numpy()
-        )
-        rows = [[*row, *[""] * SPARE_COLUMNS] for row in (list(table.original_frame.columns), *texts)]
-    cells = pd.DataFrame(rows, columns=list(ascii_uppercase[: len(rows[0])]))
-    return Draft(table, corrects, cells, cells)
+    rows: Rows = []
+    if corrects := fits(table) and not blank:
+        frame = table.original_frame.astype(object)
+        rows = [
+            list(frame),
+            *([("" if pd.isna(cell) else spelling(cell)) for cell in row] for row in frame.to_numpy()),
+        ]
+    return Draft(table.original, corrects, rows, rows)
+
+
+def _trimmed(rows: Rows) -> Rows:
+    def without_blank_end(items: list[Any]) -> list[Any]:
+        return items[: max((place for place, item in enumerate(items, 1) if item), default=0)]
+
+    return without_blank_end(list(map(without_blank_end, rows)))

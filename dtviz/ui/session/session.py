@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar, cast
 
-from dtviz.data.table import LARGE_CELLS
+from dtviz.data.table import LARGE_CELLS, Table
 from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.ui.session.document import Document
@@ -36,7 +36,9 @@ class Session:
     past: list[Document] = field(default_factory=list)
     future: list[Document] = field(default_factory=list)
     proposal: Proposal | None = None
-    draft: Draft | None = None
+    drafts: dict[Table, Draft] = field(
+        default_factory=dict
+    )  # by unprepared table, so that Redo has its cells
     actions: list[Callable[[], object]] = field(default_factory=list)  # what widgets asked for
     notices: list[tuple[Tone, str]] = field(default_factory=list)  # shown once
     states: dict[type[PageState], PageState] = field(default_factory=dict)
@@ -51,8 +53,12 @@ class Session:
         return Translator(self.language)
 
     @property
+    def draft(self) -> Draft | None:
+        return self.drafts.get(self.project.table.original)
+
+    @property
     def has_unused_cells(self) -> bool:
-        return self.draft is not None and self.draft.table is self.project.table and self.draft.changed
+        return self.draft is not None and self.draft.changed
 
     def state(self, kind: type[State]) -> State:
         """A page's own state, made when it is first asked for."""
@@ -63,7 +69,7 @@ class Session:
     def propose(self, change: Project | Document, *, uses_draft: bool = False) -> None:
         """Make a change, but ask first if it would discard hand edits, typed cells or the steps of Undo."""
         document = change if isinstance(change, Document) else replace(self.document, project=change)
-        new_table = document.project.table is not self.project.table
+        new_table = document.project.table.original is not self.project.table.original
         at_stake: dict[Loss, object] = {
             "edits": self.project.hand_edits and document.project.edits != self.project.edits,
             "cells": new_table and self.has_unused_cells and not uses_draft,
@@ -85,12 +91,12 @@ class Session:
         self.proposal = None
         if document == self.document:
             return
-        if self.draft is not None and self.draft.table is not document.project.table:
-            self.draft = None
         self.past = (
             [] if self._leaves_large_table(document) else [*self.past[1 - UNDO_STEPS :], self.document]
         )
         self.document, self.future = document, []
+        tables = {one.project.table.original for one in (document, *self.past)}
+        self.drafts = {table: draft for table, draft in self.drafts.items() if table in tables}
 
     def _leaves_large_table(self, document: Document) -> bool:
         """Undo would keep such a table in memory."""
@@ -111,7 +117,7 @@ class Session:
 
     def start_again(self, document: Document, keeping: tuple[type[PageState], ...]) -> None:
         """Let go of everything, with no way back."""
-        self.document, self.past, self.future, self.proposal, self.draft = document, [], [], None, None
+        self.document, self.past, self.future, self.proposal, self.drafts = document, [], [], None, {}
         self.states = {kind: state for kind, state in self.states.items() if kind in keeping}
 
     def drop_from_history(self, openings: set[object]) -> None:

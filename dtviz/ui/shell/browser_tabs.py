@@ -11,7 +11,7 @@ from dtviz.ui.views.component import web_file
 
 def keep_tabs_together(session: Session) -> None:
     """Call this after the run's actions, so that the other tabs hear of what they changed."""
-    cells = session.draft.cells if session.draft and session.has_unused_cells else None
+    cells = session.draft.rows if session.draft and session.has_unused_cells else None
     version = [
         str(id(value)) for value in (session.document, session.proposal, cells)
     ]  # each is only ever replaced

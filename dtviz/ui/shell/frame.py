@@ -12,7 +12,7 @@ import streamlit as st
 from dtviz import progress
 from dtviz.compiled.background import COMPILER, STAGE
 from dtviz.i18n import LANGUAGES, Translator, language_of
-from dtviz.ui.data.grid import keep_typing, unused_cells
+from dtviz.ui.data.grid import unused_cells
 from dtviz.ui.server import warmup
 from dtviz.ui.server.launch import app_folder
 from dtviz.ui.server.run_queue import RUNS
@@ -60,7 +60,6 @@ def run_app() -> None:
         with progress.listening(_progress_bar(bar.progress, t)):
             before = session.memory_use().keys()
             with session.turn:
-                keep_typing(session)
                 run_actions(session)
                 tell_news(session)
             if session.memory_use().keys() - before:

@@ -3,14 +3,13 @@
 import hashlib
 import json
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import cachetools
 import msgspec
-import pandas as pd
 
 from dtviz.data.reading import ReadOptions
 from dtviz.data.table import Table
@@ -38,13 +37,14 @@ class _Reading(msgspec.Struct):
 
 
 class _Record(msgspec.Struct):
-    """All but the project and the files. Version 1 wrote the same fields, less the last."""
+    """All but the project and the files. Version 1 wrote the same fields, less the last two."""
 
     sample: str | None
     reading: _Reading | None
     cells: _Cells | None
     presenting: bool
     table_records: dict[str, Any] = {}
+    corrected: _Reading | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Snapshot:
     @classmethod
     def of(cls, session: Session) -> "Snapshot":
         draft = session.draft if session.has_unused_cells else None
-        cells = None if draft is None else _Cells(draft.corrects, draft.cells.to_numpy().tolist())
+        cells = None if draft is None else _Cells(draft.corrects, draft.rows)
         return cls(session.document, session.presenting, cells, session.project.tree_at_hand)
 
     def parts(self) -> Parts:
@@ -74,6 +74,9 @@ class Snapshot:
                 parts[name] = File(f"{table.original.digest}.parquet", partial(table_parquet, table))
         if source is not None and source.sample is None:
             parts["source"] = File(f"{_digest(source)}.bin", lambda: source.content)
+        if source is not None and (file := source.corrected) is not None:
+            record.corrected = _Reading(file.name, file.options)
+            parts["corrected"] = File(f"{_digest(file)}.bin", lambda: file.content)
         return parts | {"record": json.dumps(msgspec.to_builtins(record)).encode()}
 
 
@@ -83,14 +86,17 @@ def session_from(parts: dict[str, bytes], language: str) -> Session:
     with suppress(KeyError, DtvizError):  # the table and the settings are whole without the file
         first = first_document(parts)
     source = first.source if first else None
+    with suppress(KeyError, DtvizError):
+        if source is not None and (file := record.corrected) is not None:
+            source = replace(source, corrected=from_file(parts["corrected"], file.name, file.options).source)
     if "project" in parts:
         project = _project(record, parts, source)
     else:
         project = read_old_project(parts, first.project if first else None)
     session = Session(Document(project, source), language, record.presenting)
     if record.cells is not None:
-        draft = session.draft = new_draft(project.table, blank=not record.cells.corrects)
-        draft.cells = pd.DataFrame(record.cells.rows, columns=draft.start.columns)
+        draft = new_draft(project.table, blank=not record.cells.corrects)
+        session.drafts[draft.table] = replace(draft, rows=record.cells.rows)
     return session
 
 
