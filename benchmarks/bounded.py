@@ -25,12 +25,15 @@ def scoring() -> None:
         model, rows = Path(name) / "m.dtviz", Path(name) / "new.csv"
         dtviz.save(dtviz.CARTClassifier().fit(frame[["x"]][:20_000], frame["y"][:20_000]), model)
         frame.to_csv(rows, index=False)
-        for output in ("out.csv", "out.xlsx"):
-            line = [sys.executable, "-m", "dtviz", "predict", model, rows, "--output", Path(name) / output]
+        for kind, output in (
+            ("CSV", Path(os.devnull)),
+            ("Excel", Path(name) / "out.xlsx"),
+        ):  # the CSV is 2 GB
+            line = [sys.executable, "-m", "dtviz", "predict", model, rows, "--output", output]
             start, child = time.perf_counter(), subprocess.Popen(line, stderr=subprocess.DEVNULL)
             _, status, usage = os.wait4(child.pid, 0)
             print(
-                f"5,000,000 rows of 100 classes to {output:8} {'refused' if status else 'written'} in "
+                f"5,000,000 rows of 100 classes to {kind:6} {'refused' if status else 'written'} in "
                 f"{time.perf_counter() - start:5.1f} s, {usage.ru_maxrss / 2**20:.2f} GB  target 1.5 GB"
             )
 

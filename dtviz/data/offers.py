@@ -55,7 +55,7 @@ def likely_weight(table: Table, target: str) -> str | None:
         form = (table.conventions and table.conventions.form_of(name)) or ColumnForm(name, 0)
         is_named = name != target and any(map(_WEIGHT_NAME.fullmatch, (name, form.variable or "")))
         is_plain = is_named and kind_of(cells) == "number" and not (form.unit or form.sign)
-        if is_plain and (cells >= 0).all() and cells.nunique() > 1:
+        if is_plain and not (cells < 0).any() and cells.nunique() > 1:
             return str(name)
     return None
 

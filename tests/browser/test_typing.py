@@ -139,9 +139,9 @@ def test_the_grid_grows_to_fit_a_paste(app):
         [f"c{column}" for column in range(30)],
         *([str(row * column % 7) for column in range(30)] for row in range(1500)),
     ]
-    rows[1][0] = '"two\nlines, ""quoted"""'
+    rows[0][0] = '"two\nlines, ""quoted"""'
     paste(open_empty_grid(app), "".join("\t".join(row) + "\r\n" for row in rows))
-    assert shown(app, 2, 2) == [["c0", "c1"], ['two\nlines, "quoted"', "0"]]
+    assert shown(app, 2, 2) == [['two\nlines, "quoted"', "c1"], ["0", "0"]]
     assert "1,500 rows, 30 columns" in app.press("use_grid").text()
 
 

@@ -48,7 +48,8 @@ def _grid(session: Session, draft: Draft) -> None:
     state = session.state(DataState)
 
     def receive(sent: dict[str, Any]) -> None:
-        state.cells_received, rows = str(sent["stamp"]), msgspec.convert(sent["rows"], Rows)
+        state.cells_received = str(sent["stamp"])
+        rows = msgspec.convert(sent["rows"], Rows)
         session.drafts[draft.table] = replace(
             draft, rows=rows, refused=session.drafts.get(draft.table, draft).refused
         )

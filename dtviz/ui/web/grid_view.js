@@ -33,7 +33,7 @@ class GridView extends Component {
     oninput: () => this.#type(),
     onkeydown: (event) => this.#press(event),
     onpaste: (event) => this.#paste(event),
-    onpointerdown: () => (this.#isEditing = document.activeElement === this.#field),
+    onmousedown: (event) => (document.activeElement === this.#field ? void (this.#isEditing = true) : this.#point(event)),
     onblur: () => this.#flush(),
   });
   #cells = html("div", { role: "grid", onmousedown: (event) => this.#point(event) });
@@ -54,7 +54,7 @@ class GridView extends Component {
     if (this.#stamp === null && !this.#holds(this.data.rows)) {
       [this.#rows, this.#past, this.#future] = [this.data.rows, [], []];
       this.#go(this.#row, this.#column);
-    } else if (this.#stamp !== null && !this.ahead && this.#timer === null) this.#sendSoon();
+    } else if (this.#stamp !== null && !this.ahead && this.#timer === null) this.#send(); // after a reload, or a restart of the server
     this.#paint();
   }
 
@@ -86,7 +86,8 @@ class GridView extends Component {
 
   #keep(rows) {
     [this.#rows, this.#stamp] = [rows, Math.random().toString(36).slice(2)];
-    this.#sendSoon();
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#send(), PAUSE_MILLISECONDS);
     this.#paint();
     try {
       sessionStorage.setItem(UNSENT, JSON.stringify({ table: this.data.table, stamp: this.#stamp, rows }));
@@ -95,13 +96,11 @@ class GridView extends Component {
     }
   }
 
-  #sendSoon() {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#flush(), PAUSE_MILLISECONDS);
+  #flush() {
+    if (this.#timer !== null) this.#send();
   }
 
-  #flush() {
-    if (this.#timer === null) return;
+  #send() {
     clearTimeout(this.#timer);
     this.#timer = null;
     this.send("cells", { rows: this.#rows, stamp: this.#stamp });
