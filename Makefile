@@ -34,10 +34,11 @@ lint: .venv/dev-ready
 test-engines: .venv/dev-ready
 	tests/engines/run
 
-# Sign-in against a local OpenID provider, and the main job in Firefox.
+# Sign-in against a local OpenID provider, Firefox, nginx, and files written by LibreOffice and PSPP.
 test-integration: browser
-	@{ command -v firefox-esr || command -v firefox; } >/dev/null \
-		|| { echo "Install Firefox first (Debian: firefox-esr)." >&2; exit 2; }
+	@PATH="$$PATH:/usr/sbin"; { { command -v firefox-esr || command -v firefox; } \
+		&& command -v nginx && command -v soffice && command -v pspp; } >/dev/null \
+		|| { echo "Install these first (Debian): firefox-esr nginx-light libreoffice-calc pspp" >&2; exit 2; }
 	$(INSTALL) -r requirements.txt -r tests/integration/requirements.txt
 	$(BIN)/python -m pytest -q tests/integration $(ARGS)
 

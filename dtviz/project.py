@@ -257,11 +257,11 @@ class Project:
         """The tree, unless it would first have to be grown."""
         return self.saved or _trees.get(self.tree_id)
 
-    def search(self, node: int) -> NodeSearch:
+    def search(self, node: int, most: int | None = None) -> NodeSearch:
         """The candidates at a node of `tree`, on the rows that it had when it was grown."""
         tree, fit = self.tree, self.fit
         origin, kept = int(tree.nodes["origin"][node]), not tree.is_leaf[node]
-        return self.cache.result(search_at, fit.training, fit.grown, origin, kept=kept)
+        return self.cache.result(search_at, fit.training, fit.grown, origin, kept=kept, most=most)
 
     def refit(self, positions: np.ndarray) -> Tree:
         """Grow and prune by the same settings on some rows of `dataset`, learning nothing from the others."""

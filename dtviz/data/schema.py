@@ -85,6 +85,10 @@ class Column:
         moment = as_moment(value)
         return moment.date().isoformat() if self.step == DAY else moment.isoformat(" ")
 
+    @cached_property
+    def short_form_of(self) -> dict[float, float]:
+        return dict(self.short_forms)
+
 
 @dataclass(frozen=True)
 class Schema:

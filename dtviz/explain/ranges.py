@@ -37,7 +37,7 @@ def _end(column: Column, bound: Bound, *, above: bool) -> _End:
     """The end of the values above a bound, or of those below it."""
     round_amount = bound.threshold % 100 == 0 and abs(bound.threshold) >= LARGE_AMOUNT
     if column.numbers in ("any", "clock") or (round_amount and column.numbers != "years"):
-        said = dict(column.short_forms).get(bound.threshold, bound.threshold)
+        said = column.short_form_of.get(bound.threshold, bound.threshold)
         return _End(said, (bound.signs[0] == "≤") != above)
     return _End(math.floor(bound.limit) + above, True)
 

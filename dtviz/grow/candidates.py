@@ -58,9 +58,15 @@ class SplitTable(NamedTuple):
 
 
 class NodeSearch:
-    """The search at one node of a grown tree. `kept` is False where pruning has made the node a leaf."""
+    """The search at one node of a grown tree. `kept` is False where pruning has made the node a leaf.
 
-    def __init__(self, training: Training, tree: Tree, node: int, *, kept: bool = True) -> None:
+    With `most`, about so many of the best columns become candidates, which is much quicker than all.
+    """
+
+    def __init__(
+        self, training: Training, tree: Tree, node: int, *, kept: bool = True, most: int | None = None
+    ) -> None:
+        self.most = most
         self.training, self.tree, self.node, self.figures = training, tree, node, training.figures
         self.made = tree.split(node) if kept and not tree.is_leaf[node] else None
         rows, shares = rows_at(tree, training.dataset, node)
@@ -81,10 +87,21 @@ class NodeSearch:
         self.average_gain = search.average_gain(scratch.found, problem.many_valued)
         search.choose(scratch.found, problem, scratch.node[IMPURITY])
         self.found = scratch.found
-        for column in np.flatnonzero(self.found["choice"] >= 0).tolist():
+        for column in (one for one in self.columns if self.found["choice"][one] >= 0):
             growth.splits[:], growth.counts[:] = 0, 0
             branches, _ = write_best(growth, 0, len(self.rows), column, problem, scratch)
             self._best_splits[column] = self._written_split(growth, branches)
+
+    @property
+    def columns(self) -> list[int]:
+        found = self.found
+        listed = np.isin(found["reason"], (Reason.CHOSEN, Reason.TIE))
+        listed[[self.made.column] if self.made else []] = True
+        for scores in (found["score"], found["score"] + found["penalty"]):
+            listed[
+                np.argsort(np.where(found["choice"] >= 0, -scores, np.inf), kind="stable")[: self.most]
+            ] = True
+        return np.flatnonzero(listed).tolist()
 
     def _entered(self) -> tuple[Growth, Scratch, tuple[float, float]]:
         training, scratch = self.training, self.training.scratch()
@@ -132,7 +149,7 @@ class NodeSearch:
     @cached_property
     def candidates(self) -> list[Candidate]:
         """Each column's best split: the one made first, then by score, those out of the running last."""
-        listed = [self.best_of(column) for column in range(len(self.found))]
+        listed = [self.best_of(column) for column in self.columns]
         if self.made is not None and not any(c.reason in (Reason.CHOSEN, Reason.BY_HAND) for c in listed):
             listed.append(replace(self.measured(self.made), reason=Reason.BY_HAND))
 

@@ -35,7 +35,7 @@ class TestedSearch(NodeSearch):
         self.found["choice"] = np.where(np.isnan(self.found["score"]), -1, 0)
         # By column: the codes present, and the MERGE records, which name a group by its earliest place there.
         self.merges: dict[int, tuple[np.ndarray, np.ndarray]] = {}
-        for column in np.flatnonzero(self.found["reason"] != Reason.ONE_VALUE).tolist():
+        for column in (one for one in self.columns if self.found["reason"][one] != Reason.ONE_VALUE):
             growth.splits[:], growth.counts[:] = 0, 0
             branches, _ = significance.divide(growth, 0, end, column, scale, problem, scratch, tester)
             lines, merges = tester.results[["categories", "merges"]][column].tolist()
@@ -141,6 +141,8 @@ def _figures(result: np.void) -> dict[str, Any]:
 _SEARCHES = {BY_SCORE: NodeSearch, BY_MERGING: ChaidSearch, BY_INFERENCE: CtreeSearch}
 
 
-def search_at(training: Training, tree: Tree, node: int, *, kept: bool = True) -> NodeSearch:
+def search_at(
+    training: Training, tree: Tree, node: int, *, kept: bool = True, most: int | None = None
+) -> NodeSearch:
     """The search of whichever learner grew the tree."""
-    return _SEARCHES[training.learner.splitter.search](training, tree, node, kept=kept)
+    return _SEARCHES[training.learner.splitter.search](training, tree, node, kept=kept, most=most)

@@ -3,11 +3,14 @@ import io
 import pandas as pd
 import pytest
 
+from dtviz.change import with_steps
 from dtviz.data.samples import SAMPLES
+from dtviz.data.steps import Rename
 from dtviz.data.table import Table
 from dtviz.ui.data.columns import set_kind, set_use
 from dtviz.ui.data.grid import _with_edits
 from dtviz.ui.session import session
+from tests.data.tables import workbook_of
 from tests.shared import TABLES
 
 SHOP = "Sales report\n\nshop;price;opened;good\n" + "".join(
@@ -231,3 +234,44 @@ def test_a_numeric_target_can_be_classes_or_a_number(start):
     app = start(sample="tv", algorithm="id3").set("target", "age")
     assert (app.project.task, app.project.recipe.algorithm) == ("regression", "cart")
     assert app.set("task", "classification").project.tree.schema.classes == (12, 18, 21, 26, 29, 36, 47)
+
+
+def test_what_holds_for_many_columns_is_said_once_and_mended_in_one_click(start):
+    answers = ["Agree", "Disagree", "Agree", "Don't know", "Disagree"]
+    rows = [
+        [*(answers[(row * (column + 1) + row // 5) % 5] for column in range(30)), "ab"[row % 2]]
+        for row in range(60)
+    ]
+    survey = pd.DataFrame(rows).add_prefix("Q").to_csv(index=False).encode()
+    app = start().upload("survey.csv", survey)
+    assert app.text.count("may stand for a blank") == 1 and "The same goes for 29 more columns" in app.text
+    frame = app.click("remedy_0_0").project.table.frame
+    assert "Don't know" not in frame.to_numpy() and frame.isna().any().sum() == 30
+
+
+def test_rows_without_a_weight_can_be_left_out_of_a_table_too_large_to_correct(start):
+    rows = "".join(
+        f"{row % 7},{'' if row == 3 else 1 + row % 3 / 4},{'ab'[row % 2]}\n" for row in range(1200)
+    )
+    app = start().upload("w.csv", f"x,wt,y\n{rows}".encode()).click("remedy_0_0")
+    assert "Row 4 has no weight" in app.text
+    assert len(app.click("drop_unweighted").project.dataset) == 1199
+
+
+def test_a_corrected_sheet_keeps_its_picker_and_comes_back_with_its_steps(start):
+    first = [["x", "y"], *([row, "ab"[row % 2]] for row in range(8))]
+    app = start().upload("two.xlsx", workbook_of(One=first, Two=[["u", "v"], [1, "c"], [2, "d"], [3, "c"]]))
+    app.session.commit(with_steps(app.project, [Rename("x", "age")]))
+    app = typed(app, {(1, 0): "50"}).click("use_grid")
+    assert "UTF-8" not in app.text and list(app.set("read_sheet", "Two").project.table.frame) == ["u", "v"]
+    assert app.set("read_sheet", "One").project.table.frame["age"][0] == 50
+
+
+def test_a_new_value_goes_last_in_a_columns_order(start):
+    sizes = pd.Categorical(["S", "M", "L", "M"], ["S", "M", "L"], ordered=True)
+    app = start().upload("a.parquet", pd.DataFrame({"size": sizes, "y": list("aabb")}).to_parquet())
+    app = typed(app, {(4, 0): "XL"}).click("use_grid")
+    assert (
+        list(app.project.table.frame["size"].cat.categories) == ["S", "M", "L", "XL"]
+        and "these last: XL" in app.text
+    )

@@ -36,6 +36,7 @@ from dtviz.ui.session.links import link_query
 from dtviz.ui.session.owner import COOKIE
 from dtviz.ui.session.session import Session
 from tests.app.keeping import KEY, OTHER, OWNER, PRIVATE, age, at, on_disk, opened, restart, saved
+from tests.data.tables import workbook_of
 from tests.shared import TABLES
 
 
@@ -163,6 +164,18 @@ def test_a_translated_sample_stays_itself_and_typed_cells_stay_unused(root):
     back = opened(root)
     assert link_query(back.document, "zh") == link_query(session.document, "zh")
     assert back.has_unused_cells and back.draft.rows == draft.rows
+
+
+def test_a_corrected_workbook_keeps_its_other_sheets(root):
+    document = from_file(workbook_of(One=[["x", "y"], [1, "a"], [2, "b"]], Two=[["u"], [1]]), "two.xlsx")
+    draft = new_draft(document.project.table)
+    draft.rows = [*draft.rows, ["3", "b"]]
+    saved(at(root, Session(draft.applied_to(document, ""), "en")))
+    back = opened(root)
+    assert len(back.project.table.frame) == 3 and back.document.source.corrected.reading.sheets == (
+        "One",
+        "Two",
+    )
 
 
 @pytest.mark.parametrize("had_a_tree", [False, True])

@@ -257,3 +257,15 @@ def test_a_scored_workbook_keeps_numbers_as_numbers_beside_a_stray_word(run):
     run("predict a.dtviz a.csv --output out.xlsx")
     rows = list(openpyxl.load_workbook("out.xlsx").active.values)[1:]
     assert [row[:2] for row in rows] == [(30, "10115"), ("N/A", "01067"), (50, "80331")]
+
+
+def test_a_surveys_remarks_are_said_once_and_its_names_may_differ_in_case(run):
+    answers = ["Agree", "Disagree", "Agree", "Don't know", "Disagree"]
+    columns = {f"Q{n}": [answers[(row * (n + 1) + row // 5) % 5] for row in range(60)] for n in range(30)}
+    pd.DataFrame(columns | {"wt": [0.5, 1.2, 1.3] * 20, "LEFT": list("ab") * 30}).to_csv("s.csv", index=False)
+    status, _, err = run("fit s.csv --target left")
+    (remark,) = [line for line in err if "may stand for a blank" in line]
+    assert status == 0 and any('--weight "wt"' in line for line in err)
+    assert not any(
+        "may stand" in line for line in run(f"fit s.csv --target left {remark.partition(', add ')[2]}")[2]
+    )

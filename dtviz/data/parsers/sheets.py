@@ -125,7 +125,7 @@ def _described_by(codebook: Any, sheets: Iterator[Any]) -> Any:
     lists = [words(column) for column in islice(zip(*codebook.to_python(), strict=True), 5)]
     for sheet in sheets:
         top = [words(row) for _, row in islice(_filled_rows(sheet), 10)]
-        names = next((row for row in top if 2 * len(row) > sheet.width), set())
+        names = next((row for row in top if len(row) >= min(3, sheet.width)), set())
         listed = max((len(names & one) for one in lists), default=0)
         # A sheet of data may well list the names of a cross table's columns, but is then much the longer.
         if listed > max(1, len(names) / 2) and sheet.height * sheet.width > codebook.height * min(

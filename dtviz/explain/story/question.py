@@ -111,8 +111,8 @@ def _why(crowd: Crowd, node: int, search: NodeSearch | None, t: Translator) -> W
     ]
     by_hand = crowd.tree.nodes["by_hand"][node] or scored[0].reason == Reason.BY_HAND
     notes = [t("story.why.by_hand") if by_hand else node_sentence(search, t)]
-    if len(scored) > MOST_RIVALS:
-        notes.append(t("story.why.more", count=len(scored) - MOST_RIVALS))
+    if (count := int((search.found["choice"] >= 0).sum())) > MOST_RIVALS:
+        notes.append(t("story.why.more", count=count - MOST_RIVALS))
     if _was_raised(crowd, node, search):
         notes.append(t("story.why.raised", rows=row_count(search.tree.rows[search.node])))
     lead = t("story.why.lead", target=crowd.tree.schema.target)

@@ -3,7 +3,7 @@
 from dtviz.explain.story.crowd import Crowd
 from dtviz.explain.story.ending import ending
 from dtviz.explain.story.plot import questions
-from dtviz.explain.story.question import question_step
+from dtviz.explain.story.question import MOST_RIVALS, question_step
 from dtviz.explain.story.slides import Pile, Slide
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count
@@ -16,7 +16,7 @@ def tell(project: Project, crowd: Crowd, t: Translator) -> list[Slide]:
     steps = [_opening(project, crowd, bool(told), t)]
     for number, node in enumerate(told, 1):
         report("story", (number - 1) / len(told))
-        search = project.search(node) if project.has_working else None
+        search = project.search(node, MOST_RIVALS) if project.has_working else None
         place = t("story.place.question", number=number, count=len(told))
         steps.append(question_step(crowd, told[:number], place, search, t))
     notes = [t("story.untold", told=len(told), count=count)] if count > len(told) else []
