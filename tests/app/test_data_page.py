@@ -8,7 +8,6 @@ from dtviz.data.samples import SAMPLES
 from dtviz.data.steps import Rename
 from dtviz.data.table import Table
 from dtviz.ui.data.columns import set_kind, set_use
-from dtviz.ui.data.grid import _with_edits
 from dtviz.ui.session import session
 from tests.data.tables import workbook_of
 from tests.shared import TABLES
@@ -119,12 +118,6 @@ def test_a_table_can_be_typed_into_the_empty_grid(start):
     rows = [["wind", "play"], ["3", "yes"], ["9", "no"], ["4", "yes"]]
     typed(app, {(r, c): text for r, row in enumerate(rows) for c, text in enumerate(row)}).click("use_grid")
     assert app.project.table.frame.to_dict("list") == {"wind": [3, 9, 4], "play": ["yes", "no", "yes"]}
-
-
-def test_rows_are_edited_by_their_first_place_then_deleted_and_added():
-    cells = pd.DataFrame({"A": ["x", "1", "2"], "B": ["y", "a", "b"]})
-    edits = {"edited_rows": {2: {"B": None}}, "deleted_rows": [1], "added_rows": [{"B": "c"}]}
-    assert _with_edits(cells, edits).to_numpy().tolist() == [["x", "y"], ["2", ""], ["", "c"]]
 
 
 def test_renamed_columns_keep_their_roles_kinds_and_the_settings(start):

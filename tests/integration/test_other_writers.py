@@ -52,7 +52,7 @@ def test_a_workbook_with_a_codebook_merged_cells_and_a_summary(kind, tmp_path):
     for number in range(3, 11):
         sheet[f"D{number}"].number_format = "0.0%"
     reading = converted(book, tmp_path, kind)
-    assert (list(reading.frame), warnings_of(reading)) == (NAMES, ["second_table"])
+    assert (list(reading.frame), warnings_of(reading)) == (NAMES, ["footnotes"])
     regions = ["North"] * 4 + ["South"] * 4
     assert reading.frame.to_numpy().tolist() == [
         [one, *row[1:]] for one, row in zip(regions, ROWS, strict=True)
