@@ -52,6 +52,7 @@ def _reason_to_load(project: Project) -> str | None:
         origin is not None
         and PurePath(origin.file).suffix.lower() in TABLE_ENDINGS
         and origin.options.keep in ((), DOUBTFUL_ROWS)
+        and not origin.options.drop_doubtful
         and not {*dict(origin.options.kinds)} & {*project.features, project.target, project.weight}
     )
     reasons = {
