@@ -30,7 +30,14 @@ def is_the_table(reading):
 
 @pytest.mark.parametrize("form", [as_csv, lambda rows: workbook_of(s=rows)])
 @pytest.mark.parametrize(
-    "below", [SUMMARY, [[], ["By region"], *SUMMARY[2:]], [[], ["Answer", "Rows"], ["yes", 6]]]
+    "below",
+    [
+        SUMMARY,
+        [[], ["By region"], *SUMMARY[2:]],
+        [[], ["Answer", "Rows"], ["yes", 6]],
+        [[], ["Summary"], ["Mean age", 41.5], ["Buyers", 6]],
+        [[], [None, "no", "yes"], ["North", 4, 4], ["South", 2, 2]],
+    ],
 )
 def test_a_summary_under_the_table_is_left_out(form, below):
     reading = reading_of(content := form([NAMES, *ROWS, *below]))
@@ -118,3 +125,14 @@ def test_the_sheet_with_the_data_wins_over_one_that_describes_it():
     assert reading_of(workbook_of(Fields=codebook, Sheet2=[NAMES, *ROWS])).options.sheet == "Sheet2"
     crossed = [["bought", "North", "South"], ["yes", 4, 2], ["no", 4, 2]]
     assert reading_of(workbook_of(First=[NAMES, *ROWS], Second=crossed)).options.sheet == "First"
+
+
+def test_the_data_wins_over_its_summary_but_not_over_a_short_table_like_it():
+    long = [NAMES, *ROWS * 5]
+    assert reading_of(workbook_of(First=SUMMARY[2:], Second=long)).options.sheet == "Second"
+    assert reading_of(workbook_of(First=long[:4], Second=long)).options.sheet == "First"
+
+
+def test_years_under_headings():
+    reading = reading_of("Customer,Orders,,Spend,,Left\n,2023,2024,2023,2024,\n" + as_csv(YEARS))
+    assert list(reading.frame)[1:5] == ["Orders 2023", "Orders 2024", "Spend 2023", "Spend 2024"]

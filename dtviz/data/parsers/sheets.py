@@ -18,7 +18,7 @@ from dtviz.errors import DtvizError
 
 BATCH_CELLS = 20_000
 SHEETS_SEEN = 5
-LONGEST_CODEBOOK = 10_000  # rows
+LONGEST_CODEBOOK, LONGEST_SUMMARY = 10_000, 30  # rows
 _ABOUT_THE_DATA = re.compile(
     r"(?i)notes?|read ?me|about|info|cover|contents|instructions|meta ?data|legend|codebook"
     r"|(data )?dictionary|.{0,4}说明|封面|目录|备注"
@@ -114,23 +114,27 @@ def _first_table(sheets: Iterator[Any]) -> Any:
     return max(small, key=lambda entry: entry[0])[1]
 
 
-def _described_by(codebook: Any, sheets: Iterator[Any]) -> Any:
-    """Return the sheet, if any, most of whose column names this one lists downwards."""
-    if codebook.height > LONGEST_CODEBOOK:
+def _described_by(first: Any, sheets: Iterator[Any]) -> Any:
+    """Return the sheet, if any, of which this one is the codebook or a summary."""
+    if first.height > LONGEST_CODEBOOK:
         return None
 
     def words(cells: Iterable[Any]) -> set[str]:
         return {key_of(cell) for cell in cells if type(cell) is str and cell}
 
-    lists = [words(column) for column in islice(zip(*codebook.to_python(), strict=True), 5)]
+    lists = [words(column) for column in islice(zip(*first.to_python(), strict=True), 5)]
     for sheet in sheets:
-        top = [words(row) for _, row in islice(_filled_rows(sheet), 10)]
+        top = [words(row) for _, row in islice(_filled_rows(sheet), 50)]
         names = next((row for row in top if len(row) >= min(3, sheet.width)), set())
         listed = max((len(names & one) for one in lists), default=0)
-        # A sheet of data may well list the names of a cross table's columns, but is then much the longer.
-        if listed > max(1, len(names) / 2) and sheet.height * sheet.width > codebook.height * min(
-            codebook.width, 5
-        ):
+        # Data may well list the names of a cross table's columns, but is then the larger.
+        is_codebook = listed > max(1, len(names) / 2) and sheet.height * sheet.width > first.height * len(
+            lists
+        )
+        own = set().union(*lists)
+        is_alike = 2 * len(own & names) > len(names)
+        is_summary = 10 * first.height < sheet.height and len(own & set().union(*top)) > 1 and not is_alike
+        if is_codebook or (is_summary and first.height <= LONGEST_SUMMARY):
             return sheet
     return None
 

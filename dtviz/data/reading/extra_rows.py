@@ -151,27 +151,38 @@ class _Finder:
         return np.flatnonzero(np.isin(self.body.rows, numbers)).tolist() if numbers else []
 
     def second_table(self, end: int, repeats: list[int], table: Area | None) -> int:
-        """Find what begins below an empty row: outside a declared table, or under names of its own."""
+        """Find what begins below an empty row: outside a declared table, or under words of its own."""
         rows = self.body.rows[:end]
         starts = np.flatnonzero(np.diff(rows) > 1) + 1
         if table is not None:
             return int(next(iter(starts[rows[starts] >= table.rows.stop]), end))
-        for start in starts[(starts > 2) & (starts < end - 1)][:GAPS_SEEN].tolist():
-            block = self.body.cells(range(start, min(start + ROWS_SEEN, end)))
-            titles = int(sum(map(bool, block[0])) == 1)
-            names, shapes = block[titles], usual_shapes(self.top[:start])
-            if start + titles in repeats or {shape_of(cell) for cell in names if cell} != {"text"}:
-                continue
-            over_values = any(cell and shape in VALUES for cell, shape in zip(names, shapes, strict=True))
-            unused = [not any(cells) for cells in zip(*block, strict=True)]
-            narrower = any(unused[i] and all(row[i] for row in self.top[:start]) for i in range(len(names)))
-            is_new = all(
-                cell not in (row[i] for row in self.top[:start]) for i, cell in enumerate(names) if cell
-            )
-            if is_new and sum(map(bool, names)) > 1 and (over_values or narrower):
+        for start in np.setdiff1d(starts[(starts > 2) & (starts < end - 1)], repeats)[:GAPS_SEEN].tolist():
+            above, block = self.top[:start], self.body.cells(range(start, min(start + ROWS_SEEN, end)))
+            if start + 1 not in repeats and _is_another_table(above, block):
                 return int(start)
         return end
 
     def _follows_gap(self, position: int) -> bool:
         rows = self.body.rows
         return bool(rows[position] - rows[position - 1] > 1 and np.median(np.diff(rows[:ROWS_SEEN])) == 1)
+
+
+def _is_another_table(above: list[list[str]], block: list[list[str]]) -> bool:
+    """It opens with new words, and has names over our numbers or no use for one of our columns."""
+    ours, theirs = (list(zip(*rows, strict=True)) for rows in (above, block))
+    words = [(i, cell) for i, cell in enumerate(block[0]) if cell]
+    is_new = not block[0][0] or all(
+        cell not in ours[i] for i, cell in words
+    )  # a cross table's corner is blank
+    if not is_new or any(shape_of(cell) != "text" for _, cell in words):
+        return False
+    names = [
+        (cell, shape) for cell, shape in zip(block[len(words) == 1], usual_shapes(above), strict=True) if cell
+    ]
+    over_values = {shape_of(cell) for cell, _ in names} == {"text"} and any(
+        shape in VALUES for _, shape in names
+    )
+    recurs = any(cell in own for cell, own in zip(block[1], ours, strict=True) if cell) and len(words) == 1
+    return (over_values and not recurs) or any(
+        all(own) and not any(other) for own, other in zip(ours, theirs, strict=True)
+    )

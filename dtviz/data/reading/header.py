@@ -118,15 +118,17 @@ class _Top:
     def completes(self, index: int) -> bool:
         """Tell whether a row is the lower half of a header, naming columns that the upper half spans."""
         upper, lower = self.rows[index - 1], self.rows[index]
-        spans = self.numbers[index - 1] in self.spanning or any(map(SURVEY_MARK.match, lower))
-        spanned = [
-            i
-            for i, shape in enumerate(self.shapes)
-            if (shape in VALUES or (spans and lower[i])) and upper[i] in ("", *upper[i - 1 : i])
-        ]
-        named = bool(spanned) and all(shape_of(lower[i]) == "text" for i in spanned)
-        needs_upper = spans or not all(lower) or len(set(lower)) < len(lower)
-        return named and needs_upper and not self.follows_gap(index) and min(self.votes(index)) >= 0
+        spanned = [i for i, cell in enumerate(upper) if cell in ("", *upper[i - 1 : i])]
+        if self.follows_gap(index) or not any(lower[i] for i in spanned):
+            return False
+        own = [cell for cell, above in zip(lower, upper, strict=True) if cell not in ("", above)]
+        if any(map(SURVEY_MARK.match, own)) or (all(map(_is_year, own)) and len(own) > len({*own}) > 1):
+            return True
+        is_merged = self.numbers[index - 1] in self.spanning
+        judged = [lower[i] for i in spanned if self.shapes[i] in VALUES or (is_merged and lower[i])]
+        named = bool(judged) and all(shape_of(cell) == "text" for cell in judged)
+        needs_upper = is_merged or not all(lower) or len(set(lower)) < len(lower)
+        return named and needs_upper and min(self.votes(index), default=0) >= 0
 
     def is_data(self, index: int) -> bool:
         votes = self.votes(index)
@@ -164,6 +166,8 @@ def find_header(grid: Grid) -> tuple[int, bool | None]:
     lone_name = len(rows[0]) == 2 and not rows[0][0] and not top.is_data(0) and 1.0 not in top.votes(best)
     if len(rows) == 1 or (lone_name and not top.follows_gap(1)):
         return 0, True
+    if best and top.completes(best):
+        return best, True
     if best and top.is_unlike_names(best) and not top.is_data(best - 1):
         half_named = 2 * top.filled(best - 1) >= widest and not top.follows_gap(best)
         indented = not rows[best - 1][0] or top.is_data(best)  # unlike a title
