@@ -102,8 +102,7 @@ def encoded_rows(tree: Tree, frame: pd.DataFrame) -> np.ndarray:
         if spec.kind == "category" or not pd.api.types.is_numeric_dtype(frame[spec.source]):
             frame[spec.source] = as_read(spec, frame[spec.source])
     frame = for_scoring(frame, schema.preparation)
-    asked = (schema.columns[position] for position in np.unique(tree.asked_splits["column"]))
-    for remark in unseen_remarks(schema, asked, frame, Translator()):
+    for remark in unseen_remarks(schema, tree.consulted, frame, Translator()):
         warnings.warn(remark, stacklevel=4)
     return encode(schema, frame)
 

@@ -169,7 +169,7 @@ def _findings(project: Project, t: Translator) -> Iterator[str]:
     if len(project.tree) > 1:
         yield finding_text(finding(project), t)
     elif how := check_text(finding(project).check, t):
-        yield how
+        yield t("finding.sentence", text=how)
     yield from filter(None, [held_back_note(project.tree, t)])
 
 

@@ -150,8 +150,7 @@ class ScoredFile:
         yield from (note.message(t) for note in gathered(notes) if note.warning)
         if absent := [name for name in schema.names if name not in self._prepared.columns]:
             yield t("scored.absent", columns=source_names(schema, absent))
-        asked = (schema.columns[position] for position in np.unique(self.tree.asked_splits["column"]))
-        yield from unseen_remarks(schema, asked, self._features, t)
+        yield from unseen_remarks(schema, self.tree.consulted, self._features, t)
         if (self.tree.class_weight != 1).any():
             yield t("scored.weighted")
         if without_rule := np.count_nonzero(self._rules == 0):

@@ -20,7 +20,7 @@ def without_rows(project: Project) -> Project:
     """Of a column that no question asks about, only the name and the kind are left."""
     tree = with_whole_rows(project)
     schema, edited = tree.schema, [edit.split.column for edit in project.edits if edit.split]
-    asked = {schema.names[position] for position in (*np.unique(tree.asked_splits["column"]), *edited)}
+    asked = {one.name for one in tree.consulted} | {schema.names[position] for position in edited}
     known = {*asked, schema.target, *filter(None, (schema.weight, schema.counts))}
     schema = replace(
         schema,

@@ -9,7 +9,7 @@ from secrets import token_hex
 import numpy as np
 
 from dtviz.data.outcomes import real_classes, usual_outcome
-from dtviz.data.schema import Schema
+from dtviz.data.schema import Column, Schema
 from dtviz.errors import DtvizError
 from dtviz.tree.kernels.measures import impurities, likeliest_of_each
 from dtviz.tree.kernels.routing import add_upward, renumber
@@ -147,6 +147,11 @@ class Tree:
         """The splits of the internal nodes. Those of nodes that were pruned away stay in `splits`."""
         first, counts = (self.nodes[name][~self.is_leaf] for name in ("first_split", "n_splits"))
         return self.splits[np.repeat(first - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())]
+
+    @property
+    def consulted(self) -> list[Column]:
+        """The columns of those splits, surrogates included."""
+        return [self.schema.columns[position] for position in np.unique(self.asked_splits["column"])]
 
     @property
     def has_groups(self) -> bool:

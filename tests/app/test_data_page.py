@@ -237,7 +237,7 @@ def test_what_holds_for_many_columns_is_said_once_and_mended_in_one_click(start)
     ]
     survey = pd.DataFrame(rows).add_prefix("Q").to_csv(index=False).encode()
     app = start().upload("survey.csv", survey)
-    assert app.text.count("may stand for a blank") == 1 and "The same goes for 29 more columns" in app.text
+    assert app.text.count("may stand for a blank") == 1 and "It is similar in 29 more columns" in app.text
     frame = app.click("remedy_0_0").project.table.frame
     assert "Don't know" not in frame.to_numpy() and frame.isna().any().sum() == 30
 

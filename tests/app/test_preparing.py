@@ -114,3 +114,12 @@ def test_words_that_the_reader_took_as_blanks_are_blanks_in_exports_too():
     assert (
         module["predict"]({"age": "Refused"}) == model.predict(pd.DataFrame({"age": ["Refused"]}))[0] == "a"
     )
+
+
+def test_a_range_that_ends_before_it_begins_is_refused(start):
+    app = start(sample="iris").set("data_tab", "prepare")
+    app.set("prepare_column", app.project.features[0]).set("prepare_tool", "keep").set("keep_least", "6")
+    steps = app.project.table.preparation.steps
+    assert (
+        "cannot be above" in app.set("keep_most", "5").text and app.project.table.preparation.steps == steps
+    )

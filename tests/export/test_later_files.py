@@ -13,6 +13,7 @@ from dtviz.data.reading import ReadOptions
 from dtviz.data.steps import Selection, TwoClasses
 from dtviz.export.scored import score_file
 from dtviz.export.sharing import without_rows
+from dtviz.i18n import Translator
 from dtviz.ui.session.document import from_file
 from tests.data.tables import reading_of, warnings_of
 from tests.export.messy import in_duckdb, in_module, in_sqlite
@@ -67,6 +68,13 @@ def test_a_column_that_mostly_cannot_be_matched_is_refused_by_name(trained, late
     with pytest.raises(dtviz.DtvizError, match=r"Most of “shade”.*3 of 4"):
         scored(project, "\n".join(["shade", *later.split()]).encode())
     assert len(scored(project, "\n".join(["shade", *later.split()[1:]]).encode()).frame()) == 3
+
+
+def test_a_remark_on_many_columns_of_a_file_without_names_is_made_once():
+    rows = "".join(f"{row // 2},{row % 13},{row % 17},{'ab'[row > 20]}\n" for row in range(40))
+    project = from_file(f"p,q,r,y\n{rows}".encode(), "a.csv").project
+    remarks = scored(project, f"{rows}50+,50+,50+,b\n".encode()).remarks(Translator())
+    assert [remark.endswith("2 more columns: q, r.") for remark in remarks if "50+" in remark] == [True]
 
 
 def test_a_time_in_another_zone_is_converted_to_the_training_files(tmp_path):

@@ -74,8 +74,8 @@ def gathered(notes: Iterable[Remark]) -> list[Remark]:
         notes, lambda one: (one.code, one.warning) if "column" in one.parameters else None
     ):
         if (remedy := first.remedy) and others:
-            kinds = dict(remedy.options.kinds)
-            kinds |= {note.parameters["column"]: kinds[first.parameters["column"]] for note in others}
+            kind = remedy.code.removeprefix("as_")  # a column's only remedy is another kind
+            kinds = dict(remedy.options.kinds) | {note.parameters["column"]: kind for note in others}
             remedy = replace(remedy, options=replace(remedy.options, kinds=tuple(kinds.items())))
         found.append(replace(first, remedy=remedy, also=tuple(note.parameters["column"] for note in others)))
     return found

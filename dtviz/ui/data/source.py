@@ -93,9 +93,9 @@ def _open_sheet(session: Session, sheet: str) -> None:
     """Another sheet is another table. One that was open before comes back as it was left."""
     document = session.document
     for earlier in (one for one in reversed(session.past) if one.opening is document.opening):
-        if earlier.source and (earlier.source.corrected or earlier.source).reading.options.sheet == sheet:
+        if earlier.source and earlier.source.file.reading.options.sheet == sheet:
             return session.propose(earlier)
-    file = document.source and (document.source.corrected or document.source)
+    file = document.source and document.source.file
     with st.spinner(session.t("data.reading")):
         return steps.propose(session, read_again(replace(document, source=file), fresh_options(sheet)))
 
@@ -128,7 +128,7 @@ def reading_options(session: Session) -> None:
             st.selectbox, name, value if value in labels else "", options=list(labels), format_func=labels.get
         )
 
-    if len((file := (source.corrected or source).reading).sheets) > 1:
+    if len((file := source.file.reading).sheets) > 1:
         label, change = t("data.option.sheet"), partial(_open_sheet, session)
         bound(
             session,

@@ -15,5 +15,5 @@ class DataState(PageState):
         default_factory=dict
     )  # the levels clicked so far, for one column
     column_edits: int = 0  # each one starts the grid of columns again from the project
-    cells_received: str = ""  # the browser's stamp on the latest of them
+    cells_received: str = ""  # the stamp on the grid's latest copy
     task_refused: bool = False  # until the page has said why

@@ -24,6 +24,10 @@ class Source:
     sample: str | None = None
     corrected: "Source | None" = None  # the file, if these are its cells with corrections typed in
 
+    @property
+    def file(self) -> "Source":
+        return self.corrected or self
+
 
 @dataclass(frozen=True)
 class Document:

@@ -59,8 +59,8 @@ class Draft:
         if not self.corrects:
             return from_file(self._content(), new_name, self._options())
         content, options, names, original = self._content(), self._options(), self.names(), self.table
-        file = document.source and (document.source.corrected or document.source)
-        source = Source(content, original.name, options, read(content, "", options), corrected=file)
+        source = Source(content, original.name, options, read(content, "", options))
+        source = replace(source, corrected=(document.source or source).file)
         frame = source.reading.frame.copy(deep=False)
         for old, new in names.items():  # typing does not take away an order that the file declared
             if is_ordered(cells := original.frame[old]):
