@@ -310,9 +310,15 @@ def _prepared_like(test: Table, preparation: Preparation) -> Table:
 def _rows_of_file(
     test: Table, schema: Schema, group: str | None, table: Table, division: Division | None
 ) -> tuple[Dataset | None, int]:
-    rows = answered_rows(schema, test.frame, group)
+    return without_learnt(answered_rows(schema, test.frame, group), test, table, division)
+
+
+def without_learnt(
+    rows: Dataset, file: Table, table: Table, division: Division | None
+) -> tuple[Dataset | None, int]:
+    """Those of a file's rows that are not among the table's training rows, if any; and how many are."""
     if division is None:
         return rows, 0
     learnt, are_copied = division.dataset.rows[division.training], division.dataset.originals is not None
-    new = np.flatnonzero(~learnt_rows(table.frame, np.unique(learnt), test.frame, are_copied)[rows.rows])
+    new = np.flatnonzero(~learnt_rows(table.frame, np.unique(learnt), file.frame, are_copied)[rows.rows])
     return rows.take(new) if len(new) else None, len(rows) - len(new)

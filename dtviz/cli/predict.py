@@ -30,4 +30,5 @@ def run(options: Namespace, t: Translator) -> None:
         remark(filter(None, [scored.csv_remark(t)]))
     remark(scored.remarks(t))
     if scored.answered is not None:
-        remark([file_score_sentence(project, scored.answered, t)])
+        project = open_project(options.project, with_table=True)  # only that tells which rows are new
+        remark([file_score_sentence(project, scored.answered, scored.table, t)])

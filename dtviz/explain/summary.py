@@ -3,6 +3,7 @@
 import math
 
 from dtviz.data.dataset import Dataset
+from dtviz.data.table import Table
 from dtviz.evaluate.finding import Finding, finding, finding_on
 from dtviz.evaluate.headline import Headline, headline, score_tree
 from dtviz.explain import words
@@ -12,7 +13,7 @@ from dtviz.explain.segments import outcome_text
 from dtviz.explain.weighting import weighting_notes
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, rounded, row_count
-from dtviz.project import Project
+from dtviz.project import Project, without_learnt
 from dtviz.prune.methods import CCP, EBP, MEP, REP
 from dtviz.prune.size import max_leaves_of
 from dtviz.tree.importance import impurity_importance
@@ -37,8 +38,18 @@ def score_sentence(project: Project, t: Translator) -> str:
     return _headline_sentence(project.tree, score, t)
 
 
-def file_score_sentence(project: Project, rows: Dataset, t: Translator) -> str:
-    """For the rows of a scored file that have their true answers."""
+def file_score_sentence(project: Project, rows: Dataset, file: Table, t: Translator) -> str:
+    """For the rows of a scored file that have their true answers, less those that the tree learnt from."""
+    new, learnt = without_learnt(
+        rows, file, project.table, project.division if project.table.has_rows else None
+    )
+    if new is None:
+        return t("error.all_rows_learnt", rows=learnt)
+    left_out = [t("finding.check.learnt", rows=learnt)] if learnt else []
+    return t("compare.between_sentences").join([_score_on(project, new, t), *left_out])
+
+
+def _score_on(project: Project, rows: Dataset, t: Translator) -> str:
     score = score_tree(project.tree, rows, "file", optimistic=False)
     if not project.recipe.for_rates:
         return _headline_sentence(project.tree, score, t)

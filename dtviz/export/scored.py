@@ -19,6 +19,7 @@ from dtviz.data.preparing import for_scoring
 from dtviz.data.reading import Ambiguity, Reading, ReadOptions, read
 from dtviz.data.reading.report import gathered, shortened
 from dtviz.data.reading.stored import stored_cells
+from dtviz.data.table import Table
 from dtviz.errors import DtvizError
 from dtviz.explain.case import asked_columns
 from dtviz.export.cells import shown, typed
@@ -141,6 +142,11 @@ class ScoredFile:
             with suppress(DtvizError):  # weights that cannot be used do not stand in the way of the answers
                 rows = with_roles(rows, frame, Roles(schema.weight, schema.counts))
         return rows or None
+
+    @cached_property
+    def table(self) -> Table:
+        """Its rows as the tree knows them."""
+        return Table(self._prepared)
 
     def remarks(self, t: Translator) -> Iterator[str]:
         schema = self.tree.schema

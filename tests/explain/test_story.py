@@ -173,7 +173,9 @@ def test_the_ending_says_what_pandas_counts(name):
         assert "too few" in held["sentence"] and says(held["detail"], len(unseen[0]), len(new))
         return
     assert says(held["sentence"], value(one, new), value(one, unseen[0]))
-    assert says(held["detail"], value(one, own), len(unseen[0]), len(new))
+    reach, now, everyone = 100 * len(new) / len(unseen[0]), value(one, new), value(one, unseen[0])
+    headline = [len(top), reach, *([now, everyone] if name == "regression" else [reach * now / everyone])]
+    assert says(held["detail"], value(one, own), len(unseen[0]), len(new), *headline)
     assert held["sentence"].startswith(verdict_text(finding(one), EN))
 
 

@@ -1,7 +1,9 @@
 """A later file is matched through what the tree knows, in every back end, or refused."""
 
 import io
+import re
 
+import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
@@ -9,6 +11,7 @@ import pytest
 import dtviz
 from dtviz.api.estimators import estimator_for
 from dtviz.change import with_steps
+from dtviz.cli import main
 from dtviz.data.reading import ReadOptions
 from dtviz.data.steps import Selection, TwoClasses
 from dtviz.export.scored import score_file
@@ -122,3 +125,19 @@ def test_a_stata_file_cut_off_in_its_labels_is_refused(cut):
     pd.DataFrame({"x": pd.Categorical(["north", "south"] * 5)}).to_stata(content := io.BytesIO(), version=118)
     with pytest.raises(dtviz.DtvizError, match="truncated"):
         reading_of(content.getvalue()[:-cut])
+
+
+def test_the_command_scores_only_new_rows_and_its_story_has_the_same_finding(tmp_path, capsys):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.normal(size=400), "z": random.normal(size=400)})
+    frame.assign(y=np.where(frame["x"] + random.normal(size=400) > 1, "yes", "no")).to_csv(
+        file := tmp_path / "a.csv", index=False
+    )
+    saved = str(tmp_path / "a.dtviz")
+    main(["fit", str(file), "--target", "y", "--save", saved, "--with-table", "--lang", "en"])
+    (finding,) = re.findall(r"\d+ segments? holds? .*?“y = yes”", capsys.readouterr().err)
+    main(["predict", saved, str(file), "--lang", "en"])
+    said = capsys.readouterr().err
+    assert finding in said and "300 rows of the test file were left out" in said
+    main(["export", saved, "--format", "story", "--lang", "en"])
+    assert finding in capsys.readouterr().out

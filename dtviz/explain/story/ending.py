@@ -8,7 +8,7 @@ from dtviz.data.dataset import Dataset
 from dtviz.evaluate.finding import Finding, finding
 from dtviz.evaluate.segments import Tally
 from dtviz.explain import words
-from dtviz.explain.finding import check_remark, check_text, verdict_text
+from dtviz.explain.finding import check_remark, check_text, headline_text, verdict_text
 from dtviz.explain.story.crowd import Crowd, Nodes
 from dtviz.explain.story.plot import outside
 from dtviz.explain.story.slides import Fork, Pile, Slide
@@ -97,9 +97,8 @@ def _still_high(crowd: Crowd, top: Finding, groups: list[int], t: Translator) ->
     if top.verdict == "too_few" or not sides.rows[0]:
         return t("story.held.too_few"), t("story.held.reached", **facts)
     now = crowd.value_text(sides.value[0])
-    return t(f"story.held.{crowd.kind}", verdict=verdict_text(top, t), now=now, **facts), t(
-        "story.held.before", **facts
-    )
+    sentence = t(f"story.held.{crowd.kind}", verdict=verdict_text(top, t), now=now, **facts)
+    return sentence, t("story.held.before", finding=headline_text(top, t), **facts)
 
 
 def _typical_groups(crowd: Crowd) -> list[int]:

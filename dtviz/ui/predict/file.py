@@ -130,7 +130,11 @@ def _results(session: Session, name: str, scored: ScoredFile) -> None:
         ]
         say(t("predict.file.counts", counts=parts + ["…"] * (len(counts) > 8)))
     if scored.answered is not None:
-        say(session.project.cache.result(file_score_sentence, session.project, scored.answered, t))
+        say(
+            session.project.cache.result(
+                file_score_sentence, session.project, scored.answered, scored.table, t
+            )
+        )
     _remarks(session, scored)
     preview, added = scored.frame(PREVIEW_ROWS), scored.added
     shown = [*added, *scored.as_written.columns[:PREVIEW_COLUMNS]]
