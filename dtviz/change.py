@@ -23,6 +23,7 @@ from dtviz.data.roles import (
 from dtviz.data.schema import Task, as_text
 from dtviz.data.steps import Blanks, Rename, Step, TwoClasses, with_sources
 from dtviz.data.table import Table
+from dtviz.decision import Decision
 from dtviz.errors import DtvizError
 from dtviz.grow.learners import DEFAULT
 from dtviz.grow.recipe import ClassWeight, Goal, Recipe, check_choice
@@ -118,8 +119,12 @@ def _with_table(project: Project, table: Table, sources: dict[str, str] | None =
         target=target,
         **roles,
         features=tuple(name for name in frame.columns if name in wanted and name not in taken),
-        names=with_columns_renamed(project.names, names),
+        names=tuple((with_columns_renamed(key, names), name) for key, name in project.names),
     )
+    if project.decision and project.decision.ticks:
+        new = with_decision(
+            new, ticks=tuple(with_columns_renamed(key, names) for key in project.decision.ticks)
+        )
     if project.task == "classification":
         new = _with_classes_relabelled(new, project)
     same_kind = kind_of(old.frame[project.target]) == kind_of(frame[target])
@@ -194,7 +199,7 @@ def with_target(project: Project, target: str, task: Task | None = None) -> Proj
         features = tuple(
             name for name in frame.columns if name != target and name in project.features + returning
         )
-        project = project.changed(target=target, features=features, outcome=None, names=())
+        project = project.changed(target=target, features=features, outcome=None, names=(), decision=None)
         if isinstance(project.size, Leaves):  # a number of leaves was meant for the old tree
             project = project.with_preset(project.preset).changed(test_share=project.test_share)
         ended = {role: None for role, name in project.roles._asdict().items() if name == target}
@@ -216,15 +221,21 @@ def with_task(project: Project, task: Task) -> Project:
 
 
 def with_costs(project: Project, weights: ClassWeight) -> Project:
-    """A cost asks for answers, and rates come back when it goes. An alpha is chosen again."""
-    before, new = project.recipe.class_weight, project.with_recipe(class_weight=weights)
+    """A cost asks for answers: a tree for rates has money instead. An alpha is chosen again."""
+    new = project.with_recipe(class_weight=weights)
     if isinstance(new.size, CCP):
         new = new.changed(size=CCP(None, new.size.cost))
-    if weights and not before and new.recipe.for_rates:
-        return new.with_goal("answers")
-    if before and not weights and new == new.with_goal("answers"):
-        return new.with_goal(_first_goal(new))
-    return new
+    return new.with_goal("answers") if weights and new.recipe.for_rates else new
+
+
+def with_decision(project: Project, **changes: Any) -> Project:
+    return project.changed(decision=replace(project.decision or Decision(), **changes))
+
+
+def with_outcome(project: Project, outcome: str | None) -> Project:
+    """A true rate was the old outcome's."""
+    decision = project.decision and replace(project.decision, base_rate=None)
+    return project.changed(outcome=outcome, decision=decision)
 
 
 def usual_goal(project: Project) -> Goal:

@@ -17,6 +17,7 @@ from dtviz.data.reading.options import ReadOptions
 from dtviz.data.schema import Schema, Task
 from dtviz.data.steps import Preparation
 from dtviz.data.table import Table, digest_of
+from dtviz.decision import Decision
 from dtviz.errors import DtvizError, among_rows
 from dtviz.fit import Fit, best_ranking, fit_tree, kept_for_pruning, rankings
 from dtviz.grow.candidates import NodeSearch
@@ -77,6 +78,7 @@ class Project:
     test_table: Table | None = None  # scores the tree in place of the hold-out; kept as it was read
     outcome: str | None = None  # the class that matters, if the user chose one
     names: Names = ()  # of segments
+    decision: Decision | None = None
     origin: Origin | None = None
 
     def __post_init__(self) -> None:
@@ -98,12 +100,13 @@ class Project:
 
     @property
     def cache_key(self) -> object:
-        return self.tree_id, self.test_table and self.test_table.digest, self.outcome, self.names, self.origin
+        labels = self.outcome, self.names, self.decision, self.origin
+        return self.tree_id, self.test_table and self.test_table.digest, labels
 
     @property
     def unlabelled(self) -> "Project":
-        """For long work in which the outcome and the names play no part, so that it outlasts them."""
-        return replace(self, outcome=None, names=())
+        """For long work in which the outcome, the names and the decision play no part, to outlast them."""
+        return replace(self, outcome=None, names=(), decision=None)
 
     def node_ref(self, node: int) -> NodeRef:
         return NodeRef(self.tree_id, self.tree.path(node))

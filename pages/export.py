@@ -8,6 +8,7 @@ PANELS = {
     "rules": panels.rules,
     "report": panels.report,
     "pictures": figure_panel.pictures,
+    "calculator": panels.calculator,
     "sql": panels.sql,
     "python": panels.python,
     "project": panels.project_file,
@@ -18,6 +19,7 @@ def show() -> None:
     session = open_page(settings=False)
     labels = {name: session.t(f"export.tab.{name}") for name in PANELS}
     chosen = tabs(session, session.state(panels.ExportState).tab, "export_tab", labels)
+    panels.decision_note(session)
     panels.individuals_note(session)
     PANELS[chosen](session)
 

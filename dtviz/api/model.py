@@ -30,6 +30,7 @@ from dtviz.draw.dot import tree_dot
 from dtviz.draw.scene import Focus
 from dtviz.draw.svg import tree_svg
 from dtviz.errors import DtvizError
+from dtviz.evaluate.policy import policy
 from dtviz.evaluate.segments import segments, tally
 from dtviz.explain.as_dict import tree_as_dict
 from dtviz.explain.segments import segments_frame
@@ -253,7 +254,7 @@ class TreeModel(BaseEstimator):
         if not (X is None and y is None and sample_weight is None):
             rows = as_answered_rows(schema, self._encode(X), self._target(y), sample_weight)
             counted = tally(self._tree, found.leaves, found.outcome, rows)
-        return segments_frame(found, counted, project.segment_names, Translator())
+        return segments_frame(found, counted, policy(project), Translator())
 
     def to_rules(self, *, language: str = "en") -> str:
         """One rule for each leaf, and then where blanks go."""
@@ -262,16 +263,16 @@ class TreeModel(BaseEstimator):
         return RuleBook.of(self._project).text(_translator(language))
 
     def to_python(self, *, language: str = "en") -> str:
-        """The source of a module with `predict(row: dict)`, which needs only the standard library."""
+        """A module with `predict(row)` and `decide(row)`, which needs only the standard library."""
         from dtviz.export.python import python_module
 
-        return python_module(self._tree, _translator(language))
+        return python_module(policy(self._project), _translator(language))
 
     def to_sql(self, table: str = "data", dialect: str = "sqlite") -> str:
         """A SELECT over `table` whose last column is `prediction`."""
         from dtviz.export.sql import tree_sql
 
-        return tree_sql(self._tree, table, dialect, self._project.segment_names)
+        return tree_sql(policy(self._project), table, dialect)
 
     def to_dot(self, *, language: str = "en") -> str:
         return tree_dot(self._tree, _translator(language), Focus.of(self._project))

@@ -53,7 +53,8 @@ def parse(arguments: list[str], t: Translator) -> argparse.Namespace:
     own_help: dict[str, Any] = {"add_help": False, "allow_abbrev": False}
     parser = _Parser("dtviz", description=t("cli.about.dtviz"), **own_help)
     commands = parser.add_subparsers(title=t("cli.heading.commands"), dest="command", metavar="COMMAND")
-    for name, describe in {"open": _open, "fit": _fit, "predict": _predict, "export": _export}.items():
+    described = {"open": _open, "fit": _fit, "predict": _predict, "check": _check, "export": _export}
+    for name, describe in described.items():
         about = t(f"cli.about.{name}")
         command = commands.add_parser(name, help=about, description=about, **own_help)
         describe(command, t)
@@ -117,6 +118,15 @@ def _fit(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag("--save", metavar="PROJECT")
     flag("--with-table", action="store_true")
 
+    flag = _Flags(parser, "deciding", t)
+    flag("--outcome", metavar="CLASS")
+    flag("--budget", type=float, metavar="SHARE")
+    for name in ("hit-value", "action-cost"):
+        flag(f"--{name}", type=float, metavar="X")
+    flag("--action", metavar="NAME")
+    flag("--lowest", action="store_true", default=None)
+    flag("--base-rate", type=float, metavar="SHARE")
+
     flag = _Flags(parser, "growing", t)
     flag("--algorithm", choices=list(ALGORITHM_NAMES))
     flag("--preset", choices=["textbook", "practical"])
@@ -137,12 +147,16 @@ def _fit(parser: argparse.ArgumentParser, t: Translator) -> None:
     _reading(parser, t)
 
 
-def _predict(parser: argparse.ArgumentParser, t: Translator) -> None:
+def _predict(parser: argparse.ArgumentParser, t: Translator, output: str = "scored_output") -> None:
     flag = _Flags(parser, "main", t)
     flag("project", metavar="PROJECT")
     flag("file", metavar="FILE")
-    flag("--output", metavar="FILE", about="scored_output")
-    _reading(parser, t)
+    flag("--output", metavar="FILE", about=output)
+    _reading(parser, t)("--percent-as", choices=["25", "0.25"])
+
+
+def _check(parser: argparse.ArgumentParser, t: Translator) -> None:
+    _predict(parser, t, "output")
 
 
 def _export(parser: argparse.ArgumentParser, t: Translator) -> None:
@@ -154,7 +168,7 @@ def _export(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag("--table", metavar="NAME", default="data")
 
 
-def _reading(parser: argparse.ArgumentParser, t: Translator) -> None:
+def _reading(parser: argparse.ArgumentParser, t: Translator) -> _Flags:
     flag = _Flags(parser, "reading", t)
     flag("--sheet", metavar="NAME")
     flag("--header-row", type=int, metavar="N")
@@ -163,3 +177,4 @@ def _reading(parser: argparse.ArgumentParser, t: Translator) -> None:
     flag("--decimal", choices=[".", ","], metavar="CHARACTER")
     flag("--date-order", choices=["day-first", "month-first"])
     flag("--keep-rows", action="store_true")
+    return flag

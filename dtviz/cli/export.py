@@ -16,10 +16,8 @@ def run(options: Namespace, t: Translator) -> None:
     check_not_input(options.output, options.project)
     if options.output is None and not FORMATS[options.format].is_text and sys.stdout.isatty():
         raise DtvizError("cli.needs_output", format=options.format.upper())
-    project = open_project(
-        options.project,
-        with_table=options.format in ("rules", "segments", "xlsx", "pptx", "html", "story", "script"),
-    )
+    needs_rows = options.format not in ("sql", "python", "svg", "png", "pdf", "dot")
+    project = open_project(options.project, with_table=needs_rows)
     given = {"table": options.table, "dialect": options.dialect, "project_file": options.project}
     deliver([export(project, options.format, t, **given)], options.output)
     if count := len(telling_leaves(project.tree)):

@@ -12,6 +12,7 @@ import pandas as pd
 from dtviz.change import (
     first_project,
     with_choices,
+    with_decision,
     with_division,
     with_features,
     with_steps,
@@ -21,6 +22,7 @@ from dtviz.change import (
 from dtviz.cli.files import check_columns, check_not_input, read_options, refuse_unsettled, remark
 from dtviz.data.advice import advise, gathered_advice
 from dtviz.data.blank_codes import far_off_runs, is_settled, likely_codes
+from dtviz.data.cells.spec import ColumnSpec
 from dtviz.data.cells.text import by_key, key_of
 from dtviz.data.conventions import Conventions
 from dtviz.data.dataset import Roles
@@ -30,10 +32,12 @@ from dtviz.data.reading import read
 from dtviz.data.reading.report import first_few, for_others_too, gathered
 from dtviz.data.roles import kind_of
 from dtviz.data.steps import Blanks
+from dtviz.decision import Money
 from dtviz.errors import DtvizError
 from dtviz.evaluate.finding import check_of, finding
 from dtviz.evaluate.headline import headline
 from dtviz.explain.caveats import held_back_note
+from dtviz.explain.decision import decision_sentences
 from dtviz.explain.explainer import node_sentence
 from dtviz.explain.finding import check_remark, check_text, finding_text, sizing_text
 from dtviz.explain.rules import RuleBook
@@ -83,6 +87,7 @@ def run(options: Namespace, t: Translator) -> None:
     project = _with_settings(_with_roles(first_project(reading, origin, target), options), options)
     table = project.table
     _check_target(project, t)
+    project = _with_decision(project, options)
     rules = RuleBook.of(project).text(t)
     if options.save is not None:
         save_project(project, options.save, with_table=options.with_table)
@@ -105,6 +110,7 @@ def run(options: Namespace, t: Translator) -> None:
     else:
         check = check_of(project)
         remark(filter(None, [check_text(check, t), check_remark(check, t)]))
+    remark(decision_sentences(project, t))
 
 
 def _by_labels(options: Namespace, conventions: Conventions) -> None:
@@ -209,14 +215,39 @@ def _with_settings(project: Project, options: Namespace) -> Project:
     project = with_choices(project, choices)
     for name in {*choices} & {*LEARNERS_SETTINGS} - {*project.recipe.learner.own_settings}:
         takers = dict.fromkeys(one.algorithm for one in LEARNERS if name in one.own_settings)
-        flag = f"--{name.replace('_', '-')}"
-        raise DtvizError("cli.needs_flag", name=flag, needed=f"--algorithm {'|'.join(takers)}")
+        raise DtvizError("cli.needs_flag", name=_flag(name), needed=f"--algorithm {'|'.join(takers)}")
     if isinstance(project.recipe.class_weight, tuple):
         classes = project.dataset.schema.class_labels
         for label, _ in project.recipe.class_weight:
             if label not in classes:
                 raise DtvizError("unknown_class", value=label, classes=classes)
     return project
+
+
+def _with_decision(project: Project, options: Namespace) -> Project:
+    for name, other in (("hit_value", "action_cost"), ("action_cost", "hit_value")):
+        if _given(options, name) and not _given(options, other):
+            raise DtvizError("cli.needs_flag", name=_flag(name), needed=_flag(other))
+    for name, task in (
+        ("lowest", "regression"),
+        ("outcome", "classification"),
+        ("base_rate", "classification"),
+    ):
+        if _given(options, name) and project.task != task:
+            raise DtvizError("cli.needs_flag", name=_flag(name), needed=f"--task {task}")
+    if options.outcome is not None:
+        classes = project.dataset.schema.class_labels
+        if (label := ColumnSpec("", "category", values=classes).read(options.outcome)) not in classes:
+            raise DtvizError("unknown_class", value=options.outcome, classes=classes)
+        project = project.changed(outcome=label)
+    changes = _given(options, "budget", "action", "lowest", "base_rate")
+    if options.hit_value is not None:
+        changes["money"] = Money(options.hit_value, options.action_cost)
+    return with_decision(project, **changes) if changes else project
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def _given(options: Namespace, *names: str) -> dict[str, Any]:

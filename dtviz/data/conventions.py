@@ -1,5 +1,6 @@
 """How a file was written, so that another can be read, or an export written, in the same way."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self
@@ -9,6 +10,11 @@ from msgspec import Meta
 from dtviz.data.cells.text import tidy_name, unquoted
 
 MOST_WIDTH = 1_000_000  # empty columns count too, so this is more than a table may have
+
+
+def is_answer_name(name: str) -> bool:
+    """Whether a query's own columns could have it. A tree remembers those, so as not to repeat them."""
+    return bool(re.fullmatch(r"(?i)(rule|rate|mean|action|segment|prediction)(_new)*", name))
 
 
 @dataclass(frozen=True, slots=True)

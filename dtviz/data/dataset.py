@@ -10,7 +10,7 @@ import pandas as pd
 
 from dtviz.data import copies
 from dtviz.data.cells.numbers import CLOCK
-from dtviz.data.conventions import Conventions
+from dtviz.data.conventions import ColumnForm, Conventions, is_answer_name
 from dtviz.data.encoding import encode, encode_target, factorize, learn_column, to_branch_codes
 from dtviz.data.limits import MAX_CLASSES, most_rows
 from dtviz.data.schema import Column, Schema, Task
@@ -143,17 +143,13 @@ def make_dataset(
     with among_rows(lambda: rows):
         for index, name in enumerate(features):
             column, values[index] = learn_column(name, frame[name])
-            form = conventions and conventions.form_of(name)
-            columns.append(
-                replace(column, numbers="clock")
-                if form and form.unit == CLOCK and column.continuous
-                else column
-            )
+            columns.append(_as_written(column, conventions.form_of(name) if conventions else None))
+    named = {*features, str(target.name), *filter(None, [roles.weight])}
     schema = Schema(
         tuple(columns),
         str(target.name),
         None,
-        conventions and conventions.about({*features, str(target.name), *filter(None, [roles.weight])}),
+        conventions and conventions.about({*named, *filter(is_answer_name, whole.columns)}),
         roles.weight,
         counts=roles.counts,
     )
@@ -172,6 +168,13 @@ def make_dataset(
         if line is not None and (count := len(pd.unique(line[line > -np.inf]))) < FEWEST_TO_DIVIDE:
             raise DtvizError(f"too_few_{code}", column=role, count=count, least=FEWEST_TO_DIVIDE)
     return dataset
+
+
+def _as_written(column: Column, form: ColumnForm | None) -> Column:
+    if form is None or column.kind != "number":
+        return column
+    is_clock = form.unit == CLOCK and column.continuous
+    return replace(column, numbers="clock" if is_clock else column.numbers, percent=form.sign == "%")
 
 
 def answered_rows(schema: Schema, frame: pd.DataFrame, group: str | None = None) -> Dataset:

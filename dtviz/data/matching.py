@@ -1,8 +1,10 @@
 """Reading a new file the way that a tree's own table was read."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,22 +14,25 @@ from dtviz.data.cells.text import by_key, clean, key_of
 from dtviz.data.encoding import encode_target, unseen_categories
 from dtviz.data.preparing import column_for_scoring, for_scoring, is_among, outside_filters
 from dtviz.data.reading import ColumnForm, Conventions, Reading, ReadOptions, Remark, read, unreadable_cells
-from dtviz.data.reading.report import first_few
+from dtviz.data.reading.report import Ambiguity, Rereading, first_few
 from dtviz.data.roles import kind_of
 from dtviz.data.schema import Column, Schema, as_text
 from dtviz.errors import DtvizError
 from dtviz.i18n import Translator
+from dtviz.i18n.numbers import as_percentage, in_full
 
 FEW_UNMATCHED = 2  # so few cells may simply be new, even if they are all that a file has
 
 
-def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) -> Reading:
+def read_for(
+    schema: Schema, content: bytes, name: str, options: ReadOptions, large: Collection[str] = ()
+) -> Reading:
     """The schema's columns get their kinds, and its own spelling of their names and categories.
 
     All of these are as they were before any preparation, which is for the caller to carry out.
 
     The conventions of the training file settle values with two readings, and say which
-    column is which in a file that has no names.
+    column is which in a file that has no names. The `large` columns had numbers beyond 1.
     """
     kinds = {spec.source: spec.kind for spec in schema.specs.values()} | dict(schema.preparation.kinds)
     conventions = _source_conventions(schema)
@@ -76,7 +81,8 @@ def read_for(schema: Schema, content: bytes, name: str, options: ReadOptions) ->
             notes = [Remark("by_variable", {"pairs": pairs}, True)]
     if any(theirs != ours for theirs, ours in names.items()):
         reading = _renamed(read_as(names, header_row), names)
-    notes += _other_signs(reading, conventions, kinds) if conventions else ()
+    if conventions:
+        reading = _in_earlier_signs(reading, conventions, kinds, options, source_names(schema, large))
     reading = replace(
         reading,
         remarks=(*(note for note in reading.remarks if not earlier or note.code != "no_header"), *notes),
@@ -219,19 +225,59 @@ def _by_position(
     return {form.name: named.get(form.position) or f"({form.position + 1})" for form in file.columns}, notes
 
 
-def _other_signs(reading: Reading, earlier: Conventions, kinds: dict[str, str]) -> Iterator[Remark]:
+def _in_earlier_signs(
+    reading: Reading, earlier: Conventions, kinds: dict[str, str], options: ReadOptions, large: list[str]
+) -> Reading:
+    """If only one of the files writes %, its 25% may be the other's 25 or 0.25. The user is asked which."""
+    frame, notes, questions = reading.frame.copy(deep=False), [], []
     for form in reading.conventions.columns:
-        before, found = earlier.form_of(form.name), {"column": form.name}
-        if kinds.get(form.name) != "number" or before is None or before.sign == form.sign:
+        before, cells = earlier.form_of(form.name), frame[form.name]
+        if (
+            kinds.get(form.name) != "number"
+            or not before
+            or before.sign == form.sign
+            or kind_of(cells) != "number"
+        ):
             continue
         if before.sign and form.sign:
-            yield Remark("other_sign", found | {"sign": form.sign, "earlier": before.sign}, True)
-        elif (
-            before.sign == "%" and (pd.to_numeric(reading.frame[form.name], errors="coerce").abs() > 1).any()
-        ):
-            yield Remark("percent_before", found, True)
-        elif form.sign == "%":
-            yield Remark("percent_now", found, True)
+            notes.append(
+                Remark("other_sign", {"column": form.name, "sign": form.sign, "earlier": before.sign}, True)
+            )
+        elif "%" in (before.sign, form.sign):
+            power, doubtful = (
+                (2, cells.notna() & (form.name in large)) if form.sign else (-2, cells.abs() > 1)
+            )
+            if options.percent_points and doubtful.any():
+                frame[form.name] = cells.map(partial(_times_ten_to, power), na_action="ignore")
+            elif options.percent_points is None and doubtful.any():
+                row = int(doubtful.argmax())
+                questions.append(
+                    _percent_question(form.name, cells.iloc[row], power, reading.rows[row], options)
+                )
+    return replace(
+        reading,
+        frame=frame,
+        remarks=(*reading.remarks, *notes),
+        ambiguities=(*reading.ambiguities, *questions),
+    )
+
+
+def _percent_question(column: str, number: float, power: int, row: int, options: ReadOptions) -> Ambiguity:
+    written, meant = (as_percentage, in_full) if power > 0 else (in_full, as_percentage)
+    choices = tuple(
+        Rereading(
+            "points" if points else "fraction",
+            replace(options, percent_points=points),
+            {"value": meant(_times_ten_to(power * points, number))},
+        )
+        for points in (True, False)
+    )
+    return Ambiguity("percent_points", {"column": column, "value": written(number), "row": int(row)}, choices)
+
+
+def _times_ten_to(power: int, number: float) -> float:
+    """Exactly as if it had been written so."""
+    return float(Decimal(repr(float(number))).scaleb(power))
 
 
 def _renamed(reading: Reading, names: dict[str, str]) -> Reading:

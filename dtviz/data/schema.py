@@ -47,6 +47,7 @@ class Column:
     # Long thresholds, each with a short number that divides the training rows alike.
     short_forms: Iterable[tuple[float, float]] = field(default=(), compare=False)
     ranked: bool = False  # its categories are levels, from the lowest, and are all listed, used or not
+    percent: bool = field(default=False, compare=False)  # its file wrote 0.2 as 20%, and so do its thresholds
     merged: bool = False  # CHAID's: splits merge its codes, and an unseen value is not taken for a blank
 
     @property

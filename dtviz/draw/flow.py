@@ -1,5 +1,6 @@
 """The tree from left to right, as ribbons as wide as their rows. Every leaf ends on a line of its own."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,7 +47,7 @@ class Flow:
             (c for c in self.tree.children(node) if self.tree.weight[c] > 0), key=lambda c: -self._value(c)
         )
 
-    def svg(self, names: dict[int, str]) -> str:
+    def svg(self, names: Mapping[int, str]) -> str:
         shapes, labels = [self._ribbon(0, self.ribbons[0].top)], []
         for node in self.order:
             top = self.ribbons[node].top
@@ -138,7 +139,8 @@ class Flow:
     def _label(self, node: int, name: str) -> str:
         ribbon, (start, end) = self.ribbons[node], self._across(node)
         x, y = start + BEND, ribbon.top - 3.5
-        name = shortened(name, SIZE, (end - x) / 3)
+        spare = end - x - text_width(" ".join(self._texts(node)), SIZE) - 20
+        name = shortened(name, SIZE, max(spare, (end - x) * 0.55))
         width = end - x + (-text_width(name, SIZE) - 14 if name else -4 if self.tree.is_leaf[node] else 6)
         lines = max(int((ribbon.room - 5) // LINE), 1)
         fits = self.tree.is_leaf[node] and text_width(" ".join(self._texts(node)), SIZE) < width - 3

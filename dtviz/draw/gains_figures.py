@@ -5,9 +5,13 @@ import plotly.graph_objects as go
 
 from dtviz.draw.colours import class_colour
 from dtviz.draw.compare_figures import NEUTRAL, blank_figure, literal, ticks
+from dtviz.evaluate.policy import Policy
+from dtviz.evaluate.profit import profit_curve
 from dtviz.evaluate.segments import Segments
+from dtviz.explain.decision import PER_ROWS
 from dtviz.explain.segments import outcome_text
 from dtviz.i18n import Translator
+from dtviz.i18n.numbers import percent
 
 HEIGHT, MOST_BARS = 470, 20
 
@@ -46,6 +50,34 @@ def gains_figure(found: Segments, t: Translator) -> go.Figure:
     return figure.update_layout(
         xaxis={"tickformat": ".0%"}, yaxis={"tickformat": ",~r" if regression else ".0%"}
     )
+
+
+def profit_figure(plan: Policy, t: Translator) -> go.Figure:
+    """Profit as the budget grows, with the best budget marked. Only the training rows say which that is."""
+    found, decision, colour = plan.segments, plan.decision, class_colour(plan.segments.outcome or 0)
+    assert decision is not None
+    figure = blank_figure(t("segments.axis.taken"), t("segments.axis.profit", per=PER_ROWS), HEIGHT - 40)
+    for name, rows in {"training": found.training, "unseen": found.unseen}.items():
+        if rows is not None:
+            shares, profits = profit_curve(found, decision, rows)
+            is_judge = rows is (found.unseen or found.training)
+            figure.add_scatter(
+                x=shares,
+                y=profits * PER_ROWS,
+                name=t(f"segments.curve.{name}"),
+                line={
+                    "color": colour,
+                    "dash": "solid" if is_judge else "dash",
+                    "width": 3 if is_judge else 1.5,
+                },
+                hovertemplate="%{x:.0%}: %{y:,.3~r}<extra></extra>",
+            )
+    best = shares[profit_curve(found, decision, found.training)[1].argmax()]
+    label = t("segments.curve.best", share=percent(best))
+    figure.add_vline(
+        best, line={"color": NEUTRAL, "dash": "dot"}, annotation={"text": label, "xanchor": "left"}
+    )
+    return figure.update_layout(xaxis={"tickformat": ".0%"}, yaxis={"tickformat": ",~r"})
 
 
 def importance_figure(ranked: list[tuple[str, float]], t: Translator) -> go.Figure:

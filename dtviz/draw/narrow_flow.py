@@ -7,6 +7,7 @@ from dtviz.draw.elements import element, text
 from dtviz.draw.flow import LEAST_LAST_LEVEL, QUIET_INK, SIZE, Flow
 from dtviz.draw.svg import FONTS, INK, PAPER
 from dtviz.draw.text import shortened, text_width
+from dtviz.evaluate.policy import Policy
 from dtviz.evaluate.segments import Segments
 from dtviz.explain.segments import outcome_text, value_text
 from dtviz.explain.weighting import weighted_by
@@ -18,21 +19,28 @@ LEAF, THICKNESS = 32.0, 150.0  # heights: between two leaves, and of all the row
 MARGIN, HEAD, GAP = 12, 24, 14
 
 
-def narrow_flow_svg(found: Segments, names: dict[int, str], t: Translator) -> str:
+def narrow_flow_svg(plan: Policy, t: Translator) -> str:
+    found, leaves = plan.segments, plan.segments.leaves.tolist()
     width = max(LEAST_LAST_LEVEL + LEVEL * (found.tree.depth - 1), LEAST_WIDTH)
     flow, own = Flow(found, width, THICKNESS + LEAF * len(found), t), found.training
     columns = {
-        "mean" if found.outcome is None else "rate": [value_text(found, one) for one in own.value.tolist()],
+        "number": [str(plan.numbers[leaf]) for leaf in leaves],
+        **(
+            {"action": [shortened(plan.actions.get(leaf, ""), SIZE, LEVEL) for leaf in leaves]}
+            if plan.actions
+            else {}
+        ),
+        plan.measure: [value_text(found, one) for one in own.value.tolist()],
         "rows": [row_count(rows) for rows in own.rows.tolist()],
     }
-    parts, right = [*_legend(found, flow.width, t), flow.svg(names)], flow.width
+    parts, right = [*_legend(found, flow.width, t), flow.svg(plan.names)], flow.width
     for key, cells in columns.items():
-        heading, weight = t(f"segments.head.{key}"), None if key == "rows" else "bold"
+        heading, weight = t(f"segments.head.{key}"), "bold" if key == plan.measure else None
         right += GAP + max(text_width(one, SIZE) for one in (heading, *cells))
         parts.append(text(heading, right, -10, text_anchor="end", fill=QUIET_INK))
         parts += [
             text(cell, right, flow.ribbons[leaf].middle + 4, text_anchor="end", font_weight=weight)
-            for leaf, cell in zip(found.leaves.tolist(), cells, strict=True)
+            for leaf, cell in zip(leaves, cells, strict=True)
         ]
     notes = [shortened(note, SIZE, right) for note in weighted_by(found.tree, t)]
     parts += [text(note, 0, flow.height + 12, fill=QUIET_INK) for note in notes]

@@ -11,15 +11,16 @@ from dtviz.draw.flow import QUIET_INK, SIZE, Flow
 from dtviz.draw.svg import FONTS, INK, PAPER
 from dtviz.draw.text import text_width, wrap
 from dtviz.evaluate.finding import Finding
-from dtviz.evaluate.segments import Segments
+from dtviz.evaluate.policy import Policy
 from dtviz.explain import segments as wording
+from dtviz.explain.decision import choice_text
 from dtviz.explain.finding import headline_text, measured_on
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import row_count
 
 WIDTH, HEIGHT = 1326.0, 505.0  # that the page has for it at 1366 × 768
 MOST_SEGMENTS = 1000  # drawn
-HEAD, BADGE, PLOT, GAP, FIGURE_SIZE = 20.0, 26.0, 170.0, 13.0, 13.5
+HEAD, BADGE, PLOT, GAP, FIGURE_SIZE = 20.0, 48.0, 170.0, 13.0, 13.5
 WARNING = "#b3261e"
 _QUIET = {"class_": "column", "fill": QUIET_INK}
 
@@ -35,11 +36,11 @@ class _Column:
 class SegmentTable:
     """`head` is HEAD high and `body` is `height` high. Both are `width` wide."""
 
-    def __init__(self, found: Segments, names: dict[int, str], t: Translator) -> None:
-        self.found, self.names, self.t = found, names, t
+    def __init__(self, plan: Policy, t: Translator) -> None:
+        self.plan, self.found, self.names, self.t = plan, plan.segments, plan.names, t
         columns = self._columns()
         table = BADGE + sum(column.width + GAP for column in columns)
-        self.flow = Flow(found, WIDTH - table, HEIGHT, t)
+        self.flow = Flow(self.found, WIDTH - table, HEIGHT, t)
         rights = self.flow.width + BADGE + np.cumsum([column.width + GAP for column in columns]) - 4
         self.columns = {
             c.key: _Column(c.key, c.cells, c.width, right)
@@ -71,15 +72,15 @@ class SegmentTable:
             parts.append(text(self._heading(key), column.right, 14, hint, text_anchor="end", **_QUIET))
         return _inked(*parts)
 
-    def body(self, taken: int = 0) -> str:
-        """The first `taken` segments are marked as within the budget."""
+    def body(self, taken: tuple[int, ...] = ()) -> str:
+        """The segments of the `taken` ranks are ticked."""
         found, overall = self.found, self.found.training.overall
         x, label = self._x(overall), self.t("segments.everyone", value=wording.value_text(found, overall))
         down = f"M{x:.1f} 2V{self.height - 15}"
         ranks = sorted(range(len(found)), key=lambda rank: self.flow.ribbons[found.leaves[rank]].top)
         return _inked(
             self.flow.svg(self.names),
-            *(self._line(rank, rank < taken) for rank in ranks),
+            *(self._line(rank, rank in taken) for rank in ranks),
             element("path", class_="everyone", d=down, stroke=QUIET_INK, stroke_dasharray="3 3"),
             text(label, x, self.height - 3, text_anchor="middle", **_QUIET),
         )
@@ -88,7 +89,11 @@ class SegmentTable:
         """The whole, standing alone under its finding."""
         found, t, margin = self.found, self.t, 24
         title = wrap(headline_text(finding, t), 22, self.width / 1.08, 2)
-        notes = [measured_on(finding, t), *[t("segments.mark_help")] * found.has_doubts]
+        notes = [
+            *filter(None, [choice_text(self.plan, t)]),
+            measured_on(finding, t),
+            *[t("segments.mark_help")] * found.has_doubts,
+        ]
         parts, top = [], margin
         for line in title:
             parts.append(text(line, margin, top + 20, font_size=22, font_weight="bold", fill=INK))
@@ -96,7 +101,7 @@ class SegmentTable:
         for line in (part for note in notes for part in wrap(note, 13, self.width, 3)):
             parts.append(text(line, margin, top + 14, font_size=13, fill=QUIET_INK))
             top += 18
-        for part, down in ((self.head, top + 14), (self.body(finding.count), top + 14 + HEAD)):
+        for part, down in ((self.head, top + 14), (self.body(finding.chosen), top + 14 + HEAD)):
             parts.append(element("g", part, transform=f"translate({margin} {down})"))
         width, height = self.width + 2 * margin, round(top + 14 + HEAD + self.height + margin)
         paper = element("rect", width=width, height=height, fill=PAPER)
@@ -159,7 +164,7 @@ class SegmentTable:
     def _line(self, rank: int, taken: bool) -> str:
         found, leaf, left = self.found, int(self.found.leaves[rank]), self.flow.width + 2
         ribbon, doubt = self.flow.ribbons[leaf], wording.doubt(found, rank, self.t)
-        x, y, reach = left + BADGE / 2, ribbon.middle, max(ribbon.thickness / 2 + 3, 12)
+        x, y, reach = left + BADGE - 13, ribbon.middle, max(ribbon.thickness / 2 + 3, 12)
         badge, number = (INK, PAPER) if taken else (PAPER, INK)
         size = {"width": self.width - left - 1, "height": 2 * reach}
         look = {"text_anchor": "middle", "font_size": "11.5", "font_weight": "600"}
@@ -168,11 +173,12 @@ class SegmentTable:
             "g",
             tooltip(" ".join(filter(None, hints))),
             element("rect", class_="line", x=left, y=y - reach, rx=5, fill="none", **size),
+            _tick_box(left + 5, y, taken, self.t("segments.tick", number=found.number(rank))),
             element("circle", class_="badge", cx=x, cy=y, r=10, stroke=INK, fill=badge),
-            text(str(rank + 1), x, y + 4, class_="rank", fill=number, **look),
+            text(str(found.number(rank)), x, y + 4, class_="rank", fill=number, **look),
             *self._plot(rank, y),
             *(_figure(column, rank, y, bool(doubt)) for column in self.columns.values() if column.cells),
-            data_segment=rank + 1,
+            data_segment=found.number(rank),
             data_marked="true" if doubt else None,
         )
 
@@ -198,6 +204,21 @@ class SegmentTable:
             y += 9
             parts += [bar(low, high, half=0.6), element("circle", cx=self._x(value), cy=y, r=2.8)]
         return parts
+
+
+def _tick_box(left: float, y: float, ticked: bool, hint: str) -> str:
+    area = element("rect", class_="area", x=left - 5, y=y - 12, width=25, height=24, fill="none")
+    box = element(
+        "rect", class_="box", x=left, y=y - 7, width=14, height=14, rx=3, fill=PAPER, stroke=QUIET_INK
+    )
+    mark = element(
+        "path",
+        d=f"M{left + 3:.1f} {y:.1f}l3 3.5 5.5-7",
+        fill="none",
+        stroke=INK if ticked else "none",
+        stroke_width=2,
+    )
+    return element("g", tooltip(hint), area, box, mark, class_="tick")
 
 
 def _figure(column: _Column, rank: int, y: float, doubted: bool) -> str:

@@ -6,14 +6,15 @@ from statistics import NormalDist
 
 import numpy as np
 
+from dtviz.cache import cached
 from dtviz.data.dataset import Dataset
 from dtviz.data.weights import effective_by_part, quantiles
+from dtviz.decision import Decision
 from dtviz.project import Project
 from dtviz.tree.layout import MEAN, SQUARED_ERROR, WEIGHT
 from dtviz.tree.routing import single_leaves
 from dtviz.tree.tree import Tree
 
-Z = NormalDist().inv_cdf(0.975)
 FEWEST_TO_TELL, ENOUGH_TO_CHECK = 10, 30  # unseen rows, by their effective number
 USUAL_BUDGET, LEAST_SHARE = 0.1, 0.05  # of the rows
 
@@ -31,12 +32,33 @@ class Tally:
     quartiles: np.ndarray | None = None  # three for each segment
     forced: int = 0  # rows that reached no single leaf, and so followed the heaviest branch
     weighted: bool = False
+    odds: float = 1.0  # what a true base rate has multiplied the outcome's weight by
 
     def taken(self, order: np.ndarray) -> "Tally":
         lines = {field.name: getattr(self, field.name) for field in fields(self)}
         return replace(
             self, **{name: line[order] for name, line in lines.items() if isinstance(line, np.ndarray)}
         )
+
+    def corrected(self, odds: float) -> "Tally":
+        weight = self.weight + self.total * (odds - 1)
+        return replace(self, weight=weight, total=self.total * odds, odds=self.odds * odds)
+
+    def merged(self, parts: np.ndarray, count: int) -> "Tally":
+        """Several segments as one. Rows of one group in different segments are taken to be unrelated."""
+
+        def summed(line: np.ndarray) -> np.ndarray:
+            return np.bincount(parts, np.where(self.weight > 0, line, 0.0), count)
+
+        weight, total, own = summed(self.weight), summed(self.total), self.corrected(1 / self.odds).weight
+        effective = np.nan_to_num(_ratio(summed(own) ** 2, summed(_ratio(own**2, self.effective_rows))))
+        whole = Tally(
+            summed(self.rows), None, weight, total, effective, weighted=self.weighted, odds=self.odds
+        )
+        if self.squared_error is None:
+            return replace(whole, hits=None if self.hits is None else summed(self.hits))
+        between = self.weight * (self.value - whole.value[parts]) ** 2
+        return replace(whole, squared_error=summed(self.squared_error + between))
 
     @cached_property
     def value(self) -> np.ndarray:
@@ -58,18 +80,29 @@ class Tally:
 
     @cached_property
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
-        """95%: Wilson's for a rate, Student's for a mean."""
-        rows, value = self.effective_rows, self.value
+        return self.interval_at(0.05)
+
+    def interval_at(self, chance: float) -> tuple[np.ndarray, np.ndarray]:
+        """Wilson's for a rate, Student's for a mean. It misses the truth by this `chance`."""
+        rows = self.effective_rows
         if self.squared_error is not None:
             from scipy.special import stdtrit  # slow to import
 
             freedom = np.where(rows > 1 + 1e-9, rows - 1, np.nan)
-            reach = stdtrit(freedom, 0.975) * np.sqrt(_ratio(self.squared_error, self.weight) / freedom)
-            return value - reach, value + reach
-        pull = _ratio(Z**2, rows)
+            reach = stdtrit(freedom, 1 - chance / 2) * np.sqrt(
+                _ratio(self.squared_error, self.weight) / freedom
+            )
+            return self.value - reach, self.value + reach
+        value, pull = at_odds(self.value, 1 / self.odds), _ratio(NormalDist().inv_cdf(chance / 2) ** 2, rows)
         middle = (value + pull / 2) / (1 + pull)
         reach = np.sqrt(pull * value * (1 - value) + pull**2 / 4) / (1 + pull)
-        return np.clip(middle - reach, 0.0, value), np.clip(middle + reach, value, 1.0)
+        low, high = np.clip(middle - reach, 0.0, value), np.clip(middle + reach, value, 1.0)
+        return at_odds(low, self.odds), at_odds(high, self.odds)
+
+    @property
+    def shares(self) -> np.ndarray:
+        """Of all the rows."""
+        return _ratio(self.weight, self.weight.sum())
 
     @property
     def cumulative_value(self) -> np.ndarray:
@@ -100,25 +133,58 @@ class Segments:
     leaves: np.ndarray
     training: Tally
     unseen: Tally | None
+    numbers: np.ndarray  # by node: the one number that a leaf has, on every page and in every export
 
     @classmethod
     def of(
-        cls, tree: Tree, outcome: int | None, training: Dataset | None, unseen: Dataset | None
+        cls,
+        tree: Tree,
+        outcome: int | None,
+        training: Dataset | None,
+        unseen: Dataset | None,
+        *,
+        by_rank: bool = False,
     ) -> "Segments":
-        """Without `training`, the leaves' own counts stand in. Rows are in the tree's codes."""
+        """Rows are in the tree's codes. Without them, what the tree has recorded stands in.
+
+        Leaves are numbered `by_rank`, or else from left to right.
+        """
         leaves = np.flatnonzero(tree.is_leaf & (tree.weight > 0))
         own = (
-            _recorded(tree, leaves, outcome)
+            _recorded(tree.leaf_sums, leaves, outcome)
             if training is None
             else tally(tree, leaves, outcome, training, training=True)
         )
         # Where blanks were divided, a leaf can be left without a whole row.
         value = np.where(
-            own.weight > 0, own.value, _recorded(replace(tree, whole_rows=None), leaves, outcome).value
+            own.weight > 0,
+            own.value,
+            _recorded(replace(tree, whole_rows=None).leaf_sums, leaves, outcome).value,
         )
         order = np.lexsort((tree.first_rules[leaves], -value))
-        others = None if unseen is None else tally(tree, leaves[order], outcome, unseen)
-        return cls(tree, outcome, leaves[order], own.taken(order), others)
+        leaves, others, numbers = leaves[order], None, tree.first_rules * tree.is_leaf
+        if unseen is not None:
+            others = tally(tree, leaves, outcome, unseen)
+        elif tree.unseen_rows is not None:
+            others = _recorded(tree.sums_in(tree.unseen_rows), leaves, outcome)
+            others = replace(others, weighted=not np.allclose(others.rows, others.weight))
+        if by_rank:
+            numbers[np.append(leaves, np.flatnonzero(tree.is_leaf & (tree.weight == 0)))] = range(
+                1, tree.n_leaves + 1
+            )
+        return cls(tree, outcome, leaves, own.taken(order), others, numbers)
+
+    def at_base_rate(self, decision: Decision | None) -> "Segments":
+        own, rate = self.training.overall, decision.base_rate if decision else None
+        if rate is None or self.outcome is None or not 0 < own < 1:
+            return self
+        odds = rate / (1 - rate) * (1 - own) / own
+        return replace(
+            self, training=self.training.corrected(odds), unseen=self.unseen and self.unseen.corrected(odds)
+        )
+
+    def number(self, rank: int) -> int:
+        return int(self.numbers[self.leaves[rank]])
 
     def __len__(self) -> int:
         return len(self.leaves)
@@ -151,11 +217,6 @@ class Segments:
     def has_doubts(self) -> bool:
         return bool((self.too_few | self.crossed).any())
 
-    def within(self, budget: float) -> int:
-        """How many of the top segments come nearest to a share of the rows; at least one, and never all."""
-        shares = self.judged.cumulative_rows[: max(len(self) - 1, 1)]
-        return int(np.where(shares > 0, np.abs(shares - budget), np.inf).argmin()) + 1
-
     @property
     def leading(self) -> int:
         """How many make the headline: about the usual budget, and if possible a twentieth of the rows.
@@ -168,13 +229,27 @@ class Segments:
             short = np.cumsum(self.unseen.effective_rows) < ENOUGH_TO_CHECK
             above = np.count_nonzero(self.training.value[:-1] > self.training.overall)
             fewest = max(fewest, min(int(short.sum()) + 1, int(above)))
-        return max(self.within(USUAL_BUDGET), fewest)
+        return max(nearest(self.judged.cumulative_rows[: max(len(self) - 1, 1)], USUAL_BUDGET), fewest)
 
 
+@cached
 def segments(project: Project, outcome: int | None = None) -> Segments:
-    tree = project.tree
-    outcome = tree.outcome_index(project.outcome, always=True) if outcome is None else outcome
-    return project.cache.result(Segments.of, tree, outcome, learnt_from(project), project.test_rows)
+    """For another `outcome` than the project's, the leaves keep their numbers."""
+    tree, rows = project.tree, (learnt_from(project), project.test_rows)
+    if outcome not in (None, own := tree.outcome_index(project.outcome, always=True)):
+        return replace(Segments.of(tree, outcome, *rows), numbers=segments(project).numbers)
+    found = project.cache.result(Segments.of, tree, own, *rows, by_rank=project.recipe.for_rates)
+    return found.at_base_rate(project.decision)
+
+
+def nearest(shares_so_far: np.ndarray, budget: float) -> int:
+    """How many segments come nearest to a share of the rows; at least one."""
+    return int(np.where(shares_so_far > 0, np.abs(shares_so_far - budget), np.inf).argmin()) + 1
+
+
+def at_odds(rates: np.ndarray, odds: float) -> np.ndarray:
+    """The rates if each row with the outcome counted `odds` times."""
+    return np.minimum(rates * odds / (1 + rates * (odds - 1)), 1.0)
 
 
 def learnt_from(project: Project) -> Dataset | None:
@@ -203,22 +278,32 @@ def tally_by(parts: np.ndarray, count: int, outcome: int | None, given: Dataset)
     return replace(counted, squared_error=squares, quartiles=_quartiles(count, values, parts, given.weights))
 
 
-def with_whole_rows(project: Project) -> Tree:
-    """The tree with what its segments need once the rows are gone, if its own counts say otherwise."""
-    tree, rows = project.tree, learnt_from(project)
+def with_sums(project: Project) -> Tree:
+    """The tree with what its segments need once the rows are gone."""
+    tree, rows, unseen = project.tree, learnt_from(project), project.test_rows
+    outcome = tree.outcome_index(project.outcome, always=True)
+    if unseen is not None:
+        tree = replace(tree, unseen_rows=_sums(tree, outcome, unseen, training=False))
     if rows is None:
         return tree
-    rows = rows.without_weightless()
-    ends = single_leaves(tree, rows.values, training=True)[0]
-    own = tally_by(ends, len(tree), tree.outcome_index(project.outcome, always=True), rows)
-    if own.squared_error is None:
-        cells = ends * (width := tree.counts.shape[1]) + rows.target.astype(np.intp)
-        sums = [np.bincount(cells, w, len(tree) * width).reshape(-1, width) for w in (None, rows.weights)]
-    else:
-        sums = [own.rows, own.weight, np.nan_to_num(own.value), own.squared_error]
-    whole = np.column_stack([own.effective_rows, *sums])
+    whole = _sums(tree, outcome, rows, training=True)
     is_known = np.allclose(whole[tree.is_leaf], np.column_stack(tree.leaf_sums)[tree.is_leaf], 1e-9, 0)
     return tree if is_known else replace(tree, whole_rows=whole)
+
+
+def _sums(tree: Tree, outcome: int | None, rows: Dataset, *, training: bool) -> np.ndarray:
+    rows = rows.without_weightless()
+    ends = single_leaves(tree, rows.values, training=training)[0]
+    own, width = tally_by(ends, len(tree), outcome, rows), tree.counts.shape[1]
+    if outcome is None:
+        assert own.squared_error is not None
+        return np.column_stack(
+            [own.effective_rows, own.rows, own.weight, np.nan_to_num(own.value), own.squared_error]
+        )
+    # A class that the tree never saw counts as some other than the outcome.
+    cells = ends * width + np.where(rows.target < 0, (outcome + 1) % width, rows.target).astype(np.intp)
+    sums = (np.bincount(cells, w, len(tree) * width).reshape(-1, width) for w in (None, rows.weights))
+    return np.column_stack([own.effective_rows, *sums])
 
 
 def _quartiles(count: int, target: np.ndarray, ends: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
@@ -229,8 +314,8 @@ def _quartiles(count: int, target: np.ndarray, ends: np.ndarray, weights: np.nda
     return found
 
 
-def _recorded(tree: Tree, leaves: np.ndarray, outcome: int | None) -> Tally:
-    effective, counts, statistics = (part[leaves] for part in tree.leaf_sums)
+def _recorded(sums: tuple[np.ndarray, ...], leaves: np.ndarray, outcome: int | None) -> Tally:
+    effective, counts, statistics = (part[leaves] for part in sums)
     rows = counts.sum(axis=1)
     if outcome is not None:
         return Tally(rows, counts[:, outcome], statistics.sum(axis=1), statistics[:, outcome], effective)

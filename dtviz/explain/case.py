@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from dtviz.data.encoding import encode
+from dtviz.evaluate.policy import Policy
 from dtviz.explain import words
+from dtviz.explain.segments import outcome_text
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
 from dtviz.tree.conditions import Condition, OneOf, Range, Route, narrowed, route
-from dtviz.tree.routing import Arrivals, arrivals, predict
+from dtviz.tree.routing import Arrivals, arrivals, predict, single_leaves
 from dtviz.tree.tree import Tree
 
 MOST_VALUES, MOST_BLENDED = 6, 4  # named in one sentence
@@ -33,23 +35,38 @@ def stand_in_columns(tree: Tree) -> list[int]:
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    tree: Tree
+    plan: Policy
     values: np.ndarray  # encoded, one for each of the tree's columns
 
     @classmethod
-    def of(cls, tree: Tree, cells: Mapping[str, Any]) -> "Case":
+    def of(cls, plan: Policy, cells: Mapping[str, Any]) -> "Case":
         """A case from its values by column name. Those left out are unknown."""
-        row = pd.DataFrame([{name: cells.get(name) for name in tree.schema.names}], dtype=object)
-        return cls(tree, encode(tree.schema, row)[:, 0])
+        row = pd.DataFrame([{name: cells.get(name) for name in plan.tree.schema.names}], dtype=object)
+        return cls(plan, encode(plan.tree.schema, row)[:, 0])
+
+    @property
+    def tree(self) -> Tree:
+        return self.plan.tree
+
+    @property
+    def figure(self) -> int | None:
+        """Which figure of `line` is the answer: the number, or the outcome's rate. None for a class."""
+        outcome = self.plan.segments.outcome
+        return 0 if outcome is None else outcome if self.plan.for_rates else None
+
+    @cached_property
+    def leaf(self) -> int:
+        """The segment that it counts in."""
+        return int(single_leaves(self.tree, self._as_table)[0][0])
 
     @cached_property
     def line(self) -> np.ndarray:
-        """The class probabilities, or the predicted number."""
-        return predict(self.tree, self._as_table)[0]
+        """The true share of each class, or the predicted number."""
+        return predict(self.tree, self._as_table, self.plan.answers)[0]
 
     @cached_property
     def label(self) -> int:
-        return int(self.tree.likeliest(self.line[None])[0])
+        return int(self.tree.likeliest(predict(self.tree, self._as_table))[0])
 
     @cached_property
     def ends(self) -> dict[int, float]:
@@ -58,13 +75,15 @@ class Case:
         order = np.argsort(-ended.shares, kind="stable")
         return dict(zip(ended.nodes[order].tolist(), ended.shares[order].tolist(), strict=True))
 
-    @property
-    def answer(self) -> str:
-        schema = self.tree.schema
-        return (
-            words.amount_text(self.tree, self.line[0])
-            if schema.regression
-            else schema.class_labels[self.label]
+    def answer(self, t: Translator) -> str:
+        if self.figure is None:
+            return self.tree.schema.class_labels[self.label]
+        if self.tree.schema.regression:
+            return words.amount_text(self.tree, self.line[0])
+        return t(
+            "case.rate",
+            rate=words.rate_text(self.line[self.figure]),
+            outcome=outcome_text(self.plan.segments, t),
         )
 
     def reached(self, most: int) -> list[int]:
@@ -85,7 +104,7 @@ class Case:
 
     def evidence(self, t: Translator) -> str:
         """Which rule answers, and the training rows behind it."""
-        tree, numbers, end = self.tree, self.tree.first_rules, next(iter(self.ends))
+        tree, numbers, end = self.tree, self.plan.numbers, next(iter(self.ends))
         if len(self.ends) > 1:
             parts = [
                 t("case.part", rule=numbers[node], share=percent(share), answer=words.answer_text(tree, node))
@@ -100,15 +119,18 @@ class Case:
             )
         if not tree.sizes[end]:
             return t("case.empty_rule", rule=numbers[end])
-        kind = "number" if tree.schema.regression else "class"
+        kind, label = (
+            "number" if tree.schema.regression else "class",
+            self.label if self.figure is None else self.figure,
+        )
         texts = "case" if tree.schema.weight is None else "weights"
         return t(
             f"{texts}.{'rule' if tree.is_leaf[end] else 'node'}_{kind}",
-            share="" if tree.schema.regression else words.rate_text(tree.class_shares(end)[self.label]),
+            share="" if tree.schema.regression else words.rate_text(self.plan.answers[end, label]),
             rule=numbers[end],
             rows=row_count(tree.rows[end]),
-            agreeing=row_count(0 if tree.schema.regression else tree.counts[end, self.label]),
-            answer=self.answer,
+            agreeing=row_count(0 if tree.schema.regression else tree.counts[end, label]),
+            answer="" if tree.schema.regression else tree.schema.class_labels[label],
         )
 
     def reasons(self, t: Translator) -> str:
@@ -127,7 +149,7 @@ class Case:
         parts = [self._condition(condition, t) for condition in met.values()]
         conditions = t("words.and").join(filter(None, [t("case.comma").join(parts[:-1]), *parts[-1:]]))
         key = "case.because" if met else "case.nothing_known" if len(tree) > 1 else "case.no_question"
-        return t(key, answer=self.answer, conditions=conditions)
+        return t(key, answer=self.answer(t), conditions=conditions)
 
     def unknowns(self, t: Translator) -> list[str]:
         """What the tree did at each question that the case could not answer."""

@@ -23,18 +23,17 @@ _NOUNS = {
 
 
 def headline_text(finding: Finding, t: Translator, *, brief: bool = False) -> str:
-    """What the leading segments hold, on unseen rows if any have the outcome. `brief` omits their number."""
-    found, count = finding.segments, finding.count
-    rows, facts = found.judged, {"outcome": outcome_text(found, t)}
+    """What the chosen segments hold, on unseen rows if any have the outcome. `brief` omits their number."""
+    found, count = finding.segments, len(finding.chosen)
+    rows, facts = finding.sides_of(found.judged), {"outcome": outcome_text(found, t)}
     kind = "number" if found.outcome is None else "class"
     if finding.is_empty:
         return t(f"segments.alike_{kind}", value=value_text(found, found.training.overall), **facts)
-    share, mean = rows.cumulative_rows[count - 1], rows.cumulative_value[count - 1]
-    if not share:
+    if not rows.weight[0]:
         return t("segments.unreached", count=count)
-    facts |= {"count": f"{count:,}", "rows": percent(share)}
-    hits = "" if found.outcome is None else percent(rows.cumulative_total[count - 1])
-    means = {"mean": value_text(found, mean), "everyone": value_text(found, rows.overall)}
+    facts |= {"count": f"{count:,}", "rows": percent(rows.shares[0])}
+    hits = "" if found.outcome is None else percent(rows.cumulative_total[0])
+    means = {"mean": value_text(found, rows.value[0]), "everyone": value_text(found, rows.overall)}
     return t(f"segments.finding_{kind}{'_brief' * brief}", hits=hits, **means, **facts)
 
 
@@ -98,6 +97,8 @@ def measured_on(finding: Finding, t: Translator, *, with_verdict: bool = True) -
             else "note_but_file"
         )
         sentences.append(t(f"weights.{case}", column=weight))
+    if found.training.odds != 1:
+        sentences.append(t("decision.corrected", rate=value_text(found, found.training.overall)))
     if forced := found.training.forced + (found.unseen.forced if found.unseen else 0):
         sentences.append(t("segments.forced", rows=forced))
     return t("compare.between_sentences").join(filter(None, sentences))

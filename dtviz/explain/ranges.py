@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dtviz.data.schema import Column
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import grouped
+from dtviz.i18n.numbers import as_percentage, grouped
 from dtviz.tree.conditions import Bound
 
 LARGE_AMOUNT = 1000  # from here "over 50,000" is more natural than "50,001 or more"
@@ -43,6 +43,8 @@ def _end(column: Column, bound: Bound, *, above: bool) -> _End:
 
 
 def _amount(column: Column, value: float) -> str:
+    if column.percent:
+        return as_percentage(value)
     text = column.show(value)
     return text if column.kind == "date" or column.numbers in ("years", "clock") else grouped(text)
 

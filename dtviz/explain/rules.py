@@ -1,7 +1,7 @@
-"""A tree as numbered rules, one for each leaf from left to right, with where blanks go."""
+"""A tree as numbered rules, one for each leaf, with where blanks go."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,9 @@ import pandas as pd
 
 from dtviz.cache import cached
 from dtviz.data.dataset import Dataset
+from dtviz.evaluate.policy import Policy, policy
 from dtviz.explain import words
+from dtviz.explain.segments import outcome_text
 from dtviz.explain.weighting import weighting_notes
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent, row_count
@@ -22,40 +24,48 @@ from dtviz.tree.tree import Tree
 
 @dataclass(frozen=True, eq=False)
 class RuleBook:
-    tree: Tree
+    plan: Policy
     test: Dataset | None = None
-    names: Mapping[int, str] = field(default_factory=dict)  # of segments, by leaf
-    outcome: int | None = None  # in a tree for rates, the class whose rate the table gives
 
     @staticmethod
     @cached
     def of(project: Project) -> "RuleBook":
-        outcome = project.outcome_index if project.recipe.for_rates else None
-        return RuleBook(project.tree, project.test_rows, project.segment_names, outcome)
+        return RuleBook(policy(project), project.test_rows)
+
+    @property
+    def tree(self) -> Tree:
+        return self.plan.tree
+
+    @property
+    def outcome(self) -> int | None:
+        """In a tree for rates, the class whose rate a rule gives in place of an answer."""
+        return self.plan.segments.outcome if self.plan.for_rates else None
 
     @cached_property
     def conditions(self) -> dict[int, list[Condition]]:
         """By leaf, in the order of the rules."""
-        return leaf_conditions(self.tree)
+        return dict(sorted(leaf_conditions(self.tree).items(), key=lambda pair: self.plan.numbers[pair[0]]))
 
     @cached_property
-    def tested(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each node, the test rows that end there, and the share that it gets right or their mean."""
-        return self._tested_for(None)
-
-    def _tested_for(self, label: int | None) -> tuple[np.ndarray, np.ndarray]:
-        """With a `label`, the share is of that class."""
-        assert self.test is not None
-        tree, (rows, weight, total) = self.tree, np.zeros((3, len(self.tree)))
-        for ended in all_arrivals(tree, self.test.values):
-            truth = self.test.target[ended.rows]
-            amounts = truth
-            if not tree.schema.regression:
-                amounts = truth == (tree.labels[ended.nodes] if label is None else label)
-            rows += np.bincount(ended.nodes, ended.shares, len(tree))
-            weights = ended.shares * self.test.unit_weights[ended.rows]
-            weight += np.bincount(ended.nodes, weights, len(tree))
-            total += np.bincount(ended.nodes, weights * amounts, len(tree))
+    def tested(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """By node: the test rows that end there, and their rate, their mean or the share that is right."""
+        tree, found, (rows, weight, total) = self.tree, self.plan.segments, np.zeros((3, len(self.tree)))
+        if self.plan.for_rates and (unseen := found.unseen) is not None:
+            rows[found.leaves], weight[found.leaves], total[found.leaves] = (
+                unseen.rows,
+                unseen.weight,
+                unseen.total,
+            )
+        elif self.test is None:
+            return None
+        else:
+            for ended in all_arrivals(tree, self.test.values):
+                truth = self.test.target[ended.rows]
+                amounts = truth if tree.schema.regression else truth == tree.labels[ended.nodes]
+                rows += np.bincount(ended.nodes, ended.shares, len(tree))
+                weights = ended.shares * self.test.unit_weights[ended.rows]
+                weight += np.bincount(ended.nodes, weights, len(tree))
+                total += np.bincount(ended.nodes, weights * amounts, len(tree))
         return np.where(weight > 0, rows, 0.0), total / np.where(weight > 0, weight, np.nan)
 
     def text(self, t: Translator) -> str:
@@ -67,26 +77,28 @@ class RuleBook:
 
     def frame(self, t: Translator, most: int | None = None, most_values: int | None = None) -> pd.DataFrame:
         """A line for each rule, or for the `most` largest. `heading` names its columns."""
-        tree, leaves = self.tree, np.array(list(self.conditions))
+        tree, plan, leaves = self.tree, self.plan, np.array(list(self.conditions))
         leaves = leaves[np.sort(np.argsort(-tree.rows[leaves], kind="stable")[:most])]
-        regression = tree.schema.regression
-        columns = {
-            "rule": self.tree.first_rules[leaves],
-            **({"name": [self.names.get(leaf, "") for leaf in leaves]} if self.names else {}),
+        columns: dict[str, object] = {
+            "rule": plan.numbers[leaves],
+            **({"name": [plan.names.get(leaf, "") for leaf in leaves]} if plan.names else {}),
             "conditions": [self._condition(leaf, t, most_values) for leaf in leaves],
-            "answer": tree.answers[leaves, 0] if regression else [words.answer_text(tree, n) for n in leaves],
-            "rows": tree.rows[leaves],
         }
-        if not regression:
-            labels = tree.labels if self.outcome is None else np.full(len(tree), self.outcome)
-            columns["rate"] = [tree.class_shares(n)[labels[n]] if tree.rows[n] else np.nan for n in leaves]
-        if self.test is not None:
-            rows, outcome = self._tested_for(self.outcome)
-            columns |= {
-                "test_rows": rows[leaves],
-                "test_mean" if regression else "test_rate": outcome[leaves],
-            }
+        if tree.schema.regression:
+            columns["answer"] = tree.answers[leaves, 0]
+        elif self.outcome is None:
+            columns["answer"] = [words.answer_text(tree, leaf) for leaf in leaves]
+        if plan.decision:
+            columns["action"] = [plan.actions.get(leaf, "") for leaf in leaves]
+        columns["rows"] = tree.rows[leaves]
+        if not tree.schema.regression:
+            columns["rate"] = [self._rate(leaf) if tree.rows[leaf] else np.nan for leaf in leaves]
+        if self.tested is not None:
+            columns |= {"test_rows": self.tested[0][leaves], f"test_{plan.measure}": self.tested[1][leaves]}
         return pd.DataFrame(columns | {"blanks": [self._blanks_taken(leaf, t) for leaf in leaves]})
+
+    def _rate(self, leaf: int) -> float:
+        return words.answer_share(self.tree, leaf) if self.outcome is None else float(self.plan.values[leaf])
 
     def heading(self, name: str, t: Translator) -> str:
         if self.outcome is None or not name.endswith("rate"):
@@ -104,12 +116,13 @@ class RuleBook:
         if self._policy in ("by_share", "own_branch"):
             return
         inner, leaves = np.flatnonzero(~tree.is_leaf), tree.total_at_leaves(1.0)
-        for node in inner[np.argsort(self.tree.first_rules[inner], kind="stable")].tolist():
+        across = self.plan.numbers[tree.is_leaf][np.argsort(tree.first_rules[tree.is_leaf])].tolist()
+        for node in inner[np.argsort(tree.first_rules[inner], kind="stable")].tolist():
             way = route(tree, node)
             branch = self._blank_branch(way)
+            first = tree.first_rules[node] - 1
             facts = {
-                "first": self.tree.first_rules[node],
-                "last": self.tree.first_rules[node] + int(leaves[node]) - 1,
+                "rules": words.numbers_text(across[first : first + int(leaves[node])], t),
                 "column": tree.schema.names[way.column],
                 "condition": words.condition_text(tree, way.splits[0][branch or 0], t, exact=True),
                 "stand_ins": t("rules.separator").join(
@@ -168,28 +181,33 @@ class RuleBook:
         return t("words.and").join(parts) or t("words.root")
 
     def _line(self, leaf: int, t: Translator) -> str:
-        tree, number = self.tree, self.tree.first_rules[leaf]
-        kind = "number" if tree.schema.regression else "class"
-        rows, rate = (
-            row_count(tree.rows[leaf]),
-            0.0 if tree.schema.regression else words.answer_share(tree, leaf),
-        )
-        evidence = [t(f"rules.training_{kind if tree.rows[leaf] else 'none'}", rows=rows, rate=percent(rate))]
-        if self.test is not None:
+        tree, plan, number = self.tree, self.plan, self.plan.numbers[leaf]
+        kind = "number" if tree.schema.regression else "class" if self.outcome is None else "rate"
+
+        def spelt(figure: float) -> str:
+            if kind == "number":
+                return words.target_text(tree, figure)
+            return percent(figure) if kind == "class" else words.rate_text(figure)
+
+        rate = spelt(0.0 if tree.schema.regression else self._rate(leaf))
+        rows = row_count(tree.rows[leaf])
+        evidence = [t(f"rules.training_{kind if tree.rows[leaf] else 'none'}", rows=rows, rate=rate)]
+        if self.tested is not None:
             count, outcome = (float(array[leaf]) for array in self.tested)
-            shown = words.target_text(tree, outcome) if tree.schema.regression else percent(outcome)
             evidence.append(
-                t(f"rules.test_{kind if count else 'none'}", rows=row_count(count), outcome=shown)
+                t(f"rules.test_{kind if count else 'none'}", rows=row_count(count), outcome=spelt(outcome))
             )
+        then = f"{tree.schema.target} = {words.answer_text(tree, leaf, exact=True)}"
         line = t(
             "rules.rule" if leaf else "rules.only_rule",
-            number=t("rules.named", number=number, name=self.names[leaf]) if leaf in self.names else number,
+            number=t("rules.named", number=number, name=plan.names[leaf]) if leaf in plan.names else number,
             conditions=self._condition(leaf, t, exact=True),
-            target=tree.schema.target,
-            answer=words.answer_text(tree, leaf, exact=True),
+            then=t("rules.rate", rate=rate, outcome=outcome_text(plan.segments, t))
+            if kind == "rate"
+            else then,
             evidence=t("rules.separator").join(evidence),
         )
-        return " ".join(line.splitlines())
+        return " ".join((f"{line} → {plan.actions[leaf]}" if leaf in plan.actions else line).splitlines())
 
     @cached_property
     def _blank_shares(self) -> list[dict[int, float]]:

@@ -32,7 +32,8 @@ def ranking_phrase(value: float, measure: str, measured_on: str, rows: int, t: T
 def size_line(project: Project, score: Headline | None, t: Translator) -> str:
     tree = project.tree
     if project.recipe.for_rates:  # its labels may all be the same, so how many are right says nothing
-        return f"{t('bar.leaves', leaves=tree.n_leaves)} · {headline_text(finding(project), t, brief=True)}"
+        found = headline_text(finding(project).highest, t, brief=True)
+        return f"{t('bar.leaves', leaves=tree.n_leaves)} · {found}"
     parts = [t("bar.leaves", leaves=tree.n_leaves), t("bar.depth", depth=tree.depth)]
     if score is not None:
         parts.append(score_phrase(score.value, score.measured_on, score.rows, tree.schema.regression, t))

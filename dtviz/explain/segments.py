@@ -1,10 +1,9 @@
 """What a tree's segments come to, in sentences and as a table."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
+from dtviz.evaluate.policy import Policy
 from dtviz.evaluate.portrait import Trait
 from dtviz.evaluate.segments import Segments, Tally
 from dtviz.explain import words
@@ -37,8 +36,7 @@ def portrait(found: Segments, rank: int, traits: list[Trait], t: Translator) -> 
     tree, own, leaf = found.tree, found.training, int(found.leaves[rank])
     who = t(
         f"segments.who_{'number' if found.outcome is None else 'class'}",
-        number=rank + 1,
-        rule=tree.first_rules[leaf],
+        number=found.number(rank),
         rows=row_count(own.rows[rank]),
         conditions=t("words.and").join(
             words.condition_text(tree, one, t, MOST_VALUES) for one in conditions_at(tree, leaf)
@@ -83,12 +81,13 @@ def doubt(found: Segments, rank: int, t: Translator) -> str:
     )
 
 
-def segments_frame(found: Segments, rows: Tally, names: Mapping[int, str], t: Translator) -> pd.DataFrame:
+def segments_frame(found: Segments, rows: Tally, plan: Policy, t: Translator) -> pd.DataFrame:
     """The table of `model.segments`, whose headings are public."""
     tree, leaves, (low, high) = found.tree, found.leaves.tolist(), rows.interval
-    ways = words.ways_to_leaves(tree, t)
+    ways, names = words.ways_to_leaves(tree, t), plan.names
+    actions = {"action": [plan.actions.get(leaf, "") for leaf in leaves]} if plan.decision else {}
     columns = {
-        "rule": tree.first_rules[leaves],
+        "rule": found.numbers[leaves],
         **({"name": [names.get(leaf, "") for leaf in leaves]} if names else {}),
         "conditions": [ways[leaf] for leaf in leaves],
         "rows": _whole_if_possible(rows.rows),
@@ -96,23 +95,22 @@ def segments_frame(found: Segments, rows: Tally, names: Mapping[int, str], t: Tr
     if rows.hits is not None:
         columns |= {"hits": _whole_if_possible(rows.hits), "rate": rows.value, "low": low, "high": high}
         columns |= {"lift": rows.lift, "cumulative_rows": rows.cumulative_rows}
-        return pd.DataFrame(columns | {"cumulative_hits": rows.cumulative_total})
+        return pd.DataFrame(columns | {"cumulative_hits": rows.cumulative_total} | actions)
     lower, median, upper = np.full((3, len(leaves)), np.nan) if rows.quartiles is None else rows.quartiles.T
     columns |= {"mean": rows.value, "low": low, "high": high, "median": median, "q1": lower, "q3": upper}
-    return pd.DataFrame(columns | {"lift": rows.lift, "cumulative_rows": rows.cumulative_rows})
+    return pd.DataFrame(columns | {"lift": rows.lift, "cumulative_rows": rows.cumulative_rows} | actions)
 
 
-def gains_table(found: Segments, names: Mapping[int, str], t: Translator, most: int) -> TextTable:
+def gains_table(plan: Policy, t: Translator, most: int) -> TextTable:
     """The top segments in words: in training, on unseen rows, and added up on the rows that judge them."""
+    found, kind = plan.segments, plan.measure
     own, judged, unseen = found.training, found.judged, found.unseen
-    kind = "mean" if found.outcome is None else "rate"
 
     def line(rank: int) -> dict[str, str]:
         leaf = int(found.leaves[rank])
-        way = words.way_to(found.tree, leaf, t, 2 * MOST_VALUES)
         cells = {
-            "who": f"{rank + 1}. "
-            + (t("segments.named", name=names[leaf], conditions=way) if leaf in names else way),
+            "who": who_text(plan, leaf, t),
+            **({"action": plan.actions.get(leaf, "")} if plan.decision else {}),
             "rows": row_count(own.rows[rank]),
             kind: value_text(found, own.value[rank]),
         }
@@ -128,6 +126,12 @@ def gains_table(found: Segments, names: Mapping[int, str], t: Translator, most: 
     return TextTable(
         [t(f"segments.column.{name}") for name in lines[0]], [list(one.values()) for one in lines]
     )
+
+
+def who_text(plan: Policy, leaf: int, t: Translator) -> str:
+    """A segment by its number, any name, and its conditions."""
+    way, name = words.way_to(plan.tree, leaf, t, 2 * MOST_VALUES), plan.names.get(leaf)
+    return f"{plan.numbers[leaf]}. {t('segments.named', name=name, conditions=way) if name else way}"
 
 
 def unseen_text(found: Segments, rank: int) -> str:

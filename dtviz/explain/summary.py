@@ -66,10 +66,8 @@ def _ranking_sentence(found: Finding, score: Headline, t: Translator) -> str:
     own = found.segments
     if own.auc is None:
         return ""
-    where = t(
-        f"bar.rows.{score.measured_on if own.judged is own.unseen else 'training'}",
-        rows=round(own.judged.rows.sum()),
-    )
+    kind = "training" if own.judged is not own.unseen else "file" if score.measured_on == "file" else "test"
+    where = t(f"bar.rows.{kind}", rows=round(own.judged.rows.sum()))
     return t(
         "summary.ranking",
         value=f"{own.auc:.2f}",

@@ -27,7 +27,7 @@ class Alternative:
 
     @property
     def after(self) -> Case:
-        return Case(self.before.tree, _changed(self.before, [self.changes])[:, 0])
+        return Case(self.before.plan, _changed(self.before, [self.changes])[:, 0])
 
     def sentence(self, t: Translator) -> str:
         tree, old = self.before.tree, self.before.values
@@ -40,19 +40,21 @@ class Alternative:
             )
             for column, value in self.changes.items()
         ]
-        return t("what_if.sentence", changes=t("what_if.and").join(parts), answer=self.after.answer)
+        return t("what_if.sentence", changes=t("what_if.and").join(parts), answer=self.after.answer(t))
 
 
 def alternatives(case: Case) -> list[Alternative]:
-    """Ways to another class with the fewest changes. For a number: the best single change each way.
+    """Ways to another class with the fewest changes. For a number or a rate: the best single change each way.
 
     Every single change is tried. Larger sets come from the leaves whose conditions the case breaks least.
     """
     tree, singles = case.tree, list(_single_changes(case))
     if not singles:
         return []
-    if tree.schema.regression:
-        shifts = predict(tree, _changed(case, singles))[:, 0] - case.line[0]
+    if case.figure is not None:
+        shifts = (
+            predict(tree, _changed(case, singles), case.plan.answers)[:, case.figure] - case.line[case.figure]
+        )
         moved = [int(shifts.argmax())] * int(shifts.max() > 0) + [int(shifts.argmin())] * int(
             shifts.min() < 0
         )

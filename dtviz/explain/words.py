@@ -5,6 +5,7 @@ Thresholds are given as people say them. With `exact` they are given as they are
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 
@@ -245,6 +246,11 @@ def answer_share(tree: Tree, node: int) -> float:
 
 def rows_text(rows: float, t: Translator) -> str:
     return t("words.rows", rows=row_count(rows))
+
+
+def numbers_text(numbers: Iterable[int], t: Translator) -> str:
+    """`1–3, 7`."""
+    return t.join(f"{first}–{last}" if last > first else first for first, last in runs(numbers))
 
 
 def share_text(tree: Tree, node: int, outcome: int | None, t: Translator) -> str:

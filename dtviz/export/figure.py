@@ -13,7 +13,8 @@ from dtviz.draw.spread import spreads_of
 from dtviz.draw.svg import PAGE_WIDTH, tree_svg
 from dtviz.errors import DtvizError
 from dtviz.evaluate.finding import finding
-from dtviz.evaluate.segments import Segments, learnt_from, segments
+from dtviz.evaluate.policy import Policy, policy
+from dtviz.evaluate.segments import Segments, learnt_from
 from dtviz.export import pictures
 from dtviz.i18n import Translator
 from dtviz.project import Project
@@ -107,18 +108,16 @@ def _nodes_down_to(tree: Tree, depth: int) -> int:
 
 
 def _flow(project: Project, look: Look, t: Translator) -> str:
-    """Cut at a depth, its segments are the groups at that depth."""
-    found = segments(project)
-    if look.depth is not None and look.depth < found.tree.depth:
-        top = found.tree.collapsed((found.tree.nodes["depth"] == look.depth) & ~found.tree.is_leaf)
-        found = Segments.of(top, found.outcome, learnt_from(project), project.test_rows)
-    if len(found) > MOST_SEGMENTS:
-        raise DtvizError("figure.too_many", count=len(found), most=MOST_SEGMENTS)
-    names = names_by_leaf(project.names, found.tree)
-    if look.narrow:
-        svg = narrow_flow_svg(found, names, t)
-    else:
-        svg = SegmentTable(found, names, t).picture(
-            replace(finding(project), segments=found, count=found.leading)
-        )
-    return Greys(found.tree, found.outcome).repaint(svg) if look.grey else svg
+    """Cut at a depth, its segments are the groups at that depth, to which no decision applies."""
+    plan, about = policy(project), finding(project)
+    if look.depth is not None and look.depth < plan.tree.depth:
+        top = plan.tree.collapsed(plan.tree.nodes["depth"] == look.depth)
+        rows = learnt_from(project), project.test_rows
+        found = Segments.of(top, plan.segments.outcome, *rows, by_rank=plan.for_rates)
+        found = found.at_base_rate(plan.decision)
+        plan = Policy(found, plan.for_rates, names_by_leaf(project.names, top))
+        about = replace(about, segments=found, chosen=tuple(range(found.leading)))
+    if len(plan.segments) > MOST_SEGMENTS:
+        raise DtvizError("figure.too_many", count=len(plan.segments), most=MOST_SEGMENTS)
+    svg = narrow_flow_svg(plan, t) if look.narrow else SegmentTable(plan, t).picture(about)
+    return Greys(plan.tree, plan.segments.outcome).repaint(svg) if look.grey else svg

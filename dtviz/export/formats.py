@@ -6,11 +6,14 @@ from dtviz.draw.dot import tree_dot
 from dtviz.draw.scene import Focus
 from dtviz.draw.spread import spreads_of
 from dtviz.draw.svg import tree_svg
+from dtviz.evaluate.policy import policy
 from dtviz.evaluate.segments import segments
 from dtviz.explain import summary
+from dtviz.explain.decision import decision_sentences
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.segments import segments_frame
 from dtviz.export import pictures
+from dtviz.export.calculator import calculator_bytes
 from dtviz.export.kinds import FORMATS
 from dtviz.export.python import python_module
 from dtviz.export.report import report_html
@@ -40,8 +43,8 @@ def export(
         return tree_svg(tree, t, focus, spreads=spreads_of(project))
 
     content = {
-        "sql": lambda: tree_sql(project.tree, table, dialect, project.segment_names, t),
-        "python": lambda: python_module(project.tree, t),
+        "sql": lambda: tree_sql(policy(project), table, dialect, t),
+        "python": lambda: python_module(policy(project), t),
         "script": lambda: rebuild_script(project, t, project_file),
         "rules": lambda: RuleBook.of(project).text(t),
         "segments": lambda: segments_csv(project, t, for_excel=False),
@@ -51,6 +54,7 @@ def export(
         "dot": lambda: tree_dot(tree, t, focus),
         "pptx": lambda: slides_bytes(project, t),
         "xlsx": lambda: _workbook(project, t),
+        "calculator": lambda: calculator_bytes(project, t),
         "html": lambda: report_html(project, t),
         "story": lambda: story_html(project, t),
     }[kind]()
@@ -59,12 +63,16 @@ def export(
 
 def segments_csv(project: Project, t: Translator, *, for_excel: bool) -> bytes:
     found = segments(project)
-    return csv_bytes(segments_frame(found, found.training, project.segment_names, t), for_excel=for_excel)
+    return csv_bytes(segments_frame(found, found.training, policy(project), t), for_excel=for_excel)
 
 
 def _workbook(project: Project, t: Translator) -> bytes:
     rules, tree = RuleBook.of(project), project.tree
-    about = [summary.size_sentence(tree, t), summary.score_sentence(project, t)]
+    about = [
+        summary.size_sentence(tree, t),
+        summary.score_sentence(project, t),
+        *decision_sentences(project, t),
+    ]
     importance = [t("sheet.column"), t("sheet.share")]
     sheets = {
         t("sheet.rules"): rules.frame(t).rename(columns=lambda name: rules.heading(name, t)),

@@ -1,6 +1,7 @@
 """The names of the exports. The command line lists them before it loads the engine."""
 
 import re
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ FORMATS = {
     "dot": Format(".dot", "text/vnd.graphviz"),
     "pptx": Format(".pptx", PPTX, is_text=False),
     "xlsx": Format("_rules.xlsx", XLSX, is_text=False),
+    "calculator": Format("_calculator.xlsx", XLSX, is_text=False),
     "html": Format("_report.html", "text/html"),
     "story": Format("_story.html", "text/html"),
 }
@@ -43,3 +45,14 @@ def file_stem(project: "Project") -> str:
     """A name for a project's files that every system takes, and that Python can import."""
     name = project.table.name or project.target
     return re.sub(r"\W+", "_", re.sub(r"\.\w{2,7}$", "", name))[:60].strip("_") or "tree"
+
+
+def unused_names(wanted: Iterable[str], taken: Iterable[str], key: Callable[[str], str] = str) -> list[str]:
+    """Names for our columns, none of them among the user's own."""
+    names, used = [], set(map(key, taken))
+    for name in wanted:
+        while key(name) in used:
+            name += "_new"
+        names.append(name)
+        used.add(key(name))
+    return names

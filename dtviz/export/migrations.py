@@ -62,7 +62,11 @@ def _from_version_2(document: Record) -> None:
         table["orders"] = {name: x for name, x in table.get("orders", {}).items() if name not in unordered}
 
 
-STEPS = (_from_version_1, _from_version_2)  # each leads to the next version
+def _from_version_3(document: Record) -> None:
+    document["decision"] = None
+
+
+STEPS = (_from_version_1, _from_version_2, _from_version_3)  # each leads to the next version
 VERSION = len(STEPS) + 1
 
 

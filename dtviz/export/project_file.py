@@ -11,6 +11,7 @@ import msgspec
 from dtviz.data import limits
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
+from dtviz.evaluate.segments import with_sums
 from dtviz.export.disk import FilePath, read_file, write_file
 from dtviz.export.migrations import VERSION
 from dtviz.export.project_kind import DOCUMENT, is_project
@@ -39,7 +40,7 @@ def project_bytes(project: Project, *, with_table: bool) -> bytes:
         raise DtvizError("needs_table")
     tables = {key: table for key in TABLES if with_table and (table := getattr(project, key)) is not None}
     records = {key: table_record(tables[key]) if key in tables else None for key in TABLES}
-    tree = project.tree if with_table else without_rows(project).tree
+    tree = with_sums(project) if with_table else without_rows(project).tree
     parts = {DOCUMENT: project_record(project, tree, format=FORMAT, **records)}
     parts |= {f"{key}.parquet": table_parquet(table) for key, table in tables.items()}
     packed = io.BytesIO()

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from dtviz.data.schema import Schema, Task, as_text
 from dtviz.data.table import Table
+from dtviz.decision import Decision
 from dtviz.errors import DtvizError
 from dtviz.export.migrations import VERSION, migrate
 from dtviz.export.tree_record import (
@@ -72,6 +73,7 @@ class _Record(Struct):
     counts: str | None = None
     group: str | None = None
     time: str | None = None
+    decision: Decision | None = None
 
 
 def project_record(project: Project, tree: Tree | None, **more: object) -> bytes:
@@ -100,6 +102,7 @@ def project_record(project: Project, tree: Tree | None, **more: object) -> bytes
         [_Edit(e.path, None if e.split is None else split_record(e.split), e.by_hand) for e in project.edits],
         None if tree is None else tree_record(tree),
         *project.roles[1:],
+        project.decision,
     )
     fields = msgspec.to_builtins(
         more | {"version": VERSION} | msgspec.structs.asdict(record), enc_hook=_plain
@@ -125,7 +128,8 @@ def as_saved(
     recipe = replace(
         msgspec.convert(record.settings | {"class_weight": None}, Recipe), class_weight=settings.class_weight
     )
-    require(all(all(name.conditions) for name in record.names), "conditions")
+    ticks = (record.decision and record.decision.ticks) or ()
+    require(all(map(all, (*ticks, *(name.conditions for name in record.names)))), "conditions")
     tree = None if record.tree is None else read_tree(record.tree, record.target)
     project = finish(
         Project(
@@ -146,6 +150,7 @@ def as_saved(
             test_table=test_table,
             outcome=record.outcome,
             names=tuple((name.conditions, name.name) for name in record.names),
+            decision=record.decision,
             origin=record.origin,
         )
     )

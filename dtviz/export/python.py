@@ -7,25 +7,36 @@ import textwrap
 from dataclasses import fields
 from typing import Any
 
+import numpy as np
+
 from dtviz.data.cells import dates, numbers, spec, text
 from dtviz.data.cells.spec import ColumnSpec
 from dtviz.data.schema import Column
+from dtviz.evaluate.policy import Policy
 from dtviz.export import standalone
 from dtviz.i18n import Translator
 from dtviz.tree.conditions import OneOf, Range, Sides, route
 from dtviz.tree.tree import Tree
 
 
-def python_module(tree: Tree, t: Translator) -> str:
+def python_module(plan: Policy, t: Translator) -> str:
     """The tree is a flat table of nodes: Python cannot compile `if`s nested a hundred deep."""
-    rules = tree.first_rules
-    nodes = [_node(tree, node, int(rules[node])) for node in range(len(tree))]
+    tree = plan.tree
+    nodes = [_node(plan, node) for node in range(len(tree))]
+    rules = {
+        int(plan.numbers[leaf]): repr(
+            {plan.measure: float(plan.values[leaf]), "action": plan.actions.get(leaf)}
+        )
+        for leaf in plan.leaves
+    }
     asked = {test["column"] for node in nodes for test in node.get("tests", ())}
     columns = {c.name: _column(c, tree.schema.specs[c.name]) for c in tree.schema.columns if c.name in asked}
     constants = [
         f"TARGET = {tree.schema.target!r}",
         f"CLASSES = {tree.schema.classes!r}",
         f"TIE = {tree.tie!r}",
+        _table("RULES", rules),
+        _table("NAMES", {int(plan.numbers[leaf]): repr(name) for leaf, name in plan.names.items()}),
         *([comment(t("code.steps"))] if tree.schema.preparation else []),
         _table("COLUMNS", columns),
         comment(t("code.nodes")),
@@ -82,13 +93,20 @@ def _keys(column: Column) -> list[Any]:
     return [*(known if column.edges is None else range(len(column.edges) + 1)), None]
 
 
-def _node(tree: Tree, node: int, rule: int) -> dict[str, Any]:
+def _node(plan: Policy, node: int) -> dict[str, Any]:
+    tree = plan.tree
     answer = {"answer": tree.answers[node].tolist()}
+    if not np.allclose(plan.answers[node], tree.answers[node], 1e-12, 0):
+        answer["shares"] = plan.answers[node].tolist()
     if tree.is_leaf[node]:
-        return {"rule": rule, **answer}
+        return {"rule": int(plan.numbers[node]), **answer}
     children, way = tree.children(node), route(tree, node)
-    otherwise = {children[branch]: share for branch, share in way.otherwise.items()}
-    return {"tests": [_test(tree, sides, children) for sides in way.splits], "otherwise": otherwise, **answer}
+    return {
+        "tests": [_test(tree, sides, children) for sides in way.splits],
+        "otherwise": {children[branch]: share for branch, share in way.otherwise.items()},
+        **({} if tree.places_every_row else {"largest": int(tree.largest_child[node])}),
+        **answer,
+    }
 
 
 def _test(tree: Tree, sides: Sides, children: range) -> dict[str, Any]:

@@ -16,8 +16,10 @@ from dtviz.draw.text import printable
 from dtviz.errors import DtvizError
 from dtviz.evaluate.finding import finding
 from dtviz.evaluate.headline import scored_rows
+from dtviz.evaluate.policy import policy
 from dtviz.evaluate.segments import segments
 from dtviz.explain import summary, words
+from dtviz.explain.decision import decision_sentences
 from dtviz.explain.finding import headline_text, measured_on
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.segments import gains_table
@@ -75,13 +77,14 @@ def _table(headings: Iterable[str], rows: Iterable[Iterable[object]], kind: str)
 
 def _segments(project: Project, t: Translator) -> str:
     found = segments(project)
-    table = gains_table(found, project.segment_names, t, MOST_RULES)
+    table = gains_table(policy(project), t, MOST_RULES)
     notes = [measured_on(finding(project), t), *[t("segments.mark_help")] * found.has_doubts]
     notes += [t("segments.top_listed", count=len(table.rows), total=len(found))] * (
         len(table.rows) < len(found)
     )
     return (
         _tag("p", headline_text(finding(project), t), "finding")
+        + "".join(_tag("p", sentence, "decision") for sentence in decision_sentences(project, t))
         + _table(table.headings, table.rows, "segments")
         + "".join(_tag("p", note, "note") for note in notes)
     )

@@ -7,7 +7,7 @@ import numpy as np
 from dtviz.data.reading.report import first_few
 from dtviz.data.schema import Column
 from dtviz.data.table import Table
-from dtviz.evaluate.segments import with_whole_rows
+from dtviz.evaluate.segments import with_sums
 from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.steer import with_leaf
@@ -18,7 +18,7 @@ FEWEST_TO_HIDE_IN = 5  # rows of a leaf
 
 def without_rows(project: Project) -> Project:
     """Of a column that no question asks about, only the name and the kind are left."""
-    tree = with_whole_rows(project)
+    tree = with_sums(project)
     schema, edited = tree.schema, [edit.split.column for edit in project.edits if edit.split]
     asked = {one.name for one in tree.consulted} | {schema.names[position] for position in edited}
     known = {*asked, schema.target, *filter(None, (schema.weight, schema.counts))}

@@ -19,6 +19,7 @@ from dtviz.draw.scene import Focus
 from dtviz.draw.svg import EDGE, INK, PAPER
 from dtviz.draw.text import printable, shortened, text_width
 from dtviz.evaluate.finding import finding
+from dtviz.evaluate.policy import policy
 from dtviz.evaluate.segments import segments
 from dtviz.explain import summary, words
 from dtviz.explain.finding import headline_text, measured_on
@@ -164,7 +165,7 @@ def _label(deck: _Deck, shape: Any, tree: SlideTree, box: Box, size: int, goes_o
 
 def _segment_slides(deck: _Deck, project: Project) -> None:
     t, found = deck.t, segments(project)
-    table = gains_table(found, project.segment_names, t, MOST_SEGMENTS)
+    table = gains_table(policy(project), t, MOST_SEGMENTS)
     notes = [measured_on(finding(project), t), *[t("segments.mark_help")] * found.has_doubts]
     if len(table.rows) < len(found):
         notes.append(t("segments.top_listed", count=len(table.rows), total=len(found)))

@@ -1,19 +1,21 @@
-"""A tree as one SELECT that gives the model's answer for every row, blanks included.
+"""A tree as one SELECT that gives the rule, rate, action and answer of every row, blanks included.
 
 SQLGlot writes the names, values and functions. The CASE around them is the same in every dialect, and is
 laid out here as text: a syntax tree would be walked by recursion.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from sqlglot import exp
 
+from dtviz.data.matching import source_names
 from dtviz.errors import DtvizError
-from dtviz.export.kinds import DIALECTS
+from dtviz.evaluate.policy import Policy
+from dtviz.export.kinds import DIALECTS, unused_names
 from dtviz.export.sql_blend import all_placed, blended_answers
 from dtviz.export.sql_cells import ALIAS, BREAK, Dialect, double
-from dtviz.export.sql_conditions import Conditions
+from dtviz.export.sql_conditions import Conditions, joined
 from dtviz.export.sql_needs import needs_comment
 from dtviz.grow.recipe import check_choice
 from dtviz.i18n import Translator
@@ -26,15 +28,9 @@ _BLEND = "dtviz_blend_"
 _ENGLISH = Translator()
 
 
-def tree_sql(
-    tree: Tree,
-    table: str = "data",
-    dialect: str = "sqlite",
-    names: Mapping[int, str] | None = None,
-    t: Translator = _ENGLISH,
-) -> str:
-    """If some leaves have `names`, a `segment` column comes before the prediction."""
-    names = names or {}
+def tree_sql(plan: Policy, table: str = "data", dialect: str = "sqlite", t: Translator = _ENGLISH) -> str:
+    """A subquery finds each row's rule, from which the other columns follow."""
+    tree = plan.tree
     check_choice("dialect", dialect, tuple(DIALECTS))
     if not isinstance(table, str) or not all(table.split(".")):
         raise DtvizError("sql.bad_table", value=table)
@@ -45,35 +41,74 @@ def tree_sql(
         cell.spec.heading != cell.spec.heading.strip() for cell in conditions.cells.values()
     ):
         source = rf"(SELECT COLUMNS('(?s)^[\s\pZ]*(.*?)[\s\pZ]*$') AS '\1' FROM {source})"
-    answer = _Case(conditions).text()
-    segment = _Case(conditions, names).text() if names else ""
-    if _blends(tree):
-        source, answer = _with_blends(conditions, source), _blended(conditions, answer)
-        segment = segment and f"CASE WHEN {_BLEND}1 IS NULL THEN {segment} END"
-    if tree.schema.regression:  # PostgreSQL would give a DECIMAL
-        answer = f"CAST({answer} AS {writer.sql(exp.DataType.build('double'))})"
-    columns = [f"{ALIAS}.*", *[f"{segment} AS segment"] * bool(names), f"{answer} AS prediction"]
-    listed = ",\n  ".join(columns)
-    return f"SELECT\n{needs_comment(conditions, t)}  {listed}\nFROM {conditions.rows_of(source)}\n"
+    wanted = ["rule", plan.measure, "action", *["segment"] * bool(plan.names), "prediction"]
+    names = [writer.sql(exp.to_identifier(name)) for name in unused_names(wanted, _headings(tree), str.lower)]
+    source, rule = _with_rules(plan, conditions, source, names[0]), f"{ALIAS}.{names[0]}"
+
+    def by_rule(answers: Mapping[int, str]) -> str:
+        lines = [
+            f"\n    WHEN {plan.numbers[leaf]} THEN {answers[leaf]}" for leaf in plan.leaves if leaf in answers
+        ]
+        return f"CASE {rule}{''.join(lines)}\n  END" if lines else writer.cast("NULL", "text")
+
+    def as_double(expression: str) -> str:  # PostgreSQL would give a DECIMAL
+        return f"CAST({expression} AS {writer.sql(exp.DataType.build('double'))})"
+
+    if tree.places_every_row:
+        answer, rows = (
+            by_rule({leaf: _answer(conditions, leaf) for leaf in plan.leaves}),
+            f"{source} AS {ALIAS}",
+        )
+    else:
+        answer, rows = _Case(conditions).text(), conditions.rows_of(source)
+    answer = _blended(conditions, answer) if _blends(tree) else answer
+    columns = [
+        as_double(by_rule({leaf: double(plan.values[leaf]) for leaf in plan.leaves})),
+        *(
+            by_rule({leaf: writer.constant(text) for leaf, text in texts.items()})
+            for texts in [plan.actions, *[plan.names] * bool(plan.names)]
+        ),
+        as_double(answer) if tree.schema.regression else answer,
+    ]
+    listed = "".join(f",\n  {column} AS {name}" for column, name in zip(columns, names[1:], strict=True))
+    return f"SELECT\n{needs_comment(conditions, t)}  {ALIAS}.*{listed}\nFROM {rows}\n"
+
+
+def _headings(tree: Tree) -> list[str]:
+    schema = tree.schema
+    forms = schema.conventions.columns if schema.conventions else ()
+    return source_names(schema, [*schema.names, schema.target, *(form.name for form in forms)])
+
+
+def _answer(conditions: Conditions, node: int) -> str:
+    tree = conditions.tree
+    if tree.schema.classes is None:
+        return double(tree.answers[node, 0])
+    return conditions.dialect.constant(tree.schema.classes[tree.labels[node]])
 
 
 def _blends(tree: Tree) -> bool:
     return tree.blends and len(tree.schema.class_labels) != 1
 
 
-def _with_blends(conditions: Conditions, table: str) -> str:
-    """The table with a column for each class's probability, or the number; NULL for rows on a single path."""
+def _with_rules(plan: Policy, conditions: Conditions, table: str, name: str) -> str:
+    """The table with each row's rule, after the sums of any blend."""
+    columns = [*(_blend_columns(conditions) if _blends(plan.tree) else ())]
+    columns.append(f"{_Case(conditions, plan.numbers).text()} AS {name}")
+    listed = "".join(f",\n  {column}" for column in columns)
+    # Without this, these planners copy each column to every place that names it.
+    fence = {"sqlite": "\nLIMIT -1 OFFSET 0", "postgres": "\nOFFSET 0"}.get(conditions.dialect.name, "")
+    return f"(\nSELECT\n  {ALIAS}.*{listed}\nFROM {conditions.rows_of(table)}{fence}\n)"
+
+
+def _blend_columns(conditions: Conditions) -> Iterator[str]:
+    """Each class's probability, or the number; NULL for rows on a single path."""
     unblended = "".join(
         f"WHEN {test} THEN NULL\n    " for test in (*conditions.unreadable, all_placed(conditions))
     )
-    blends = (
-        conditions.over_values(f"CASE {unblended}ELSE {terms}\n    END")
-        for terms in blended_answers(conditions)
-    )
-    sums = ",\n".join(f"    {blend} AS {_BLEND}{place}" for place, blend in enumerate(blends, 1))
-    # Without this, these planners copy each sum to every place that names it.
-    fence = {"sqlite": "\n  LIMIT -1 OFFSET 0", "postgres": "\n  OFFSET 0"}.get(conditions.dialect.name, "")
-    return f"(\n  SELECT\n    {ALIAS}.*,\n{sums}\n  FROM {conditions.rows_of(table)}{fence}\n)"
+    for place, terms in enumerate(blended_answers(conditions), 1):
+        blend = conditions.over_values(f"CASE {unblended}ELSE {terms}\n    END")
+        yield f"{blend} AS {_BLEND}{place}"
 
 
 def _blended(conditions: Conditions, case: str) -> str:
@@ -94,12 +129,11 @@ class _Case:
     """Writes the tree as a CASE. The branch that would nest deepest continues its parent's list of WHENs,
     so nesting grows with the logarithm of the leaves, however deep the tree.
 
-    With `names`, it gives the name of a row's leaf in place of the answer.
+    With the leaves' `numbers`, it gives that of the one leaf that a row counts in, in place of the answer.
     """
 
-    def __init__(self, conditions: Conditions, names: Mapping[int, str] | None = None) -> None:
-        self.conditions, self.tree, self.names = conditions, conditions.tree, names
-        self.rules = self.tree.first_rules
+    def __init__(self, conditions: Conditions, numbers: np.ndarray | None = None) -> None:
+        self.conditions, self.tree, self.numbers = conditions, conditions.tree, numbers
         self.nesting = np.zeros(len(self.tree), int)
         for node in np.flatnonzero(~self.tree.is_leaf)[::-1]:
             *others, deepest = np.sort(self.nesting[self.tree.children(node)])
@@ -109,7 +143,7 @@ class _Case:
             raise DtvizError("sql.too_deep", engine=DIALECTS[conditions.dialect.name], depth=self.tree.depth)
 
     def text(self) -> str:
-        if len(self.tree) == 1:
+        if self.tree.is_leaf[0]:
             return self._answer(0)
         lines = ["CASE", *(f"    WHEN {test} THEN NULL" for test in self.conditions.unreadable)]
         stack: list[tuple[int, int | str]] = [(1, "END"), (2, 0)]
@@ -123,36 +157,33 @@ class _Case:
 
     def _parts(self, node: int) -> list[tuple[int, int | str]]:
         """A node's lines, and the nodes that are to be written between them; each with its extra indent."""
-        tree, children = self.tree, list(self.tree.children(node))
-        way = route(tree, node)
-        # On a tie, prefer the branch that takes the blanks: ELSE then says so without a word.
-        last = max(
-            children, key=lambda child: (self.nesting[child], tree.branch(child) == way.default_branch)
+        tree, way = self.tree, route(self.tree, node)
+        # A row that would be blended never comes to the answers' CASE.
+        taken = dict(
+            zip(tree.children(node), self.conditions.taken(way, by_default=way.default_branch), strict=True)
         )
-        # A row that would be blended never comes this way.
-        taken, unplaced = self.conditions.taken(way, by_default=way.default_branch), not way.otherwise
+        is_unplaced = not way.otherwise and self.numbers is None
+        usual = None if way.default_branch is None else tree.children(node)[way.default_branch]
+        if self.numbers is not None and (usual is None or not tree.weight[list(taken)].all()):
+            usual, taken = (
+                int(tree.largest_child[node]),
+                {c: one for c, one in taken.items() if tree.weight[c]},
+            )
+            others = joined([one for child, one in taken.items() if child != usual], " OR ") or "FALSE"
+            taken[usual] = f"NOT COALESCE({others}, FALSE)"
+        # On a tie, prefer the branch that takes the blanks: ELSE then says so without a word.
+        last = max(taken, key=lambda child: (self.nesting[child], child == usual))
         parts: list[tuple[int, int | str]] = []
-        for child, condition in zip(children, taken, strict=True):
+        for child, condition in taken.items():
             if child != last and tree.is_leaf[child]:
-                parts.append((0, f"WHEN {condition} THEN {self._rule(child)}"))
+                parts.append((0, f"WHEN {condition} THEN {self._answer(child)}"))
             elif child != last:
                 parts += [(0, f"WHEN {condition} THEN CASE"), (1, child), (0, "END")]
-        if unplaced and tree.is_leaf[last]:
-            last_rule = f"WHEN {taken[tree.branch(last)]} THEN {self._rule(last)}"
-            return [*parts, (0, last_rule), (0, f"ELSE {self._answer(node)}")]
-        if unplaced:
-            parts.append(
-                (0, f"WHEN NOT COALESCE({taken[tree.branch(last)]}, FALSE) THEN {self._answer(node)}")
-            )
-        return [*parts, (0, f"ELSE {self._rule(last)}" if tree.is_leaf[last] else last)]
+        if is_unplaced:
+            parts.append((0, f"WHEN NOT COALESCE({taken[last]}, FALSE) THEN {self._answer(node)}"))
+        if not parts:  # a CASE needs a WHEN
+            parts.append((0, "WHEN FALSE THEN NULL"))
+        return [*parts, (0, f"ELSE {self._answer(last)}" if tree.is_leaf[last] else last)]
 
     def _answer(self, node: int) -> str:
-        classes = self.tree.schema.classes
-        if self.names is not None:
-            return self.conditions.dialect.constant(self.names.get(node))
-        if classes is None:
-            return double(self.tree.answers[node, 0])
-        return self.conditions.dialect.constant(classes[self.tree.labels[node]])
-
-    def _rule(self, leaf: int) -> str:
-        return f"{self._answer(leaf)} /* #{self.rules[leaf]} */"
+        return _answer(self.conditions, node) if self.numbers is None else str(self.numbers[node])

@@ -9,36 +9,52 @@ from dtviz.data.cells.text import by_key, key_of, unquoted
 CLASSES: Any = None
 TIE = 0.0
 COLUMNS: dict[str, Any] = {}
+RULES: dict[int, dict] = {}
 NODES: dict[int, Any] = {}
+
+
+def decide(row: dict) -> dict:
+    """Return a row's rule, with that rule's rate (or mean) and action. NAMES has the rules' names."""
+    node = NODES[0]
+    while "tests" in node:
+        reached = [NODES[child] for child in _onward(node, row)]
+        is_placed = len(reached) == 1 and ("tests" in reached[0] or reached[0]["rule"] in RULES)
+        node = reached[0] if is_placed else NODES[node["largest"]]
+    return {"rule": node["rule"], **RULES[node["rule"]]}
 
 
 def predict(row: dict) -> Any:
     """Return the tree's answer for one row. A value that is None, NaN or "" is a blank."""
-    totals = _totals(row)
+    totals = _totals(row, "answer")
     if CLASSES is None:
         return totals[0]
     return next(label for label, total in zip(CLASSES, totals, strict=True) if total >= max(totals) - TIE)
 
 
 def predict_proba(row: dict) -> dict:
-    """Return the probability of each class."""
+    """Return the probability of each class: its true share of such rows, whatever mistakes cost."""
     if CLASSES is None:
         raise TypeError("This tree predicts a number, which has no probabilities.")
-    return dict(zip(CLASSES, _totals(row), strict=True))
+    return dict(zip(CLASSES, _totals(row, "shares"), strict=True))
 
 
-def _totals(row: dict) -> list:
+def _totals(row: dict, figures: str) -> list:
     totals, waiting = [0.0] * len(NODES[0]["answer"]), [(0, 1.0)]
     while waiting:
         number, share = waiting.pop()
         node = NODES[number]
-        answers = (_child(test, row, place == 0) for place, test in enumerate(node.get("tests", ())))
-        child = next((child for child in answers if child is not None), None)
-        onward = node.get("otherwise", {}) if child is None else {child: 1.0}
+        onward = _onward(node, row)
         waiting += [(child, share * part) for child, part in onward.items()]
         if not onward:
-            totals = [total + share * part for total, part in zip(totals, node["answer"], strict=True)]
+            parts = node.get(figures, node["answer"])
+            totals = [total + share * part for total, part in zip(totals, parts, strict=True)]
     return totals
+
+
+def _onward(node: dict, row: dict) -> dict:
+    answers = (_child(test, row, place == 0) for place, test in enumerate(node.get("tests", ())))
+    child = next((child for child in answers if child is not None), None)
+    return dict(node.get("otherwise", {})) if child is None else {child: 1.0}
 
 
 def _child(test: dict, row: dict, is_needed: bool) -> Any:

@@ -82,6 +82,7 @@ class _ColumnRecord(Struct, rename={"step": "date_step", "edges": "range_edges",
     short_forms: tuple[tuple[Finite, Finite], ...] = ()
     ranked: bool = False
     merged: bool = False
+    percent: bool = False
 
 
 class TreeRecord(Struct, kw_only=True):
@@ -96,6 +97,7 @@ class TreeRecord(Struct, kw_only=True):
     class_weights: list[Amount] | None = None
     nodes: list[_NodeRecord]
     whole_rows: list[list[Finite]] | None = None
+    unseen_rows: list[list[Finite]] | None = None
 
 
 def field_at_fault(error: msgspec.ValidationError) -> str:
@@ -118,6 +120,7 @@ def tree_record(tree: Tree) -> TreeRecord:
         class_weights=None if schema.regression else tree.class_weight.tolist(),
         nodes=[_node_record(tree, node) for node in range(len(tree))],
         whole_rows=None if tree.whole_rows is None else tree.whole_rows[tree.is_leaf].tolist(),
+        unseen_rows=None if tree.unseen_rows is None else tree.unseen_rows[tree.is_leaf].tolist(),
     )
 
 
@@ -171,12 +174,17 @@ def read_tree(record: TreeRecord, target: str) -> Tree:
         nodes[position] = _read_node(entry, schema, [nodes.pop(child) for child in entry.children])
     require(schema.regression == (record.class_weights is None), "class_weights")
     tree = build(schema, nodes[0], record.criterion, record.tie, record.class_weights)
-    if record.whole_rows is None:
-        return tree
-    whole = np.zeros((len(tree), sum(part.reshape(len(tree), -1).shape[1] for part in tree.leaf_sums)))
-    require(np.shape(record.whole_rows) == whole[tree.is_leaf].shape, "whole_rows")
-    whole[tree.is_leaf] = record.whole_rows
-    return replace(tree, whole_rows=whole)
+    whole, unseen = (_read_sums(tree, record, field) for field in ("whole_rows", "unseen_rows"))
+    return replace(tree, whole_rows=whole, unseen_rows=unseen)
+
+
+def _read_sums(tree: Tree, record: TreeRecord, field: str) -> np.ndarray | None:
+    if (lines := getattr(record, field)) is None:
+        return None
+    sums = np.zeros_like(np.column_stack(tree.leaf_sums))
+    require(np.shape(lines) == sums[tree.is_leaf].shape, field)
+    sums[tree.is_leaf] = lines
+    return sums
 
 
 def _read_node(entry: _NodeRecord, schema: Schema, children: list[Node]) -> Node:

@@ -71,6 +71,11 @@ def percent(share: float, decimals: int = 0) -> str:
     return f"{share:.{decimals}%}"
 
 
+def as_percentage(share: float) -> str:
+    """With every digit: 0.2005 is 20.05%."""
+    return f"{Decimal(exact(share)).scaleb(2):f}%"
+
+
 def _positional(text: str) -> str:
     number = Decimal(text)
     return format(number, "f") if -15 <= number.adjusted() < 18 else text

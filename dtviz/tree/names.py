@@ -14,27 +14,31 @@ LONGEST_NAME = 80
 
 def with_name(names: Names, tree: Tree, leaf: int, name: str) -> Names:
     """An empty name removes the old one."""
-    key, name = _key(tree.schema, conditions_at(tree, leaf)), " ".join(name.split())[:LONGEST_NAME]
+    key, name = _key(tree.schema, conditions_at(tree, leaf)), tidied(name)
     return (*(pair for pair in names if pair[0] != key), *[(key, name)] * bool(name))
 
 
+def tidied(name: str) -> str:
+    return " ".join(name.split())[:LONGEST_NAME]
+
+
+def leaves_by_key(tree: Tree) -> dict[SegmentKey, int]:
+    return {_key(tree.schema, own): leaf for leaf, own in leaf_conditions(tree).items()}
+
+
 def names_by_leaf(names: Names, tree: Tree) -> dict[int, str]:
-    name_of = dict(names)
-    keys = ((leaf, _key(tree.schema, own)) for leaf, own in (leaf_conditions(tree) if names else {}).items())
-    return {leaf: name_of[key] for leaf, key in keys if key in name_of}
+    leaves = leaves_by_key(tree) if names else {}
+    return {leaves[key]: name for key, name in names if key in leaves}
 
 
 def names_in_use(names: Names, tree: Tree) -> Names:
     """Those whose conditions are a leaf's."""
-    keys = {_key(tree.schema, own) for own in leaf_conditions(tree).values()}
+    keys = leaves_by_key(tree)
     return tuple(pair for pair in names if pair[0] in keys)
 
 
-def with_columns_renamed(names: Names, new: dict[str, str]) -> Names:
-    return tuple(
-        (tuple(sorted((new.get(column, column), *rest) for column, *rest in key)), name)
-        for key, name in names
-    )
+def with_columns_renamed(key: SegmentKey, new: dict[str, str]) -> SegmentKey:
+    return tuple(sorted((new.get(column, column), *rest) for column, *rest in key))
 
 
 def _key(schema: Schema, conditions: list[Condition]) -> SegmentKey:

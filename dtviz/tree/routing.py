@@ -52,7 +52,6 @@ def branches_of(split: Split, values: np.ndarray) -> np.ndarray:
 def single_leaves(tree: Tree, values: np.ndarray, *, training: bool = False) -> tuple[np.ndarray, int]:
     """Return a leaf with training rows for each row, and how many had to follow the heaviest branch."""
     count, parents = values.shape[1], tree.nodes["parent"]
-    by_weight = np.lexsort((-tree.weight, parents))  # siblings stay together, the heaviest first
     ended = Arrivals(np.arange(count, dtype=np.int32), np.zeros(count, np.int32), np.empty(0))
     leaves, forced = np.empty(count, np.int32), np.zeros(count, bool)
     while len(ended.rows):
@@ -60,25 +59,29 @@ def single_leaves(tree: Tree, values: np.ndarray, *, training: bool = False) -> 
         leaves[ended.rows] = at = np.where(tree.weight[ended.nodes] > 0, ended.nodes, parents[ended.nodes])
         stuck = ~tree.is_leaf[at]
         forced[ended.rows[stuck]] = True
-        onward = by_weight[tree.nodes["first_child"][at[stuck]]].astype(np.int32)
-        ended = Arrivals(ended.rows[stuck], onward, ended.shares)
+        ended = Arrivals(ended.rows[stuck], tree.largest_child[at[stuck]], ended.shares)
     return leaves, int(forced.sum())
 
 
-def predict(tree: Tree, values: np.ndarray) -> np.ndarray:
-    """Return a line for each row: its class probabilities, or its predicted number."""
-    return _answer(tree, values, tree.answers, lambda lines: lines)
+def predict(tree: Tree, values: np.ndarray, answers: np.ndarray | None = None) -> np.ndarray:
+    """Return a line for each row: its class probabilities or number, or its blend of other `answers`."""
+    answers = tree.answers if answers is None else answers
+    return _answer(tree, values, answers, answers, lambda lines: lines)
 
 
 def decide(tree: Tree, values: np.ndarray) -> np.ndarray:
     """Return each row's class index, or its predicted number."""
     if tree.schema.regression:
         return predict(tree, values)[:, 0]
-    return _answer(tree, values, tree.labels, tree.likeliest)
+    return _answer(tree, values, tree.answers, tree.labels, tree.likeliest)
 
 
 def _answer(
-    tree: Tree, values: np.ndarray, by_node: np.ndarray, from_blend: Callable[[np.ndarray], np.ndarray]
+    tree: Tree,
+    values: np.ndarray,
+    answers: np.ndarray,
+    by_node: np.ndarray,
+    from_blend: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
     result = np.empty((values.shape[1], *by_node.shape[1:]), by_node.dtype)
 
@@ -88,7 +91,7 @@ def _answer(
             if len(ended.rows) == end - first:
                 result[first:end] = by_node.take(ended.nodes, axis=0)
             else:
-                lines = tree.answers.take(ended.nodes, axis=0) * ended.shares[:, None]
+                lines = answers.take(ended.nodes, axis=0) * ended.shares[:, None]
                 starts = np.searchsorted(ended.rows, np.arange(first, end, dtype=np.int32))
                 result[first:end] = from_blend(np.add.reduceat(lines, starts))
             if batch:

@@ -42,9 +42,9 @@ class Tree:
         np.ndarray
     )  # by class, as the user gave it, and not part of `statistics`; (1,) for regression
     row_counts: np.ndarray | None = None  # see `counts`; None if every row weighs 1
-    whole_rows: np.ndarray | None = (
-        None  # see `leaf_sums`, side by side; only in a tree saved without its rows
-    )
+    # Only in a saved tree: `leaf_sums` side by side, of the training and the unseen rows.
+    whole_rows: np.ndarray | None = None
+    unseen_rows: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -197,7 +197,10 @@ class Tree:
         """
         if self.whole_rows is None:
             return self.rows * (1.0 if self.schema.weight is None else np.nan), self.counts, self.statistics
-        effective, counts, statistics = np.split(self.whole_rows, [1, 1 + self.counts.shape[1]], axis=1)
+        return self.sums_in(self.whole_rows)
+
+    def sums_in(self, lines: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        effective, counts, statistics = np.split(lines, [1, 1 + self.counts.shape[1]], axis=1)
         return effective[:, 0], counts, statistics
 
     def outcome_index(self, chosen: str | None, *, always: bool = False) -> int | None:
@@ -239,13 +242,31 @@ class Tree:
 
     @cached_property
     def answers(self) -> np.ndarray:
-        """A line for each node: its class probabilities, or its mean. An empty node gives its parent's."""
+        """A line for each node: its class probabilities, or its mean."""
+        if self.schema.regression:
+            return self.statistics[self.speakers, MEAN, None]
+        return self.class_weights[self.speakers] / self.weight[self.speakers, None]
+
+    @cached_property
+    def speakers(self) -> np.ndarray:
+        """The node whose rows speak for each: an empty one gives its parent's answer."""
         speaker = np.arange(len(self))
         while (empty := self.weight[speaker] == 0).any():
             speaker[empty] = self.nodes["parent"][speaker[empty]]
-        if self.schema.regression:
-            return self.statistics[speaker, MEAN, None]
-        return self.class_weights[speaker] / self.weight[speaker, None]
+        return speaker
+
+    @cached_property
+    def largest_child(self) -> np.ndarray:
+        """By node. A row counts there if the node's own rule would not take it to one leaf that has rows."""
+        by_weight = np.lexsort((-self.weight, self.nodes["parent"]))  # siblings stay together
+        return np.where(self.is_leaf, -1, by_weight[self.nodes["first_child"] * ~self.is_leaf]).astype(
+            np.int32
+        )
+
+    @cached_property
+    def places_every_row(self) -> bool:
+        """Whether any row's answer is that of one leaf that has rows."""
+        return bool((self.nodes["blanks"][~self.is_leaf] >= 0).all() and self.weight.all())
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -324,6 +345,7 @@ class Tree:
             statistics=self.statistics.take(source, 0),
             row_counts=None if self.row_counts is None else self.row_counts.take(source, 0),
             whole_rows=None,
+            unseen_rows=None,
         )
 
 

@@ -17,7 +17,7 @@ def test_every_tab_offers_its_files(start, sample, language, with_table):
     content = project_bytes(start(sample=sample).project, with_table=with_table)
     app = start(lang=language).upload("a.dtviz", content).go("export")
     rules = app.at.dataframe[0].value
-    assert (len(rules), "test_rows" in rules) == (app.project.tree.n_leaves, with_table)
+    assert len(rules) == app.project.tree.n_leaves and "test_rows" in rules
     for tab, count in BUTTONS.items():
         assert len(app.set("export_tab", tab).at.get("download_button")) == count and not app.at.error
 

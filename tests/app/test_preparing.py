@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 
 from dtviz.api.estimators import estimator_for
-from dtviz.change import with_steps
+from dtviz.change import with_decision, with_steps
 from dtviz.data.dataset import answered_rows
 from dtviz.data.steps import Blanks, Order, Relabel, Rename
+from dtviz.evaluate.policy import policy
 from dtviz.evaluate.segments import segments
 from dtviz.explain.segments import segments_frame
 from dtviz.export.scored import score_file
+from dtviz.export.segment_rows import rows_to_act_on
 from dtviz.grow.recipe import Edit
 from dtviz.ui.data import steps
 from dtviz.ui.data.columns import set_kind
-from dtviz.ui.segments.finding import own_rows
 from dtviz.ui.session.document import from_file, from_sample
 from tests.app.test_data_page import remedy, typed
 
@@ -54,18 +55,22 @@ def test_a_survey_becomes_a_weighted_tree_whose_rates_are_those_of_a_group_by(st
         "agree",
     )
     assert [column.ranked for column in project.tree.schema.columns] == [False, True, True]
-    scored = score_file(project.tree, FILE, "survey.csv", app.session.document.source.options)
+    scored = score_file(policy(project), FILE, "survey.csv", app.session.document.source.options)
     rows = SURVEY.assign(rule=scored.frame()["rule"]).query("age >= 22 and view < '5'")
     sums = rows.assign(hits=rows["weight"] * (rows["view"] > "2")).groupby("rule")[["hits", "weight"]].sum()
     found = segments(project)
-    rates = segments_frame(found, found.training, {}, app.session.t).set_index("rule")["rate"].sort_index()
+    rates = (
+        segments_frame(found, found.training, policy(project), app.session.t)
+        .set_index("rule")["rate"]
+        .sort_index()
+    )
     np.testing.assert_allclose(rates, sums["hits"] / sums["weight"])
     as_test_file = answered_rows(
         project.tree.schema, project.changed(test_table=project.table.original).prepared_test_table.frame
     )
     assert as_test_file.weights.tolist() == SURVEY.query("view < '5'")["weight"].tolist()
     assert scored.answered.weights.tolist() == as_test_file.weights.tolist()
-    assert len(own_rows(project, app.session.document.source).frame()) == (SURVEY["age"] >= 22).sum()
+    assert len(rows_to_act_on(with_decision(project, budget=1), None).frame()) == (SURVEY["age"] >= 22).sum()
 
     app.click([button.key for button in app.at.button if button.label == "Remove"][-1])
     assert len(app.project.table.frame) == 90 and len(app.click("undo").project.table.frame) < 90

@@ -11,11 +11,12 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from dtviz.evaluate.segments import segments
+from dtviz.export.own_file import OwnFile
 from dtviz.export.project_file import project_bytes
-from dtviz.export.segment_rows import top_rows
+from dtviz.export.segment_rows import rows_to_act_on
 from dtviz.prune.size import Leaves
 from dtviz.tree.routing import predict, single_leaves
-from dtviz.ui.segments.finding import own_rows
+from dtviz.ui.segments.decide import with_budget
 from dtviz.ui.session.document import from_file, from_sample
 from dtviz.ui.session.links import document_from, link_query
 from tests.shared import REPOSITORY
@@ -79,20 +80,31 @@ def test_every_node_shows_the_chosen_outcome_and_the_tree_stays(start):
     )
 
 
-def test_a_cost_asks_for_answers_and_rates_return_without_it(start):
-    app = start("grow", sample="credit", goal="rates")
-    first = app.project.tree.n_leaves
-    app.unfold("settings_costs").set("focus", 0)
-    assert app.project.recipe.goal == "answers" and "total cost" in app.text
-    assert "Error, weighted by cost" in app.go("prune").text
-    app.click("recommend").unfold("settings_costs").set("focus", -1)
-    assert app.project.tree.n_leaves > 1 and "none did clearly better" not in app.go("grow").text
-    app.click("undo").click("undo").unfold("settings_costs").set("focus", -1)
-    assert (app.project.recipe.goal, app.project.tree.n_leaves) == ("rates", first)
+def test_costs_are_for_answers_and_money_takes_their_place_for_rates(start):
+    app = start("grow", sample="credit")
+    assert "Cost of mistakes" not in [one.label for one in app.at.expander]
+    app.unfold("settings_more").set("goal", "answers").unfold("settings_costs").set("focus", 0)
+    assert "total cost" in app.text and "Error, weighted by cost" in app.go("prune").text
+
+
+def test_money_ticks_and_the_budget_make_one_decision_that_is_undone_like_any_setting(start):
+    app = start("segments", sample="churn")
+    assert app.project.decision is None
+    app.unfold("decide").set("hit_value", -1.0)
+    assert "must be a number above 0" in app.text
+    app.unfold("decide").set("hit_value", 11.0).unfold("decide").set("action_cost", 3.0)
+    paying = (segments(app.project).training.value > 3 / 11).sum()
+    assert sent(app, "flow")["ticked"] == list(range(1, paying + 1)) and "above a rate of 27%" in app.text
+    assert app.set("segments_tab", "profit").at.get("plotly_chart")
+    app.set("segments_tab", "flow").send("flow", "tick", [1, False]).send("flow", "tick", [9, True])
+    assert sent(app, "flow")["ticked"] == [*range(2, paying + 1), 9] and "Picked by hand" in app.text
+    assert len(sent(app.click("undo").click("undo"), "flow")["ticked"]) == paying
+    assert len(sent(app.send("budget", "take", 1).click("best_budget"), "flow")["ticked"]) == paying
+    assert "The rules still hold" in app.go("predict").set("predict_tab", "check").text
 
 
 def test_a_warning_about_a_found_tree_stays_with_it(start):
-    app = start("grow", sample="credit").unfold("settings_costs").set("focus", 0)
+    app = start("grow", sample="credit", goal="answers").unfold("settings_costs").set("focus", 0)
     app.unfold("settings_costs").set("factor", 7.0).click("recommend")
     for page in ("prune", "grow"):
         assert "do not rely on it" in app.go(page).at.sidebar.warning[0].value
@@ -113,13 +125,13 @@ def test_the_budget_takes_whole_segments_and_says_how_much(start):
     taken = np.isin(single_leaves(project.tree, project.test_rows.values)[0], segments(project).leaves[:3])
     churned = (test["churn"] == "yes").to_numpy()
     expected = f"3 segments hold {taken.mean():.0%} of the rows and {taken[churned].mean():.0%} of all"
-    assert data["taken"] == sent(app, "flow")["taken"] == 3
+    assert data["shown"]["count"] == 3 and sent(app, "flow")["ticked"] == [1, 2, 3]
     assert data["stops"][2]["finding"].startswith(expected)
 
 
 def test_a_name_stays_with_its_conditions_through_a_change_of_size(start):
     app = start("segments", sample="churn").send("flow", "select", 1)
-    assert "Segment 1 (rule" in app.text
+    assert "Segment 1 is" in app.text
     app.set("segment_name", "<b>callers</b>").click("fewer_leaves")
     assert "&lt;b&gt;callers&lt;/b&gt;" in sent(app, "flow")["body"]
     assert list(app.project.segment_names.values()) == ["<b>callers</b>"]
@@ -162,10 +174,13 @@ def test_the_rows_to_take_away_are_those_counted_however_the_file_was_written(sa
     if saved:
         document = from_file(project_bytes(document.project, with_table=True), "a.dtviz")
     found = segments(document.project)
-    chosen = top_rows(document.project, own_rows(document.project, document.source), 1)
-    rows = pd.read_csv(io.BytesIO(chosen.csv()), sep=None, engine="python")
+    chosen = rows_to_act_on(
+        with_budget(document.project, 1),
+        None if saved else OwnFile(document.source.content, document.source.reading),
+    )
+    rows = pd.read_csv(io.BytesIO(chosen.csv(for_excel=False)), sep=None, engine="python")
     assert len(rows) == found.training.rows[0] + found.unseen.rows[0]
-    assert (rows["y"] == "hit").mean() > 0.9
+    assert (rows["y"] == "hit").mean() > 0.9 and rows["share"].str.endswith("%").all()
 
 
 def test_groupings_and_cut_points_open_after_a_hand_split(start):
@@ -182,5 +197,5 @@ def test_rows_that_come_as_csv_tell_of_their_apostrophes(start, monkeypatch):
     table = table_of(lambda frame, rng: np.where(frame["x"] > 1, "=hit", "miss"))
     app = start().upload("a.csv", table).go("segments")
     assert "apostrophe" not in app.text
-    monkeypatch.setattr("dtviz.ui.segments.finding.MOST_ROWS_IN_WORKBOOK", 100)
+    monkeypatch.setattr("dtviz.ui.segments.take_away.MOST_ROWS_IN_WORKBOOK", 100)
     assert "such as “=hit”, gets an apostrophe" in app.go("segments").text

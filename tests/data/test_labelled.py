@@ -14,6 +14,7 @@ from dtviz.cli import main
 from dtviz.data import limits
 from dtviz.data.matching import read_for
 from dtviz.data.reading import ReadOptions
+from dtviz.data.reading.files import whole_grid
 from dtviz.data.reading.stored import stored_cells
 from dtviz.evaluate.segments import segments
 from dtviz.export.project_file import project_bytes, read_project
@@ -78,7 +79,13 @@ def test_spss_labels_missing_values_and_levels(sav, packing):
     assert values_of(other.frame["Do you agree?"]) == [3, 1, None, 4]
     assert values_of(other.frame["年龄"]) == ["20.125", None, "97 or more", None]
     written = reading_of(content, as_written=True)
-    assert stored_cells(content, written).iloc[3].tolist() == ["非常同意", "North", -9, None, None]
+    assert stored_cells(content, written, whole_grid(content, written)).iloc[3].tolist() == [
+        "非常同意",
+        "North",
+        -9,
+        None,
+        None,
+    ]
 
 
 def test_spss_dates_and_durations(sav):

@@ -71,9 +71,7 @@ def test_the_decimal_mark_carries_over(earlier, values):
 @pytest.mark.parametrize(
     ("earlier", "now", "remarks"),
     [
-        ("10%", "10", ["percent_before"]),
         ("10%", "0.1", []),
-        ("10", "10%", ["percent_now"]),
         ("$10", "10 USD", ["other_sign"]),
         ("$10", "10", []),
     ],

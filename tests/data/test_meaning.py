@@ -13,6 +13,7 @@ from dtviz.cli import main
 from dtviz.data.reading import ReadOptions, read
 from dtviz.data.roles import guess_target, is_id_like
 from dtviz.evaluate.finding import finding
+from dtviz.evaluate.policy import policy
 from dtviz.evaluate.segments import segments
 from dtviz.explain.finding import headline_text
 from dtviz.export.scored import score_file
@@ -30,7 +31,7 @@ def as_csv(**columns):
 
 def same_everywhere(project, content, folder):
     (file := folder / "t.csv").write_bytes(content)
-    answers = score_file(project.tree, content, "t.csv", ReadOptions()).frame()["prediction"].tolist()
+    answers = score_file(policy(project), content, "t.csv", ReadOptions()).frame()["prediction"].tolist()
     for run in (in_module, in_sqlite, in_duckdb):
         assert run(estimator_for(project), file, ",") == answers
     return answers
@@ -59,7 +60,7 @@ def test_a_bound_gets_the_answer_of_its_number_in_every_back_end(tmp_path):
     content = as_csv(age=ages, y=["lo"] * 41 + ["hi"] * 30)
     project = from_file(content, "t.csv").project
     assert same_everywhere(project, content, tmp_path)[-1] == "hi"
-    scored = score_file(project.tree, b"name,age\nAnn,30\nBo,>95\nCy,<5\n", "new.csv", ReadOptions())
+    scored = score_file(policy(project), b"name,age\nAnn,30\nBo,>95\nCy,<5\n", "new.csv", ReadOptions())
     assert scored.frame()["prediction"].tolist() == ["lo", "hi", "lo"]
 
 
@@ -76,7 +77,7 @@ def test_times_of_day_are_cut_in_order(form, tmp_path):
     else:
         content = as_csv(**frame.assign(time=[one.strftime(form) for one in times]))
         project = from_file(content, "t.csv").project
-    assert "time > 17:00, then late = yes (100% right" in estimator_for(project).to_rules()
+    assert "time > 17:00, then the rate of “late = yes” is 100%" in estimator_for(project).to_rules()
     assert headline_text(finding(project), Translator()).endswith("100% of all “late = yes”")
     if form.startswith("%H"):
         assert same_everywhere(project, content, tmp_path) == frame["late"].tolist()

@@ -12,6 +12,7 @@ import dtviz
 from dtviz import steer
 from dtviz.api.estimators import estimator_for
 from dtviz.data.round_numbers import roundest
+from dtviz.evaluate.policy import Policy
 from dtviz.explain.case import Case
 from dtviz.export.project_file import project_bytes, read_project
 from dtviz.grow.alternatives import alternatives
@@ -165,7 +166,7 @@ def test_where_training_had_no_blank_one_follows_the_larger_branch():
 def test_a_case_with_a_blank_gives_that_as_its_reason():
     X = pd.DataFrame({"score": [np.nan] * 40 + list(range(160))})
     tree = dtviz.CARTClassifier(goal="rates").fit(X, ["bad"] * 40 + ["good"] * 160).project_.tree
-    case = Case.of(tree, {})
+    case = Case.of(Policy.bare(tree), {})
     assert "score is blank" in case.reasons(Translator()) and not case.unknowns(Translator())
 
 

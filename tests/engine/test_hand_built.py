@@ -13,6 +13,7 @@ import dtviz
 from dtviz.api.estimators import estimator_for
 from dtviz.data.dataset import answered_rows
 from dtviz.data.schema import Column, Schema
+from dtviz.evaluate.policy import Policy
 from dtviz.explain.case import Case
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.what_if import alternatives
@@ -152,7 +153,7 @@ def test_its_written_rules_agree_on_every_row_and_say_where_blanks_go():
 
 def test_rows_are_counted_and_rates_are_weighted():
     tree = hand_built()
-    third = RuleBook(tree).frame(t).iloc[2]
+    third = RuleBook(Policy.bare(tree)).frame(t).iloc[2]
     assert (third["answer"], third["rows"], third["rate"]) == ("no", 5, pytest.approx(0.6))
     root = estimator_for(without_rows(tree)).to_dict()
     assert (root["n"], root["rows"], root["thresholds"]) == (37.75, 40, [30, 50])
@@ -161,15 +162,15 @@ def test_rows_are_counted_and_rates_are_weighted():
 def test_it_is_traced():
     tree = hand_built()
     for row in records(ROWS):
-        case, ends = Case.of(tree, row), by_hand(**row)
+        case, ends = Case.of(Policy.bare(tree), row), by_hand(**row)
         assert sorted(case.ends.values()) == pytest.approx(sorted(ends.values()))
         assert case.evidence(t) and all(other.after.label != case.label for other in alternatives(case))
-    case = Case.of(tree, {"size": 6, "colour": "e"})
+    case = Case.of(Policy.bare(tree), {"size": 6, "colour": "e"})
     assert case.reasons(t) == "The answer is no because size is 2 or more."
     stood_in, stopped = case.unknowns(t)
     assert "since size is over 3, the case is treated as if age is over 30 and up to 50" in stood_in
     assert "stops at that" in stopped
-    assert "branch for blanks" not in "".join(Case.of(tree, {"age": 40, "size": 1}).unknowns(t))
+    assert "branch for blanks" not in "".join(Case.of(Policy.bare(tree), {"age": 40, "size": 1}).unknowns(t))
 
 
 def test_it_is_drawn(model):

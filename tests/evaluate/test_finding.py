@@ -117,7 +117,7 @@ def test_the_headline_covers_a_twentieth_of_the_rows():
     x = np.repeat(["a", "b", "c"], [120, 900, 2980])
     y = np.random.default_rng(0).random(4000) < pd.Series(x).map({"a": 1.0, "b": 0.6, "c": 0.2})
     found = finding(from_file(pd.DataFrame({"x": x, "y": y}).to_csv(index=False).encode(), "t.csv").project)
-    assert (len(found.segments), found.count) == (3, 2)
+    assert (len(found.segments), found.chosen) == (3, (0, 1))
 
 
 def test_a_segment_near_everyone_is_not_marked_for_crossing():

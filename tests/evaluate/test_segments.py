@@ -15,6 +15,7 @@ from dtviz.cli import main
 from dtviz.data.reading import ReadOptions
 from dtviz.data.table import Table
 from dtviz.evaluate.finding import finding
+from dtviz.evaluate.policy import Policy, policy
 from dtviz.evaluate.segments import segments
 from dtviz.explain.finding import finding_text
 from dtviz.explain.segments import doubt, gains_table
@@ -37,7 +38,7 @@ def table(seed, rows=800):
 
 def rule_of(model, X):
     """By the scored file's own column."""
-    return score_file(model.project_.tree, X.to_csv(index=False).encode(), "a.csv", ReadOptions()).frame()[
+    return score_file(policy(model.project_), X.to_csv(index=False).encode(), "a.csv", ReadOptions()).frame()[
         "rule"
     ]
 
@@ -168,5 +169,5 @@ def test_odd_tables_are_put_into_words_without_nan(y, language):
     project = dtviz.CARTClassifier(max_depth=3).fit(pd.DataFrame({"x": range(len(y))}), y).project_
     for share in (0.0, 0.25):
         found, words = finding(project.changed(test_share=share)), Translator(language)
-        text = finding_text(found, words) + str(gains_table(found.segments, {}, words, 50).rows)
+        text = finding_text(found, words) + str(gains_table(Policy(found.segments), words, 50).rows)
         assert "nan" not in text.lower() and "inf" not in text

@@ -14,6 +14,7 @@ from dtviz.draw.story import story_data
 from dtviz.evaluate import curves, noise, probes
 from dtviz.evaluate.auc import ranking_losses
 from dtviz.evaluate.headline import headline
+from dtviz.evaluate.policy import Policy, policy
 from dtviz.evaluate.portrait import traits
 from dtviz.evaluate.predictions import Scheme
 from dtviz.evaluate.pruning_curve import pruning_curve
@@ -211,7 +212,7 @@ def test_weights_stand_beside_real_rows_and_never_pass_for_them():
     (pile,) = story["steps"][0]["picture"]
     assert (pile["figure"], pile["captions"]) == (f"{rate:.0%} yes", [f"{len(frame)} rows"])
     assert sorted(story["dots"]) == sorted(round(share * len(frame)) for share in (rate, 1 - rate))
-    case = Case.of(project.tree, {"keen": "very", "age": 30})
+    case = Case.of(policy(project), {"keen": "very", "age": 30})
     assert "of their weight" in case.evidence(EN)
     assert "keen is fairly or more" in case.reasons(EN)
     assert [" ".join(card.edge) for card in Cards(project.tree, EN).scene({0})[1:]] == [
@@ -229,7 +230,7 @@ def test_an_export_names_the_weights(kind):
 
 def test_the_script_keeps_weights_and_order(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert run_script(survey())["model"].to_rules() == RuleBook(survey().tree).text(EN)
+    assert run_script(survey())["model"].to_rules() == RuleBook(Policy.bare(survey().tree)).text(EN)
 
 
 def test_an_edge_names_only_the_levels_that_can_reach_it():

@@ -160,7 +160,7 @@ def test_the_ending_says_what_pandas_counts(name):
     overall, (*_, found, held) = value(one, rows[0]), story_data(one, EN)["steps"]
     leaves = [leaf for leaf in np.flatnonzero(one.tree.is_leaf) if len(rows[leaf])]
     leaves.sort(key=lambda leaf: (-value(one, rows[leaf]), -len(rows[leaf]), one.tree.first_rules[leaf]))
-    top = [leaf for leaf in leaves if leaf in finding(one).segments.leaves[: finding(one).count]]
+    top = [leaf for leaf in leaves if leaf in finding(one).leaves]
     assert value(one, rows[top[-1]]) >= max(value(one, rows[leaf]) for leaf in leaves if leaf not in top)
     own, new = (pd.concat([side[leaf] for leaf in top]) for side in (rows, unseen))
     share = 100 * len(own) / len(rows[0])

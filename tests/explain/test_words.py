@@ -9,6 +9,7 @@ import pytest
 
 import dtviz
 from dtviz.api.estimators import estimator_for
+from dtviz.evaluate.policy import Policy
 from dtviz.explain import words
 from dtviz.explain.case import Case
 from dtviz.explain.explainer import worked
@@ -122,14 +123,14 @@ def test_what_programs_read_stays_exact_and_a_saved_tree_keeps_its_words(tmp_pat
 def test_a_shortened_threshold_is_saved_and_gives_way_to_a_case_that_it_would_misplace(tmp_path):
     dtviz.save(shortened(fitted([3.3, 1788.1234567, 1789.7654321, 2000.1])), tmp_path / "tree.dtviz")
     tree = dtviz.load(tmp_path / "tree.dtviz").project_.tree
-    assert Case.of(tree, {"x": 1790}).reasons(t).endswith("x is over 1,789.")
-    assert Case.of(tree, {"x": 1788.99}).reasons(t).endswith("x > 1788.9444444.")
+    assert Case.of(Policy.bare(tree), {"x": 1790}).reasons(t).endswith("x is over 1,789.")
+    assert Case.of(Policy.bare(tree), {"x": 1788.99}).reasons(t).endswith("x > 1788.9444444.")
 
 
 def test_a_case_with_a_fraction_gets_the_exact_threshold():
     tree = fitted([1, 2, 3, 4]).project_.tree
-    assert Case.of(tree, {"x": 2}).reasons(t).endswith("x is up to 2.")
-    assert Case.of(tree, {"x": 2.3}).reasons(t).endswith("x ≤ 2.5.")
+    assert Case.of(Policy.bare(tree), {"x": 2}).reasons(t).endswith("x is up to 2.")
+    assert Case.of(Policy.bare(tree), {"x": 2.3}).reasons(t).endswith("x ≤ 2.5.")
 
 
 @pytest.mark.parametrize(("unit", "shown"), [(1e3, "6{,}066{,}666{,}667"), (1e5, r"6.066667 \cdot 10^{13}")])

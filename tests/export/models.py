@@ -1,5 +1,7 @@
 """Fitted models with rows to try them on: the ones that every export must agree with."""
 
+import csv
+import io
 from functools import cache
 
 import numpy as np
@@ -150,3 +152,7 @@ def assert_same_answers(given, model, rows):
     expected = model.predict(rows).tolist()
     regression = is_regressor(model)
     assert list(given) == (pytest.approx(expected, rel=1e-15, abs=0) if regression else expected)
+
+
+def table_in(text):
+    return list(csv.DictReader(io.StringIO(text)))

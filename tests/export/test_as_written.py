@@ -21,37 +21,17 @@ import dtviz
 from dtviz.cli import main
 from dtviz.data.parsers.spelling import Formatted
 from dtviz.data.reading import ReadOptions
+from dtviz.evaluate.policy import policy
 from dtviz.export import pictures, project_record
 from dtviz.export.cells import shown
 from dtviz.export.scored import score_file
 from dtviz.i18n import Translator
-from tests.export.test_cli import run, table_in  # noqa: F401
+from tests.export.models import table_in
 from tests.export.test_code import module_of
 from tests.shared import REPOSITORY
 
 SMALL = "x,y\n1,a\n2,a\n3,b\n4,b\n"
 DATES = "d,y\n13/01/2024,a\n20/01/2024,a\n13/03/2024,b\n20/03/2024,b\n"
-
-
-@pytest.fixture
-def fit(run):  # noqa: F811
-    def fit(text, flags=""):
-        Path("train.csv").write_text(text, "utf-8")
-        assert run(f"fit train.csv --target y --save m.dtviz {flags}")[0] == 0
-        return dtviz.load("m.dtviz")
-
-    return fit
-
-
-@pytest.fixture
-def predict(run):  # noqa: F811
-    def predict(content, flags=""):
-        Path("new").write_bytes(content.encode() if isinstance(content, str) else content)
-        status, out, remarks = run(f"predict m.dtviz new {flags}")
-        assert status == 0, remarks
-        return table_in(out), remarks
-
-    return predict
 
 
 def cells_in(source="p.xlsx"):
@@ -77,7 +57,7 @@ def test_predict_reads_as_the_training_file_was_read(fit, predict, training, new
     assert predict(new)[0][0]["prediction"] == "b"
 
 
-def test_a_file_without_names_gets_those_in_the_rules(run):  # noqa: F811
+def test_a_file_without_names_gets_those_in_the_rules(run):
     main(["fit", "headerless-shift/train.data", "--target", "Column 1", "--save", "m.dtviz"])
     run("predict m.dtviz headerless-shift/new.data --output p.csv")
     scored = pd.read_csv("p.csv")
@@ -145,10 +125,12 @@ def test_a_workbooks_cells_keep_value_type_and_format(fit, predict, top, left):
             book.active.cell(top + row, left + column, value).number_format = look
     book.save(content)
     predict(content.getvalue(), "--output p.xlsx")
-    rows = cells_in()
+    rows = [row[left - 1 :] for row in cells_in()[top - 1 :]]
     assert [row[1 : 1 + len(STORED)] for row in rows[::3]] == [[cell[:2] for cell in STORED]] * 2
     assert rows[2][1][0] is None and type(rows[0][9][0]) is bool
-    assert list(predict(content.getvalue())[0][0].values())[1 : 1 + len(STORED)] == [c[2] for c in STORED]
+    predict(content.getvalue(), "--output p.csv")
+    as_text = pd.read_csv("p.csv", header=top - 1, dtype=str).dropna(axis=1, how="all")
+    assert as_text.iloc[0, 1 : 1 + len(STORED)].tolist() == [c[2] for c in STORED]
 
 
 def test_an_ods_files_cells_keep_value_type_and_format(fit, predict):
@@ -235,9 +217,9 @@ def test_files_keep_every_digit_and_people_read_four(fit, predict, monkeypatch):
 
 
 def test_only_chosen_rows_can_be_handed_back(fit):
-    scored = score_file(fit(SMALL).project_.tree, b"x,code\n1,007\n3,008\n4,009\n", "new", ReadOptions())
-    part = scored.only(scored.values[0] == 3)
-    assert [(row["code"], row["prediction"]) for row in table_in(part.csv().decode())] == [("008", "b")]
+    scored = score_file(policy(fit(SMALL).project_), b"x,code\n1,007\n3,008\n4,009\n", "new", ReadOptions())
+    part = scored.only(np.flatnonzero(scored.values[0] == 3))
+    assert [(row["code"], row["rule"]) for row in table_in(part.csv().decode())] == [("008", "2")]
     assert [row[1][0] for row in cells_in(io.BytesIO(part.xlsx(Translator())))] == ["008"]
     assert len(scored.frame()) == 3
 

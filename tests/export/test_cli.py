@@ -1,7 +1,4 @@
-import csv
-import io
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,33 +9,12 @@ import pandas as pd
 import pytest
 
 import dtviz
-from dtviz.cli import main
-from dtviz.data.samples import SAMPLES
 from dtviz.explain.rules import RuleBook
 from dtviz.export.kinds import FORMATS
 from dtviz.i18n import Translator
 from dtviz.ui.session.document import from_file
-from tests.shared import REPOSITORY, TABLES
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsysbinary):
-    """Run a command in a folder of tables. Return its status, output and error lines."""
-    shutil.copytree(TABLES, tmp_path, dirs_exist_ok=True)
-    shutil.copy(SAMPLES["credit"].path("en"), tmp_path)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("LC_ALL", "C")
-
-    def run(command):
-        status = main(command.split())
-        out, err = capsysbinary.readouterr()
-        return status, out.decode(), err.decode().splitlines()
-
-    return run
-
-
-def table_in(text):
-    return list(csv.DictReader(io.StringIO(text)))
+from tests.export.models import table_in
+from tests.shared import REPOSITORY
 
 
 def test_fit_prints_rules_and_tells_what_it_left_out(run):
@@ -130,7 +106,7 @@ def test_a_wholly_blank_row_keeps_its_place(run):
     run("fit blank-feature.csv --target late --max-depth 1 --save a.dtviz")
     Path("new.csv").write_text("income,name\n1,a\n,\n2,b\n90,c\n,\n")
     rows = table_in(run("predict a.dtviz new.csv")[1])
-    assert [(row["name"], row["rule"]) for row in rows] == [("a", "1"), ("", "2"), ("b", "1"), ("c", "2")]
+    assert [(row["name"], row["rule"]) for row in rows] == [("a", "1"), ("", ""), ("b", "1"), ("c", "2")]
 
 
 def test_predict_needs_only_the_columns_that_the_tree_asks_about(run):
@@ -148,7 +124,13 @@ def test_export_writes_each_format(run, kind):
     run("fit blank-feature.csv --target late --save a.dtviz --with-table")
     status, printed, (remark,) = run(f"export a.dtviz --format {kind} --output out")
     assert (status, printed) == (0, "") and remark.startswith("1 leaf has fewer than 5 rows")
-    signatures = {"png": b"\x89PNG", "pdf": b"%PDF", "xlsx": b"PK", "pptx": b"ppt/slides/slide1.xml"}
+    signatures = {
+        "png": b"\x89PNG",
+        "pdf": b"%PDF",
+        "xlsx": b"PK",
+        "calculator": b"PK",
+        "pptx": b"ppt/slides/slide1.xml",
+    }
     assert signatures.get(kind, b"income") in Path("out").read_bytes()
     if FORMATS[kind].is_text:
         assert run(f"export a.dtviz --format {kind}")[1] == Path("out").read_text("utf-8")
@@ -243,12 +225,12 @@ def test_rows_that_look_like_totals_can_be_kept(run):
     assert len(dtviz.read_table("a.csv", keep_rows=True)) == 4
 
 
-def test_with_costs_the_score_has_the_total_and_probabilities_a_caveat(run):
+def test_with_costs_the_score_has_the_total(run):
     X, y = pd.DataFrame({"x": [1, 1, 1, 2]}), pd.Series(["bad", "good", "good", "good"], name="y")
     dtviz.save(dtviz.CARTClassifier(class_weight={"bad": 5}).fit(X, y), "a.dtviz")
     X.assign(y=y).to_csv("a.csv", index=False)
-    caveat, score = run("predict a.dtviz a.csv")[2]
-    assert "not the real shares" in caveat and "2 here, against 3 with no tree" in score
+    (score,) = run("predict a.dtviz a.csv")[2]
+    assert "2 here, against 3 with no tree" in score
 
 
 def test_a_scored_workbook_keeps_numbers_as_numbers_beside_a_stray_word(run):

@@ -96,13 +96,12 @@ def test_other_dialects_parse_with_the_users_names_intact(name, dialect):
     table = select.find(sqlglot.exp.Table)
     assert (table.db, table.name, select.named_selects[-1]) == ("sales", "new rows", "prediction")
     names = {column.name for column in select.find_all(sqlglot.exp.Column)}
-    assert {name for name in names if not name.startswith(("*", "dtviz_blend"))} <= set(rows.columns)
+    assert {name for name in names if not name.startswith(("*", "dtviz_blend", "rule"))} <= set(rows.columns)
 
 
 def test_a_simple_tree_is_a_readable_case():
     sql = fitted("close-big-numbers:cart")[0].to_sql(dialect="postgres")
-    assert "WHEN \"batch\" > 20240131.5 THEN 'fail'" in sql
-    assert "ELSE 'pass'" in sql
+    assert 'WHEN "batch" > 20240131.5 THEN 2' in sql and "WHEN 2 THEN 'fail'" in sql
 
 
 def test_sqlite_reports_a_missing_column_rather_than_guess():
@@ -128,7 +127,7 @@ def test_deeper_nesting_is_refused_for_sqlite_alone():
     model, _ = full_tree(12)
     with pytest.raises(dtviz.DtvizError, match="nests too far for SQLite"):
         model.to_sql()
-    assert model.to_sql(dialect="duckdb").count("/* #") == 2**12
+    assert model.to_sql(dialect="duckdb").count(f"WHEN {2**12} THEN") == 2
 
 
 @pytest.mark.parametrize("arguments", [{"dialect": "oracle"}, {"table": ""}, {"table": "a..b"}])

@@ -14,6 +14,7 @@ from dtviz.change import with_steps
 from dtviz.cli import main
 from dtviz.data.reading import ReadOptions
 from dtviz.data.steps import Selection, TwoClasses
+from dtviz.evaluate.policy import policy
 from dtviz.export.scored import score_file
 from dtviz.export.sharing import without_rows
 from dtviz.i18n import Translator
@@ -33,7 +34,7 @@ def sav(folder, ratings):
 
 
 def scored(project, content):
-    return score_file(without_rows(project).tree, content, "new", ReadOptions())
+    return score_file(policy(without_rows(project)), content, "new", ReadOptions())
 
 
 def everywhere(project, content, folder):

@@ -16,6 +16,7 @@ from dtviz.cli import main
 from dtviz.data import samples
 from dtviz.data.encoding import encode
 from dtviz.data.reading import ReadOptions, read
+from dtviz.evaluate.policy import policy
 from dtviz.export.scored import score_file
 from dtviz.tree.routing import decide
 from tests.export.messy import WRITERS, in_duckdb, in_module, in_sqlite, messy_file, text_rows
@@ -61,7 +62,7 @@ def test_every_back_end_gives_the_apps_answers_on_a_messy_training_file(seed, tm
     model, file, separator, is_plain = messy_model(tmp_path, seed)
     expected = answers_in_the_app(model, file)
     assert len(set(expected)) > 1
-    scored = score_file(model.project_.tree, file.read_bytes(), file.name, ReadOptions())
+    scored = score_file(policy(model.project_), file.read_bytes(), file.name, ReadOptions())
     assert scored.frame()["prediction"].tolist() == expected
     header, *rows = text_rows(file, separator)
     assert model.predict(pd.DataFrame(rows, columns=header)).tolist() == expected
@@ -132,11 +133,19 @@ def test_with_decimal_commas_a_stored_number_is_not_taken_for_thousands(tmp_path
     assert [module["predict"]({"x": x}) for x in (1.234, "1.234")] == ["a", "b"]
 
 
-def test_the_query_adds_only_the_prediction(tmp_path):
+def test_the_query_adds_only_its_answers(tmp_path):
     model, _ = saved_model(tmp_path, "x,y\n1,a\n2,a\n8,b\n9,b\n")
     with closing(sqlite3.connect(":memory:")) as database:
         result = database.execute("CREATE TABLE data (x, v, t)").execute(model.to_sql())
-        assert [column[0] for column in result.description] == ["x", "v", "t", "prediction"]
+        assert [column[0] for column in result.description] == [
+            "x",
+            "v",
+            "t",
+            "rule",
+            "rate",
+            "action",
+            "prediction",
+        ]
 
 
 def test_the_module_asks_for_a_column_that_a_question_needs():

@@ -19,6 +19,7 @@ from dtviz.data.preparing import blanks_step
 from dtviz.data.reading import ReadOptions
 from dtviz.data.steps import DropRows, KeepRows, Order, Relabel, Rename, Selection, TwoClasses
 from dtviz.data.table import Table
+from dtviz.evaluate.policy import Policy, policy
 from dtviz.export.formats import export
 from dtviz.export.kinds import DIALECTS
 from dtviz.export.project_file import project_bytes, read_project, save_project
@@ -103,7 +104,7 @@ def test_every_way_of_scoring_raw_rows_gives_the_answers_of_a_table_prepared_by_
     expected = oracle.predict(by_hand(NEW)[0]).tolist()
     assert len(set(project.tree.asked_splits["column"])) == 6
 
-    scored = score_file(project.tree, as_file(NEW), "new.csv", ReadOptions())
+    scored = score_file(policy(project), as_file(NEW), "new.csv", ReadOptions())
     assert scored.frame()["prediction"].tolist() == expected
     assert f"{(NEW.area == 'south').sum()} rows lie outside the filter on area" in " ".join(scored.remarks(T))
 
@@ -151,7 +152,7 @@ def test_the_query_is_sound_in_every_dialect():
     project = prepared("cart").with_recipe(max_depth=2)
     for dialect in DIALECTS:
         query = sqlglot.parse_one(export(project, "sql", T, dialect=dialect).decode(), dialect)
-        assert {column.name for column in query.find_all(sqlglot.exp.Column)} <= {*RAW.columns, "*"}
+        assert {column.name for column in query.find_all(sqlglot.exp.Column)} <= {*RAW.columns, "*", "rule"}
 
 
 def test_a_project_opens_with_its_steps_its_original_rows_and_a_raw_test_file():
@@ -167,9 +168,9 @@ def test_a_project_opens_with_its_steps_its_original_rows_and_a_raw_test_file():
 def test_a_raw_file_is_asked_for_by_its_own_names_and_new_words_are_told():
     tree = prepared("cart").tree
     with pytest.raises(dtviz.DtvizError, match=r"\bage\b"):
-        score_file(tree, as_file(NEW.drop(columns="age")), "new.csv", ReadOptions())
+        score_file(Policy.bare(tree), as_file(NEW.drop(columns="age")), "new.csv", ReadOptions())
     later = NEW.replace({"trust": {"1": "Skipped"}, "edu": {"lessHS": "LESSHS"}}).drop(columns="area")
-    remarks = " ".join(score_file(tree, as_file(later), "new.csv", ReadOptions()).remarks(T))
+    remarks = " ".join(score_file(Policy.bare(tree), as_file(later), "new.csv", ReadOptions()).remarks(T))
     assert all(part in remarks for part in ("blank: Skipped", "LESSHS → lessHS", "chosen by “area”"))
 
 

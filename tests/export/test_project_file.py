@@ -146,7 +146,7 @@ def test_every_export_works_without_the_table(name):
     for kind in FORMATS:
         content = export(opened, kind, Translator())
         assert content and (
-            kind in ("pdf", "xlsx", "html", "script", "segments", "pptx", "story")
+            kind in ("pdf", "xlsx", "calculator", "html", "script", "segments", "pptx", "story")
             or (kind in ("svg", "png") and project.task == "regression")  # the rows give histograms
             or content == export(project, kind, Translator())
         )

@@ -8,6 +8,7 @@ import pytest
 import dtviz
 from dtviz.data.encoding import encode
 from dtviz.data.samples import SAMPLES
+from dtviz.evaluate.policy import Policy, policy
 from dtviz.explain.case import Case
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.what_if import alternatives
@@ -18,7 +19,7 @@ t = Translator()
 
 
 def case_of(model, **cells):
-    return Case.of(model.project_.tree, cells)
+    return Case.of(policy(model.project_), cells)
 
 
 def on_tennis(estimator):
@@ -47,12 +48,10 @@ def test_the_rules_of_a_tree_for_rates_give_the_outcomes_rate():
     )
     book, test = RuleBook.of(project), table.iloc[project.test_rows.rows]
     frame = book.frame(t)
-    assert (
-        frame["answer"].tolist() == ["stays", "stays"] and book.heading("test_rate", t) == "“leaves” in test"
-    )
+    assert "answer" not in frame and book.heading("test_rate", t) == "“leaves” in test"
     for name, rows in (("rate", table.drop(test.index)), ("test_rate", test)):
         assert frame[name].tolist() == pytest.approx(
-            (rows["y"] == "leaves").groupby(rows["x"]).mean().tolist()
+            (rows["y"] == "leaves").groupby(rows["x"]).mean().tolist()[::-1]
         )
 
 
@@ -146,8 +145,8 @@ def test_cases_with_blanks_agree_with_the_model_and_can_be_changed(name):
     model, rows = fitted(name)
     tree, rows = model.project_.tree, rows.tail(25)
     for values, expected in zip(encode(tree.schema, rows).T, model.predict(rows), strict=True):
-        case, ways = Case(tree, values), alternatives(Case(tree, values))
-        assert case.line[0] == expected if tree.schema.regression else case.answer == expected
-        assert case.answer in case.reasons(t) and case.evidence(t) and all(case.unknowns(t))
-        assert ways and all(way.after.answer in way.sentence(t) for way in ways)
+        case, ways = Case(Policy.bare(tree), values), alternatives(Case(Policy.bare(tree), values))
+        assert case.line[0] == expected if tree.schema.regression else case.answer(t) == expected
+        assert case.answer(t) in case.reasons(t) and case.evidence(t) and all(case.unknowns(t))
+        assert ways and all(way.after.answer(t) in way.sentence(t) for way in ways)
         assert not any(np.array_equal(way.after.line, case.line) for way in ways)

@@ -38,10 +38,9 @@ class ColumnSpec:
         """Return the category, the number or the date's seconds since 1970; None for a blank."""
         if self.kind == "category":
             return self._category(cell)
-        text = clean(unquoted(str(cell)))
-        is_word = self.words_are_blank and not re.search(r"\d", text)
-        if is_word or text.lower() in MISSING_VALUE or unquoted(str(cell)).strip(PADDING) in self._blanks:
+        if self.is_blank(str(cell)):
             return None
+        text = clean(unquoted(str(cell)))
         if self.kind == "date":
             return self._one_of(*read_date(text), self.day_first, text) / 1e6 + seconds_to(
                 self.zones, zone_in(text)
@@ -51,6 +50,12 @@ class ColumnSpec:
         return self._one_of(
             *read_measure(text, self.unit), self.decimal == "." if self.decimal else None, text
         )
+
+    def is_blank(self, cell: str) -> bool:
+        """Among numbers or dates."""
+        text = clean(unquoted(cell))
+        is_word = self.words_are_blank and not re.search(r"\d", text)
+        return is_word or text.lower() in MISSING_VALUE or unquoted(cell).strip(PADDING) in self._blanks
 
     def mapped(self, value: Any) -> Any:
         text = as_text(value)

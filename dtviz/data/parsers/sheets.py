@@ -65,7 +65,7 @@ def parse_sheet(content: bytes, wanted: str | int | None) -> Iterator[Any]:
     )
 
 
-def stored_rows(content: bytes, name: str, positions: list[int]) -> Iterator[dict[int, list[Any]]]:
+def stored_rows(content: bytes, name: str, positions: range) -> Iterator[dict[int, list[Any]]]:
     """Yield batches of the filled rows by number, with some columns' values as stored; None for no value."""
     import python_calamine as calamine
 

@@ -16,6 +16,7 @@ from dtviz.data.conventions import Conventions
 from dtviz.data.reading.arff import read_arff
 from dtviz.data.reading.decoding import as_utf8
 from dtviz.data.reading.delimited import read_delimited, start_of, swallowed_rows
+from dtviz.data.reading.grid import Grid
 from dtviz.data.reading.labelled import program_of, read_labelled
 from dtviz.data.reading.options import DOUBTFUL_ROWS, ENCODINGS, SEPARATORS, ReadOptions
 from dtviz.data.reading.parquet import read_parquet
@@ -52,7 +53,7 @@ def read(content: bytes, name: str, options: ReadOptions = _DETECT) -> Reading:
             raise DtvizError(code)
     if content.startswith((*_ZIP, _OLD_OFFICE)):
         return _read_workbook(content, name, options)
-    if content.startswith(b"PAR1") and (content.endswith(b"PAR1") or content[4:5] == b"\x15"):
+    if _is_parquet(content):
         grid, nested = read_parquet(content)
         left_out = [Remark("nested_columns", {"columns": first_few(nested)}, True)] if nested else []
         return _with_notes(table_of(grid, options, options), Remark("parquet"), *left_out)
@@ -100,6 +101,23 @@ def read_table(
             remark = Translator()("advice.case_variants", column=name, pairs=as_pairs(variants))
             warnings.warn(remark, stacklevel=2)
     return reading.frame
+
+
+def whole_grid(content: bytes, reading: Reading) -> Grid:
+    """Every cell of the file, or of the sheet, that a reading was made from."""
+    options = reading.options
+    if reading.sheets:
+        return read_workbook(content, options.sheet)[0]
+    if _is_parquet(content):
+        return read_parquet(content)[0]
+    if program_of(content):
+        return read_labelled(content, options)[0]
+    text = as_utf8(content, options)[0]
+    return read_arff(text) if _ARFF.match(start_of(text)) else read_delimited(text, options.separator)[0]
+
+
+def _is_parquet(content: bytes) -> bool:
+    return content.startswith(b"PAR1") and (content.endswith(b"PAR1") or content[4:5] == b"\x15")
 
 
 def _read_workbook(content: bytes, name: str, options: ReadOptions) -> Reading:

@@ -38,6 +38,7 @@ class ReadOptions:
     # (column, whether it had a decimal point or the day first) in an earlier file of the same kind
     precedents: tuple[tuple[str, bool], ...] = ()
     zones: tuple[tuple[str, tuple[int, ...]], ...] = ()  # likewise: see `ColumnForm.zones`
+    percent_points: bool | None = None  # whether 25 is 25%, where only this or the earlier file has the sign
     code_page: str | None = None  # of the user's region, if that is not this machine's
 
     def __post_init__(self) -> None:

@@ -105,4 +105,5 @@ class Reading:
     ambiguities: tuple[Ambiguity, ...]
     rows: np.ndarray  # for each row of the frame, its number in the file
     conventions: Conventions
+    aside: dict[str, np.ndarray] = field(default_factory=dict)  # the numbers of rows left out, by remark
     weight: str | None = None  # the column that the file declares to hold the rows' weights

@@ -29,6 +29,7 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
     if not grid.columns or (not len(grid) and grid.names is None):
         raise DtvizError("empty_file")
     notes: list[Remark] = []
+    aside: dict[str, np.ndarray] = {}
     header, headings, body = grid.names, grid.names or [], grid
     if header is None:
         table = declared_table(grid, given.header_row)
@@ -62,7 +63,8 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
         extras = extra_rows(body, header, width, table)
         notes += _uneven_lines(body, width, extras, ends_mid_line)
         notes += [_set_aside(code, body.rows[positions], given) for code, positions in extras.items()]
-        body = body.without([i for code in extras if not _is_kept(code, given) for i in extras[code]])
+        aside = {code: body.rows[own] for code, own in extras.items() if not _is_kept(code, given)}
+        body = body.without([position for code in aside for position in extras[code]])
     if not len(body):
         raise DtvizError("no_data_rows")
     names = _names(body, header, notes)
@@ -82,7 +84,7 @@ def table_of(grid: Grid, given: ReadOptions, used: ReadOptions, ends_mid_line: b
     reading = typed_table(body, layout, given, used)
     weight = next((name for i, name in names.items() if body.about(i).is_weight), None)
     notes += [Remark("weights", {"column": weight}, True)] if weight else []
-    return replace(reading, remarks=(*notes, *reading.remarks), weight=weight)
+    return replace(reading, remarks=(*notes, *reading.remarks), aside=aside, weight=weight)
 
 
 def _table_start(grid: Grid, header_row: int | None) -> tuple[int, bool | None]:

@@ -29,8 +29,8 @@ def ending(project: Project, crowd: Crowd, notes: list[str], t: Translator) -> l
         groups = _typical_groups(crowd)
         found, held = _sorted_well(crowd, t), _named_well(project, crowd, unseen, t) if unseen else None
     else:
-        top = finding(project)
-        groups = [] if top.is_empty else top.segments.leaves[: top.count].tolist()
+        top = finding(project).highest
+        groups = [] if top.is_empty else top.leaves
         found, held = _highest(crowd, groups, t), _still_high(crowd, top, groups, t) if unseen else None
     # A fully grown tree has many groups of one row at 100%, so the largest come first among equals.
     named = (

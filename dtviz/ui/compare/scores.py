@@ -148,7 +148,8 @@ def _use_test_file(session: Session, content: bytes, name: str, options: ReadOpt
     state.unsettled = None
     schema = project.dataset.schema
     needed = source_names(schema, (*project.features, project.target))
-    reading = read_for(schema, content, name, options)
+    large = project.table.frame[list(project.features)].select_dtypes("number").abs().max() > 1
+    reading = read_for(schema, content, name, options, large.index[large].tolist())
     if questions := [question for question in reading.ambiguities if question.concerns(needed)]:
         state.unsettled = UnsettledFile(content, name, questions[0])
         return

@@ -9,9 +9,13 @@ from html import escape
 import pandas as pd
 import streamlit as st
 
+from dtviz.data.matching import source_names
 from dtviz.draw.text import text_width
+from dtviz.evaluate.policy import policy
+from dtviz.explain.decision import choice_text, money_text
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.weighting import weighting_notes
+from dtviz.export.calculator import ROWS, check_calculable
 from dtviz.export.formats import export, segments_csv
 from dtviz.export.kinds import DIALECTS, FORMATS, file_stem
 from dtviz.export.project_file import project_bytes
@@ -48,7 +52,14 @@ class ExportState(PageState):
 
 
 def download(
-    label: str, key: str, make: Callable[[], bytes], name: str, media_type: str, primary: bool = False
+    label: str,
+    key: str,
+    make: Callable[[], bytes],
+    name: str,
+    media_type: str,
+    primary: bool = False,
+    *,
+    then: Callable[[], None] | None = None,
 ) -> None:
     st.download_button(
         label,
@@ -56,7 +67,7 @@ def download(
         name,
         media_type,
         key=key,
-        on_click="ignore",
+        on_click=then or "ignore",
         type="primary" if primary else "secondary",
         icon=":material/download:",
     )
@@ -84,7 +95,9 @@ def rules(session: Session) -> None:
     )
     with table:
         _rules_table(
-            frame[["rule", "conditions", "answer", "blanks"]] if blanks else frame.drop(columns="blanks"),
+            frame.filter(["rule", "conditions", "answer", "blanks"])
+            if blanks
+            else frame.drop(columns="blanks"),
             book,
             t,
         )
@@ -99,6 +112,15 @@ def rules(session: Session) -> None:
 def report(session: Session) -> None:
     _heading(session, session.t("export.about.report"), "html", "story", "segments")
     st.iframe(_made(session, "html"), height=PREVIEW_HEIGHT + 50)
+
+
+def calculator(session: Session) -> None:
+    with guarded(session):
+        check_calculable(session.project.tree)
+        _heading(session, session.t("export.about.calculator", rows=ROWS), "calculator")
+        plan = policy(session.project)
+        names = source_names(plan.tree.schema, [column.name for column in plan.tree.consulted])
+        say(session.t("export.calculator_needs", columns=names), "quiet")
 
 
 def sql(session: Session) -> None:
@@ -163,6 +185,13 @@ def project_file(session: Session) -> None:
     download(
         t("export.get.project"), "get_project", make, file_stem(project) + SUFFIX, "application/zip", True
     )
+
+
+def decision_note(session: Session) -> None:
+    project, t = session.project, session.t
+    if project.decision or (project.recipe.for_rates and len(project.tree) > 1):
+        plan = policy(project)
+        say(choice_text(plan, t) or money_text(plan, t) or t("export.undecided"), "quiet")
 
 
 def individuals_note(session: Session) -> None:

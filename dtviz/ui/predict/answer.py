@@ -6,6 +6,7 @@ from dtviz.draw.scene import Focus
 from dtviz.explain.case import Case
 from dtviz.explain.weighting import weighting_notes
 from dtviz.explain.what_if import alternatives
+from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent
 from dtviz.ui.predict.form import CaseForm, remarks
 from dtviz.ui.session.session import Session
@@ -24,19 +25,22 @@ def answer_panel(session: Session, case: Case, entry: CaseForm) -> None:
     for remark in remarks(session, entry):
         alert("warning", remark)
     with st.container(border=True):
-        say(t("predict.answer", target=schema.target, answer=case.answer), "lead")
+        _lead(case, t)
         if not schema.regression:
-            name = t("predict.weighted" if weighted else "predict.probability")
-            headings = [Heading(t("predict.class")), Heading(name, t("predict.probability_help"), True)]
+            headings = [
+                Heading(t("predict.class")),
+                Heading(t("predict.probability"), t("predict.probability_help"), True),
+            ]
+            marked = schema.class_labels[case.label if case.figure is None else case.figure]
             rows = [
-                Row([label, percent(share)], bar=share, marked=not place)
-                for place, (label, share) in enumerate(case.likeliest(MOST_CLASSES))
+                Row([label, percent(share)], bar=share, marked=label == marked)
+                for label, share in case.likeliest(MOST_CLASSES)
             ]
             show_table(session, "probabilities", headings, rows)
         for note in (case.evidence(t), *weighting_notes(case.tree, t)):
             say(note, "quiet")
         if weighted:
-            say(t("scored.weighted"), "quiet")
+            say(t("predict.by_cost"), "quiet")
         if entry.row is not None:
             key = "predict.from_row" if entry.truth is None else "predict.from_row_truth"
             say(t(key, row=entry.row + 1, truth=entry.truth), "quiet")
@@ -50,10 +54,29 @@ def answer_panel(session: Session, case: Case, entry: CaseForm) -> None:
             say(" ".join(unknowns[MOST_UNKNOWNS:]), "quiet")
     say(t("predict.what_if"), "strong")
     ways = [alternative.sentence(t) for alternative in alternatives(case)]
-    if ways and schema.regression:
+    if ways and case.figure is not None:
         say(t("what_if.largest"), "quiet")
-    for sentence in ways or [t("what_if.no_number" if schema.regression else "what_if.no_class")]:
+    for sentence in ways or [t("what_if.no_class" if case.figure is None else "what_if.no_number")]:
         say(sentence)
+
+
+def _lead(case: Case, t: Translator) -> None:
+    plan, number = case.plan, case.plan.numbers[case.leaf]
+    if plan.for_rates:
+        name = plan.names.get(case.leaf)
+        say(
+            t(
+                "predict.segment",
+                number=t("rules.named", number=number, name=name) if name else number,
+                answer=case.answer(t),
+            ),
+            "lead",
+        )
+    else:
+        say(t("predict.answer", target=plan.tree.schema.target, answer=case.answer(t)), "lead")
+    if plan.decision:
+        action = plan.actions.get(case.leaf)
+        say(t("predict.action", action=action) if action else t("predict.no_action"), "strong")
 
 
 def lit_tree(session: Session, case: Case) -> None:

@@ -1,7 +1,7 @@
 """The form that describes one case. It starts from a row of the table, and any field may be emptied."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -59,6 +59,11 @@ def case_form(session: Session) -> CaseForm:
         button(session, t("predict.clear"), "clear_case", partial(_pick, session, None), type="tertiary")
     asked = asked_columns(tree)
     others = _further_columns(tree)
+    if entry.row is None and not state.more_fields.otherwise(False):  # what cannot be seen must not decide
+        hidden = {tree.schema.names[position] for position in others}
+        entry = state.entry = replace(
+            entry, cells={k: cell for k, cell in entry.cells.items() if k not in hidden}
+        )
     filled = sum(entry.cells.get(tree.schema.names[position]) is not None for position in others)
     scrolls = len(asked) + len(others) * state.more_fields.otherwise(False) > FIELDS_IN_VIEW
     with st.container(height=FORM_HEIGHT if scrolls else "content", border=False):
@@ -168,17 +173,15 @@ def _enter(session: Session, column: Column, value: Any) -> None:
     elif column.kind == "number" and typed in column.labels:  # picked from ID3's few values
         value = float(typed)
     elif column.kind != "category":
-        value = convert_column(pd.Series([typed], name=column.name), column.kind).iloc[0]
+        form = session.project.tree.schema.form_of(column.name)
+        ways: dict[str, Any] = {"decimal": form.decimal or ".", "day_first": form.day_first}
+        value = convert_column(pd.Series([typed], name=column.name), column.kind, **ways).iloc[0]
         if pd.isna(value):
             raise DtvizError(f"case.not_a_{column.kind}", value=typed)
         preparation = session.project.tree.schema.preparation
         codes = preparation.step(Blanks, preparation.source_of(column.name))
         value = None if codes and is_among(pd.Series([value]), codes.codes)[0] else value
     cells = state.entry.cells | {column.name: value}
-    if value is None and not state.more_fields.otherwise(False):
-        # Or a value that the user cannot see would stand in for the one that they took away.
-        tree = session.project.tree
-        cells |= {tree.schema.names[position]: None for position in _further_columns(tree)}
     state.entry = CaseForm(state.entry.subject, cells, typed=state.entry.typed | {column.name: typed})
 
 

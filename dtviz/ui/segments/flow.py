@@ -4,6 +4,7 @@ import streamlit as st
 
 from dtviz.cache import cached
 from dtviz.draw.segment_table import HEAD, MOST_SEGMENTS, SegmentTable
+from dtviz.evaluate.policy import policy
 from dtviz.evaluate.portrait import segment_traits
 from dtviz.evaluate.segments import Segments, segments
 from dtviz.explain.segments import doubt, portrait, unseen_sentence
@@ -11,6 +12,7 @@ from dtviz.explain.verdicts import joined
 from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.tree.names import LONGEST_NAME, names_in_use, with_name
+from dtviz.ui.segments.decide import ticked, with_tick
 from dtviz.ui.segments.state import SegmentsState, subject_of
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.component import mount
@@ -19,7 +21,7 @@ from dtviz.ui.views.widgets import bound, button, say
 
 @cached
 def drawn_table(project: Project, t: Translator) -> SegmentTable:
-    return SegmentTable(segments(project), project.segment_names, t)
+    return SegmentTable(policy(project), t)
 
 
 def flow_panel(session: Session, found: Segments) -> None:
@@ -33,8 +35,13 @@ def flow_panel(session: Session, found: Segments) -> None:
         state.selected_of(project, found),
     )
 
+    ranks = {found.number(rank): rank for rank in range(len(found))}
+
     def select(number: int) -> None:
-        state.selected = subject, number - 1
+        state.selected = subject, ranks[number]
+
+    def tick(event: tuple[int, bool]) -> None:
+        session.commit(with_tick(session.project, ranks[event[0]], event[1]))
 
     data = {
         "head": table.head,
@@ -42,15 +49,15 @@ def flow_panel(session: Session, found: Segments) -> None:
         "width": table.width,
         "heights": (HEAD, table.height),
         "label": t("page.segments"),
-        "taken": state.taken_of(project, found),
-        "selected": None if rank is None else rank + 1,
+        "ticked": [found.number(one) for one in ticked(project)],
+        "selected": None if rank is None else found.number(rank),
     }
     mount(
         session,
         "flow_view",
         "flow",
         data,
-        {"select": select},
+        {"select": select, "tick": tick},
         subject=subject,
         version=lambda: subject_of(session.project, segments(session.project)),
     )

@@ -1,6 +1,7 @@
-"""The Segments page's other views: the gains curve, the gains table, and the columns that matter."""
+"""The Segments page's other views: the gains and profit curves, the table, and the columns that matter."""
 
-from dtviz.draw.gains_figures import gains_figure, importance_figure
+from dtviz.draw.gains_figures import gains_figure, importance_figure, profit_figure
+from dtviz.evaluate.policy import policy
 from dtviz.evaluate.segments import Segments
 from dtviz.explain.segments import gains_table
 from dtviz.explain.summary import ranked_importance
@@ -16,9 +17,14 @@ def curve_panel(session: Session, found: Segments) -> None:
     chart(gains_figure(found, session.t), "gains_curve")
 
 
+def profit_panel(session: Session, found: Segments) -> None:
+    say(session.t("segments.about.profit"), "quiet")
+    chart(profit_figure(policy(session.project), session.t), "profit_curve")
+
+
 def table_panel(session: Session, found: Segments) -> None:
     t = session.t
-    table = gains_table(found, session.project.segment_names, t, MOST_LISTED)
+    table = gains_table(policy(session.project), t, MOST_LISTED)
     show_table(
         session,
         "gains_table",

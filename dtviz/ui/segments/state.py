@@ -11,15 +11,9 @@ from dtviz.ui.session.state import Choice, PageState
 @dataclass
 class SegmentsState(PageState):
     tab: Choice[str] = field(default_factory=Choice)
-    budget: float | None = None  # once set, a share of the rows, so that it outlasts a change of the tree
-    taken: tuple[Hashable, int] | None = None  # the very number of segments, on the tree that it was set on
-    selected: tuple[Hashable, int] | None = None  # a segment's rank, likewise
-
-    def taken_of(self, project: Project, found: Segments) -> int:
-        subject, count = self.taken or (None, 0)
-        if subject == subject_of(project, found):
-            return count
-        return found.leading if self.budget is None else found.within(self.budget)
+    selected: tuple[Hashable, int] | None = None  # a segment's rank, on the tree that it was picked in
+    # Of the money, until both have been given.
+    amounts: dict[str, float | None] = field(default_factory=lambda: {"hit_value": None, "action_cost": None})
 
     def selected_of(self, project: Project, found: Segments) -> int | None:
         subject, rank = self.selected or (None, 0)

@@ -92,6 +92,7 @@ def in_language(document: Document, language: str) -> Document:
         or project.test_table
         or project.outcome is not None
         or project.names
+        or project.decision
         or project.weight
     ):
         return document

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from dtviz.change import with_algorithm, with_costs, with_usual_preset
+from dtviz.change import with_algorithm, with_costs, with_outcome, with_usual_preset
 from dtviz.data.schema import as_text
 from dtviz.errors import DtvizError
 from dtviz.grow.learners import ALGORITHM_NAMES, IN_FRONT, conventions
@@ -51,11 +51,18 @@ def settings_sidebar(session: Session) -> None:
         )
         recommend_button(session)
         for section, content in (("more", _more), ("costs", _costs), ("share", _share)):
-            if section != "costs" or project.task == "classification":
+            if section != "costs" or _has_costs(project):
                 expander = st.expander(t(f"settings.{section}"), key=f"settings_{section}", on_change="rerun")
                 if expander.open:  # the browser redraws even hidden widgets on every click
                     with expander:
                         content(session)
+
+
+def _has_costs(project: Project) -> bool:
+    """A tree for rates has money instead, on the Segments page."""
+    return project.task == "classification" and bool(
+        project.recipe.class_weight or not project.recipe.for_rates
+    )
 
 
 def stored_notice(session: Session, project: Project) -> None:
@@ -266,7 +273,7 @@ def _costs(session: Session) -> None:
     def weigh(position: int, factor: float) -> None:
         named = ((classes[position], factor),) if position >= 0 else None
         weighed = with_costs(session.project, "balanced" if position == balanced else named)
-        session.propose(weighed.changed(outcome=labels[position]) if named else weighed)
+        session.propose(with_outcome(weighed, labels[position]) if named else weighed)
 
     names = {none: t("settings.no_class"), **dict(enumerate(labels)), balanced: t("settings.balanced")}
     bound(

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dtviz import steer
+from dtviz.change import with_outcome
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.widgets import bound, button, say
 
@@ -54,7 +55,7 @@ def outcome_picker(session: Session, shown: int | None, *, inline: bool = False)
         subject=labels,
         value=-1 if shown is None else shown,
         change=lambda index: session.commit(
-            session.project.changed(outcome=labels[index] if index >= 0 else None)
+            with_outcome(session.project, labels[index] if index >= 0 else None)
         ),
         options=list(names),
         format_func=names.get,

@@ -1,6 +1,6 @@
-// The segments' flow and table. The server sends the drawing; marking the budget and selecting happen here.
+// The segments' flow and table. The server sends the drawing; ticking and selecting happen here.
 
-import { Component, mounted } from "./component.js";
+import { appliedIn, Component, mounted, outbox } from "./component.js";
 import { fill, html, svg } from "./dom.js";
 
 const LEAST_SCALE = 11 / 11.5; // of the smallest text
@@ -14,7 +14,7 @@ class FlowView extends Component {
     this.head = svg("svg", { class: "head" });
     this.body = svg("svg", { role: "listbox" });
     this.root = html("div", { class: "dtviz-flow" }, this.head, this.body);
-    this.onBudget = (event) => this.#take(event.detail);
+    this.onBudget = (event) => this.#mark(event.detail);
     globalThis.addEventListener("dtviz-budget", this.onBudget);
   }
 
@@ -27,7 +27,7 @@ class FlowView extends Component {
     if (data.body !== old.body) this.#replaceDrawing();
     if (data.width !== old.width) this.root.scrollLeft = this.root.scrollWidth; // where it is narrow, the figures come first
     this.body.setAttribute("aria-label", data.label);
-    this.#take(Number(document.querySelector('[data-role="budget"]')?.value ?? data.taken));
+    if (!outbox.events.some(({ number }) => number > appliedIn(data)) || data.body !== old.body) this.#mark(data.ticked);
     if (!this.ahead) this.#highlight(data.selected);
   }
 
@@ -43,10 +43,12 @@ class FlowView extends Component {
         const next = this.lines[place + ({ ArrowDown: 1, ArrowUp: -1, Enter: 0, " ": 0 }[event.key] ?? NaN)];
         if (!next) return;
         event.preventDefault();
+        if (event.key === " ") return this.#tick(line);
         next.focus();
         this.#choose(next);
       };
-      fill(line, { role: "option", tabindex: 0, onclick: () => this.#choose(line), onkeydown });
+      const onclick = ({ target }) => (target.closest(".tick") ? this.#tick(line) : this.#choose(line));
+      fill(line, { role: "option", tabindex: 0, onclick, onkeydown });
     });
   }
 
@@ -59,8 +61,14 @@ class FlowView extends Component {
     for (const line of this.lines) line.setAttribute("aria-selected", Number(line.dataset.segment) === segment);
   }
 
-  #take(count) {
-    for (const line of this.lines) line.dataset.taken = Number(line.dataset.segment) <= count;
+  #tick(line) {
+    const ticked = line.getAttribute("aria-checked") !== "true";
+    line.setAttribute("aria-checked", ticked);
+    this.send("tick", [Number(line.dataset.segment), ticked]);
+  }
+
+  #mark(numbers) {
+    for (const line of this.lines) line.setAttribute("aria-checked", numbers.includes(Number(line.dataset.segment)));
   }
 }
 
