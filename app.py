@@ -5,11 +5,11 @@ Streamlit imports this file once, to find the server, and then runs it as a scri
 
 import streamlit as st
 
-from dtviz.ui.server import hooks
+from dtviz.ui.server import hooks, reads
 
 if __name__ == "__main__":
     from dtviz.ui.shell.frame import run_app
 
     run_app()
 else:
-    app = st.App(__file__, middleware=hooks.MIDDLEWARE, lifespan=hooks.lifespan)
+    app = st.App(__file__, routes=reads.ROUTES, middleware=hooks.MIDDLEWARE, lifespan=hooks.lifespan)

@@ -63,7 +63,7 @@ def with_steps(project: Project, steps: Sequence[Step]) -> Project:
     if all(isinstance(step, Rename) for step in changes):
         return replace(new, edits=project.edits, size=project.size, held_out=project.held_out)
     two = new.table.preparation.step(TwoClasses, before.source_of(project.target))
-    return new.changed(outcome=two.chosen) if two and two in changes else new
+    return with_deed(new.changed(outcome=two.chosen), "") if two and two in changes else new
 
 
 def with_original(
@@ -200,6 +200,7 @@ def with_target(project: Project, target: str, task: Task | None = None) -> Proj
             name for name in frame.columns if name != target and name in project.features + returning
         )
         project = project.changed(target=target, features=features, outcome=None, names=(), decision=None)
+        project = with_deed(project, "")
         if isinstance(project.size, Leaves):  # a number of leaves was meant for the old tree
             project = project.with_preset(project.preset).changed(test_share=project.test_share)
         ended = {role: None for role, name in project.roles._asdict().items() if name == target}
@@ -233,9 +234,17 @@ def with_decision(project: Project, **changes: Any) -> Project:
 
 
 def with_outcome(project: Project, outcome: str | None) -> Project:
-    """A true rate was the old outcome's."""
+    """A true rate, and the user's word for it, were the old outcome's."""
+    if project.tree.outcome_index(outcome, always=True) == project.tree.outcome_index(
+        project.outcome, always=True
+    ):
+        return project.changed(outcome=outcome)
     decision = project.decision and replace(project.decision, base_rate=None)
-    return project.changed(outcome=outcome, decision=decision)
+    return with_deed(project.changed(outcome=outcome, decision=decision), "")
+
+
+def with_deed(project: Project, deed: str) -> Project:
+    return project.changed(wording=project.wording._replace(deed=deed))
 
 
 def usual_goal(project: Project) -> Goal:
@@ -271,8 +280,9 @@ def with_choices(project: Project, choices: Mapping[str, Any]) -> Project:
         project = project.with_goal(choices["goal"])
     project = project.with_recipe(**{f.name: choices[f.name] for f in fields(Recipe) if f.name in choices})
     size = size_of(choices.get("pruning", project.pruning), choices.get("max_leaves"))
-    others = {name: choices[name] for name in ("test_share", "seed", "outcome") if name in choices}
-    return project.changed(size=size, **others)
+    others = {name: choices[name] for name in ("test_share", "seed") if name in choices}
+    project = project.changed(size=size, **others)
+    return with_outcome(project, choices["outcome"]) if "outcome" in choices else project
 
 
 def _task_of(frame: pd.DataFrame, target: str) -> Task:

@@ -13,7 +13,7 @@ from dtviz.errors import DtvizError
 from dtviz.grow.blanks import with_blank_rules
 from dtviz.grow.grower import grow
 from dtviz.grow.recipe import Edit, Recipe
-from dtviz.grow.setup import prepare, rows_that_count
+from dtviz.grow.setup import prepare, rows_that_count, typed_ranges
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.decisions import Pruned, apply
 from dtviz.prune.ebp import prune_error_based
@@ -79,7 +79,9 @@ class Fit:
         if kept_for_pruning:
             growing, pruning = hold_out(dataset, kept_for_pruning, seed)
             self.dataset, self.pruning_rows = dataset.take(growing), dataset.take(pruning)
-        self.training = prepare(self.dataset, recipe, edited=bool(edits), ranges=ranges)
+        self.training = prepare(
+            self.dataset, recipe, edited=bool(edits), ranges={**(ranges or {}), **typed_ranges(edits)}
+        )
         self.grown = grow(self.training, edits)
         if not recipe.learner.splitter.blank_is_answer:  # its thresholds are round already
             self.grown = with_short_forms(self.grown, self.dataset.values)

@@ -23,6 +23,7 @@ from dtviz.fit import Fit, best_ranking, fit_tree, kept_for_pruning, rankings
 from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.recipe import Edit, Goal, Recipe, check_whole
 from dtviz.grow.significance import search_at
+from dtviz.i18n import Wording
 from dtviz.presets import Preset
 from dtviz.prune.decisions import Pruned
 from dtviz.prune.methods import CCP, Pruning
@@ -79,6 +80,7 @@ class Project:
     outcome: str | None = None  # the class that matters, if the user chose one
     names: Names = ()  # of segments
     decision: Decision | None = None
+    wording: Wording = Wording()  # noqa: RUF009 (it is immutable)
     origin: Origin | None = None
 
     def __post_init__(self) -> None:
@@ -124,7 +126,7 @@ class Project:
         self._need_working()
         if new._rows_id != self._rows_id:
             new = replace(new, held_out=b"")
-        if "edits" not in changes and new._edits_id != self._edits_id:
+        if "edits" not in changes and new.edits_id != self.edits_id:
             new = replace(new, edits=())
         if isinstance(new.size, Leaves) and not new.edits:
             new = replace(new, size=replace(new.size, for_edits=0))
@@ -288,7 +290,7 @@ class Project:
         return self.table.digest, roles, float(self.test_share), self._division_seed, self.held_out
 
     @property
-    def _edits_id(self) -> object:
+    def edits_id(self) -> object:
         """Whatever gives an edit's path and codes their meaning. Ranges depend on the very rows."""
         learner = self.recipe.learner
         weights = self.recipe.class_weight if isinstance(self.recipe.class_weight, tuple) else ()

@@ -5,32 +5,55 @@ from dataclasses import replace
 import numpy as np
 
 from dtviz.errors import DtvizError
+from dtviz.grow.by_hand import MOST_CUTS, as_cut
+from dtviz.grow.candidates import NodeSearch
 from dtviz.grow.recipe import Edit
-from dtviz.grow.setup import Training
+from dtviz.grow.setup import Training, typed_ranges
+from dtviz.grow.significance import search_at
 from dtviz.project import Project
 from dtviz.prune.ranking import MOST_LEAVES
 from dtviz.prune.size import Leaves, Subtrees
 from dtviz.tree.builder import check_split
 from dtviz.tree.layout import Stop
-from dtviz.tree.split import Groups, Path, Split
+from dtviz.tree.split import Cut, Groups, Path, Split
 from dtviz.tree.tree import Tree
 
 
 def with_split(project: Project, node: int, split: Split, *, one_level: bool = False) -> Project:
     """Force a split. Its children grow on, unless `one_level` or the node was made a leaf by hand."""
-    search = project.search(node)
+    search, followed = trial(project, node, split)
+    path, edits = _grown_path(project, node), []
+    if one_level or project.fit.grown.stop(project.search(node).node) == Stop.BY_HAND:
+        edits = _stopped_under(path, len(search.measured(followed).branches))
+    return _replacing(project, node, [Edit(path, split), *edits])
+
+
+def trial(project: Project, node: int, split: Split) -> tuple[NodeSearch, Split]:
+    """A node's search, and the split as the tree would have it. One that cannot be made is refused."""
+    search, followed = project.search(node), split
     if not _fits(split, search.training):
         raise DtvizError("split_does_not_fit")
-    if len(set(search.branch_of_rows(split).tolist()) - {-1}) < 2:
+    if not search.training.can_make(split):  # typed cuts give the column other ranges
+        path = _grown_path(project, node)
+        fit = _replacing(project, node, [Edit(path, split), *_stopped_under(path, MOST_CUTS + 2)]).fit
+        search = project.cache.result(search_at, fit.training, fit.grown, fit.grown.node_at(path))
+        followed = fit.training.in_own_terms(split)
+    filled = set(search.branch_of_rows(followed).tolist()) - {-1}
+    cuts, show = (
+        split.thresholds if isinstance(split, Cut) else (),
+        search.tree.schema.columns[split.column].show,
+    )
+    if cuts and (empty := [band for band in range(len(cuts) + 1) if band not in filled]):
+        ends = cuts[max(empty[0] - 1, 0) : empty[0] + 1]
+        place = "between" if ends[1:] else "above" if empty[0] else "below"
+        raise DtvizError(f"cuts.empty_{place}", low=show(ends[0]), high=show(ends[-1]))
+    if len(filled) < 2:
         raise DtvizError("split_needs_two_sides")
-    path = search.tree.path(search.node)
-    edits = [Edit(path, split)]
-    if one_level or search.tree.stop(search.node) == Stop.BY_HAND:
-        edits += [
-            Edit((*path, branch), None, by_hand=False)
-            for branch in range(len(search.measured(split).branches))
-        ]
-    return _replacing(project, node, edits)
+    return search, followed
+
+
+def _stopped_under(path: Path, branches: int) -> list[Edit]:
+    return [Edit((*path, branch), None, by_hand=False) for branch in range(branches)]
 
 
 def with_leaf(project: Project, node: int) -> Project:
@@ -101,7 +124,7 @@ def _fits(split: Split, training: Training) -> bool:
         and len(split.groups) > 2
         and not all(group or branch == split.blanks for branch, group in enumerate(split.groups))
     )
-    return training.can_make(split) and not has_empty_branch
+    return not has_empty_branch
 
 
 def _grown_path(project: Project, node: int) -> Path:
@@ -120,7 +143,17 @@ def _replacing(project: Project, node: int, new: list[Edit]) -> Project:
         for depth, above in enumerate(grown.lineage(grown.node_at(path))[:-1])
     }
     pinned |= {edit.path: edit for edit in project.edits if not _within(edit.path, path)}
-    return _with_edits(project, [*pinned.values(), *new], path)
+    return _with_edits(project, [_lasting(project, edit, new) for edit in (*pinned.values(), *new)], path)
+
+
+def _lasting(project: Project, edit: Edit, new: list[Edit]) -> Edit:
+    """Typed cuts change what the codes of a column's ranges mean, so its other edits become cuts too."""
+    if edit.split is None or edit.split.column not in typed_ranges([*project.edits, *new]):
+        return edit
+    column = project.fit.grown.schema.columns[edit.split.column]
+    if (cut := as_cut(edit.split, column)) is None:
+        raise DtvizError("cuts.ranges_regrouped", column=column.name)
+    return replace(edit, split=cut)
 
 
 def _with_edits(project: Project, edits: list[Edit], path: Path) -> Project:

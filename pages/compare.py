@@ -20,7 +20,7 @@ def show() -> None:
     if not session.project.table.has_rows:
         st.info(t("compare.without_rows"))
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(key="compare_tools", horizontal=True, vertical_alignment="center"):
         labels = {name: t(f"compare.tab.{name}") for name in PANELS}
         tab = tabs(session, session.state(CompareState).tab, "compare_tab", labels)
         controls(session)

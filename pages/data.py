@@ -11,7 +11,7 @@ from dtviz.ui.data.welcome import sample_tree, welcome
 from dtviz.ui.session.inbox import abandonable
 from dtviz.ui.session.session import Session
 from dtviz.ui.shell.frame import open_page, page_file
-from dtviz.ui.shell.sidebar import stored_notice
+from dtviz.ui.shell.settings import stored_notice
 from dtviz.ui.views.actions import guarded
 from dtviz.ui.views.summary_bar import history_buttons
 from dtviz.ui.views.widgets import alert, button, say, tabs

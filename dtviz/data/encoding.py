@@ -45,6 +45,8 @@ def _sort_of_numbers(values: np.ndarray) -> Numbers:
     least, most = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
     if max(-least, most) >= 1e15:  # where the next whole number is no longer a float
         return "any"
+    if (least, most) == (0, 1):
+        return "flags"
     return "years" if _YEARS[0] <= least <= most <= _YEARS[1] else "counts" if least >= 0 else "whole"
 
 

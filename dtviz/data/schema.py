@@ -15,8 +15,8 @@ from dtviz.i18n.numbers import clock_text, exact
 
 Kind = Literal["number", "date", "category"]
 Numbers = Literal[
-    "any", "whole", "counts", "years", "clock"
-]  # counts are whole and not negative; clock is seconds
+    "any", "whole", "counts", "flags", "years", "clock"
+]  # counts are whole and not negative; flags are 0 and 1; clock is seconds
 Task = Literal["classification", "regression"]
 
 HOUR = 3600.0
@@ -60,6 +60,13 @@ class Column:
         return (len(self.categories) if self.edges is None else len(self.edges) + 1) + self.blank_branch
 
     @property
+    def undivided(self) -> "Column":
+        """As it was before a learner divided its numbers into ranges."""
+        return (
+            self if self.kind == "category" else replace(self, categories=(), edges=None, blank_branch=False)
+        )
+
+    @property
     def round_unit(self) -> float:
         """What a round threshold is a multiple of, times a power of ten; 0 if nothing is round."""
         return 0.0 if self.kind != "number" else HOUR if self.numbers == "clock" else 1.0
@@ -73,6 +80,8 @@ class Column:
         """Whether thresholds as people say them hold for this value, as they do for the training rows."""
         if any(min(pair) <= value <= max(pair) for pair in self.short_forms):
             return False
+        if self.numbers == "flags":
+            return value in (0, 1)
         return self.numbers in ("any", "clock") or (
             value % 1 == 0 and (value >= 0 or self.numbers != "counts")
         )

@@ -21,7 +21,7 @@ _CLASS_COLOURS = (
     "#aa4499",
 )
 SCALE = ("#2f7fc1", "#b9c2c9", "#e08214")  # a regression tree's low, middle and high means
-MAP_MIDDLE, MAP_SHADES = "#efe9da", 12  # the map's colour at everyone's rate; its steps to either side
+MAP_SHADES = 24
 REST = "#cbd3db"  # the rows without the outcome
 
 
@@ -46,41 +46,16 @@ def mean_colour(tree: Tree, mean: float) -> str:
     return scale_colour(0.5 + _departure(mean, tree.answers[0, 0], *mean_range(tree)) / 2)
 
 
-def rate_colour(tree: Tree, outcome: int, rate: float) -> str:
-    """Grey at everyone's rate; the outcome's colour at the highest, and another class's at the lowest."""
-    weights = tree.statistics[tree.rows > 0]
-    rates = weights[:, outcome] / weights.sum(axis=1)
-    away = _departure(rate, rates[0], rates.min(), rates.max())
-    far = (
-        class_colour(outcome)
-        if away > 0
-        else class_colour(1 - outcome)
-        if weights.shape[1] == 2
-        else SCALE[1]
-    )
-    return _hex(np.array(_channels(SCALE[1])) * (1 - abs(away)) + np.array(_channels(far)) * abs(away))
-
-
 def map_colours(tree: Tree, outcome: int | None, nodes: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """A palette, and each node's place in it: by rate or mean or, without either, by commonest class."""
-    if tree.schema.regression:
-        values, ends = tree.answers[nodes, 0], (SCALE[0], SCALE[2])
-    elif outcome is None:
+    """A palette, and each node's place in it: one hue by rate or mean, or else the commonest class."""
+    if outcome is None and not tree.schema.regression:
         classes = range(len(tree.schema.class_labels))
         return [tint(class_colour(label), 0.7) for label in classes], tree.labels[nodes]
-    else:
-        weights = tree.statistics[nodes]
-        values = weights[:, outcome] / np.maximum(weights.sum(axis=1), np.finfo(float).tiny)
-        ends = class_colour(1 - outcome) if weights.shape[1] == 2 else "#8796a5", class_colour(outcome)
-    away = values - values[0]
-    reach = np.where(away > 0, away.max(), -away.min())
-    shades = np.rint(MAP_SHADES * away / np.where(reach > 0, reach, 1)).astype(int)
-    anchors = np.array([_channels(colour) for colour in (ends[0], MAP_MIDDLE, ends[1])])
-    palette = [
-        _hex(np.array([np.interp(place, (-1, 0, 1), channel) for channel in anchors.T]))
-        for place in np.linspace(-1, 1, 2 * MAP_SHADES + 1)
-    ]
-    return palette, shades + MAP_SHADES
+    weights = tree.statistics[nodes]
+    values = tree.answers[nodes, 0] if outcome is None else weights[:, outcome] / weights.sum(axis=1)
+    low, hue = (values.min(), SCALE[2]) if outcome is None else (0.0, class_colour(outcome))
+    shades = np.rint(MAP_SHADES * (values - low) / (values.max() - low or 1.0)).astype(int)
+    return [tint(hue, strength) for strength in np.linspace(0.22, 1, MAP_SHADES + 1)], shades
 
 
 def _departure(value: float, usual: float, lowest: float, highest: float) -> float:

@@ -4,46 +4,40 @@ import graphviz
 
 from dtviz.draw import scene
 from dtviz.draw.colours import tint
-from dtviz.draw.svg import EDGE
+from dtviz.draw.elements import EDGE
+from dtviz.draw.marks import opacity
 from dtviz.draw.text import printable
-from dtviz.explain.weighting import weighted_by
 from dtviz.i18n import Translator
 from dtviz.tree.tree import Tree
 
 
-def tree_dot(
-    tree: Tree, t: Translator, focus: scene.Focus = scene.NO_FOCUS, *, most_nodes: int | None = None
-) -> str:
-    """The whole tree, without its empty branches, unless `most_nodes` folds it."""
-    cards = scene.Cards(tree, t, focus).scene(scene.top_levels(tree, most_nodes or len(tree)))
+def tree_dot(tree: Tree, t: Translator, focus: scene.Focus = scene.NO_FOCUS) -> str:
+    """The whole tree, without its empty branches."""
+    cards = scene.Cards(tree, t, focus)
     font = {"fontname": "Helvetica", "fontsize": "12"}
     graph = graphviz.Digraph(
         "tree",
         graph_attr={
             "ordering": "out",
-            "label": _label(tree.schema.target, *weighted_by(tree, t)),
+            "label": _label(*(key.text for key in cards.key() if not (key.colour or key.acted))),
             "labelloc": "t",
             **font,
         },
         node_attr={"shape": "box", "color": EDGE, **font},
         edge_attr={"color": EDGE, "arrowhead": "none", **font},
     )
-    for card in cards:
+    for card in cards.scene(range(len(tree))):
         look = {
             "style": "rounded,filled,dashed" if card.tiny else "rounded,filled",
             "color": card.colour,
-            "fillcolor": tint(card.colour),
+            "fillcolor": tint(card.colour, opacity(card.strength)),
         }
-        graph.node(
-            f"n{card.node}", _label(*card.title, *card.details, card.fold), **look if card.is_leaf else {}
-        )
+        action = cards.plan.actions.get(card.node, "") if cards.plan else ""
+        ending = t("draw.segment", number=card.number) if card.number else ""
+        label = _label(*card.edge, card.figures, ending, *card.title, action and f"→ {action}", card.fold)
+        graph.node(f"n{card.node}", label, **look if card.is_leaf else {})
         if card.node:
-            graph.edge(
-                f"n{card.parent}",
-                f"n{card.node}",
-                _label(*card.edge),
-                penwidth=f"{scene.edge_width(card):.1f}",
-            )
+            graph.edge(f"n{card.parent}", f"n{card.node}", penwidth=f"{scene.edge_width(card):.1f}")
     return str(graph.source)
 
 

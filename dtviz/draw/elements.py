@@ -2,14 +2,20 @@
 
 from html import escape
 
-from dtviz.draw.svg import xml_text
+from dtviz.draw.text import printable
+
+FONTS = (
+    "Helvetica, Arial, 'Liberation Sans', 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
+)
+# Presentation attributes, which the app's style sheet overrides to follow its theme.
+INK, QUIET_INK, PAPER, EDGE, TRACK = "#1f2933", "#5c6773", "#ffffff", "#a9b4bf", "#e4e8ec"
 
 
-def element(name: str, *children: str, **attributes: str | float | None) -> str:
+def element(name: str, /, *children: str, **attributes: str | float | None) -> str:
     """Write `font_size` for font-size and `class_` for class. An attribute of None is left out."""
     given = {key.rstrip("_").replace("_", "-"): value for key, value in attributes.items()}
     written = "".join(
-        f' {key}="{escape(value) if isinstance(value, str) else round(value, 1)}"'
+        f' {key}="{escape(value) if isinstance(value, str) else round(value, 2)}"'
         for key, value in given.items()
         if value is not None
     )
@@ -21,4 +27,8 @@ def text(label: str, x: float, y: float, hint: str = "", **attributes: str | flo
 
 
 def tooltip(hint: str) -> str:
-    return hint and element("title", xml_text(hint))
+    return hint and element("title", "\n".join(map(xml_text, hint.splitlines())))
+
+
+def xml_text(label: str) -> str:
+    return escape(printable(label), quote=False)

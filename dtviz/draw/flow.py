@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtviz.draw.colours import REST, class_colour, mean_colour
-from dtviz.draw.elements import element, text, tooltip
-from dtviz.draw.svg import INK, xml_text
+from dtviz.draw.elements import INK, QUIET_INK, element, text, tooltip, xml_text
 from dtviz.draw.text import shortened, text_width, wrap
 from dtviz.evaluate.segments import Segments
 from dtviz.explain import words
 from dtviz.i18n import Translator
 
-SIZE, LINE, QUIET_INK = 12.0, 12.5, "#5c6773"
+SIZE, LINE = 12.0, 12.5
 LEAST_GAP, MOST_GAP = 21.5, 46.0  # between leaves: room for a label, and for a line of the table
 LEAST_THICKNESS, MOST_THICKNESS, THINNEST = 50.0, 170.0, 1.5  # of all the rows; of one ribbon
 BEND, LEAST_LEVEL, MOST_LEVEL, LEAST_LAST_LEVEL = 26.0, 104.0, 210.0, 260.0  # widths
@@ -127,7 +126,7 @@ class Flow:
     def _texts(self, node: int, most: int = MOST_CATEGORIES_NAMED) -> tuple[str, str]:
         tree, split = self.tree, self.tree.split(self.tree.parent(node))
         answer = words.edge_label(tree, node, self.t, most)
-        return tree.schema.names[split.column], answer
+        return self.t.name(tree.schema.names[split.column]), answer
 
     def _answer(self, node: int, width: float, lines: int) -> tuple[str, ...]:
         """The branch's label, with as many of its categories as fit."""

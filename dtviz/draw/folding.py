@@ -1,78 +1,99 @@
-"""Which way a tree runs and which of its nodes are open, so that what is drawn can be read."""
+"""How a tree is first shown: which shape its cards have and which nodes are open, so that all can be read."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from dtviz.draw import across
-from dtviz.draw.layout import MOST_TIERS, lay_out
-from dtviz.draw.scene import MOST_NODES_DRAWN, Cards, drawn_children, opening_order
+from dtviz.draw.layout import GAP_DOWN, MOST_TIERS, lay_out
+from dtviz.draw.scene import MOST_NODES_DRAWN, SHAPES, Cards, Shape, drawn_children, opening_order
 from dtviz.tree.tree import Tree
 
 NODES_AT_A_TIME = 255
 MOST_TRIED = 40  # layouts tried when filling a view
 MOST_REFUSALS = 3  # then the view counts as full
 SMALL_SUBTREE = 8  # a fold with no more nodes than this opens whole
+MOST_LINES = 32  # of an outline that opens whole
+FOLDED_SHAPE = SHAPES[4]
 
 Room = tuple[float, float]
 
 
 class Opening(NamedTuple):
-    way: int
+    shape: Shape | None  # None for the outline
     opened: frozenset[int]
 
 
 def opening(
-    ways: Sequence[Cards],
-    room: Room,
-    folded_room: Room,
-    first: Collection[int] = (),
-    lasting: np.ndarray | None = None,
-    stop: int = 0,
+    cards: Cards, room: Room, first: Collection[int] = (), lasting: np.ndarray | None = None, stop: int = 0
 ) -> Opening:
-    """Take the first of the `ways` that shows the whole tree or, failing that, the one that shows most.
+    """The whole diagram if it fits; else the whole outline, if that is short; else the top of the diagram.
 
     The root and the nodes in `first` open whatever happens. Then come those `lasting` beyond `stop`.
-    Terse cards are taken only where they show the whole tree, or all that lasts.
     """
-    questions = list(islice(opening_order(ways[0].tree, 0, lasting), MOST_TRIED))
-    for way, cards in enumerate(ways) if len(questions) < MOST_TRIED else ():
-        if fits(cards, {*questions}, room):
-            return Opening(way, frozenset(questions))
-    kept = {node for node in questions if lasting is not None and lasting[node] > stop}
-    filled = []
-    for way, cards in enumerate(ways):
-        opened = {*questions[:1], *first}
-        if kept and fits(cards, opened | kept, folded_room):
-            opened |= kept
-        elif cards.terse:
-            continue
-        filled.append(Opening(way, _filled(cards, opened, questions, folded_room)))
-    return max(filled, key=lambda one: (kept <= one.opened, not ways[one.way].terse, len(one.opened)))
+    tree = cards.tree
+    questions = list(islice(opening_order(tree, 0, lasting), MOST_TRIED))
+    if len(questions) < MOST_TRIED and (shape := fitting_shape(cards, {*questions}, room)):
+        return Opening(shape, frozenset(questions))
+    opened = {*questions[:1], *first}
+    kept = opened | {node for node in questions if lasting is not None and lasting[node] > stop}
+    if kept != opened and (shape := fitting_shape(cards, kept, room)):
+        return Opening(shape, filled(cards.shaped(shape), kept, questions, room))
+    is_short = drawn_count(tree, {*questions} if kept == opened else kept) <= MOST_LINES
+    if is_short or not fits(cards.shaped(FOLDED_SHAPE), {*questions[:1]}, room):
+        return outline_opening(tree, first, lasting)
+    return Opening(FOLDED_SHAPE, filled(cards.shaped(FOLDED_SHAPE), opened, questions, room))
 
 
-def fits(cards: Cards, opened: set[int], room: Room, *, tuned: bool = True) -> bool:
-    """The ends alone mostly show that it does not, before the other cards are made or any is placed."""
-    taken = 0.0
-    for end in cards.ends(opened):
-        taken += end.height / room[1] if cards.across else end.width / (MOST_TIERS * room[0])
-        if taken > 1:
-            return False
-    if cards.across:
-        return across.fits(cards.scene(opened), *room, tuned=tuned)
-    layout = lay_out(cards.scene(opened))
-    return layout.width <= room[0] + 0.01 and layout.height <= room[1] + 0.01
+def outline_opening(tree: Tree, first: Collection[int] = (), lasting: np.ndarray | None = None) -> Opening:
+    opened = {0, *first}
+    for node in islice(opening_order(tree, 0, lasting), MOST_TRIED):
+        if drawn_count(tree, opened | {node}) <= MOST_LINES:
+            opened.add(node)
+    return Opening(None, frozenset(opened))
 
 
-def _filled(cards: Cards, opened: set[int], questions: list[int], room: Room) -> frozenset[int]:
+def fitting_shape(
+    cards: Cards, opened: set[int], room: Room, shapes: tuple[Shape, ...] = SHAPES
+) -> Shape | None:
+    return next((shape for shape in shapes if fits(cards.shaped(shape), opened, room)), None)
+
+
+def fits(
+    cards: Cards, opened: set[int], room: Room, top: int = 0, pages: Mapping[int, int] | None = None
+) -> bool:
+    """The levels' own sizes mostly show that it does not, before anything is placed."""
+    scene, widths, heights = cards.scene(opened, top=top, pages=pages), dict[int, float](), dict[int, float]()
+    for card in scene:
+        level = len(card.path)
+        widths[level], heights[level] = (
+            widths.get(level, 0) + card.width,
+            max(heights.get(level, 0), card.height),
+        )
+    if max(widths.values()) > MOST_TIERS * room[0] or sum(heights.values()) > room[1]:
+        return False
+    layout = lay_out(scene)
+    return (
+        layout.width <= room[0] and layout.height + GAP_DOWN * any(card.hidden for card in scene) <= room[1]
+    )
+
+
+def filled(
+    cards: Cards,
+    opened: set[int],
+    questions: list[int],
+    room: Room,
+    top: int = 0,
+    pages: Mapping[int, int] | None = None,
+) -> frozenset[int]:
+    """Open more of the `questions`, in their order, while they fit."""
     tree = cards.tree
     least_rows = 0.0  # once a node has to stay folded, much smaller ones do not deserve the room
     refusals = 0
     for node in questions:
         if node not in opened and tree.parent(node) in opened and tree.rows[node] >= least_rows:
-            if fits(cards, opened | {node}, room, tuned=False):
+            if fits(cards, opened | {node}, room, top, pages):
                 opened = opened | {node}
             elif (refusals := refusals + 1) == MOST_REFUSALS:
                 break

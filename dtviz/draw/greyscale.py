@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from dtviz.draw.colours import class_colour, mean_colour, mean_range, rate_colour
+from dtviz.draw.colours import SCALE, class_colour, mean_colour, mean_range
 from dtviz.draw.elements import element
 from dtviz.tree.tree import Tree
 
@@ -27,11 +27,8 @@ class Greys:
             low, high = mean_range(tree)
             for mean in _spread(tree.answers[nodes, 0]):
                 self._levels[mean_colour(tree, mean)] = (mean - low) / (high - low) if high > low else 0.5
+            self._levels[SCALE[2]] = 1.0
             return
-        if outcome is not None:
-            rates = _spread(tree.statistics[nodes, outcome] / tree.statistics[nodes].sum(axis=1))
-            for rate in rates:
-                self._levels[rate_colour(tree, outcome, rate)] = (rate - rates[0]) / (np.ptp(rates) or 1.0)
         classes = sorted(range(len(tree.schema.class_labels)), key=lambda label: label != outcome)
         plain, hatched = classes[:PLAIN_GREYS], classes[PLAIN_GREYS:]
         self._levels |= dict(zip(map(class_colour, plain), np.linspace(1, 0, len(plain)), strict=True))

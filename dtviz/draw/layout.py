@@ -1,4 +1,4 @@
-"""Placing cards. Graphviz places those that run downwards; pygraphviz brings its library along."""
+"""Placing cards. Graphviz does it; pygraphviz brings its library along."""
 
 import math
 import threading
@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import graphviz
 
-from dtviz.draw import across
-from dtviz.draw.card import Card, TightCard
+from dtviz.draw.card import Card
 from dtviz.errors import DtvizError
 
 POINTS = 72.0
-GAP_ACROSS, GAP_DOWN = 10.0, 24.0
-WIDEST_FAN, MOST_TIERS = 680.0, 3
+GAP_ACROSS, GAP_DOWN = 5.0, 15.0
+WIDEST_FAN, MOST_TIERS = 880.0, 3
 
 _GRAPHVIZ = threading.Lock()  # it keeps global state
 
@@ -24,8 +23,7 @@ class Layout:
     places: tuple[tuple[float, float], ...]  # the middle of each card's top, in pixels
     width: float
     height: float
-    drops: tuple[float, ...] = ()  # downwards: how far each card hangs below its level's top
-    trunks: tuple[float, ...] = ()  # across: where the edge to each card runs up or down
+    drops: tuple[float, ...]  # how far each card hangs below its level's top
 
 
 class _Box(NamedTuple):
@@ -48,37 +46,27 @@ def run_graphviz(dot: str, output_format: str) -> bytes:
             graph.close()
 
 
-def lay_out(cards: list[Card], *, room: tuple[float, float] = (math.inf, math.inf)) -> Layout:
-    """Only a tree that runs across adapts to its `room`."""
-    if isinstance(cards[0], TightCard):
-        placed = across.place(cards, *room)
-        places = tuple(
-            (left + card.box_width / 2, middle - card.box_height / 2 - card.edge_height)
-            for card, left, middle in zip(cards, placed.lefts, placed.middles, strict=True)
-        )
-        return Layout(places, placed.width, placed.height, trunks=tuple(placed.trunks))
+def lay_out(cards: list[Card]) -> Layout:
     index = {card.node: position for position, card in enumerate(cards)}
-    boxes = [_Box(index.get(card.parent, -1), round(card.width), round(card.height)) for card in cards]
+    boxes = [
+        _Box(index.get(card.parent, -1), math.ceil(card.width), math.ceil(card.height)) for card in cards
+    ]
     return _lay_out(tuple(_staggered(boxes)))
 
 
 def _staggered(boxes: list[_Box]) -> list[_Box]:
-    """Deal a wide fan of childless cards onto two or three tiers, where their columns can overlap."""
-    children: dict[int, list[int]] = {}
-    for position, box in enumerate(boxes):
-        children.setdefault(box.parent, []).append(position)
-    boxes = list(boxes)
-    for fan in children.values():
-        width, height = max(boxes[c].width for c in fan), max(boxes[c].height for c in fan)
-        if sum(boxes[c].width + GAP_ACROSS for c in fan) <= WIDEST_FAN or any(c in children for c in fan):
-            continue
-        tiers = min(math.ceil((width + GAP_ACROSS) * (len(fan) + 1) / WIDEST_FAN), MOST_TIERS)
-        slot = (width + GAP_ACROSS) / tiers - GAP_ACROSS
-        for place, child in enumerate(fan):
-            overhang = (width - slot) / 2 * ((place == 0) - (place == len(fan) - 1))
-            drop = place % tiers * (height + GAP_ACROSS)
-            boxes[child] = _Box(boxes[child].parent, slot + abs(overhang), drop + height, overhang / 2, drop)
-    return boxes
+    """Deal one wide question's cards onto two or three tiers, where their columns can overlap."""
+    top, *fan = boxes
+    if sum(box.width + GAP_ACROSS for box in fan) <= WIDEST_FAN or any(box.parent for box in fan):
+        return boxes
+    width, height, dealt = max(box.width for box in fan), max(box.height for box in fan), [top]
+    tiers = min(math.ceil((width + GAP_ACROSS) * (len(fan) + 1) / WIDEST_FAN), MOST_TIERS)
+    slot = (width + GAP_ACROSS) / tiers - GAP_ACROSS
+    for place in range(len(fan)):
+        overhang = (width - slot) / 2 * ((place == 0) - (place == len(fan) - 1))
+        drop = place % tiers * (height + GAP_DOWN)
+        dealt.append(_Box(0, slot + abs(overhang), drop + height, overhang / 2, drop))
+    return dealt
 
 
 @lru_cache(maxsize=512)

@@ -3,9 +3,8 @@
 import math
 
 from dtviz.draw.colours import REST, class_colour
-from dtviz.draw.elements import element, text
-from dtviz.draw.flow import LEAST_LAST_LEVEL, QUIET_INK, SIZE, Flow
-from dtviz.draw.svg import FONTS, INK, PAPER
+from dtviz.draw.elements import FONTS, INK, PAPER, QUIET_INK, element, text
+from dtviz.draw.flow import LEAST_LAST_LEVEL, SIZE, Flow
 from dtviz.draw.text import shortened, text_width
 from dtviz.evaluate.policy import Policy
 from dtviz.evaluate.segments import Segments

@@ -2,28 +2,52 @@
 
 import heapq
 from collections.abc import Collection, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from dtviz.draw.card import SMALL_SIZE, TITLE_SIZE, Card, PaperCard, TightCard
-from dtviz.draw.colours import class_colour, mean_colour, mean_range, rate_colour
+from dtviz.draw.card import SIZE, Card
+from dtviz.draw.colours import SCALE, class_colour
 from dtviz.draw.spread import Spreads
-from dtviz.draw.text import LONGEST, clipped, shortened, text_width, wrap, wrap_list
+from dtviz.draw.text import LONGEST, clipped, wrap, wrap_list
+from dtviz.evaluate.policy import Policy, policy
+from dtviz.evaluate.segments import at_odds
 from dtviz.explain import words
+from dtviz.explain.weighting import weighted_by
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import percent, row_count
+from dtviz.i18n.numbers import row_count
 from dtviz.project import Project
 from dtviz.tree.split import Groups, Path
 from dtviz.tree.tree import Tree
 
 MOST_NODES_DRAWN = 1000  # layout time grows faster than the node count, and stalls other users
 MOST_BRANCHES_DRAWN = 60  # of one node at a time, the largest first
-
-WRAP_WIDTH, EDGE_WIDTH, TIGHT_EDGE_WIDTH = 126.0, 150.0, 125.0
-MOST_CATEGORIES_NAMED, MOST_EDGE_LINES = 20, 5
+MOST_CATEGORIES_NAMED, MOST_IN_OUTLINE = 20, 8
 TINY_ROWS, TINY_SHARE = 5, 0.02  # a leaf with fewer rows, and less of the table, is marked as tiny
+CLASS_STRENGTH = 0.55
+
+
+class Shape(NamedTuple):
+    """How a card's texts are wrapped."""
+
+    width: float
+    lines: int  # at most, for a branch's answer
+    stacked: bool = False  # the rows go under the figure
+
+
+# From the fullest to the tightest.
+SHAPES = (
+    Shape(135, 4),
+    Shape(105, 3),
+    Shape(80, 3),
+    Shape(135, 2),
+    Shape(100, 2),
+    Shape(72, 2),
+    Shape(80, 2, True),
+    Shape(100, 1),
+)
 
 
 @dataclass(frozen=True)
@@ -32,16 +56,34 @@ class Focus:
 
     outcome: str | None = None  # the class that the user chose
     rates: bool = False  # a leaf leads with its rate, since its likeliest class says little
+    plan: Policy | None = None  # gives the leaves of its own tree their numbers, names and actions
 
     @classmethod
     def of(cls, project: Project) -> "Focus":
-        return cls(project.outcome, project.recipe.for_rates)
+        is_numbered = project.recipe.for_rates or project.decision or project.names
+        return cls(project.outcome, project.recipe.for_rates, policy(project) if is_numbered else None)
 
     def outcome_in(self, tree: Tree) -> int | None:
-        return tree.outcome_index(self.outcome, always=self.rates)
+        """The class whose share every node shows, if not that of its own commonest."""
+        return (
+            tree.outcome_index(self.outcome, always=True) if self.rates or self.outcome is not None else None
+        )
+
+    def for_any_size(self) -> "Focus":
+        """For a tree that is drawn with the branches that were pruned from it."""
+        return self if self.plan and self.plan.segments.training.odds != 1 else replace(self, plan=None)
 
 
 NO_FOCUS = Focus()
+
+
+class Key(NamedTuple):
+    """One entry of a picture's key."""
+
+    text: str
+    colour: str = ""
+    strengths: tuple[float, ...] = ()  # of a swatch for each
+    acted: bool = False  # it has the badge of a segment to act on
 
 
 def path_text(path: Path) -> str:
@@ -52,6 +94,16 @@ def parse_path(text: str) -> Path:
     return () if text == "root" else tuple(map(int, text.split(".")))
 
 
+def nearest_node(tree: Tree, text: str) -> int:
+    """The node at a path or, if this tree lacks it, the nearest one above."""
+    node = 0
+    for branch in parse_path(text):
+        if not 0 <= branch < len(children := tree.children(node)):
+            break
+        node = children[branch]
+    return node
+
+
 def branches_by_size(tree: Tree, node: int) -> np.ndarray:
     """A node's children, without the empty ones; the largest first."""
     span = tree.children(node)
@@ -59,11 +111,11 @@ def branches_by_size(tree: Tree, node: int) -> np.ndarray:
     return np.argsort(-rows, kind="stable")[: np.count_nonzero(rows)] + span.start
 
 
-def drawn_children(tree: Tree, node: int, page: int = 0) -> list[int]:
+def drawn_children(tree: Tree, node: int, page: int = 0, most: int = MOST_BRANCHES_DRAWN) -> list[int]:
     """The children that are drawn together. Only a node with very many has a second page of them."""
     children = branches_by_size(tree, node)
-    start = page % -(-max(len(children), 1) // MOST_BRANCHES_DRAWN) * MOST_BRANCHES_DRAWN
-    return sorted(children[start : start + MOST_BRANCHES_DRAWN].tolist())
+    start = page % -(-max(len(children), 1) // most) * most
+    return sorted(children[start : start + most].tolist())
 
 
 def opening_order(tree: Tree, top: int = 0, lasting: np.ndarray | None = None) -> Iterator[int]:
@@ -104,28 +156,8 @@ def _with_short_labels(tree: Tree) -> Tree:
     return replace(tree, schema=replace(tree.schema, columns=short))
 
 
-_Listed = tuple[list[str], int]  # the first categories of a group, and how many it has
-
-
-class _Facts(NamedTuple):
-    """What is said of a node, on whatever kind of card."""
-
-    answer: str
-    name: str
-    summary: str
-    hint: str
-    branch: str | _Listed | None  # that leads to it
-    bar: tuple[tuple[str, float], ...]
-    colour: str
-
-
 class Cards:
-    """Makes the cards of one tree.
-
-    `across` makes the tight ones of a tree that runs from left to right. If they are also `terse`, a question
-    is one line: its column, and its rate or mean. Those `on_paper` name as many categories as the others do,
-    since nobody can point at them.
-    """
+    """Makes the cards of one tree."""
 
     def __init__(
         self,
@@ -134,200 +166,189 @@ class Cards:
         focus: Focus = NO_FOCUS,
         *,
         impurity: bool = False,
-        across: bool = False,
-        terse: bool = False,
         spreads: Spreads | None = None,
-        on_paper: bool = False,
     ) -> None:
         self.tree, self.t, self.impurity, self.spreads = _with_short_labels(tree), t, impurity, spreads
-        self.across, self.terse, self._focus = across, terse, focus
-        self._kind = Card if not across else PaperCard if on_paper else TightCard
-        self._edge_room = (TIGHT_EDGE_WIDTH, 2) if across and not on_paper else (EDGE_WIDTH, MOST_EDGE_LINES)
-        self._below = tree.total_below(tree.rows > 0) - 1
-        self._outcome = focus.outcome_in(tree)
-        self._by_rate = focus.rates and self._outcome is not None
-        self._made: dict[tuple[int, bool], Card] = {}
-        self._facts: dict[int, _Facts] = {}
-        self._children: dict[tuple[int, int], list[tuple[int, int]]] = {}  # with branches, by node and page
-
-    def scene(self, opened: Collection[int], *, pages: Mapping[int, int] | None = None) -> list[Card]:
-        """The root, and the children of every opened node that is reached; level by level."""
-        return [self._card(node, path, node in opened) for node, path in self._reached(opened, pages or {})]
-
-    def ends(self, opened: Collection[int]) -> Iterator[Card]:
-        """The leaves and folds of that scene."""
-        for node, path in self._reached(opened, {}):
-            if node not in opened or self.tree.is_leaf[node]:
-                yield self._card(node, path, False)
-
-    def turned(self, *, terse: bool = False) -> "Cards":
-        """Tight cards for the same tree. What the two kinds both say is put into words once."""
-        twin = Cards(
-            self.tree,
-            self.t,
-            self._focus,
-            impurity=self.impurity,
-            across=True,
-            terse=terse,
-            spreads=self.spreads,
+        self.shape, self.most_branches = SHAPES[0], MOST_BRANCHES_DRAWN
+        self.outcome, self.plan = (
+            focus.outcome_in(tree),
+            focus.plan if focus.plan and focus.plan.tree is tree else None,
         )
-        twin._facts, twin._children = self._facts, self._children
+        self.names_classes = not (focus.rates or tree.schema.regression)
+        self.hue = SCALE[2] if self.outcome is None else class_colour(self.outcome)
+        self._values = self._figures(tree, focus)
+        shown = self._values[(tree.rows > 0) & (tree.is_leaf | (self.plan is None))]
+        self._ends = float(shown.min()) if tree.schema.regression else 0.0, float(shown.max())
+        self._below = tree.total_below(tree.rows > 0) - 1
+        self._made: dict[tuple[Shape, int, int, bool], Card] = {}
+        self._facts: dict[int, dict[str, Any]] = {}
+
+    def shaped(self, shape: Shape, most_branches: int = MOST_BRANCHES_DRAWN) -> "Cards":
+        """What both say is put into words once."""
+        twin = copy(self)
+        twin.shape, twin.most_branches = shape, most_branches
         return twin
 
-    def _reached(self, opened: Collection[int], pages: Mapping[int, int]) -> list[tuple[int, Path]]:
-        reached: list[tuple[int, Path]] = [(0, ())]
-        for node, path in reached:
+    def scene(
+        self, opened: Collection[int], *, pages: Mapping[int, int] | None = None, top: int = 0
+    ) -> list[Card]:
+        """The top, and the children of every opened node that is reached; level by level."""
+        reached = [top]
+        for node in reached:
             if node in opened:
-                if (key := (node, pages.get(node, 0))) not in self._children:
-                    first = self.tree.children(node).start
-                    self._children[key] = [(c, c - first) for c in drawn_children(self.tree, *key)]
-                reached += [(child, (*path, branch)) for child, branch in self._children[key]]
-        return reached
-
-    def _facts_of(self, node: int, path: Path) -> _Facts:
-        if node not in self._facts:
-            tree, t, answer = self.tree, self.t, self._answer(node)
-            name = answer if tree.is_leaf[node] else tree.schema.names[tree.split(node).column]
-            summary = words.node_summary(tree, node, t, self._outcome)
-            hint = [words.node_name(tree, node, t, most=40), name, summary]
-            hint += [t("draw.by_hand")] if tree.nodes["by_hand"][node] else []
-            branch = self._branch(node, path[-1]) if node else None
-            self._facts[node] = _Facts(answer, name, summary, "\n".join(hint), branch, *self._colours(node))
-        return self._facts[node]
-
-    def _card(self, node: int, path: Path, is_open: bool) -> Card:
-        if (node, is_open) not in self._made:
-            self._made[node, is_open] = self._make(node, path, is_open)
-        return self._made[node, is_open]
-
-    def _make(self, node: int, path: Path, is_open: bool) -> Card:
-        tree, facts = self.tree, self._facts_of(node, path)
-        is_leaf, rows = bool(tree.is_leaf[node]), float(tree.rows[node])
-        by_hand, tiny = (
-            bool(tree.nodes["by_hand"][node]),
-            is_leaf and rows < min(TINY_ROWS, TINY_SHARE * tree.rows[0]),
-        )
-        hidden = 0 if is_open or is_leaf else int(self._below[node])
-        is_line = self.across and (is_leaf or hidden > 0)
-        is_terse = self.terse and not is_line
-        title = ("✎ " if by_hand else "") + (facts.answer if is_line else facts.name)
-        return self._kind(
-            node=node,
-            parent=tree.parent(node),
-            path=path,
-            edge=() if facts.branch is None else self._edge(facts.branch),
-            title=(self._terse_title(node, title),) if is_terse else self._title(title),
-            answer=facts.answer,
-            details=() if is_terse else self._details(node, is_leaf or is_line, tiny),
-            bar=facts.bar,
-            colour=facts.colour,
-            share=float(tree.sizes[node] / tree.sizes[0]),
-            is_leaf=is_leaf,
-            tiny=tiny,
-            by_hand=by_hand,
-            hidden=hidden,
-            fold=self.fold_text(hidden) if hidden else self._other_branches(node),
-            hint=facts.hint,
-            spread=self.spreads.at(node) if self.spreads and not is_terse else (),
-        )
-
-    def _title(self, text: str) -> tuple[str, ...]:
-        if self.across:
-            return wrap(text, SMALL_SIZE, WRAP_WIDTH, 2)
-        return wrap(text, TITLE_SIZE, WRAP_WIDTH, 3)
-
-    def _terse_title(self, node: int, name: str) -> str:
-        figure = self._answer(node)
-        if self._outcome is not None:
-            figure = words.rate_text(self.tree.class_shares(node)[self._outcome])
-        name, figure = shortened(name, SMALL_SIZE, EDGE_WIDTH), shortened(figure, SMALL_SIZE, WRAP_WIDTH / 2)
-        return f"{name} · {figure}"
+                reached += drawn_children(self.tree, node, (pages or {}).get(node, 0), self.most_branches)
+        return [self._card(node, node in opened) for node in reached]
 
     def fold_text(self, hidden: int) -> str:
-        return f"+{hidden:,}" if self.across else self.t("draw.fold", count=hidden)
+        return f"+{hidden:,}"
+
+    def key(self) -> list[Key]:
+        tree, t = self.tree, self.t
+        facts = words.outcome_facts(tree, self.outcome, t) | {"target": t.name(tree.schema.target)}
+        if self.names_classes:
+            labels = range(len(tree.schema.class_labels))
+            keys = [Key(words.class_name(tree, one, t), class_colour(one), (1.0,)) for one in labels]
+            keys.insert(0, Key(t("draw.key.classes" if self.outcome is None else "draw.key.rate", **facts)))
+        else:
+            kind = "mean" if self.outcome is None else "rate"
+            keys = [
+                Key(t(f"draw.key.{kind}", **facts)),
+                Key(t("draw.key.darker"), self.hue, (0.15, 0.55, 1.0)),
+            ]
+        if self.plan and self.plan.decision and self.plan.actions:
+            keys.append(Key(self.plan.decision.action, acted=True))
+        return keys + [
+            Key(note) for note in (*([self.spreads.key(t)] if self.spreads else []), *weighted_by(tree, t))
+        ]
+
+    def _figures(self, tree: Tree, focus: Focus) -> np.ndarray:
+        """By node: the mean, the outcome's rate, or the share of the class that it answers."""
+        if tree.schema.regression:
+            return tree.answers[:, 0]
+        shares = tree.statistics[tree.speakers] / tree.statistics[tree.speakers].sum(axis=1, keepdims=True)
+        if self.outcome is None:
+            return np.asarray(shares[np.arange(len(tree)), tree.labels])
+        return at_odds(shares[:, self.outcome], focus.plan.segments.training.odds if focus.plan else 1.0)
+
+    def _card(self, node: int, is_open: bool) -> Card:
+        if (key := (self.shape, self.most_branches, node, is_open)) not in self._made:
+            if node not in self._facts:
+                self._facts[node] = self._facts_of(node)
+            facts = dict(self._facts[node])
+            listed, hidden = facts.pop("listed"), 0 if is_open or facts["is_leaf"] else int(self._below[node])
+            if self.shape.stacked:
+                facts |= {"count": "", "details": (facts["count"], *facts["details"])}
+            self._made[key] = Card(
+                title=tuple(
+                    line for text in facts.pop("titles") for line in wrap(text, SIZE, self.shape.width, 3)
+                ),
+                edge=self._edge(facts["branch"], *listed) if node else (),
+                hidden=hidden,
+                fold=self.fold_text(hidden) if hidden else self._other_branches(node),
+                **facts,
+            )
+        return self._made[key]
+
+    def _facts_of(self, node: int) -> dict[str, Any]:
+        """What a card says, whatever its shape."""
+        tree, t, plan, value = self.tree, self.t, self.plan, float(self._values[node])
+        is_leaf, rows, by_hand = (
+            bool(tree.is_leaf[node]),
+            float(tree.rows[node]),
+            bool(tree.nodes["by_hand"][node]),
+        )
+        answer = words.class_name(tree, tree.labels[node], t) if self.names_classes else ""
+        figure = words.amount_text(tree, value) if tree.schema.regression else words.rate_text(value)
+        label = answer if self.outcome is None else words.class_name(tree, self.outcome, t)
+        in_full = (
+            t("words.share", share=figure, label=wrap(label, SIZE, SHAPES[-1].width, 1)[0])
+            if answer
+            else figure
+        )
+        figure = figure if is_leaf and self.outcome is None else in_full  # a leaf has its class below
+        titles = [answer, plan.names.get(node, "") if plan else ""]
+        titles = (
+            list(filter(None, titles))
+            if is_leaf
+            else [t("story.question", column=words.asked_name(tree, node, t))]
+        )
+        number, action = (int(plan.numbers[node]), plan.actions.get(node)) if plan else (0, None)
+        hints = [
+            words.node_name(tree, node, t, most=40),
+            t("draw.figures", figure=in_full, rows=words.rows_text(rows, t)),
+            *titles,
+            number and t("draw.segment", number=number),
+            action and t("predict.action", action=action),
+            by_hand and t("draw.by_hand"),
+        ]
+        impurity = (
+            t(f"draw.{tree.criterion}", value=words.score_text(tree.impurity[node])) if self.impurity else ""
+        )
+        low, high = self._ends
+        strength = min((value - low) / (high - low), 1.0) if high > low else 0.0
+        return {
+            "node": node,
+            "parent": tree.parent(node),
+            "path": tree.path(node),
+            "asked": words.asked_name(tree, tree.parent(node), t) if node else "",
+            "branch": words.edge_label(tree, node, t, MOST_IN_OUTLINE) if node else t("words.root"),
+            "listed": self._listed(node),
+            "figure": figure,
+            "figure_in_full": in_full,
+            "name": plan.names.get(node, "") if plan else "",
+            "count": row_count(rows),
+            "details": (impurity,) if impurity else (),
+            "titles": ["✎ " + "".join(titles[:1]), *titles[1:]] if by_hand else titles,
+            "answer": wrap(answer, SIZE, SHAPES[-1].width, 1)[0],
+            "number": number,
+            "acted": bool(action),
+            "bar": self._bar(node, strength),
+            "colour": class_colour(int(tree.labels[node])) if answer else self.hue,
+            "strength": CLASS_STRENGTH if answer else strength,
+            "share": float(tree.sizes[node] / tree.sizes[0]),
+            "is_leaf": is_leaf,
+            "tiny": is_leaf and rows < min(TINY_ROWS, TINY_SHARE * tree.rows[0]),
+            "by_hand": by_hand,
+            "hint": "\n".join(hint for hint in hints if isinstance(hint, str)),
+            "spread": self.spreads.at(node) if self.spreads else (),
+        }
+
+    def _bar(self, node: int, strength: float) -> tuple[tuple[str, float], ...]:
+        if not self.names_classes:
+            return ((self.hue, strength if self.outcome is None else float(self._values[node])),)
+        shares = enumerate(self.tree.class_shares(node).tolist())
+        return tuple((class_colour(label), share) for label, share in shares if share > 0)
 
     def _other_branches(self, node: int) -> str:
-        count = len(branches_by_size(self.tree, node))
-        if count <= MOST_BRANCHES_DRAWN:
+        if (count := len(branches_by_size(self.tree, node))) <= self.most_branches:
             return ""
-        return self.t("draw.many_branches", count=count, most=MOST_BRANCHES_DRAWN)
+        return self.t("draw.many_branches", count=count, most=self.most_branches)
 
-    def _answer(self, node: int) -> str:
-        tree = self.tree
-        if tree.schema.regression:
-            return words.amount_text(tree, tree.answers[node, 0])
-        return (
-            words.share_text(tree, node, self._outcome, self.t)
-            if self._by_rate
-            else words.answer_text(tree, node)
-        )
-
-    def _branch(self, node: int, branch: int) -> str | _Listed:
+    def _listed(self, node: int) -> tuple[list[str], int]:
+        """If its branch is a group of categories: the first of them, and how many they are."""
         tree, t = self.tree, self.t
-        split = tree.split(tree.parent(node))
-        column = tree.schema.columns[split.column]
+        split = tree.split(tree.parent(node)) if node else None
         if (
             not isinstance(split, Groups)
-            or column.ranked
+            or (column := tree.schema.columns[split.column]).ranked
             or column.edges is not None
-            or split.blanks is not None
         ):
-            return words.edge_label(tree, node, t, MOST_CATEGORIES_NAMED)
-        codes = split.groups[branch]
-        return [words.code_label(column, code, t) for code in codes[:MOST_CATEGORIES_NAMED]], len(codes)
+            return [], 0
+        codes, blank = (
+            split.groups[tree.branch(node)],
+            [t("words.blank")] * (split.blanks == tree.branch(node)),
+        )
+        return blank + [words.code_label(column, code, t) for code in codes[:MOST_CATEGORIES_NAMED]], len(
+            blank
+        ) + len(codes)
 
-    def _edge(self, branch: str | _Listed) -> tuple[str, ...]:
-        t, (width, most_lines) = self.t, self._edge_room
-        if isinstance(branch, str):
-            return wrap(branch, SMALL_SIZE, width, min(most_lines, 3))
-        names, count = branch
-        lines, named = wrap_list(names, t("list_separator"), SMALL_SIZE, width, most_lines)
-        if self.across and 1 < named < count:  # the count of the rest takes the last line
-            lines, named = wrap_list(names, t("list_separator"), SMALL_SIZE, width, most_lines - 1)
-        return (*lines, *[t("draw.more", count=count - named)] * (named < count))
-
-    def _details(self, node: int, answers: bool, tiny: bool) -> tuple[str, ...]:
-        """`answers` says that the title has the node's answer."""
-        tree, t = self.tree, self.t
-        width = WRAP_WIDTH * (1.4 if self.across else 1)
-        if answers and (tree.schema.regression or self._by_rate):
-            parts = [words.rows_text(tree.rows[node], t)]
-        elif answers and self._outcome is None:
-            share = percent(words.answer_share(tree, node))
-            parts = [t("draw.share_and_rows", share=share, rows=row_count(tree.rows[node]))]
-        elif self.across and not answers and tree.schema.regression:
-            parts = [self._answer(node)]
-        elif self.across and not answers and self._outcome is not None:  # the ends name the outcome
-            share = words.rate_text(tree.class_shares(node)[self._outcome])
-            parts = [t("draw.share_and_rows", share=share, rows=row_count(tree.rows[node]))]
-        else:
-            summary = self._facts[node].summary
-            parts = [summary] if text_width(summary, SMALL_SIZE) <= width else summary.rsplit(" · ", 1)
-        if self.impurity:
-            parts.append(t(f"draw.{tree.criterion}", value=words.score_text(tree.impurity[node])))
-        if tiny and not self.across:
-            parts.append(t("draw.tiny"))
-        return tuple(line for part in parts for line in wrap(part, SMALL_SIZE, width, 2))
-
-    def _colours(self, node: int) -> tuple[tuple[tuple[str, float], ...], str]:
-        tree = self.tree
-        if tree.schema.regression:
-            colour = mean_colour(tree, tree.answers[node, 0])
-            return ((colour, 1.0),), colour
-        shares = tree.class_shares(node).tolist()
-        bar = tuple((class_colour(label), share) for label, share in enumerate(shares) if share > 0)
-        if self._by_rate and self._outcome is not None:
-            return bar, rate_colour(tree, self._outcome, shares[self._outcome])
-        return bar, class_colour(int(tree.labels[node]))
+    def _edge(self, branch: str, names: list[str], count: int) -> tuple[str, ...]:
+        width, most_lines, _ = self.shape
+        if count < 2:  # a range must be said in full
+            return wrap(branch, SIZE, width, 4)
+        lines, named = wrap_list(names, self.t("list_separator"), SIZE, width, most_lines)
+        return (*lines[:-1], f"{lines[-1]} +{count - named:,}") if named < count else tuple(lines)
 
 
 def edge_width(card: Card) -> float:
-    return 1.0 + (7.0 if isinstance(card, TightCard) else 11.0) * card.share
-
-
-def legend(tree: Tree) -> list[tuple[str, str]]:
-    """Pairs of colour and meaning."""
-    if not tree.schema.regression:
-        return [(class_colour(index), label) for index, label in enumerate(tree.schema.class_labels)]
-    means = sorted({*mean_range(tree), float(tree.answers[0, 0])})
-    return [(mean_colour(tree, mean), words.amount_text(tree, mean)) for mean in means]
+    return 1.2 + 9.0 * card.share

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dtviz.draw.colours import REST, class_colour, mean_colour
-from dtviz.draw.elements import element, text, tooltip
-from dtviz.draw.flow import QUIET_INK, SIZE, Flow
-from dtviz.draw.svg import FONTS, INK, PAPER
+from dtviz.draw.elements import FONTS, INK, PAPER, QUIET_INK, element, text, tooltip
+from dtviz.draw.flow import SIZE, Flow
 from dtviz.draw.text import text_width, wrap
 from dtviz.evaluate.finding import Finding
 from dtviz.evaluate.policy import Policy

@@ -32,7 +32,7 @@ def split_picture(search: NodeSearch, split: Split, outcome: int | None, t: Tran
             f'<div class="track" style="height:{height:.0f}px">{marks}</div>'
             f"<span><b>{escape(figure)}</b><small>{words.rows_text(count, t)}</small></span></div>"
         )
-    name = f'<div class="asked">{escape(tree.schema.names[split.column])}</div>'
+    name = f'<div class="asked">{escape(t.name(tree.schema.names[split.column]))}</div>'
     return f'<div class="split-picture">{lines[0]}{name}{"".join(lines[1:])}</div>'
 
 
@@ -70,7 +70,7 @@ def blanks_note(search: NodeSearch, split: Split, t: Translator) -> str:
     return t(
         f"picture.blanks_{way}{'' if is_drawn else '_untried'}",
         rows=row_count(search.shares[is_blank].sum()),
-        column=search.tree.schema.names[split.column],
+        column=t.name(search.tree.schema.names[split.column]),
         known=percent(search.measured(split).known),
     )
 
@@ -97,7 +97,14 @@ def _mixes(search: NodeSearch, parts: Parts, outcome: int | None, t: Translator)
             if mix[label]
         )
         drawn.append(
-            (bands + usual, t("words.share", share=words.rate_text(mix[named]), label=labels[named]))
+            (
+                bands + usual,
+                t(
+                    "words.share",
+                    share=words.rate_text(mix[named]),
+                    label=words.class_name(search.tree, named, t),
+                ),
+            )
         )
     return drawn
 

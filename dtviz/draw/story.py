@@ -11,6 +11,7 @@ from dtviz.draw.colours import REST, SCALE, class_colour
 from dtviz.explain.story.crowd import Crowd
 from dtviz.explain.story.slides import Fork, Pile
 from dtviz.explain.story.telling import tell
+from dtviz.explain.words import outcome_facts
 from dtviz.i18n import Translator
 from dtviz.project import Project
 
@@ -40,7 +41,7 @@ def story_data(project: Project, t: Translator) -> dict[str, Any]:
         return texts | {"dots": [_joined(starts, ends) for starts, ends in spans]}
 
     return {
-        "title": t("story.title", target=project.target),
+        "title": t("story.title", target=t.name(project.target)),
         "legend": legend,
         "dots": before[-1].tolist(),
         "scale": t(scale, rows=rows_per_dot, column=tree.schema.weight),
@@ -74,7 +75,7 @@ def _colours(crowd: Crowd, t: Translator) -> tuple[list[dict[str, str]], np.ndar
     else:
         commonest = np.argsort(-crowd.counts[0], kind="stable")[:MOST_COLOURS].tolist()
         named = [
-            (i, t("segments.outcome", target=schema.target, label=schema.class_labels[i]), class_colour(i))
+            (i, outcome_facts(crowd.tree, i, t)["outcome"], class_colour(i))
             for i in (sorted(commonest) if crowd.outcome is None else [crowd.outcome])
         ]
     columns = [column for column, _, _ in named]

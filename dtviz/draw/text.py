@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 LONGEST = 400  # characters of one label
+LONGEST_WORD = 14  # in type sizes; only a longer one is broken
 _NARROW, _BROAD = set("iljtfr.,:;'|!()[]· I-/"), set("mwMW%@≤≥")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # A word with the space or joiner after it; a Chinese character with its closing punctuation.
@@ -76,7 +77,7 @@ def wrap(text: str, size: float, width: float, most_lines: int) -> tuple[str, ..
     parts = [
         part
         for piece in _PIECES.findall(text)
-        for part in (piece if text_width(piece, size) > 1.6 * width else [piece])
+        for part in (piece if text_width(piece, size) > max(1.6 * width, LONGEST_WORD * size) else [piece])
     ]
     used = 0.0
     for part in parts:

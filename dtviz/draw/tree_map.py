@@ -6,6 +6,8 @@ import numpy as np
 
 from dtviz.draw.colours import map_colours
 from dtviz.draw.text import shortened
+from dtviz.explain.words import asked_name
+from dtviz.i18n import Translator
 from dtviz.tree.tree import Tree
 
 MOST_NODES_MAPPED = 20_000  # the largest; the rest are far thinner than a pixel
@@ -13,7 +15,9 @@ NAMED_LEVELS, LEAST_NAMED_SHARE = 3, 0.05
 ACROSS = 100_000  # the strip's width, in the whole numbers that are sent
 
 
-def tree_map(tree: Tree, outcome: int | None, gone_at: np.ndarray | None = None) -> dict[str, Any]:
+def tree_map(
+    tree: Tree, outcome: int | None, t: Translator, gone_at: np.ndarray | None = None
+) -> dict[str, Any]:
     """Lists with an entry for each node. `gone_at` has the stop from which a node is a leaf."""
     parents, rows = tree.nodes["parent"], tree.sizes
     starts, before = np.zeros(len(tree)), np.cumsum(rows) - rows
@@ -35,7 +39,7 @@ def tree_map(tree: Tree, outcome: int | None, gone_at: np.ndarray | None = None)
         "names": [
             {
                 "at": at,
-                "text": shortened(tree.schema.names[tree.split(node).column], 11, 200),
+                "text": shortened(asked_name(tree, node, t), 13, 200),
                 "goneAt": None if gone_at is None else int(gone_at[node]),
             }
             for at, node in zip(named.tolist(), nodes[named].tolist(), strict=True)

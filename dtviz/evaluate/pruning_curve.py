@@ -40,6 +40,13 @@ class PruningCurve:
         """Whether higher is better."""
         return self.measure in ("auc", "mean_auc", "r2")
 
+    @property
+    def unseen(self) -> np.ndarray | None:
+        """The scores as a curve beside the others. None if they are of training rows, or without costs."""
+        if self.measured_on == "training" or self.measure == "cost":
+            return None
+        return 1 - self.scores if self.measure == "error" else self.scores
+
     def stop_of(self, alpha: float | None) -> int:
         return 0 if alpha is None else int(np.searchsorted(self.alphas, alpha * (1 + 1e-9), side="right")) - 1
 
@@ -52,6 +59,13 @@ def pruning_curve(project: Project, cost: Cost, *, validate: bool) -> PruningCur
     if project.alpha is not None:
         steps = np.union1d(steps, [sequence.step_at(project.alpha)])
     return _curve(project.unlabelled.changed(size=None), cost, steps, ranking, validation)
+
+
+def fully_grown(project: Project) -> Project:
+    """Unpruned, and with leaves of any size. A limit that the user or a test sets stays."""
+    recipe = project.recipe
+    is_chosen = recipe.tunes_smallest_leaf and recipe.min_samples_leaf is None
+    return (project.with_recipe(min_samples_leaf=1) if is_chosen else project).changed(size=None)
 
 
 @cached

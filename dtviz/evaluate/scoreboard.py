@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -14,6 +14,8 @@ from dtviz.evaluate.predictions import Predictions, Scheme, tree_predictions
 from dtviz.evaluate.yardsticks import ENSEMBLES, Yardstick, yardstick_predictions
 from dtviz.fit import row_losses
 from dtviz.project import Project
+
+CELLS_FOR_FOLDS = 200_000  # more take longer than a page should
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,15 @@ class Scoreboard:
 def scoreboard(projects: Sequence[Project], scheme: Scheme, *, ensembles: bool = False) -> Scoreboard:
     """Score projects that share their table, roles, goal, class weights, test rows and seed."""
     return projects[0].cache.result(_scoreboard, list(projects), scheme, ensembles)
+
+
+def quick_scoreboard(projects: Sequence[Project]) -> Scoreboard:
+    """Of the very trees, on the rows kept from them. If there are none, trees are grown again on parts."""
+    first = projects[0]
+    if first.test_rows is not None:
+        as_they_are = [replace(project, saved=project.tree) for project in projects]
+        return scoreboard(as_they_are, Scheme("holdout" if first.test_table is None else "file"))
+    return scoreboard(projects, Scheme("folds" if first.dataset.values.size < CELLS_FOR_FOLDS else "holdout"))
 
 
 def _scoreboard(projects: list[Project], scheme: Scheme, ensembles: bool) -> Scoreboard:

@@ -77,7 +77,7 @@ class Case:
 
     def answer(self, t: Translator) -> str:
         if self.figure is None:
-            return self.tree.schema.class_labels[self.label]
+            return words.class_name(self.tree, self.label, t)
         if self.tree.schema.regression:
             return words.amount_text(self.tree, self.line[0])
         return t(
@@ -96,9 +96,9 @@ class Case:
             shown = level
         return shown
 
-    def likeliest(self, most: int) -> list[tuple[str, float]]:
+    def likeliest(self, most: int, t: Translator) -> list[tuple[str, float]]:
         """The classes with their probabilities, the answer first."""
-        labels = self.tree.schema.class_labels
+        labels = [words.class_name(self.tree, label, t) for label in range(len(self.line))]
         order = sorted(range(len(labels)), key=lambda label: (label != self.label, -self.line[label]))
         return [(labels[label], float(self.line[label])) for label in order[:most]]
 
@@ -130,7 +130,7 @@ class Case:
             rule=numbers[end],
             rows=row_count(tree.rows[end]),
             agreeing=row_count(0 if tree.schema.regression else tree.counts[end, label]),
-            answer="" if tree.schema.regression else tree.schema.class_labels[label],
+            answer="" if tree.schema.regression else words.class_name(tree, label, t),
         )
 
     def reasons(self, t: Translator) -> str:

@@ -8,7 +8,7 @@ from dtviz.evaluate.profit import profit_each
 from dtviz.evaluate.reach import table_counts
 from dtviz.evaluate.segments import Segments
 from dtviz.explain import words
-from dtviz.explain.segments import outcome_text, value_text
+from dtviz.explain.segments import outcome_facts, value_text
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import in_full, percent, readable, row_count
 from dtviz.project import Project
@@ -44,7 +44,7 @@ def reach_text(project: Project, chosen: Finding, t: Translator) -> str:
     if not hits.any():
         return t("decision.reach", **facts)
     caught = percent(hits[leaves].sum() / hits.sum())
-    return t("decision.reach_hits", hits=caught, outcome=outcome_text(chosen.segments, t), **facts)
+    return t("decision.reach_hits", hits=caught, **outcome_facts(chosen.segments, t), **facts)
 
 
 def expected_text(chosen: Finding, t: Translator) -> str:
@@ -52,7 +52,7 @@ def expected_text(chosen: Finding, t: Translator) -> str:
     if sides is None or np.isnan(sides.interval[0][0]):
         return ""
     value, low, high = (value_text(found, line[0]) for line in (sides.value, *sides.interval))
-    facts = {"outcome": outcome_text(found, t), "everyone": value_text(found, sides.overall)}
+    facts = {**outcome_facts(found, t), "everyone": value_text(found, sides.overall)}
     return t(f"decision.expect_{_kind(found)}", value=value, low=low, high=high, **facts)
 
 
@@ -112,7 +112,7 @@ def amount(money: float) -> str:
 
 
 def _condition(column: str, *values: str, t: Translator) -> str:
-    return f"{column} {t.join(value or t('words.blank') for value in values)}"
+    return f"{t.name(column)} {t.join(value or t('words.blank') for value in values)}"
 
 
 def _kind(found: Segments) -> str:

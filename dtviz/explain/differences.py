@@ -12,7 +12,7 @@ from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.tree.layout import Stop
-from dtviz.tree.split import Cut, Groups
+from dtviz.tree.split import Cut, Groups, branch_count
 
 _OWN_WORDS = (
     Reason.TIE,
@@ -95,7 +95,8 @@ def _divided(side: Side, made: Candidate, t: Translator) -> str:
     if isinstance(made.split, Cut) or side.project.fit.training.is_cut(made.column):
         kind = "cut"
     if isinstance(made.split, Cut):
-        split = " | ".join(branch_label(tree, made.split, branch, t) for branch in (0, 1))
+        branches = range(branch_count(made.split, 0))
+        split = " | ".join(branch_label(tree, made.split, branch, t) for branch in branches)
     else:
         split = split_label(tree, made.split, t, most=4)
     return t(f"differ.divided.{kind}", name=side.name, split=split, branches=_branches(made))

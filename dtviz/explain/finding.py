@@ -8,8 +8,8 @@ import pandas as pd
 from dtviz.data.schema import as_text
 from dtviz.evaluate.finding import Check, Finding
 from dtviz.explain import words
-from dtviz.explain.segments import outcome_text, value_text
-from dtviz.i18n import Translator
+from dtviz.explain.segments import outcome_facts, value_text
+from dtviz.i18n import Translator, plural
 from dtviz.i18n.numbers import percent, row_count
 from dtviz.project import Project
 from dtviz.prune.ranking import MOST_LEAVES, MOST_SCORED
@@ -25,7 +25,7 @@ _NOUNS = {
 def headline_text(finding: Finding, t: Translator, *, brief: bool = False) -> str:
     """What the chosen segments hold, on unseen rows if any have the outcome. `brief` omits their number."""
     found, count = finding.segments, len(finding.chosen)
-    rows, facts = finding.sides_of(found.judged), {"outcome": outcome_text(found, t)}
+    rows, facts = finding.sides_of(found.judged), outcome_facts(found, t)
     kind = "number" if found.outcome is None else "class"
     if finding.is_empty:
         return t(f"segments.alike_{kind}", value=value_text(found, found.training.overall), **facts)
@@ -60,9 +60,7 @@ def _groups_noun(check: Check, t: Translator) -> str:
     """`customers`, for `customer_id`."""
     found = _NOUNS[t.language].fullmatch(check.column.lower())
     noun = found[1] if found else t("finding.check.any_group")
-    if check.groups == 1 or not noun.isascii():
-        return noun
-    return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
+    return noun if check.groups == 1 else plural(noun)
 
 
 def check_remark(check: Check, t: Translator) -> str:

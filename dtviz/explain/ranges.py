@@ -16,18 +16,32 @@ class _End(NamedTuple):
     included: bool
 
 
-def spoken_range(column: Column, low: Bound | None, high: Bound | None, t: Translator) -> str:
+def spoken_range(
+    column: Column, low: Bound | None, high: Bound | None, t: Translator, *, in_sentence: bool = False
+) -> str:
     """`up to 2`, `3 to 5`, `over 2.45`. It holds for the same training rows as the exact range."""
+    in_sentence &= not t.verbatim
     first, last = low and _end(column, low, above=True), high and _end(column, high, above=False)
-    if first is None and column.numbers == "counts" and last == (0, True):
+    if (
+        column.numbers == "flags"
+        and not t.verbatim
+        and (first, last) in (((1, True), None), (None, (0, True)))
+    ):
+        return t("words.yes" if first else "words.no")
+    if first is None and column.numbers in ("counts", "flags") and last == (0, True):
         first = last
+    if first is None and column.numbers == "counts" and last == (1, True) and not t.verbatim:
+        return t("words.or", items=["0"], last="1")
     if first and last and first.included and last.included:
         ends = {"first": _amount(column, first.value), "last": _amount(column, last.value)}
         return ends["first"] if first == last else t("range.between", **ends)
     kind = "date" if column.kind == "date" else "number"
     parts = [
         t(f"range.{kind}.{names[end.included]}", value=_amount(column, end.value))
-        for end, names in ((first, ("over", "from")), (last, ("under", "up_to")))
+        for end, names in (
+            (first, ("over", "from")),
+            (last, ("under", "at_most" if in_sentence else "up_to")),
+        )
         if end
     ]
     return t("range.both", low=parts[0], high=parts[1]) if parts[1:] else parts[0]

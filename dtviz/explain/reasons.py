@@ -32,7 +32,7 @@ class ScoreReasons:
         if search.made is None:
             return self.stopped(tree.stop(node) if tree.is_leaf[node] else cut_by)
         made, by_hand = search.candidates[0], tree.nodes["by_hand"][node]
-        column = tree.schema.names[made.column]
+        column = self.t.name(tree.schema.names[made.column])
         if made.reason != Reason.BY_HAND:
             return t("why.by_hand_and_best", column=column) if by_hand else self.won(made)
         if search.best is None:
@@ -43,18 +43,20 @@ class ScoreReasons:
         search, t, names = self.search, self.t, self.search.tree.schema.names
         measure = search.ranked_by
         facts = {
-            "column": names[made.column],
+            "column": self.t.name(names[made.column]),
             "measure": t(f"measure.{measure}.best"),
             "value": score_text(getattr(made, measure)),
         }
-        tied = [names[c.column] for c in search.candidates if c.reason == Reason.TIE]
+        tied = [self.t.name(names[c.column]) for c in search.candidates if c.reason == Reason.TIE]
         if tied:
             return t("why.tie", **facts, others=tied[:3] + ["…"] * (len(tied) > 3))
         by_chance = (c for c in search.candidates if c.reason == Reason.BY_CHANCE)
         lucky = max([made, *by_chance], key=lambda candidate: candidate.score + candidate.penalty)
         if lucky is not made:
             kind = "cuts" if search.training.is_cut(lucky.column) else "categories"
-            return t(f"why.held_back_{kind}", **facts, other=names[lucky.column], count=lucky.cuts)
+            return t(
+                f"why.held_back_{kind}", **facts, other=self.t.name(names[lucky.column]), count=lucky.cuts
+            )
         if (plain := search.figures.deciding) != measure:
             scored = [
                 made,
@@ -62,7 +64,10 @@ class ScoreReasons:
             ]
             if (purest := min(scored, key=lambda candidate: getattr(candidate, plain))) is not made:
                 return t(
-                    "why.held_back_blanks", **facts, other=names[purest.column], known=percent(purest.known)
+                    "why.held_back_blanks",
+                    **facts,
+                    other=self.t.name(names[purest.column]),
+                    known=percent(purest.known),
                 )
         barred = [
             c for c in search.candidates if c.reason == Reason.BELOW_AVERAGE_GAIN and c.score > made.score
@@ -123,7 +128,8 @@ class ScoreReasons:
     def _named(self, candidate: Candidate) -> str:
         assert candidate.split is not None
         tree = self.search.tree
-        return f"{tree.schema.names[candidate.column]} {split_label(tree, candidate.split, self.t, most=3)}"
+        column = self.t.name(tree.schema.names[candidate.column])
+        return f"{column} {split_label(tree, candidate.split, self.t, most=3)}"
 
 
 @dataclass(frozen=True)
@@ -137,25 +143,35 @@ class SignificanceReasons(ScoreReasons):
 
     def won(self, made: Candidate) -> str:
         names = self.search.tree.schema.names
-        uncut = [names[c.column] for c in self.search.candidates if c.reason == Reason.BRANCH_TOO_SMALL]
+        uncut = [
+            self.t.name(names[c.column])
+            for c in self.search.candidates
+            if c.reason == Reason.BRANCH_TOO_SMALL
+        ]
         key = "tested.wins_after" if uncut else "tested.wins"
-        return self.t(key, column=names[made.column], p=p_text(made.p_value), other=uncut)
+        return self.t(key, column=self.t.name(names[made.column]), p=p_text(made.p_value), other=uncut)
 
     def stopped(self, stop: Stop) -> str:
         search, t, nearest = self.search, self.t, self.search.nearest
         if nearest is None:
             return t("tested.stops_merged") if stop == Stop.NOT_SIGNIFICANT else super().stopped(stop)
-        facts = {"column": search.tree.schema.names[nearest.column], "p": p_text(nearest.p_value)}
+        facts = {
+            "column": self.t.name(search.tree.schema.names[nearest.column]),
+            "p": p_text(nearest.p_value),
+        }
         if stop == Stop.NOT_SIGNIFICANT:
             return t("tested.stops", **facts, level=in_full(search.training.recipe.significance))
         has_no_cut = stop == Stop.MIN_SAMPLES_LEAF and nearest.reason == Reason.BRANCH_TOO_SMALL
         return t("tested.no_cut", **facts) if has_no_cut else super().stopped(stop)
 
     def cost(self, tried: Candidate) -> str:
-        best = self.search.best
+        best, own = self.search.best, self.search.best_of(tried.column)
+        assert tried.split is not None
+        if not np.isnan(tried.cut_statistic) and not self.search.divides_alike(tried.split, own.split):
+            figures = (figure_text("cut_statistic", one.cut_statistic) for one in (tried, own))
+            facts = dict(zip(("value", "best"), figures, strict=True))
+            return self.t("tested.cost_of_cut", p=p_text(tried.p_value), **facts)
         if best is None:
             return self.t("tested.cost_alone", p=p_text(tried.p_value))
-        if best.column == tried.column and not np.isnan(tried.cut_statistic):  # its cuts share one p-value
-            return self._cost_by("cut_statistic", tried, tried.cut_statistic < best.cut_statistic)
         own_p, best_p = p_text_beside(tried.score, best.score), p_text_beside(best.score, tried.score)
         return self.t("tested.cost", p=own_p, best=best_p, split=self._named(best))

@@ -80,7 +80,7 @@ def chosen_sentences(check: Recheck, plan: Policy, t: Translator) -> list[str]:
 def recheck_frame(check: Recheck, plan: Policy, t: Translator) -> pd.DataFrame:
     """The table of `dtviz check`, whose headings are public."""
     found, then = plan.segments, plan.segments.training
-    leaves, ways = found.leaves.tolist(), words.ways_to_leaves(plan.tree, t)
+    leaves, ways = found.leaves.tolist(), words.ways_to_leaves(plan.tree, t.as_in_file())
     moves = {1: "up", -1: "down", 0: ""}
     frame = pd.DataFrame(
         {

@@ -70,6 +70,7 @@ class RuleBook:
 
     def text(self, t: Translator) -> str:
         """Programs read this text, so it has signs and exact thresholds, and no thousands separators."""
+        t = t.as_in_file()
         lines = [self._line(leaf, t) for leaf in self.conditions]
         if notes := [*weighting_notes(self.tree, t, self.test), *self.blank_notes(t)]:
             lines += ["", *notes]
@@ -77,7 +78,7 @@ class RuleBook:
 
     def frame(self, t: Translator, most: int | None = None, most_values: int | None = None) -> pd.DataFrame:
         """A line for each rule, or for the `most` largest. `heading` names its columns."""
-        tree, plan, leaves = self.tree, self.plan, np.array(list(self.conditions))
+        tree, plan, leaves, t = self.tree, self.plan, np.array(list(self.conditions)), t.as_in_file()
         leaves = leaves[np.sort(np.argsort(-tree.rows[leaves], kind="stable")[:most])]
         columns: dict[str, object] = {
             "rule": plan.numbers[leaves],
@@ -111,7 +112,7 @@ class RuleBook:
 
     def blank_notes(self, t: Translator) -> Iterator[str]:
         """The policy and then, where questions differ, what each does with a blank."""
-        tree = self.tree
+        tree, t = self.tree, t.as_in_file()
         yield from filter(None, [self.blank_policy(t)])
         if self._policy in ("by_share", "own_branch"):
             return

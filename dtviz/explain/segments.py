@@ -1,5 +1,7 @@
 """What a tree's segments come to, in sentences and as a table."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -16,12 +18,13 @@ from dtviz.tree.tree import Tree
 MOST_VALUES = 6  # categories named in a sentence
 
 
+def outcome_facts(found: Segments, t: Translator) -> dict[str, str]:
+    return words.outcome_facts(found.tree, found.outcome, t)
+
+
 def outcome_text(found: Segments, t: Translator) -> str:
     """`churn = yes`, or the name of the number."""
-    schema = found.tree.schema
-    if found.outcome is None:
-        return schema.target
-    return t("segments.outcome", target=schema.target, label=schema.class_labels[found.outcome])
+    return outcome_facts(found, t)["outcome"]
 
 
 def value_text(found: Segments, value: float) -> str:
@@ -41,7 +44,7 @@ def portrait(found: Segments, rank: int, traits: list[Trait], t: Translator) -> 
         conditions=t("words.and").join(
             words.condition_text(tree, one, t, MOST_VALUES) for one in conditions_at(tree, leaf)
         ),
-        outcome=outcome_text(found, t),
+        **outcome_facts(found, t),
         value=value_text(found, own.value[rank]),
         everyone=value_text(found, own.overall),
     )
@@ -52,20 +55,23 @@ def portrait(found: Segments, rank: int, traits: list[Trait], t: Translator) -> 
 def _trait_text(tree: Tree, trait: Trait, t: Translator) -> str:
     column = tree.schema.columns[trait.column]
     if trait.code is not None:
-        value = column.labels[trait.code]
+        value = words.code_name(column, trait.code, t)
         return t(
             "segments.trait_share",
-            column=column.name,
+            column=t.name(column.name),
             value=value,
             here=percent(trait.here),
             everyone=percent(trait.everyone),
         )
+    if column.numbers == "flags":
+        shares = {"here": percent(trait.here), "everyone": percent(trait.everyone)}
+        return t("segments.trait_share", column=t.name(column.name), value=t("words.yes"), **shares)
     pair = (trait.here, trait.everyone)
     here, everyone = (
         column.show(mean)[:10] if column.kind == "date" else readable(mean, 3, 10 * abs(pair[0] - pair[1]))
         for mean in pair
     )
-    return t("segments.trait_mean", column=column.name, here=here, everyone=everyone)
+    return t("segments.trait_mean", column=t.name(column.name), here=here, everyone=everyone)
 
 
 def doubt(found: Segments, rank: int, t: Translator) -> str:
@@ -84,7 +90,7 @@ def doubt(found: Segments, rank: int, t: Translator) -> str:
 def segments_frame(found: Segments, rows: Tally, plan: Policy, t: Translator) -> pd.DataFrame:
     """The table of `model.segments`, whose headings are public."""
     tree, leaves, (low, high) = found.tree, found.leaves.tolist(), rows.interval
-    ways, names = words.ways_to_leaves(tree, t), plan.names
+    ways, names = words.ways_to_leaves(tree, t.as_in_file()), plan.names
     actions = {"action": [plan.actions.get(leaf, "") for leaf in leaves]} if plan.decision else {}
     columns = {
         "rule": found.numbers[leaves],
@@ -101,7 +107,7 @@ def segments_frame(found: Segments, rows: Tally, plan: Policy, t: Translator) ->
     return pd.DataFrame(columns | {"lift": rows.lift, "cumulative_rows": rows.cumulative_rows} | actions)
 
 
-def gains_table(plan: Policy, t: Translator, most: int) -> TextTable:
+def gains_table(plan: Policy, t: Translator, most: int, ranks: Sequence[int] | None = None) -> TextTable:
     """The top segments in words: in training, on unseen rows, and added up on the rows that judge them."""
     found, kind = plan.segments, plan.measure
     own, judged, unseen = found.training, found.judged, found.unseen
@@ -122,7 +128,7 @@ def gains_table(plan: Policy, t: Translator, most: int) -> TextTable:
             return cells | {"cumulative_mean": value_text(found, judged.cumulative_value[rank])}
         return cells | {"cumulative_hits": percent(np.nan_to_num(judged.cumulative_total[rank]))}
 
-    lines = [line(rank) for rank in range(min(len(found), most))]
+    lines = [line(rank) for rank in (ranks or range(len(found)))[:most]]
     return TextTable(
         [t(f"segments.column.{name}") for name in lines[0]], [list(one.values()) for one in lines]
     )

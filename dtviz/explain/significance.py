@@ -19,7 +19,8 @@ MOST_LINES = 40
 
 def chaid_tables(search: ChaidSearch, candidate: Candidate, t: Translator) -> list[TextTable]:
     """What merged, and then the groups that were left."""
-    tables = [_merge_table(search, candidate.column, t)]
+    is_own = candidate.split in (None, search.own_split(candidate.column))
+    tables = [_merge_table(search, candidate.column, t)] if is_own else []
     if candidate.split is not None:
         filled = np.flatnonzero(search.sizes(candidate.branches))[:MOST_LINES].tolist()
         names = [words.branch_label(search.tree, candidate.split, b, t, most=6, exact=True) for b in filled]

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from dtviz.evaluate.recommend import Option, Recommendation
 from dtviz.evaluate.scoreboard import Scoreboard, ScoreLine
 from dtviz.evaluate.stability import Stability
 from dtviz.grow.recipe import Recipe
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import percent, rounded
+from dtviz.i18n.numbers import percent, readable, rounded
 from dtviz.project import Project
 from dtviz.prune.methods import CCP, Pruning
 from dtviz.prune.size import Leaves
@@ -30,7 +31,7 @@ def tree_name(recipe: Recipe, pruning: Pruning | None, t: Translator) -> str:
 
 
 def contender_names(projects: Sequence[Project], own: int | None, t: Translator) -> list[str]:
-    """Each tree by its algorithm and what gave it its size. `own` is the place of the user's."""
+    """Each tree by its algorithm and, if need be, by what sized it. `own` is the place of the user's."""
     names = []
     for place, project in enumerate(projects):
         recipe, traits = project.recipe, _traits(project, t)
@@ -39,8 +40,12 @@ def contender_names(projects: Sequence[Project], own: int | None, t: Translator)
             for p in projects
         ):
             traits.insert(0, t(f"compare.convention.{recipe.convention}"))
+        is_alone = sum(p.recipe.algorithm == recipe.algorithm for p in projects) == 1
         key = "compare.name.own" if place == own else "compare.name.other"
-        names.append(t(key, algorithm=recipe.learner.name, traits=traits))
+        is_short = is_alone and not project.hand_edits
+        names.append(
+            recipe.learner.name if is_short else t(key, algorithm=recipe.learner.name, traits=traits)
+        )
     return [f"{name} {place}" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
 
 
@@ -69,12 +74,12 @@ def recommendation_text(recommendation: Recommendation, t: Translator) -> str:
 
     def score(option: Option) -> str:
         if project.task == "regression":
-            return t("recommend.score.rmse", value=rounded(math.sqrt(option.error), 3))
+            return t("recommend.score.rmse", value=readable(math.sqrt(option.error), 3))
         weights = project.recipe.weights_for(project.training_rows)
         if (weights == weights[0]).all():
             return t("recommend.score.accuracy", value=percent(1 - option.error, 1))
         mean_weight = project.training_rows.mean(weights[project.training_rows.target.astype(int)])
-        return t("recommend.score.cost", value=rounded(option.error * mean_weight, 3))
+        return t("recommend.score.cost", value=readable(option.error * mean_weight, 3))
 
     facts = {
         "name": tree_name(chosen.recipe, chosen.pruning, t),
@@ -125,17 +130,43 @@ def measured_on(board: Scoreboard, project: Project, t: Translator) -> str:
     return joined(sentences, t)
 
 
+def _score_text(board: Scoreboard, t: Translator, entry: ScoreLine) -> str:
+    value = entry.scores[board.ranked_by]
+    shown = {"accuracy": percent(value, 1), "auc": f"{value:.3f}"}.get(board.ranked_by, readable(value, 3))
+    return t(f"compare.score.{board.ranked_by}", value=shown)
+
+
+def opening_verdict(board: Scoreboard, names: Sequence[str], t: Translator) -> str:
+    """In one sentence: which tree does best on unseen rows, and whether by more than chance."""
+    guess = next(gap for gap in board.gaps if gap.other.model == "guess")
+    rivals = {names[gap.other.model]: gap.is_noise for gap in board.gaps if isinstance(gap.other.model, int)}
+    close, beaten = ([name for name in rivals if rivals[name] == is_close] for is_close in (True, False))
+    case = (
+        "weak"
+        if guess.is_noise or guess.ahead
+        else "mixed"
+        if close and beaten
+        else "close"
+        if close
+        else "clear"
+    )
+    return t(
+        f"compare.opening.{case}",
+        best=entry_name(board.best, board, names, t),
+        score=_score_text(board, t, board.best),
+        rows=board.rows,
+        close=listed(close or [""], t),
+        beaten=listed(beaten or [""], t),
+    )
+
+
 def score_verdicts(board: Scoreboard, names: Sequence[str], t: Translator) -> list[str]:
     """The best tree against the other trees, against guessing, and against any ensembles."""
 
     def name(entry: ScoreLine) -> str:
         return entry_name(entry, board, names, t)
 
-    def score(entry: ScoreLine) -> str:
-        value = entry.scores[board.ranked_by]
-        shown = {"accuracy": percent(value, 1), "auc": f"{value:.3f}"}.get(board.ranked_by, rounded(value, 3))
-        return t(f"compare.score.{board.ranked_by}", value=shown)
-
+    score = partial(_score_text, board, t)
     best = {"best": name(board.best), "score": score(board.best)}
     rivals = [gap for gap in board.gaps if isinstance(gap.other.model, int)]
     level = [gap.other for gap in rivals if gap.other.loss == board.best.loss]

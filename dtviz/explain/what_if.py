@@ -34,7 +34,7 @@ class Alternative:
         parts = [
             t(
                 "what_if.change",
-                column=tree.schema.names[column],
+                column=t.name(tree.schema.names[column]),
                 new=_shown(tree, column, value, t),
                 old=_shown(tree, column, old[column], t),
             )

@@ -39,12 +39,42 @@ from dtviz.tree.tree import Tree
 _READS_AS_A_LIST = re.compile(r"(?<!\d),|,(?!\d)|[，、|]|^“")
 
 
+def plain_label(labels: tuple[str, ...], index: int, t: Translator) -> str:
+    """A category or a class. 0 and 1, alone, are no and yes."""
+    is_flag = len(labels) == 2 and {*labels} == {"0", "1"} and not t.verbatim
+    return t("words.yes" if labels[index] == "1" else "words.no") if is_flag else labels[index]
+
+
+def class_name(tree: Tree, label: int, t: Translator) -> str:
+    return plain_label(tree.schema.class_labels, label, t)
+
+
+def asked_name(tree: Tree, node: int, t: Translator) -> str:
+    """The column that a node asks about."""
+    return t.name(tree.schema.names[tree.split(node).column])
+
+
+def outcome_facts(tree: Tree, label: int | None, t: Translator, *, is_outcome: bool = True) -> dict[str, str]:
+    """Ways to name a class in a sentence: `outcome`, what its rows `did`, and `all_hits`. Or the number."""
+    target = t.name(tree.schema.target)
+    outcome = (
+        target if label is None else t("segments.outcome", target=target, label=class_name(tree, label, t))
+    )
+    if (deed := t.wording.deed) and is_outcome:
+        return {"outcome": outcome, "did": deed, "all_hits": t("words.all_who", deed=deed)}
+    return {
+        "outcome": outcome,
+        "did": t("words.have", outcome=outcome),
+        "all_hits": t("words.all", outcome=outcome),
+    }
+
+
 def code_name(column: Column, code: int, t: Translator, *, exact: bool = False) -> str:
     """A category as it is spelled, or one of ID3's ranges."""
     if column.blank_branch and code == column.n_codes - 1:
         return t("words.blank")
     if column.edges is None:
-        return column.labels[code]
+        return plain_label(column.labels, code, t)
     return _range_label(column, *range_ends(column, code), t, exact)
 
 
@@ -59,7 +89,8 @@ def code_label(column: Column, code: int, t: Translator, *, exact: bool = False)
 def _range_label(column: Column, low: Bound | None, high: Bound | None, t: Translator, exact: bool) -> str:
     if low is None and high is None:
         return t("range.any")
-    return exact_range(column, low, high) if exact else spoken_range(column, low, high, t)
+    is_said = not exact or (column.numbers == "flags" and not t.verbatim)
+    return spoken_range(column, low, high, t) if is_said else exact_range(column, low, high)
 
 
 def code_list(
@@ -159,42 +190,50 @@ def split_label(tree: Tree, split: Split, t: Translator, most: int | None = None
 def condition_text(
     tree: Tree, condition: Condition, t: Translator, most: int | None = None, *, exact: bool = False
 ) -> str:
-    """`age is 31 to 45`, `colour = red`, `colour is one of {red, blue}`."""
+    """`age is 31 to 45`, `colour is red or blue`. In rules, `colour is one of {red, blue}`."""
     column = tree.schema.columns[condition.column]
+    name = t.name(column.name)
     if condition.blank and isinstance(condition, OneOf) and not condition.codes:
-        return t("words.is_blank", column=column.name)
+        return t("words.is_blank", column=name)
     if condition.blank:
         known = condition_text(tree, replace(condition, blank=False), t, most, exact=exact)
         return t("range.or_blank", range=known)
     if isinstance(condition, Range):
         return _range_text(column, condition.low, condition.high, t, exact)
     if _is_any_value(column, condition):
-        return t("range.has_value", column=column.name)
+        return t("range.has_value", column=name)
     if run := _run(column, condition.codes):
         label = _run_label(column, *run, t, exact, _has_blank(column, condition.codes))
-        text = t("range.condition", column=column.name, range=label)
+        text = t("range.condition", column=name, range=label)
         if column.edges is not None:
             text = _range_text(column, *range_ends(column, *run), t, exact)
         return _or_blank(text, column, condition.codes, t)
     if len(condition.codes) != 1:
         values = code_list(column, condition.codes, t, most, exact=exact)
-        return t("words.one_of", column=column.name, values=values)
+        if t.verbatim:
+            return t("words.one_of", column=name, values=values)
+        if condition.codes and (most is None or len(condition.codes) <= most):
+            *others, last = (code_label(column, code, t, exact=exact) for code in condition.codes)
+            values = t("words.or", items=others, last=last)
+        return t("range.condition", column=name, range=values)
     code = condition.codes[0]
     if column.blank_branch and code == column.n_codes - 1:
-        return t("words.is_blank", column=column.name)
+        return t("words.is_blank", column=name)
     if column.edges is not None:
         return _range_text(column, *range_ends(column, code), t, exact)
-    return f"{column.name} = {code_label(column, code, t)}"
+    label = code_label(column, code, t)
+    return f"{name} = {label}" if t.verbatim else t("range.condition", column=name, range=label)
 
 
 def _range_text(column: Column, low: Bound | None, high: Bound | None, t: Translator, exact: bool) -> str:
     if low is None and high is None:
-        return t("range.has_value", column=column.name)
+        return t("range.has_value", column=t.name(column.name))
     if exact:
-        return exact_condition(column, low, high)
-    said = spoken_range(column, low, high, t)
+        return exact_condition(replace(column, name=t.name(column.name)), low, high)
+    said = spoken_range(column, low, high, t, in_sentence=True)
     # Chinese needs no verb before "over" or "up to", which are verbs there.
-    return t("range.phrase" if said[0].isalpha() else "range.condition", column=column.name, range=said)
+    key = "range.phrase" if said[0].isalpha() and column.numbers != "flags" else "range.condition"
+    return t(key, column=t.name(column.name), range=said)
 
 
 def node_name(tree: Tree, node: int, t: Translator, most: int | None = 3) -> str:
@@ -253,24 +292,6 @@ def numbers_text(numbers: Iterable[int], t: Translator) -> str:
     return t.join(f"{first}–{last}" if last > first else first for first, last in runs(numbers))
 
 
-def share_text(tree: Tree, node: int, outcome: int | None, t: Translator) -> str:
-    """`62% bad`: the outcome's share or, without one, that of the class which the node answers."""
-    label = tree.labels[node] if outcome is None else outcome
-    return t(
-        "words.share", share=rate_text(tree.class_shares(node)[label]), label=tree.schema.class_labels[label]
-    )
-
-
-def node_summary(tree: Tree, node: int, t: Translator, outcome: int | None = None) -> str:
-    """`62% bad · 168 rows`, or `mean 12.5 · 40 rows`."""
-    rows = row_count(tree.rows[node])
-    if tree.schema.regression:
-        return t("words.mean_summary", mean=amount_text(tree, tree.answers[node, 0]), rows=rows)
-    if not tree.rows[node]:
-        return rows_text(0, t)
-    return t("draw.share_and_rows", share=share_text(tree, node, outcome, t), rows=rows)
-
-
 def score_text(value: float) -> str:
     """A gain, ratio, Gini or error: three decimals as books print them, more if that would show 0."""
     if math.isnan(value):
@@ -287,7 +308,10 @@ def score_text(value: float) -> str:
 
 
 def p_text(value: float) -> str:
-    return "–" if math.isnan(value) else "p < 0.001" if value < 0.001 else f"p = {value:.3f}"
+    """A small one keeps its power of ten, since that is what ranks columns."""
+    if math.isnan(value) or value >= 0.001:
+        return "–" if math.isnan(value) else f"p = {value:.3f}"
+    return f"p = {with_power(value, 2)}" if value > 0 else f"p < {times_ten_to('1', -300)}"
 
 
 def p_text_beside(score: float, other: float) -> str:

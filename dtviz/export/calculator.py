@@ -165,7 +165,7 @@ def _front_sheet(book: Any, sheet: Any, plan: Policy, working: _Working, rules: 
 def _policy_sheet(book: Any, project: Project, t: Translator) -> str:
     """Return the range of its table, whose first columns are the rule, the rate and the action."""
     plan, found = policy(project), finding(project)
-    tree, ways = plan.tree, words.ways_to_leaves(plan.tree, t)
+    tree, ways = plan.tree, words.ways_to_leaves(plan.tree, t.as_in_file())
     rate = t(f"calculator.{plan.measure}", outcome=outcome_text(plan.segments, t))
     table = {
         t("rules.column.rule"): plan.numbers[plan.leaves],

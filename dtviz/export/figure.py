@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from xml.etree import ElementTree
 
-from dtviz.draw.card import SMALL_SIZE
+from dtviz.draw.card import SIZE
 from dtviz.draw.greyscale import Greys
 from dtviz.draw.narrow_flow import narrow_flow_svg
 from dtviz.draw.scene import MOST_NODES_DRAWN, Focus, drawn_children
@@ -32,7 +32,8 @@ class Look:
     depth: int | None = None  # questions in a row; None for the whole tree
     grey: bool = False
     narrow: bool = False  # a flow without most of its table
-    room: float = PAGE_WIDTH  # pixels; a wider diagram runs from left to right
+    outline: bool = False  # in place of the diagram
+    room: float = PAGE_WIDTH  # pixels; cards are narrowed to fit it
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def figure_for(project: Project, look: Look, cm: float, t: Translator) -> Figure
         return project.cache.result(Figure.of, project, look, t)
 
     if not look.flow:
-        return drawn(replace(look, room=cm * POINTS_PER_CM * SMALL_SIZE / GOOD_TYPE))
+        return drawn(replace(look, room=cm * POINTS_PER_CM * SIZE / GOOD_TYPE))
     figure = drawn(look)
     return drawn(replace(look, narrow=True)) if cm < figure.legible_width else figure
 
@@ -94,7 +95,15 @@ def figure_for(project: Project, look: Look, cm: float, t: Translator) -> Figure
 def _diagram(project: Project, look: Look, t: Translator) -> str:
     tree, focus = project.tree, Focus.of(project)
     most_nodes = _nodes_down_to(tree, look.depth or tree.depth)
-    svg = tree_svg(tree, t, focus, most_nodes=most_nodes, spreads=spreads_of(project), room=look.room)
+    svg = tree_svg(
+        tree,
+        t,
+        focus,
+        most_nodes=most_nodes,
+        spreads=spreads_of(project),
+        room=look.room,
+        as_outline=look.outline,
+    )
     return Greys(tree, focus.outcome_in(tree)).repaint(svg) if look.grey else svg
 
 

@@ -37,7 +37,7 @@ def export(
     project_file: str | None = None,
 ) -> bytes:
     check_choice("format", kind, tuple(FORMATS))
-    tree, focus = project.tree, Focus.of(project)
+    tree, focus, t = project.tree, Focus.of(project), t.worded(project.wording)
 
     def diagram() -> str:
         return tree_svg(tree, t, focus, spreads=spreads_of(project))

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import vl_convert
 
-from dtviz.draw.svg import FONTS
+from dtviz.draw.elements import FONTS
 from dtviz.errors import DtvizError
 
 SHARPNESS, PRINT_RESOLUTION, POINTS_PER_INCH = 2.0, 300, 72

@@ -25,6 +25,7 @@ from dtviz.export.tree_record import (
     tree_record,
 )
 from dtviz.grow.recipe import Edit, Recipe
+from dtviz.i18n import Wording
 from dtviz.project import Origin, Project
 from dtviz.prune.methods import CCP, METHODS, Pruning
 from dtviz.prune.size import Leaves, Size, with_pruning
@@ -74,6 +75,7 @@ class _Record(Struct):
     group: str | None = None
     time: str | None = None
     decision: Decision | None = None
+    wording: Wording = Wording()
 
 
 def project_record(project: Project, tree: Tree | None, **more: object) -> bytes:
@@ -103,6 +105,7 @@ def project_record(project: Project, tree: Tree | None, **more: object) -> bytes
         None if tree is None else tree_record(tree),
         *project.roles[1:],
         project.decision,
+        project.wording,
     )
     fields = msgspec.to_builtins(
         more | {"version": VERSION} | msgspec.structs.asdict(record), enc_hook=_plain
@@ -151,6 +154,7 @@ def as_saved(
             outcome=record.outcome,
             names=tuple((name.conditions, name.name) for name in record.names),
             decision=record.decision,
+            wording=record.wording,
             origin=record.origin,
         )
     )

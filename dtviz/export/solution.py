@@ -1,15 +1,13 @@
 """A worked solution: the derivation of a whole tree, node by node, as one page that prints well."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from html import escape
-from itertools import groupby
 from pathlib import Path
 
-from latex2mathml.converter import convert
-
+from dtviz.draw.elements import FONTS
+from dtviz.draw.equations import equations_html
 from dtviz.draw.spread import spreads_of
-from dtviz.draw.svg import FONTS, tree_svg
+from dtviz.draw.svg import tree_svg
 from dtviz.explain import words
 from dtviz.explain.caveats import caveats
 from dtviz.explain.explainer import deciding_steps, node_sentence, verdict_text, working_tables
@@ -72,9 +70,8 @@ def _depth_first(tree: Tree, most: int) -> Iterator[int]:
 def _section(project: Project, node: int, in_full: bool, t: Translator) -> Iterator[str]:
     tree, fit = project.tree, project.fit
     search = search_at(fit.training, fit.grown, int(tree.nodes["origin"][node]), kept=not tree.is_leaf[node])
-    yield _tag(
-        "h2", f"{words.way_to(tree, node, t, most=8, exact=True)} ({words.node_summary(tree, node, t)})"
-    )
+    way, rows = words.way_to(tree, node, t, most=8, exact=True), words.rows_text(tree.rows[node], t)
+    yield _tag("h2", f"{way} ({rows})")
     if search.tree.path(search.node) != tree.path(node):
         yield _tag("p", t("inspector.raised", rows=words.rows_text(search.tree.rows[search.node], t)))
     if tree.is_leaf[node]:
@@ -108,15 +105,7 @@ def _working(search: NodeSearch, candidate: Candidate, t: Translator) -> Iterato
     yield _tag("h3", search.tree.schema.names[candidate.column])
     for table in working_tables(search, candidate, t):
         yield _tag("small", table.caption) * bool(table.caption) + _table(table.headings, table.rows)
-    for code, group in groupby(deciding_steps(search, candidate), lambda step: step.code):
-        # One element for each term, since browsers do not break a formula across lines.
-        lines = "<br>".join(" ".join(map(_mathml, step.pieces)) for step in group)
-        yield f'<div class="step">{_tag("small", t(f"step.{code}"))}{lines}</div>'
-
-
-@lru_cache(maxsize=4096)
-def _mathml(latex: str) -> str:
-    return str(convert(latex))
+    yield equations_html(deciding_steps(search, candidate), t)
 
 
 def _tag(name: str, text: str) -> str:

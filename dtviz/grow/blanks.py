@@ -14,9 +14,11 @@ def with_blank_rules(tree: Tree, learner: Learner) -> Tree:
     nodes = first_records(tree.nodes, len(tree))
     if learner.blanks is BlankRule.SURROGATES:
         inner = np.flatnonzero(~tree.is_leaf)
+        inner, wide = inner[nodes["n_children"][inner] == 2], inner[nodes["n_children"][inner] > 2]
         lead = tree.rows[nodes["first_child"][inner]] - tree.rows[nodes["first_child"][inner] + 1]
         nodes["asks_surrogates"] = True
         nodes["blanks"][inner] = np.where(lead == 0, learner.splitter.even_branch, lead < 0)
+        nodes["blanks"][wide] = tree.largest_child[wide] - nodes["first_child"][wide]
     elif learner.blanks in (BlankRule.LARGER, BlankRule.MERGED):
         nodes["blanks"] = nodes["training_blanks"]
     else:

@@ -185,6 +185,10 @@ class NodeSearch:
     def among_splits(self, column: int, scores: dict[str, np.ndarray]) -> SplitTable:
         return SplitTable(self.shown, self.ranked_by, scores["score"], self.best or self.candidates[0])
 
+    def own_split(self, column: int) -> Split | None:
+        """The one that the learner finds for a column."""
+        return self._best_splits[column]
+
     def best_of(self, column: int) -> Candidate:
         """One column's best split."""
         found, split = self.found[column], self._best_splits[column]
@@ -256,7 +260,11 @@ class NodeSearch:
             split.column, split, Reason.LOWER_SCORE, table, known, penalty=penalty, cuts=cuts
         )
         if self.tree.schema.regression:
-            fall = self.falls(self.centred[branch == 0].sum(keepdims=True), table[:1, WEIGHT], branch >= 0)
+            sizes = table[:, WEIGHT]
+            gaps = table[:, MEAN] - sizes @ table[:, MEAN] / (sizes.sum() or 1.0)
+            fall = np.array([sizes @ gaps**2])
+            if len(table) == 2:  # by the search's own sum, so that equal splits tie
+                fall = self.falls(self.centred[branch == 0].sum(keepdims=True), sizes[:1], branch >= 0)
             score = float(fall[0] / self.statistics[WEIGHT]) - penalty
             return replace(candidate, score=score, sse=float(table[:, SQUARED_ERROR].sum()))
         scores: dict[str, Any] = {

@@ -90,14 +90,13 @@ def _joined(training: Training, subtrees: dict[Path, Subtree]) -> Tree:
     paths = sorted(subtrees)  # the same arrays, whichever thread finished first
     starts: dict[Path, int] = {}
     node_count = split_count = member_count = 0
-    forced_splits = []
+    forced_splits: list[int] = []
     for path in paths:
         subtree, starts[path] = subtrees[path], node_count
         subtree.nodes["first_child"] += node_count
         subtree.nodes["first_split"] += split_count
         subtree.splits["first_member"] += member_count
-        if subtree.forced:
-            forced_splits.append(split_count)
+        forced_splits += range(split_count, split_count + subtree.forced)
         node_count += len(subtree.nodes)
         split_count += len(subtree.splits)
         member_count += len(subtree.members)

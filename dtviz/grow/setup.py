@@ -1,5 +1,6 @@
 """Turning a dataset and a recipe into what the kernels read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from dtviz.grow.kernels import records
 from dtviz.grow.kernels.entries import BUCKETS, DIGITS, assign_ranks, sort_coarsely
 from dtviz.grow.kernels.records import Growth, Problem, Scratch, Tester
 from dtviz.grow.learners import BlankRule, Figures, Learner, NumberRule
-from dtviz.grow.recipe import Recipe
+from dtviz.grow.recipe import Edit, Recipe
 from dtviz.tree.layout import NODE, SPLIT
 from dtviz.tree.split import Cut, Groups, Split, branch_count
 from dtviz.tree.tree import scaled_class_weight
@@ -68,10 +69,19 @@ class Training:
 
     def can_make(self, split: Split) -> bool:
         """Whether the grower can follow a split made by hand. The kernels take that on trust."""
+        return self.dataset.schema.columns[split.column].continuous == isinstance(split, Cut)
+
+    def in_own_terms(self, split: Split) -> Split:
+        """A learner that knows only ranges follows typed cuts as groups of them: see `typed_ranges`."""
         column = self.dataset.schema.columns[split.column]
-        if isinstance(split, Cut):
-            return column.continuous and len(split.thresholds) <= 1 and branch_count(split, 0) == 2
-        return not column.continuous and (not self.learner.splitter.two_groups or branch_count(split, 0) == 2)
+        if not isinstance(split, Cut) or column.edges is None:
+            return split
+        bands = np.searchsorted(split.thresholds, [*column.edges, np.inf]).tolist()
+        if column.blank_branch:
+            bands.append(len(split.thresholds) + 1 if split.blanks is None else split.blanks)
+        branches = range(max(branch_count(split, 0), bands[-1] + 1))
+        groups = tuple(tuple(code for code, band in enumerate(bands) if band == one) for one in branches)
+        return Groups(split.column, groups, blanks=None if column.blank_branch else split.blanks)
 
     def sort(self, rows: np.ndarray) -> np.ndarray:
         """Return the `order` of a Growth for some rows."""
@@ -221,6 +231,15 @@ def prepare(
         min_impurity=0.0 if learner.tests_significance else float(recipe.min_impurity or 0.0),
     )
     return Training(dataset, recipe, class_weight, problem, weight_unit)
+
+
+def typed_ranges(edits: Iterable[Edit]) -> Ranges:
+    """Under ID3 and CHAID, the cuts typed for a column are its ranges throughout the tree."""
+    edges: dict[int, set[float]] = {}
+    for edit in edits:
+        if isinstance(edit.split, Cut):
+            edges.setdefault(edit.split.column, set()).update(edit.split.thresholds)
+    return {column: tuple(sorted(own)) for column, own in edges.items()}
 
 
 def rows_that_count(dataset: Dataset, recipe: Recipe, class_weight: np.ndarray) -> Dataset:

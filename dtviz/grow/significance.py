@@ -93,11 +93,21 @@ class CtreeSearch(TestedSearch):
 
     def measured(self, split: Split) -> Candidate:
         candidate = super().measured(split)
-        sums = candidate.branches[:1]
-        if self.tree.schema.regression:
-            sums = sums[:, [WEIGHT]] * [1.0, sums[0, MEAN] - self.statistics[MEAN]]
-        cut = float(self._cut_statistics(split.column, sums)[0])
+        cut = self._statistic_of(self.counted(candidate.branches))
         return replace(candidate, **_figures(self.results[split.column]), cut_statistic=cut)
+
+    def _statistic_of(self, branches: np.ndarray) -> float:
+        """The test's statistic with a split's branches for categories."""
+        sizes = self.sizes(branches)
+        if len(sizes) < 2:
+            return 0.0
+        if self.tree.schema.regression:
+            between = sizes @ (branches[:, MEAN] - np.average(branches[:, MEAN], weights=sizes)) ** 2
+            effect = between / (between + branches[:, SQUARED_ERROR].sum() or 1.0)
+        else:
+            seen = branches[:, branches.any(axis=0)]
+            effect = (seen**2 / np.outer(sizes, seen.sum(axis=0))).sum() - 1
+        return float(max(effect, 0.0) * max(sizes.sum() - 1, 0))
 
     def two_way_scores(self, column: int, lefts: np.ndarray, both: np.ndarray) -> dict[str, np.ndarray]:
         tested = {name: np.full(len(lefts), value) for name, value in _figures(self.results[column]).items()}

@@ -41,14 +41,14 @@ class Subtree:
     row_counts: np.ndarray
     splits: np.ndarray
     members: np.ndarray
-    forced: bool  # whether the first split came from an edit, and so has its threshold
+    forced: int  # how many of the first splits came from an edit, and so have their thresholds
 
 
 def grow_subtree(
     training: Training, node: OpenNode, edit: Edit | None, one_split: bool, budget: Budget
 ) -> tuple[Subtree, list[OpenNode]]:
     """Grow the whole subtree or, with `one_split` or an edit, just the node. Then return its children too."""
-    split = edit and edit.split
+    split = training.in_own_terms(edit.split) if edit and edit.split else None
     codes = training.n_codes(split.column) if split else 0
     problem, scratch = training.problem, training.scratch(branch_count(split, codes) if split else 0)
     one_split = one_split or edit is not None
@@ -63,11 +63,12 @@ def grow_subtree(
         problem,
         scratch.vectors[WORK],
     )
-    branches = 0
+    branches = forced = 0
     if edit is not None and stop != Stop.EMPTY:
         stop = Stop.BY_HAND
-        if edit.split is not None:
-            stop, branches = Stop.NONE, _force(training, growth, edit.split)
+        if split is not None:
+            stop, branches = Stop.NONE, _force(training, growth, split)
+            forced = int(growth.counts[0].splits)
         growth.nodes["by_hand"][0] = True  # while it grows, even if the edit only holds a split in place
     growth.nodes["stop"][0], growth.counts[0].pending = stop, stop == Stop.NONE
     counts, spent = growth.counts[0], (1, 0, 0.0)
@@ -97,7 +98,7 @@ def grow_subtree(
         growth.row_counts[:nodes].copy(),
         first_records(growth.splits, counts.splits),
         growth.members[: counts.members].copy(),
-        branches > 0,
+        forced,
     )
     if not one_split:
         return subtree, []
@@ -137,11 +138,13 @@ def _force(training: Training, growth: Growth, split: Split) -> int:
     members, record["n_absent"] = members[: record["n_members"][0]], 0
     members = members[members[:, 0] < training.n_codes(split.column)]  # a fold may have fewer ranges
     record["n_members"] = len(members)
-    growth.splits[:1], growth.members[: len(members)] = record, members
-    growth.counts[0].splits, growth.counts[0].members = 1, len(members)
+    growth.splits[: len(record)], growth.members[: len(members)] = record, members
+    growth.counts[0].splits, growth.counts[0].members = len(record), len(members)
     if isinstance(split, Branches):
         return max(training.n_codes(split.column), 1)
-    return int(members[:, 1].max(initial=split.blanks or 1)) + 1 if isinstance(split, Groups) else 2
+    if isinstance(split, Groups):
+        return int(members[:, 1].max(initial=split.blanks or 1)) + 1
+    return branch_count(split, 0)
 
 
 def _enlarged(growth: Growth, budget: Budget, widest: int) -> Growth:

@@ -92,7 +92,7 @@ def check_split(split: Split, schema: Schema) -> None:
     """Refuse a split that does not suit its column, or that gives a value two branches."""
     require(0 <= split.column < len(schema.columns), "column")
     column = schema.columns[split.column]
-    require(column.continuous if isinstance(split, Cut) else column.n_codes, "kind")
+    require(column.undivided.continuous if isinstance(split, Cut) else column.n_codes, "kind")
     if isinstance(split, Cut):
         ends = [-np.inf, *split.thresholds, np.inf]
         require(branch_count(split, 0) > 1 and all(low < high for low, high in pairwise(ends)), "thresholds")

@@ -144,12 +144,20 @@ class App:
         return self.page.locator('[data-path][aria-selected="true"]').get_attribute("data-path")
 
     def inspected(self):
-        """The path of the node that the inspector names. Of a long one, it has only the end after "…"."""
-        cut, outline = re.match(
-            r"(…\d*)?([\d.]*)", self.widget("node").locator("input").input_value()
-        ).groups("")
-        path = re.sub(r"\d+", lambda branch: str(int(branch[0]) - 1), outline)  # outlines count from 1
-        return cut[:1] + path or "root"
+        return self.role("inspector").get_attribute("data-node")
+
+    def role(self, name):
+        return self.page.locator(f'[data-role="{name}"]')
+
+    def act(self, role):
+        self.role(role).click()
+        return self.settle()
+
+    def settings(self):
+        """Open the settings' menu, or close it."""
+        with self.revising():
+            self.widget("settings_menu").get_by_role("button").first.click()
+        return self
 
     def leaves(self, selector):
         return int(re.search(r"(\d+) lea", self.page.locator(selector).inner_text())[1])
@@ -193,7 +201,7 @@ class App:
         return self.page.locator(f'[data-path="{path}"]')
 
     def click_node(self, path):
-        self.node(path).locator(".title").first.click(force=True)
+        self.node(path).locator(".figures").first.click(force=True)
         return self.settle()
 
     def text(self, key=None):

@@ -1,11 +1,14 @@
 """The tables that come with the app. Their texts are under `sample.<key>` in the catalogues."""
 
+import tomllib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
 from dtviz.data.reading import ReadOptions, read
+from dtviz.i18n import Wording, catalogue
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,12 +16,24 @@ class Sample:
     key: str
     task: str = "classification"
     target_position: int = -1  # a position, since the names follow the language
-    translated: bool = False
+    translated: bool = False  # it has a file for each language
     identifiers: tuple[str, ...] = ()  # read as categories, and left out at first
 
     def path(self, language: str) -> Path:
-        return Path(__file__).with_name(
-            f"{self.key}.{language}.csv" if self.translated else f"{self.key}.csv"
+        """Only the English file is sure to exist. In any language, its name is the table's."""
+        is_plain = language == "en" and not self.translated
+        return Path(__file__).with_name(f"{self.key}.csv" if is_plain else f"{self.key}.{language}.csv")
+
+    def content(self, language: str) -> bytes:
+        if self.path(language).exists():
+            return self.path(language).read_bytes()
+        words = tomllib.loads(Path(__file__).with_name(f"{language}.toml").read_text("utf-8"))[self.key]
+        lines = (line.split(",") for line in self.path("en").read_text("utf-8").splitlines())
+        return "".join(",".join(words.get(cell, cell) for cell in line) + "\n" for line in lines).encode()
+
+    def wording(self, language: str) -> Wording:
+        return Wording(
+            *(catalogue(language).get(f"sample.{self.key}.{part}", "") for part in Wording._fields)
         )
 
     @property
@@ -27,8 +42,7 @@ class Sample:
         return ReadOptions(header_row=1, encoding="utf_8", separator=",", kinds=kinds)
 
     def load(self, language: str) -> pd.DataFrame:
-        path = self.path(language)
-        return read(path.read_bytes(), path.name, self.options).frame
+        return read(self.content(language), self.path(language).name, self.options).frame
 
     def target(self, language: str) -> str:
         return self._columns(language)[self.target_position]
@@ -38,7 +52,12 @@ class Sample:
         return tuple(name for name in self._columns(language) if name not in unused)
 
     def _columns(self, language: str) -> list[str]:
-        return self.path(language).read_text("utf-8").splitlines()[0].split(",")
+        return _headings(self, language)
+
+
+@cache
+def _headings(sample: Sample, language: str) -> list[str]:
+    return sample.content(language).decode().splitlines()[0].split(",")
 
 
 SAMPLES = {

@@ -112,12 +112,9 @@ class Crowd:
         """What the story's texts may say of a group."""
         schema = self.tree.schema
         facts = {"rows": row_count(self.rows[list(nodes)].sum()), "value": self.value_text(self.value(nodes))}
+        facts["target"] = t.name(schema.target)
         if schema.regression:
-            return facts | {"target": schema.target, "outcome": schema.target}
-        label = schema.class_labels[self.commonest(nodes) if self.outcome is None else self.outcome]
-        return facts | {
-            "target": schema.target,
-            "label": label,
-            "hits": row_count(self.total(nodes)),
-            "outcome": t("segments.outcome", target=schema.target, label=label),
-        }
+            return facts | words.outcome_facts(self.tree, None, t)
+        label = self.commonest(nodes) if self.outcome is None else self.outcome
+        facts |= {"label": words.class_name(self.tree, label, t), "hits": row_count(self.total(nodes))}
+        return facts | words.outcome_facts(self.tree, label, t, is_outcome=label == self.outcome)

@@ -25,14 +25,14 @@ def question_step(
     sentence = t(
         f"story.ask.{_standing(crowd, node, search)}",
         among=t(f"story.among.{among}", rows=row_count(crowd.rows[node]), conditions=way),
-        column=tree.schema.names[tree.split(node).column],
+        column=words.asked_name(tree, node, t),
     )
     top_label = words.way_to(tree, view.top, t, MOST_VALUES) if view.top else ""
     picture = [_part(crowd, view, view.top, top_label, node, t)]
     if others := outside(crowd, [view.top]):
         picture.append(Pile.of(crowd, others, t("story.other_rows"), t, lit=False))
     blank, columns = crowd.unanswered(node)
-    notes = [t("story.blanks", rows=row_count(blank), columns=columns)] if blank else []
+    notes = [t("story.blanks", rows=row_count(blank), columns=list(map(t.name, columns)))] if blank else []
     return Slide(place, sentence, _contrast(crowd, node, t), picture, notes, _why(crowd, node, search, t))
 
 
@@ -80,13 +80,13 @@ def _part(crowd: Crowd, view: View, node: int, label: str, now: int, t: Translat
     tree = crowd.tree
     if node not in view.asked:
         return Pile.of(crowd, [node], label, t, lit=tree.parent(node) == now)
-    split, named = tree.split(node), named_branches(crowd, node)
+    named = named_branches(crowd, node)
     branches = [
         _part(crowd, view, child, words.edge_label(tree, child, t, MOST_VALUES), now, t) for child in named
     ]
     if rest := [child for child in crowd.branches(node) if child not in named]:
         branches.append(Pile.of(crowd, rest, t("story.other_answers", count=len(rest)), t, lit=node == now))
-    return Fork(label, t("story.question", column=tree.schema.names[split.column]), branches, node == now)
+    return Fork(label, t("story.question", column=words.asked_name(tree, node, t)), branches, node == now)
 
 
 def _why(crowd: Crowd, node: int, search: NodeSearch | None, t: Translator) -> Why:
@@ -97,7 +97,7 @@ def _why(crowd: Crowd, node: int, search: NodeSearch | None, t: Translator) -> W
     strongest, measure = max(0.0, *(candidate.score for candidate in scored)), search.ranked_by
     rivals = [
         Rival(
-            search.tree.schema.names[candidate.column],
+            t.name(search.tree.schema.names[candidate.column]),
             1.0
             if candidate.score == strongest > 0
             else candidate.score / strongest
@@ -115,5 +115,5 @@ def _why(crowd: Crowd, node: int, search: NodeSearch | None, t: Translator) -> W
         notes.append(t("story.why.more", count=count - MOST_RIVALS))
     if _was_raised(crowd, node, search):
         notes.append(t("story.why.raised", rows=row_count(search.tree.rows[search.node])))
-    lead = t("story.why.lead", target=crowd.tree.schema.target)
+    lead = t("story.why.lead", target=t.name(crowd.tree.schema.target))
     return Why(lead, t(f"measure.{measure}.name"), rivals, notes)

@@ -149,7 +149,7 @@ def _assign_branches(
     node, splits, sizes = growth.nodes[index], growth.splits, scratch.table_rows
     column, start, end = splits[node.first_split].column, growth.spans[index, 0], growth.spans[index, 1]
     entries = growth.order[column, start:end]
-    known, unplaced = count_known(entries), 0
+    known, unplaced, cuts = count_known(entries), 0, growth.counts[0].splits - node.first_split
     for branch in range(branches):
         sizes[branch] = 0.0
     if position >= 0 and known == len(entries):
@@ -161,13 +161,10 @@ def _assign_branches(
             row, branch = row_of(entries[place]), splits[node.first_split].blanks - 1
             if place < known and position >= 0:
                 branch = int(place > position)
+            elif place < known and splits[node.first_split].kind == CUT:
+                branch = first_outcome(splits, node.first_split, cuts, growth.members, problem.values, row)
             elif place < known:
-                value = (
-                    problem.values[column, row]
-                    if splits[node.first_split].kind == CUT
-                    else float(rank_of(entries[place]))
-                )
-                branch = outcome(splits, node.first_split, growth.members, value)
+                branch = outcome(splits, node.first_split, growth.members, float(rank_of(entries[place])))
             scratch.branch[row], scratch.side[row] = branch, branch if 0 <= branch < 2 else 2
             if branch < 0:
                 unplaced += 1
@@ -184,7 +181,7 @@ def _assign_branches(
             node.training_blanks = branch
     if splits[node.first_split].blanks:
         node.training_blanks = splits[node.first_split].blanks - 1
-    if problem.surrogates:
+    if problem.surrogates and branches == 2 and not splits[node.first_split].blanks:
         add_surrogates(growth, start, end, column, sent, problem, scratch)
     for place in range(len(entries) if unplaced else 0):
         row = row_of(entries[place])

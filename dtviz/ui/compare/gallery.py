@@ -1,13 +1,13 @@
-"""Drawing the trees on one screen, each with the room that its top needs."""
+"""The trees side by side: as diagrams if all of them fit, and else as outlines."""
 
-from dataclasses import dataclass
+from contextlib import suppress
 
 import streamlit as st
 
 from dtviz.cache import cached
-from dtviz.draw.card import SMALL_SIZE
+from dtviz.draw.folding import MOST_TRIED, fits
 from dtviz.draw.layout import lay_out
-from dtviz.draw.scene import Cards, Focus
+from dtviz.draw.scene import SHAPES, Cards, Focus
 from dtviz.draw.spread import spreads_of
 from dtviz.errors import DtvizError
 from dtviz.evaluate.finding import finding
@@ -17,59 +17,43 @@ from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.ui.compare.lineup import Lineup, use_button
 from dtviz.ui.session.session import Session
-from dtviz.ui.views.tree_view import LEAST_TEXT, TreeView
+from dtviz.ui.views.tree_view import TreeView
 from dtviz.ui.views.widgets import say
 
-# Pixels at 1366 × 768. The frame is a view's margins, legend and tools.
-PAGE_WIDTH, GAP, FRAME_WIDTH, FRAME_HEIGHT = 1048, 15, 20, 82
-NARROWEST, WIDEST = 250, 620
-TALL, SHORT, TALLEST = 380, 220, 500
-
-
-@dataclass(frozen=True)
-class Room:
-    width: float
-    height: float
+# Pixels at 1366 × 768. The frame is the gap between two views, and a view's own margins.
+PAGE_WIDTH, HEIGHT, FRAME, NARROWEST = 1338, 460, 27, 300
 
 
 def draw_trees(session: Session, lineup: Lineup, marks: dict[int, int]) -> None:
-    """In one row if they fit, else in two columns. `marks` has the node to ring, by the tree's place."""
-    places = list(range(len(lineup.all_projects)))
-    needs = [
-        _need(project, marks.get(place, 0), session.t) for place, project in enumerate(lineup.all_projects)
-    ]
-    stacks = [[place] for place in places]
-    if len(places) > 2 and sum(min(need.width, WIDEST) + GAP for need in needs) > PAGE_WIDTH + GAP:
-        stacks = [places[::2], places[1::2]]
-        if len(places) == 3:  # the tallest stands alone
-            alone = max(reversed(places), key=lambda place: needs[place].height)
-            stacks = sorted([[alone], [place for place in places if place != alone]])
-    least = [min(max(needs[place].width for place in stack), WIDEST) for stack in stacks]
-    spare = (PAGE_WIDTH - GAP * (len(stacks) - 1) - sum(least)) / len(stacks)
-    widths = [width + spare for width in least]
-    stacked = len(stacks) < len(places)
-    tallest = min(max(need.height for need in needs), TALLEST)
-    for stack, width, column in zip(stacks, widths, st.columns(widths), strict=True):
-        for place in stack:
-            height = max(tallest, 2 * SHORT + 60 if stacked else TALL)
-            if stack[1:]:
-                height = max(SHORT, min(max(needs[one].height for one in stack), TALLEST))
-            with column:
-                _heading(session, lineup, place)
-                _draw(
-                    session,
-                    lineup.all_projects[place],
-                    place,
-                    marks.get(place),
-                    Room(width, height),
-                    needs[place],
-                )
+    """`marks` has the node to ring, by the tree's place."""
+    projects = lineup.all_projects
+    needs = [_need(project, session.t) + FRAME for project in projects]
+    are_diagrams = sum(needs) <= PAGE_WIDTH
+    shares = needs if are_diagrams else [1.0] * len(needs)
+    columns = st.container(key="gallery").columns(shares, gap="xsmall")
+    for place, (project, share, column) in enumerate(zip(projects, shares, columns, strict=True)):
+        room = round(PAGE_WIDTH * share / sum(shares)) - FRAME, HEIGHT
+        with column:
+            _heading(session, lineup, place)
+            view = TreeView(
+                session,
+                project.tree,
+                f"contender_{place}",
+                room=room,
+                focus=Focus.of(project),
+                project=project,
+            )
+            view.show(form="" if are_diagrams else "outline", marked=[marks[place]] if place in marks else [])
 
 
 def _heading(session: Session, lineup: Lineup, place: int) -> None:
     project, t = lineup.all_projects[place], session.t
     with st.container(
-        key=f"contender_heading_{place}", horizontal=True, vertical_alignment="center", gap="xsmall"
+        key=f"contender_heading_{place}",
+        horizontal=True,
+        wrap=False,
+        vertical_alignment="center",
+        gap="xsmall",
     ):
         with st.container(gap=None):
             say(lineup.all_names[place], "strong")
@@ -77,36 +61,16 @@ def _heading(session: Session, lineup: Lineup, place: int) -> None:
         use_button(session, project, place, t("compare.use"))
 
 
-def _draw(session: Session, project: Project, place: int, mark: int | None, room: Room, need: Room) -> None:
-    inner = round(room.width - FRAME_WIDTH), round(room.height - FRAME_HEIGHT)
-    subject = project.tree_id, inner, mark
-    view = TreeView(
-        session,
-        project.tree,
-        f"contender_{place}",
-        subject=subject,
-        room=inner,
-        focus=Focus.of(project),
-        project=project,
-    )
-    marked = [] if mark is None else [mark]
-    # Lighting the way to a node also pans to it, which a mark outside the view needs.
-    hidden = bool(mark) and (need.width > room.width or need.height > room.height)
-    view.show(height=round(room.height), selectable=False, marked=marked, lit=marked if hidden else ())
-
-
 @cached
-def _need(project: Project, mark: int, t: Translator) -> Room:
-    """The room for the root's branches and the way to a marked node, at the smallest readable size."""
-    tree = project.tree
-    try:
-        layout = lay_out(
-            Cards(tree, t, spreads=spreads_of(project)).scene({0, *tree.lineage(mark)[:-1][:20]})
-        )
-    except DtvizError:  # the view says why
-        return Room(NARROWEST, SHORT)
-    scale = LEAST_TEXT / SMALL_SIZE
-    return Room(max(layout.width * scale + FRAME_WIDTH, NARROWEST), layout.height * scale + FRAME_HEIGHT)
+def _need(project: Project, t: Translator) -> float:
+    """The least width of the whole diagram, of those that are not too tall."""
+    tree, widths = project.tree, [float(PAGE_WIDTH)]
+    cards, questions = Cards(tree, t, Focus.of(project), spreads=spreads_of(project)), set(range(len(tree)))
+    with suppress(DtvizError):  # no Graphviz
+        for shape in SHAPES[:3] if len(tree) < MOST_TRIED else ():
+            if fits(cards.shaped(shape), questions, (PAGE_WIDTH, HEIGHT)):
+                widths.append(lay_out(cards.shaped(shape).scene(questions)).width)
+    return max(min(widths), NARROWEST)
 
 
 @cached

@@ -13,17 +13,17 @@ from dtviz.evaluate.contenders import (
     opening_contenders,
     refusal,
 )
+from dtviz.evaluate.scoreboard import CELLS_FOR_FOLDS
 from dtviz.explain.verdicts import contender_names
 from dtviz.grow.learners import RPART, learners_for
 from dtviz.project import Project
 from dtviz.prune.methods import CCP, METHODS, REGRESSION_METHODS
 from dtviz.ui.compare.state import CompareState
 from dtviz.ui.session.session import Session
-from dtviz.ui.views.summary_bar import history_buttons
 from dtviz.ui.views.widgets import alert, bound, button, say
 
-# Above these sizes, work waits for a click.
-CELLS_FOR_TREES, CELLS_FOR_FOLDS = 4_000_000, 200_000
+# Above this size, work waits for a click.
+CELLS_FOR_TREES = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,6 @@ def controls(session: Session) -> None:
             add = partial(_add, session, Contender(RPART, CCP()))
             button(session, t("compare.add"), "add_tree", add, disabled=full)
             button(session, t("compare.restore"), "restore_trees", partial(_keep, session, ()))
-    history_buttons(session)
 
 
 def _add(session: Session, contender: Contender) -> None:

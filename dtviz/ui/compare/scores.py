@@ -16,7 +16,7 @@ from dtviz.evaluate.scoreboard import Scoreboard, ScoreLine, scoreboard
 from dtviz.explain.case import asked_columns
 from dtviz.explain.verdicts import entry_name, measured_on, score_verdicts
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import in_full, percent, rounded
+from dtviz.i18n.numbers import grouped, in_full, percent, readable
 from dtviz.ui.compare.lineup import Lineup, use_button, wanted
 from dtviz.ui.compare.state import CompareState, UnsettledFile, Workbook
 from dtviz.ui.data.source import fresh_options, sheet_names
@@ -205,7 +205,7 @@ def _cell(entry: ScoreLine, name: str, t: Translator) -> str:
     if name == "accuracy":
         return f"{percent(value, 1)} ± {100 * spread:.1f}"
     if name == "rmse":
-        return f"{rounded(value, 3)} ± {rounded(spread, 2)}"
+        return f"{readable(value, 3)} ± {readable(spread, 2)}"
     if name == "seconds":
         return (
             t("compare.seconds", value=f"{value:.1f}")
@@ -215,5 +215,5 @@ def _cell(entry: ScoreLine, name: str, t: Translator) -> str:
     if name in ("f1", "auc", "r2"):
         return f"{round(value, 3) + 0.0:.3f}"
     if name in ("leaves", "depth"):
-        return in_full(round(value, 1))
-    return percent(value, 1) if name == "balanced" else rounded(value, 3)
+        return grouped(in_full(round(value, 1)))
+    return percent(value, 1) if name == "balanced" else readable(value, 3)

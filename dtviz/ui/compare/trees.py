@@ -5,11 +5,15 @@ from itertools import combinations
 import numpy as np
 import streamlit as st
 
+from dtviz.errors import DtvizError
 from dtviz.evaluate.differences import disagreement, parting
+from dtviz.evaluate.scoreboard import quick_scoreboard
 from dtviz.explain import words
 from dtviz.explain.differences import Side, parting_text
+from dtviz.explain.verdicts import listed, opening_verdict
 from dtviz.grow.learners import DEFAULT, IN_FRONT
 from dtviz.i18n import Translator
+from dtviz.project import Project
 from dtviz.ui.compare.gallery import draw_trees
 from dtviz.ui.compare.lineup import Lineup
 from dtviz.ui.compare.rows import list_rows
@@ -20,29 +24,46 @@ from dtviz.ui.views.working import candidate_table
 
 
 def trees_panel(session: Session, lineup: Lineup) -> None:
-    t = session.t
-    if len(lineup.projects) < 2:
+    t, projects = session.t, lineup.projects
+    if len(projects) < 2:
         if lineup.stored is None:
             say(t("compare.only_one"))
         draw_trees(session, lineup, {})
         return
+    top, trees = st.container(key="verdict", gap=None), st.container()
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         pair = _pair_picker(session, lineup)
-        nodes = parting(*(lineup.projects[place] for place in pair))
-        marks = dict(zip(pair, nodes or (), strict=False))
-        sides = [Side(lineup.names[place], lineup.projects[place], node) for place, node in marks.items()]
-        with st.container(key="parting", gap=None):
-            if sides:
-                say(_where(sides[0], t), "strong")
-                say(parting_text(sides[0], sides[1], t))
-            else:
-                say(t("compare.same_tree"), "strong")
-    draw_trees(session, lineup, marks)
+        marks = dict(zip(pair, parting(*(projects[place] for place in pair)) or (), strict=False))
+        sides = [Side(lineup.names[place], projects[place], node) for place, node in marks.items()]
+        with st.container(key="parting"):
+            say(parting_text(sides[0], sides[1], t) if sides else t("compare.same_tree"))
+    others = {place: _parts_at(projects, place) for place in range(len(projects)) if place not in marks}
+    with top:
+        say(_verdict(session, lineup, is_same=not marks and not any(map(len, others.values()))), "lead")
+        if sides:
+            say(_where(sides, t), "quiet")
+    with trees:
+        draw_trees(session, lineup, {place: min(nodes) for place, nodes in others.items() if nodes} | marks)
     for place, (side, column) in enumerate(zip(sides, st.columns(2) if sides else (), strict=True)):
         with column:
             say(t("compare.candidates", name=side.name), "strong")
             candidate_table(session, side.project.search(side.node), f"parting_table_{place}", height=260)
     _disagreement(session, lineup, pair)
+
+
+def _parts_at(projects: list[Project], place: int) -> list[int]:
+    """The nodes of one tree at which it parts from the others."""
+    found = (parting(projects[place], other) for other in projects if other is not projects[place])
+    return [nodes[0] for nodes in found if nodes]
+
+
+def _verdict(session: Session, lineup: Lineup, *, is_same: bool) -> str:
+    if is_same:
+        return session.t("compare.opening.same", names=listed(lineup.names, session.t))
+    try:
+        return opening_verdict(quick_scoreboard(lineup.projects), lineup.names, session.t)
+    except DtvizError as error:  # too few rows to score on
+        return error.message(session.t)
 
 
 def _pair_picker(session: Session, lineup: Lineup) -> tuple[int, int]:
@@ -79,10 +100,13 @@ def _pair_picker(session: Session, lineup: Lineup) -> tuple[int, int]:
     return pairs[chosen]
 
 
-def _where(side: Side, t: Translator) -> str:
-    if side.node == 0:
-        return t("compare.part_at_root")
-    return t("compare.part_at", way=words.way_to(side.project.tree, side.node, t, most=4))
+def _where(sides: list[Side], t: Translator) -> str:
+    (tree, node), names = (sides[0].project.tree, sides[0].node), listed([side.name for side in sides], t)
+    return t(
+        "compare.part_at" if node else "compare.part_at_root",
+        names=names,
+        way=words.way_to(tree, node, t, most=4),
+    )
 
 
 def _disagreement(session: Session, lineup: Lineup, pair: tuple[int, int]) -> None:

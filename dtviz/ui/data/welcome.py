@@ -11,7 +11,7 @@ from dtviz.ui.session.session import Session
 from dtviz.ui.views.tree_view import TreeView
 from dtviz.ui.views.widgets import say
 
-TREE_ROOM, TREE_HEIGHT = (560, 340), 380  # at 1366 × 768
+TREE_ROOM, TREE_HEIGHT = (570, 370), 380  # at 1366 × 768
 
 
 def welcome(session: Session) -> AbstractContextManager[object] | None:
@@ -46,4 +46,4 @@ def sample_tree(session: Session) -> None:
     view = TreeView(
         session, project.tree, "first_tree", room=TREE_ROOM, focus=Focus.of(project), project=project
     )
-    view.show(height=TREE_HEIGHT, selectable=False)
+    view.show(height=TREE_HEIGHT)

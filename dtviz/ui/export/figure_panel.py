@@ -76,7 +76,7 @@ def _choices(session: Session) -> tuple[Look, float]:
         state.kind,
         key="figure_kind",
         default="diagram",
-        options=["diagram", "flow"],
+        options=["diagram", "outline", "flow"],
         format_func=lambda name: t(f"figure.{name}"),
         required=True,
         label_visibility="collapsed",
@@ -105,7 +105,7 @@ def _choices(session: Session) -> tuple[Look, float]:
         format="%g",
     )
     grey = choice(session, st.toggle, t("figure.grey"), state.grey, key="figure_grey", default=False)
-    return Look(kind == "flow", depth or None, grey), cm
+    return Look(kind == "flow", depth or None, grey, outline=kind == "outline"), cm
 
 
 def _preview(session: Session, figure: Figure, cm: float) -> None:

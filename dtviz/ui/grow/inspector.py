@@ -1,177 +1,146 @@
 """The panel beside the tree: why a node was split as it was, and the working behind it."""
 
-import pandas as pd
-import streamlit as st
+from functools import partial
+from typing import Any
 
-from dtviz.draw.scene import drawn_children, parse_path, path_text
+from dtviz import steer
+from dtviz.cache import cached
+from dtviz.draw.elements import element
+from dtviz.errors import DtvizError
 from dtviz.explain import words
-from dtviz.explain.explainer import node_sentence
-from dtviz.grow.candidates import NodeSearch
+from dtviz.explain.bands import unsteady_note
+from dtviz.explain.explainer import cost_sentence, node_sentence
+from dtviz.grow.by_hand import without_blanks
+from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
-from dtviz.i18n.numbers import percent
-from dtviz.tree.split import Path
-from dtviz.tree.tree import Tree
+from dtviz.project import Project
+from dtviz.tree.split import branch_count
 from dtviz.ui.grow import steering
-from dtviz.ui.grow.state import GrowState
-from dtviz.ui.session.session import Session
-from dtviz.ui.views.rows_view import show_rows, with_clock_times
-from dtviz.ui.views.table_view import Heading, Row, show_table
+from dtviz.ui.grow.editing import apply_edit, edit_button, edit_menu
+from dtviz.ui.grow.node_rows import rows_file, rows_part
+from dtviz.ui.grow.trying import VARIATIONS, Tried
+from dtviz.ui.session.inbox import Query
+from dtviz.ui.views import working
+from dtviz.ui.views.panel import follow, paragraph, setting, tab_row
 from dtviz.ui.views.tree_view import TreeView
-from dtviz.ui.views.widgets import bound, say, tabs
-from dtviz.ui.views.working import arithmetic, candidate_table, picture, tables
 
-MOST_NODES_LISTED = 150  # beyond it, the picker has the nodes drawn and their children
-ROWS_SHOWN = 200
+TABLE_HEIGHT = 232
+MOST_BLANK_CHOICES = 30
 
 
-def inspector(session: Session, view: TreeView) -> None:
-    project, t, node = session.project, session.t, view.selected
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        _node_picker(session, view)
-        if project.has_working and not session.presenting:
-            steering.node_menu(session, view)
+def inspector(view: TreeView) -> None:
+    session = view.session
+    project, t = session.project, session.t
+    follow(
+        view,
+        "inspector",
+        partial(_read, project, t),
+        (project.cache_key, t),
+        {"edit": partial(apply_edit, session)},
+    )
+
+
+def _read(project: Project, t: Translator, query: Query) -> dict[str, Any] | bytes:
+    if "download" in query:
+        return rows_file(project, Tried(project, query).search, t)
+    return {"parts": _parts(project, t, frozenset(pair for pair in query.items() if pair[0] != "ticket"))}
+
+
+@cached
+def _parts(project: Project, t: Translator, query: frozenset[tuple[str, str]]) -> list[str]:
+    """Each field has a part to itself, which the browser leaves alone while it is typed in."""
+    tried = Tried(project, dict(query))
+    tree, node = project.tree, tried.node
+    name = words.node_name(tree, node, t) if node else t("inspector.root")
+    heading = paragraph(f"{name} · {words.rows_text(tree.rows[node], t)}", "strong")
     if not project.has_working:
-        say(words.way_to(view.tree, node, t))
-        say(t("inspector.without_rows"), "quiet")
-        return
-    search = project.search(node)
-    say(node_sentence(search, t, view.tree.stop(node)))
-    if int(view.tree.nodes["origin"][node]) != node and search.tree.path(search.node) != view.tree.path(node):
-        say(t("inspector.raised", rows=words.rows_text(search.tree.rows[search.node], t)), "quiet")
+        return [
+            heading,
+            paragraph(words.way_to(tree, node, t)),
+            paragraph(t("inspector.without_rows"), "quiet"),
+        ]
+    search = tried.search
+    why = paragraph(node_sentence(search, t, tree.stop(node)))
+    if search.tree.path(search.node) != tree.path(node):
+        why += paragraph(
+            t("inspector.raised", rows=words.rows_text(search.tree.rows[search.node], t)), "quiet"
+        )
+    parts = [element("div", heading, edit_menu(tried, t), class_="line-up"), why]
     if not len(search.rows):
-        return
-    preview = steering.SplitPreview(session, view, search)
+        return parts
     if search.tree.impurity[search.node] > 0:
-        candidate_table(
-            session,
-            search,
-            "candidates",
-            height=430 if session.presenting else 232,
-            picked=preview.position,
-            on_pick=preview.pick,
+        pick = partial(setting, **dict.fromkeys(VARIATIONS))
+        parts.append(
+            working.candidates(
+                search, t, height=TABLE_HEIGHT, picked=tried.position, control=lambda row: pick(pick=row)
+            )
         )
-    if session.presenting:
-        return
-    with st.container():
-        preview.offer()
-    first = ("arithmetic", "picture") if project.preset == "textbook" else ("picture", "arithmetic")
-    names = (*first, "cuts", "rows") if preview.splittable else ("rows",)
-    ordered = preview.splittable and search.training.is_cut(preview.candidate.column)
-    tab = (
-        tabs(
-            session,
-            session.state(GrowState).tab,
-            "inspector_tab",
-            {name: t(f"inspector.{'groups' if name == 'cuts' and not ordered else name}") for name in names},
-        )
-        if names[1:]
-        else "rows"
+        if tried.has_several_values or tried.listed.split is not None:
+            return [*parts, *_split_parts(tried, t)]
+    return [*parts, rows_part(project, search, t)]
+
+
+def _split_parts(tried: Tried, t: Translator) -> list[str]:
+    search, shown, problem = tried.search, tried.listed, ""
+    try:
+        if tried.is_varied and tried.split is not None:
+            search, split = steer.trial(tried.project, tried.node, tried.split)
+            shown = search.measured(split)
+    except DtvizError as error:
+        problem = paragraph(error.message(t), "problem")
+    is_number = tried.column.kind != "category"
+    first = ("arithmetic", "picture") if tried.project.preset == "textbook" else ("picture", "arithmetic")
+    labels = {
+        name: t(f"inspector.{name if is_number or name != 'cuts' else 'groups'}")
+        for name in (*first, "cuts", "rows")
+    }
+    tab = tried.query.get("tab") if tried.query.get("tab") in labels else first[0]
+    is_new = bool(problem) or shown.split not in (None, tried.search.made)
+    use = edit_button(
+        tried, "use-split", t("steer.use"), class_="primary" if is_new and not problem else None
     )
-    if tab == "rows":
-        _rows(session, search)
-    elif tab == "cuts":
-        preview.explore()
-    elif preview.candidate.reason == Reason.ALL_MERGED:
-        tables(session, search, preview.candidate, "arithmetic")
-    elif preview.candidate.split is None:
-        return
-    elif tab == "picture":
-        picture(session, search, preview.candidate.split)
-    else:
-        arithmetic(session, search, preview.candidate, "arithmetic")
-
-
-def _node_picker(session: Session, view: TreeView) -> None:
-    tree, t = view.tree, session.t
-    opened = set(range(len(tree))) if len(tree) <= MOST_NODES_LISTED else view.reachable()
-
-    labels = session.project.cache.result(_node_labels, tree, frozenset(opened), t)
-    selected = path_text(view.state.selected)
-    labels = labels if selected in labels else labels | {selected: words.node_name(tree, view.selected, t)}
-    bound(
-        session,
-        st.selectbox,
-        t("inspector.node"),
-        key="node",
-        value=selected,
-        change=lambda path: view.select(tree.node_at(parse_path(path))),
-        options=list(labels),
-        format_func=labels.get,
-        label_visibility="collapsed",
-    )
-
-
-def _node_labels(tree: Tree, opened: frozenset[int], t: Translator) -> dict[str, str]:
-    labels = {}
-    stack: list[tuple[int, Path, bool]] = [(0, (), True)]
-    while stack:
-        node, path, descend = stack.pop()
-        outline = ".".join(str(branch + 1) for branch in path)
-        outline = outline if len(path) <= 8 else f"…{outline[-12:]}"
-        name = words.node_name(tree, node, t) if node else t("inspector.root")
-        labels[path_text(path)] = f"{outline}  {name} · {words.rows_text(tree.rows[node], t)}".strip()
-        children = drawn_children(tree, node) if descend else []
-        stack += [(child, (*path, tree.branch(child)), child in opened) for child in reversed(children)]
-    return labels
-
-
-def _rows(session: Session, search: NodeSearch) -> None:
-    t, tree, table = session.t, search.tree, session.project.table
-    say(t("inspector.way", conditions=words.way_to(tree, search.node, t, most=12)))
-    positions = search.training.dataset.rows[search.rows]
-    divided = bool((search.shares < 1).any())
-
-    def frame(count: int | None = None) -> pd.DataFrame:
-        rows = with_clock_times(table.frame.iloc[positions[:count]], table.conventions)
-        if divided:
-            rows.insert(0, t("inspector.share"), search.shares[:count], allow_duplicates=True)
-        return rows
-
-    def download() -> bytes:
-        from dtviz.export.sheets import csv_bytes  # slow to import
-
-        return csv_bytes(frame(), for_excel=True)
-
-    show_rows(frame(ROWS_SHOWN), [t("inspector.share")], height=min(210, 38 + 28 * len(positions)))
-    st.download_button(
-        t("inspector.download", rows=len(positions)),
-        download,
-        "rows.csv",
-        "text/csv",
-        key="node_rows",
-        on_click="ignore",
-    )
-    if tree.nodes["asks_surrogates"][search.node] and search.made is not None:
-        _surrogates(session, search)
-
-
-def _surrogates(session: Session, search: NodeSearch) -> None:
-    t, tree = session.t, search.tree
-    assert search.made is not None
-    surrogates, first = tree.surrogates(search.node), words.branch_label(tree, search.made, 0, t, most=3)
-    say(
-        t(
-            "inspector.surrogates" if surrogates else "inspector.no_surrogates",
-            column=tree.schema.names[search.made.column],
-        ),
-        "quiet",
-    )
-    rows = [
-        Row(
-            [tree.schema.names[s.split.column], percent(s.agreement)],
-            t(
-                "inspector.stands_for",
-                own=words.branch_label(tree, s.split, s.to.index(0), t, most=4),
-                first=first,
-            ),
-        )
-        for s in surrogates
+    offers = is_number or is_new or tab == "cuts"
+    return [
+        steering.cuts_field(tried, t) if is_number else "",
+        element("div", _blanks_field(tried, search, shown, t), use, class_="line-up") if offers else "",
+        problem or (_price(tried, search, shown, t) if is_new else ""),
+        tab_row(labels, str(tab)),
+        steering.groups_field(tried, t) if tab == "cuts" else "",
+        _tab(tried, search, shown, str(tab), t),
     ]
-    if rows:
-        show_table(
-            session,
-            "surrogates",
-            [Heading(t("inspector.surrogate")), Heading(t("inspector.agreement"))],
-            rows,
-        )
+
+
+def _blanks_field(tried: Tried, search: NodeSearch, shown: Candidate, t: Translator) -> str:
+    if shown.split is None:
+        return ""
+    column = search.tree.schema.columns[shown.column]
+    plain = without_blanks(shown.split, column)
+    branches = range(min(branch_count(plain, column.n_codes), MOST_BLANK_CHOICES))
+    return steering.blanks_field(
+        tried, [words.branch_label(search.tree, plain, branch, t, most=2) for branch in branches], t
+    )
+
+
+def _price(tried: Tried, search: NodeSearch, shown: Candidate, t: Translator) -> str:
+    """What the split gives up, and what making it would replace."""
+    lost = len(steer.edits_under(tried.project, tried.node))
+    sentences = [cost_sentence(search, shown, t), *[t("steer.replaces", count=lost)] * bool(lost)]
+    unsteady = unsteady_note(search, shown, tried.project.outcome_index, t)
+    return paragraph(unsteady, "problem") + paragraph(" ".join(sentences), "quiet")
+
+
+def _tab(tried: Tried, search: NodeSearch, shown: Candidate, tab: str, t: Translator) -> str:
+    if tab == "rows":
+        return rows_part(tried.project, tried.search, t)
+    if tab == "cuts":
+        return steering.every_split(tried, shown, t)
+    if shown.reason == Reason.ALL_MERGED:
+        return working.tables(search, shown, t)
+    if shown.split is None:
+        return ""
+    return (
+        working.picture(search, shown.split, tried.project.outcome_index, t)
+        if tab == "picture"
+        else working.arithmetic(search, shown, t)
+    )

@@ -38,7 +38,7 @@ def overfitting_deepen(lesson: Lesson) -> None:
         chart(depth_figure(training, test, depth, t), "lesson_depths")
     lesson.tell(training=len(full.training_rows), test=headline(full).rows)
     with left:
-        lesson.view(project).show(selectable=False)
+        lesson.view(project).show()
 
 
 def overfitting_prune(lesson: Lesson) -> None:
@@ -86,7 +86,7 @@ def _pruning(lesson: Lesson, full: Project, *, buttons: bool) -> None:
     curve = ccp.current_curve(session)
     left, right = lesson.columns()
     with left:
-        methods.show_pruned(session, view, curve)
+        methods.show_pruned(view, curve)
     with right:
         ccp.alpha_slider(session, curve, "lesson_alpha")
         if buttons:
@@ -104,7 +104,7 @@ def staircase_climb(lesson: Lesson) -> None:
         chart(staircase_figure(project.tree, project.training_rows, lesson.t), "lesson_staircase")
     lesson.tell(rows=len(project.dataset))
     with left:
-        lesson.view(project).show(selectable=False)
+        lesson.view(project).show()
 
 
 def staircase_read(lesson: Lesson) -> None:
@@ -113,9 +113,8 @@ def staircase_read(lesson: Lesson) -> None:
     lesson.tell(steps=tree.n_leaves, highest=words.target_text(tree, tree.answers.max()))
     left, right = lesson.columns()
     with left:
-        view.show()
+        node = lesson.node_picked_in(view)
     with right:
-        node = view.selected
         say(words.way_to(tree, node, t), "strong")
         say(t("learn.staircase.node", rows=row_count(tree.rows[node]), mean=words.answer_text(tree, node)))
         chart(staircase_figure(tree, project.training_rows, t, node), "lesson_staircase")

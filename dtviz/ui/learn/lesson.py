@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from dtviz.draw.scene import nearest_node
 from dtviz.project import Project
 from dtviz.tree.tree import Tree
 from dtviz.ui.session.document import Document, from_sample
@@ -16,7 +17,7 @@ from dtviz.ui.session.state import Choice, PageState
 from dtviz.ui.views.tree_view import TreeView
 from dtviz.ui.views.widgets import alert, choice, say
 
-ROOM = (610, 430)  # of a tree under a step's text, at 1366 × 768
+ROOM = (610, 440)  # of a tree under a step's text, at 1366 × 768
 WIDE_ROOM = (1050, 300)
 
 T = TypeVar("T")
@@ -40,6 +41,9 @@ class Controls(PageState):
     threshold: Choice[float] = field(default_factory=Choice)
     categories: Choice[int] = field(default_factory=Choice)
     depth: Choice[int] = field(default_factory=Choice)
+    node: Choice[tuple[str, str]] = field(
+        default_factory=Choice
+    )  # a view's subject, and the path picked in it
 
 
 @cache
@@ -86,3 +90,11 @@ class Lesson:
         return TreeView(
             self.session, tree or project.tree, "lesson_tree", subject=subject, room=room, project=project
         )
+
+    def node_picked_in(self, view: TreeView, *, steps: bool = False) -> int:
+        """Show a view whose selection the rest of the step explains."""
+        subject, kept = view.address["subject"], self.controls.node
+        own, path = kept.otherwise((subject, "root"))
+        node = nearest_node(view.tree, path if own == subject else "root")
+        view.show(steps=steps, selected=view.tree.path(node), on_select=lambda new: kept.pick((subject, new)))
+        return node

@@ -29,6 +29,7 @@ from dtviz.ui.session.document import Document, from_sample
 from dtviz.ui.session.inbox import queue
 from dtviz.ui.session.session import Session
 from dtviz.ui.session.state import Choice, PageState
+from dtviz.ui.views.panel import show_panel
 from dtviz.ui.views.table_view import Heading, Row, show_table
 from dtviz.ui.views.tree_view import TreeView
 from dtviz.ui.views.widgets import alert, bound, button, choice, say
@@ -97,8 +98,8 @@ def practice(session: Session) -> None:
     with left:
         tree = (place.sheet.then or place.progress).tree(book)
         view = TreeView(session, tree, "practice_tree", room=TREE_ROOM)
-        view.select(tree.node_at(search.tree.path(search.node)))
-        view.show(height=340, selectable=False, lit=[] if place.sheet.then else [view.selected])
+        path = search.tree.path(search.node)
+        view.show(height=340, selected=path, lit=[] if place.sheet.then else [tree.node_at(path)])
 
 
 def _table_picker(session: Session) -> Document:
@@ -319,7 +320,7 @@ def _solution(session: Session, book: Project, search: NodeSearch) -> None:
         alert("info" if shown else "success", t(f"practice.{sheet.outcome}", column=column))
         label = t("practice.next_node" if sheet.then.waiting(book) else "practice.finish")
         _button(session, label, "next_node", partial(_go_on, session, sheet.then), type="primary")
-    arithmetic(session, search, candidate, "practice_arithmetic")
+    show_panel(session, "practice_arithmetic", [arithmetic(search, candidate, t)])
 
 
 def _finished(session: Session, book: Project, progress: Progress) -> None:
@@ -330,4 +331,4 @@ def _finished(session: Session, book: Project, progress: Progress) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.success(t("practice.finished", unaided=progress.unaided, splits=len(progress.solved)))
         _button(session, t("practice.again"), "again", partial(_go_on, session, Progress()))
-    TreeView(session, progress.tree(book), "practice_result", room=(1000, 480)).show(selectable=False)
+    TreeView(session, progress.tree(book), "practice_result", room=(1000, 480)).show()

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from dtviz import steer
-from dtviz.draw.cut_figure import cut_figure
+from dtviz.draw.cut_curve import cut_curve
 from dtviz.draw.lesson_figures import group_figure, mixing_figure
 from dtviz.explain import words
 from dtviz.explain.explainer import node_sentence, worked
@@ -20,6 +20,7 @@ from dtviz.grow.learners import ALGORITHM_NAMES
 from dtviz.project import Project
 from dtviz.tree.split import Cut
 from dtviz.ui.learn.lesson import WIDE_ROOM, Lesson
+from dtviz.ui.views.panel import show_panel
 from dtviz.ui.views.table_view import Heading, Row, show_table
 from dtviz.ui.views.tree_view import Drawing
 from dtviz.ui.views.widgets import chart, literal, say
@@ -46,12 +47,12 @@ def mixed_tree(lesson: Lesson) -> None:
     lesson.tell(entropy=score_text(tree.impurity[0]), rows=len(project.dataset))
     left, right = lesson.columns()
     with left:
-        view.show()
+        node = lesson.node_picked_in(view)
     with right:
-        counts = tree.statistics[view.selected].astype(int).tolist()
-        say(words.way_to(tree, view.selected, t), "strong")
+        counts = tree.statistics[node].astype(int).tolist()
+        say(words.way_to(tree, node, t), "strong")
         _dots(lesson, counts)
-        formulas(_impurity_steps(project, counts), t, "lesson")
+        formulas(lesson.session, _impurity_steps(project, counts), "lesson")
 
 
 def _group(lesson: Lesson, *, with_formulas: bool) -> list[int]:
@@ -68,7 +69,7 @@ def _group(lesson: Lesson, *, with_formulas: bool) -> list[int]:
             right.warning(t("learn.mixed.nobody"))
             return counts
         if with_formulas:
-            formulas(_impurity_steps(project, counts), t, "lesson")
+            formulas(lesson.session, _impurity_steps(project, counts), "lesson")
         else:
             _dots(lesson, counts)
     with right:
@@ -114,7 +115,7 @@ def split_try(lesson: Lesson) -> None:
     lesson.session.state(Drawing).impurity.pick(True)
     with left:
         assert candidate.split is not None
-        lesson.view(steer.with_split(project, 0, candidate.split, one_level=True)).show(selectable=False)
+        lesson.view(steer.with_split(project, 0, candidate.split, one_level=True)).show()
 
 
 def split_compare(lesson: Lesson) -> None:
@@ -128,7 +129,7 @@ def split_compare(lesson: Lesson) -> None:
         table = branch_table(search, candidate, lesson.t)
         show_table(lesson.session, "lesson_counts", [*map(Heading, table.headings)], [*map(Row, table.rows)])
         steps = worked(search, candidate)["entropy"]  # the gain ratio waits for the next lesson
-        formulas([s for s in steps if s.code not in ("split_info", "gain_ratio")], lesson.t, "lesson")
+        formulas(lesson.session, [s for s in steps if s.code not in ("split_info", "gain_ratio")], "lesson")
 
 
 def split_repeat(lesson: Lesson) -> None:
@@ -137,9 +138,9 @@ def split_repeat(lesson: Lesson) -> None:
     lesson.tell(questions=int((~project.tree.is_leaf).sum()), leaves=project.tree.n_leaves)
     left, right = lesson.columns()
     with left:
-        view.show(steps=True)
+        node = lesson.node_picked_in(view, steps=True)
     with right:
-        search = project.search(view.selected)
+        search = project.search(node)
         say(node_sentence(search, lesson.t))
         if search.made is not None:
             candidate_table(lesson.session, search, "lesson_candidates")
@@ -167,7 +168,9 @@ def id_why(lesson: Lesson) -> None:
     with right:
         say(search.tree.schema.names[column], "strong")
         steps = worked(ratios, _of_column(ratios, column))["entropy"]
-        formulas([s for s in steps if s.code in ("gain", "split_info", "gain_ratio")], lesson.t, "lesson")
+        formulas(
+            lesson.session, [s for s in steps if s.code in ("gain", "split_info", "gain_ratio")], "lesson"
+        )
 
 
 def id_cure(lesson: Lesson) -> None:
@@ -199,7 +202,7 @@ def _with_id(lesson: Lesson, algorithm: str) -> Project:
 
 def _wide_tree(lesson: Lesson, project: Project) -> None:
     say(node_sentence(project.search(0), lesson.t), "strong")
-    lesson.view(project, room=WIDE_ROOM).show(selectable=False)
+    lesson.view(project, room=WIDE_ROOM).show()
 
 
 def cut_move(lesson: Lesson) -> None:
@@ -223,9 +226,9 @@ def cut_move(lesson: Lesson) -> None:
         best = search.divides_alike(split, _of_column(search, age).split)
         gini = score_text(search.measured(split).gini)
         say(t("learn.cut.best" if best else "learn.cut.score", gini=gini), "strong")
-        chart(cut_figure(search, cuts, threshold, t).update_layout(height=310), "lesson_cuts")
+        show_panel(lesson.session, "lesson_cuts", [cut_curve(search, cuts, [threshold], t)])
     with left:
-        lesson.view(steer.with_split(project, 0, split, one_level=True)).show(selectable=False)
+        lesson.view(steer.with_split(project, 0, split, one_level=True)).show()
 
 
 def cut_again(lesson: Lesson) -> None:
@@ -235,16 +238,14 @@ def cut_again(lesson: Lesson) -> None:
     lesson.tell(rows=len(project.dataset), columns=len(project.features), cuts=cuts)
     left, right = lesson.columns()
     with left:
-        view.show()
+        node = lesson.node_picked_in(view)
     with right:
-        search = project.search(view.selected)
+        search = project.search(node)
         if isinstance(search.made, Cut):
-            cut = words.node_name(project.tree, project.tree.children(view.selected)[0], t)
+            cut = words.node_name(project.tree, project.tree.children(node)[0], t)
             say(t("learn.cut.chosen", cut=cut, gini=score_text(search.candidates[0].gini)), "strong")
-            figure = cut_figure(
-                search, alternatives(search, search.made.column), search.made.thresholds[0], t
-            )
-            chart(figure.update_layout(height=360), "lesson_cuts")
+            curve = cut_curve(search, alternatives(search, search.made.column), search.made.thresholds, t)
+            show_panel(lesson.session, "lesson_cuts", [curve])
         else:
             say(t("learn.cut.leaf"))
 

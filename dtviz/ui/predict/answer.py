@@ -6,6 +6,7 @@ from dtviz.draw.scene import Focus
 from dtviz.explain.case import Case
 from dtviz.explain.weighting import weighting_notes
 from dtviz.explain.what_if import alternatives
+from dtviz.explain.words import class_name
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import percent
 from dtviz.ui.predict.form import CaseForm, remarks
@@ -16,7 +17,6 @@ from dtviz.ui.views.widgets import alert, say
 
 MOST_CLASSES, MOST_UNKNOWNS = 5, 3
 MOST_PATHS = 8  # of a blend; with more, only their upper part lights up
-ROOM = (608, 570)  # of the drawing, at 1366 × 768
 
 
 def answer_panel(session: Session, case: Case, entry: CaseForm) -> None:
@@ -26,15 +26,15 @@ def answer_panel(session: Session, case: Case, entry: CaseForm) -> None:
         alert("warning", remark)
     with st.container(border=True):
         _lead(case, t)
-        if not schema.regression:
+        if not schema.regression and (len(schema.class_labels) > 2 or not case.plan.for_rates):
             headings = [
                 Heading(t("predict.class")),
                 Heading(t("predict.probability"), t("predict.probability_help"), True),
             ]
-            marked = schema.class_labels[case.label if case.figure is None else case.figure]
+            marked = class_name(case.tree, case.label if case.figure is None else case.figure, t)
             rows = [
                 Row([label, percent(share)], bar=share, marked=label == marked)
-                for label, share in case.likeliest(MOST_CLASSES)
+                for label, share in case.likeliest(MOST_CLASSES, t)
             ]
             show_table(session, "probabilities", headings, rows)
         for note in (case.evidence(t), *weighting_notes(case.tree, t)):
@@ -44,6 +44,10 @@ def answer_panel(session: Session, case: Case, entry: CaseForm) -> None:
         if entry.row is not None:
             key = "predict.from_row" if entry.truth is None else "predict.from_row_truth"
             say(t(key, row=entry.row + 1, truth=entry.truth), "quiet")
+
+
+def reasons_panel(session: Session, case: Case) -> None:
+    t = session.t
     say(t("predict.why"), "strong")
     say(case.reasons(t))
     unknowns = case.unknowns(t)
@@ -80,16 +84,10 @@ def _lead(case: Case, t: Translator) -> None:
 
 
 def lit_tree(session: Session, case: Case) -> None:
-    ends = case.reached(MOST_PATHS)
+    ends, project = case.reached(MOST_PATHS), session.project
     # With the path in the subject, the view unfolds and frames each new path afresh.
-    focus = Focus(session.project.outcome)  # here a leaf leads with its answer
+    subject = case.tree.token, *ends
     view = TreeView(
-        session,
-        case.tree,
-        "case_tree",
-        subject=(id(case.tree), *ends),
-        room=ROOM,
-        focus=focus,
-        project=session.project,
+        session, case.tree, "case_tree", subject=subject, focus=Focus.of(project), project=project
     )
-    view.show(selectable=False, lit=ends)
+    view.show(lit=ends)

@@ -24,7 +24,7 @@ from dtviz.ui.session.state import Choice, PageState
 from dtviz.ui.views.rows_view import show_rows
 from dtviz.ui.views.widgets import bound, button, choice, literal, optional_number, say, with_value
 
-FIELDS_AT_FIRST, FIELDS_IN_VIEW, FORM_HEIGHT = 30, 7, 545
+FIELDS_AT_FIRST, FIELDS_IN_VIEW, FORM_HEIGHT = 30, 8, 330
 MOST_OPTIONS = 2000  # beyond them, a category is typed
 ROWS_LISTED, COLUMNS_LISTED = 500, 20
 
@@ -53,8 +53,8 @@ def case_form(session: Session) -> CaseForm:
     if state.entry.subject != _subject(session):
         _pick(session, None if not project.table.has_rows else 0)
     entry = state.entry
-    say(t("predict.describe"), "strong")
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        say(t("predict.describe"), "strong")
         _row_picker(session, entry)
         button(session, t("predict.clear"), "clear_case", partial(_pick, session, None), type="tertiary")
     asked = asked_columns(tree)
@@ -66,7 +66,7 @@ def case_form(session: Session) -> CaseForm:
         )
     filled = sum(entry.cells.get(tree.schema.names[position]) is not None for position in others)
     scrolls = len(asked) + len(others) * state.more_fields.otherwise(False) > FIELDS_IN_VIEW
-    with st.container(height=FORM_HEIGHT if scrolls else "content", border=False):
+    with st.container(key="case_fields", height=FORM_HEIGHT if scrolls else "content", border=False):
         for position in asked[:FIELDS_AT_FIRST]:
             _field(session, entry, position)
         label = t(

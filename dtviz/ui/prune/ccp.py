@@ -1,16 +1,14 @@
 """Cost-complexity pruning on screen: the alpha slider with its curve, and the map that follows it."""
 
-import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from dtviz.data.table import LARGE_CELLS
-from dtviz.evaluate.pruning_curve import NEVER, PruningCurve, own_score, pruning_curve
-from dtviz.explain.score_line import ranking_phrase, score_phrase
-from dtviz.i18n import Translator
-from dtviz.i18n.numbers import in_full, readable
+from dtviz.draw.slider import readout_text, slider_data
+from dtviz.evaluate.pruning_curve import NEVER, PruningCurve, fully_grown, own_score, pruning_curve
 from dtviz.project import Project
 from dtviz.prune.ccp import UNPRUNED
 from dtviz.prune.methods import CCP, COSTS, Cost
@@ -19,7 +17,6 @@ from dtviz.ui.prune.state import PruneState
 from dtviz.ui.session.inbox import abandonable
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.component import mount
-from dtviz.ui.views.tree_view import TreeView
 from dtviz.ui.views.widgets import bound, button
 
 
@@ -62,7 +59,7 @@ def alpha_slider(session: Session, curve: PruningCurve, key: str = "alpha") -> N
     data = project.cache.result(slider_data, curve, t)
     place: dict[str, Any] = {"stop": current_stop(project, curve), "between": None}
     if isinstance(project.size, Leaves):
-        readout = _readout(curve, project.tree.n_leaves, own_score(project), t)
+        readout = readout_text(curve, project.tree.n_leaves, own_score(project), None, t)
         place["between"] = {"readout": readout, "caption": t("ccp.sized_by_hand")}
     mount(
         session,
@@ -81,26 +78,6 @@ def current_stop(project: Project, curve: PruningCurve) -> int:
     return curve.stop_of(project.alpha)
 
 
-def alpha_map(session: Session, curve: PruningCurve, view: TreeView) -> None:
-    """The tree as grown, which turns grey as the slider moves."""
-    project, t, origins = session.project, session.t, view.tree.nodes["origin"]
-    grown, between = project.fit.grown, between_stops(project)
-
-    def go_to(node: int) -> None:
-        """A view without the cut branches has only the leaf that took their place."""
-        view.go_to(int(np.flatnonzero(np.isin(origins, grown.lineage(node)))[-1]))
-
-    data = {
-        "map": view.map(curve.gone_at, grown),
-        "between": None if between is None else view.map(between, grown),
-        "selected": int(origins[view.selected]),
-        "stop": current_stop(project, curve),
-        "label": t("view.map"),
-        "caption": t("view.map_key" if grown.schema.weight is None else "weights.map_key"),
-    }
-    mount(session, "map_view", "map", data, {"open": go_to}, subject=(grown.token, view.state.camera))
-
-
 def alpha_buttons(session: Session) -> None:
     t = session.t
 
@@ -111,68 +88,27 @@ def alpha_buttons(session: Session) -> None:
 
     def simplest() -> None:
         project, cost = session.project, current_cost(session)
+        if (
+            project.recipe.tunes_smallest_leaf and project.recipe.min_samples_leaf == 1
+        ):  # as `fully_grown` set it
+            project = project.with_recipe(min_samples_leaf=None)
         # Left to itself, cross-validation would size the tree as it was before the edits.
         session.propose(
             project.changed(size=CCP(project.fit.best_alpha(cost) if project.edits else None, cost))
         )
 
-    if session.project.recipe.for_rates:
-        button(session, t("ccp.best_size"), "simplest", simplest, help=t("ccp.best_size_help"))
-        return
     with st.container(horizontal=True, gap="xsmall"):
+        in_full = partial(_grow_fully, session)
+        button(session, t("ccp.grow_fully"), "grow_fully", in_full, help=t("ccp.grow_fully_help"))
+        if session.project.recipe.for_rates:
+            button(session, t("ccp.best_size"), "simplest", simplest, help=t("ccp.best_size_help"))
+            return
         button(session, t("ccp.lowest"), "lowest", abandonable(session, lowest), help=t("ccp.lowest_help"))
         button(session, t("ccp.simplest"), "simplest", simplest, help=t("ccp.simplest_help"))
 
 
-def _readout(curve: PruningCurve, leaves: int, score: float, t: Translator) -> str:
-    if curve.of_rates:
-        phrase = ranking_phrase(score, curve.measure, curve.measured_on, curve.rows, t)
-    else:
-        phrase = score_phrase(score, curve.measured_on, curve.rows, curve.measure == "rmse", t)
-    return f"{t('bar.leaves', leaves=leaves)} · {phrase}"
-
-
-def slider_data(curve: PruningCurve, t: Translator) -> dict[str, Any]:
-    stops = []
-    for alpha, leaves, score in zip(
-        curve.alphas.tolist(), curve.leaves.tolist(), curve.scores.tolist(), strict=True
-    ):
-        stops.append(
-            {
-                "alpha": "–" if alpha == UNPRUNED else readable(alpha, 2),
-                "leaves": f"{leaves:,}",
-                "readout": _readout(curve, leaves, score, t),
-                "caption": t("ccp.unpruned")
-                if alpha == UNPRUNED
-                else t("ccp.caption", alpha=readable(alpha, 4)),
-            }
-        )
-    curves = [{"kind": "training", "name": t("ccp.training"), "values": curve.training.tolist()}]
-    shown = [curve.training]
-    if curve.validated is not None:
-        spread = curve.spread
-        curves.append(
-            {
-                "kind": "validated",
-                "name": t("ccp.validated_alone" if spread is None else "ccp.validated"),
-                "values": [None if math.isnan(value) else value for value in curve.validated.tolist()],
-                "spread": None if spread is None else spread.tolist(),
-            }
-        )
-        shown.append(curve.validated if spread is None else curve.validated + spread)
-    least = 0.5 if "auc" in curve.measure else 0.0  # what chance alone gives
-    ticks = [
-        (tick, f"{in_full(100 * tick)}%" if curve.measure in ("error", "cost") else in_full(tick))
-        for tick in (least + _ticks(float(np.nanmax(shown)) - least or 0.5)).tolist()
-    ]
-    texts = {"slider": t("ccp.slider"), "curve": t(f"ccp.measure.{curve.measure}"), "leaves": t("ccp.leaves")}
-    return {"stops": stops, "curves": curves, "ticks": ticks, "texts": texts}
-
-
-def _ticks(highest: float) -> np.ndarray:
-    power = 10.0 ** math.floor(math.log10(highest / 4))
-    step = next(power * factor for factor in (1, 2, 5, 10) if highest / (power * factor) <= 5)
-    return step * np.arange(math.ceil(highest / step - 1e-9) + 1)
+def _grow_fully(session: Session) -> None:
+    session.propose(fully_grown(session.project))
 
 
 def cost_picker(session: Session) -> None:

@@ -2,31 +2,47 @@
 
 import math
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
+from dtviz.cache import cached
+from dtviz.draw.equations import equations_html
+from dtviz.draw.scene import nearest_node
 from dtviz.explain import words
 from dtviz.explain.pruning import worked_verdict
 from dtviz.i18n import Translator
 from dtviz.i18n.numbers import readable
+from dtviz.project import Project
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.decisions import Verdict
-from dtviz.prune.methods import EBP, MEP
+from dtviz.prune.methods import CCP, EBP, MEP, Cost
 from dtviz.tree.tree import Tree
 from dtviz.ui.prune.ccp import current_cost
-from dtviz.ui.session.session import Session
-from dtviz.ui.views.table_view import Heading, Row, show_table
+from dtviz.ui.session.inbox import Query
+from dtviz.ui.views.panel import follow, paragraph
+from dtviz.ui.views.table_view import Heading, Row, table
 from dtviz.ui.views.tree_view import TreeView
-from dtviz.ui.views.widgets import say
-from dtviz.ui.views.working import formulas
 
-MOST_NODES_LISTED = 400
+MOST_NODES_LISTED = 200
 
 
-def links_table(session: Session, view: TreeView) -> None:
+def evidence_panel(view: TreeView) -> None:
+    session = view.session
+    given = session.project, current_cost(session), session.t
+    follow(view, "evidence", partial(_read, *given), (given[0].tree_id, *given[1:]))
+
+
+def _read(project: Project, cost: Cost, t: Translator, query: Query) -> dict[str, Any]:
+    selected = nearest_node(project.fit.grown, query.get("node", "root"))
+    is_by_alpha = project.pruning is None or isinstance(project.pruning, CCP)
+    return {"parts": _links(project, selected, cost, t) if is_by_alpha else _verdicts(project, selected, t)}
+
+
+@cached
+def _links(project: Project, selected: int, cost: Cost, t: Translator) -> list[str]:
     """g(t) for every internal node of the tree as it now stands, weakest first; then for those cut."""
-    project, t, cost = session.project, session.t, current_cost(session)
     grown = project.fit.grown
     links = project.cache.result(CcpSequence.links, project.fit.sequence(cost), project.tree)
     columns = [links.nodes, links.as_leaf, links.as_subtree, links.leaves, links.g]
@@ -36,7 +52,7 @@ def links_table(session: Session, view: TreeView) -> None:
         theirs = made.nodes, made.as_leaf, made.as_subtree, made.evidence["leaves"], made.evidence["g"]
         columns = [np.concatenate([own, other[cut]]) for own, other in zip(columns, theirs, strict=True)]
     nodes, as_leaf, as_subtree, leaves, g = columns
-    label = _node_labels(session)
+    label = project.cache.result(_labeller, grown, t)
 
     def row(index: int) -> Row:
         node, stands = int(nodes[index]), index < len(links.nodes)
@@ -48,19 +64,19 @@ def links_table(session: Session, view: TreeView) -> None:
         cells = [label(node), readable(g[index])]
         return Row(cells, arithmetic, verdict if stands else t("ccp.cut"), marked=weakest, dimmed=not stands)
 
-    say(t("ccp.formula" if len(nodes) else "ccp.nothing_left"), "quiet")
-    _table(session, view, "links", [Heading("g(t)", t("ccp.g_help"))], nodes, row, height=230)
+    drawn = _table([Heading("g(t)", t("ccp.g_help"))], nodes, row, _explaining(grown, nodes, selected), t)
+    return [paragraph(t("ccp.formula" if len(nodes) else "ccp.nothing_left"), "quiet"), drawn]
 
 
-def verdicts_table(session: Session, view: TreeView) -> None:
+@cached
+def _verdicts(project: Project, selected: int, t: Translator) -> list[str]:
     """For each node judged, the two numbers compared and the verdict; top nodes first."""
-    project, t = session.project, session.t
     method, pruned, grown = project.pruning, project.pruned, project.fit.grown
     assert method is not None and pruned is not None
     decisions, order = pruned.decisions, np.argsort(pruned.decisions.nodes, kind="stable")
     nodes, stands = decisions.nodes[order], np.zeros(len(grown), bool)
     stands[pruned.tree.nodes["origin"]] = True
-    label = _node_labels(session)
+    label = project.cache.result(_labeller, grown, t)
 
     def row(place: int) -> Row:
         index, node = order[place], int(nodes[place])
@@ -84,68 +100,51 @@ def verdicts_table(session: Session, view: TreeView) -> None:
         )
 
     rule = f"prune.rule.{method.name}{'_squared' if project.task == 'regression' else ''}"
-    say(t(rule if len(nodes) else "ccp.nothing_left"), "quiet")
-    if project.weight is not None:
-        say(t("weights.pruning"), "quiet")
     headings = [Heading(t("prune.as_leaf")), Heading(t("prune.as_subtree"))]
-    height = 190 if isinstance(method, MEP | EBP) else 340
-    node = _table(session, view, "verdicts", headings, nodes, row, height=height)
+    node = _explaining(grown, nodes, selected)
+    parts = [
+        paragraph(t(rule if len(nodes) else "ccp.nothing_left"), "quiet"),
+        paragraph(t("weights.pruning"), "quiet") * (project.weight is not None),
+        _table(headings, nodes, row, node, t),
+    ]
     if node is not None and isinstance(method, MEP | EBP):
-        say(label(node), "strong")
-        formulas(worked_verdict(grown, method, decisions, node), t, "verdict")
+        parts += [
+            paragraph(label(node), "strong"),
+            equations_html(worked_verdict(grown, method, decisions, node), t),
+        ]
+    return parts
+
+
+def _explaining(grown: Tree, nodes: np.ndarray, selected: int) -> int | None:
+    """A leaf, or a node that went unjudged with an ancestor, is explained by the nearest judged one."""
+    return next((one for one in reversed(grown.lineage(selected)) if one in nodes), None)
 
 
 def _table(
-    session: Session,
-    view: TreeView,
-    key: str,
-    headings: list[Heading],
-    nodes: np.ndarray,
-    row: Callable[[int], Row],
-    *,
-    height: int,
-) -> int | None:
-    """List the first nodes, and the one that explains the selection wherever it comes. Return that one."""
-    if not len(nodes):
-        return None
-    t, listed = session.t, list(range(min(len(nodes), MOST_NODES_LISTED)))
-    # A leaf, or a node that went unjudged with an ancestor, is explained by the nearest judged node above it.
-    lineage = session.project.fit.grown.lineage(int(view.tree.nodes["origin"][view.selected]))
-    node = next((one for one in reversed(lineage) if one in nodes), None)
-    place = None if node is None else int((nodes == node).argmax())
+    headings: list[Heading], nodes: np.ndarray, row: Callable[[int], Row], node: int | None, t: Translator
+) -> str:
+    """List the first nodes, and `node` wherever it comes. The root does not scroll the first out of sight."""
+    listed = list(range(min(len(nodes), MOST_NODES_LISTED)))
+    place = int((nodes == node).argmax()) if node else None
     if place is not None and place >= len(listed):
         listed.append(place)
-    shown = nodes[listed].tolist()
-    show_table(
-        session,
-        key,
+    drawn = table(
         [Heading(t("prune.node")), *headings],
         [row(index) for index in listed],
-        height=height,
+        height=230,
         picked=None if place is None else listed.index(place),
-        on_pick=lambda picked: show_node(view, shown[picked]),
+        control=lambda line: {"data_open": str(nodes[listed[line]])},
     )
-    if len(nodes) > len(listed):
-        say(t("prune.top_listed", count=len(listed), total=len(nodes)), "quiet")
-    return node
-
-
-def _node_labels(session: Session) -> Callable[[int], str]:
-    """Names a question of the grown tree, by where it stands and what it asks. Every pruner lists them."""
-    return session.project.cache.result(_labeller, session.project.fit.grown, session.t)
+    rest = paragraph(t("prune.top_listed", count=len(listed), total=len(nodes)), "quiet")
+    return drawn * bool(listed) + rest * (len(nodes) > len(listed))
 
 
 def _labeller(grown: Tree, t: Translator) -> Callable[[int], str]:
+    """Names a question of the grown tree, by where it stands and what it asks."""
+
     @cache
     def label(node: int) -> str:
-        column = grown.schema.names[grown.split(node).column]
+        column = words.asked_name(grown, node, t)
         return t("prune.node_label", place=words.node_name(grown, node, t, most=2), column=column)
 
     return label
-
-
-def show_node(view: TreeView, grown_node: int) -> None:
-    """Select a node of the grown tree in a view of it, or of a tree pruned from it."""
-    found = np.flatnonzero(view.tree.nodes["origin"] == grown_node)
-    if len(found):
-        view.select(int(found[0]))

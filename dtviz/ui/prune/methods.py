@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from dtviz.draw.view import Pruning
 from dtviz.evaluate.auc import ranks_classes
 from dtviz.evaluate.headline import Headline
 from dtviz.evaluate.pruners import PrunerResult, all_pruners
@@ -18,7 +19,7 @@ from dtviz.prune.methods import CCP, EBP, MEP, METHODS, REGRESSION_METHODS, REP
 from dtviz.ui.prune.ccp import between_stops, current_stop, cut_away
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.table_view import Heading, Row, show_table
-from dtviz.ui.views.tree_view import TreeView, project_view
+from dtviz.ui.views.tree_view import TreeView
 from dtviz.ui.views.widgets import bound, optional_number, say
 
 
@@ -45,34 +46,26 @@ def method_picker(session: Session) -> None:
         width="stretch",
     )
     say(t(f"prune.about.{name}"), "quiet")
-
-
-def pruning_view(session: Session, compact: bool) -> TreeView:
-    project = session.project
-    if compact:
-        return project_view(session, project.tree, "pruned_tree")
-    return project_view(session, project.fit.grown, "grown_tree", whatever_the_pruning=uses_slider(project))
-
-
-def show_pruned(session: Session, view: TreeView, curve: PruningCurve | None) -> None:
-    """Draw the view's tree with whatever the pruner cuts away faded."""
-    project = session.project
-    grown, origins = project.fit.grown, view.tree.nodes["origin"]
-    if curve is not None:
-        between = between_stops(project)
-        view.show(
-            gone_at=curve.gone_at[origins],
-            stop=current_stop(project, curve),
-            marks_next=True,
-            between=None if between is None else between[origins],
+    if isinstance(project.pruning, REP):
+        say(
+            t(
+                "prune.rows_divided",
+                growing=len(project.fit.dataset),
+                pruning=len(project.fit.pruning_rows or ()),
+            ),
+            "quiet",
         )
-    elif view.tree is not grown:
-        view.show()
+
+
+def show_pruned(view: TreeView, curve: PruningCurve | None, *, overview: bool = False) -> None:
+    """Draw the tree as grown, with whatever the pruner cuts away faded."""
+    project = view.session.project
+    if curve is None:
+        raised = frozenset(range(len(view.tree))) - set(project.tree.nodes["origin"].tolist())
+        pruning = Pruning(cut_away(project), raised=raised)
     else:
-        view.show(
-            gone_at=cut_away(project),
-            raised=set(range(len(grown))) - set(project.tree.nodes["origin"].tolist()),
-        )
+        pruning = Pruning(curve.gone_at, current_stop(project, curve), True, between_stops(project))
+    view.show(pruning=pruning, overview=overview)
 
 
 def method_settings(session: Session) -> None:

@@ -16,6 +16,7 @@ from dtviz.ui.session.keeping.keeper import Keeper, keeper_of
 from dtviz.ui.session.keeping.policy import is_kept, kept_folder
 from dtviz.ui.session.keeping.sessions import Keeping, is_outdated, restored
 from dtviz.ui.session.owner import Owner, current_owner
+from dtviz.ui.session.passes import issue_pass
 from dtviz.ui.session.session import Session
 from dtviz.ui.session.start import new_session
 from dtviz.ui.session.store import LIFETIME_HOURS, Store
@@ -44,6 +45,7 @@ def current_session() -> Session:
         session = STORE.add(owner, key, session)
     elif connecting and query.get("lang") in LANGUAGES:
         session.language = query["lang"]
+    issue_pass(owner, key)
     st.session_state.update({_KEY: key, "open_address": session.state(Keeping).address})
     return session
 

@@ -10,6 +10,7 @@ from dtviz.data.samples import SAMPLES
 from dtviz.data.schema import Task
 from dtviz.data.table import Table
 from dtviz.export.project_kind import is_project
+from dtviz.i18n import Wording
 from dtviz.project import Origin, Project
 
 
@@ -61,14 +62,16 @@ def from_sample(key: str, language: str) -> Document:
     sample, source = SAMPLES[key], _sample_source(key, language)
     project = first_project(source.reading, Origin(source.name, source.options), sample.target(language))
     project = with_task(project, cast(Task, sample.task))
-    return Document(project.changed(features=sample.features(language)), source)
+    return Document(
+        project.changed(features=sample.features(language), wording=sample.wording(language)), source
+    )
 
 
 @cache
 def _sample_source(key: str, language: str) -> Source:
     """Read once, since a whole class opens the same sample at the same moment."""
     file, options = SAMPLES[key].path(language), SAMPLES[key].options
-    content = file.read_bytes()
+    content = SAMPLES[key].content(language)
     return Source(content, file.name, options, read(content, file.name, options), key)
 
 
@@ -82,22 +85,24 @@ def read_again(document: Document, options: ReadOptions) -> Document:
 
 
 def in_language(document: Document, language: str) -> Document:
-    """Swap a translated sample for its twin, unless something in the project names its categories."""
+    """Swap a sample for its twin, unless something in the project names its categories."""
     project, key = document.project, document.sample
     if (
         key is None
-        or not SAMPLES[key].translated
         or project.edits
         or project.recipe.class_weight
         or project.test_table
         or project.outcome is not None
         or project.names
         or project.decision
-        or project.weight
+        or any(project.roles)
+        or not project.has_working
     ):
         return document
     twin = from_sample(key, language)
     name = dict(zip(project.table.frame.columns, twin.project.table.frame.columns, strict=True))
+    said = (twin.project.wording, project.wording)
+    wording = Wording(*(theirs if own else "" for theirs, own in zip(*said, strict=True)))
     features = tuple(name[feature] for feature in project.features)
     return replace(
         twin,
@@ -107,5 +112,6 @@ def in_language(document: Document, language: str) -> Document:
             target=name[project.target],
             features=features,
             origin=twin.project.origin,
+            wording=wording,
         ),
     )

@@ -18,6 +18,8 @@ MOST_WINDOWS = 8
 NOTICE_SECONDS = 4  # the next of several quick clicks must not wipe a refusal away
 
 Handlers = Mapping[str, Callable[[Any], object]]
+Query = Mapping[str, str]
+Reader = Callable[[Query], dict[str, Any] | bytes]
 Version = Callable[[], Hashable]
 Value = TypeVar("Value")
 
@@ -40,6 +42,7 @@ class _Offer(NamedTuple):
     handlers: Handlers
     still_holds: Callable[[], bool]
     table: int | None  # the identity of the table that the handlers may keep alive
+    reader: Reader | None
 
 
 @dataclass
@@ -49,9 +52,22 @@ class Inbox(PageState):
     table: int = 0
     refused_until: float = 0.0
 
+    def refuse(self) -> None:
+        """An event was meant for something that has changed since."""
+        self.refused_until = time.monotonic() + NOTICE_SECONDS
+
+    def reader(self, ticket: str) -> Reader | None:
+        offered = self.offers.get(ticket)
+        return offered.reader if offered is not None and offered.still_holds() else None
+
 
 def offer(
-    session: Session, key: str, handlers: Handlers, subject: Hashable = None, version: Version = lambda: None
+    session: Session,
+    key: str,
+    handlers: Handlers,
+    subject: Hashable = None,
+    version: Version = lambda: None,
+    reader: Reader | None = None,
 ) -> str:
     """Return the ticket to draw with a control.
 
@@ -61,7 +77,7 @@ def offer(
     inbox, drawn = session.state(Inbox), version()
     ticket = f"{hash((key, subject, drawn)) % 2**64:x}"
     table = None if subject is None else inbox.table
-    _keep(inbox.offers, ticket, _Offer(handlers, lambda: version() == drawn, table), MOST_TICKETS)
+    _keep(inbox.offers, ticket, _Offer(handlers, lambda: version() == drawn, table, reader), MOST_TICKETS)
     return ticket
 
 
@@ -113,7 +129,7 @@ def _apply(inbox: Inbox, ticket: str, name: str, value: Any) -> None:
     if offered is not None and offered.still_holds():
         offered.handlers[name](value)
     else:
-        inbox.refused_until = time.monotonic() + NOTICE_SECONDS
+        inbox.refuse()
 
 
 def _keep(latest: dict[str, Value], key: str, value: Value, most: int) -> None:

@@ -25,13 +25,13 @@ _CHOICES = (
 )
 
 
-def link_query(document: Document, language: str, *, presenting: bool = False) -> str | None:
+def link_query(document: Document, language: str) -> str | None:
     """Return the part after the `?`, or None if the table is not a sample."""
     project = document.project
     if document.sample is None or document.source is None or project.weight:
         return None
     sample, names = SAMPLES[document.sample], list(project.table.frame.columns)
-    if sample.translated and document.source.name != sample.path(language).name:
+    if document.source.name != sample.path(language).name:
         language = next(
             other for other in ("en", "zh") if other != language
         )  # class weights name its classes
@@ -57,7 +57,7 @@ def link_query(document: Document, language: str, *, presenting: bool = False) -
         name: value if name in _WORDS else json.dumps(value, separators=(",", ":"))
         for name, value in settings.items()
     }
-    return urlencode(query | ({"present": "1"} if presenting else {}))
+    return urlencode(query)
 
 
 def names_sample(query: dict[str, str]) -> bool:

@@ -32,7 +32,6 @@ class Proposal:
 class Session:
     document: Document
     language: str
-    presenting: bool = False
     past: list[Document] = field(default_factory=list)
     future: list[Document] = field(default_factory=list)
     proposal: Proposal | None = None
@@ -50,7 +49,7 @@ class Session:
 
     @property
     def t(self) -> Translator:
-        return Translator(self.language)
+        return Translator(self.language, self.project.wording)
 
     @property
     def draft(self) -> Draft | None:

@@ -24,7 +24,7 @@ def new_session(query: dict[str, str], language: str) -> Session:
         session = Session(from_sample(FIRST_SAMPLE, language), language)
         session.tell("error", error.message(session.t))
         return session
-    return Session(document, language, presenting=query.get("present") == "1")
+    return Session(document, language)
 
 
 def _first_document(language: str) -> Document:

@@ -22,13 +22,13 @@ from dtviz.ui.session.keeping.sessions import keep, tell_news
 from dtviz.ui.session.session import Session
 from dtviz.ui.session.state import PageState
 from dtviz.ui.shell.browser_tabs import keep_tabs_together
-from dtviz.ui.shell.sidebar import settings_sidebar
+from dtviz.ui.shell.recommendation import recommendation_note
+from dtviz.ui.shell.settings import settings_bar
 from dtviz.ui.views.actions import guarded, run_actions
 from dtviz.ui.views.component import mark_revision, web_file
 from dtviz.ui.views.widgets import PAGE, alert, bound, button
 
 PAGES = ("data", "grow", "prune", "segments", "story", "compare", "predict", "export", "learn")
-PRESENTABLE = ("grow", "prune")
 QUIET_SECONDS = 0.3  # work shorter than this shows no progress bar
 
 _session: ContextVar[Session | None] = ContextVar("session", default=None)
@@ -64,9 +64,9 @@ def run_app() -> None:
                 tell_news(session)
             if session.memory_use().keys() - before:
                 STORE.trim()
-            if session.t != t:  # the pages' names are already drawn
+            if session.language != t.language:  # the pages' names are already drawn
                 st.rerun()
-            st.html(f"<style>{_styles(session, page.url_path)}</style>")
+            st.html(f"<style>{_styles(session)}</style>")
             with chrome:
                 _language_switch(session)
                 keep_tabs_together(session)
@@ -82,13 +82,14 @@ def run_app() -> None:
 
 
 def open_page(*, settings: bool = True) -> Session:
-    """Call this first on every page. With `settings`, the sidebar offers the algorithm and its limits."""
+    """Call this first on every page. With `settings`, a bar offers the algorithm and its limits."""
     session = _session.get()
     if session is None:  # a fresh server runs a deep link's page without app.py
         run_app()
         st.stop()
     if settings:
-        settings_sidebar(session)
+        settings_bar(session)
+        recommendation_note(session)
     return session
 
 
@@ -165,11 +166,10 @@ def _banners(session: Session) -> None:
             button(session, t(f"shell.keep.{losses[0]}"), "keep_edits", no, type="primary")
 
 
-def _styles(session: Session, page: str) -> str:
+def _styles(session: Session) -> str:
     # Streamlit's upload box speaks only English, so the style sheet writes our words over it.
     keys = {"button": "shell.upload_button", "hint": "shell.upload_hint", "working": "progress.working"}
     words = "".join(
         f"--dtviz-{name}:{json.dumps(session.t(key), ensure_ascii=False)};" for name, key in keys.items()
     )
-    presenting = web_file("presenting.css") if session.presenting and page in PRESENTABLE else ""
-    return f":root{{{words}}}{web_file('app.css')}{web_file('recent.css')}{presenting}"
+    return f":root{{{words}}}{web_file('app.css')}{web_file('recent.css')}"

@@ -31,14 +31,18 @@ def recommend_button(session: Session) -> None:
         width="stretch",
         help=t(f"settings.recommend_help.{usual_goal(project)}"),
     )
+
+
+def recommendation_note(session: Session) -> None:
+    t, project = session.t, session.project
+    if session.state(Recommended).tree_id != project.tree_id:
+        return
+    if project.recipe.for_rates:
+        text, sound = sizing_text(project, t), project.tree.n_leaves > 1
+    else:
+        found = recommend_project(project)
+        text, sound = recommendation_text(found, t), found.beats_guessing
     with st.container(key="recommendation"):
-        if session.state(Recommended).tree_id != project.tree_id:
-            return
-        if project.recipe.for_rates:
-            text, sound = sizing_text(project, t), project.tree.n_leaves > 1
-        else:
-            found = recommend_project(project)
-            text, sound = recommendation_text(found, t), found.beats_guessing
         if sound:
             say(text, "quiet")
         else:

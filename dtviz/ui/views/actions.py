@@ -23,7 +23,7 @@ def run_actions(session: Session) -> None:
         try:
             session.actions.pop(0)()
         except Exception as error:
-            session.tell("error", _message(error, session.t))
+            session.tell("error", message_of(error, session.t))
     inbox.close_round(session)
     with place:
         acknowledge(session)
@@ -35,10 +35,10 @@ def guarded(session: Session) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Streamlit stops and reruns through BaseException, which passes
-        alert("error", _message(error, session.t))
+        alert("error", message_of(error, session.t))
 
 
-def _message(error: Exception, t: Translator) -> str:
+def message_of(error: Exception, t: Translator) -> str:
     if isinstance(error, DtvizError):
         return error.message(t)
     if isinstance(error, MemoryError):

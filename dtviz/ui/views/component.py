@@ -8,7 +8,8 @@ from typing import Any
 
 import streamlit as st
 
-from dtviz.ui.session.inbox import Handlers, Inbox, Post, Version, offer
+from dtviz.ui.session.inbox import Handlers, Inbox, Post, Reader, Version, offer
+from dtviz.ui.session.passes import READ_PATH, own_token
 from dtviz.ui.session.session import Session
 
 _OUTBOX = "outbox"
@@ -30,14 +31,22 @@ def mount(
     *,
     subject: Hashable = None,
     version: Version = lambda: None,
+    reading: tuple[Reader, Hashable] | None = None,
 ) -> None:
     """Show the component in `name`.js, styled by `name`.css. Its `send(event, value)` reaches `handlers`.
 
-    `subject` and `version` are those of `inbox.offer`.
+    `subject` and `version` are those of `inbox.offer`. Its `read(query)` reaches the reader in `reading`,
+    which comes with a name for all that it closes over, for as long as the session's tree stays the same.
     """
     if handlers:
         ticket = offer(session, key, handlers, subject, version)
         data = data | {"ticket": ticket, "applied": session.state(Inbox).applied}
+    if reading:
+        ticket = offer(session, f"read {key}", {}, reading[1], lambda: session.project.tree_id, reading[0])
+        base = st.get_option("server.baseUrlPath").strip("/")
+        data = data | {
+            "read": {"url": f"/{base}/" * bool(base) + READ_PATH, "token": own_token(), "ticket": ticket}
+        }
     _component(name, web_file(f"{name}.css"))(key=key, data=data | {_REVISION: st.session_state[_REVISION]})
 
 

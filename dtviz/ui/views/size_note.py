@@ -18,15 +18,12 @@ def size_note(session: Session) -> None:
         return
     if len(project.tree) == 1:
         _lone_leaf_note(session, project)
-    elif offers_fewer_leaves(session):
+    elif (
+        project.recipe.learner.tests_significance
+        and project.size is None
+        and project.tree.n_leaves > MOST_LEAVES
+    ):
         _many_leaves_note(session, project)
-
-
-def offers_fewer_leaves(session: Session) -> bool:
-    project = session.project
-    is_whole = project.recipe.learner.tests_significance and project.size is None
-    is_large = project.has_working and project.tree.n_leaves > MOST_LEAVES
-    return is_whole and is_large and not session.presenting
 
 
 def _many_leaves_note(session: Session, project: Project) -> None:
@@ -48,10 +45,7 @@ def _tested_root_note(session: Session, project: Project) -> None:
     leaf = min(max(rows // MOST_LEAVES, 1), recipe.least_leaf_rows)
     limits = {"min_samples_leaf": leaf, "min_samples_split": min(2 * leaf, recipe.least_split_rows)}
     facts = {"name": recipe.learner.name, "split": recipe.least_split_rows, "leaf": recipe.least_leaf_rows}
-    is_held = rows < recipe.least_split_rows or (
-        leaf < recipe.least_leaf_rows and len(project.with_recipe(**limits).fit.grown) > 1
-    )
-    if not is_held:
+    if len(project.with_recipe(**limits).fit.grown) == 1:
         st.info(t("tested.nothing_passes", **facts, rows=rows))
         return
     st.info(t("tested.too_few_rows", **facts, rows=rows))

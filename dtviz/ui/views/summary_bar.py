@@ -1,7 +1,6 @@
 """The line above a tree: its size and score, with undo and redo."""
 
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
@@ -13,36 +12,16 @@ from dtviz.explain.score_line import context_line, edit_effect, size_line
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.check_note import check_note
 from dtviz.ui.views.size_note import size_note
-from dtviz.ui.views.tree_controls import leaves_control
 from dtviz.ui.views.widgets import alert, button, say
 
 
-def summary_bar(session: Session, *, sizing: bool = False) -> None:
+def summary_bar(session: Session) -> None:
     project, t = session.project, session.t
     score = headline(project) if project.table.has_rows else None
     with st.container(key="summary"):
         say(size_line(project, score, t), "lead")
-        with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
-            context = (
-                [] if score is None else [*_change_by_last_edit(session), context_line(project, score, t)]
-            )
-            say(" · ".join(context), "quiet")
-            if session.presenting:
-                leave_presentation(session)
-                return
-            history_buttons(session)
-            if sizing:
-                leaves_control(session)
-
-
-def leave_presentation(session: Session) -> None:
-    button(
-        session,
-        session.t("bar.leave"),
-        "leave",
-        partial(setattr, session, "presenting", False),
-        type="tertiary",
-    )
+        if score is not None:
+            say(" · ".join([*_change_by_last_edit(session), context_line(project, score, t)]), "quiet")
 
 
 def history_buttons(session: Session) -> None:
@@ -62,14 +41,15 @@ def tree_notes(session: Session) -> None:
         return
     tree, training, source = project.tree, project.fit.training, session.document.source
     questions, used = source.reading.ambiguities if source else (), (*project.features, project.target)
-    if unsettled := [name for name in used if any(one.concerns([name]) for one in questions)]:
-        alert("warning", t("bar.open_question", columns=first_few(unsettled)))
-    size_note(session)
-    check_note(session)
-    notes = project.cache.result(caveats, training, t)
-    notes = list(filter(None, [held_back_note(tree, t), *notes]))
-    if notes and not session.presenting:
-        say(" ".join(notes), "quiet")
+    with st.container(key="notes"):
+        if unsettled := [name for name in used if any(one.concerns([name]) for one in questions)]:
+            alert("warning", t("bar.open_question", columns=first_few(unsettled)))
+        size_note(session)
+        check_note(session)
+        if notes := list(
+            filter(None, [held_back_note(tree, t), *project.cache.result(caveats, training, t)])
+        ):
+            say(" ".join(notes), "quiet")
 
 
 def _change_by_last_edit(session: Session) -> list[str]:

@@ -1,12 +1,15 @@
 """A compact table whose text stays literal, with bars behind numbers and rows that can be picked."""
 
+import json
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from dtviz.draw.elements import element, xml_text
 from dtviz.ui.session.inbox import Version
 from dtviz.ui.session.session import Session
-from dtviz.ui.views.component import mount
+from dtviz.ui.views.panel import sending, show_panel
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,54 @@ class Row:
     dimmed: bool = False
 
 
+def table(
+    headings: Sequence[Heading],
+    rows: Sequence[Row],
+    *,
+    height: int | None = None,
+    picked: int | None = None,
+    control: Callable[[int], dict[str, Any]] | None = None,
+    role: str | None = None,
+    wide: bool = False,
+) -> str:
+    """`control` gives the attributes that make a row act when it is picked. In a `wide` one nothing wraps."""
+    titles = (
+        element("th", xml_text(one.text), scope="col", title=one.help or None, class_=_decides(one))
+        for one in headings
+    )
+    bodies = [
+        _body(
+            row,
+            headings,
+            control(index) | {"tabindex": 0, "aria_selected": json.dumps(index == picked)} if control else {},
+        )
+        for index, row in enumerate(rows)
+    ]
+    whole = element("table", element("thead", element("tr", *titles)), *bodies)
+    style = f"max-height:{height / 15:.2f}rem" if height else None
+    return element("div", whole, class_="dtviz-table" + " wide" * wide, style=style, data_role=role)
+
+
+def _decides(heading: Heading) -> str | None:
+    return "decides" if heading.decides else None
+
+
+def _body(row: Row, headings: Sequence[Heading], attributes: dict[str, Any]) -> str:
+    """A row with a note or a verdict takes two lines."""
+    cells = (
+        element(
+            "td", xml_text(text), class_=_decides(one), style=f"--bar:{row.bar:.0%}" if one.decides else None
+        )
+        for text, one in zip(row.cells[1:], headings[1:], strict=False)
+    )
+    lines = [element("tr", element("th", xml_text(row.cells[0]), scope="row"), *cells)]
+    if row.note or row.verdict:
+        both = element("div", *(element("span", xml_text(text)) for text in (row.note, row.verdict)))
+        lines.append(element("tr", element("td", both, colspan=len(row.cells)), class_="second"))
+    look = " ".join(["marked"] * bool(row.marked) + ["dimmed"] * bool(row.dimmed))
+    return element("tbody", *lines, class_=look or None, **attributes)
+
+
 def show_table(
     session: Session,
     key: str,
@@ -39,12 +90,9 @@ def show_table(
     version: Version = lambda: None,
 ) -> None:
     """A pick names a row as it was drawn. `subject` and `version` are those of `inbox.offer`."""
-    data: dict[str, Any] = {
-        "headings": [asdict(heading) for heading in headings],
-        "rows": [vars(row) for row in rows],
-        "height": height,
-        "picked": picked,
-    }
+    drawn = table(
+        headings, rows, height=height, picked=picked, control=partial(sending, "pick") if on_pick else None
+    )
     handlers = None if on_pick is None else {"pick": on_pick}
     subject = subject, tuple((*row.cells, row.note) for row in rows)
-    mount(session, "table_view", key, data, handlers, subject=subject, version=version)
+    show_panel(session, key, [drawn], handlers, subject=subject, version=version)

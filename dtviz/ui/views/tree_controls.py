@@ -4,6 +4,7 @@ import streamlit as st
 
 from dtviz import steer
 from dtviz.change import with_outcome
+from dtviz.explain.words import plain_label
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.widgets import bound, button, say
 
@@ -34,7 +35,7 @@ def leaves_control(session: Session) -> None:
 
 
 def outcome_picker(session: Session, shown: int | None, *, inline: bool = False) -> None:
-    """`shown` is the class whose rate is on screen. The sidebar can also show no class's."""
+    """`shown` is the class whose rate is on screen. The settings can also show no class's."""
     project, t = session.project, session.t
     labels = project.tree.schema.class_labels
     if len(labels) < 2:
@@ -45,7 +46,8 @@ def outcome_picker(session: Session, shown: int | None, *, inline: bool = False)
         else {}
     )
     names |= {
-        index: t("segments.rate_of", label=label) if inline else label for index, label in enumerate(labels)
+        index: t("segments.rate_of", label=name) if inline else name
+        for index, name in enumerate(plain_label(labels, label, t) for label in range(len(labels)))
     }
     bound(
         session,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from html import escape
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import streamlit as st
 
@@ -172,8 +172,13 @@ def choice(
     return value
 
 
-def tabs(session: Session, kept: Choice[str], key: str, labels: dict[str, str]) -> str:
-    """A row of tabs. Return the open one's name, so that only its content is worked out."""
+def tabs(
+    session: Session, kept: Choice[str], key: str, labels: dict[str, str], *, closed: bool = False
+) -> str:
+    """A row of tabs. Return the open one's name, so that only its content is worked out.
+
+    A `closed` row has none open until one is clicked, and a second click closes it again.
+    """
     names = list(labels)
     with st.container(key=f"tabs_{key}"):
         return choice(
@@ -182,10 +187,10 @@ def tabs(session: Session, kept: Choice[str], key: str, labels: dict[str, str]) 
             session.t("shell.view"),
             kept,
             key=key,
-            default=names[0],
+            default=cast(str, None) if closed else names[0],
             options=names,
             format_func=labels.get,
-            required=True,
+            required=not closed,
             label_visibility="collapsed",
         )
 

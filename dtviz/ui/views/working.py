@@ -1,11 +1,12 @@
-"""A node's candidate table and a split's picture and arithmetic, as any page shows them."""
+"""A node's candidate table and a split's picture and arithmetic, as parts of a panel."""
 
 import math
 from collections.abc import Callable
-from itertools import groupby
+from functools import partial
+from typing import Any
 
-import streamlit as st
-
+from dtviz.draw.elements import element, xml_text
+from dtviz.draw.equations import equations_html
 from dtviz.draw.split_picture import blanks_note, split_picture
 from dtviz.explain.explainer import verdict_text, worked, working_tables
 from dtviz.explain.formulas import Equation
@@ -14,11 +15,10 @@ from dtviz.explain.words import figure_text
 from dtviz.grow.candidates import IN_THE_RUNNING, Candidate, NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
-from dtviz.project import NodeRef
 from dtviz.tree.split import Split
 from dtviz.ui.session.session import Session
-from dtviz.ui.views.table_view import Heading, Row, show_table
-from dtviz.ui.views.widgets import say
+from dtviz.ui.views.panel import paragraph, sending, show_panel
+from dtviz.ui.views.table_view import Heading, Row, table
 
 MOST_CANDIDATES_LISTED = 200
 
@@ -29,22 +29,14 @@ def measure_headings(measures: list[str], decides: str, t: Translator) -> list[H
     ]
 
 
-def candidate_table(
-    session: Session,
-    search: NodeSearch,
-    key: str,
-    *,
-    height: int | None = 250,
-    picked: int | None = None,
-    on_pick: Callable[[int], object] | None = None,
-) -> None:
-    """Every column's best split, ranked. `picked` and `on_pick` count in `search.candidates`."""
-    t, listed = session.t, search.candidates[:MOST_CANDIDATES_LISTED]
+def candidates(search: NodeSearch, t: Translator, **options: Any) -> str:
+    """Every column's best split, ranked. The `options` are those of `table`."""
+    listed = search.candidates[:MOST_CANDIDATES_LISTED]
     top = max((candidate.score for candidate in listed if 0 < candidate.score < math.inf), default=1.0)
     rows = [
         Row(
             cells=[
-                search.tree.schema.names[c.column],
+                t.name(search.tree.schema.names[c.column]),
                 *(figure_text(name, getattr(c, name)) for name in search.shown),
             ],
             note=split_note(search, c, t),
@@ -56,49 +48,58 @@ def candidate_table(
         for c in listed
     ]
     headings = [Heading(t("working.column")), *measure_headings(search.shown, search.ranked_by, t)]
-    subject = NodeRef(session.project.tree_id, search.tree.path(search.node))
-    show_table(session, key, headings, rows, height=height, picked=picked, on_pick=on_pick, subject=subject)
-    if len(search.candidates) > len(listed):
-        say(t("working.best_listed", count=len(listed), total=len(search.candidates)), "quiet")
+    rest = t("working.best_listed", count=len(listed), total=len(search.candidates))
+    drawn = table(headings, rows, role="candidates", **options)
+    return drawn + paragraph(rest, "quiet") * (len(search.candidates) > len(listed))
 
 
-def picture(session: Session, search: NodeSearch, split: Split) -> None:
+def candidate_table(
+    session: Session,
+    search: NodeSearch,
+    key: str,
+    *,
+    height: int | None = 250,
+    picked: int | None = None,
+    on_pick: Callable[[int], object] | None = None,
+) -> None:
+    """`picked` and `on_pick` count in `search.candidates`."""
+    control = partial(sending, "pick") if on_pick else None
+    drawn = candidates(search, session.t, height=height, picked=picked, control=control)
+    handlers = None if on_pick is None else {"pick": on_pick}
+    show_panel(session, key, [drawn], handlers, subject=(search.tree.token, search.node))
+
+
+def picture(search: NodeSearch, split: Split, outcome: int | None, t: Translator) -> str:
     """What a split does to the node's rows, without a formula."""
-    tree = search.tree
-    outcome = session.project.outcome_index
-    st.html(split_picture(search, split, outcome, session.t))
-    if note := blanks_note(search, split, session.t):
-        say(note, "quiet")
-    kind = "number" if tree.schema.regression else "classes" if outcome is None else "rate"
-    say(session.t(f"{'picture' if tree.schema.weight is None else 'weights'}.key_{kind}"), "quiet")
+    schema = search.tree.schema
+    kind = "number" if schema.regression else "classes" if outcome is None else "rate"
+    notes = (
+        blanks_note(search, split, t),
+        t(f"{'picture' if schema.weight is None else 'weights'}.key_{kind}"),
+    )
+    return split_picture(search, split, outcome, t) + "".join(paragraph(note, "quiet") for note in notes)
 
 
-def tables(session: Session, search: NodeSearch, candidate: Candidate, key: str) -> None:
-    for place, table in enumerate(working_tables(search, candidate, session.t)):
-        if table.caption:
-            say(table.caption, "quiet")
-        headings, rows = [Heading(text) for text in table.headings], [Row(cells) for cells in table.rows]
-        show_table(session, f"{key}_branches{place or ''}", headings, rows, height=220)
+def tables(search: NodeSearch, candidate: Candidate, t: Translator) -> str:
+    return "".join(
+        paragraph(one.caption, "quiet")
+        + table([*map(Heading, one.headings)], [*map(Row, one.rows)], height=220)
+        for one in working_tables(search, candidate, t)
+    )
 
 
-def arithmetic(session: Session, search: NodeSearch, candidate: Candidate, key: str) -> None:
+def arithmetic(search: NodeSearch, candidate: Candidate, t: Translator) -> str:
     """The counts by branch, then the formulas: those that decide, and the others on request."""
-    t = session.t
-    tables(session, search, candidate, key)
-    for note in counting_notes(search.tree, search.training.learner, t):
-        say(note, "quiet")
+    notes = (paragraph(note, "quiet") for note in counting_notes(search.tree, search.training.learner, t))
     (_, deciding), *others = worked(search, candidate).items()
-    formulas(deciding, t, key)
-    for family, steps in others:
-        expander = st.expander(t(f"working.also_{family}"), key=f"{key}_also", on_change="rerun")
-        if expander.open:
-            with expander:
-                formulas(steps, t, f"{key}_{family}")
+    folded = (
+        element(
+            "details", element("summary", xml_text(t(f"working.also_{family}"))), equations_html(steps, t)
+        )
+        for family, steps in others
+    )
+    return "".join([tables(search, candidate, t), *notes, equations_html(deciding, t), *folded])
 
 
-def formulas(steps: list[Equation], t: Translator, key: str) -> None:
-    paragraphs = []
-    for code, group in groupby(steps, lambda step: step.code):
-        lines = [f"${' '.join(step.pieces)}$".replace(r"\frac", r"\dfrac") for step in group]
-        paragraphs += [f":small[**{t(f'step.{code}')}**]", *lines]
-    st.container(key=f"formulas_{key}").markdown("\n\n".join(paragraphs))
+def formulas(session: Session, steps: list[Equation], key: str) -> None:
+    show_panel(session, f"formulas_{key}", [equations_html(steps, session.t)])

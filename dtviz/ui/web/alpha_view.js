@@ -3,7 +3,7 @@
 import { Component, mounted } from "./component.js";
 import { fill, html, svg } from "./dom.js";
 
-const PLOT = { left: 44, right: 14, top: 8, bottom: 36, height: 172 };
+const PLOT = { left: 44, right: 14, top: 8, bottom: 36, height: 230 };
 
 class AlphaView extends Component {
   #pressed = false;

@@ -10,9 +10,9 @@ export function shownStop({ stop, between }) {
 }
 
 export function fade(view, shown) {
-  const { nodes, between } = view.data.pruning;
+  const { nodes, between } = view.drawing.pruning;
   const [questions, stop] = shown === null && between ? [between, 0] : [nodes, shown ?? view.data.pruning.stop];
-  view.map.follow(stop);
+  view.map.follow(stop, view.data.maps?.[shown === null && between ? 1 : 0]);
   // The second stop, alpha 0, often cuts nothing; then the mark shows what goes at the third.
   const goesAt = (at) => Object.values(questions).some((own) => own.goneAt === at || own.folds[0]?.[0] === at);
   const next = stop === 0 && !goesAt(1) ? 2 : stop + 1;
@@ -42,21 +42,11 @@ export function fade(view, shown) {
   }
 }
 
-// Gives each question the answer that it shows once it is a leaf, and the mark of going next.
+// Gives each question the mark of going next.
 export function prepareFading(view) {
-  for (const [path, own] of Object.entries(view.data.pruning.nodes)) {
-    const node = view.items.get(path).node;
-    const box = node.querySelector(".box");
-    const [x, y] = [Number(box.getAttribute("x")), Number(box.getAttribute("y"))];
-    node.style.setProperty("--answer", own.colour);
-    node.append(otherTitle(node, "answer", own.answer), svg("text", { class: "scissors", x: x - 1, y: y + 4 }, "✂"));
+  for (const path of Object.keys(view.drawing.pruning.nodes)) {
+    const { node } = view.items.get(path);
+    const left = Number(node.querySelector(".box").getAttribute("x"));
+    node.append(svg("text", { class: "scissors", x: left - 1, y: view.isOutline ? 16 : 4 }, "✂"));
   }
-}
-
-// A text that can take the place of a node's title.
-export function otherTitle(node, kind, text) {
-  const copy = node.querySelector(".title").cloneNode();
-  copy.setAttribute("class", kind);
-  copy.textContent = text;
-  return copy;
 }

@@ -21,7 +21,7 @@ globalThis.dtvizRevision = () => {
   const revision = Number(document.querySelector("[data-revision]")?.dataset.revision);
   const hosts = [...document.querySelectorAll('[data-testid^="stBidiComponent"]')];
   const drawn = hosts.every((host) => host.dtviz?.data.revision === revision) && !document.querySelector('[data-testid="stSkeleton"]');
-  const answered = serverIsIdle() && !outbox.events.length;
+  const answered = serverIsIdle() && !outbox.events.length && !outbox.reading;
   return drawn && answered ? revision : null;
 };
 

@@ -1,11 +1,16 @@
 // Replays growth one split at a time. Nodes that are drawn keep their places; the server unfolds the others.
 
-import { html, iconButton, nameButton, parentPath } from "./dom.js";
-import { otherTitle } from "./fading.js";
+import { fill, html, iconButton, nameButton, parentPath } from "./dom.js";
 
 const STEP_MILLISECONDS = 1600;
 const PLAY = "M5 3l8 5-8 5z";
 const PAUSE = "M5.5 3v10M10.5 3v10";
+
+// A question mark that can take the place of a card's question.
+function markAsOpen(node) {
+  const title = node.querySelector(".title");
+  if (title) node.append(fill(title.cloneNode(), { class: "question-mark" }, ["?"]));
+}
 
 export class Stepper {
   made = Infinity; // splits shown
@@ -30,12 +35,12 @@ export class Stepper {
   }
 
   get count() {
-    return this.view.data.steps?.count ?? 0;
+    return this.view.data.replays ? this.view.drawing.steps.count : 0;
   }
 
   // The step that splits each question that is drawn, by its path.
   get numbers() {
-    return this.view.data.steps?.numbers ?? {};
+    return this.view.data.replays ? this.view.drawing.steps.numbers : {};
   }
 
   get shown() {
@@ -51,7 +56,7 @@ export class Stepper {
       this.view.reveal(path, this.shown > 0);
     }
     const isDrawn = path && !this.view.items.get(path).node.querySelector(".fold");
-    if (!isDrawn && this.shown > 0 && made !== Infinity) this.view.send("step", this.shown);
+    if (!isDrawn && this.shown > 0 && made !== Infinity) this.view.change({ action: "step", node: this.shown }, () => this.view.reveal(this.view.selected, true));
     if (this.made === Infinity) this.pause();
   }
 
@@ -74,7 +79,7 @@ export class Stepper {
       node.classList.toggle("unborn", unborn);
       edge?.classList.toggle("unborn", unborn);
       node.classList.toggle("unsplit", waiting.has(path));
-      if (waiting.has(path) && !node.querySelector(".question-mark")) node.append(otherTitle(node, "question-mark", "?"));
+      if (waiting.has(path) && !node.querySelector(".question-mark")) markAsOpen(node);
     }
     for (const [role, button] of Object.entries(this.buttons)) nameButton(button, texts[role]);
     if (this.#timer) nameButton(this.buttons.play, texts.pause);

@@ -29,14 +29,19 @@ export class TreeMap {
     this.resizes.observe(this.root);
   }
 
-  show(map, selected, label) {
-    [this.#map, this.#selected, this.#pixels] = [map, selected, null];
+  show(map, label) {
+    this.follow(0, map);
     this.root.title = label;
     this.root.setAttribute("aria-label", label);
+  }
+
+  mark(selected) {
+    this.#selected = selected;
     this.#paintSoon();
   }
 
-  follow(stop) {
+  follow(stop, map = this.#map) {
+    if (map !== this.#map) [this.#map, this.#pixels] = [map, null];
     this.#stop = stop;
     this.#paintSoon();
   }

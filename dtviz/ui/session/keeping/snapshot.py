@@ -37,12 +37,11 @@ class _Reading(msgspec.Struct):
 
 
 class _Record(msgspec.Struct):
-    """All but the project and the files. Version 1 wrote the same fields, less the last two."""
+    """All but the project and the files. Version 1 wrote these fields, less the last two."""
 
     sample: str | None
     reading: _Reading | None
     cells: _Cells | None
-    presenting: bool
     table_records: dict[str, Any] = {}
     corrected: _Reading | None = None
 
@@ -50,7 +49,6 @@ class _Record(msgspec.Struct):
 @dataclass(frozen=True)
 class Snapshot:
     document: Document
-    presenting: bool
     cells: _Cells | None
     tree: Tree | None  # once it has been grown: keeping grows nothing, or one slow tree would hold up all
 
@@ -58,7 +56,7 @@ class Snapshot:
     def of(cls, session: Session) -> "Snapshot":
         draft = session.draft if session.has_unused_cells else None
         cells = None if draft is None else _Cells(draft.corrects, draft.rows)
-        return cls(session.document, session.presenting, cells, session.project.tree_at_hand)
+        return cls(session.document, cells, session.project.tree_at_hand)
 
     def parts(self) -> Parts:
         from dtviz.export.project_record import project_record  # Parquet stays off the first screen
@@ -67,7 +65,7 @@ class Snapshot:
         project, source = self.document.project, self.document.source
         parts: Parts = {"project": project_record(project, self.tree)}
         sample, reading = (source.sample, _Reading(source.name, source.options)) if source else (None, None)
-        record = _Record(sample, reading, self.cells, self.presenting)
+        record = _Record(sample, reading, self.cells)
         for name, table in (("table", project.table), ("test_table", project.test_table)):
             if table is not None and table.has_rows:
                 record.table_records[name] = table_record(table)
@@ -93,7 +91,7 @@ def session_from(parts: dict[str, bytes], language: str) -> Session:
         project = _project(record, parts, source)
     else:
         project = read_old_project(parts, first.project if first else None)
-    session = Session(Document(project, source), language, record.presenting)
+    session = Session(Document(project, source), language)
     if record.cells is not None:
         draft = new_draft(project.table, blank=not record.cells.corrects)
         session.drafts[draft.table] = replace(draft, rows=record.cells.rows)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,46 +15,75 @@ from dtviz.presets import PRESETS
 from dtviz.project import Project
 from dtviz.ui.session import links
 from dtviz.ui.session.session import Session
-from dtviz.ui.session.state import PageState
 from dtviz.ui.shell.recommendation import recommend_button
-from dtviz.ui.views.tree_controls import outcome_picker
+from dtviz.ui.views.summary_bar import history_buttons
+from dtviz.ui.views.tree_controls import leaves_control, outcome_picker
 from dtviz.ui.views.tree_view import Drawing
 from dtviz.ui.views.widgets import bound, button, choice, optional_number, say
 
 FIRST_COST = 5.0
-MORE = "more"  # the choice that stands for the algorithms that are not in front
+MENU_WIDTH = 690
 
 
-@dataclass
-class SidebarState(PageState):
-    refused: str | None = None  # until the sidebar has said why
-
-
-def settings_sidebar(session: Session) -> None:
+def settings_bar(session: Session) -> None:
     project, t = session.project, session.t
-    with st.sidebar:
-        if not project.has_working:
+    with st.container(key="settings", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if project.has_working:
+            _algorithm(session)
+            _preset(session)
+            with suppress(DtvizError):  # the page says why
+                leaves_control(session)
+            # The browser redraws even hidden widgets on every click, so they are made only while it is open.
+            if (menu := st.popover(t("settings.menu"), key="settings_menu", on_change="rerun")).open:
+                with menu:
+                    _menu(session)
+            name = (
+                t(f"sample.{session.document.sample}.name") if session.document.sample else project.table.name
+            )
+            say(t("settings.table", table=name, target=t.name(project.target)), "quiet")
+        else:
             stored_notice(session, project)
-            return
-        name = t(f"sample.{session.document.sample}.name") if session.document.sample else project.table.name
-        say(t("settings.table", table=name, target=project.target), "quiet")
-        _algorithm(session)
-        _preset(session)
+        history_buttons(session)
+
+
+def _menu(session: Session) -> None:
+    tree, limits, rows = st.container(key="settings_columns", width=MENU_WIDTH).columns(3)
+    with tree:
+        _goal(session)
         _outcome(session)
-        _limit(
-            session,
-            "max_depth",
-            min_value=0,
-            step=1,
-            placeholder=str(project.recipe.learner.defaults.max_depth or t("settings.no_limit")),
-        )
+        if _has_costs(session.project):
+            _costs(session)
         recommend_button(session)
-        for section, content in (("more", _more), ("costs", _costs), ("share", _share)):
-            if section != "costs" or _has_costs(project):
-                expander = st.expander(t(f"settings.{section}"), key=f"settings_{section}", on_change="rerun")
-                if expander.open:  # the browser redraws even hidden widgets on every click
-                    with expander:
-                        content(session)
+        _solution_button(session)
+    with limits:
+        _limits(session)
+    with rows:
+        _rows(session)
+        _share(session)
+
+
+def _solution_button(session: Session) -> None:
+    project, t = session.project, session.t
+
+    def page() -> str:
+        from dtviz.export.solution import worked_solution
+
+        return worked_solution(project, t)
+
+    options: dict[str, Any] = {
+        "help": t("solution.help"),
+        "on_click": "ignore",
+        "icon": ":material/download:",
+    }
+    st.download_button(
+        t("solution.button"),
+        page,
+        "worked-solution.html",
+        "text/html",
+        "solution",
+        width="stretch",
+        **options,
+    )
 
 
 def _has_costs(project: Project) -> bool:
@@ -82,47 +110,42 @@ def stored_notice(session: Session, project: Project) -> None:
 
 
 def _algorithm(session: Session) -> None:
-    project, t, state = session.project, session.t, session.state(SidebarState)
-
-    own, others = project.recipe.algorithm, [name for name in ALGORITHM_NAMES if name not in IN_FRONT]
+    t, own = session.t, session.project.recipe.algorithm
 
     def change(algorithm: str) -> None:
-        algorithm = others[0] if algorithm == MORE else algorithm
         try:
             session.propose(with_algorithm(session.project, algorithm))
         except DtvizError:
-            state.refused = algorithm
+            session.tell("warning", t("settings.needs_classes", algorithm=ALGORITHM_NAMES[algorithm]))
 
     bound(
         session,
         st.segmented_control,
         t("settings.algorithm"),
         key="algorithm",
-        value=own if own in IN_FRONT else MORE,
+        value=own,
         change=change,
-        options=[*IN_FRONT, MORE],
-        format_func=lambda name: ALGORITHM_NAMES.get(name) or t("settings.more_algorithms"),
+        options=list(dict.fromkeys([*IN_FRONT, own])),
+        format_func=ALGORITHM_NAMES.get,
         required=True,
-        width="stretch",
-        help=t("settings.algorithm_help"),
+        label_visibility="collapsed",
     )
-    if refused := state.refused:
-        state.refused = None
-        st.warning(t("settings.needs_classes", algorithm=ALGORITHM_NAMES[refused]))
-    elif own in IN_FRONT:
-        say(t(f"settings.about.{project.recipe.learner.method(project.task)}"), "quiet")
-    if own not in IN_FRONT:
-        bound(
-            session,
-            st.radio,
-            t("settings.tested_algorithm"),
-            key="other_algorithm",
-            value=own,
-            change=change,
-            options=others,
-            format_func=ALGORITHM_NAMES.get,
-            captions=[t(f"settings.about.{name}") for name in others],
-        )
+    # A new key closes the menu after a choice.
+    if (
+        menu := st.popover(t("settings.more_algorithms"), key=f"more_algorithms_{own}", on_change="rerun")
+    ).open:
+        with menu:
+            bound(
+                session,
+                st.radio,
+                t("settings.algorithm_help"),
+                key="other_algorithm",
+                value=own,
+                change=change,
+                options=list(ALGORITHM_NAMES),
+                format_func=ALGORITHM_NAMES.get,
+                captions=[t(f"settings.about.{name}") for name in ALGORITHM_NAMES],
+            )
 
 
 def _preset(session: Session) -> None:
@@ -141,8 +164,7 @@ def _preset(session: Session) -> None:
         options=PRESETS,
         format_func=lambda preset: t(f"preset.{preset}"),
         required=True,
-        width="stretch",
-        help=t("settings.preset_help"),
+        label_visibility="collapsed",
     )
 
 
@@ -180,9 +202,8 @@ def _limit(
     )
 
 
-def _more(session: Session) -> None:
-    project, t = session.project, session.t
-    recipe = project.recipe
+def _goal(session: Session) -> None:
+    recipe, t = session.project.recipe, session.t
     bound(
         session,
         st.selectbox,
@@ -194,6 +215,12 @@ def _more(session: Session) -> None:
         format_func=lambda goal: t(f"goal.{goal}"),
         help=t("settings.goal_help"),
     )
+
+
+def _limits(session: Session) -> None:
+    recipe, t = session.project.recipe, session.t
+    usual_depth = str(recipe.learner.defaults.max_depth or t("settings.no_limit"))
+    _limit(session, "max_depth", min_value=0, step=1, placeholder=usual_depth)
     if "bins" in recipe.learner.own_settings:
         _limit(session, "bins", st.number_input, recipe.bin_count, min_value=2, step=1)
     for name in ("significance", "merge_significance"):
@@ -225,6 +252,11 @@ def _more(session: Session) -> None:
     for name in ("min_gain", "min_impurity"):
         if name in recipe.learner.own_settings:
             _limit(session, name, min_value=0.0, step=0.01, format="%g")
+
+
+def _rows(session: Session) -> None:
+    project, t = session.project, session.t
+    say(t("settings.preset_help"), "quiet")
     bound(
         session,
         st.number_input,
