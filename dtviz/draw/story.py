@@ -8,6 +8,9 @@ import numpy as np
 
 from dtviz.cache import cached
 from dtviz.draw.colours import REST, SCALE, class_colour
+from dtviz.draw.slider import slider_data
+from dtviz.draw.tree_map import tree_map
+from dtviz.evaluate.examples import overgrown
 from dtviz.explain.story.crowd import Crowd
 from dtviz.explain.story.slides import Fork, Pile
 from dtviz.explain.story.telling import tell
@@ -40,17 +43,22 @@ def story_data(project: Project, t: Translator) -> dict[str, Any]:
         texts = {name: value for name, value in vars(part).items() if name != "nodes"}
         return texts | {"dots": [_joined(starts, ends) for starts, ends in spans]}
 
+    steps = tell(project, crowd, t)
     return {
         "title": t("story.title", target=t.name(project.target)),
         "legend": legend,
         "dots": before[-1].tolist(),
         "scale": t(scale, rows=rows_per_dot, column=tree.schema.weight),
         "controls": {name: t(f"story.control.{name}") for name in CONTROLS},
-        "steps": [
-            asdict(step) | {"picture": [drawn(part) for part in step.picture]}
-            for step in tell(project, crowd, t)
-        ],
+        "steps": [asdict(step) | {"picture": [drawn(part) for part in step.picture]} for step in steps],
+        "pruning": _pruning(project, t) if any(step.stops for step in steps) else None,
     }
+
+
+def _pruning(project: Project, t: Translator) -> dict[str, Any]:
+    full, curve = overgrown(project)
+    drawn = tree_map(full.tree, project.outcome_index, t, curve.gone_at)
+    return {"slider": slider_data(curve, t), "map": drawn, "key": t("story.stop.map")}
 
 
 def _joined(starts: np.ndarray, ends: np.ndarray) -> list[list[int]]:

@@ -9,6 +9,8 @@ from dtviz.cache import cached
 from dtviz.data.dataset import Dataset
 from dtviz.evaluate.headline import headline, scored_rows
 from dtviz.fit import Validation
+from dtviz.grow.learners import DEFAULT
+from dtviz.grow.recipe import Recipe
 from dtviz.project import Project
 from dtviz.prune.ccp import UNPRUNED, CcpSequence
 from dtviz.prune.methods import Cost
@@ -51,21 +53,29 @@ class PruningCurve:
         return 0 if alpha is None else int(np.searchsorted(self.alphas, alpha * (1 + 1e-9), side="right")) - 1
 
 
-def pruning_curve(project: Project, cost: Cost, *, validate: bool) -> PruningCurve:
+def pruning_curve(project: Project, cost: Cost, *, validate: bool, by_rank: bool = False) -> PruningCurve:
+    """With `by_rank`, even a tree for answers is measured as one for rates."""
     fit = project.fit
     sequence, ranking = fit.sequence(cost), fit.ranking if validate else None
     validation = fit.validation(cost) if validate and ranking is None else None
     steps = _thinned(len(sequence.alphas), [validation.lowest, validation.simplest] if validation else [])
     if project.alpha is not None:
         steps = np.union1d(steps, [sequence.step_at(project.alpha)])
-    return _curve(project.unlabelled.changed(size=None), cost, steps, ranking, validation)
+    return _curve(
+        project.unlabelled.changed(size=None),
+        cost,
+        steps,
+        ranking,
+        validation,
+        by_rank or project.recipe.for_rates,
+    )
 
 
 def fully_grown(project: Project) -> Project:
-    """Unpruned, and with leaves of any size. A limit that the user or a test sets stays."""
-    recipe = project.recipe
-    is_chosen = recipe.tunes_smallest_leaf and recipe.min_samples_leaf is None
-    return (project.with_recipe(min_samples_leaf=1) if is_chosen else project).changed(size=None)
+    """As a book grows it, with no limit and no allowance for chance. The same rows are held out."""
+    learner = DEFAULT if project.recipe.learner.tests_significance else project.recipe.learner
+    recipe = Recipe(learner.algorithm, class_weight=project.recipe.class_weight, bins=project.recipe.bins)
+    return project.changed(recipe=recipe, size=None, edits=())
 
 
 @cached
@@ -94,7 +104,12 @@ def _thinned(count: int, wanted: list[int]) -> np.ndarray:
 
 @cached
 def _curve(
-    project: Project, cost: Cost, steps: np.ndarray, ranking: Ranking | None, validation: Validation | None
+    project: Project,
+    cost: Cost,
+    steps: np.ndarray,
+    ranking: Ranking | None,
+    validation: Validation | None,
+    by_rank: bool,
 ) -> PruningCurve:
     fit = project.fit
     sequence, grown = fit.sequence(cost), fit.grown
@@ -108,7 +123,7 @@ def _curve(
     gone_at = np.where(np.isinf(sequence.node_alpha), NEVER, np.searchsorted(alphas, sequence.node_alpha))
     leaves = np.concatenate([[grown.n_leaves], sequence.leaves[steps]])
     rest = measured_on, len(rows), gone_at
-    if project.recipe.for_rates:
+    if by_rank:
         training, scores = (_ranked(sequence, own, alphas) for own in (fit.training.dataset, rows))
         curves = training, ranking.score(leaves) if ranking else None, None, scores
         of_classes: Measure = "auc" if len(grown.schema.class_labels) <= 2 else "mean_auc"

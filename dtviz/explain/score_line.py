@@ -1,5 +1,6 @@
 """A tree's size and score in one line."""
 
+from dtviz.cache import cached
 from dtviz.evaluate.finding import Finding, finding
 from dtviz.evaluate.headline import Headline, headline
 from dtviz.evaluate.segments import segments
@@ -38,6 +39,19 @@ def size_line(project: Project, score: Headline | None, t: Translator) -> str:
     if score is not None:
         parts.append(score_phrase(score.value, score.measured_on, score.rows, tree.schema.regression, t))
     return " · ".join(parts)
+
+
+@cached
+def tree_caption(project: Project, t: Translator) -> str:
+    """`12 leaves · AUC 0.77 on 1,114 test rows`."""
+    score = headline(project)
+    parts = [
+        t("bar.leaves", leaves=project.tree.n_leaves),
+        score_phrase(score.value, score.measured_on, score.rows, project.task == "regression", t),
+    ]
+    if project.recipe.for_rates:
+        parts[1] = rates_score(finding(project), score, t)[0]
+    return " · ".join([*parts, t("bar.optimistic")] if score.optimistic else parts)
 
 
 def context_line(project: Project, score: Headline, t: Translator) -> str:

@@ -12,7 +12,16 @@ from dtviz.i18n import Translator
 from dtviz.project import Project
 
 # Each after those that it imports.
-PLAYER = ("dom.js", "story_layout.js", "story_picture.js", "story_dots.js", "story_player.js")
+PLAYER = (
+    "dom.js",
+    "story_layout.js",
+    "story_picture.js",
+    "story_dots.js",
+    "alpha_slider.js",
+    "tree_map.js",
+    "story_chapters.js",
+    "story_player.js",
+)
 START = """
 const player = new StoryPlayer();
 document.body.append(player.root);
@@ -33,7 +42,7 @@ def story_html(project: Project, t: Translator) -> str:
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f"<title>{escape(story['title'])}</title>\n"
         "<style>body { font-family: system-ui, sans-serif; }\n"
-        f"{_web_file('story_player.css')}</style></head>\n"
+        f"{_web_file('alpha_view.css')}{_web_file('story_player.css')}</style></head>\n"
         f"<body><noscript>{escape(t('story.needs_script'))}</noscript>\n"
         f'<script type="application/json" id="story">{data}</script>\n'
         f'<script type="module">{script}</script></body></html>\n'

@@ -94,6 +94,15 @@ def with_blanks(split: Split, column: Column, branch: int) -> Cut | Groups:
     return Groups(split.column, tuple(groups), blanks=None if column.blank_branch else branch)
 
 
+def blanks_branch(split: Split, column: Column) -> int | None:
+    """As `with_blanks` takes it. None if the learner's rule places them."""
+    branch = split.blanks
+    if column.blank_branch and not isinstance(split, Cut):
+        groups = enumerate(as_groups(split, column).groups)
+        branch = next((place for place, group in groups if column.n_codes - 1 in group), None)
+    return OWN_BRANCH if branch == branch_count(without_blanks(split, column), 0) else branch
+
+
 def as_cut(split: Split, column: Column) -> Cut | None:
     """A split of a column's ranges as the cuts between its groups. None if a group has a gap."""
     if isinstance(split, Cut):

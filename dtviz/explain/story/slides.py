@@ -54,6 +54,17 @@ class Why:
 
 
 @dataclass(frozen=True)
+class Way:
+    """How one algorithm begins."""
+
+    name: str
+    method: str
+    question: str
+    why: str
+    result: str
+
+
+@dataclass(frozen=True)
 class Slide:
     place: str  # "question 2 of 6"
     sentence: str
@@ -61,3 +72,5 @@ class Slide:
     picture: list[Fork | Pile]
     notes: list[str] = field(default_factory=list)
     why: Why | None = None
+    stops: tuple[int, int] | None = None  # in place of a picture: the slider glides from one to the other
+    ways: list[Way] = field(default_factory=list)  # or these stand side by side

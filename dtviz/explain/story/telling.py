@@ -1,5 +1,6 @@
 """A whole story, from its opening to its ending."""
 
+from dtviz.explain.story.chapters import chapters
 from dtviz.explain.story.crowd import Crowd
 from dtviz.explain.story.ending import ending
 from dtviz.explain.story.plot import questions
@@ -20,7 +21,7 @@ def tell(project: Project, crowd: Crowd, t: Translator) -> list[Slide]:
         place = t("story.place.question", number=number, count=len(told))
         steps.append(question_step(crowd, told[:number], place, search, t))
     notes = [t("story.untold", told=len(told), count=count)] if count > len(told) else []
-    return steps + ending(project, crowd, notes, t)
+    return steps + chapters(project, t) + ending(project, crowd, notes, t)
 
 
 def _opening(project: Project, crowd: Crowd, has_questions: bool, t: Translator) -> Slide:

@@ -10,9 +10,7 @@ from dtviz.draw.layout import lay_out
 from dtviz.draw.scene import SHAPES, Cards, Focus
 from dtviz.draw.spread import spreads_of
 from dtviz.errors import DtvizError
-from dtviz.evaluate.finding import finding
-from dtviz.evaluate.headline import headline
-from dtviz.explain.score_line import rates_score, score_phrase
+from dtviz.explain.score_line import tree_caption
 from dtviz.i18n import Translator
 from dtviz.project import Project
 from dtviz.ui.compare.lineup import Lineup, use_button
@@ -57,7 +55,7 @@ def _heading(session: Session, lineup: Lineup, place: int) -> None:
     ):
         with st.container(gap=None):
             say(lineup.all_names[place], "strong")
-            say(_caption(project, t), "quiet")
+            say(tree_caption(project, t), "quiet")
         use_button(session, project, place, t("compare.use"))
 
 
@@ -71,15 +69,3 @@ def _need(project: Project, t: Translator) -> float:
             if fits(cards.shaped(shape), questions, (PAGE_WIDTH, HEIGHT)):
                 widths.append(lay_out(cards.shaped(shape).scene(questions)).width)
     return max(min(widths), NARROWEST)
-
-
-@cached
-def _caption(project: Project, t: Translator) -> str:
-    score = headline(project)
-    parts = [
-        t("bar.leaves", leaves=project.tree.n_leaves),
-        score_phrase(score.value, score.measured_on, score.rows, project.task == "regression", t),
-    ]
-    if project.recipe.for_rates:
-        parts[1] = rates_score(finding(project), score, t)[0]
-    return " · ".join([*parts, t("bar.optimistic")] if score.optimistic else parts)

@@ -19,6 +19,7 @@ from dtviz.ui.views.rows_view import show_rows, with_clock_times
 from dtviz.ui.views.widgets import bound, button, say
 
 PREVIEW_ROWS = 200
+MOST_WORDING = 40  # characters
 
 
 def role_pickers(session: Session) -> None:
@@ -75,6 +76,29 @@ def role_pickers(session: Session) -> None:
             wrap=True,
         )
         _other_roles(session)
+    _wording(session)
+
+
+def _wording(session: Session) -> None:
+    project, t = session.project, session.t
+
+    def change(name: str, text: str) -> None:
+        wording = session.project.wording._replace(**{name: " ".join(text.split())})
+        session.commit(session.project.changed(wording=wording))
+
+    for name in ("unit", "deed") if project.task == "classification" else ("unit",):
+        bound(
+            session,
+            st.text_input,
+            t(f"data.{name}"),
+            key=name,
+            value=getattr(project.wording, name),
+            change=partial(change, name),
+            placeholder=t(f"data.{name}_hint"),
+            help=t("data.wording_help"),
+            max_chars=MOST_WORDING,
+            width=150,
+        )
 
 
 def _other_roles(session: Session) -> None:

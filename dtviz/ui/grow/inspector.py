@@ -10,12 +10,10 @@ from dtviz.errors import DtvizError
 from dtviz.explain import words
 from dtviz.explain.bands import unsteady_note
 from dtviz.explain.explainer import cost_sentence, node_sentence
-from dtviz.grow.by_hand import without_blanks
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
 from dtviz.project import Project
-from dtviz.tree.split import branch_count
 from dtviz.ui.grow import steering
 from dtviz.ui.grow.editing import apply_edit, edit_button, edit_menu
 from dtviz.ui.grow.node_rows import rows_file, rows_part
@@ -26,7 +24,6 @@ from dtviz.ui.views.panel import follow, paragraph, setting, tab_row
 from dtviz.ui.views.tree_view import TreeView
 
 TABLE_HEIGHT = 232
-MOST_BLANK_CHOICES = 30
 
 
 def inspector(view: TreeView) -> None:
@@ -100,26 +97,16 @@ def _split_parts(tried: Tried, t: Translator) -> list[str]:
     use = edit_button(
         tried, "use-split", t("steer.use"), class_="primary" if is_new and not problem else None
     )
+    blanks = steering.blanks_field(tried, search.tree, shown.split, t) if shown.split else ""
     offers = is_number or is_new or tab == "cuts"
     return [
         steering.cuts_field(tried, t) if is_number else "",
-        element("div", _blanks_field(tried, search, shown, t), use, class_="line-up") if offers else "",
+        element("div", blanks, use, class_="line-up") if offers else "",
         problem or (_price(tried, search, shown, t) if is_new else ""),
         tab_row(labels, str(tab)),
         steering.groups_field(tried, t) if tab == "cuts" else "",
         _tab(tried, search, shown, str(tab), t),
     ]
-
-
-def _blanks_field(tried: Tried, search: NodeSearch, shown: Candidate, t: Translator) -> str:
-    if shown.split is None:
-        return ""
-    column = search.tree.schema.columns[shown.column]
-    plain = without_blanks(shown.split, column)
-    branches = range(min(branch_count(plain, column.n_codes), MOST_BLANK_CHOICES))
-    return steering.blanks_field(
-        tried, [words.branch_label(search.tree, plain, branch, t, most=2) for branch in branches], t
-    )
 
 
 def _price(tried: Tried, search: NodeSearch, shown: Candidate, t: Translator) -> str:

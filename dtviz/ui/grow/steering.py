@@ -11,7 +11,8 @@ from dtviz.grow.candidates import Candidate
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
 from dtviz.tree.routing import branches_of
-from dtviz.tree.split import Cut, Split
+from dtviz.tree.split import Cut, Split, branch_count
+from dtviz.tree.tree import Tree
 from dtviz.ui.grow.trying import Tried
 from dtviz.ui.views.panel import paragraph, setting
 from dtviz.ui.views.table_view import Heading, Row, table
@@ -19,6 +20,7 @@ from dtviz.ui.views.working import measure_headings
 
 MOST_GROUPINGS_LISTED = 500
 MOST_CATEGORIES_REGROUPED = 300
+MOST_BLANK_CHOICES = 40
 
 
 def thresholds_of(tried: Tried, split: Split | None) -> tuple[float, ...]:
@@ -38,16 +40,21 @@ def cuts_field(tried: Tried, t: Translator) -> str:
     return element("label", xml_text(t("steer.cut_at")), field, class_="line-up", title=label)
 
 
-def blanks_field(tried: Tried, labels: list[str], t: Translator) -> str:
-    """`labels` are those of the branches that have values."""
-    ways = {
-        "": t("steer.blanks_by_rule"),
-        **{str(branch): t("steer.blanks_with", branch=one) for branch, one in enumerate(labels)},
-    }
-    ways |= {str(by_hand.OWN_BRANCH): t("steer.blanks_apart")} if tried.has_blanks else {}
-    chosen = tried.query.get("blanks", "")
+def blanks_field(tried: Tried, tree: Tree, split: Split, t: Translator) -> str:
+    """`tree` is the one whose codes the split is in."""
+    column = tree.schema.columns[split.column]
+    plain, chosen = by_hand.without_blanks(split, column), by_hand.blanks_branch(split, column)
+    ways: dict[int | None, str] = (
+        {None: t("steer.blanks_by_rule")} if chosen is None or "blanks" in tried.query else {}
+    )
+    for branch in range(min(branch_count(plain, 0), MOST_BLANK_CHOICES)):
+        ways[branch] = t("steer.blanks_with", branch=words.branch_label(tree, plain, branch, t, most=2))
+    if tried.has_blanks or chosen == by_hand.OWN_BRANCH:
+        ways[by_hand.OWN_BRANCH] = t("steer.blanks_apart")
     options = (
-        element("option", xml_text(text), value=way, selected="" if way == chosen else None)
+        element(
+            "option", xml_text(text), value="" if way is None else way, selected="" if way == chosen else None
+        )
         for way, text in ways.items()
     )
     return element("select", *options, name="blanks", data_role="blanks", aria_label=t("steer.blanks"))

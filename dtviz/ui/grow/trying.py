@@ -92,20 +92,12 @@ class Tried:
 
     @cached_property
     def split(self) -> Split | None:
-        split, blanks = self.of_values, self.query.get("blanks")
-        if split is not None and blanks:
-            return by_hand.with_blanks(split, self.column, int(blanks))
-        if split is None or isinstance(split, Branches) or "cut" in self.query or not self.is_varied:
+        split, listed, column = self.of_values, self.listed.split, self.column
+        if split is not None and self.query.get("blanks"):
+            return by_hand.with_blanks(split, column, int(self.query["blanks"]))
+        if split is None or split is listed or "cut" in self.query or not self.has_blanks:
             return split
-        if self.column.blank_branch:  # such a learner gives them a branch
-            is_listed = split is self.listed.split
-            return (
-                split
-                if is_listed or not self.has_blanks
-                else by_hand.with_blanks(split, self.column, by_hand.OWN_BRANCH)
-            )
-        return (
-            self.search.with_blanks_placed(split)
-            if split.blanks is None and self.search.training.can_make(split)
-            else split
-        )
+        if column.blank_branch or (listed and by_hand.blanks_branch(listed, column) == by_hand.OWN_BRANCH):
+            return by_hand.with_blanks(split, column, by_hand.OWN_BRANCH)
+        assert not isinstance(split, Branches)
+        return self.search.with_blanks_placed(split) if self.search.training.can_make(split) else split

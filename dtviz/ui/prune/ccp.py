@@ -88,10 +88,6 @@ def alpha_buttons(session: Session) -> None:
 
     def simplest() -> None:
         project, cost = session.project, current_cost(session)
-        if (
-            project.recipe.tunes_smallest_leaf and project.recipe.min_samples_leaf == 1
-        ):  # as `fully_grown` set it
-            project = project.with_recipe(min_samples_leaf=None)
         # Left to itself, cross-validation would size the tree as it was before the edits.
         session.propose(
             project.changed(size=CCP(project.fit.best_alpha(cost) if project.edits else None, cost))

@@ -19,7 +19,7 @@ def story_screen(session: Session, way_back: str) -> None:
     project, t, details = session.project, session.t, FORMATS["story"]
     leave = abandonable(session, partial(st.switch_page, way_back))
     story = story_data(project, t)
-    st.html(f"<style>{web_file('story_player.css')}</style>")
+    st.html(f"<style>{web_file('alpha_view.css')}{web_file('story_player.css')}</style>")
     mount(session, "story_view", "story", {"story": story}, {"leave": lambda _: leave()})
     with st.container(key="story_tools", horizontal=True, gap="small"):
         button(session, t("story.leave"), "leave_story", leave, icon=":material/close:")

@@ -1,6 +1,7 @@
 // Plays a story, on the app's page and in the downloaded file alike. It knows nothing of Streamlit.
 
 import { html, nameButton } from "./dom.js";
+import { Chapters } from "./story_chapters.js";
 import { Dots } from "./story_dots.js";
 import { Picture } from "./story_picture.js";
 
@@ -23,6 +24,7 @@ export class StoryPlayer {
   #at = 0;
   #dots = new Dots();
   #picture = new Picture();
+  #chapters = new Chapters();
   #listening = new AbortController();
   #resizing = new ResizeObserver(() => this.#resized());
   #drawnFor = "";
@@ -56,7 +58,7 @@ export class StoryPlayer {
       "div",
       { class: "dtviz-story" },
       html("header", { "aria-live": "polite" }, this.sentence, this.detail),
-      html("div", { class: "middle" }, this.drawing, this.reasons),
+      html("div", { class: "middle" }, this.drawing, this.#chapters.root, this.reasons),
       this.legend,
       html("footer", {}, full_screen, html("nav", {}, back, this.place, next), why),
     );
@@ -81,6 +83,7 @@ export class StoryPlayer {
     this.#listening.abort();
     this.#resizing.disconnect();
     this.#dots.stop();
+    this.#chapters.clear();
   }
 
   get #step() {
@@ -90,7 +93,8 @@ export class StoryPlayer {
   #key(event) {
     const action = Object.keys(KEYS).find((name) => KEYS[name].includes(event.key));
     const pressesButton = [" ", "Enter"].includes(event.key) && event.target.closest?.("button");
-    if (!action || !this.root.isConnected || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
+    const slides = event.key.startsWith("Arrow") && event.target.matches?.("input");
+    if (!action || !this.root.isConnected || pressesButton || slides || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     event.stopPropagation();
     this.actions[this.root.classList.contains("blank") ? "blank" : action]();
@@ -110,7 +114,8 @@ export class StoryPlayer {
     this.detail.textContent = detail;
     this.place.textContent = place;
     const keys = legend.map(({ text, colour }) => html("span", {}, html("i", { style: `background:${colour}` }), text));
-    this.legend.replaceChildren(...keys, ...[scale, ...notes].map((text) => html("span", {}, text)));
+    const aboutDots = this.#step.picture.length ? [...keys, html("span", {}, scale)] : [];
+    this.legend.replaceChildren(...aboutDots, ...notes.map((text) => html("span", {}, text)));
     this.buttons.back.disabled = this.#at === 0;
     this.buttons.next.disabled = this.#at === steps.length - 1;
     this.buttons.why.hidden = !why;
@@ -158,6 +163,9 @@ export class StoryPlayer {
     const size = this.#size;
     if (!size.width) return;
     this.#drawnFor = JSON.stringify(size);
+    this.drawing.style.visibility = this.#step.picture.length ? "" : "hidden";
+    this.#chapters.show(this.#step, this.#story.pruning, animated);
+    if (!this.#step.picture.length) return;
     const em = parseFloat(getComputedStyle(this.root).fontSize);
     const colours = this.#story.legend.map(({ colour }) => colour);
     this.#dots.move(this.#picture.draw(this.#step.picture, colours, size, em), colours, size, animated);

@@ -46,7 +46,7 @@ class TreeView extends Component {
     const { signal } = this.#listening;
     globalThis.addEventListener("dtviz-alpha", (event) => this.drawing?.pruning && fade(this, event.detail), { signal });
     listen("open", () => this.data.key, signal, (node) => this.#open(node));
-    this.resizes = new ResizeObserver(() => requestAnimationFrame(() => this.#resized()));
+    this.resizes = new ResizeObserver(() => this.pending(new Promise(requestAnimationFrame).then(() => this.#resized())));
     for (const element of [this.frame, this.page]) this.resizes.observe(element);
   }
 
