@@ -21,7 +21,16 @@ from dtviz.data.roles import (
     kind_of,
 )
 from dtviz.data.schema import Task, as_text
-from dtviz.data.steps import Blanks, Rename, Step, TwoClasses, with_sources
+from dtviz.data.steps import (
+    Blanks,
+    Preparation,
+    Rename,
+    SeveralAnswers,
+    Step,
+    TwoClasses,
+    columns_of,
+    with_sources,
+)
 from dtviz.data.table import Table
 from dtviz.decision import Decision
 from dtviz.errors import DtvizError
@@ -74,7 +83,7 @@ def with_original(
     sources = {name: name for name in project.table.original_frame} if sources is None else sources
 
     def is_lost(step: Step) -> bool:
-        if sources.get(step.column) not in table.frame.columns:
+        if any(sources.get(column) not in table.frame.columns for column in columns_of(step)):
             return True
         # Numbers that are now to be read as text must not be turned back.
         kinds = dict(before.kinds)[step.column], kind_of(table.frame[sources[step.column]])
@@ -96,6 +105,8 @@ def _with_table(project: Project, table: Table, sources: dict[str, str] | None =
     sources = {name: name for name in old.original_frame} if sources is None else sources
     sources = {was: now for was, now in sources.items() if now in table.original_frame}
     names = {old.preparation.name_of(was): table.preparation.name_of(now) for was, now in sources.items()}
+    lasting = old.preparation.formulas.keys() & table.preparation.formulas.keys()
+    names |= {name: name for name in lasting}
     target = names.get(project.target, project.target)
     if target not in frame.columns:
         return replace(_started(table, guess_target(frame)), origin=project.origin)
@@ -105,8 +116,15 @@ def _with_table(project: Project, table: Table, sources: dict[str, str] | None =
         if kind_of(old.original_frame[was]) == kind_of(table.original_frame[now])
     }
     wanted = {names.get(name) for name in project.features}
-    if new_columns := set(frame.columns) - read_alike - {target}:
-        wanted |= new_columns & set(default_features(frame, target))
+    if new_columns := set(frame.columns) - read_alike - lasting - {target}:
+        wanted |= new_columns & {*default_features(frame, target), *table.preparation.formulas}
+    # A column of several answers gives way to them, and comes back when they go.
+    before, after = (_divided(one.preparation) for one in (old, table))
+    wanted = (
+        (wanted | {*map(names.get, before - after)})
+        - (after - before)
+        - {*table.preparation.made_from(target)}
+    )
     roles = {role: names.get(name) for role, name in project.roles._asdict().items() if name}
     for role, name in roles.items():
         if name == target or (name and role in ("weight", "counts") and kind_of(frame[name]) != "number"):
@@ -129,6 +147,12 @@ def _with_table(project: Project, table: Table, sources: dict[str, str] | None =
         new = _with_classes_relabelled(new, project)
     same_kind = kind_of(old.frame[project.target]) == kind_of(frame[target])
     return new if same_kind else with_task(new, _task_of(frame, target))
+
+
+def _divided(preparation: Preparation) -> set[str]:
+    return {
+        preparation.name_of(step.column) for step in preparation.steps if isinstance(step, SeveralAnswers)
+    }
 
 
 def _with_classes_relabelled(new: Project, old: Project) -> Project:
@@ -196,8 +220,9 @@ def with_target(project: Project, target: str, task: Task | None = None) -> Proj
     frame, old = project.table.frame, project.target
     if target != old:
         returning = (old,) if old in default_features(frame, target) else ()
+        barred = (target, *project.table.preparation.made_from(target))
         features = tuple(
-            name for name in frame.columns if name != target and name in project.features + returning
+            name for name in frame.columns if name not in barred and name in project.features + returning
         )
         project = project.changed(target=target, features=features, outcome=None, names=(), decision=None)
         project = with_deed(project, "")

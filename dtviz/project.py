@@ -15,7 +15,7 @@ from dtviz.data.overlap import learnt_rows
 from dtviz.data.preparing import for_scoring
 from dtviz.data.reading.options import ReadOptions
 from dtviz.data.schema import Schema, Task
-from dtviz.data.steps import Preparation
+from dtviz.data.steps import Preparation, Step
 from dtviz.data.table import Table, digest_of
 from dtviz.decision import Decision
 from dtviz.errors import DtvizError, among_rows
@@ -53,6 +53,17 @@ class Origin:
     options: ReadOptions
 
 
+@dataclass(frozen=True, eq=False)
+class Version:
+    """A tree that the user kept. The steps make its table from the cells of the current one."""
+
+    name: str
+    project: "Project"  # with the tree as `saved`
+    steps: tuple[Step, ...]
+    rows: int  # of the file then
+    learnt: bytes  # a bit for each of those, if the tree learnt from it
+
+
 @dataclass(frozen=True)
 class Project:
     """A table, its column roles and all settings. A change makes a new project; the old one is the undo.
@@ -82,6 +93,7 @@ class Project:
     decision: Decision | None = None
     wording: Wording = Wording()  # noqa: RUF009 (it is immutable)
     origin: Origin | None = None
+    versions: tuple[Version, ...] = ()
 
     def __post_init__(self) -> None:
         check_whole("random_state", self.seed, 0)
@@ -302,6 +314,8 @@ class Project:
 @cached
 def _encoded(table: Table, target: str, task: Task, features: tuple[str, ...], roles: Roles) -> Dataset:
     frame = table.frame
+    if leaks := [name for name in table.preparation.made_from(target) if name in features]:
+        raise DtvizError("prepare.from_target", column=leaks[0], target=target)
     with among_rows(table.original_rows):
         dataset = make_dataset(frame, features, frame[target], task, table.conventions, roles)
     used = table.preparation.about({*features, target, *filter(None, [roles.weight, roles.counts])})

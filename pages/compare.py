@@ -8,6 +8,7 @@ from dtviz.ui.compare.plots import plots_panel, stability_panel
 from dtviz.ui.compare.scores import scores_panel
 from dtviz.ui.compare.state import CompareState
 from dtviz.ui.compare.trees import trees_panel
+from dtviz.ui.compare.versions import versions_panel
 from dtviz.ui.shell.frame import open_page
 from dtviz.ui.views.widgets import say, tabs
 
@@ -21,10 +22,16 @@ def show() -> None:
         st.info(t("compare.without_rows"))
         return
     with st.container(key="compare_tools", horizontal=True, vertical_alignment="center"):
-        labels = {name: t(f"compare.tab.{name}") for name in PANELS}
+        labels = {
+            name: t(f"compare.tab.{name}")
+            for name in (*["versions"] * bool(session.project.versions), *PANELS)
+        }
         tab = tabs(session, session.state(CompareState).tab, "compare_tab", labels)
-        controls(session)
-    if (lineup := line_up(session)) is not None:
+        if tab != "versions":
+            controls(session)
+    if tab == "versions":
+        versions_panel(session)
+    elif (lineup := line_up(session)) is not None:
         for note in weighting_notes(lineup.projects[0].tree, t, lineup.projects[0].test_rows):
             say(note, "quiet")
         PANELS[tab](session, lineup)

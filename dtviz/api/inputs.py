@@ -95,7 +95,7 @@ def _beside(frame: pd.DataFrame, cells: pd.Series, unnamed: str) -> tuple[pd.Dat
 def encoded_rows(tree: Tree, frame: pd.DataFrame) -> np.ndarray:
     """Read, prepare and encode new rows as a file's would be, and warn of categories that are really new."""
     schema = tree.schema
-    specs = [schema.specs[name] for name in schema.names]
+    specs = schema.file_specs(schema.names)
     frame = frame.rename(columns=respelt_names((spec.source for spec in specs), frame.columns))
     check_sources(schema, frame, schema.names)
     for spec in specs:

@@ -154,11 +154,10 @@ class TreeModel(BaseEstimator):
 
     def _adopt(self, project: Project, *, named: bool) -> Self:
         self._fitted = project.tree  # its own, whatever the cache lets go
-        self.project_, self.n_features_in_ = project, len(project.features)
+        sources = source_names(self._fitted.schema, project.features)
+        self.project_, self.n_features_in_ = project, len(sources)
         if named:
-            self.feature_names_in_ = np.array(
-                source_names(self._fitted.schema, project.features), dtype=object
-            )
+            self.feature_names_in_ = np.array(sources, dtype=object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
         return self
@@ -181,12 +180,12 @@ class TreeModel(BaseEstimator):
         if not (hasattr(X, "columns") and named):
             if hasattr(self, "feature_names_in_"):
                 warnings.warn(Translator()("model.unnamed", model=type(self).__name__), stacklevel=3)
-            if frame.shape[1] != len(schema.columns):
+            if frame.shape[1] != self.n_features_in_:
                 raise DtvizError(
                     "column_count",
                     given=frame.shape[1],
                     model=type(self).__name__,
-                    expected=len(schema.columns),
+                    expected=self.n_features_in_,
                 )
             frame = frame.set_axis(source_names(schema, schema.names), axis=1)
         return encoded_rows(self._tree, frame)

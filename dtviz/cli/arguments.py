@@ -2,13 +2,13 @@
 
 import argparse
 import re
-from importlib import metadata
 from typing import Any, NoReturn
 
 from dtviz.errors import DtvizError
 from dtviz.export.kinds import DIALECTS, FORMATS
 from dtviz.grow.learners import ALGORITHM_NAMES, LEARNERS
 from dtviz.i18n import LANGUAGES, Translator, language_of, system_locale
+from dtviz.version import program_version
 
 LOOPBACK = "127.0.0.1"
 # argparse words its own complaints, in English only.
@@ -60,7 +60,7 @@ def parse(arguments: list[str], t: Translator) -> argparse.Namespace:
         describe(command, t)
         _general(command, t)
     general = _general(parser, t)
-    general("--version", action="version", version=f"dtviz {_version()}")
+    general("--version", action="version", version=f"dtviz {program_version()}")
     _server(parser, t)
     options = parser.parse_args(arguments)
     if options.command is None:
@@ -69,13 +69,6 @@ def parse(arguments: list[str], t: Translator) -> argparse.Namespace:
         **{"host": LOOPBACK, "port": None, "no_browser": False, "keep": None, "allow_host": []}
         | vars(options)
     )
-
-
-def _version() -> str:
-    try:
-        return metadata.version("dtviz")
-    except metadata.PackageNotFoundError:  # run from a checkout
-        return "dev"
 
 
 def _general(parser: argparse.ArgumentParser, t: Translator) -> _Flags:
@@ -114,6 +107,7 @@ def _fit(parser: argparse.ArgumentParser, t: Translator) -> None:
     for name in ("weight", "counts", "group", "time"):
         flag(f"--{name}", metavar="COLUMN")
     flag("--split", choices=["random"])
+    flag("--several-answers", nargs="+", action="extend", metavar="COLUMN", default=[])
     flag("--blank", nargs="+", action="extend", metavar="COLUMN=VALUE", default=[])
     flag("--save", metavar="PROJECT")
     flag("--with-table", action="store_true")

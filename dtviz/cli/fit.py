@@ -26,12 +26,13 @@ from dtviz.data.cells.spec import ColumnSpec
 from dtviz.data.cells.text import by_key, key_of
 from dtviz.data.conventions import Conventions
 from dtviz.data.dataset import Roles
-from dtviz.data.offers import likely_weight
+from dtviz.data.new_columns import MOST_ANSWERS, several_answers
+from dtviz.data.offers import answer_offers, likely_weight
 from dtviz.data.preparing import blanks_step, is_among
 from dtviz.data.reading import read
 from dtviz.data.reading.report import first_few, for_others_too, gathered
 from dtviz.data.roles import kind_of
-from dtviz.data.steps import Blanks
+from dtviz.data.steps import Blanks, SeveralAnswers
 from dtviz.decision import Money
 from dtviz.errors import DtvizError
 from dtviz.evaluate.finding import check_of, finding
@@ -124,7 +125,7 @@ def _by_labels(options: Namespace, conventions: Conventions) -> None:
 
     for flag in ("target", *Roles._fields):
         setattr(options, flag, (given := getattr(options, flag)) and label(given))
-    for flag in ("columns", "exclude", "categorical"):
+    for flag in ("columns", "exclude", "categorical", "several_answers"):
         setattr(options, flag, (given := getattr(options, flag)) and list(map(label, given)))
     for place, (name, sign, code) in enumerate(pair.partition("=") for pair in options.blank):
         options.blank[place] = label(name) + sign + code
@@ -151,10 +152,11 @@ def _blanks(frame: pd.DataFrame, pairs: list[str]) -> list[Blanks]:
 
 
 def _blank_flag(column: str, codes: list[str]) -> str:
-    pairs = (f"{column}={code}" for code in codes)
-    return " ".join(
-        ["--blank", *(pair if re.fullmatch(r"[\w=.-]+", pair) else f'"{pair}"' for pair in pairs)]
-    )
+    return _typed("--blank", [f"{column}={code}" for code in codes])
+
+
+def _typed(name: str, values: list[str]) -> str:
+    return " ".join([name, *(one if re.fullmatch(r"[\w=.-]+", one) else f'"{one}"' for one in values)])
 
 
 def _check_target(project: Project, t: Translator) -> None:
@@ -179,6 +181,14 @@ def _findings(project: Project, t: Translator) -> Iterator[str]:
     yield from filter(None, [held_back_note(project.tree, t)])
 
 
+def _answers(project: Project, name: str) -> SeveralAnswers:
+    if name == project.target:
+        raise DtvizError("cli.target_as_column", target=name)
+    if (step := several_answers(project.table.original_frame[name], only_if_likely=False)) is None:
+        raise DtvizError("cli.no_answers", column=name, most=MOST_ANSWERS)
+    return step
+
+
 def _with_roles(project: Project, options: Namespace) -> Project:
     table, target = project.table, project.target
     if options.blank:
@@ -189,6 +199,19 @@ def _with_roles(project: Project, options: Namespace) -> Project:
             for code in one.codes
         ]
         project = with_steps(project, _blanks(table.original_frame, [*met, *options.blank]))
+    if options.several_answers:
+        check_columns(table.original_frame, options.several_answers)
+        project = with_steps(
+            project,
+            project.table.preparation.with_steps(
+                *(_answers(project, name) for name in options.several_answers)
+            ),
+        )
+        if options.columns:
+            options.columns += [
+                new for name in options.several_answers for new in project.table.preparation.made_from(name)
+            ]
+            options.exclude += options.several_answers
     if options.columns and target in options.columns:
         raise DtvizError("cli.target_as_column", target=target)
     for one, other in (("weight", "counts"), ("split", "group"), ("split", "time")):
@@ -286,6 +309,10 @@ def _remarks(frame: pd.DataFrame, project: Project, options: Namespace, t: Trans
         yield t("finding.check.counts", column=project.counts, rows=len(project.dataset))
     if (weight := likely_weight(project.table, project.target)) in project.features and not options.columns:
         yield t("cli.may_be_weight", column=weight)
+    for step in answer_offers(project.table, project.target):
+        if step.column not in options.exclude and step.column in (options.columns or frame):
+            remark = t("prepare.offer.answers", column=step.column, answers=first_few(step.answers))
+            yield t("cli.several_answers", remark=remark, flag=_typed("--several-answers", [step.column]))
     for codes, (name, *others) in far_off_runs(project.table.original_frame):
         yield for_others_too(t("step.blanks", column=name, codes=codes), others, t)
     for advice in gathered_advice(advised):

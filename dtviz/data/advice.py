@@ -96,7 +96,9 @@ class Advice:
                 table.original_frame[source], (*earlier.codes, *behind(self.parameters["codes"]))
             )
         if remedy == "drop_copies":
-            return DropCopies(source, tuple(map(preparation.source_of, features)))
+            return DropCopies(
+                source, tuple(dict.fromkeys(one for name in features for one in preparation.sources_of(name)))
+            )
         rare = [] if remedy == "drop_blank" else [as_text(label) for label in _rare_classes(column)]
         dropped = preparation.step(DropRows, source) or DropRows(source, ())
         return DropRows(source, (*dropped.values, *(behind(rare) if rare else [BLANK])))

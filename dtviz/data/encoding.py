@@ -30,7 +30,7 @@ def learn_column(name: str, cells: pd.Series) -> tuple[Column, np.ndarray]:
     if kind == "category":
         categories, codes = factorize(cells, numeric_order=False)
         return Column(name, kind, categories), codes
-    values = _numbers(name, cells) if kind == "number" else seconds_of(name, cells, to_show=True)
+    values = numbers_of(name, cells) if kind == "number" else seconds_of(name, cells, to_show=True)
     if np.isinf(values).any():
         raise DtvizError("infinite_value", column=name, row=int(np.isinf(values).argmax()) + 1)
     if kind == "number":
@@ -80,7 +80,7 @@ def encode(schema: Schema, frame: pd.DataFrame) -> np.ndarray:
 def encode_target(schema: Schema, cells: pd.Series) -> np.ndarray:
     """Encode the true answers of new rows: NaN for a blank, -1 for a class the tree never saw."""
     if schema.regression:
-        return _numbers(schema.target, cells)
+        return numbers_of(schema.target, cells)
     codes = codes_of(schema.class_labels, cells)
     return np.where(np.isnan(codes) & cells.notna().to_numpy(), -1.0, codes)
 
@@ -124,7 +124,7 @@ def _read(column: Column, cells: pd.Series) -> np.ndarray:
     if column.kind == "category":
         return codes_of(column.labels, cells)
     if column.kind == "number":
-        return _numbers(column.name, cells)
+        return numbers_of(column.name, cells)
     seconds = seconds_of(column.name, cells)
     return np.floor(seconds / column.step) * column.step if column.step else seconds
 
@@ -179,7 +179,7 @@ def as_read(spec: ColumnSpec, cells: pd.Series) -> pd.Series:
     )
 
 
-def _numbers(name: str, cells: pd.Series) -> np.ndarray:
+def numbers_of(name: str, cells: pd.Series) -> np.ndarray:
     if types.is_timedelta64_dtype(cells):
         cells = cells.dt.total_seconds()
     elif not types.is_numeric_dtype(cells):

@@ -34,7 +34,9 @@ def read_for(
     The conventions of the training file settle values with two readings, and say which
     column is which in a file that has no names. The `large` columns had numbers beyond 1.
     """
-    kinds = {spec.source: spec.kind for spec in schema.specs.values()} | dict(schema.preparation.kinds)
+    kinds = {spec.source: spec.kind for spec in schema.file_specs(schema.specs)} | dict(
+        schema.preparation.kinds
+    )
     conventions = _source_conventions(schema)
     target = schema.preparation.source_of(schema.target)
     earlier = conventions or _numbered(kinds)
@@ -100,7 +102,7 @@ def read_for(
 
 
 def source_names(schema: Schema, names: Iterable[str]) -> list[str]:
-    return [schema.preparation.source_of(name) for name in names]
+    return list(dict.fromkeys(source for name in names for source in schema.preparation.sources_of(name)))
 
 
 def check_sources(schema: Schema, frame: pd.DataFrame, names: Iterable[str]) -> None:
@@ -121,7 +123,11 @@ def check_matched(schema: Schema, reading: Reading, asked: Sequence[Column]) -> 
         if (count := sum(unseen.get(column.name, {}).values())) > max(filled / 2, FEW_UNMATCHED):
             values = {"values": first_few(list(unseen[column.name])), "known": first_few(column.labels)}
             raise DtvizError("unmatched", column=spec.source, count=count, rows=filled, **values)
-        found = strays.get(spec.source, {"count": 0, "words": ()})
+    for spec in schema.file_specs(column.name for column in asked):
+        found, filled = (
+            strays.get(spec.source, {"count": 0, "words": ()}),
+            int(reading.frame[spec.source].count()),
+        )
         if (count := found["count"]) > max(filled, FEW_UNMATCHED) and {*found["words"]} - {*spec.blanks}:
             raise DtvizError(
                 "unreadable_column",

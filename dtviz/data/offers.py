@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from dtviz.data.conventions import ColumnForm
+from dtviz.data.new_columns import several_answers
 from dtviz.data.preparing import value_counts, values_by_label
 from dtviz.data.roles import is_ordered, kind_of
 from dtviz.data.scales import MOST_LEVELS, usual_order
-from dtviz.data.steps import Order
+from dtviz.data.steps import Order, SeveralAnswers
 from dtviz.data.table import Table
 
 _WEIGHT_NAME = re.compile(
@@ -60,8 +61,22 @@ def likely_weight(table: Table, target: str) -> str | None:
     return None
 
 
+def answer_offers(table: Table, target: str) -> list[SeveralAnswers]:
+    frame, preparation = table.original_frame, table.preparation
+    open_to_it = (
+        one
+        for one in frame
+        if preparation.name_of(one) != target and not preparation.step(SeveralAnswers, one)
+    )
+    return [step for source in open_to_it if (step := several_answers(frame[source]))]
+
+
 def _unsettled_order(table: Table, name: str) -> list[str] | None:
     cells, preparation = table.frame[name], table.preparation
-    if is_ordered(cells) or preparation.step(Order, preparation.source_of(name)):
+    if (
+        name in preparation.formulas
+        or is_ordered(cells)
+        or preparation.step(Order, preparation.source_of(name))
+    ):
         return None
     return usual_order(levels_of(cells))

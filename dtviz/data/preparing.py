@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dtviz.data.encoding import codes_of, each_value, seconds_of
+from dtviz.data.new_columns import kind_needed, worked_out
 from dtviz.data.reading.columns import examine
 from dtviz.data.reading.convert import cells_of, convert_column
 from dtviz.data.roles import is_ordered, kind_of
@@ -18,21 +19,24 @@ from dtviz.data.steps import (
     DropRows,
     Filter,
     KeepRows,
+    NewColumn,
     Notation,
     Order,
     Preparation,
     Relabel,
     Rename,
     Selection,
+    SeveralAnswers,
     Step,
     TwoClasses,
     as_number,
+    columns_of,
 )
 
 
 def fitted(frame: pd.DataFrame, steps: Sequence[Step]) -> Preparation:
     """Those of the steps that make sense for this table, and leave it some rows."""
-    present = Preparation(tuple(step for step in steps if step.column in frame.columns))
+    present = Preparation(tuple(step for step in steps if set(columns_of(step)) <= set(frame.columns)))
     cleared = _cleared(frame, present)
     fitting = [step for step in present.steps if isinstance(step, Order) or _fits(step, cleared, present)]
     while clash := _clashing(frame.columns, Preparation(tuple(fitting))):
@@ -48,7 +52,8 @@ def fitted(frame: pd.DataFrame, steps: Sequence[Step]) -> Preparation:
     ]:  # only the rows that stay need a place
         if not _fits(order, cleared.loc[kept, [order.column]], Preparation(tuple(fitting))):
             fitting.remove(order)
-    return Preparation(tuple(fitting), tuple({s.column: kind_of(frame[s.column]) for s in fitting}.items()))
+    kinds = {source: kind_of(frame[source]) for step in fitting for source in columns_of(step)}
+    return Preparation(tuple(fitting), tuple(kinds.items()))
 
 
 def to_learn_from(frame: pd.DataFrame, preparation: Preparation) -> pd.DataFrame:
@@ -69,7 +74,10 @@ def for_scoring(frame: pd.DataFrame, preparation: Preparation) -> pd.DataFrame:
         return frame.copy(deep=False)
     prepared, names = _recoded(frame, preparation), preparation.names
     displaced = [name for name in frame.columns if name in names.values() and name not in names]
-    return prepared.drop(columns=displaced).rename(columns=names)
+    prepared = prepared.drop(columns=displaced).rename(columns=names)
+    for name, cells in _new_columns(frame, preparation).items():
+        prepared[name] = cells
+    return prepared
 
 
 def column_for_scoring(cells: pd.Series, name: str, preparation: Preparation) -> pd.Series:
@@ -181,6 +189,15 @@ def _recoded(frame: pd.DataFrame, preparation: Preparation) -> pd.DataFrame:
     return frame
 
 
+def _new_columns(frame: pd.DataFrame, preparation: Preparation) -> dict[str, pd.Series]:
+    cleared, columns = _cleared(frame, preparation) if preparation.formulas else frame, {}
+    for name, formula in preparation.formulas.items():
+        if set(formula.sources) <= set(frame.columns):
+            cells, labels = pd.Series(worked_out(formula, cleared), frame.index), preparation.labels(name)
+            columns[name] = _relabelled(cells, labels) if labels else cells
+    return columns
+
+
 def _relabelled(cells: pd.Series, labels: dict[str, str]) -> pd.Series:
     relabelled = pd.Series(
         each_value(cells, lambda one: labels.get(as_text(one), as_text(one)), object), cells.index, "str"
@@ -238,6 +255,13 @@ def _fits(step: Step, cleared: pd.DataFrame, preparation: Preparation) -> bool:
             return kind == "number" or (kind == "category" and bool(selection.values))
         case KeepRows(selection=selection):
             return kind != ("date" if selection.values else "category")
+        case NewColumn() | SeveralAnswers():
+            formulas = step.formulas.items()
+            return all(
+                name not in cleared and kind_of(cleared[source]) == kind_needed(one)
+                for name, one in formulas
+                for source in one.sources
+            )
         case DropCopies(others=others):
             return set(others) <= set(cleared.columns)
     return True
@@ -246,6 +270,6 @@ def _fits(step: Step, cleared: pd.DataFrame, preparation: Preparation) -> bool:
 def _clashing(sources: Iterable[str], preparation: Preparation) -> Rename | None:
     """The latest new name that another column has too."""
     names = preparation.names
-    final = [names.get(source, source) for source in sources] if names else []
+    final = [*(names.get(source, source) for source in sources), *preparation.formulas] if names else []
     renames = (step for step in reversed(preparation.steps) if isinstance(step, Rename))
     return next((step for step in renames if final.count(step.name) > 1), None)

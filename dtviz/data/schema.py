@@ -140,7 +140,16 @@ class Schema:
         target = {self.target: ("number" if counted else "category", self.class_labels)}
         return {name: self._spec(name, *both) for name, both in {**described, **columns, **target}.items()}
 
+    def file_specs(self, names: Iterable[str]) -> list[ColumnSpec]:
+        """Of the file's columns that these are read or made from."""
+        sources = dict.fromkeys(source for name in names for source in self.preparation.sources_of(name))
+        return [self.specs[self.preparation.name_of(source)] for source in sources]
+
     def _spec(self, name: str, kind: str, labels: tuple[str, ...]) -> ColumnSpec:
+        if formula := self.preparation.formulas.get(name):
+            own = (self._spec(self.preparation.name_of(source), "number", ()) for source in formula.sources)
+            parts = tuple(replace(part, labels={}, span=None, rest=None) for part in own)
+            return replace(self.preparation.spec(name, kind), formula=formula, parts=parts)
         spec, form = self.preparation.spec(self.preparation.source_of(name), kind), self.form_of(name)
         if spec.rest is not None:  # the tree lists no values, yet Gold may be chosen and gold be left
             labels = tuple(map(clean, form.spellings))

@@ -7,11 +7,13 @@ A value is its text, as `as_text` spells it.
 import sys
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from dtviz.data.cells.formulas import DATE_PARTS, Formula
 from dtviz.data.cells.spec import ColumnSpec, as_text
 
 BLANK = ""  # stands for a blank among a step's values
@@ -78,14 +80,50 @@ class DropCopies(_Step, frozen=True, tag="drop_copies"):
     others: tuple[str, ...]  # a copy is the same in these columns too
 
 
+class NewColumn(_Step, frozen=True, tag="new_column"):
+    """Made from the values of `column`, and of any `other`, once their codes are blanks."""
+
+    name: str
+    how: Literal["year", "month", "weekday", "hour", "days", "sum", "difference", "ratio"]
+    other: str | None = None
+    until: Finite | None = None  # the date that days are counted to, if there is no `other`
+    labels: tuple[str, ...] = ()  # of months or weekdays
+
+    def __post_init__(self) -> None:
+        if (self.other is not None) + (self.how == "days" and self.until is not None) != (
+            self.how not in DATE_PARTS
+        ):
+            raise ValueError("The formula does not have its parts.")
+
+    @property
+    def formulas(self) -> dict[str, Formula]:
+        sources = (self.column,) if self.other is None else (self.column, self.other)
+        return {self.name: Formula(self.how, sources, self.until if self.how == "days" else None)}
+
+
+class SeveralAnswers(_Step, frozen=True, tag="several_answers"):
+    """A column of 0 and 1 for each answer that a cell may list."""
+
+    separator: Annotated[str, Meta(min_length=1, max_length=1)]
+    answers: tuple[str, ...]
+
+    @property
+    def formulas(self) -> dict[str, Formula]:
+        return {
+            f"{self.column}: {one}": Formula("has", (self.column,), None, one, self.separator)
+            for one in self.answers
+        }
+
+
 Filter = KeepRows | DropRows
-Step = Rename | Blanks | Relabel | Order | TwoClasses | Filter | DropCopies
+Making = NewColumn | SeveralAnswers
+Step = Rename | Blanks | Relabel | Order | TwoClasses | Filter | DropCopies | Making
 OneStep = TypeVar("OneStep", bound=Step)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Preparation:
-    """At most one step of each sort for a column. A "source" is a column's name in the file."""
+    """No two steps have the same `place_of`. A "source" is a column's name in the file."""
 
     steps: tuple[Step, ...] = ()
     kinds: tuple[tuple[str, str], ...] = ()  # that the steps' columns have in the file
@@ -98,7 +136,7 @@ class Preparation:
 
     def with_steps(self, *new: Step) -> tuple[Step, ...]:
         """The steps, with each new one in place of any of its sort for its column."""
-        return tuple({(type(step), step.column): step for step in (*self.steps, *new)}.values())
+        return tuple({place_of(step): step for step in (*self.steps, *new)}.values())
 
     def without(self, sort: type[Step], *sources: str) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if type(step) is not sort or step.column not in sources)
@@ -114,11 +152,31 @@ class Preparation:
     def source_of(self, name: str) -> str:
         return next((source for source, new in self.names.items() if new == name), name)
 
+    @cached_property
+    def formulas(self) -> dict[str, Formula]:
+        """Of the new columns, by their names."""
+        return {
+            name: one
+            for step in self.steps
+            if isinstance(step, Making)
+            for name, one in step.formulas.items()
+        }
+
+    def sources_of(self, name: str) -> tuple[str, ...]:
+        """The file's columns that one is made from."""
+        return self.formulas[name].sources if name in self.formulas else (self.source_of(name),)
+
+    def made_from(self, name: str) -> list[str]:
+        return [new for new, formula in self.formulas.items() if self.source_of(name) in formula.sources]
+
     @property
     def filters(self) -> list[Filter]:
         return [step for step in self.steps if isinstance(step, Filter)]
 
     def labels(self, source: str) -> dict[str, str]:
+        for new in self.steps:
+            if isinstance(new, NewColumn) and new.name == source:
+                return {str(number): label for number, label in enumerate(new.labels, 1)}
         step = self.step(Relabel, source)
         return dict(step.labels) if step else {}
 
@@ -137,6 +195,8 @@ class Preparation:
 
     def spec(self, source: str, kind: str) -> ColumnSpec:
         """What the steps make of a column's values. No back end needs to know more of them."""
+        if source in self.formulas:
+            return ColumnSpec(source, "number", values=tuple(self.labels(source)), labels=self.labels(source))
         kind, blanks, two = (
             self.kind_of(source) or kind,
             self.step(Blanks, source),
@@ -163,11 +223,16 @@ class Preparation:
 
     def about(self, names: Collection[str]) -> "Preparation":
         """Forget the steps that neither make these columns nor choose the rows."""
-        sources = {*map(self.source_of, names)}
-        sources |= {step.column for step in self.steps if isinstance(step, Filter | DropCopies)}
+        names = set(names)
+        sources = {source for name in names for source in self.sources_of(name)}
         sources |= {name for step in self.steps if isinstance(step, DropCopies) for name in step.others}
+        sources |= {step.column for step in self.steps if isinstance(step, Filter | DropCopies)}
         return Preparation(
-            tuple(step for step in self.steps if step.column in sources),
+            tuple(
+                step
+                for step in self.steps
+                if (names & step.formulas.keys() if isinstance(step, Making) else step.column in sources)
+            ),
             tuple(pair for pair in self.kinds if pair[0] in sources),
         )
 
@@ -178,10 +243,21 @@ class Preparation:
         return Preparation(steps, self.kinds)
 
 
+def place_of(step: Step) -> tuple[type[Step], str]:
+    """A column has one step of each sort, but may give many new columns."""
+    return type(step), step.name if isinstance(step, NewColumn) else step.column
+
+
+def columns_of(step: Step) -> tuple[str, ...]:
+    return step.formulas[step.name].sources if isinstance(step, NewColumn) else (step.column,)
+
+
 def with_sources(step: Step, new: Mapping[str, str]) -> Step:
     """The same step for a file whose columns are called otherwise."""
     if isinstance(step, DropCopies):
         step = replace(step, others=tuple(new[name] for name in step.others if name in new))
+    if isinstance(step, NewColumn) and step.other is not None:
+        step = replace(step, other=new[step.other])
     return replace(step, column=new[step.column])
 
 

@@ -57,6 +57,8 @@ class Focus:
     outcome: str | None = None  # the class that the user chose
     rates: bool = False  # a leaf leads with its rate, since its likeliest class says little
     plan: Policy | None = None  # gives the leaves of its own tree their numbers, names and actions
+    events: bool = False  # a node has the outcome's rows over all its rows
+    p_values: tuple[tuple[int, float], ...] = ()  # by node, of the splits that a test chose
 
     @classmethod
     def of(cls, project: Project) -> "Focus":
@@ -176,6 +178,8 @@ class Cards:
         )
         self.names_classes = not (focus.rates or tree.schema.regression)
         self.hue = SCALE[2] if self.outcome is None else class_colour(self.outcome)
+        self._p_values = dict(focus.p_values)
+        self._event = tree.outcome_index(focus.outcome, always=True) if focus.events else None
         self._values = self._figures(tree, focus)
         shown = self._values[(tree.rows > 0) & (tree.is_leaf | (self.plan is None))]
         self._ends = float(shown.min()) if tree.schema.regression else 0.0, float(shown.max())
@@ -215,6 +219,8 @@ class Cards:
                 Key(t(f"draw.key.{kind}", **facts)),
                 Key(t("draw.key.darker"), self.hue, (0.15, 0.55, 1.0)),
             ]
+        if self._event is not None:
+            keys.append(Key(t("draw.key.events", **words.outcome_facts(tree, self._event, t))))
         if self.plan and self.plan.decision and self.plan.actions:
             keys.append(Key(self.plan.decision.action, acted=True))
         return keys + [
@@ -296,8 +302,12 @@ class Cards:
             "figure": figure,
             "figure_in_full": in_full,
             "name": plan.names.get(node, "") if plan else "",
-            "count": row_count(rows),
-            "details": (impurity,) if impurity else (),
+            "count": row_count(rows)
+            if self._event is None
+            else f"{row_count(tree.counts[node, self._event])}/{row_count(rows)}",
+            "details": tuple(
+                filter(None, [impurity, words.p_text(self._p_values[node]) if node in self._p_values else ""])
+            ),
             "titles": ["✎ " + "".join(titles[:1]), *titles[1:]] if by_hand else titles,
             "answer": wrap(answer, SIZE, SHAPES[-1].width, 1)[0],
             "number": number,

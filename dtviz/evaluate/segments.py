@@ -209,9 +209,13 @@ class Segments:
 
     @property
     def auc(self) -> float | None:
-        """On the rows that judge the tree. Segments of the same training rate are tied."""
-        steps = np.diff(np.nan_to_num(self.training.value), prepend=np.inf) < -1e-12
-        return None if self.outcome is None else self.judged.auc(np.cumsum(steps))
+        """On the rows that judge the tree."""
+        return None if self.outcome is None else self.judged.auc(self.ranks)
+
+    @property
+    def ranks(self) -> np.ndarray:
+        """From 0. Segments of the same training rate are tied."""
+        return np.cumsum(np.diff(np.nan_to_num(self.training.value), prepend=np.inf) < -1e-12) - 1
 
     @property
     def has_doubts(self) -> bool:

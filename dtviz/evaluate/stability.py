@@ -46,10 +46,20 @@ def _stability(rows: Dataset, seed: int, recipe: Recipe) -> Stability:
     return Stability(rows.schema.names, np.mean(wins, axis=0), count)
 
 
+def resampled(rows: Dataset, seed: int, resample: int, most: int | None = None) -> Dataset:
+    """Drawn with repeats: whole groups where there are groups, and else rows. With `most`, about so many."""
+    random, share = np.random.default_rng([seed, resample]), min((most or len(rows)) / len(rows), 1.0)
+    if rows.groups is None:
+        return rows.take(random.integers(len(rows), size=round(share * len(rows))))
+    groups = np.unique(rows.groups, return_inverse=True)[1]
+    count = int(groups.max()) + 1
+    times = np.bincount(random.integers(count, size=max(round(share * count), 1)), minlength=count)
+    return rows.take(np.repeat(np.arange(len(rows)), times[groups]))
+
+
 def _root_winners(rows: Dataset, recipe: Recipe, seed: int, resample: int) -> np.ndarray:
     """Columns that tie share the win: the earliest would take it every time, and look steadier than it is."""
-    drawn = np.random.default_rng([seed, resample]).integers(len(rows), size=len(rows))
-    fit = Fit(rows.take(drawn), recipe, seed=seed)
+    fit = Fit(resampled(rows, seed, resample), recipe, seed=seed)
     found = search_at(fit.training, fit.grown, 0).found
     winners = np.isin(found["reason"], (Reason.CHOSEN, Reason.TIE)) & (found["score"] > 0)
     return winners / max(winners.sum(), 1)

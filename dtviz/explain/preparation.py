@@ -9,11 +9,13 @@ from dtviz.data.steps import (
     Blanks,
     DropRows,
     KeepRows,
+    NewColumn,
     Order,
     Preparation,
     Relabel,
     Rename,
     Selection,
+    SeveralAnswers,
     Step,
     TwoClasses,
 )
@@ -52,6 +54,11 @@ def step_sentence(step: Step, preparation: Preparation, t: Translator) -> str:
             return t("step.two", column=column, rows=rows(step.selection), chosen=step.chosen, rest=step.rest)
         case KeepRows():
             return t("step.keep", column=column, rows=rows(step.selection))
+        case NewColumn(other=other, until=until):
+            second = end_text(until or 0.0, is_date=True) if other is None else preparation.name_of(other)
+            return t(f"step.new.{step.how}", name=step.name, column=column, other=second)
+        case SeveralAnswers():
+            return t("step.answers", column=column, answers=_some(step.answers))
         case DropRows():
             return t("step.drop", column=column, rows=rows(Selection(step.values)))
     return t("step.drop_copies")

@@ -121,7 +121,7 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
             level=in_full(recipe.significance),
         )
     ]
-    if not recipe.learner.tests_significance:
+    if not (recipe.learner.tests_significance or recipe.for_rates):
         lines.append(t(f"summary.convention.{recipe.convention}"))
     if recipe.tunes_smallest_leaf:
         lines.append(t("summary.rates"))
@@ -132,6 +132,8 @@ def settings_sentences(project: Project, t: Translator) -> list[str]:
         "max_leaves": max_leaves_of(project.size),
     }
     limits |= {name: getattr(recipe, name) for name in recipe.learner.own_settings if name.startswith("min_")}
+    if recipe.for_rates or recipe.learner.tests_significance or recipe.learner.splitter.two_groups:
+        limits["each_branch"] = limits.pop("min_samples_leaf")
     lines += [t(f"summary.limit.{name}", value=in_full(x)) for name, x in limits.items() if x is not None]
     lines.append(_pruning_sentence(project, t))
     if (tree.class_weight != 1).any():

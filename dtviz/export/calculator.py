@@ -65,16 +65,19 @@ class _Working:
         )
         self.lists = Lists(book.add_worksheet(t("calculator.sheet.lists")))
         positions = sorted(asked_columns(tree)) + stand_in_columns(tree)
-        self.cells = [FormulaCell(tree.schema, tree.schema.columns[at], self.lists) for at in positions]
-        self.reads: list[str] = []
-        self._values, texts, problems = {}, [], []
-        for place, (position, cell) in enumerate(zip(positions, self.cells, strict=True)):
-            name, typed = cell.spec.source, _whole_column(front, xl_col_to_name(place))
-            texts.append(self._add(t("calculator.text", column=name), cell.text(f"INDEX({typed},ROW())")))
-            read = self._add(t("calculator.read", column=name), cell.read(f"INDEX({typed},ROW())", texts[-1]))
-            self._values[position] = self._add(t("calculator.value", column=name), cell.value(read))
-            self.reads.append(read)
-            problems += [f'IF({read}={UNREADABLE}," "&INDEX({typed},1),"")'] * (cell.spec.kind != "category")
+        self._front, self._t = front, t
+        self.typed: dict[
+            str, tuple[FormulaCell, str, str]
+        ] = {}  # by source: how it is read, its text, and that read
+        self._values = {
+            at: self._value(FormulaCell(tree.schema, tree.schema.columns[at], self.lists)) for at in positions
+        }
+        texts = [text for _, text, _ in self.typed.values()]
+        problems = [
+            f'IF({read}={UNREADABLE}," "&INDEX({_whole_column(front, xl_col_to_name(place))},1),"")'
+            for place, (cell, _, read) in enumerate(self.typed.values())
+            if cell.spec.kind != "category"
+        ]
         problem = self._add(t("calculator.unreadable"), "&".join(problems) or '""')
         state = self._add(t("calculator.start"), f'IF(OR({"&".join(texts)}="",{problem}<>""),0,-1)')
         self._questions = {
@@ -90,6 +93,32 @@ class _Working:
 
     def column_of(self, cell: str) -> str:
         return _whole_column(self.sheet, cell.removesuffix(_ROW))
+
+    def _value(self, cell: FormulaCell) -> str:
+        t, name = self._t, cell.spec.source
+        if cell.parts:
+            texts, reads = zip(*map(self._read, cell.parts), strict=True)
+            values = [
+                read
+                if part.spec.kind == "category"
+                else self._add(t("calculator.value", column=part.spec.source), part.value(read))
+                for part, read in zip(cell.parts, reads, strict=True)
+            ]
+            read = self._add(t("calculator.read", column=name), cell.worked_out(values, texts[0]))
+        else:
+            read = self._read(cell)[1]
+        return self._add(t("calculator.value", column=name), cell.value(read))
+
+    def _read(self, cell: FormulaCell) -> tuple[str, str]:
+        """A column's text, and what that says. It gets its place on the front sheet at first need."""
+        name, t = cell.spec.source, self._t
+        if name in self.typed and self.typed[name][0].spec == cell.spec:
+            return self.typed[name][1:]
+        typed = f"INDEX({_whole_column(self._front, xl_col_to_name([*self.typed, name].index(name)))},ROW())"
+        text = self._add(t("calculator.text", column=name), cell.text(typed))
+        read = self._add(t("calculator.read", column=name), cell.read(typed, text))
+        self.typed.setdefault(name, (cell, text, read))
+        return text, read
 
     def _add(self, heading: str, formula: str) -> str:
         self.sheet.write_string(0, self._count, heading, self._bold)
@@ -128,18 +157,19 @@ class _Working:
 
 
 def _front_sheet(book: Any, sheet: Any, plan: Policy, working: _Working, rules: str, t: Translator) -> None:
-    sources = [cell.spec.source for cell in working.cells]
+    sources = list(working.typed)
     ours = unused_names(["rule", plan.measure, "action"], sources, str.lower)
     for place, name in enumerate([*sources, *ours]):
         look = {"bold": True, "bottom": 1} | ({"bg_color": _ANSWER_FILL} if place >= len(sources) else {})
         sheet.write_string(0, place, name, book.add_format(look))
-    for place, (cell, read) in enumerate(zip(working.cells, working.reads, strict=True)):
+    for place, (cell, _, read) in enumerate(working.typed.values()):
         width, area = max(len(cell.spec.source.encode("gb18030", "replace")) + 3, 13), (1, place, ROWS, place)
         sheet.set_column(place, place, width, book.add_format({"num_format": cell.number_format}))
         book.define_name(name := f"read_{place + 1}", f"={working.column_of(read)}")
         mark, fill = ("0", _NEW_FILL) if cell.spec.kind == "category" else (UNREADABLE, _UNREADABLE_FILL)
         marking = {"type": "formula", "criteria": f"=INDEX({name},ROW())={mark}"}
-        sheet.conditional_format(*area, marking | {"format": book.add_format({"bg_color": fill})})
+        if cell.spec.kind != "category" or cell.column.labels:  # a cell of several answers is never new
+            sheet.conditional_format(*area, marking | {"format": book.add_format({"bg_color": fill})})
         if cell.spec.kind == "category" and cell.spec.rest is None and cell.spec.values:
             offer = {
                 "validate": "list",

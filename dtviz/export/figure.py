@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from dtviz.draw.card import SIZE
 from dtviz.draw.greyscale import Greys
 from dtviz.draw.narrow_flow import narrow_flow_svg
-from dtviz.draw.scene import MOST_NODES_DRAWN, Focus, drawn_children
+from dtviz.draw.scene import MOST_NODES_DRAWN, Focus, drawn_children, top_levels
 from dtviz.draw.segment_table import MOST_SEGMENTS, SegmentTable
 from dtviz.draw.spread import spreads_of
 from dtviz.draw.svg import PAGE_WIDTH, tree_svg
@@ -22,6 +22,7 @@ from dtviz.tree.names import names_by_leaf
 from dtviz.tree.tree import Tree
 
 CM_PER_INCH, POINTS_PER_CM = 2.54, 72 / 2.54
+MOST_TESTED = 255  # nodes, of which each is searched again
 LEGIBLE_TYPE, GOOD_TYPE = 7.0, 8.0  # points
 _SIZE = re.compile(r'width="[\d.]+" height="[\d.]+"')
 
@@ -33,6 +34,7 @@ class Look:
     grey: bool = False
     narrow: bool = False  # a flow without most of its table
     outline: bool = False  # in place of the diagram
+    for_paper: bool = False  # with events over n, and the p-value of a tested split
     room: float = PAGE_WIDTH  # pixels; cards are narrowed to fit it
 
 
@@ -95,6 +97,8 @@ def figure_for(project: Project, look: Look, cm: float, t: Translator) -> Figure
 def _diagram(project: Project, look: Look, t: Translator) -> str:
     tree, focus = project.tree, Focus.of(project)
     most_nodes = _nodes_down_to(tree, look.depth or tree.depth)
+    if look.for_paper:
+        focus = replace(focus, events=True, p_values=_p_values(project, min(most_nodes, MOST_TESTED)))
     svg = tree_svg(
         tree,
         t,
@@ -105,6 +109,15 @@ def _diagram(project: Project, look: Look, t: Translator) -> str:
         as_outline=look.outline,
     )
     return Greys(tree, focus.outcome_in(tree)).repaint(svg) if look.grey else svg
+
+
+def _p_values(project: Project, most_nodes: int) -> tuple[tuple[int, float], ...]:
+    """A split that was made by hand has none: it was not chosen by the test."""
+    tree = project.tree
+    if not (project.has_working and project.recipe.learner.tests_significance):
+        return ()
+    tested = (node for node in sorted(top_levels(tree, most_nodes)) if not tree.nodes["by_hand"][node])
+    return tuple((node, project.search(node, 1).candidates[0].p_value) for node in tested)
 
 
 def _nodes_down_to(tree: Tree, depth: int) -> int:

@@ -3,14 +3,16 @@
 import unicodedata
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 from xlsxwriter.utility import quote_sheetname, xl_col_to_name
 
+from dtviz.data.cells.formulas import FINENESS
 from dtviz.data.cells.numbers import CLOCK
 from dtviz.data.cells.spec import ColumnSpec
 from dtviz.data.cells.text import MISSING_TEXT, MISSING_VALUE, clean
-from dtviz.data.schema import DAY, Column, Schema, as_text
+from dtviz.data.schema import DAY, Column, Kind, Schema, as_text
 from dtviz.data.steps import as_number
 
 BLANK, UNREADABLE = '"-"', '"?"'
@@ -50,9 +52,18 @@ class Lists:
 class FormulaCell:
     """The tree's value is a number or BLANK where the column is cut, and otherwise a code from 1."""
 
-    def __init__(self, schema: Schema, column: Column, lists: Lists) -> None:
-        self.column, self.lists = column, lists
-        self.spec: ColumnSpec = schema.specs[column.name]
+    def __init__(self, schema: Schema, column: Column, lists: Lists, spec: ColumnSpec | None = None) -> None:
+        self.column, self.lists, self.spec = column, lists, spec or schema.specs[column.name]
+        # A new column's parts are read as plain columns, in which any text is a new category.
+        self.parts = [
+            FormulaCell(
+                schema,
+                Column(schema.preparation.name_of(one.source), cast(Kind, one.kind)),
+                lists,
+                _without_categories(one),
+            )
+            for one in self.spec.parts
+        ]
         self._sign = schema.form_of(column.name).sign
         self._codes = {label: code for code, label in enumerate(column.labels, 1)}
 
@@ -94,6 +105,27 @@ class FormulaCell:
             f"LOWER({text})", marks, f"IFERROR({self._scaled(self._parsed(text))},{failed})"
         )
         return f'IF({text}="",{BLANK},IF(ISNUMBER({cell}),{self._scaled(cell)},{written}))'
+
+    def worked_out(self, values: list[str], text: str) -> str:
+        """A new column's number or BLANK, given its parts' values and the first one's text."""
+        formula = self.spec.formula
+        assert formula is not None
+        if formula.how == "has":
+            marks = self.lists.add([formula.separator, formula.needle])
+            listed = f'INDEX({marks},1)&SUBSTITUTE({text}," ","")&INDEX({marks},1)'
+            return f"IF({values[0]}=0,1*ISNUMBER(FIND(INDEX({marks},2),{listed})),{BLANK})"
+        first, second = (*values, repr(formula.until))[:2]
+        day = f"INT({first}/{DAY:g})"
+        if formula.how in FINENESS:
+            sign, fine = {"sum": "+", "difference": "-", "ratio": "/"}[formula.how], FINENESS[formula.how]
+            number = f"IFERROR(ROUND(({first}{sign}{second})*{fine:.0f},0)/{fine:.0f},{BLANK})"
+        else:
+            number = {
+                "days": f"INT({second}/{DAY:g})-{day}",
+                "weekday": f"MOD({day}+3,7)+1",
+                "hour": f"INT(({first}-{day}*{DAY:g})/3600)",
+            }.get(formula.how) or f"{formula.how.upper()}({day}+{SERIAL_OF_1970})"
+        return f"IF(COUNT({','.join(values)})={len(values)},{number},{BLANK})"
 
     def value(self, read: str) -> str:
         spec, column = self.spec, self.column
@@ -161,6 +193,10 @@ class FormulaCell:
         if self.spec.kind == "date":
             return f"ROUND(({number}-{SERIAL_OF_1970})*{DAY:g},3)"
         return f"ROUND({number}*{DAY:g},3)" if self.spec.unit == CLOCK else number
+
+
+def _without_categories(spec: ColumnSpec) -> ColumnSpec:
+    return replace(spec, values=(), spellings=(), codes={}) if spec.kind == "category" else spec
 
 
 def _as_typed(key: str) -> str:

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,10 @@ def project_bytes(project: Project, *, with_table: bool) -> bytes:
         raise DtvizError("needs_table")
     tables = {key: table for key in TABLES if with_table and (table := getattr(project, key)) is not None}
     records = {key: table_record(tables[key]) if key in tables else None for key in TABLES}
-    tree = with_sums(project) if with_table else without_rows(project).tree
+    bare = None if with_table else without_rows(project)
+    tree, project = (
+        (bare.tree, replace(project, versions=bare.versions)) if bare else (with_sums(project), project)
+    )
     parts = {DOCUMENT: project_record(project, tree, format=FORMAT, **records)}
     parts |= {f"{key}.parquet": table_parquet(table) for key, table in tables.items()}
     packed = io.BytesIO()

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from dtviz.data.schema import Schema, Task, as_text
+from dtviz.data.steps import Step
 from dtviz.data.table import Table
 from dtviz.decision import Decision
 from dtviz.errors import DtvizError
@@ -26,7 +27,7 @@ from dtviz.export.tree_record import (
 )
 from dtviz.grow.recipe import Edit, Recipe
 from dtviz.i18n import Wording
-from dtviz.project import Origin, Project
+from dtviz.project import Origin, Project, Version
 from dtviz.prune.methods import CCP, METHODS, Pruning
 from dtviz.prune.size import Leaves, Size, with_pruning
 from dtviz.tree.builder import require
@@ -76,10 +77,23 @@ class _Record(Struct):
     time: str | None = None
     decision: Decision | None = None
     wording: Wording = Wording()
+    versions: list["_Version"] = []
+
+
+class _Version(Struct):
+    name: str
+    project: dict[str, Any]  # a record of its own, in the format that it states
+    steps: tuple[Step, ...]
+    rows: Index
+    learnt: bytes
 
 
 def project_record(project: Project, tree: Tree | None, **more: object) -> bytes:
     """`tree` is the project's, or None to have it grown on opening. `more` are further fields."""
+    return json.dumps(_fields(project, tree, more), ensure_ascii=False).encode("utf-8", "backslashreplace")
+
+
+def _fields(project: Project, tree: Tree | None, more: dict[str, object]) -> dict[str, Any]:
     size, method = project.size, project.pruning
     is_chosen = tree is not None and project.has_working and isinstance(method, CCP) and method.alpha is None
     settings = _Settings(
@@ -106,11 +120,15 @@ def project_record(project: Project, tree: Tree | None, **more: object) -> bytes
         *project.roles[1:],
         project.decision,
         project.wording,
+        [
+            _Version(one.name, _fields(one.project, one.project.tree, {}), one.steps, one.rows, one.learnt)
+            for one in project.versions
+        ],
     )
-    fields = msgspec.to_builtins(
+    fields: dict[str, Any] = msgspec.to_builtins(
         more | {"version": VERSION} | msgspec.structs.asdict(record), enc_hook=_plain
     )
-    return json.dumps(fields, ensure_ascii=False).encode("utf-8", "backslashreplace")
+    return fields
 
 
 def read_project_record(content: bytes, table: Table, test_table: Table | None) -> Project:
@@ -156,6 +174,7 @@ def as_saved(
             decision=record.decision,
             wording=record.wording,
             origin=record.origin,
+            versions=tuple(map(_read_version, record.versions)),
         )
     )
     edits = tuple(
@@ -166,6 +185,13 @@ def as_saved(
     if tree is not None:
         _check(project, tree.schema)
     return project, settings.chosen_alpha
+
+
+def _read_version(record: _Version) -> Version:
+    require(record.project.get("tree") and not record.project.get("versions"), "versions")
+    require(len(record.learnt) == -(-record.rows // 8), "learnt")
+    project = as_saved(record.project, lambda: (Table.without_rows(), None))[0]
+    return Version(record.name, project, record.steps, record.rows, record.learnt)
 
 
 def with_working(project: Project, chosen_alpha: float | None) -> Project:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from dtviz.data.cells import dates, numbers, spec, text
+from dtviz.data.cells import dates, formulas, numbers, spec, text
 from dtviz.data.cells.spec import ColumnSpec
 from dtviz.data.schema import Column
 from dtviz.evaluate.policy import Policy
@@ -57,31 +57,33 @@ def _table(name: str, entries: dict[Any, str]) -> str:
 def _code() -> str:
     """The code that reads cells here, and the module's own, as one file."""
     imports, bodies = set(), []
-    for module in (text, numbers, dates, spec, standalone):
+    for module in (text, numbers, dates, formulas, spec, standalone):
         _, head, body = inspect.getsource(module).split("\n\n", 2)
         imports |= set(head.splitlines())
         bodies.append(re.sub(r"(?m)^from dtviz.*\n", "", body).strip())
     return "\n\n\n".join(["\n".join(sorted(imports)), *bodies])
 
 
-def _column(column: Column, described: ColumnSpec) -> str:
+def _spec(described: ColumnSpec) -> str:
+    """Without the fields that have their usual value, or that only SQL needs."""
     usual = vars(ColumnSpec("", "")) | {
-        "heading": described.heading,
-        "padding": described.padding,
-        "spellings": described.spellings,
+        name: getattr(described, name) for name in ("heading", "padding", "spellings", "parts")
     }
-    given = ", ".join(
-        f"{f.name}={getattr(described, f.name)!r}"
-        for f in fields(described)
-        if getattr(described, f.name) != usual[f.name]
-    )
+    given = [
+        f"{f.name}={own!r}" for f in fields(described) if (own := getattr(described, f.name)) != usual[f.name]
+    ]
+    parts = [f"parts=({', '.join(map(_spec, described.parts))},)"] * bool(described.parts)
+    return f"ColumnSpec({', '.join(given + parts)})"
+
+
+def _column(column: Column, described: ColumnSpec) -> str:
     codes: dict[str, Any] = {"step": column.step} if column.step else {}
     if column.edges is not None:
         codes["edges"] = column.edges
     elif not column.continuous:
         codes |= {"values": tuple(_keys(column)[:-1]), "unseen_apart": column.merged}
     return (
-        f"{{'spec': ColumnSpec({given})"
+        f"{{'spec': {_spec(described)}"
         + "".join(f", {key!r}: {value!r}" for key, value in codes.items())
         + "}"
     )

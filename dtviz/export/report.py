@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 
+from dtviz.draw.calibration import calibration_svg
 from dtviz.draw.scene import Focus
 from dtviz.draw.spread import spreads_of
 from dtviz.draw.svg import tree_svg
@@ -21,6 +22,8 @@ from dtviz.evaluate.segments import segments
 from dtviz.explain import summary, words
 from dtviz.explain.decision import decision_sentences
 from dtviz.explain.finding import headline_text, measured_on
+from dtviz.explain.formulas import TextTable
+from dtviz.explain.paper import auc_sentence, cut_off_table, methods_text, recurrence_tables
 from dtviz.explain.rules import RuleBook
 from dtviz.explain.segments import gains_table
 from dtviz.export.sharing import FEWEST_TO_HIDE_IN, telling_leaves
@@ -38,13 +41,14 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 def report_html(project: Project, t: Translator) -> str:
     tree, title = project.tree, t("draw.title", target=project.target)
-    settings = "".join(_tag("li", line) for line in summary.settings_sentences(project, t))
     sections = {
         "segments": _segments(project, t),
         "tree": _picture(project, t),
         "scores": _scores(project, t),
+        "cut_offs": _cut_offs(project, t),
         "importance": _importance(tree, t),
-        "settings": f"<ul>{settings}</ul>",
+        "stability": "".join(map(_captioned, recurrence_tables(project, t))) if project.has_working else "",
+        "settings": _tag("p", methods_text(project, t)),
         "rules": _rules(RuleBook.of(project), t),
     }
     body = "\n".join(
@@ -137,6 +141,24 @@ def _scores(project: Project, t: Translator) -> str:
     )
     notes = [t(f"report.confusion.{kind}"), *[t("weights.confusion")] * weighted]
     return score + "".join(_tag("p", note, "note") for note in notes) + _table(headings, lines, "counts")
+
+
+def _cut_offs(project: Project, t: Translator) -> str:
+    found = segments(project)
+    if found.auc is None or not (table := cut_off_table(found, t)).rows:
+        return ""
+    plot = calibration_svg(found, t)
+    return (
+        _tag("p", auc_sentence(found, t))
+        + _captioned(table)
+        + (plot and _tag("p", t("paper.calibration"), "note") + plot)
+    )
+
+
+def _captioned(table: TextTable) -> str:
+    return _tag("p", table.caption, "note") * bool(table.caption) + _table(
+        table.headings, table.rows, "counts"
+    )
 
 
 def _importance(tree: Tree, t: Translator) -> str:

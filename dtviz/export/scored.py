@@ -137,7 +137,8 @@ class ScoredFile:
         if not self.fits_in_memory:
             raise DtvizError("scored.too_many_cells", limit=MAX_CELLS)
         schema = self.tree.schema
-        numeric = [one.name for one in schema.columns if one.kind == "number" and one.numbers != "clock"]
+        own = (one for one in schema.columns if one.name not in schema.preparation.formulas)
+        numeric = [one.name for one in own if one.kind == "number" and one.numbers != "clock"]
         ours = Additions(list(self.added.values()), self.shares, partial(self._typed_answers, t))
         sources = source_names(schema, [*numeric, *[schema.target] * schema.regression])
         return self.own.xlsx(ours, self._listed_numbers, t("sheet.predictions"), sources)
@@ -345,13 +346,16 @@ def _is_cut_beyond_one(tree: Tree, column: Column) -> bool:
 def score_file(plan: Policy, content: bytes, name: str, options: ReadOptions) -> ScoredFile:
     """Match the file's columns to the tree's by name. Only those that the tree asks about must be there."""
     tree, schema = plan.tree, plan.tree.schema
-    large = [one.name for one in tree.consulted if one.kind == "number" and _is_cut_beyond_one(tree, one)]
+    own_numbers = (
+        one for one in tree.consulted if one.kind == "number" and not schema.specs[one.name].formula
+    )
+    large = [one.name for one in own_numbers if _is_cut_beyond_one(tree, one)]
     reading = read_for(schema, content, name, replace(options, keep=(*options.keep, "filtered")), large)
     asked = [schema.columns[column] for column in asked_columns(tree)]
     check_sources(schema, reading.frame, [column.name for column in asked])
     check_matched(schema, reading, asked)
     own, unreadable = OwnFile(content, reading), dict[int, tuple[str, str]]()
-    for spec in (schema.specs[column.name] for column in tree.consulted):
+    for spec in schema.file_specs(column.name for column in tree.consulted):
         if spec.kind == "category" or spec.source not in reading.frame:
             continue
         cells = own.column(spec.source).reset_index(drop=True)

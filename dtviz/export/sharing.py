@@ -6,10 +6,11 @@ import numpy as np
 
 from dtviz.data.reading.report import first_few
 from dtviz.data.schema import Column
+from dtviz.data.steps import DropCopies, Preparation, columns_of
 from dtviz.data.table import Table
 from dtviz.evaluate.segments import with_sums
 from dtviz.i18n import Translator
-from dtviz.project import Project
+from dtviz.project import Project, Version
 from dtviz.steer import with_leaf
 from dtviz.tree.tree import Tree
 
@@ -28,14 +29,30 @@ def without_rows(project: Project) -> Project:
         conventions=schema.conventions and schema.conventions.without_cells_of(set(schema.names) - known),
         preparation=schema.preparation.without_values_beyond(known),
     )
-    return replace(project, table=Table.without_rows(), test_table=None, saved=replace(tree, schema=schema))
+    bare = ((one, without_rows(one.project)) for one in project.versions)
+    versions = tuple(Version(one.name, own, own.tree.schema.preparation.steps, 0, b"") for one, own in bare)
+    return replace(
+        project,
+        table=Table.without_rows(),
+        test_table=None,
+        saved=replace(tree, schema=schema),
+        versions=versions,
+    )
 
 
 def left_out(project: Project) -> tuple[int, list[str]]:
     """How many of the file's rows play no part in the tree, and which of its columns."""
-    table = project.table
-    used = {*project.features, project.target, *filter(None, project.roles)}
-    needed = {*map(table.preparation.source_of, used), *dict(table.preparation.about(used).kinds)}
+    table, needed = project.table, set[str]()
+    for own, preparation in [
+        (project, table.preparation),
+        *((one.project, Preparation(one.steps)) for one in project.versions),
+    ]:
+        used = {*own.features, own.target, *filter(None, own.roles)}
+        needed |= {
+            *map(preparation.source_of, used),
+            *(name for step in preparation.about(used).steps for name in columns_of(step)),
+        }
+        needed |= {name for step in preparation.steps if isinstance(step, DropCopies) for name in step.others}
     columns = [name for name in table.original_frame.columns if name not in needed]
     return len(table.original_frame) - len(table.frame), columns
 
@@ -53,7 +70,16 @@ def without_left_out(project: Project) -> Project:
     conventions = table.original.conventions and table.original.conventions.about(frame.columns)
     smaller = Table(frame, table.name, conventions).prepared(table.preparation.steps)
     test = test and Table(test.frame.filter(frame.columns), test.name)
-    return replace(project, table=smaller, test_table=test, origin=None)
+    versions = tuple(
+        _of_rows(one, table.original_rows()) if one.rows == len(table.original_frame) else one
+        for one in project.versions
+    )
+    return replace(project, table=smaller, test_table=test, origin=None, versions=versions)
+
+
+def _of_rows(version: Version, kept: np.ndarray) -> Version:
+    learnt = np.unpackbits(np.frombuffer(version.learnt, np.uint8))[kept]
+    return replace(version, rows=len(kept), learnt=np.packbits(learnt).tobytes())
 
 
 def telling_leaves(tree: Tree) -> np.ndarray:

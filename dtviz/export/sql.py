@@ -38,7 +38,7 @@ def tree_sql(plan: Policy, table: str = "data", dialect: str = "sqlite", t: Tran
     conditions = Conditions(tree, writer)
     source = ".".join(writer.sql(exp.to_identifier(part)) for part in table.split("."))
     if dialect == "duckdb" and any(
-        cell.spec.heading != cell.spec.heading.strip() for cell in conditions.cells.values()
+        one.heading != one.heading.strip() for cell in conditions.cells.values() for one in cell.spec.in_file
     ):
         source = rf"(SELECT COLUMNS('(?s)^[\s\pZ]*(.*?)[\s\pZ]*$') AS '\1' FROM {source})"
     wanted = ["rule", plan.measure, "action", *["segment"] * bool(plan.names), "prediction"]

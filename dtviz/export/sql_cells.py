@@ -128,8 +128,12 @@ class Cell:
         cases.append((f"{value} IS NULL", "NULL"))
         return self._exactly(_case(cases, self._by_number(value, numbers, rest)))
 
-    def is_unreadable(self, name: str) -> str:
-        """For a number or date whose value goes by this name. With steps, that is NULL for a code too."""
+    def unreadable(self, name: str) -> list[str]:
+        """The tests for a cell that cannot be read, given the name of its value."""
+        return [] if self.spec.kind == "category" else [self._is_unreadable(name)]
+
+    def _is_unreadable(self, name: str) -> str:
+        """With steps, the value is NULL for a code too."""
         spec = self.spec
         if spec.kind == "number" and any(as_number(code) is not None for code in spec.blanks):
             name = self._number()

@@ -5,6 +5,7 @@ from datetime import datetime, time, timedelta
 
 from dtviz.data.schema import EPOCH
 from dtviz.export.sql_cells import ALIAS, BREAK, Cell, Dialect
+from dtviz.export.sql_formulas import NewCell
 from dtviz.tree.conditions import Bound, Condition, OneOf, Range, Route, Sides, range_ends, runs
 from dtviz.tree.layout import Comparison
 from dtviz.tree.tree import Tree
@@ -27,17 +28,15 @@ class Conditions:
     def __init__(self, tree: Tree, dialect: Dialect) -> None:
         self.tree, self.dialect, self._is_lateral = tree, dialect, dialect.name in _LATERAL
         names, asked = tree.schema.names, sorted(set(tree.asked_splits["column"].tolist()))
-        self.cells = {position: Cell(tree.schema.specs[names[position]], dialect) for position in asked}
+        specs = {position: tree.schema.specs[names[position]] for position in asked}
+        self.cells = {at: (NewCell if spec.formula else Cell)(spec, dialect) for at, spec in specs.items()}
         self._cells = {at: "v." * self._is_lateral + cell.name for at, cell in self.cells.items()}
         values = ",".join(f"\n    {cell.value()} AS {cell.name}" for cell in self.cells.values())
         # Without it, this planner copies each value's expression to every place that names it.
         fence = " OFFSET 0" * (dialect.name == "postgres")
         self._values = values and f"(SELECT{values}\n  {fence}) AS v".replace(BREAK, "\n         ")
-        self.unreadable = [
-            cell.is_unreadable(self._cells[at])
-            for at, cell in self.cells.items()
-            if cell.spec.kind != "category"
-        ]
+        tests = (test for at, cell in self.cells.items() for test in cell.unreadable(self._cells[at]))
+        self.unreadable = list(dict.fromkeys(tests))
 
     def over_values(self, expression: str) -> str:
         """Make a result column of an expression that names the values."""

@@ -14,8 +14,8 @@ _UNSAFE = re.compile(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\$)(?=\{)|[\\;\x00-\x1f]")
 
 def needs_comment(conditions: Conditions, t: Translator) -> str:
     schema, lines = conditions.tree.schema, []
-    for position, cell in conditions.cells.items():
-        form, spec = schema.form_of(schema.names[position]), cell.spec
+    for spec in schema.file_specs(schema.names[position] for position in conditions.cells):
+        form = schema.form_of(schema.preparation.name_of(spec.source))
         need, mark = "number_or_word" if spec.words_are_blank else spec.kind, form.sign or form.unit
         if need == "number" and mark:
             need = {"%": "share", CLOCK: "clock"}.get(mark, "bare")

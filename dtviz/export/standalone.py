@@ -60,7 +60,7 @@ def _onward(node: dict, row: dict) -> dict:
 def _child(test: dict, row: dict, is_needed: bool) -> Any:
     column = COLUMNS[test["column"]]
     spec = column["spec"]
-    value = _encoded(column, spec.mapped(spec.read(_cell(row, spec.source, is_needed))))
+    value = _encoded(column, spec.value_of([_cell(row, one.source, is_needed) for one in spec.in_file]))
     if "up_to" not in test:
         return test["go"].get(value)
     if value is None:

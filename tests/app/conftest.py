@@ -3,6 +3,7 @@ import logging
 
 import pytest
 import streamlit as st
+from lxml import html
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
@@ -39,11 +40,47 @@ class Driver:
         return self.session.project
 
     def widget(self, key):
-        """Whichever edition of it is drawn."""
+        """Whichever edition of it is drawn. The settings' menu is opened for one that is in there."""
+        if (found := self._drawn(key)) is None:
+            found = self.unfold("settings_menu")._drawn(key)
+        assert found is not None, f"{key} is not drawn"
+        return found
+
+    def _drawn(self, key):
+        every = (*self.at.main, *self.at.sidebar)
+        return next((one for one in every if (getattr(one, "key", None) or "").rstrip() == key), None)
+
+    def data(self, key):
+        """What a component is drawn with."""
         return next(
-            one
-            for one in (*self.at.main, *self.at.sidebar)
-            if (getattr(one, "key", None) or "").rstrip() == key
+            json.loads(one.proto.json)
+            for one in self.at.get("bidi_component")
+            if one.proto.id.endswith(f"-{key}")
+        )
+
+    def read(self, key, **query):
+        """Ask a component's reader, as its route does."""
+        reader = self.session.state(Inbox).reader(self.data(key)["read"]["ticket"])
+        return reader({name: str(value) for name, value in query.items()})
+
+    def panel(self, role="inspector", **query):
+        return html.fromstring(
+            f"<div>{''.join(self.read(f'{role}_panel', **{'node': 'root'} | query)['parts'])}</div>"
+        )
+
+    def said(self, role="inspector", **query):
+        return self.panel(role, **query).text_content()
+
+    def row_of(self, column, node="root"):
+        """Its place among a node's candidates."""
+        return self.panel(node=node).xpath("//*[@data-role='candidates']//tbody/tr/th/text()").index(column)
+
+    def edit_event(self, action, node="root", **query):
+        (button,) = self.panel(node=node, **query).xpath(f"//button[@data-role='{action}'][not(@disabled)]")
+        return (
+            self.ticket("inspector_panel"),
+            "edit",
+            json.loads(button.get("data-value")) | {"node": node} | query,
         )
 
     def set(self, key, value):
@@ -78,6 +115,8 @@ class Driver:
 
     def click(self, key):
         """Press a button as a browser does: through the outbox, unless it submits a form."""
+        if key == "recommend":
+            self.widget(key)
         drawn = {button.key: button for button in self.at.button}
         assert key in drawn, f"{key} is not among the buttons drawn: {list(drawn)}"
         assert not drawn[key].disabled, f"{key} is disabled"
@@ -92,9 +131,8 @@ class Driver:
         self.at.run()
         return self
 
-    def edit(self, action):
-        self.unfold(f"steer_menu_{hash(self.project.edits)}")
-        return self.click(f"steer_{action}")
+    def edit(self, action, node="root", **query):
+        return self.post(self.edit_event(action, node, **query))
 
     def upload(self, name, content):
         self.at.file_uploader[0].set_value((name, content, "application/octet-stream")).run()
@@ -108,7 +146,35 @@ class Driver:
             for kind in ("html", "markdown", "error", "warning", "info", "success")
             for element in self.at.get(kind)
         ]
-        return "\n".join([*parts, *(element.proto.json for element in self.at.get("bidi_component"))])
+        return "\n".join(
+            [
+                *parts,
+                *(
+                    json.dumps(json.loads(one.proto.json), ensure_ascii=False)
+                    for one in self.at.get("bidi_component")
+                ),
+            ]
+        )
+
+
+def table_in(markup):
+    """The first table's headings, and each row's cells, note and verdict."""
+    table = (html.fromstring(markup) if isinstance(markup, str) else markup).xpath("//table")[0]
+    rows = [
+        {
+            "cells": [cell.text_content() for cell in body[0]],
+            "picked": body.get("aria-selected") == "true",
+            **dict(
+                zip(
+                    ("note", "verdict"),
+                    [one.text_content() for one in body.iter("span")] or ["", ""],
+                    strict=True,
+                )
+            ),
+        }
+        for body in table.iter("tbody")
+    ]
+    return [cell.text_content() for cell in table[0][0]], rows
 
 
 @pytest.fixture

@@ -132,7 +132,7 @@ def test_a_test_workbooks_sheet_can_be_picked(start):
 
 def test_the_class_that_matters_adds_a_total_cost(start):
     app = start("compare", sample="credit", goal="answers").set("compare_tab", "scores")
-    app.unfold("settings_costs").set("focus", 0)
+    app.unfold("settings_menu").set("focus", 0)
     headings = [heading["text"] for heading in components(app, "headings")[0]["headings"]]
     assert board(app)["Always the cheapest answer"]["cells"][headings.index("Total cost")] == "700"
     assert "250 held-out rows" in app.set("compare_method", "holdout").text

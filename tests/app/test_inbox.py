@@ -2,7 +2,6 @@
 
 import pytest
 
-from dtviz.tree.split import Cut
 from dtviz.ui.session import inbox
 from dtviz.ui.session.document import from_sample
 from dtviz.ui.session.session import Session
@@ -12,12 +11,6 @@ REFUSED = "had just changed"
 
 def press(ticket):
     return ticket, "press", None
-
-
-def leaf_button(app, path):
-    return (
-        app.send("tree", "select", path).unfold(f"steer_menu_{hash(app.project.edits)}").ticket("steer_leaf")
-    )
 
 
 def edited(app):
@@ -37,20 +30,19 @@ def test_events_sent_again_are_applied_once_and_in_order(start):
     assert app.post(undo, undo, redo, redo, undo, first=1).project.recipe.max_depth == 2
 
 
-def test_an_edit_goes_to_its_own_node_whatever_is_selected(start):
+def test_an_edit_goes_to_its_own_node_and_the_view_goes_there(start):
     app = start("grow", sample="credit", pruning="none")
-    make_leaf = leaf_button(app, "0")
-    assert edited(app.send("tree", "select", "1").post(press(make_leaf))) == [(0,)]
-    assert app.widget("node").value == "0" and REFUSED not in app.text
+    assert edited(app.edit("leaf", "0")) == [(0,)]
+    assert app.data("tree")["selected"] == "0" and REFUSED not in app.text
 
 
 def test_an_edit_outlasts_a_change_elsewhere_but_not_one_of_its_node(start):
     app = start("grow", sample="credit", pruning="none")
-    below, above, beside = (leaf_button(app, path) for path in ("0.0", "0", "1"))
-    assert edited(app.post(press(above), press(beside))) == [(0,), (1,)] and REFUSED not in app.text
+    below, above, beside = (app.edit_event("leaf", path) for path in ("0.0", "0", "1"))
+    assert edited(app.post(above, beside)) == [(0,), (1,)] and REFUSED not in app.text
     before = app.project
-    assert app.post(press(below)).project is before and REFUSED in app.text
-    assert REFUSED in app.send("tree", "select", "1").text
+    assert app.post(below).project is before and REFUSED in app.text
+    assert REFUSED in app.set("max_depth", 3).text
 
 
 def test_a_stop_of_another_trees_slider_is_refused(start):
@@ -60,29 +52,20 @@ def test_a_stop_of_another_trees_slider_is_refused(start):
     assert REFUSED in app.text
 
 
-def test_a_late_click_on_one_tree_selects_nothing_in_the_next(start):
+def test_a_reader_of_one_tree_does_not_answer_for_the_next(start):
     app = start("grow", sample="credit", pruning="none")
-    first_tree = app.ticket("tree")
-    assert app.set("max_depth", 3).post((first_tree, "select", "0.1")).widget("node").value == "root"
-    assert app.send("tree", "select", "0.1").widget("node").value == "0.1"
-
-
-def test_a_press_uses_the_threshold_that_arrives_with_it(start):
-    app = (
-        start("grow", sample="iris", goal="answers")
-        .set("inspector_tab", "cuts")
-        .set("threshold_number_0.0", 4.0)
+    tickets, inboxed = (
+        [app.data(key)["read"]["ticket"] for key in ("tree", "inspector_panel")],
+        app.session.state(inbox.Inbox),
     )
-    use, before = press(app.ticket("use_split")), app.project
-    app.widget("threshold_number_0.0").set_value(99.0)
-    assert app.post(use).project is before and "same way" in app.at.error[0].value
-    app.widget("threshold_number_0.0").set_value(5.0)
-    assert app.post(use).project.tree.split(0) == Cut(2, (5.0,))
+    assert all(map(inboxed.reader, tickets))
+    app.set("max_depth", 3)
+    assert not any(map(inboxed.reader, tickets))
 
 
 def test_nothing_offered_keeps_an_earlier_table_alive(start):
     app = start("grow", sample="credit", goal="answers")
-    tree = app.ticket("tree")
+    tree = app.data("tree")["read"]["ticket"]
     assert tree not in app.go("data").set("sample", "iris").session.state(inbox.Inbox).offers
 
 

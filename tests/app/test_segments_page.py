@@ -83,7 +83,7 @@ def test_every_node_shows_the_chosen_outcome_and_the_tree_stays(start):
 def test_costs_are_for_answers_and_money_takes_their_place_for_rates(start):
     app = start("grow", sample="credit")
     assert "Cost of mistakes" not in [one.label for one in app.at.expander]
-    app.unfold("settings_more").set("goal", "answers").unfold("settings_costs").set("focus", 0)
+    app.unfold("settings_menu").set("goal", "answers").unfold("settings_menu").set("focus", 0)
     assert "total cost" in app.text and "Error, weighted by cost" in app.go("prune").text
 
 
@@ -104,15 +104,15 @@ def test_money_ticks_and_the_budget_make_one_decision_that_is_undone_like_any_se
 
 
 def test_a_warning_about_a_found_tree_stays_with_it(start):
-    app = start("grow", sample="credit", goal="answers").unfold("settings_costs").set("focus", 0)
-    app.unfold("settings_costs").set("factor", 7.0).click("recommend")
+    app = start("grow", sample="credit", goal="answers").unfold("settings_menu").set("focus", 0)
+    app.unfold("settings_menu").set("factor", 7.0).click("recommend")
     for page in ("prune", "grow"):
         assert "do not rely on it" in app.go(page).at.sidebar.warning[0].value
     assert not app.set("algorithm", "id3").at.sidebar.warning
 
 
 def test_no_preset_is_lit_over_a_tree_that_it_would_change(start):
-    app = start("grow", sample="credit").unfold("settings_more").set("test_share", 0)
+    app = start("grow", sample="credit").unfold("settings_menu").set("test_share", 0)
     assert app.widget("preset").value is None
     assert app.set("preset", "textbook").project.pruning is None
     assert app.widget("preset").value == "textbook"

@@ -10,10 +10,22 @@ def test_chaid_on_a_small_table_says_why_it_is_a_leaf_and_offers_smaller_branche
     assert "meant for larger tables" not in app.text
 
 
-def test_where_smaller_branches_do_not_help_the_test_is_named_as_the_cause(start):
-    app = start("grow", sample="tennis", algorithm="ctree").click("allow_smaller")
-    assert "ctree makes no split: in these 14 rows" in app.text
+@pytest.mark.parametrize(("algorithm", "name"), [("chaid", "CHAID"), ("ctree", "ctree")])
+def test_where_smaller_branches_do_not_help_the_test_is_named_as_the_cause(start, algorithm, name):
+    app = start("grow", sample="tennis", algorithm=algorithm)
+    assert f"{name} makes no split: in these 14 rows" in app.text
     assert "allow_smaller" not in [button.key for button in app.at.button]
+
+
+def test_a_cut_typed_under_ctree_is_not_given_its_columns_p_value(start):
+    app = start("grow", sample="credit", algorithm="ctree")
+    said = [
+        re.search(r"statistic is ([\d.]+)", app.said(pick=app.row_of("months"), cuts=cut))[1]
+        for cut in (7, 50)
+    ]
+    assert said[0] != said[1] and "is of the column, wherever it is split" in app.said(
+        pick=app.row_of("months"), cuts=7
+    )
 
 
 def test_a_large_tree_stays_whole_until_its_best_leaves_are_asked_for(start):

@@ -9,6 +9,7 @@ from math import isfinite, isnan
 from typing import Any
 
 from dtviz.data.cells.dates import known_date, read_date, seconds_to, zone_in
+from dtviz.data.cells.formulas import Formula
 from dtviz.data.cells.numbers import read_measure
 from dtviz.data.cells.text import MISSING_TEXT, MISSING_VALUE, PADDING, by_key, clean, key_of, unquoted
 
@@ -33,6 +34,8 @@ class ColumnSpec:
     labels: dict[str, str] = field(default_factory=dict)  # by value
     span: tuple[float | None, float | None, str] | None = None  # the ends of the numbers that get this label
     rest: str | None = None  # the label of every other value, which otherwise stays as it is
+    formula: Formula | None = None  # of a new column, whose value comes from its `parts` and not from a cell
+    parts: tuple["ColumnSpec", ...] = ()
 
     def read(self, cell: Any) -> Any:
         """Return the category, the number or the date's seconds since 1970; None for a blank."""
@@ -50,6 +53,17 @@ class ColumnSpec:
         return self._one_of(
             *read_measure(text, self.unit), self.decimal == "." if self.decimal else None, text
         )
+
+    @property
+    def in_file(self) -> tuple["ColumnSpec", ...]:
+        return self.parts or (self,)
+
+    def value_of(self, cells: list[Any]) -> Any:
+        """What the tree knows, given a cell for each of `in_file`."""
+        if self.formula is None:
+            return self.mapped(self.read(cells[0]))
+        values = (part.value_of([cell]) for part, cell in zip(self.parts, cells, strict=True))
+        return self.mapped(self.formula.of(*values))
 
     def is_blank(self, cell: str) -> bool:
         """Among numbers or dates."""

@@ -41,7 +41,10 @@ def draw_trees(session: Session, lineup: Lineup, marks: dict[int, int]) -> None:
                 focus=Focus.of(project),
                 project=project,
             )
-            view.show(form="" if are_diagrams else "outline", marked=[marks[place]] if place in marks else [])
+            view.show(
+                form="" if are_diagrams else "outline",
+                marked=[marks[place]] if place in marks else [],
+            )
 
 
 def _heading(session: Session, lineup: Lineup, place: int) -> None:

@@ -14,6 +14,7 @@ from dtviz.evaluate.scoreboard import Scoreboard
 from dtviz.evaluate.stability import root_stability
 from dtviz.explain.verdicts import entry_name, listed, measured_on, stability_text
 from dtviz.ui.compare.lineup import Lineup, wanted
+from dtviz.ui.compare.paper import paper_panel, recurrence_panel
 from dtviz.ui.compare.rows import list_rows
 from dtviz.ui.compare.scores import current_board
 from dtviz.ui.compare.state import CompareState, MatrixCell
@@ -32,9 +33,12 @@ def plots_panel(session: Session, lineup: Lineup) -> None:
         else {"confusion": _confusion, "roc": _roc}
     )
     scored = first | {"depths": _depths, "importance": _importance}
-    labels = {name: t(f"compare.plot.{name}.name") for name in (*scored, "regions")}
+    labels = {name: t(f"compare.plot.{name}.name") for name in (*scored, "regions", "paper")}
     plot = tabs(session, session.state(CompareState).plot, "compare_plot", labels)
     say(t(f"compare.plot.{plot}.about"))
+    if plot == "paper":
+        paper_panel(session)
+        return
     lineup = _without_stored(session, lineup)
     if plot == "regions":
         _regions(session, lineup)
@@ -51,6 +55,7 @@ def stability_panel(session: Session, lineup: Lineup) -> None:
     t = session.t
     if not wanted(session, "stability", lineup.key):
         return
+    recurrence_panel(session)
     growers = _without_stored(session, lineup).unpruned(keep_edits=False)
     found = root_stability(growers.projects)
     say(t("compare.stability.title"), "lead")

@@ -28,7 +28,9 @@ def list_rows(
             while name in rows.columns:
                 name += "_"
             named[name] = values
-        return pd.concat([pd.DataFrame(named), rows[[target]], rows.drop(columns=target)], axis=1)
+        return pd.concat(
+            [pd.DataFrame(named), rows.filter([target]), rows.drop(columns=target, errors="ignore")], axis=1
+        )
 
     if not len(positions):
         return

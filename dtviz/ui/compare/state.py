@@ -39,6 +39,8 @@ class CompareState(PageState):
     contenders: dict[Task, tuple[Contender, ...]] = field(default_factory=dict)
     agreed: dict[str, int] = field(default_factory=dict)  # for each kind of long work, what it was asked on
     pair: Choice[str] = field(default_factory=Choice)
+    versions: Choice[list[str]] = field(default_factory=Choice)
+    version_pair: Choice[str] = field(default_factory=Choice)
     method: Choice[Method] = field(default_factory=Choice)
     folds: Choice[int] = field(default_factory=Choice)
     ensembles: Choice[bool] = field(default_factory=Choice)

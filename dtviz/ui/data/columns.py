@@ -99,6 +99,8 @@ def set_use(session: Session, name: str, used: bool) -> None:
 
 def set_kind(session: Session, name: str, kind: str) -> None:
     """An order, or being the weights, is something more than what the cells are read as."""
+    if name in session.project.table.preparation.formulas:
+        raise DtvizError("prepare.new_has_its_kind", column=name)
     bench, now = Bench(session, session.project.table.preparation.source_of(name)), _kind_shown(session, name)
     codes = bench.step(Blanks)
     if kind == "weight":

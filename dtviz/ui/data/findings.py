@@ -11,8 +11,9 @@ from dtviz.change import with_remedy
 from dtviz.data.advice import Advice, advise, gathered_advice
 from dtviz.data.blank_codes import far_off_codes, far_off_runs, is_settled
 from dtviz.data.folds import Division
-from dtviz.data.offers import OrderOffer, likely_weight, order_offers, order_step
+from dtviz.data.offers import OrderOffer, answer_offers, likely_weight, order_offers, order_step
 from dtviz.data.reading.report import first_few, for_others_too, gathered
+from dtviz.data.roles import kind_of
 from dtviz.data.steps import Blanks
 from dtviz.data.table import Table
 from dtviz.errors import DtvizError
@@ -20,6 +21,7 @@ from dtviz.evaluate.finding import division_check
 from dtviz.explain.finding import check_text
 from dtviz.i18n import Translator
 from dtviz.ui.data import steps
+from dtviz.ui.data.new_column import date_part
 from dtviz.ui.data.roles import set_weight
 from dtviz.ui.data.source import read_with
 from dtviz.ui.data.state import DataState
@@ -93,7 +95,11 @@ def _for_all(label: str, others: Sequence[str], t: Translator) -> str:
 
 @cached
 def _advice(table: Table, target: str, task: str, features: tuple[str, ...]) -> list[Advice]:
-    return advise(table.frame, target, task, features)
+    of_cells = ("blank_codes", "case_variants")  # a new column has no cells of its own to correct
+    advised = advise(table.frame, target, task, features)
+    return [
+        one for one in advised if one.code not in of_cells or one.column not in table.preparation.formulas
+    ]
 
 
 def _defaults(session: Session) -> Iterator[Notice]:
@@ -133,6 +139,26 @@ def _offers(session: Session) -> Iterator[Notice]:
     if weight is not None and not (project.weight or project.counts):
         remedy = t("prepare.offer.use_weight"), partial(set_weight, session, weight)
         yield "info", t("prepare.offer.weight", column=weight), [remedy]
+    for step in table.cache.result(answer_offers, table, project.target):
+        text = t(
+            "prepare.offer.answers",
+            column=table.preparation.name_of(step.column),
+            answers=first_few(step.answers),
+        )
+        yield "warning", text, [(t("prepare.offer.use_answers"), partial(steps.add, session, step))]
+    clock = project.time
+    if (
+        clock
+        and clock not in project.features
+        and kind_of(table.frame[clock]) == "date"
+        and not table.preparation.made_from(clock)
+    ):
+        parts = [date_part(table, table.preparation.source_of(clock), how, t) for how in ("month", "weekday")]
+        yield (
+            "info",
+            t("prepare.offer.clock", column=clock),
+            [(t("prepare.offer.use_clock"), partial(steps.add, session, *parts))],
+        )
     for offer in table.cache.result(order_offers, table, project.features):
         columns = [
             name if name == "…" else t("prepare.quoted", column=name) for name in first_few(offer.columns)

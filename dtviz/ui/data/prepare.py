@@ -10,6 +10,7 @@ from dtviz.data.scales import MOST_LEVELS
 from dtviz.data.steps import Rename, TwoClasses
 from dtviz.errors import DtvizError
 from dtviz.ui.data import steps, tools
+from dtviz.ui.data.new_column import can_give_columns, new_column
 from dtviz.ui.data.state import DataState
 from dtviz.ui.data.tools import Bench
 from dtviz.ui.session.session import Session
@@ -21,6 +22,7 @@ _TOOLS = {
     "blanks": tools.blanks,
     "keep": tools.keep_rows,
     "two": tools.two_classes,
+    "new": new_column,
 }
 
 
@@ -95,6 +97,7 @@ def _tools_for(bench: Bench) -> list[str]:
         "labels": not (is_split or is_date) and (bench.has_values or len(bench.counts) <= MOST_LEVELS),
         "blanks": not is_date,
         "keep": True,
+        "new": can_give_columns(bench),
         "two": is_split or (is_target and not is_date and len(bench.counts) > 2),
     }
     return [tool for tool in _TOOLS if useful[tool]]

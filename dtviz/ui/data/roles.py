@@ -42,7 +42,7 @@ def role_pickers(session: Session) -> None:
         key="target",
         value=project.target,
         change=lambda name: session.propose(with_target(session.project, name)),
-        options=list(frame.columns),
+        options=[name for name in frame.columns if name not in project.table.preparation.formulas],
         help=t("data.target_help"),
         width=260,
     )

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from dtviz.change import with_steps
-from dtviz.data.steps import Step
+from dtviz.data.steps import Step, place_of
 from dtviz.errors import DtvizError
 from dtviz.explain.preparation import step_sentence
 from dtviz.project import Project
@@ -22,9 +22,9 @@ def step_list(session: Session) -> None:
         for index, step in enumerate(preparation.steps):
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 say(step_sentence(step, preparation, t), "small")
-                take_away = partial(remove, session, type(step), step.column)
+                take_away = partial(_take_away, session, place_of(step))
                 # The ticket names the step, and so outlasts the removal of another.
-                key = f"remove_step_{index}_{hash((type(step), step.column)) % 2**32:x}"
+                key = f"remove_step_{index}_{hash(place_of(step)) % 2**32:x}"
                 button(session, t("prepare.remove"), key, take_away, type="tertiary")
     say(t("prepare.about_steps" if preparation else "prepare.no_steps"), "quiet")
 
@@ -36,6 +36,12 @@ def add(session: Session, *steps: Step) -> None:
 
 def remove(session: Session, sort: type[Step], *sources: str) -> None:
     _prepare(session, session.project.table.preparation.without(sort, *sources), ())
+
+
+def _take_away(session: Session, place: tuple[type[Step], str]) -> None:
+    _prepare(
+        session, [step for step in session.project.table.preparation.steps if place_of(step) != place], ()
+    )
 
 
 def _prepare(session: Session, steps: Sequence[Step], new: Sequence[Step]) -> None:

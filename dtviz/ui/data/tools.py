@@ -268,7 +268,7 @@ def _selection(
     kind = kind_of(bench.cells)
 
     def set_end(end: str, typed: str) -> None:
-        value, now = _end(bench, typed, is_last=end == "most"), current()
+        value, now = typed_end(bench, typed, is_last=end == "most"), current()
         least, most = (value if one == end else getattr(now, one, None) for one in ("least", "most"))
         if least is not None and most is not None and least > most:
             raise DtvizError("prepare.empty_range", least=t("prepare.least"), most=t("prepare.most"))
@@ -319,7 +319,7 @@ def _value_picker(
     )
 
 
-def _end(bench: Bench, typed: str, *, is_last: bool) -> float | None:
+def typed_end(bench: Bench, typed: str, *, is_last: bool) -> float | None:
     """The last day of a range counts whole."""
     if not typed.strip():
         return None

@@ -27,6 +27,7 @@ class FigureState(PageState):
     kind: Choice[str] = field(default_factory=Choice)
     depth: Choice[int] = field(default_factory=Choice)
     grey: Choice[bool] = field(default_factory=Choice)
+    for_paper: Choice[bool] = field(default_factory=Choice)
     width: Choice[float] = field(default_factory=Choice)
 
 
@@ -105,7 +106,10 @@ def _choices(session: Session) -> tuple[Look, float]:
         format="%g",
     )
     grey = choice(session, st.toggle, t("figure.grey"), state.grey, key="figure_grey", default=False)
-    return Look(kind == "flow", depth or None, grey, outline=kind == "outline"), cm
+    for_paper = kind != "flow" and choice(
+        session, st.toggle, t("figure.for_paper"), state.for_paper, key="figure_for_paper", default=False
+    )
+    return Look(kind == "flow", depth or None, grey, outline=kind == "outline", for_paper=for_paper), cm
 
 
 def _preview(session: Session, figure: Figure, cm: float) -> None:

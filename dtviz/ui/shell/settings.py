@@ -16,6 +16,7 @@ from dtviz.project import Project
 from dtviz.ui.session import links
 from dtviz.ui.session.session import Session
 from dtviz.ui.shell.recommendation import recommend_button
+from dtviz.ui.shell.versions import versions_menu
 from dtviz.ui.views.summary_bar import history_buttons
 from dtviz.ui.views.tree_controls import leaves_control, outcome_picker
 from dtviz.ui.views.tree_view import Drawing
@@ -37,12 +38,15 @@ def settings_bar(session: Session) -> None:
             if (menu := st.popover(t("settings.menu"), key="settings_menu", on_change="rerun")).open:
                 with menu:
                     _menu(session)
+            versions_menu(session)
             name = (
                 t(f"sample.{session.document.sample}.name") if session.document.sample else project.table.name
             )
             say(t("settings.table", table=name, target=t.name(project.target)), "quiet")
         else:
             stored_notice(session, project)
+            if project.table.has_rows:
+                versions_menu(session)
         history_buttons(session)
 
 

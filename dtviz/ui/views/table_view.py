@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any
 
 from dtviz.draw.elements import element, xml_text
+from dtviz.explain.formulas import TextTable
 from dtviz.ui.session.inbox import Version
 from dtviz.ui.session.session import Session
-from dtviz.ui.views.panel import sending, show_panel
+from dtviz.ui.views.panel import paragraph, sending, show_panel
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,12 @@ def table(
     whole = element("table", element("thead", element("tr", *titles)), *bodies)
     style = f"max-height:{height / 15:.2f}rem" if height else None
     return element("div", whole, class_="dtviz-table" + " wide" * wide, style=style, data_role=role)
+
+
+def captioned(text: TextTable, height: int | None = None) -> str:
+    return paragraph(text.caption, "quiet") + table(
+        [*map(Heading, text.headings)], [*map(Row, text.rows)], height=height
+    )
 
 
 def _decides(heading: Heading) -> str | None:

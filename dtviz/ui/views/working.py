@@ -18,7 +18,7 @@ from dtviz.i18n import Translator
 from dtviz.tree.split import Split
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.panel import paragraph, sending, show_panel
-from dtviz.ui.views.table_view import Heading, Row, table
+from dtviz.ui.views.table_view import Heading, Row, captioned, table
 
 MOST_CANDIDATES_LISTED = 200
 
@@ -81,11 +81,7 @@ def picture(search: NodeSearch, split: Split, outcome: int | None, t: Translator
 
 
 def tables(search: NodeSearch, candidate: Candidate, t: Translator) -> str:
-    return "".join(
-        paragraph(one.caption, "quiet")
-        + table([*map(Heading, one.headings)], [*map(Row, one.rows)], height=220)
-        for one in working_tables(search, candidate, t)
-    )
+    return "".join(captioned(one, height=220) for one in working_tables(search, candidate, t))
 
 
 def arithmetic(search: NodeSearch, candidate: Candidate, t: Translator) -> str:

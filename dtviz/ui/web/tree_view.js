@@ -113,7 +113,7 @@ class TreeView extends Component {
 
   reveal(path, withChildren = false) {
     const paths = [path, ...(withChildren ? this.children(path) : [])];
-    this.camera.reveal(paths.filter((one) => this.items.has(one)).map((one) => this.items.get(one).node));
+    this.camera.reveal(paths.filter((one) => this.items.has(one)).map((one) => this.items.get(one).node.querySelector(".box")));
   }
 
   children(path) {
