@@ -35,5 +35,6 @@ def test_every_learner_has_its_texts():
         needed |= {f"measure.{name}.name" for name in (*figures.shown, figures.deciding_if_adjusted)}
         needed |= {f"{area}.{figures.deciding}" for area in ("differ.took", "differ.preferred")}
     methods = {learner.method(task) for learner in LEARNERS for task in learner.figures}
-    needed |= {f"{area}.{method}" for method in methods for area in ("summary.method", "settings.about")}
+    needed |= {f"{area}.{method}" for method in methods for area in ["summary.method"]}
+    needed |= {f"{area}.{one.algorithm}" for one in LEARNERS for area in ("settings.about", "paper.source")}
     assert needed - catalogue("en").keys() == set()

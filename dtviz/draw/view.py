@@ -10,6 +10,7 @@ import numpy as np
 from dtviz.draw import folding
 from dtviz.draw.card import Card
 from dtviz.draw.diagram import diagram
+from dtviz.draw.layout import lay_out
 from dtviz.draw.outline import outline
 from dtviz.draw.scene import (
     MOST_BRANCHES_DRAWN,
@@ -78,18 +79,23 @@ def drawing(
     opened = opened if opened.issuperset(above) else folding.unfolded(tree, opened, above[-1])
     pages = dict(shown.pages) | _pages_to(tree, shown.selected)
     scene = cards.shaped(SHAPES[shown.shape if shown.form == "diagram" else 0]).scene(opened, pages=pages)
+    picture, problem = None, ""
     try:
-        is_diagram = shown.form == "diagram"
-        picture = diagram(scene, is_pruned_live=pruning is not None) if is_diagram else None
-    except DtvizError:  # no Graphviz
-        picture, is_diagram = None, False
-    picture = picture or outline(scene, max(state.room[0], LEAST_OUTLINE_WIDTH))
+        lay_out(scene[:1])
+        picture = diagram(scene, is_pruned_live=pruning is not None) if shown.form == "diagram" else None
+    except DtvizError as error:  # no Graphviz
+        problem = error.message(cards.t)
+    is_diagram, picture = (
+        picture is not None,
+        picture or outline(scene, max(state.room[0], LEAST_OUTLINE_WIDTH)),
+    )
     lit = {above for node in emphasis.lit for above in tree.lineage(node)}
     return {
         "svg": picture.svg,
         "size": (picture.width, picture.height),
         "room": state.room,
         "form": "diagram" if is_diagram else "outline",
+        "problem": problem,
         "shape": shown.shape,
         "opened": [card.node for card in scene if card.node in opened],
         "pages": [f"{node}:{page}" for node, page in pages.items()],

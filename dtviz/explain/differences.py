@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dtviz.explain.verdicts import joined
-from dtviz.explain.words import branch_label, p_text, p_text_beside, score_text, split_label
+from dtviz.explain.words import branch_label, p_text_of, score_text, split_label
 from dtviz.grow.candidates import Candidate
 from dtviz.grow.kernels.records import Reason
 from dtviz.i18n import Translator
@@ -56,10 +56,8 @@ class Side:
         """What the algorithm ranks by."""
         return self.project.search(self.node).figures.deciding
 
-    def score(self, candidate: Candidate, beside: Candidate | None = None) -> str:
-        if self.measure != "p_value":
-            return score_text(candidate.score)
-        return p_text(candidate.p_value) if beside is None else p_text_beside(candidate.score, beside.score)
+    def score(self, candidate: Candidate) -> str:
+        return (p_text_of if self.measure == "p_value" else score_text)(candidate.score)
 
     def column(self, candidate: Candidate) -> str:
         return self.project.tree.schema.names[candidate.column]
@@ -120,9 +118,9 @@ def _preferred(side: Side, made: Candidate, rival_column: int, t: Translator) ->
         f"differ.preferred.{key}",
         name=side.name,
         column=side.column(made),
-        score=side.score(made, rival),
+        score=side.score(made),
         rival=side.column(rival),
-        rival_score=side.score(rival, made),
+        rival_score=side.score(rival),
         branches=_branches(rival),
     )
 

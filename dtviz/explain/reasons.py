@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtviz.explain.words import figure_text, p_text, p_text_beside, score_text, split_label
+from dtviz.explain.words import figure_text, p_text, p_text_of, score_text, split_label
 from dtviz.grow.candidates import Candidate, NodeSearch
 from dtviz.grow.kernels.records import Reason
 from dtviz.grow.significance import TestedSearch
@@ -173,5 +173,5 @@ class SignificanceReasons(ScoreReasons):
             return self.t("tested.cost_of_cut", p=p_text(tried.p_value), **facts)
         if best is None:
             return self.t("tested.cost_alone", p=p_text(tried.p_value))
-        own_p, best_p = p_text_beside(tried.score, best.score), p_text_beside(best.score, tried.score)
+        own_p, best_p = p_text_of(tried.score), p_text_of(best.score)
         return self.t("tested.cost", p=own_p, best=best_p, split=self._named(best))

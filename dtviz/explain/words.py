@@ -314,9 +314,9 @@ def p_text(value: float) -> str:
     return f"p = {with_power(value, 2)}" if value > 0 else f"p < {times_ten_to('1', -300)}"
 
 
-def p_text_beside(score: float, other: float) -> str:
-    """One of two p-values that a sentence compares, given as -log10. "p < 0.001" twice would say nothing."""
-    if not (3 < score < math.inf and other > 3):
+def p_text_of(score: float) -> str:
+    """Of a p-value given as -log10, which may be too small for a float."""
+    if not 3 < score < math.inf:
         return p_text(10**-score)
     power = math.ceil(score - 0.003)  # what would round to 10 counts as 1
     return f"p = {times_ten_to(f'{10 ** (power - score):.1f}', -power)}"

@@ -15,7 +15,7 @@ from dtviz.draw.elements import EDGE, INK, PAPER, QUIET_INK, TRACK
 from dtviz.draw.layout import GAP_DOWN, lay_out
 from dtviz.draw.marks import opacity
 from dtviz.draw.scene import SHAPES, Cards, branches_by_size, edge_width, opening_order
-from dtviz.draw.text import shortened
+from dtviz.draw.text import printable, shortened
 from dtviz.explain import summary, words
 from dtviz.export.deck import HEIGHT, LEFT, NOTE_SIZE, TOP, WIDTH, Deck, framed
 
@@ -111,7 +111,7 @@ def _box(deck: Deck, slide: Any, card: Card, at: _Place) -> Any:
     kind = MSO_SHAPE.ROUNDED_RECTANGLE if card.is_leaf else MSO_SHAPE.RECTANGLE
     box = deck.shape(slide, at.bounds(-card.box_width / 2, 0, card.box_width, card.box_height), colour, kind)
     deck.outline(box, EDGE, 2 if card.by_hand else 1)
-    box.name, frame = card.hint.partition("\n")[0], framed(box)
+    box.name, frame = printable(card.hint.partition("\n")[0]), framed(box)
     frame.word_wrap = False
     above = [*card.edge, card.figures, *card.details]
     lead = " " * round((card.badge_width + SIDE) / (0.28 * SIZE)) if card.number else ""  # for the badge

@@ -15,6 +15,7 @@ from dtviz.project import Project
 from dtviz.prune.methods import CCP
 from dtviz.prune.size import Leaves
 from dtviz.ui.compare import lineup
+from tests.app.conftest import table_in
 
 WITH_ID = {"sample": "loan", "columns": "[0,1,2,3,4]"}
 
@@ -24,8 +25,18 @@ def components(app, having):
     return [data for data in found if having in data]
 
 
+def drawings(app):
+    return [view["first"] for view in components(app, "first")]
+
+
+def tables(app):
+    return [
+        table_in(panel["parts"][0]) for panel in components(app, "parts") if "<table" in panel["parts"][0]
+    ]
+
+
 def board(app):
-    return {row["cells"][0]: row for row in components(app, "headings")[0]["rows"]}
+    return {row["cells"][0]: row for row in tables(app)[0][1]}
 
 
 def every_view(app):
@@ -35,7 +46,7 @@ def every_view(app):
         yield tab
     app.set("compare_tab", "plots")
     first = ("predicted",) if app.project.task == "regression" else ("confusion", "roc")
-    for plot in (*first, "depths", "importance", "regions"):
+    for plot in (*first, "depths", "importance", "regions", "paper"):
         app.set("compare_plot", plot)
         yield plot
 
@@ -43,8 +54,8 @@ def every_view(app):
 def test_with_its_id_the_loan_sample_tells_its_story_at_once(start):
     app = start("compare", **WITH_ID)
     assert "the 15 branches of “ID” cut its gain ratio to 0.249" in app.text
-    assert [view["marked"] for view in components(app, "svg")] == [["root"], ["root"], []]
-    assert [table["rows"][0]["cells"][0] for table in components(app, "headings")] == ["ID", "owns a house"]
+    assert [view["marked"] for view in drawings(app)] == [["root"]] * 3
+    assert [rows[0]["cells"][0] for _, rows in tables(app)] == ["ID", "owns a house"]
 
 
 @pytest.mark.parametrize(("sample", "language"), [("penguins", "zh"), ("cpu", "en")])
@@ -52,7 +63,9 @@ def test_every_view_shows_its_content(start, sample, language):
     app = start("compare", sample=sample, lang=language)
     for view in every_view(app):
         assert not app.at.error, view
-        assert app.at.get("bidi_component" if view in ("trees", "scores") else "plotly_chart"), view
+        assert view == "paper" or app.at.get(
+            "bidi_component" if view in ("trees", "scores") else "plotly_chart"
+        ), view
 
 
 def answering(app):
@@ -83,7 +96,7 @@ def test_contenders_can_be_changed_added_and_removed_and_outlast_a_page_switch(s
         "CART (rpart, pruned by CCP) 3",
     ]
     names = list(board(app.click("restore_trees")))[:3]
-    assert names == ["ID3 (unpruned)", "C4.5 (unpruned)", "Your CART (unpruned)"]
+    assert names == ["ID3", "C4.5", "CART"]
 
 
 def test_the_users_tree_is_there_with_its_edits_and_does_not_follow_to_another_table(start):
@@ -95,7 +108,7 @@ def test_the_users_tree_is_there_with_its_edits_and_does_not_follow_to_another_t
     assert "optimistic" in edited["note"]
     assert app.click("use_tree_0").project.hand_edits == 1  # it asks first
     app.click("keep_edits").go("data").set("sample", "tennis").click("discard").go("compare")
-    assert [name for name in board(app) if "Your" in name] == ["Your CART (unpruned)"]
+    assert list(board(app))[:-1] == ["ID3", "C4.5", "CART"]
 
 
 def test_use_this_tree_makes_a_contender_the_users_own(start):
@@ -105,7 +118,7 @@ def test_use_this_tree_makes_a_contender_the_users_own(start):
     assert "Your CART (at most 3 leaves)" in app.text and "3 leaves · AUC 0." in app.text
     project = app.click("use_tree_1").project
     assert (project.recipe.algorithm, project.recipe.goal, project.size) == ("c45", "rates", CCP())
-    assert "Your C4.5 (sized for rates)" in app.text and len(components(app, "svg")) == 3
+    assert "sized for rates" not in app.text and len(drawings(app)) == 3
     assert app.click("undo").project.size == Leaves(3)
 
 
@@ -114,7 +127,7 @@ def test_a_stored_tree_is_scored_only_on_rows_that_it_never_saw(start):
     grown = app.project
     app.session.commit(replace(grown, saved=grown.tree))
     app.at.run()
-    assert "Your CART (as saved)" in app.text and len(components(app, "svg")) == 4
+    assert "Your CART (as saved)" in app.text and len(drawings(app)) == 4
     scored = board(app.set("compare_tab", "scores"))["Your CART (as saved)"]
     assert scored["cells"][1].startswith(f"{headline(grown).value:.1%}")
     assert "Your CART (as saved)" not in board(app.set("compare_method", "folds"))
@@ -133,7 +146,7 @@ def test_a_test_workbooks_sheet_can_be_picked(start):
 def test_the_class_that_matters_adds_a_total_cost(start):
     app = start("compare", sample="credit", goal="answers").set("compare_tab", "scores")
     app.unfold("settings_menu").set("focus", 0)
-    headings = [heading["text"] for heading in components(app, "headings")[0]["headings"]]
+    headings = tables(app)[0][0]
     assert board(app)["Always the cheapest answer"]["cells"][headings.index("Total cost")] == "700"
     assert "250 held-out rows" in app.set("compare_method", "holdout").text
 
@@ -179,11 +192,11 @@ def test_users_text_reaches_no_chart_as_a_tag(start):
 def test_a_large_table_waits_for_a_click_and_then_does_nothing_twice(start, monkeypatch):
     monkeypatch.setattr(lineup, "CELLS_FOR_FOLDS", 100)
     app = start("compare", sample="iris").click("add_tree").set("compare_tab", "scores")
-    assert not components(app, "headings")
+    assert not tables(app)
     assert len(board(app.click("compare_start"))) == 5
     app.set("compare_tab", "trees")
     monkeypatch.setattr("dtviz.fit.grow", lambda *_: pytest.fail("a tree was grown again"))
-    assert len(components(app.set("compare_tab", "scores").set("compare_tab", "trees"), "svg")) == 4
+    assert len(drawings(app.set("compare_tab", "scores").set("compare_tab", "trees"))) == 4
 
 
 def test_a_tree_that_is_too_large_leaves_the_others_to_compare(start, monkeypatch):
@@ -194,5 +207,31 @@ def test_a_tree_that_is_too_large_leaves_the_others_to_compare(start, monkeypatc
 
     monkeypatch.setattr(Project, "tree", property(tree))
     app = start("compare", sample="iris", goal="answers")
-    assert re.match(r"ID3 \(.*\) is left out", app.at.warning[0].value)
-    assert len(components(app, "svg")) == 2
+    assert re.match(r"ID3 is left out", app.at.warning[0].value)
+    assert len(drawings(app)) == 2
+
+
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [
+        ({"sample": "loan"}, "ID3, C4.5 and CART grow the same tree here."),
+        ({"sample": "tennis"}, "On 14 unseen rows, none of these trees does clearly better than guessing"),
+        ({"sample": "churn"}, " unseen rows, with an AUC of 0."),
+    ],
+)
+def test_compare_opens_with_its_verdict(start, query, said):
+    app = start("compare", **query)
+    assert said in app.text and not any(one["isFolded"] for one in drawings(app))
+    assert {one["form"] for one in drawings(app)} == {"outline" if query["sample"] == "churn" else "diagram"}
+
+
+def test_a_version_is_kept_compared_and_brought_back(start):
+    app = start("grow", sample="credit").unfold("versions_menu").set("version_name", "first")
+    first = app.unfold("versions_menu").click("keep_version").project
+    assert "only one tree" in app.go("compare").text
+    app.go("grow").edit("use-split", pick=app.row_of("age"), cuts="25, 35, 50").go("compare")
+    assert "250 unseen rows" in app.text and "change their action" in app.text and len(drawings(app)) == 2
+    assert list(app.at.dataframe[0].value.columns[:3]) == ["Row", "first", "Now on screen"]
+    app.unfold("versions_menu").click("restore_version_0").click("discard")
+    assert app.project.has_working and app.project.tree_id == first.tree_id
+    assert not app.unfold("versions_menu").click("remove_version_0").project.versions

@@ -220,7 +220,7 @@ def test_choices_that_cannot_work_say_the_way_out(start):
     assert "Switch on at least one column" in app.go("grow").at.error[0].value
     assert "only one row" in app.go("data").upload("one.csv", b"size,sold\n3,yes\n").text
     app = start("grow", sample="cpu").set("algorithm", "c45")
-    assert "Stay with CART" in app.at.sidebar.warning[0].value and app.project.recipe.algorithm == "cart"
+    assert "Stay with CART" in app.at.warning[0].value and app.project.recipe.algorithm == "cart"
 
 
 def test_a_numeric_target_can_be_classes_or_a_number(start):

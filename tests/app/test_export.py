@@ -52,7 +52,7 @@ def test_a_missing_font_is_told_and_leaves_svg(start):
 
 
 def test_the_figure_tells_its_printed_size_and_warns_of_small_type(start):
-    app = start(sample="credit", goal="answers").go("export").set("export_tab", "pictures")
+    app = start(sample="credit").go("export").set("export_tab", "pictures")
 
     def type_size():
         return float(re.search(r"smallest type is ([\d.]+) pt", app.text)[1])

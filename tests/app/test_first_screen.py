@@ -14,7 +14,7 @@ EN = Translator("en")
 
 def test_the_first_screen_has_a_name_a_purpose_and_a_tree_until_a_table_is_brought(start):
     app = start()
-    assert all(text in app.text for text in ("<h1>dtviz</h1>", "groups that matter", ">owns a house<"))
+    assert all(text in app.text for text in ("<h1>dtviz</h1>", "groups that matter", ">owns a house?<"))
     text = app.set("sample", "titanic").text
     assert ">female<" in text and "Vanderbilt" in text
     assert "data-path" not in app.upload("own.csv", b"x,y\n1,a\n2,b\n").text
@@ -24,18 +24,18 @@ def test_the_first_screen_has_a_name_a_purpose_and_a_tree_until_a_table_is_broug
 def test_the_inspector_opens_on_a_picture_except_under_textbook(start):
     app = start("grow", sample="titanic")
     assert app.project.recipe.goal == "rates"
-    assert '<div class="split-picture">' in app.text and "dfrac" not in app.text
-    assert "dfrac" in app.set("preset", "textbook").text
-    assert "dfrac" in app.set("preset", "practical").set("inspector_tab", "arithmetic").text
+    assert "split-picture" in app.text and "mfrac" not in app.text
+    assert app.panel(tab="arithmetic").xpath("//mfrac")
+    assert "mfrac" in app.set("preset", "textbook").text
 
 
 def test_a_worse_score_says_by_how_much(start):
-    assert '"worse by 0.053"' in start("grow", sample="loan").text  # a job's Gini is 0.32, a house's 0.267
+    assert ">worse by 0.053<" in start("grow", sample="loan").text  # a job's Gini is 0.32, a house's 0.267
 
 
 @pytest.mark.parametrize("page", ["predict", "export"])
 def test_a_page_that_only_uses_the_tree_has_no_settings(start, page):
-    assert not start(page).at.sidebar.children
+    assert start(page)._drawn("algorithm") is None
 
 
 def lines_of(project):

@@ -164,9 +164,9 @@ def test_a_link_reopens_a_sample_with_its_settings(start, pruning):
     app = start(sample="credit").set("features", ["duration", "purpose"])
     project = app.project.changed(size=pruning, seed=3, test_share=0.4)
     app.session.commit(project.with_recipe(convention="rpart", max_depth=5, class_weight=(("bad", 5.0),)))
-    query = dict(parse_qsl(link_query(app.session.document, "zh")))
+    query = dict(parse_qsl(link_query(app.session.document, "en")))
     reopened = start(**query)
-    assert reopened.project.tree_id == app.project.tree_id and reopened.session.language == "zh"
+    assert reopened.project.tree_id == app.project.tree_id and reopened.session.language == "en"
     assert "key" not in query
 
 
@@ -178,13 +178,9 @@ def test_a_link_made_by_the_first_release_still_opens(start):
     )
     app = start(**dict(parse_qsl(link)))
     project = app.project
-    assert (project.features, project.pruning, project.seed) == (("duration", "purpose"), CCP(0.0123), 3)
-    assert (project.recipe.max_depth, project.recipe.class_weight) == (5, (("bad", 5.0),))
-    assert (app.session.document.sample, app.session.language, app.session.presenting) == (
-        "credit",
-        "zh",
-        True,
-    )
+    assert (project.features, project.pruning, project.seed) == (("期限（月）", "用途"), CCP(0.0123), 3)
+    assert (project.recipe.max_depth, project.recipe.class_weight) == (5, (("不良", 5.0),))
+    assert (app.session.document.sample, app.session.language) == ("credit", "zh") and not app.at.error
 
 
 def test_uploaded_data_gets_no_link(start):
@@ -226,11 +222,12 @@ def test_with_sign_in_set_up_a_stranger_sees_only_the_button(start, monkeypatch)
     assert "session_key" not in app.at.session_state
 
 
-def test_without_graphviz_the_cause_is_named_and_the_picker_still_works(start, monkeypatch):
+def test_without_graphviz_the_cause_is_named_and_the_outline_takes_over(start, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
     layout._lay_out.cache_clear()
     from_sample("loan", "en").project.cache._results.clear()
-    app = start("grow").set("node", "0")
-    assert "Graphviz could not be loaded" in app.at.warning[0].value
-    assert len(app.at.get("graphviz_chart")) == 1 and "“has a job” wins" in app.text
-    assert not start("grow", sample="credit", pruning="none").at.error
+    app = start("grow")
+    drawn = app.data("tree")["first"]
+    assert "Graphviz could not be loaded" in drawn["problem"] and drawn["form"] == "outline"
+    assert drawn["svg"].count("data-path") == 5 and "“has a job” wins" in app.said(node="0")
+    assert not start("compare", sample="credit", pruning="none").at.error

@@ -47,7 +47,9 @@ def test_a_lottery_of_many_numbers_wins_by_gain_and_loses_the_test(start):
 
 def test_moving_the_counts_moves_the_formulas(start):
     app = start("learn").click("next").set("lesson_refused", 3)
-    assert "= 0.8113" in app.text and r"\dfrac{3}{8}" in app.text  # 3 against 9
+    assert (
+        "<mn>0.8113</mn>" in app.text and "<mfrac><mrow><mn>3</mn></mrow><mrow><mn>8</mn>" in app.text
+    )  # 3 against 9
     app.set("lesson_refused", 0).set("lesson_approved", 0)
     assert "The group is empty" in app.text
 
@@ -67,7 +69,7 @@ def test_practice_goes_node_by_node_and_keeps_its_place_in_the_other_language(st
     assert "natural logarithm" in answer(app, "0.291").text
     assert "Right!" in answer(app, "0.42").text
     app.click("next_node").set("language", "zh")
-    assert "有自己的房子 = 否" in app.text
+    assert "有自己的房子 为 否" in app.text
     app.click("show").click("next_node")
     assert "2 次划分中，有 1 次" in app.text
     assert app.project.recipe.algorithm == "cart"
@@ -101,7 +103,7 @@ def test_regression_shows_sums_but_not_the_squared_error(start):
     app = start().upload("n.csv", b"x,y\n1,1.5\n2,3.5\n3,10.5\n4,14.5\n")
     app.session.commit(app.project.changed(task="regression", features=("x",)))
     app.go("learn").set("topic", "practice").set("practice_split", 1)
-    assert '"2", "25", "320.5"' in app.text  # 10.5 + 14.5, and 110.25 + 210.25
+    assert "<td>2</td><td>25</td><td>320.5</td>" in app.text  # 10.5 + 14.5, and 110.25 + 210.25
     assert "Right!" in answer(app, "10").text
 
 

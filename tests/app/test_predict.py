@@ -11,7 +11,7 @@ from tests.shared import TABLES
 
 def lit(app):
     views = (json.loads(element.proto.json) for element in app.at.get("bidi_component"))
-    return next(view["lit"] for view in views if "lit" in view)
+    return next(view["first"]["lit"] for view in views if "first" in view)
 
 
 def field(app, name):
@@ -23,7 +23,7 @@ def test_the_form_lights_the_path_and_gives_reasons(start):
     assert "row 1 of the table" in app.text
     app.set(field(app, "owns a house"), "no").set(field(app, "has a job"), "no")
     assert lit(app) == ["root", "0", "0.0"]
-    assert "The answer is no because owns a house = no and has a job = no." in app.text
+    assert "The answer is no because owns a house is no and has a job is no." in app.text
     assert "Rule 1 covers 6 training rows, of which 6 are no." in app.text
     assert "Change “has a job” from no to yes, and the answer becomes yes." in app.text
     assert "row 1 of the table" not in app.text
@@ -32,7 +32,7 @@ def test_the_form_lights_the_path_and_gives_reasons(start):
 def test_the_case_stays_while_each_algorithm_deals_with_an_unknown(start):
     app = start("predict").click("clear_case")
     app.set(field(app, "owns a house"), "no")
-    assert "goes the way most training rows went: has a job = no" in app.text
+    assert "goes the way most training rows went: has a job is no" in app.text
     assert "stops at that question" in app.go("grow").set("algorithm", "id3").go("predict").text and lit(
         app
     ) == ["root", "0"]

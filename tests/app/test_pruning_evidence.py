@@ -1,5 +1,6 @@
 import pytest
 
+from dtviz.explain.words import asked_name
 from dtviz.prune.methods import CCP, EBP, MEP, PEP, REP
 from dtviz.prune.size import Leaves
 from tests.app.conftest import table_in
@@ -26,7 +27,7 @@ def test_a_cut_node_has_its_row(start, method):
     node = next(int(one) for one in tree.nodes["origin"][tree.is_leaf] if not grown.is_leaf[one])
     panel = app.panel("evidence", node=".".join(map(str, grown.path(node))))
     (row,) = (one for one in table_in(panel)[1] if one["picked"])
-    assert "cut" in row["verdict"] and f"→ {grown.schema.names[grown.split(node).column]}?" in row["cells"][0]
+    assert "cut" in row["verdict"] and f"→ {asked_name(grown, node, app.session.t)}?" in row["cells"][0]
     assert ("As a subtree: " in panel.text_content()) == isinstance(method, MEP | EBP)
 
 

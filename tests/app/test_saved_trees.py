@@ -30,7 +30,7 @@ def test_a_stored_tree_is_on_every_page_until_the_user_grows_it_again(start, wit
 
 def test_pages_and_exports_have_the_surrogates_of_a_table_without_blanks(start):
     app = start().upload("whole.csv", ROWS)
-    assert "Stand-in" in app.go("grow").set("inspector_tab", "rows").text
+    assert "Stand-in" in app.go("grow").said(tab="rows")
     app.go("predict").set("predict_tab", "file").upload("new.csv", b"x,z\n,9\n,8\n")
     assert app.at.dataframe[0].value["prediction"].tolist() == ["b", "b"]
     assert all(export(app.project, kind, app.session.t) for kind in FORMATS)

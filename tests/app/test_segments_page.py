@@ -62,7 +62,7 @@ def test_the_leaves_control_steps_and_the_slider_takes_over(start):
     assert app.click("fewer_leaves").click("fewer_leaves").project.tree.n_leaves == first - 2
     assert app.click("more_leaves").project.tree.n_leaves == first - 1
     assert sent(app.go("prune"), "alpha")["between"]["readout"].startswith(f"{first - 1} leaves")
-    assert "weakest link" in app.text
+    assert "weakest link" in app.set("prune_tab", "nodes").text
     app.send("alpha", "alpha", len(sent(app, "alpha")["stops"]) - 2)
     assert not isinstance(app.project.size, Leaves) and 1 < app.project.tree.n_leaves < 4
     assert app.click("simplest").project.tree.n_leaves == first
@@ -71,9 +71,9 @@ def test_the_leaves_control_steps_and_the_slider_takes_over(start):
 def test_every_node_shows_the_chosen_outcome_and_the_tree_stays(start):
     app = start("grow", sample="credit", goal="rates")
     tree = app.project.tree
-    assert "30% bad" in app.text and "% good" not in sent(app, "tree")["svg"]
+    assert ">30%<" in sent(app, "tree")["first"]["svg"] and "bad" in sent(app, "tree")["legend"][0][0]
     app.set("outcome", list(tree.schema.class_labels).index("good"))
-    assert "70% good" in app.text and "% bad" not in sent(app, "tree")["svg"]
+    assert ">70%<" in sent(app, "tree")["first"]["svg"] and "good" in sent(app, "tree")["legend"][0][0]
     assert (
         app.project.tree is tree
         and "“class = good”" in sent(app.go("segments"), "budget")["stops"][0]["finding"]
@@ -107,8 +107,8 @@ def test_a_warning_about_a_found_tree_stays_with_it(start):
     app = start("grow", sample="credit", goal="answers").unfold("settings_menu").set("focus", 0)
     app.unfold("settings_menu").set("factor", 7.0).click("recommend")
     for page in ("prune", "grow"):
-        assert "do not rely on it" in app.go(page).at.sidebar.warning[0].value
-    assert not app.set("algorithm", "id3").at.sidebar.warning
+        assert "do not rely on it" in app.go(page).at.warning[0].value
+    assert not app.set("algorithm", "id3").at.warning
 
 
 def test_no_preset_is_lit_over_a_tree_that_it_would_change(start):
@@ -124,7 +124,7 @@ def test_the_budget_takes_whole_segments_and_says_how_much(start):
     test = project.table.frame.iloc[project.test_rows.rows]
     taken = np.isin(single_leaves(project.tree, project.test_rows.values)[0], segments(project).leaves[:3])
     churned = (test["churn"] == "yes").to_numpy()
-    expected = f"3 segments hold {taken.mean():.0%} of the rows and {taken[churned].mean():.0%} of all"
+    expected = f"3 segments hold {taken.mean():.0%} of the customers and {taken[churned].mean():.0%} of all"
     assert data["shown"]["count"] == 3 and sent(app, "flow")["ticked"] == [1, 2, 3]
     assert data["stops"][2]["finding"].startswith(expected)
 
@@ -188,9 +188,9 @@ def test_groupings_and_cut_points_open_after_a_hand_split(start):
     names = app.project.tree.schema.names
     for column in ("credit_history", "age"):
         position = [one.column for one in app.project.search(0).candidates].index(names.index(column))
-        app.send("candidates", "pick", position).click("use_split")
+        app.edit("use-split", pick=position)
         assert app.project.tree.split(0).column == names.index(column)
-        assert not app.set("inspector_tab", "cuts").at.error
+        assert app.panel(tab="cuts").xpath("//*[@data-role='groupings'] | //svg")
 
 
 def test_rows_that_come_as_csv_tell_of_their_apostrophes(start, monkeypatch):

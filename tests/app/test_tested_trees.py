@@ -1,5 +1,9 @@
 """CHAID and ctree on the pages."""
 
+import re
+
+import pytest
+
 
 def test_chaid_on_a_small_table_says_why_it_is_a_leaf_and_offers_smaller_branches(start):
     app = start("grow", sample="loan", algorithm="chaid")
@@ -20,11 +24,11 @@ def test_where_smaller_branches_do_not_help_the_test_is_named_as_the_cause(start
 def test_a_cut_typed_under_ctree_is_not_given_its_columns_p_value(start):
     app = start("grow", sample="credit", algorithm="ctree")
     said = [
-        re.search(r"statistic is ([\d.]+)", app.said(pick=app.row_of("months"), cuts=cut))[1]
+        re.search(r"statistic is ([\d.]+)", app.said(pick=app.row_of("duration"), cuts=cut))[1]
         for cut in (7, 50)
     ]
     assert said[0] != said[1] and "is of the column, wherever it is split" in app.said(
-        pick=app.row_of("months"), cuts=7
+        pick=app.row_of("duration"), cuts=7
     )
 
 
@@ -38,4 +42,4 @@ def test_a_large_tree_stays_whole_until_its_best_leaves_are_asked_for(start):
 def test_compare_opens_on_the_users_own_tree_beside_cart(start):
     app = start("compare", sample="titanic", algorithm="chaid", goal="answers")
     assert app.widget("compare_pair").value == "2 3"
-    assert "Your CHAID (sized by its test)" in app.text
+    assert "CART and CHAID " in app.text

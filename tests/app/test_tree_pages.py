@@ -139,7 +139,7 @@ def test_a_typed_threshold_is_priced_then_applied(start):
 @pytest.mark.parametrize("algorithm", ["cart", "id3"])
 def test_bad_cuts_get_a_message_and_change_nothing(start, algorithm, typed, said):
     app = start("grow", sample="credit", algorithm=algorithm)
-    before, query = app.project, {"pick": app.row_of("months"), "cuts": typed}
+    before, query = app.project, {"pick": app.row_of("duration"), "cuts": typed}
     assert said in app.said(**query)
     assert app.edit("use-split", **query).project is before and said in app.text
 

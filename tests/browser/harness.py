@@ -24,7 +24,7 @@ SETTLED = Path(__file__).with_name("settled.js").read_text("utf-8")
 
 
 @contextlib.contextmanager
-def running_server(command=None, *, log=subprocess.DEVNULL, cwd=REPOSITORY, env=None, port=None):
+def running_server(command=None, *, log=subprocess.DEVNULL, cwd=REPOSITORY, env=None, port=None, base=""):
     """Yield the address of the app, and kill it afterwards. `command` makes the command line from a port."""
     if port is None:
         with socket.socket() as probe:
@@ -44,7 +44,7 @@ def running_server(command=None, *, log=subprocess.DEVNULL, cwd=REPOSITORY, env=
     process = subprocess.Popen(
         command(port) if command else default, cwd=cwd, stdout=log, stderr=log, env=env
     )
-    address = f"http://127.0.0.1:{port}"
+    address = f"http://127.0.0.1:{port}{base}"
     try:
         while not _answers(address):
             assert process.poll() is None, "the server stopped"
@@ -153,11 +153,15 @@ class App:
         self.role(role).click()
         return self.settle()
 
-    def settings(self):
-        """Open the settings' menu, or close it."""
-        with self.revising():
-            self.widget("settings_menu").get_by_role("button").first.click()
-        return self
+    def pick(self, column):
+        """A row of the inspector's candidates."""
+        self.role("candidates").get_by_role("rowheader", name=column, exact=True).click()
+        return self.settle()
+
+    def pruner(self, name):
+        if not self.widget("method").count():
+            self.press("prune_tab", re.compile("Other methods|其他剪枝方法"))
+        return self.press("method", name)
 
     def leaves(self, selector):
         return int(re.search(r"(\d+) lea", self.page.locator(selector).inner_text())[1])

@@ -23,11 +23,11 @@ def test_quick_arrow_keys_then_an_edit_hit_the_highlighted_node(app):
         app.page.locator(".frame").focus()
         app.hurry(
             pause,
-            *app.keys("Home", "ArrowRight", "ArrowRight", "ArrowDown"),  # this tree runs across
-            app.click("[class*=steer_menu] button"),
+            *app.keys("Home", "ArrowDown", "ArrowDown", "ArrowRight"),
+            app.click("[data-role=edit]"),
+            lambda: app.role("leaf").dispatch_event("click"),
         )
         assert app.highlighted() == app.inspected() == "0.1"
-        app.press("steer_leaf")
         assert app.page.locator("[data-path]", has_text="✎").get_attribute("data-path") == "0.1"
         app.press("undo")
 
@@ -52,16 +52,14 @@ def test_twelve_presses_are_twelve_stops(app):
         app.hurry(pause, *app.keys(*[key] * 12))
         seen = app.page.evaluate("stops")
         assert seen == sorted(seen, reverse=stop == 0) and slider.input_value() == str(stop)
-        assert app.leaves("[data-role=readout]") == app.leaves(".st-key-summary")
+        assert app.leaves("[data-role=readout]") == int(app.text("size").split()[2])
 
 
 def test_use_this_split_takes_the_threshold_in_the_field(app):
-    app.open("grow?sample=credit&goal=answers").press("inspector_tab", "Groupings")
-    app.widget("candidates").get_by_role("rowheader", name="age", exact=True).click()
+    app.open("grow?sample=credit&goal=answers")
     for pause, threshold in zip(PAUSES, (40, 41, 42, 43), strict=True):
-        app.widget("inspector").locator("input[type=number]").fill(str(threshold))
-        app.widget("use_split").scroll_into_view_if_needed()
-        app.hurry(0, app.click(".st-key-use_split button", held=pause or None, touch=not pause))
+        app.pick("age").role("cuts").fill(str(threshold))
+        app.hurry(0, app.click("[data-role=use-split]", held=pause or None, touch=not pause))
         assert f"up to {threshold}" in app.node("0").text_content()
         app.press("undo")
 
@@ -108,7 +106,7 @@ def test_a_lost_event_is_sent_again(app):
     app.page.route_web_socket("**/_stcore/stream", between)
     app.open("grow")
     to_lose.append("one")
-    assert app.click_node("0").inspected() == "0" and not to_lose
+    assert "2 leaves" in app.press("fewer_leaves").text("summary") and not to_lose
 
 
 def test_the_server_never_counts_on_the_browsers_cache_of_messages(app):
@@ -119,5 +117,5 @@ def test_the_server_never_counts_on_the_browsers_cache_of_messages(app):
         kinds.add(ForwardMsg.FromString(frame).WhichOneof("type"))
 
     app.page.on("websocket", lambda socket: socket.on("framereceived", note))
-    app.open("grow?sample=credit&goal=answers").press("inspector_tab", "Rows")
+    app.open("grow?sample=credit&goal=answers").go("Data")
     assert "delta" in kinds and "ref_hash" not in kinds

@@ -37,12 +37,12 @@ def test_upload_grow_click_and_drag_alpha(new_app):
     ):
         app.press("algorithm", algorithm)
         assert words in app.text("inspector")
-        assert app.page.evaluate(SMALLEST_TEXT) >= 11 and app.page.locator(".fold").count() > 0
+        assert app.page.evaluate(SMALLEST_TEXT) >= 13 and app.page.locator(".fold").count() > 0
     app.click_node("0")
     assert "“duration” wins" in app.text("inspector") and "543" in app.text("inspector")
 
     app.go("Prune")
-    full, faded = leaves(app.text("summary")), app.page.locator('[data-pruned="true"]')
+    full, faded = app.leaves("[data-role=readout]"), app.page.locator('[data-pruned="true"]')
     assert faded.count() == 0
     sent = []
     session = app.context.new_cdp_session(app.page)
@@ -57,12 +57,8 @@ def test_upload_grow_click_and_drag_alpha(new_app):
     assert faded.count() > 0 and 1 < live < 12 < full and app.page.locator(".node.next").count() >= 1
     assert [frame for frame in sent if frame["response"]["opcode"] == 2] == []
     app.page.mouse.up()
-    assert leaves(app.settle().text("summary")) == live
+    assert app.settle().leaves("[data-role=readout]") == live == int(app.text("size").split()[2])
     assert sent
-
-    app.widget("compact").locator("label").first.click()
-    app.settle()
-    assert faded.count() == 0 and shown(app) <= 2 * live - 1
     assert leaves(app.go("Grow").text("summary")) == live
 
 
@@ -96,15 +92,19 @@ def test_the_tree_can_be_dragged_zoomed_and_folded(app):
     assert shown(app.settle()) == 255
 
 
-def test_the_keyboard_walks_the_tree_and_the_picker_selects_in_it(app):
+def test_the_keyboard_walks_the_tree_as_a_diagram_and_as_an_outline(app):
     app.open("grow")
     app.page.locator(".frame").focus()
     for key in ("ArrowDown", "ArrowDown", "ArrowRight"):
         app.page.keyboard.press(key)
     expect(app.node("0.1")).to_have_attribute("aria-selected", "true")
-    assert "has a job = yes" in app.settle().text("inspector")
-    app.choose("node", "owns a house = no")
-    expect(app.node("0")).to_have_attribute("aria-selected", "true")
+    assert "has a job is yes" in app.settle().text("inspector")
+    app.act("form").page.locator(".frame.outline").focus()
+    app.hurry(0, *app.keys("ArrowUp", "ArrowLeft"))
+    assert app.highlighted() == app.inspected() == "0"
+    assert app.page.get_by_role("treeitem", level=3).count() == 2
+    app.hurry(0, *app.keys("Enter"))
+    assert app.page.get_by_role("treeitem", level=3).count() == 0
 
 
 def test_stepping_unfolds_the_tree_in_place(app):
@@ -125,34 +125,41 @@ def test_stepping_unfolds_the_tree_in_place(app):
 
 def test_a_forced_split_is_marked_and_can_be_undone(app):
     app.open("grow")
-    app.widget("candidates").locator("tbody", has_text="age").click()
-    assert "worse by 0.173" in app.settle().text("inspector")
-    app.press("use_split")
-    assert app.node("root").locator(".title").text_content() == "✎ age"
-    assert app.press("undo").node("root").locator(".title").text_content() == "owns a house"
+    assert "worse by 0.173" in app.pick("age").text("inspector")
+    app.act("use-split")
+    assert app.node("root").locator(".title").text_content() == "✎ age?"
+    assert app.press("undo").node("root").locator(".title").text_content() == "owns a house?"
 
 
 def test_a_threshold_can_be_picked_on_the_curve(app):
-    app.open("grow?sample=iris&goal=answers").press("inspector_tab", "Cut points")
-    point = app.widget("inspector").locator(".scatterlayer .point").nth(20)
-    point.scroll_into_view_if_needed()
-    point.hover(force=True)
-    app.page.wait_for_selector(".hovertext")
-    app.page.mouse.down()
-    app.page.mouse.up()
-    expect(app.widget("use_split")).to_be_visible()
-    threshold = app.settle().widget("inspector").locator("input[type=number]").input_value()
+    app.open("grow?sample=iris&goal=answers").act("tab-cuts")
+    app.page.locator(".cut-curve [data-set]").nth(20).click()
+    threshold = app.settle().role("cuts").input_value()
     assert float(threshold) > 3
-    assert f"up to {threshold}" in app.press("use_split").node("0").text_content()
+    assert f"up to {threshold}" in app.act("use-split").node("0").text_content()
+
+
+def test_a_node_click_reruns_nothing_and_its_rows_can_be_downloaded(app):
+    before = app.open("grow?sample=credit").revision
+    assert app.click_node("0").act("tab-rows").revision == before
+    with app.page.expect_download() as download:
+        app.act("node-rows")
+    count = int(re.search(r"Download the (\d+)", app.text("inspector"))[1])
+    assert len(download.value.path().read_text("utf-8-sig").splitlines()) == count + 1 < 750
+
+
+def test_groups_are_numbered_with_the_keyboard(app):
+    app.open("grow").pick("credit").act("tab-cuts").role("groups").locator("input").first.focus()
+    app.hurry(30, *app.keys("Control+a", "1", "Tab", "2", "Tab", "3"))
+    assert app.page.locator(".groups input:focus").input_value() == "3"
+    assert app.act("use-split").page.locator('[data-path="2"]').count() == 1
 
 
 @pytest.mark.parametrize("method", ["REP", "PEP", "MEP", "EBP"])
 def test_each_pruner_fades_what_it_cuts(app, method):
-    app.open("prune?sample=credit&goal=answers").press("method", method)
-    role(app, "expand").click()
-    app.settle()
+    app.open("prune?sample=credit&goal=answers").pruner(method).press("prune_tab", "Why").act("expand")
     standing = app.page.locator(":is(.leaf, .now-leaf):not([data-pruned])").count()
-    assert app.page.locator("[data-pruned]").count() > 0 and "✂ cut" in app.text("verdicts")
+    assert app.page.locator("[data-pruned]").count() > 0 and "✂ cut" in app.text("pruning")
     assert 1 < standing <= leaves(app.text("summary"))
 
 
@@ -161,8 +168,9 @@ def test_clicking_the_curve_moves_the_slider(app):
     before = int(role(app, "alpha").input_value())
     role(app, "curve").click(position={"x": 120, "y": 50})
     assert int(role(app, "alpha").input_value()) < before
-    assert leaves(app.settle().text("summary")) == leaves(role(app, "readout").inner_text()) > 50
-    assert "weakest link" in app.text("links")
+    shown = app.settle().leaves("[data-role=readout]")
+    assert "weakest link" in app.press("prune_tab", "Why").role("evidence").inner_text()
+    assert leaves(app.go("Grow").text("summary")) == shown > 50
 
 
 def test_a_run_that_lasts_says_so_and_takes_no_clicks(new_app):
@@ -177,7 +185,7 @@ def test_a_run_that_lasts_says_so_and_takes_no_clicks(new_app):
 def test_the_slider_takes_over_from_leaves_without_a_jump(app):
     app.open("grow?sample=churn").press("fewer_leaves").press("fewer_leaves")
     sized = leaves(app.text("summary"))
-    assert leaves(role(app.go("Prune"), "readout").inner_text()) == sized == leaves(app.text("summary"))
+    assert leaves(role(app.go("Prune"), "readout").inner_text()) == sized
     box, faded = role(app, "alpha").bounding_box(), app.page.locator('[data-pruned="true"]')
     before = faded.count()
     app.page.mouse.move(box["x"] + box["width"] * 0.9, box["y"] + box["height"] / 2)
@@ -185,4 +193,4 @@ def test_the_slider_takes_over_from_leaves_without_a_jump(app):
     live = leaves(role(app, "readout").inner_text())
     assert live < sized and faded.count() > before and role(app, "alpha").bounding_box() == box
     app.page.mouse.up()
-    assert leaves(app.settle().text("summary")) == live and role(app, "alpha").bounding_box() == box
+    assert app.settle().role("alpha").bounding_box() == box and leaves(app.go("Grow").text("summary")) == live

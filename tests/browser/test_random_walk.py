@@ -2,7 +2,6 @@
 
 import os
 import random
-from fnmatch import fnmatchcase
 
 import pytest
 
@@ -10,7 +9,7 @@ PAGES = ("Data", "Grow", "Prune", "Segments", "Compare", "Predict", "Export", "L
 SEEDS = range(int(os.environ.get("DTVIZ_WALKS", "1")))
 ACTS_ON_A_PAGE = 10
 CLICKED = (
-    "[data-path] .title",
+    "[data-path] .figures",
     "[data-path] :is(.fold, .refold)",
     ".stepper button:not([data-role=play])",
     "[data-role=curve]",
@@ -18,7 +17,8 @@ CLICKED = (
     "[class*=st-key-tabs_] button",
     ":is(.st-key-algorithm, .st-key-preset, .st-key-method) [role=radio]",
     ":is(.st-key-undo, .st-key-redo, .st-key-discard, .st-key-keep_edits) button",
-    ":is(.st-key-use_split, [class*=st-key-steer_], .st-key-lowest, .st-key-simplest) button",
+    ":is(.st-key-lowest, .st-key-simplest) button, [data-role=form]",
+    ".dtviz-panel :is(summary, button:not([data-download]))",
     ":is(.st-key-size, .st-key-clear_case) button",
     "[data-segment] .badge, [data-role=budget]",
     ":is(.st-key-next, .st-key-back, .st-key-show, .st-key-next_node) button",
@@ -80,16 +80,16 @@ def test_after_a_walk_that_never_waits_everything_agrees(app, seed):
     app.open(f"grow?sample=credit&goal={('rates', 'answers')[seed % 2]}")
     walk(app, chance, [*chance.sample(PAGES, len(PAGES)), "Prune", "Grow", "Grow"])
     on_grow = app.highlighted(), app.inspected(), app.text("summary")
-    assert fnmatchcase(on_grow[0], on_grow[1].replace("…", "*"))
-    app.page.reload()  # now the screen knows only what the server has
+    assert on_grow[0] == on_grow[1]
+    app.page.reload()  # now the screen knows only what was stored
     app.widget("inspector").wait_for()
     assert (app.settle().highlighted(), app.inspected(), app.text("summary")) == on_grow
 
-    app.go("Prune").press("method", "CCP")
+    app.go("Prune").pruner("CCP")
     slider = app.page.locator("[data-role=alpha]")
     walk(app, chance, ["Grow", "Prune"])
     if not slider.count() or "Leaves control" in app.text("pruning"):  # the walk sized the tree another way
-        app.press("method", "CCP")
+        app.pruner("CCP")
     stop, leaves = slider.input_value(), app.leaves("[data-role=readout]")
-    assert leaves == app.leaves(".st-key-summary") == app.go("Grow").leaves(".st-key-summary")
+    assert leaves == app.go("Grow").leaves(".st-key-summary")
     assert app.go("Prune").page.locator("[data-role=alpha]").input_value() == stop

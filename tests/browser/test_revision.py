@@ -25,12 +25,16 @@ def stalled(server):
         process.resume()
 
 
-def test_there_is_none_while_an_event_is_unanswered(app, server):
+def test_there_is_none_while_a_read_or_an_event_is_unanswered(app, server):
     before = app.open("grow").revision
     with stalled(server):
         app.node("0").locator(".title").click(force=True)
         assert app.page.evaluate("dtvizRevision()") is None
-    assert app.settle().revision == before + 1 and app.inspected() == "0"
+    assert app.settle().revision == before and app.inspected() == "0"
+    with stalled(server):
+        app.widget("fewer_leaves").locator("button:visible").click()
+        assert app.page.evaluate("dtvizRevision()") is None
+    assert app.settle().revision == before + 1
 
 
 def test_a_silent_server_is_not_taken_for_an_answer(app, server):

@@ -10,8 +10,10 @@ from tests.explain.test_story import grown, project, table
 # Every text lies inside the window, and none lies on another.
 FAULTS = """() => {
     const parts = [...document.querySelectorAll(
-        '.dtviz-story :is(header > *, .question, .answer, .group, .figures, [data-role=story-legend], footer)'
-    )].filter((one) => one.innerText).map((one) => [one.innerText, one.getBoundingClientRect()]);
+        `.dtviz-story :is(header > *, .question, .answer, .group, .figures, article, .chapter p.quiet,
+        .dtviz-alpha, [data-role=story-legend], footer)`
+    )].filter((one) => one.innerText && !one.matches('article *'))
+        .map((one) => [one.innerText, one.getBoundingClientRect()]);
     return parts.flatMap(([text, a], index) => [
         ...(a.left < 0 || a.top < 0 || a.right > innerWidth || a.bottom > innerHeight ? [text] : []),
         ...parts.slice(0, index).filter(([, b]) =>
@@ -56,7 +58,7 @@ def test_a_clicker_tells_it_and_leads_back(app):
         app.press("get_story")
     assert "在全部 14 行中" in download.value.path().read_text("utf-8")
     assert "/prune" in app.press("leave_story").page.url
-    expect(page.get_by_test_id("stSidebar")).to_be_visible()
+    expect(app.widget("settings")).to_be_visible()
     app.go("故事").page.keyboard.press("Escape")
     page.wait_for_url("**/prune*")
 
@@ -122,3 +124,19 @@ def test_users_text_stays_text(play):
     expect(part(page, "sentence")).to_contain_text(column)
     expect(part(page, "detail")).to_contain_text(answer)
     assert page.title() == "The story of “</title>left”"
+
+
+def test_the_slider_prunes_the_overgrown_tree_offline_and_the_arrows_go_on(play):
+    page = play(project("rates"))
+    page.emulate_media(reduced_motion="reduce")
+    while part(page, "place").inner_text() != "Why stop here?":
+        page.keyboard.press("ArrowRight")
+    readout = page.locator("[data-role=readout]")
+    expect(readout).to_contain_text("against 1.00 on the rows it learnt from")
+    slider = page.locator("[data-role=alpha]")
+    slider.click(position={"x": slider.bounding_box()["width"] - 3, "y": 10})
+    expect(readout).to_contain_text("1 leaf · AUC 0.50")
+    expect(slider).not_to_be_focused()
+    for _ in range(2):
+        page.keyboard.press("ArrowRight")
+    expect(part(page, "way").locator("h2")).to_have_text(["ID3", "C4.5", "CART"])

@@ -15,7 +15,7 @@ from tests.browser.harness import running_server
 
 PAGES = ("Grow", "Prune", "Compare", "Predict", "Export", "Learn", "Data")
 SMALL = [("x", "y"), *[("a", "no"), ("b", "yes")] * 4]
-COLUMN, TARGET = "**b** <i>x</i> $a_1$", '![p](//127.0.0.1:9/p) "q"'
+COLUMN, TARGET = "**b** <i>x</i> $a^1$", '![p](//127.0.0.1:9/p) "q"'
 VALUES, CLASSES = ("> 50K", r"a\n :smile:", "<b>&amp;"), ("<img src=x>", "`c` \\ [l](u)")
 
 
@@ -70,18 +70,17 @@ def test_work_outlives_a_refresh_and_a_server_killed_in_the_middle_of_a_write(
     with running_server(command, env=data_folder) as first:
         app = new_app(first).open()
         app.upload(as_upload("mine.csv", rows)).go("Grow").press("algorithm", "C4.5")
-        app.widget("candidates").locator("tbody", has_text="sun").click()
-        app.settle().press("use_split")
+        app.pick("sun").act("use-split")
         app.page.reload()
-        expect(app.node("root").locator(".title")).to_have_text("✎ sun")
+        expect(app.node("root").locator(".title")).to_have_text("✎ sun?")
         wait_for(app, lambda: kept() == [1])
         (tmp_path / "stall").touch()
         app.settle().press("reset")
         wait_for(app, lambda: not (tmp_path / "stall").exists())
-        expect(app.node("root").locator(".title")).to_have_text("wind")
+        expect(app.node("root").locator(".title")).to_have_text("wind?")
 
     with running_server(env=data_folder, port=int(first.rsplit(":")[-1])):
-        expect(app.node("root").locator(".title")).to_have_text("✎ sun")  # the open tab, untouched
+        expect(app.node("root").locator(".title")).to_have_text("✎ sun?")  # the open tab, untouched
         assert app.settle().click_node("1").inspected() == "1"
         assert "mine.csv" in app.text() and "highest gain ratio" in app.text()
         assert app.page.get_by_test_id("stAlert").count() == 0
@@ -89,7 +88,7 @@ def test_work_outlives_a_refresh_and_a_server_killed_in_the_middle_of_a_write(
 
     app.address = server  # on another port
     app.open().widget("recent").get_by_role("link", name="mine.csv").click()
-    expect(app.node("root").locator(".title")).to_have_text("✎ sun")
+    expect(app.node("root").locator(".title")).to_have_text("✎ sun?")
     app.settle().go("Data").page.get_by_role("button", name="Recent").click()
     assert kept() and "Loan applications: 15 rows" in app.press("forget_0").text()
     assert kept() == []
@@ -133,12 +132,12 @@ def test_a_top_link_opened_in_a_new_tab_shows_the_same_work_and_both_stay_curren
     assert "mine.csv" in other.settle().text() and "/prune?" in other.page.url
     other.press("algorithm", "ID3")
     app.page.bring_to_front()
-    expect(app.page.get_by_test_id("stSidebar")).to_contain_text("highest information gain")
+    expect(app.role("inspector")).to_contain_text("highest information gain")
     other.page.bring_to_front()
     assert "Loan applications" in other.open("grow").text()  # an address without a key is a new work
     other.press("algorithm", "C4.5")
     app.page.bring_to_front()
-    assert "highest information gain" in app.go("Prune").text()
+    assert "highest information gain" in app.go("Prune").go("Grow").text()
 
 
 def test_only_the_page_sets_the_cookie_and_no_shared_cache_may_keep_it(server):
@@ -165,10 +164,9 @@ def test_markup_in_a_table_stays_text_on_every_page(app):
     drawn = app.page.locator(".dtviz-tree").text_content()
     assert all(text in drawn for text in (COLUMN, TARGET, *VALUES, *CLASSES))
     assert COLUMN in app.text("inspector") and CLASSES[0] in app.text("inspector")
-    app.widget("candidates").locator("tbody", has_text="_n_ <u>").click()
-    app.settle().press("algorithm", "CART").widget("candidates").locator("tbody", has_text="_n_ <u>").click()
-    app.settle().press("inspector_tab", "Cut points")
-    expect(app.page.locator(".legendtext")).to_have_text(sorted(CLASSES))
+    app.pick("_n_ <u>").press("algorithm", "CART").pick("_n_ <u>").act("tab-cuts")
+    assert all(name in app.page.locator(".cut-curve").text_content() for name in CLASSES)
+    assert all(value in app.act("tab-rows").role("rows").inner_text() for value in VALUES)
     for page in PAGES:
         app.go(page)
         assert app.page.locator('img[src="x"], img[src*="9/p"], a[href="u"], u, del').count() == 0, page
@@ -187,14 +185,3 @@ def test_the_language_follows_the_browser_and_stays_in_the_address(new_app):
     assert "有自己的房子" in app.text("inspector") and "lang=zh" in app.page.url
     app.press("language", "English").go("Prune")
     assert "lang=en" in app.page.url and "owns a house" in app.text()
-
-
-def test_a_link_for_presenting_shows_just_the_tree_steps_and_table(app):
-    app.open("grow?sample=loan")
-    usual = app.node("root").bounding_box()["height"]
-    app.open("grow?sample=loan&present=1")
-    expect(app.page.get_by_test_id("stSidebar")).to_be_hidden()
-    expect(app.page.locator('[data-role="next"]')).to_be_visible()
-    assert app.widget("inspector_tab").count() == 0 and "Gain ratio" in app.text("candidates")
-    assert app.node("root").bounding_box()["height"] > 1.3 * usual
-    expect(app.press("leave").page.get_by_test_id("stSidebar")).to_be_visible()

@@ -1,5 +1,6 @@
 """Seeing all of a tree: its direction, the map, zooming, replay and very wide nodes."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_main_job import SMALLEST_TEXT, role
@@ -17,21 +18,36 @@ COLOURED = """async () => {
     const pixels = map.getContext('2d').getImageData(0, 0, map.width, map.height).data;
     return pixels.filter((value, at) => at % 4 === 3 && value === 255).length;
 }"""
+OUTSIDE_THEIR_CARDS = """() => [...document.querySelectorAll('.node > text')].filter((text) => {
+    const own = text.getBoundingClientRect();
+    const box = text.parentNode.querySelector('.box').getBoundingClientRect();
+    return own.left < box.left || own.right > box.right ||
+        own.top < box.top - 1 || own.bottom > box.bottom + 1;
+}).map((text) => text.textContent)"""
 SELECTED = "[aria-selected=true] > .box"
 
 
 @needs_shared
-def test_the_first_tree_opens_whole_and_the_tree_can_be_turned(app):
-    app.open().upload(SHARED / "real" / "mlc_churn.csv")
-    for page in ("Prune", "Grow"):
-        app.go(page)
-        assert app.leaves(".st-key-summary") == 11 <= app.page.locator(".node.leaf").count()
-        assert app.page.evaluate(SMALLEST_TEXT) >= 11 and app.page.evaluate(OUT_OF_VIEW, ".box") == 0
-    assert app.page.locator(".node.leaf").count() == 11
+@pytest.mark.parametrize(
+    ("name", "query", "scheme"), [("credit_data", "lang=en", "light"), ("ames", "lang=zh", "dark")]
+)
+def test_the_tallest_and_the_widest_first_tree_open_whole_with_their_words_inside(
+    new_app, name, query, scheme
+):
+    app = new_app(color_scheme=scheme).open(f"?{query}").upload(SHARED / "real" / f"{name}.csv")
+    for page in ("predict", "grow"):
+        app.open(f"{page}?{app.page.url.partition('?')[2]}")
+        assert app.page.locator(".node.leaf").count() == 12 and app.page.locator(".edge").count() == 22
+        assert app.page.evaluate(SMALLEST_TEXT) >= 13 and app.page.evaluate(OUT_OF_VIEW, ".box") == 0
+        assert app.page.evaluate(OUTSIDE_THEIR_CARDS) == []
     expect(role(app, "tree-map")).to_have_count(0)
-    role(app, "direction").click()
-    expect(role(app, "tree-map")).to_be_visible()
-    assert app.node("0").bounding_box()["y"] > app.node("root").bounding_box()["y"]
+    expect(role(app, "candidates")).to_be_in_viewport(ratio=1)
+
+
+def test_in_a_smaller_window_nothing_is_cut_off(new_app):
+    app = new_app(viewport={"width": 1280, "height": 640}).open("grow?sample=churn")
+    assert app.page.evaluate(SMALLEST_TEXT) >= 13 and app.page.evaluate(OUTSIDE_THEIR_CARDS) == []
+    assert app.page.locator(".frame.outline").count() or app.page.evaluate(OUT_OF_VIEW, ".box") == 0
 
 
 def test_the_map_follows_the_slider_and_opens_a_node(app):
@@ -45,7 +61,7 @@ def test_the_map_follows_the_slider_and_opens_a_node(app):
     assert coloured == sorted(set(coloured), reverse=True)
     app.page.mouse.up()
     app.settle()
-    role(app, "tree-map").click(position={"x": 90, "y": 80})
+    role(app, "tree-map").click(position={"x": 90, "y": 40})
     assert app.settle().highlighted().count(".") >= 5 and app.page.evaluate(OUT_OF_VIEW, SELECTED) == 0
 
 
@@ -72,4 +88,4 @@ def test_branches_beyond_the_sixtieth_can_be_reached(app):
     expect(app.node("69")).to_have_count(0)
     app.page.locator(".more").click()
     assert app.settle().click_node("69").highlighted() == "69"
-    assert "town = town 9" in app.text("inspector")  # the last in alphabetical order
+    assert "town is town 9" in app.text("inspector")  # the last in alphabetical order

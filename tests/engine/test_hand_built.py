@@ -168,14 +168,14 @@ def test_it_is_traced():
     case = Case.of(Policy.bare(tree), {"size": 6, "colour": "e"})
     assert case.reasons(t) == "The answer is no because size is 2 or more."
     stood_in, stopped = case.unknowns(t)
-    assert "since size is over 3, the case is treated as if age is over 30 and up to 50" in stood_in
+    assert "since size is over 3, the case is treated as if age is over 30 and at most 50" in stood_in
     assert "stops at that" in stopped
     assert "branch for blanks" not in "".join(Case.of(Policy.bare(tree), {"age": 40, "size": 1}).unknowns(t))
 
 
 def test_it_is_drawn(model):
     for picture in (model.to_svg(), model.to_dot()):
-        assert all(label in picture for label in ("up to 30", "over 30 and", "a, c", "2 or more", "40 rows"))
+        assert all(label in picture for label in ("up to 30", "over 30 and", "a, c", "2 or more", "· 40"))
     assert model.to_dot().count("->") == 12
 
 

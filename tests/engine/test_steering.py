@@ -140,14 +140,13 @@ def test_a_split_made_by_hand_overrides_the_stopping_rules(kind):
         ("cart", Cut(N1, (np.nan,))),
         ("cart", Cut(C1, (1.5,))),
         ("cart", Cut(9, (1.5,))),
-        ("cart", Branches(C1)),
-        ("cart", Groups(C1, ((0,), (1,), (2,)))),
+        ("cart", Cut(N1, (1.5, 1.5))),
         ("cart", Groups(N1, ((0,), (1,)))),
         ("cart", Groups(C1, ((0, 1), (1, 2)))),
         ("cart", Groups(C1, ((0,), (1, 99)))),
         ("c45", Groups(C2, ((0,), (), (), (), (), (), (1,)))),
         ("c45", Branches(N1)),
-        ("id3", Cut(N1, (1.5,))),
+        ("id3", Cut(N1, (99.0,))),
     ],
 )
 def test_a_split_that_cannot_work_is_refused(kind, split):

@@ -9,7 +9,7 @@ import pytest
 import dtviz
 from dtviz.api.estimators import estimator_for
 from tests.engine.test_hand_built import ROWS, hand_built
-from tests.export import models
+from tests.export import models, policies
 from tests.export.messy import WRITERS, text_rows
 from tests.export.models import assert_same_answers, quoted, records, sql_types
 from tests.export.test_one_meaning import answers_in_the_app, assert_right_or_none, messy_model
@@ -25,6 +25,7 @@ EVERY_MODEL = [
     "prepared:cart",
     "prepared:c45",
     "prepared:id3",
+    *(f"policy:{learner}" for learner in policies.LEARNERS),
 ]
 RAW_TYPES = {
     "age": "number",
@@ -47,12 +48,16 @@ def fitted(name):
         )
     if source == "prepared":
         return estimator_for(prepared(kind)), NEW[list(RAW_TYPES)]
+    if source == "policy":
+        return estimator_for(policies.policy_by_hand(kind)), policies.accounts(300, seed=1).drop(columns="y")
     return models.fitted(name)
 
 
 def types_for(name, model, **types):
     if name.startswith("prepared"):
         return {column: types[kind] for column, kind in RAW_TYPES.items()}
+    if name.startswith("policy"):
+        return {column: types[kind] for column, kind in policies.RAW_TYPES.items()}
     return {"flag": "BOOLEAN"} if name == "truth:booleans" else sql_types(model, **types)
 
 

@@ -210,7 +210,7 @@ def test_weights_stand_beside_real_rows_and_never_pass_for_them():
     assert table.rows[1] == ["D₂: fairly or more", *sums, str(len(keen))]
     story, rate = story_data(project, EN), np.average(frame.buys == "yes", weights=frame.w)
     (pile,) = story["steps"][0]["picture"]
-    assert (pile["figure"], pile["captions"]) == (f"{rate:.0%} yes", [f"{len(frame)} rows"])
+    assert (pile["figure"], pile["captions"]) == (f"{rate:.0%}", [f"{len(frame)} rows"])
     assert sorted(story["dots"]) == sorted(round(share * len(frame)) for share in (rate, 1 - rate))
     case = Case.of(policy(project), {"keen": "very", "age": 30})
     assert "of their weight" in case.evidence(EN)

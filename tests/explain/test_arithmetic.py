@@ -105,7 +105,7 @@ def test_a_tests_results_follow_from_the_terms_shown(algorithm, sample, weighted
                 checked += 1
     assert checked > 30
     for language in ("en", "zh"):
-        assert "p &lt; 0.001" in worked_solution(project, Translator(language))
+        assert "×10⁻" in worked_solution(project, Translator(language))
 
 
 def test_chaid_shows_its_merges_and_the_expected_rows():
@@ -193,10 +193,10 @@ def test_the_worked_solution_goes_through_every_node_and_column():
     headings = [unescape(text).split(" (")[0] for text in re.findall("<h2>(.*?)</h2>", page)]
     assert headings == [
         "All rows",
-        "owns a house = no",
-        "owns a house = no and has a job = no",
-        "owns a house = no and has a job = yes",
-        "owns a house = yes",
+        "owns a house is no",
+        "owns a house is no and has a job is no",
+        "owns a house is no and has a job is yes",
+        "owns a house is yes",
     ]
     assert {"0.08301", "0.3237", "0.42", "0.363", "0.9183"} <= set(re.findall("<mn>(.*?)</mn>", page))
     assert not re.search(r"src=|href=|<script", page)

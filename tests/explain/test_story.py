@@ -7,10 +7,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from dtviz import progress, steer
 from dtviz.data.table import Table
 from dtviz.draw.story import story_data
+from dtviz.evaluate.examples import overgrown, three_ways
 from dtviz.evaluate.finding import finding
 from dtviz.explain.finding import verdict_text
 from dtviz.explain.story.crowd import Crowd
@@ -18,6 +20,8 @@ from dtviz.explain.story.plot import named_branches, questions
 from dtviz.export.formats import export
 from dtviz.i18n import Translator
 from dtviz.project import Project
+from dtviz.prune.methods import CCP
+from dtviz.tree.routing import predict
 from dtviz.tree.split import Cut, Groups
 from tests.shared import without_rows
 
@@ -106,7 +110,7 @@ def says(text, *expected):
 
 
 def without_conditions(text):
-    return re.sub(r" where .*?(?=, and \d|, “|\.$)", "", text)
+    return re.sub(r" (where|whose) .*?(?=, and \d|, “|\.$| have “|, against)", "", text)
 
 
 def piles(parts):
@@ -120,6 +124,11 @@ def lit_fork(parts):
     )
 
 
+def pictured(one):
+    """The steps that have dots, which is all but the two chapters."""
+    return [step for step in story_data(one, EN)["steps"] if step["picture"]]
+
+
 def dots(pile):
     return [sum(end - start for start, end in ranges) for ranges in pile["dots"]]
 
@@ -127,7 +136,7 @@ def dots(pile):
 @pytest.mark.parametrize("name", CASES)
 def test_the_questions_say_what_pandas_counts(name):
     one = project(name)
-    rows, crowd, steps = by_node(one, one.training_rows), Crowd.of(one), story_data(one, EN)["steps"]
+    rows, crowd, steps = by_node(one, one.training_rows), Crowd.of(one), pictured(one)
     assert says(steps[0]["sentence"], len(rows[0]), value(one, rows[0]))
     assert says(steps[0]["detail"], len(one.table.frame) - len(rows[0]))
     assert len(steps) > 4
@@ -182,7 +191,7 @@ def test_the_ending_says_what_pandas_counts(name):
 def test_many_classes_end_on_how_often_the_tree_is_right():
     one = project("classes")
     rows, unseen = by_node(one, one.training_rows), by_node(one, one.test_rows)
-    *_, found, held = story_data(one, EN)["steps"]
+    *_, found, held = pictured(one)
     answers = {leaf: rows[leaf]["grade"].mode()[0] for leaf in np.flatnonzero(one.tree.is_leaf)}
     before, after = (
         100 * sum((side[leaf]["grade"] == answer).sum() for leaf, answer in answers.items()) / len(side[0])
@@ -209,7 +218,7 @@ def test_every_step_shows_every_dot_once_and_fits_a_screen(name):
         "Each dot stands for about 2 rows." if name == "large" else "Each dot is one row."
     )
     assert abs(sum(story["dots"]) - rows / rows_per_dot) <= 1
-    for step in story["steps"]:
+    for step in pictured(project(name)):
         shown = piles(step["picture"])
         assert len(shown) <= 7
         for colour, count in enumerate(story["dots"]):
@@ -221,7 +230,7 @@ def test_every_step_shows_every_dot_once_and_fits_a_screen(name):
 
 def test_a_large_tree_says_how_much_was_told():
     one = project("large")
-    steps = story_data(one, EN)["steps"]
+    steps = pictured(one)
     assert len(one.tree) > 300 and len(steps) == 15
     assert says(steps[-2]["notes"][0], 12, one.tree.n_leaves - 1)
 
@@ -251,7 +260,7 @@ def test_only_a_winner_is_said_to_make_the_most_difference():
 
 @pytest.mark.parametrize("name", ["rates", "regression", "classes"])
 def test_a_tree_without_its_table_tells_the_same_numbers(name):
-    steps = story_data(project(name), EN)["steps"]
+    steps = pictured(project(name))
     stored = story_data(without_rows(project(name).tree), EN)["steps"]
     assert [step["detail"] for step in stored[1:-2]] == [step["detail"] for step in steps[1:-2]]
     assert "without its table" in stored[-1]["detail"] and not stored[1]["why"]["rivals"]
@@ -260,7 +269,7 @@ def test_a_tree_without_its_table_tells_the_same_numbers(name):
 @pytest.mark.parametrize("target", ["left", "amount", "grade"])
 def test_a_lone_leaf_claims_nothing(target):
     one = grown(table(200), target, max_depth=0)
-    _, found, held = story_data(one, EN)["steps"]
+    _, found, held = pictured(one)
     assert found["sentence"] == "The tree found no group that stands out."
     unseen = by_node(one, one.test_rows)[0]
     learnt = by_node(one, one.training_rows)[0]
@@ -287,7 +296,12 @@ def test_the_file_holds_counts_and_never_rows():
     )
     story = json.loads(re.search(r'id="story">(.*?)</script>', one)[1])
     assert "contact" in [rival["column"] for rival in story["steps"][1]["why"]["rivals"]]
-    assert "Secret" not in one and one == shuffled
+    assert "Secret" not in one and "Secret" not in shuffled
+    assert [step for step in story["steps"] if step["picture"]] == [
+        step
+        for step in json.loads(re.search(r'id="story">(.*?)</script>', shuffled)[1])["steps"]
+        if step["picture"]
+    ]
 
 
 def test_the_story_reports_its_progress_question_by_question():
@@ -310,3 +324,39 @@ def test_a_question_is_not_called_the_best_while_one_that_looks_better_is_held_b
         one = grown(frame, "left", features, goal="rates")
         assert one.tree.schema.names[one.tree.split(0).column] == "kind"
         assert ("the most difference" in story_data(one, EN)["steps"][1]["sentence"]) == is_best
+
+
+def test_the_overgrown_trees_scores_are_scikit_learns():
+    one = project("rates")
+    grown_step, pruned_step = (step for step in story_data(one, EN)["steps"] if step["stops"])
+    full, curve = overgrown(one)
+    assert (full.test_rows.rows == one.test_rows.rows).all()
+    for step in (grown_step, pruned_step):
+        stop = step["stops"][1]
+        tree = full.changed(size=CCP(float(curve.alphas[stop])) if stop else None).tree
+        areas = [
+            roc_auc_score(rows.target, predict(tree, rows.values)[:, 1])
+            for rows in (full.training_rows, full.test_rows)
+        ]
+        assert says(step["sentence"], tree.n_leaves) and says(step["detail"], 450, *areas)
+    assert "does better on its own rows" in grown_step["sentence"]
+
+
+@pytest.mark.parametrize("name", ["rates", "regression", "classes", "blanks"])
+def test_three_ways_name_each_algorithms_first_question(name):
+    (step,) = (step for step in story_data(project(name), EN)["steps"] if step["ways"])
+    trees = [one.tree for one in three_ways(project(name))[0]]
+    assert [way["name"] for way in step["ways"]] == ["ID3", "C4.5", "CART"]
+    for way, tree in zip(step["ways"], trees, strict=True):
+        column = tree.schema.names[tree.split(0).column]
+        assert way["question"] == f"{column}?" and column in way["why"] and column in step["sentence"]
+        assert way["result"].startswith(f"{tree.n_leaves} leaves")
+    assert says(
+        " ".join(step["notes"]).partition("here")[2],
+        *[round(table(600)["amount"].sort_values().iloc[299])] * (name == "regression"),
+    )
+
+
+def test_the_chapters_sample_a_large_table_and_say_so():
+    steps = story_data(grown(table(13_000), "left", goal="rates"), EN)["steps"]
+    assert sum("uses 12,000 rows" in " ".join(step["notes"]) for step in steps) == 3

@@ -36,8 +36,8 @@ def test_two_tiny_p_values_in_one_sentence_can_be_told_apart():
     search = dtviz.CHAIDClassifier().fit(X, list("y" * 100 + "n" * 100)).project_.search(0)
     assert [f"{chi2.sf(value, 1):.1e}" for value in (50, 200)] == ["1.5e-12", "2.1e-45"]
     assert "p = 1.5×10⁻¹², against p = 2.1×10⁻⁴⁵" in cost_sentence(search, search.candidates[1], t)
-    assert words.p_text_beside(4000.0, 9.0) == "p = 1.0×10⁻⁴⁰⁰⁰"
-    assert words.p_text_beside(9.0, 1.0) == "p < 0.001"
+    assert words.p_text_of(4000.0) == "p = 1.0×10⁻⁴⁰⁰⁰"
+    assert words.p_text_of(2.0) == "p = 0.010"
 
 
 def test_a_tree_that_was_cut_to_size_is_not_said_to_gain_nothing():

@@ -84,7 +84,8 @@ def read_as_a_person(sentence, x):
     said = re.sub(r"(?<=\d),", "", sentence).removeprefix("x is ")
     for pattern, meaning in (
         (r"^(\S+)$", r"x == \1"),
-        (r"up to (\S+)", r"x <= \1"),
+        (r"^0 or 1$", "x in (0, 1)"),
+        (r"(?:up to|at most) (\S+)", r"x <= \1"),
         (r"(\S+) to (\S+)", r"\1 <= x <= \2"),
         (r"(\S+) or more", r"x >= \1"),
         (r"over (\S+)", r"x > \1"),
@@ -129,7 +130,7 @@ def test_a_shortened_threshold_is_saved_and_gives_way_to_a_case_that_it_would_mi
 
 def test_a_case_with_a_fraction_gets_the_exact_threshold():
     tree = fitted([1, 2, 3, 4]).project_.tree
-    assert Case.of(Policy.bare(tree), {"x": 2}).reasons(t).endswith("x is up to 2.")
+    assert Case.of(Policy.bare(tree), {"x": 2}).reasons(t).endswith("x is at most 2.")
     assert Case.of(Policy.bare(tree), {"x": 2.3}).reasons(t).endswith("x ≤ 2.5.")
 
 

@@ -65,13 +65,18 @@ def test_a_figure_is_whole_unless_a_depth_is_given(depth, nodes, leaves):
     assert len(parts(Figure.of(project, Look(True, depth), t), ".//*[@data-segment]")) == leaves
 
 
-def test_a_diagram_runs_across_only_where_it_would_print_too_small():
-    page, poster = (figure_for(balanced(4), Look(), cm, t) for cm in (16, 60))
-    assert page.type_size(16) > 7.9 and poster.type_size(16) < 5
-    for figure, shared in ((page, 0), (poster, 1)):  # the leaves share a column, or a row
-        leaves = [node for node in parts(figure, ".//*[@data-path]") if "leaf" in node.get("class")]
-        places = np.array([re.findall(r"[\d.]+", leaf.get("transform")) for leaf in leaves], float)
-        assert len(places) == 16 and np.ptp(places[:, shared]) < 20
+def test_a_tree_too_wide_for_a_page_can_be_printed_as_its_outline():
+    diagram, outline = (figure_for(balanced(4), Look(outline=kind), 16, t) for kind in (False, True))
+    assert diagram.type_size(16) < 7 < outline.type_size(16) and len(parts(outline, ".//*[@data-path]")) == 31
+
+
+def test_for_a_paper_nodes_have_events_over_n_and_tested_splits_their_p_value():
+    X = pd.DataFrame({"arm": ["a"] * 100 + ["b"] * 100})
+    project = dtviz.CHAIDClassifier().fit(X, [1] * 10 + [0] * 90 + [1] * 30 + [0] * 70).project_
+    svg = Figure.of(project, Look(for_paper=True), t).svg
+    assert all(f"{count}<" in svg for count in ("40/200", "10/100", "30/100")) and svg.count("p = ") == 1
+    assert "p = 4.1×10⁻⁴" in svg  # χ² is 12.5
+    assert "p = " not in Figure.of(project, Look(), t).svg
 
 
 @pytest.mark.parametrize("kind", ["svg", "html"])
@@ -103,7 +108,7 @@ def test_greyscale_leaves_no_colour(name, flow):
 @pytest.mark.parametrize("count", [2, 3, 12])
 def test_classes_stay_apart_in_grey(count):
     figure = Figure.of(staircase([f"c{k}" for k in range(count)]), Look(grey=True), t)
-    swatches = [part.get("fill") for part in parts(figure, ".//{*}rect[@width='11']")]
+    swatches = [part.get("fill") for part in parts(figure, ".//{*}rect[@width='12.0']")]
     patterns = {
         f"url(#{part.get('id')})": [one.attrib for one in part] for part in parts(figure, ".//{*}pattern")
     }
@@ -115,8 +120,8 @@ def test_classes_stay_apart_in_grey(count):
 def test_a_higher_mean_is_darker_and_text_is_not_repainted():
     table = pd.DataFrame({'a fill="#e69f00"': range(4)})
     figure = Figure.of(dtviz.CARTRegressor().fit(table, [0, 1, 2, 3.0]).project_, Look(grey=True), t)
-    greys = [part.get("fill") for part in parts(figure, ".//*[@class='tint']")]
-    assert greys == sorted(set(greys), reverse=True) and len(greys) == 4
+    tints = [float(part.get("fill-opacity")) for part in parts(figure, ".//*[@class='tint']")]
+    assert tints == sorted(set(tints)) and len(tints) == 4
     assert 'a fill="#e69f00"' in figure.svg
 
 
@@ -133,7 +138,9 @@ def slides_of(content):
 
 
 def boxes(slide):
-    return [shape for shape in slide.shapes if shape.element.xpath("self::p:sp/p:style")]
+    return [
+        shape for shape in slide.shapes if shape.element.xpath("self::p:sp/p:style") and " · " in shape.text
+    ]
 
 
 def tables(slides):
@@ -142,8 +149,8 @@ def tables(slides):
 
 
 def test_slides_join_each_box_to_its_parent_and_list_the_segments():
-    tree, listed = slides_of(export(balanced(2), "pptx", t))
-    means = {str(box.shape_id): float(re.search(r"mean ([\d.]+)", box.text)[1]) for box in boxes(tree)}
+    _, tree, listed = slides_of(export(balanced(2), "pptx", t))
+    means = {str(box.shape_id): float(re.search(r"([\d.]+) · ", box.text)[1]) for box in boxes(tree)}
     ends = (line.element.xpath(".//a:stCxn/@id | .//a:endCxn/@id") for line in tree.shapes)
     joined = {(means[pair[0]], means[pair[1]]) for pair in ends if pair}
     assert joined == {(1.5, 0.5), (1.5, 2.5), (0.5, 0), (0.5, 1), (2.5, 2), (2.5, 3)}
@@ -156,8 +163,8 @@ def test_text_on_slides_stays_text(language, title):
     table = pd.DataFrame({"<a:b>&amp;\x07": ["x\x0b<y", "天气\n&"]})
     project = dtviz.CARTClassifier().fit(table, pd.Series(["</a:t>", "b\x01"], name="R&D\x02")).project_
     slides = slides_of(export(project, "pptx", Translator(language)))
-    assert title in slides[0].shapes.title.text and "R&D" in slides[0].shapes.title.text
-    for text in (" ".join(box.text for box in boxes(slides[0])), str(tables(slides))):
+    assert title in slides[1].shapes.title.text and "R&D" in slides[1].shapes.title.text
+    for text in (" ".join(box.text for box in boxes(slides[1])), str(tables(slides))):
         assert all(part in text for part in ("<a:b>&amp;", "x <y", "天气 &")) and "_x00" not in text
 
 
@@ -187,14 +194,19 @@ def test_every_leaf_is_on_some_slide_and_nothing_overlaps(make, leaves):
 
 def test_a_large_tree_goes_on_where_its_boxes_say_and_tells_what_is_left_out():
     slides = slides_of(export(balanced(8), "pptx", t))
-    links = [(box.name, re.search(r"slide\s(\d+)", box.text)) for box in boxes(slides[0])]
-    assert any(link for _, link in links) and len(slides) < 20
-    assert all(boxes(slides[int(link[1]) - 1])[0].name == name for name, link in links if link)
-    assert any("of its 511 nodes" in shape.text for shape in slides[0].shapes if shape.has_text_frame)
+    texts = [shape for shape in slides[1].shapes if shape.has_text_frame]
+    links = [(shape, int(found[1])) for shape in texts if (found := re.search(r"slide\s(\d+)", shape.text))]
+    assert links and len(slides) < 20
+    for link, number in links:
+        above = min(
+            boxes(slides[1]), key=lambda box: abs(box.left - link.left) + abs(box.top + box.height - link.top)
+        )
+        assert boxes(slides[number - 1])[0].name == above.name
+    assert any("of its 511 nodes" in shape.text for shape in texts)
 
 
 def test_slides_follow_depth_and_greyscale():
     slides = slides_of(slides_bytes(balanced(3), t, depth=1, grey=True))
-    assert len(boxes(slides[0])) == 3
-    colours = slides_of(slides_bytes(balanced(2), t, grey=True))[0].element.xpath(".//a:srgbClr/@val")
+    assert len(boxes(slides[1])) == 3
+    colours = slides_of(slides_bytes(balanced(2), t, grey=True))[1].element.xpath(".//a:srgbClr/@val")
     assert len(set(colours)) > 4 and all(colour == colour[:2] * 3 for colour in colours)

@@ -92,7 +92,7 @@ def test_small_numbers_keep_their_digits():
 
 def test_a_case_gives_its_reasons_and_rows():
     case = case_of(on_tennis(dtviz.ID3Classifier()), outlook="sunny", humidity="high")
-    assert case.reasons(t) == "The answer is no because outlook = sunny and humidity = high."
+    assert case.reasons(t) == "The answer is no because outlook is sunny and humidity is high."
     assert case.evidence(t) == "Rule 4 covers 3 training rows, of which 3 are no."
     assert case.unknowns(t) == []
 
@@ -109,7 +109,9 @@ def test_each_algorithm_says_what_it_did_with_an_unknown():
     cart = dtviz.CARTClassifier().fit(
         pd.DataFrame({"a": [1, 2, 3, 4, 5], "b": [9, 8, 3, 2, 1]}), list("xxyyy")
     )
-    assert "since b is 6 or more, the case is treated as if a is up to 2" in case_of(cart, b=7).unknowns(t)[0]
+    assert (
+        "since b is 6 or more, the case is treated as if a is at most 2" in case_of(cart, b=7).unknowns(t)[0]
+    )
     assert "most training rows went: a is 3 or more" in case_of(cart).unknowns(t)[0]
 
 

@@ -267,7 +267,7 @@ class TreeView extends Component {
       const swatches = opacities.map((opacity) => html("i", { style: `background:${colour};opacity:${opacity}` }));
       return html("span", {}, ...swatches, acted ? html("i", { class: "acted" }) : "", ` ${text}`);
     });
-    this.legend.replaceChildren(...entries, pruning?.followsSlider ? html("span", { class: "next-key" }, `✂ ${texts.next_to_go}`) : "");
+    this.legend.replaceChildren(this.drawing.problem, ...entries, pruning?.followsSlider ? html("span", { class: "next-key" }, `✂ ${texts.next_to_go}`) : "");
   }
 
   // A view that nothing follows shows no selection until the user makes one.
