@@ -29,6 +29,7 @@ PARTS = {
     "browser.million": Part("browser.million", 8, 10),
     "browser.filters": Part("browser.filters", 6, 15),
     "browser.pages": Part("browser.pages", 10, 20),
+    "classroom.costs": Part("classroom.cost_of_actions", 3, 5),
     "classroom.class": Part("classroom.whole_class", 3, 15),
     "classroom.large": Part("classroom.beside_a_large_fit", 6, 10),
 }

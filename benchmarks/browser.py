@@ -61,7 +61,7 @@ def median_click(app: App, targets: list[Any], watched: str) -> float:
 def node_clicks(app: App) -> float:
     """Nodes not looked at before, so that each needs its own search."""
     paths = app.page.locator(".question").evaluate_all("nodes => nodes.map((node) => node.dataset.path)")
-    return median_click(app, [app.node(path) for path in paths[1 : REPEATS + 1]], ".st-key-candidates")
+    return median_click(app, [app.node(path) for path in paths[1 : REPEATS + 1]], "[data-role=inspector]")
 
 
 def algorithm_changes(app: App) -> float:

@@ -41,7 +41,7 @@ def test_the_python_examples_run(page, scratch):
 def test_the_commands_run(scratch, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(REPOSITORY))
     lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
-    commands = [line.split(" > ")[0] for line in lines if re.match("dtviz (fit|predict|export) ", line)]
+    commands = [line.split(" > ")[0] for line in lines if re.match("dtviz (fit|predict|check|export) ", line)]
     assert len(commands) >= 3
     for command in commands:
         done = subprocess.run(

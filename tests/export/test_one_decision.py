@@ -124,7 +124,7 @@ def test_the_list_rules_pictures_slides_and_report_name_the_same_segments():
     expected = {rule: (rate_text(rate), rule in acted) for rule, rate in rates.items()}
     assert acted == set(range(1, len(acted) + 1)) and 1 < len(acted) < len(rates)
 
-    listed = pd.read_csv(io.BytesIO(rows_to_act_on(project, None, policy(project).chosen).csv()))
+    listed = pd.read_csv(io.BytesIO(rows_to_act_on(project, None).csv()))
     assert (
         listed["rule"].value_counts().to_dict()
         == raw["rule"][raw["rule"].isin(acted)].value_counts().to_dict()

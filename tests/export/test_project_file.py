@@ -15,6 +15,7 @@ from dtviz import DtvizError
 from dtviz.api.estimators import estimator_for
 from dtviz.data.table import Table
 from dtviz.evaluate.headline import headline
+from dtviz.evaluate.policy import policy
 from dtviz.export import project_file
 from dtviz.export.formats import export
 from dtviz.export.kinds import FORMATS
@@ -25,7 +26,7 @@ from dtviz.project import Project
 from dtviz.tree.routing import predict
 from tests.export.models import GENERATED, fitted
 
-VERSION_1, VERSION_2, VERSION_3 = (Path(__file__).with_name(f"version-{number}") for number in (1, 2, 3))
+VERSION_1, VERSION_2, VERSION_3, VERSION_4 = (Path(__file__).with_name(f"version-{n}") for n in (1, 2, 3, 4))
 
 
 def parts_of(name, with_table=False):
@@ -100,6 +101,16 @@ def test_a_version_2_file_keeps_its_steps_weights_order_and_tests():
 def test_a_version_3_file_keeps_how_its_rows_are_divided():
     assert dtviz.load(VERSION_3 / "groups-with-table.dtviz").project_.roles.group == "customer_id"
     assert dtviz.load(VERSION_3 / "latest-rows-regression.dtviz").project_.roles.time == "day"
+
+
+def test_a_version_4_file_keeps_its_decision_words_versions_and_new_columns():
+    project = dtviz.load(VERSION_4 / "policy-with-table.dtviz").project_
+    assert list(policy(project).actions.values()) == ["call"] * 5 and project.wording.unit == "account"
+    assert (project.tree.n_leaves, len(project.table.preparation.steps)) == (21, 11)
+    (version,) = project.versions
+    assert (version.name, policy(version.project).chosen) == ("automatic", (0, 1))
+    ticked = dtviz.load(VERSION_4 / "ticked-id3.dtviz").project_
+    assert (policy(ticked).chosen, ticked.decision.base_rate) == ((0, 2), 0.1)
 
 
 def test_a_model_fitted_on_arrays_and_mixed_cells_comes_back(tmp_path):
