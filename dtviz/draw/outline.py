@@ -6,7 +6,7 @@ from dtviz.draw.elements import EDGE, INK, QUIET_INK, element, text, xml_text
 from dtviz.draw.marks import Picture
 from dtviz.draw.text import shortened, text_width, wrap
 
-INDENT, GAP, BAR_WIDTH, SPACING = 11.0, 6.0, 40.0, 6.0
+INDENT, GAP, BAR_WIDTH, SPACING = 11.0, 6.0, 40.0, 4.0
 LEAST_TEXT, MOST_FIGURE = 110.0, 110.0  # widths
 MOST_LINES = 6
 

@@ -235,8 +235,7 @@ def _check(project: Project, saved: Schema) -> None:
 
 def _grows(project: Project, saved: Tree) -> bool:
     try:
-        written = msgspec.to_builtins(tree_record(project.tree), enc_hook=_plain)
-        grown = read_tree(msgspec.convert(written, TreeRecord), saved.schema.target)
+        grown, saved = _as_stored(project.tree), _as_stored(saved)
     except (DtvizError, msgspec.ValidationError):
         return False
     return (
@@ -249,6 +248,11 @@ def _grows(project: Project, saved: Tree) -> bool:
         and np.allclose(grown.statistics, saved.statistics, rtol=1e-9, atol=0)
         and np.allclose(grown.answers, saved.answers, rtol=1e-12, atol=0)
     )
+
+
+def _as_stored(tree: Tree) -> Tree:
+    written = msgspec.to_builtins(tree_record(tree), enc_hook=_plain)
+    return read_tree(msgspec.convert(written, TreeRecord), tree.schema.target)
 
 
 def _plain(value: Any) -> Any:

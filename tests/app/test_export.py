@@ -52,7 +52,7 @@ def test_a_missing_font_is_told_and_leaves_svg(start):
 
 
 def test_the_figure_tells_its_printed_size_and_warns_of_small_type(start):
-    app = start(sample="credit").go("export").set("export_tab", "pictures")
+    app = start(sample="churn").go("export").set("export_tab", "pictures")
 
     def type_size():
         return float(re.search(r"smallest type is ([\d.]+) pt", app.text)[1])
@@ -61,8 +61,7 @@ def test_the_figure_tells_its_printed_size_and_warns_of_small_type(start):
     small, needed = type_size(), float(re.search(r"print it (\d+) cm", app.text)[1])
     assert "hard to read" not in app.set("figure_width", needed).text
     assert type_size() == pytest.approx(small * needed / 4, rel=0.1)
-    whole = type_size()
-    assert app.set("figure_depth", 1) and type_size() > whole
+    assert app.set("figure_width", 4.0).set("figure_depth", 1) and type_size() > small
     assert not app.set("figure_kind", "flow").set("figure_grey", True).at.error
 
 

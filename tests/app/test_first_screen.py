@@ -8,16 +8,17 @@ from dtviz.draw.split_picture import blanks_note, split_picture
 from dtviz.explain.explainer import node_sentence
 from dtviz.i18n import Translator
 from dtviz.ui.session.document import from_file, from_sample
+from tests.app.test_compare import drawings
 
 EN = Translator("en")
 
 
 def test_the_first_screen_has_a_name_a_purpose_and_a_tree_until_a_table_is_brought(start):
     app = start()
-    assert all(text in app.text for text in ("<h1>dtviz</h1>", "groups that matter", ">owns a house?<"))
-    text = app.set("sample", "titanic").text
-    assert ">female<" in text and "Vanderbilt" in text
-    assert "data-path" not in app.upload("own.csv", b"x,y\n1,a\n2,b\n").text
+    assert all(text in app.text for text in ("<h1>dtviz</h1>", "groups that matter"))
+    assert "owns a house?" in str(drawings(app))
+    assert "Vanderbilt" in app.set("sample", "titanic").text and ">female<" in str(drawings(app))
+    assert not drawings(app.upload("own.csv", b"x,y\n1,a\n2,b\n"))
     assert app.widget("sample").value is None
 
 

@@ -129,5 +129,8 @@ def test_practice_is_kept_for_each_algorithm_and_each_sample(start):
     assert "Now at" not in app.set("practice_algorithm", "id3").text
     assert "Now at" in app.set("practice_algorithm", "cart").text
     assert "all 150 rows" in app.set("practice_table", "iris").text and "Now at" not in app.text
-    assert "Now at petal" in app.click("show").click("next_node").text
-    assert "Now at outlook" in app.set("practice_table", "own").text and app.session.document is document
+    assert "Now at the node where petal" in app.click("show").click("next_node").text
+    assert (
+        "Now at the node where outlook" in app.set("practice_table", "own").text
+        and app.session.document is document
+    )

@@ -28,7 +28,7 @@ def test_a_cut_node_has_its_row(start, method):
     panel = app.panel("evidence", node=".".join(map(str, grown.path(node))))
     (row,) = (one for one in table_in(panel)[1] if one["picked"])
     assert "cut" in row["verdict"] and f"→ {asked_name(grown, node, app.session.t)}?" in row["cells"][0]
-    assert ("As a subtree: " in panel.text_content()) == isinstance(method, MEP | EBP)
+    assert bool(panel.xpath("//math")) == isinstance(method, MEP | EBP)
 
 
 def test_reps_figures_for_a_number_are_called_squared_errors(start):

@@ -9,14 +9,16 @@ def inside(part, whole):
     )
 
 
-@pytest.mark.parametrize("query", ["sample=loan&columns=[0,1,2,3,4]", "sample=credit&lang=zh"])
+@pytest.mark.parametrize(
+    "query", ["sample=loan&columns=[0,1,2,3,4]", "sample=credit&lang=zh", "sample=churn"]
+)
 def test_three_trees_and_their_parting_are_in_view_at_once(app, query):
     app.open(f"compare?{query}")
     assert app.page.locator(".node.marked").count() == 3 and " unseen rows" in app.text("verdict").replace(
         "行没见过", " unseen rows"
     )
     assert (
-        app.page.locator(".frame.outline").count() == 3 * ("credit" in query)
+        app.page.locator(".frame.outline").count() == 3 * ("churn" in query)
         and not app.page.locator(".fold").count()
     )
     for place in range(3):

@@ -25,7 +25,7 @@ def test_a_student_pastes_fourteen_rows_and_practises(app):
     expect(app.widget("practice_feedback")).to_contain_text("natural logarithm")
     first_step.fill("0.94")
     app.type("practice_answer", "0.246").press("next_node")
-    expect(app.page.get_by_text("Now at outlook = rainy (5 rows).")).to_be_visible()
+    expect(app.page.get_by_text("Now at the node where outlook is rainy (5 rows).")).to_be_visible()
 
 
 def test_a_lessons_alpha_prunes_its_own_tree_and_outlasts_a_refresh(app):

@@ -20,7 +20,7 @@ def test_a_case_is_picked_changed_and_left_unknown(app):
     app.choose("field_1", "no")
     assert "approved = no" in app.text("answer") and lit(app) == ["root", "0", "0.0"]
     app.widget("field_2").get_by_role("button", name="Clear").click()
-    assert "“owns a house” is unknown" in app.settle().text("answer")
+    assert "“owns a house” is unknown" in app.settle().text("reasons")
 
 
 def test_a_project_saved_without_its_table_scores_a_file_in_another_window(new_app, tmp_path):

@@ -39,15 +39,15 @@ def faults_of_every_step(page):
 
 def test_a_clicker_tells_it_and_leads_back(app):
     page = app.open("prune?sample=tennis").go("Story").page
-    expect(part(page, "sentence")).to_have_text("Of 14 rows, 36% have “play = no”.")
+    expect(part(page, "sentence")).to_have_text("Of 14 days, 36% had no play.")
     app.hurry(20, *app.keys("ArrowRight", "PageDown", "ArrowLeft"))
-    expect(part(page, "sentence")).to_contain_text("Among all 14 rows, “outlook”")
+    expect(part(page, "sentence")).to_contain_text("Among all 14 days, “outlook”")
     part(page, "why").click()
     expect(part(page, "candidates")).to_contain_text("humidity")
     page.keyboard.press("Escape")
     expect(part(page, "candidates")).to_be_hidden()
     app.press("language", "中文")
-    expect(part(page, "sentence")).to_contain_text("在全部 14 行中")
+    expect(part(page, "sentence")).to_contain_text("在全部 14 个日子中")
     app.hurry(20, *app.keys(" ", "PageUp", "PageUp"))
     expect(part(page, "place")).to_have_text("开场")
     assert "lang=zh" in page.url
@@ -56,7 +56,7 @@ def test_a_clicker_tells_it_and_leads_back(app):
         page.wait_for_function("(full) => Boolean(document.fullscreenElement) === full", arg=full)
     with page.expect_download() as download:
         app.press("get_story")
-    assert "在全部 14 行中" in download.value.path().read_text("utf-8")
+    assert "在全部 14 个日子中" in download.value.path().read_text("utf-8")
     assert "/prune" in app.press("leave_story").page.url
     expect(app.widget("settings")).to_be_visible()
     app.go("故事").page.keyboard.press("Escape")

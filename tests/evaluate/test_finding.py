@@ -4,6 +4,7 @@ import html
 import io
 import itertools
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ from dtviz.explain.story.crowd import Crowd
 from dtviz.explain.story.telling import tell
 from dtviz.export.formats import export
 from dtviz.export.project_file import save_project
-from dtviz.i18n import Translator
+from dtviz.i18n import Translator, Wording
 from dtviz.project import Project
 from dtviz.tree.routing import predict
 from dtviz.ui.session.document import from_file, from_sample
@@ -60,6 +61,7 @@ def test_every_page_and_export_words_the_same_finding(case, tmp_path, capsys):
         from_file(content, "t.csv").project if case == "three classes" else from_sample("churn", "en").project
     )
     project = steer.with_leaf(project, 2) if case == "edited" else project
+    project = replace(project, wording=Wording())
     found, score = finding(project), headline(project)
     said, verdict = headline_text(found, EN), verdict_text(found, EN)
     assert verdict.startswith("Edited by hand" if case == "edited" else "It held")

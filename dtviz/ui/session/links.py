@@ -3,13 +3,15 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, fields, replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 from dtviz.change import with_choices, with_target
-from dtviz.data.samples import SAMPLES
+from dtviz.data.samples import SAMPLES, Sample
 from dtviz.errors import DtvizError
 from dtviz.grow.recipe import Recipe, check_choice
+from dtviz.project import Project
 from dtviz.prune.methods import METHODS
 from dtviz.prune.size import max_leaves_of
 from dtviz.ui.session.document import Document, from_sample
@@ -88,11 +90,21 @@ def _document_from(query: dict[str, str], language: str) -> Document:
         chosen = {names[position] for position in json.loads(query["columns"])} - {project.target}
         project = project.changed(features=tuple(name for name in names if name in chosen))
     choices = given(_CHOICES)
+    own = partial(_own_class, SAMPLES[query["sample"]], project)
     if isinstance(choices.get("class_weight"), list):
-        choices["class_weight"] = tuple((label, weight) for label, weight in choices["class_weight"])
+        choices["class_weight"] = tuple((own(label), weight) for label, weight in choices["class_weight"])
+    if choices.get("outcome") is not None:
+        choices["outcome"] = own(choices["outcome"])
     if "pruning" in query:
         method = None if query["pruning"] == "none" else METHODS[query["pruning"]]
         choices["pruning"] = method and method(**given(field.name for field in fields(method)))
     project = with_choices(project, choices)
     hash(project)  # a list where a number belongs fails here, not on a page
     return replace(document, project=project)
+
+
+def _own_class(sample: Sample, project: Project, label: Any) -> Any:
+    """A link may name a class in English, whatever its language."""
+    frame = project.table.frame
+    english = sample.load("en").iloc[:, list(frame.columns).index(project.target)]
+    return next(iter(frame[project.target][english == label].tolist()), label)

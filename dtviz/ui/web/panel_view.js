@@ -15,12 +15,14 @@ class PanelView extends Component {
   #parts = [];
   #answers = new Map(); // by query
   #shown = Promise.resolve();
+  #released = Promise.resolve(); // a button that is replaced while it is held down loses its click
   #turn = 0;
   #listening = new AbortController();
 
   constructor() {
     super();
     this.root.onclick = (event) => this.#act(event.target.closest(CONTROLS));
+    this.root.onpointerdown = ({ target }) => target.closest("button") && (this.#released = release());
     this.root.oninput = ({ target }) => this.#typed(target);
     this.root.onkeydown = (event) => this.#key(event);
     const [view, { signal }] = [() => this.data.follows?.key, this.#listening];
@@ -62,6 +64,7 @@ class PanelView extends Component {
     const shown = async () => {
       if (delay) await new Promise((done) => setTimeout(done, delay));
       const parts = turn === this.#turn && (await this.#answer(query));
+      await this.#released;
       if (!parts || turn !== this.#turn) return;
       this.#show(parts, isNewNode);
       this.root.dataset.node = query.node;
@@ -144,6 +147,12 @@ class PanelView extends Component {
     else return;
     event.preventDefault();
   }
+}
+
+function release() {
+  return new Promise((done) => {
+    for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => setTimeout(done), { once: true });
+  });
 }
 
 // Only the table scrolls: the page must stay where the user is looking.
