@@ -21,8 +21,7 @@ test: lint kernels browser
 
 # One process compiles them, or each test worker would.
 kernels: .venv/dev-ready
-	$(BIN)/python -c "from dtviz.ui.server.warmup import compile_kernels; compile_kernels(); \
-		import dtviz; dtviz.CTreeClassifier().fit([[0], [1]], [0, 1])"
+	$(BIN)/python -m dtviz compile
 
 lint: .venv/dev-ready
 	$(BIN)/ruff check .

@@ -190,11 +190,7 @@ def start() -> None:
     with chromium() as (browser, folder):
         first = seconds_to_start(browser, "First-ever start", kernels := folder / "kernels")
         # The first tree need not wait for the kernels, so its server may have ended before they were saved.
-        compiling = [
-            sys.executable,
-            "-c",
-            "from dtviz.ui.server.warmup import compile_kernels; compile_kernels()",
-        ]
+        compiling = [sys.executable, "-m", "dtviz", "compile"]
         subprocess.run(compiling, check=True, env=os.environ | sized({"NUMBA_CACHE_DIR": str(kernels)}, {}))
         later = [seconds_to_start(browser, "Later start", kernels) for _ in range(sized(3, 1))]
         print(f"The first-ever start takes {first / statistics.median(later):.1f}× a later one; target 2×")

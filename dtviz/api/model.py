@@ -56,6 +56,9 @@ class NotFitted(DtvizError, NotFittedError):
     """Both dtviz's refusal and the one that scikit-learn expects."""
 
 
+NODES_IN_NOTEBOOK = 63
+
+
 class TreeModel(BaseEstimator):
     _algorithm: ClassVar[str]
     _task: ClassVar[Task]
@@ -278,6 +281,14 @@ class TreeModel(BaseEstimator):
 
     def to_svg(self, *, language: str = "en") -> str:
         return tree_svg(self._tree, _translator(language), Focus.of(self._project))
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """A notebook shows the tree, in place of scikit-learn's box of parameters."""
+        bundle: dict[str, str] = super()._repr_mimebundle_(**options)
+        if "text/html" in bundle and hasattr(self, "project_"):
+            svg = tree_svg(self._tree, Translator(), Focus.of(self._project), most_nodes=NODES_IN_NOTEBOOK)
+            bundle["text/html"] = f'<div style="overflow-x: auto">{svg}</div>'
+        return bundle
 
 
 class Classifier(ClassifierMixin, TreeModel):

@@ -54,10 +54,11 @@ def parse(arguments: list[str], t: Translator) -> argparse.Namespace:
     parser = _Parser("dtviz", description=t("cli.about.dtviz"), **own_help)
     commands = parser.add_subparsers(title=t("cli.heading.commands"), dest="command", metavar="COMMAND")
     described = {"open": _open, "fit": _fit, "predict": _predict, "check": _check, "export": _export}
-    for name, describe in described.items():
+    for name in (*described, "compile"):
         about = t(f"cli.about.{name}")
         command = commands.add_parser(name, help=about, description=about, **own_help)
-        describe(command, t)
+        if name in described:
+            described[name](command, t)
         _general(command, t)
     general = _general(parser, t)
     general("--version", action="version", version=f"dtviz {program_version()}")

@@ -50,6 +50,14 @@ class Compiler:
             finished = sum(length for name, length in self._asked.items() if name in self._finished)
             return finished / sum(self._asked.values())
 
+    def finish(self) -> None:
+        """Wait for all that has been asked for. From then on, kernels compile where they are called."""
+        self.in_background = False
+        with self._lock:
+            jobs = list(self._jobs.values())
+        for done in jobs:
+            self._wait(done)
+
     def _wait(self, done: threading.Event) -> None:
         self._waiting.add(threading.get_ident())
         try:

@@ -31,7 +31,7 @@ def spoken_range(
     if first is None and column.numbers in ("counts", "flags") and last == (0, True):
         first = last
     if first is None and column.numbers == "counts" and last == (1, True) and not t.verbatim:
-        return t("words.or", items=["0"], last="1")
+        return t("range.levels.up_to", last="1")
     if first and last and first.included and last.included:
         ends = {"first": _amount(column, first.value), "last": _amount(column, last.value)}
         return ends["first"] if first == last else t("range.between", **ends)

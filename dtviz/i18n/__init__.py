@@ -20,7 +20,9 @@ from dtviz.i18n.numbers import in_full
 
 LANGUAGES = {"en": "English", "zh": "中文"}
 _UNIT = re.compile("<(row|rows|counted)>")
-_JOINT = re.compile(r"(?<=[^\W_])_+(?=[^\W_])|(?<=[a-z]{2})(?:\.(?=[A-Za-z]{2})|(?=[A-Z][a-z]))")
+_JOINT = re.compile(
+    r"(?<=[^\W_])_+(?=[^\W_])|(?<=[a-z]{2})\.(?=[A-Za-z]{2})|(?:(?<=[a-z]{2})|(?<=[a-z][A-Z][a-z]))(?=[A-Z][a-z])"
+)
 _ODD_PLURALS = {"person": "people", "child": "children", "man": "men", "woman": "women", "mouse": "mice"}
 
 

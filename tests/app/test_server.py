@@ -182,3 +182,12 @@ def test_the_psutil_required_can_list_sockets():
     lines = (REPOSITORY / "requirements.txt").read_text().splitlines()
     (psutil_required,) = (Requirement(line) for line in lines if line.startswith("psutil"))
     assert "5.9.8" not in psutil_required.specifier  # `net_connections` came in 6.0
+
+
+def test_the_server_says_where_it_is_and_nothing_else(tmp_path):
+    def command(port):
+        return [sys.executable, "-m", "dtviz", "open", "--no-browser", f"--port={port}"]
+
+    with (tmp_path / "log").open("w") as log, running_server(command, log=log) as server:
+        lines = [line for line in (tmp_path / "log").read_text().splitlines() if "Uvicorn" not in line]
+    assert lines == [f"dtviz is running at {server}. Press Ctrl+C to stop it."]

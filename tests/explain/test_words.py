@@ -84,7 +84,7 @@ def read_as_a_person(sentence, x):
     said = re.sub(r"(?<=\d),", "", sentence).removeprefix("x is ")
     for pattern, meaning in (
         (r"^(\S+)$", r"x == \1"),
-        (r"^0 or 1$", "x in (0, 1)"),
+        (r"^1 or less$", "x <= 1"),
         (r"(?:up to|at most) (\S+)", r"x <= \1"),
         (r"(\S+) to (\S+)", r"\1 <= x <= \2"),
         (r"(\S+) or more", r"x >= \1"),

@@ -10,6 +10,7 @@ import psutil
 import streamlit as st
 from starlette.middleware import Middleware
 
+from dtviz.i18n import Translator, language_of, system_locale
 from dtviz.ui.server import streamlit_internals
 from dtviz.ui.server.own_site import OwnSiteOnly
 from dtviz.ui.session.owner import BrowserCookie
@@ -23,6 +24,8 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     streamlit_internals.never_look_up_outside_address()
     with suppress(psutil.Error, OSError):  # it only saves time, and a sandbox may hide the sockets
         send_without_delay()
+    t = Translator(language_of(system_locale()))
+    print(t("cli.running", address=streamlit_internals.own_address()), flush=True)
     if not st.get_option("server.headless"):
         # A thread, since some browsers return only when they are closed.
         threading.Thread(target=streamlit_internals.open_browser, name="dtviz-browser", daemon=True).start()

@@ -41,7 +41,6 @@ def serve(
         "server.address": host,
         "server.port": port,
         "server.headless": None if browser else "true",
-        "logger.hideWelcomeMessage": "false",
     }
     flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
     flags += [f"--server.allowedHosts={name}" for name in (*names, *LOCAL_HOSTS) if names]

@@ -22,9 +22,13 @@ def is_listed_host(host: str) -> bool:
     return is_host_allowed(host)
 
 
-def open_browser() -> None:
-    """Streamlit opens one for a bare script, but not for an `st.App`."""
+def own_address() -> str:
     named = config.is_manually_set("browser.serverAddress")
     host = config.get_option("browser.serverAddress" if named else "server.address") or "localhost"
     host = server_util.get_display_address(host)
-    cli_util.open_browser(server_util.get_url(f"[{host}]" if ":" in host else host))
+    return server_util.get_url(f"[{host}]" if ":" in host else host)
+
+
+def open_browser() -> None:
+    """Streamlit opens one for a bare script, but not for an `st.App`."""
+    cli_util.open_browser(own_address())
