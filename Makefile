@@ -8,7 +8,7 @@ INSTALL := $(if $(UV),$(UV) pip install --python $(BIN)/python,$(BIN)/python -m 
 # uv leaves Python files uncompiled, so without this every process might compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint kernels test-engines test-integration bench bench-browser picture browser
+.PHONY: run test lint kernels test-engines test-integration bench bench-browser picture browser windows test-windows
 
 run: .venv/app-ready
 	$(BIN)/python -m dtviz $(ARGS)
@@ -40,6 +40,18 @@ test-integration: browser
 		|| { echo "Install these first (Debian): firefox-esr nginx-light libreoffice-calc pspp" >&2; exit 2; }
 	$(INSTALL) -r requirements.txt -r tests/integration/requirements.txt
 	$(BIN)/python -m pytest -q tests/integration $(ARGS)
+
+windows: .venv/dev-ready
+	@{ command -v makensis && command -v micromamba; } >/dev/null \
+		|| { echo "Install these first: micromamba, and Debian's nsis" >&2; exit 2; }
+	$(INSTALL) uv
+	$(BIN)/python -m installers.windows.build
+
+# Tries the installer that `make windows` built.
+test-windows: browser
+	@{ command -v wine && command -v xvfb-run && command -v xdotool && command -v x86_64-w64-mingw32-ld; } >/dev/null \
+		|| { echo "Install these first (Debian): wine wine64 xvfb xauth xdotool binutils-mingw-w64-x86-64" >&2; exit 2; }
+	xvfb-run --auto-servernum $(BIN)/python -m pytest -q tests/windows $(ARGS)
 
 bench: .venv/dev-ready
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -3,7 +3,7 @@
 import os
 import socket
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 import psutil
@@ -16,6 +16,7 @@ from dtviz.ui.server.own_site import OwnSiteOnly
 from dtviz.ui.session.owner import BrowserCookie
 
 MIDDLEWARE = [Middleware(OwnSiteOnly), Middleware(BrowserCookie)]
+WHEN_READY: list[Callable[[str], object]] = []  # each is given the address
 
 
 @asynccontextmanager
@@ -25,7 +26,9 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     with suppress(psutil.Error, OSError):  # it only saves time, and a sandbox may hide the sockets
         send_without_delay()
     t = Translator(language_of(system_locale()))
-    print(t("cli.running", address=streamlit_internals.own_address()), flush=True)
+    print(t("cli.running", address=(address := streamlit_internals.own_address())), flush=True)
+    for listener in WHEN_READY:
+        listener(address)
     if not st.get_option("server.headless"):
         # A thread, since some browsers return only when they are closed.
         threading.Thread(target=streamlit_internals.open_browser, name="dtviz-browser", daemon=True).start()

@@ -5,19 +5,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import platformdirs
 import streamlit as st
 
-from dtviz.ui.session.environment import KEEP, is_loopback
+from dtviz.ui.session.environment import KEEP, data_folder, is_loopback
 from dtviz.ui.session.owner import has_cookie
 
-DATA_FOLDER = "DTVIZ_DATA_DIR"
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip")
 
 
 def kept_folder() -> Path:
-    chosen = os.environ.get(DATA_FOLDER) or platformdirs.user_data_dir("dtviz", appauthor=False)
-    return Path(chosen).expanduser().absolute() / "kept"
+    return data_folder() / "kept"
 
 
 def is_kept() -> bool:

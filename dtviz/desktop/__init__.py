@@ -1,0 +1,1 @@
+"""dtviz without a terminal: `pythonw -m dtviz.desktop [FILE]`, which the Windows installer sets up."""
