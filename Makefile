@@ -8,7 +8,7 @@ INSTALL := $(if $(UV),$(UV) pip install --python $(BIN)/python,$(BIN)/python -m 
 # uv leaves Python files uncompiled, so without this every process might compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint kernels test-engines test-integration bench bench-browser picture browser windows test-windows
+.PHONY: run test lint kernels test-engines test-integration bench bench-browser pictures browser windows test-windows
 
 run: .venv/app-ready
 	$(BIN)/python -m dtviz $(ARGS)
@@ -59,8 +59,8 @@ bench: .venv/dev-ready
 bench-browser: browser
 	$(BIN)/python -m benchmarks browser classroom
 
-picture: browser
-	$(BIN)/python -m docs.picture
+pictures: browser
+	$(BIN)/python -m docs.pictures.take
 
 browser: .venv/dev-ready
 	@{ command -v chromium-headless-shell || command -v chromium || command -v chromium-browser \

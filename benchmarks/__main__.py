@@ -30,7 +30,8 @@ PARTS = {
     "browser.filters": Part("browser.filters", 6, 15),
     "browser.pages": Part("browser.pages", 10, 20),
     "classroom.costs": Part("classroom.cost_of_actions", 3, 5),
-    "classroom.class": Part("classroom.whole_class", 3, 15),
+    "classroom.class": Part("classroom.on_one_process", 3, 10),
+    "classroom.nginx": Part("classroom.behind_nginx", 4, 10),
     "classroom.large": Part("classroom.beside_a_large_fit", 6, 10),
 }
 USUAL = ("fitting", "scale", "reading", "accuracy", "rates", "honesty", "bounded")

@@ -4,9 +4,11 @@ import asyncio
 import json
 import random
 import re
+import secrets
 import statistics
 import tempfile
 import time
+from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -22,12 +24,15 @@ from websockets.asyncio.client import connect
 from benchmarks import tables
 from benchmarks.size import sized
 from dtviz.ui.server.reads import TOKEN_HEADER
+from dtviz.ui.session.owner import COOKIE
 from tests.browser.harness import running_server
+from tests.nginx import USER, nginx_before
 
-CLASS, OTHERS, SECONDS, LARGE_ROWS = sized((100, 30, 240, 1_000_000), (3, 3, 4, 20_000))
+ON_ONE, ON_TWO, OTHERS, SECONDS, LARGE_ROWS = sized((60, 100, 30, 240, 1_000_000), (3, 3, 3, 4, 20_000))
 PAUSE = sized((2.0, 5.0), (0.1, 0.3))
 ARRIVAL_SECONDS = sized(20, 1)
 MEMORY_READINGS = 8
+AS_FOR_A_CLASS = {"DTVIZ_KEEP": "0"}
 DIRECT = build_opener(ProxyHandler({}))
 
 
@@ -35,6 +40,7 @@ class User:
     """A browser's side of a connection. So many real browsers would use up the cores themselves."""
 
     def __init__(self, socket: Any, server: str, query: str) -> None:
+        self.headers = {name: socket.request.headers[name] for name in ("Cookie", "Authorization")}
         self.socket, self.server, self.query, self.page = socket, server, query, "grow"
         self.widgets: dict[str, str] = {}  # their ids, by key
         self.components: dict[str, str] = {}  # and their data
@@ -79,7 +85,9 @@ class User:
         drawing, read = self.components["tree"], json.loads(self.components["inspector_panel"])["read"]
         node = dice.choice(re.findall(r'data-path=\\"([\w.]+)', drawing))
         query = urlencode({"node": node, "ticket": read["ticket"]})
-        request = Request(f"{self.server}/{read['url']}?{query}", headers={TOKEN_HEADER: read["token"]})
+        request = Request(
+            f"{self.server}/{read['url']}?{query}", headers=self.headers | {TOKEN_HEADER: read["token"]}
+        )
         start = time.perf_counter()
         await asyncio.to_thread(lambda: DIRECT.open(request).read())
         return time.perf_counter() - start
@@ -109,7 +117,10 @@ Waits = list[tuple[float, float]]  # when each action began, and the seconds tha
 
 def joining(server: str) -> Any:
     address = f"{server.replace('http', 'ws')}/_stcore/stream"
-    return connect(address, subprotocols=["streamlit"], max_size=None, proxy=None, ping_interval=None)
+    password = b64encode("{username}:{password}".format(**USER).encode()).decode()
+    own = {"Cookie": f"{COOKIE}={secrets.token_hex(32)}", "Authorization": f"Basic {password}"}
+    options: dict[str, Any] = {"max_size": None, "proxy": None, "ping_interval": None}
+    return connect(address, subprotocols=["streamlit"], additional_headers=own, **options)
 
 
 async def student(server: str, seed: int, over: asyncio.Event, waits: Waits) -> int:
@@ -126,14 +137,15 @@ async def student(server: str, seed: int, over: asyncio.Event, waits: Waits) -> 
 
 
 @asynccontextmanager
-async def lesson(server: str, students: int) -> AsyncIterator[Waits]:
-    async with joining(server) as socket:  # the lecturer loads the kernels
-        lecturer = User(socket, server, "sample=credit")
-        await lecturer.rerun()
-        lecturer.page = "prune"
-        await lecturer.rerun()
-        await lecturer.rerun("prune_tab", "Other methods")
-        await lecturer.rerun("method", "EBP")
+async def lesson(server: str, students: int, processes: list[Any]) -> AsyncIterator[Waits]:
+    for process in processes:  # the lecturer loads the kernels
+        async with joining(process) as socket:
+            lecturer = User(socket, process, "sample=credit")
+            await lecturer.rerun()
+            lecturer.page = "prune"
+            await lecturer.rerun()
+            await lecturer.rerun("prune_tab", "Other methods")
+            await lecturer.rerun("method", "EBP")
     over, waits = asyncio.Event(), []
     everyone = asyncio.gather(*(student(server, seed, over, waits) for seed in range(1, students + 1)))
     yield waits
@@ -149,19 +161,33 @@ def summary(what: str, waits: list[float]) -> None:
     print(f"{what}: {len(waits)} actions, median {median:.2f} s, p95 {p95:.2f} s, longest {max(waits):.2f} s")
 
 
-def whole_class() -> None:
-    async def measure(server: Any, users: int) -> None:
-        memory = []
-        async with lesson(server, users) as waits:
-            for _ in range(MEMORY_READINGS):
-                await asyncio.sleep(SECONDS / MEMORY_READINGS)
-                memory.append(psutil.Process(server.pid).memory_info().rss // 2**20)
-        summary(f"{users} users for {SECONDS} s", [wait for _, wait in waits])
-        print(f"Memory every {SECONDS / MEMORY_READINGS:g} s: {memory} MB")
+async def whole_class(server: str, users: int, processes: list[Any]) -> None:
+    memory, watched = [], [psutil.Process(one.pid) for one in processes]
+    async with lesson(server, users, processes) as waits:
+        before = sum(sum(one.cpu_times()[:2]) for one in watched)
+        for _ in range(MEMORY_READINGS):
+            await asyncio.sleep(SECONDS / MEMORY_READINGS)
+            memory.append(sum(one.memory_info().rss for one in watched) // 2**20)
+    summary(f"{users} users for {SECONDS} s", [wait for _, wait in waits])
+    print(
+        f"CPU: {1000 * (sum(sum(one.cpu_times()[:2]) for one in watched) - before) / len(waits):.0f} ms each"
+    )
+    print(f"Memory every {SECONDS / MEMORY_READINGS:g} s: {memory} MB")
 
-    for users in (OTHERS, CLASS):
-        with running_server() as server:
-            asyncio.run(measure(server, users))
+
+def on_one_process() -> None:
+    with running_server(env=AS_FOR_A_CLASS) as server:
+        asyncio.run(whole_class(server, ON_ONE, [server]))
+
+
+def behind_nginx() -> None:
+    with (
+        running_server(env=AS_FOR_A_CLASS) as first,
+        running_server(env=AS_FOR_A_CLASS) as second,
+        tempfile.TemporaryDirectory() as folder,
+        nginx_before([first, second], Path(folder)) as port,
+    ):
+        asyncio.run(whole_class(f"http://127.0.0.1:{port}", ON_TWO, [first, second]))
 
 
 def cost_of_actions() -> None:
@@ -180,13 +206,13 @@ def cost_of_actions() -> None:
                     await act()
                 print(f"{name}: {1000 * (sum(process.cpu_times()[:2]) - before) / OTHERS:.0f} ms of CPU")
 
-    with running_server() as server:
+    with running_server(env=AS_FOR_A_CLASS) as server:
         asyncio.run(measure(server))
 
 
 def beside_a_large_fit() -> None:
     async def measure(server: Any) -> None:
-        async with lesson(server, OTHERS) as waits:
+        async with lesson(server, OTHERS, [server]) as waits:
             await asyncio.sleep(1.5 * ARRIVAL_SECONDS)
             async with joining(server) as socket:
                 analyst, began = User(socket, server, ""), time.monotonic()
@@ -200,5 +226,5 @@ def beside_a_large_fit() -> None:
     with tempfile.TemporaryDirectory() as folder:
         X, y = tables.classification(LARGE_ROWS)
         X.assign(y=y.map({0: "no", 1: "yes"})).to_parquet(file := Path(folder, "large.parquet"))
-        with running_server(env={"DTVIZ_OPEN_FILE": str(file)}) as server:
+        with running_server(env=AS_FOR_A_CLASS | {"DTVIZ_OPEN_FILE": str(file)}) as server:
             asyncio.run(measure(server))

@@ -30,7 +30,7 @@ def worked_out(formula: Formula, frame: pd.DataFrame) -> np.ndarray:
     second = others[0] if others else formula.until
     if formula.how in DATE_PARTS:
         moments = pd.DatetimeIndex(np.floor(first).astype("M8[s]"))
-        part = moments.dayofweek + 1 if formula.how == "weekday" else getattr(moments, formula.how)
+        part = moments.day_of_week + 1 if formula.how == "weekday" else getattr(moments, formula.how)
         return np.asarray(part, float)
     assert second is not None
     with np.errstate(all="ignore"):

@@ -8,10 +8,9 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from dtviz.ui.session import current
-from dtviz.ui.session.environment import KEEP
+from dtviz.ui.session.environment import DATA_FOLDER, KEEP
 from dtviz.ui.session.inbox import Inbox
 from dtviz.ui.session.keeping.keeper import stop_keeping
-from dtviz.ui.session.keeping.policy import DATA_FOLDER
 from dtviz.ui.session.owner import COOKIE
 from tests.shared import REPOSITORY
 

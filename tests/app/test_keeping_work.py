@@ -12,6 +12,7 @@ from dtviz.prune.methods import CCP, EBP
 from dtviz.ui.session import current, store
 from dtviz.ui.session.document import from_sample
 from dtviz.ui.session.environment import OPEN_FILE
+from dtviz.ui.session.handover import hand_over
 from dtviz.ui.session.links import link_query
 from dtviz.ui.session.owner import COOKIE
 from dtviz.ui.views.widgets import literal
@@ -231,3 +232,10 @@ def test_without_graphviz_the_cause_is_named_and_the_outline_takes_over(start, m
     assert "Graphviz could not be loaded" in drawn["problem"] and drawn["form"] == "outline"
     assert drawn["svg"].count("data-path") == 5 and "“has a job” wins" in app.said(node="0")
     assert not start("compare", sample="credit", pruning="none").at.error
+
+
+def test_a_file_that_was_handed_over_opens_once_and_a_path_never(start, tmp_path):
+    (file := tmp_path / "我的 表.csv").write_text("x,y\n1,a\n2,b\n")
+    query = dict(parse_qsl(hand_over(file)))
+    assert start(**query).project.table.name == file.name
+    assert [start(**one).session.document.sample for one in (query, {"handed": str(file)})] == ["loan"] * 2

@@ -65,7 +65,7 @@ def accounts(rows=900, seed=0):
     )
     signs = [
         frame["debt"] > frame["income"],
-        opened.weekday > 3,
+        opened.day_of_week > 3,
         frame["channels"].str.contains("邮件"),
         frame["town"] < "c",
     ]

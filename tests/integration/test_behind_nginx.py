@@ -1,47 +1,17 @@
 """The recipe of docs/hosting.md, as it stands there, under a name that the browser takes for loopback."""
 
 import contextlib
-import re
 import shutil
-import socket
-import subprocess
 import sys
-import time
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.harness import CHROMIUMS, REPOSITORY, App, running_server
+from tests.browser.harness import CHROMIUMS, App, running_server
+from tests.nginx import USER, nginx_before
 
-NAME, USER = "trees.test", {"username": "teacher", "password": "chalk"}
+NAME = "trees.test"
 TABLE = {"name": "large.csv", "mimeType": "text/csv", "buffer": b"x,y\n" + b"1.5,a\n2.5,b\n" * 200_000}
-
-
-@contextlib.contextmanager
-def nginx_before(server, folder):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    (recipe,) = re.findall(
-        r"```nginx\n(.*?)```", (REPOSITORY / "docs/hosting.md").read_text("utf-8"), re.DOTALL
-    )
-    recipe = recipe.replace("http://127.0.0.1:8501", server).replace("/etc/nginx", str(folder))
-    (folder / "dtviz.htpasswd").write_text("{username}:{{PLAIN}}{password}\n".format(**USER))
-    scratch = "".join(
-        f"{one}_temp_path {folder};" for one in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    site = f"server {{ listen 127.0.0.1:{port}; {recipe} }}"
-    alone = f"daemon off; master_process off; pid {folder}/pid; events {{}}"
-    (folder / "nginx.conf").write_text(f"{alone} http {{ access_log off; {scratch} {site} }}")
-    program = shutil.which("nginx") or "/usr/sbin/nginx"
-    with subprocess.Popen([program, "-e", "stderr", "-c", folder / "nginx.conf"]) as process:
-        try:
-            while not (folder / "pid").exists():
-                assert process.poll() is None
-                time.sleep(0.05)
-            yield f"http://{NAME}:{port}"
-        finally:
-            process.terminate()
 
 
 @pytest.fixture
@@ -53,14 +23,14 @@ def behind_nginx(tmp_path):
 
         with (
             running_server(command) as server,
-            nginx_before(server, tmp_path) as address,
+            nginx_before([server], tmp_path) as port,
             sync_playwright() as own,
         ):
             browser = own.chromium.launch(
                 executable_path=next(filter(None, map(shutil.which, CHROMIUMS)), None),
                 args=[f"--host-resolver-rules=MAP {NAME} 127.0.0.1", "--no-proxy-server"],
             )
-            yield App(browser, address, http_credentials=USER)
+            yield App(browser, f"http://{NAME}:{port}", http_credentials=USER)
 
     return window
 

@@ -11,6 +11,7 @@ RANDOM_NUMBERS = "LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng = advapi32.Syst
 class Wine:
     def __init__(self, folder):
         self.drive = folder / "drive_c"
+        self.drive.mkdir()
         self.env = os.environ | {
             "WINEPREFIX": str(folder),
             "WINEARCH": "win64",
