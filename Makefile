@@ -50,7 +50,7 @@ windows: .venv/dev-ready
 # Tries the installer that `make windows` built.
 test-windows: browser
 	@{ command -v wine && command -v xvfb-run && command -v xdotool && command -v x86_64-w64-mingw32-ld; } >/dev/null \
-		|| { echo "Install these first (Debian): wine wine64 xvfb xauth xdotool binutils-mingw-w64-x86-64" >&2; exit 2; }
+		|| { echo "Install these first (Debian): wine wine64 xvfb xauth xdotool locales binutils-mingw-w64-x86-64" >&2; exit 2; }
 	xvfb-run --auto-servernum $(BIN)/python -m pytest -q tests/windows $(ARGS)
 
 bench: .venv/dev-ready

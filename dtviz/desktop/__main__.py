@@ -34,10 +34,10 @@ def main(arguments: list[str], t: Translator) -> None:
     except Exception:
         stopped = False
         traceback.print_exc()
-    instance.leave()
     if not stopped:
         cause = "\n".join(log.read_text("utf-8").splitlines()[-LINES_OF_CAUSE:])
         show_failure(t, t("desktop.cause", cause=cause, log=log))
+    instance.leave()
 
 
 def _serve(instance: Instance, query: str, t: Translator) -> bool:

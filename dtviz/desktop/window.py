@@ -14,13 +14,13 @@ def show_status(
 ) -> None:
     root = tk.Tk()
     root.title("dtviz")
-    root.resizable(False, False)
+    root.minsize(440, 130)
     root.protocol("WM_DELETE_WINDOW", stop)
     frame = ttk.Frame(root, padding=20)
     status = ttk.Label(frame, text=t("desktop.starting"), wraplength=380)
     opener = ttk.Button(frame, text=t("desktop.open"), command=open_app, state="disabled")
-    frame.pack()
-    status.pack(pady=(0, 16))
+    frame.pack(fill="both", expand=True)
+    status.pack(fill="both", expand=True, pady=(0, 16))
     ttk.Button(frame, text=t("desktop.quit"), command=stop).pack(side="right")
     opener.pack(side="right", padx=8)
 

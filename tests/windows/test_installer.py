@@ -35,7 +35,7 @@ def app():
 
 def install(wine, **env):
     (installer,) = (REPOSITORY / "dist").glob("*.exe")
-    wine.run(installer, "/S", *f"/D=C:\\{FOLDER}".split(), **env)  # NSIS takes this path without quotes
+    wine.run(installer, "/S", *f"/D=C:\\{FOLDER}".split(), seconds=900, **env)  # NSIS takes this path without quotes
 
 
 def visit(app, address):
@@ -81,6 +81,8 @@ def test_every_export(wine, kind):
 
 
 def test_a_second_click_and_a_project_file_use_the_running_server(wine, app):
+    # Wine looks for file types only among the machine's.
+    wine.run("reg", "copy", r"HKCU\Software\Classes", r"HKLM\Software\Classes", "/s", "/f")
     first = app.address
     assert wine.open(wine.entry) == first
     assert "5,000 rows" in visit(app, wine.open(wine.drive / "我的 树.dtviz")).text()

@@ -1,4 +1,4 @@
-"""A new Wine prefix, with the three adjustments that Wine 8 needs to run Python 3.12 and its wheels."""
+"""A new Wine prefix, with the adjustments that Wine 8 needs to run Python 3.12 and its wheels."""
 
 import os
 import subprocess
@@ -11,15 +11,20 @@ RANDOM_NUMBERS = "LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng = advapi32.Syst
 class Wine:
     def __init__(self, folder):
         self.drive = folder / "drive_c"
-        self.drive.mkdir()
+        self.drive.mkdir(exist_ok=True)
         self.env = os.environ | {
             "WINEPREFIX": str(folder),
             "WINEARCH": "win64",
             "WINEDEBUG": "-all",
             "WINEDLLOVERRIDES": OVERRIDES,
-            "LC_ALL": "C.UTF-8",
+            # Chinese Windows' code page, in which Wine stores a shortcut's path; the texts stay English.
+            "LOCPATH": str(folder),
+            "LC_ALL": "",
+            "LC_CTYPE": "zh_CN.UTF-8",
+            "LANG": "C.UTF-8",
             "BROWSER": r"C:\browser.bat",
         }
+        subprocess.run(["localedef", "-i", "zh_CN", "-f", "UTF-8", folder / "zh_CN.UTF-8"], check=True)
         self.run("wineboot", "--init")
         (exports := folder / "random.def").write_text(RANDOM_NUMBERS)
         library = self.drive / "windows" / "system32" / "bcryptprimitives.dll"
@@ -32,8 +37,8 @@ class Wine:
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         return subprocess.Popen(["wine", *command], env=self.env | env, cwd=self.drive, **quiet)
 
-    def run(self, *command, **env):
-        assert self.start(*command, **env).wait(900) == 0
+    def run(self, *command, seconds=120, **env):
+        assert self.start(*command, **env).wait(seconds) == 0
 
     def open(self, path, **env):
         """Double-click a file, and return the address that the browser is then given."""
