@@ -44,7 +44,6 @@ test-integration: browser
 windows: .venv/dev-ready
 	@{ command -v makensis && command -v micromamba; } >/dev/null \
 		|| { echo "Install these first: micromamba, and Debian's nsis" >&2; exit 2; }
-	$(INSTALL) uv
 	$(BIN)/python -m installers.windows.build
 
 # Tries the installer that `make windows` built.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -30,19 +30,11 @@ from dtviz.prune.methods import CCP, Pruning
 from dtviz.prune.ranking import Ranking
 from dtviz.prune.size import Leaves, Size, pruning_of, with_pruning, within_leaves
 from dtviz.tree.names import Names, names_by_leaf
-from dtviz.tree.split import Path
 from dtviz.tree.tree import Tree
 
 LARGEST_SEED = 2**32 - 1  # scikit-learn's folds take no larger
 
 _trees: WeakValueDictionary[str, Tree] = WeakValueDictionary()  # by `tree_id`
-
-
-class NodeRef(NamedTuple):
-    """A node of one tree. Under any other `tree_id` its path means nothing."""
-
-    tree_id: str
-    path: Path
 
 
 @dataclass(frozen=True)
@@ -121,9 +113,6 @@ class Project:
     def unlabelled(self) -> "Project":
         """For long work in which the outcome, the names and the decision play no part, to outlast them."""
         return replace(self, outcome=None, names=(), decision=None)
-
-    def node_ref(self, node: int) -> NodeRef:
-        return NodeRef(self.tree_id, self.tree.path(node))
 
     @property
     def has_working(self) -> bool:

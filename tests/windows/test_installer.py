@@ -35,7 +35,9 @@ def app():
 
 def install(wine, **env):
     (installer,) = (REPOSITORY / "dist").glob("*.exe")
-    wine.run(installer, "/S", *f"/D=C:\\{FOLDER}".split(), seconds=900, **env)  # NSIS takes this path without quotes
+    wine.run(
+        installer, "/S", *f"/D=C:\\{FOLDER}".split(), seconds=900, **env
+    )  # NSIS takes this path without quotes
 
 
 def visit(app, address):
