@@ -48,6 +48,7 @@ def test_pounds_from_a_british_excel_are_numbers():
 def test_outside_the_app_the_systems_region_is_the_hint(tmp_path, monkeypatch):
     (file := tmp_path / "a.csv").write_bytes(table("Łódź / Kraków", "cp1250"))
     monkeypatch.setenv("LC_ALL", "pl_PL.UTF-8")
+    monkeypatch.setattr("locale.getencoding", lambda: "UTF-8")  # on Windows, its own code page comes first
     assert dtviz.read_table(file)["x"][0] == "Łódź"
 
 

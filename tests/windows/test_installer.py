@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
+from dtviz.cli import main
 from dtviz.export.kinds import FORMATS
 from tests.browser.harness import App, launch_chromium
 from tests.shared import REPOSITORY
@@ -14,6 +15,11 @@ from tests.windows.wine import Wine, click_last_button, eventually, windows_name
 
 FOLDER = "我的 程序"
 CHURN = REPOSITORY / "dtviz" / "data" / "samples" / "churn.csv"
+SAME_EVERYWHERE = ("rules", "sql", "script")
+EXPORTING = (
+    "from dtviz.cli import main; from dtviz.export.kinds import FORMATS; "
+    "[main(['export', '我的 树.dtviz', '--format', kind, '--output', '导出.' + kind]) for kind in FORMATS]"
+)
 EMPTY_CACHE = {"NUMBA_CACHE_DIR": r"C:\kernels"}
 
 
@@ -75,11 +81,14 @@ def test_a_workbook_and_the_downloads(wine, app, tmp_path):
     (wine.drive / "我的 树.dtviz").write_bytes(downloaded(app.press("export_tab", "Save"), "get_project"))
 
 
-@pytest.mark.parametrize("kind", FORMATS)
-def test_every_export(wine, kind):
-    command = ("-m", "dtviz", "export", "我的 树.dtviz", "--format", kind, "--output", f"导出.{kind}")
-    wine.run(wine.runtime / "python.exe", *command)
-    assert (wine.drive / f"导出.{kind}").stat().st_size > 300
+def test_every_export(wine, monkeypatch):
+    monkeypatch.chdir(wine.drive)  # the script names the project as it was given
+    wine.run(wine.runtime / "python.exe", "-c", EXPORTING, seconds=300)
+    made = {kind: (wine.drive / f"导出.{kind}").read_bytes() for kind in FORMATS}
+    for kind, content in made.items():
+        assert main(["export", "我的 树.dtviz", "--format", kind, "--output", "here", "--lang", "en"]) == 0
+        here = (wine.drive / "here").read_bytes()
+        assert content == here if kind in SAME_EVERYWHERE else content[:4] == here[:4], kind
 
 
 def test_a_second_click_and_a_project_file_use_the_running_server(wine, app):
