@@ -29,7 +29,8 @@ SELECTED = "[aria-selected=true] > .box"
 
 @needs_shared
 @pytest.mark.parametrize(
-    ("name", "query", "scheme"), [("credit_data", "lang=en", "light"), ("ames", "lang=zh", "dark")]
+    ("name", "query", "scheme"),
+    [("credit_data", "lang=en", "light"), ("ames", "lang=zh", "dark"), ("credit_data", "lang=zh", "light")],
 )
 def test_the_tallest_and_the_widest_first_tree_open_whole_with_their_words_inside(
     new_app, name, query, scheme
@@ -41,6 +42,7 @@ def test_the_tallest_and_the_widest_first_tree_open_whole_with_their_words_insid
         assert app.page.evaluate(SMALLEST_TEXT) >= 13 and app.page.evaluate(OUT_OF_VIEW, ".box") == 0
         assert app.page.evaluate(OUTSIDE_THEIR_CARDS) == []
     expect(role(app, "tree-map")).to_have_count(0)
+    assert app.page.locator(".dtviz-table").first.evaluate("table => table.scrollWidth <= table.clientWidth")
     expect(role(app, "candidates")).to_be_in_viewport(ratio=1)
 
 
