@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core.types import unliteral
 
 from dtviz.compiled.background import COMPILER
+from dtviz.compiled.pipelines import InnerKernelCompiler, KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -28,16 +30,21 @@ def _sources_digest() -> str:
 
 
 _DIGEST = _sources_digest()
-# Numba does not document the last three options, nor the name of a cache entry, nor the hooks in `kernel`.
+# Numba does not document the last three options, nor the name of a cache entry, nor the hooks below.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",
+    "pipeline_class": KernelCompiler,
     "no_cfunc_wrapper": True,
     # Reference counting would cost more than the search itself in a small node, and threads would
     # contend for the counts of shared arrays.
     "_nrt": False,
 }
-_INNER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+_INNER_OPTIONS: dict[str, Any] = {
+    **_OPTIONS,
+    "no_cpython_wrapper": True,
+    "pipeline_class": InnerKernelCompiler,
+}
 
 
 def kernel(function: Function) -> Function:
@@ -67,7 +74,11 @@ def _unless_damaged(load: Callable[..., Any], nothing: Callable[[], Any], *names
 
 def inner_kernel(function: Function) -> Function:
     """Compile a kernel that only other kernels call. Having no Python entry shortens the first start."""
-    return cast(Function, njit(**_INNER_OPTIONS)(function))
+    made = njit(**_INNER_OPTIONS)(function)
+    typed = made.get_call_template
+    # Otherwise it is compiled once more for each constant that it is called with.
+    made.get_call_template = lambda types, named: typed(tuple(map(unliteral, types)), named)
+    return cast(Function, made)
 
 
 def map_on_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> list[Result]:

@@ -1,5 +1,6 @@
 """Compiling that holds nobody up: small arrays run uncompiled meanwhile, and large ones show progress."""
 
+import gc
 import logging
 import os
 import threading
@@ -119,6 +120,7 @@ def _compile(send: Send, name: str, signature: Signature) -> None:
     """A worker's job: compile a kernel into Numba's cache."""
     if hasattr(os, "nice") and os.nice(0) < NICENESS:
         os.nice(NICENESS)
+    gc.disable()  # the worker ends with the compiling
     with event.install_listener("numba:compile", _Progress(send)):
         resolve_name(name).compile(signature)
 

@@ -29,7 +29,7 @@ class TestedSearch(NodeSearch):
         tester, end = training.tester(len(scratch.keys)), len(self.rows)
         scale = significance.weight_scale(self.statistics / training.statistics_unit, size[1], problem)
         self.scale = scale / training.weight_unit  # from the user's weights to the rows that a test counts
-        significance.decide(growth, 0, end, scale, problem, scratch, tester)
+        significance.search_tested(growth, end, significance.EVERY_COLUMN, scale, problem, scratch, tester)
         self.found, self.results = scratch.found, tester.results.copy()
         self.found["score"] = -self.results["log_p"] / np.log(10)
         self.found["choice"] = np.where(np.isnan(self.found["score"]), -1, 0)
@@ -37,7 +37,7 @@ class TestedSearch(NodeSearch):
         self.merges: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         for column in (one for one in self.columns if self.found["reason"][one] != Reason.ONE_VALUE):
             growth.splits[:], growth.counts[:] = 0, 0
-            branches, _ = significance.divide(growth, 0, end, column, scale, problem, scratch, tester)
+            branches = significance.search_tested(growth, end, column, scale, problem, scratch, tester)
             lines, merges = tester.results[["categories", "merges"]][column].tolist()
             self.merges[column] = scratch.table_code[:lines].copy(), tester.merges[:merges].copy()
             if branches > 1 and self.found["choice"][column] >= 0:

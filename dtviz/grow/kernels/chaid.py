@@ -144,7 +144,7 @@ def _place_blank(count: int, column: int, tester: Tester, scratch: Scratch) -> i
     return count
 
 
-@kernel
+@inner_kernel
 def merge_categories(
     entries: Array, column: int, scale: float, problem: Problem, scratch: Scratch, tester: Tester
 ) -> None:

@@ -12,6 +12,8 @@ from dtviz.grow.kernels.search import enter_node
 from dtviz.tree.kernels.measures import total
 from dtviz.tree.layout import WEIGHT, Stop
 
+EVERY_COLUMN = -1
+
 
 @kernel
 def weight_scale(statistics: Array, effective_rows: float, problem: Problem) -> float:
@@ -19,8 +21,8 @@ def weight_scale(statistics: Array, effective_rows: float, problem: Problem) -> 
     return effective_rows / (statistics[WEIGHT] if problem.regression else total(statistics))
 
 
-@kernel
-def divide(
+@inner_kernel
+def _divide(
     growth: Growth,
     start: int,
     end: int,
@@ -37,11 +39,11 @@ def divide(
     return write_merged(growth, column, problem, scratch, tester), -1
 
 
-@kernel
-def decide(
+@inner_kernel
+def _decide(
     growth: Growth, start: int, end: int, scale: float, problem: Problem, scratch: Scratch, tester: Tester
 ) -> tuple[int, int]:
-    """Give every column of the entered node its result and reason, and `divide` the winner."""
+    """Give every column of the entered node its result and reason, and divide the winner."""
     found, results, winner = scratch.found, tester.results, -1
     merging = problem.splitter.search == BY_MERGING
     if merging:
@@ -52,7 +54,7 @@ def decide(
         column = winner if merging else likeliest_link(found, results)
         if column < 0:
             break
-        branches, position = divide(growth, start, end, column, scale, problem, scratch, tester)
+        branches, position = _divide(growth, start, end, column, scale, problem, scratch, tester)
         found[column].reason = Reason.CHOSEN if branches else Reason.BRANCH_TOO_SMALL
         if branches:
             split = growth.splits[growth.counts[0].splits - 1]
@@ -64,6 +66,19 @@ def decide(
                     found[other].reason = Reason.TIE
             return branches, position
     return 0, -1
+
+
+@kernel
+def search_tested(
+    growth: Growth, end: int, column: int, scale: float, problem: Problem, scratch: Scratch, tester: Tester
+) -> int:
+    """Test every column of the entered node; or, given a tested one, append its split. Return the branches.
+
+    The two share an entry, since each entry compiles the whole search again.
+    """
+    if column == EVERY_COLUMN:
+        return _decide(growth, 0, end, scale, problem, scratch, tester)[0]
+    return _divide(growth, 0, end, column, scale, problem, scratch, tester)[0]
 
 
 @inner_kernel
@@ -93,7 +108,7 @@ def grow_tested(growth: Growth, problem: Problem, scratch: Scratch, tester: Test
         )
         most, cells = most - 1, cells + (end - start) * unsorted
         scale = weight_scale(statistics, size[1], problem)
-        branches, position = decide(growth, start, end, scale, problem, scratch, tester)
+        branches, position = _decide(growth, start, end, scale, problem, scratch, tester)
         if not branches:
             node.stop = _why_none_won(scratch.found)
             continue
