@@ -24,6 +24,9 @@ MAP_ROWS, MILLION = sized((70_000, 1_000_000), (500, 2000))
 PAGES = ("Grow", "Prune", "Compare", "Predict", "Export", "Learn", "Data")
 EMPTY_APP = """
 import streamlit as st
+from dtviz.ui.server.hooks import send_without_delay
+if "runs" not in st.session_state:
+    send_without_delay()
 st.button("rerun", key="go")
 st.session_state.runs = st.session_state.get("runs", 0) + 1
 st.container(key="runs").text(st.session_state.runs)
@@ -169,9 +172,13 @@ def empty_rerun(browser: Any, folder: Path) -> float:
     (folder / "empty.py").write_text(EMPTY_APP)
     shutil.copytree(REPOSITORY / ".streamlit", folder / ".streamlit")
     run = [sys.executable, "-m", "streamlit", "run", "empty.py", "--server.headless=true"]
-    with running_server(lambda port: [*run, f"--server.port={port}"], cwd=folder) as address:
+    with running_server(
+        lambda port: [*run, f"--server.port={port}"], cwd=folder, env={"PYTHONPATH": str(REPOSITORY)}
+    ) as address:
         app, times = App(browser, address), []
-        app.page.goto(address)
+        for _ in range(2):  # only the second connection is free of Nagle's delay, as dtviz's are
+            app.page.goto(address)
+            app.page.locator(f"{IDLE} .st-key-runs").wait_for()
         for _ in range(REPEATS):
             app.page.locator(f"{IDLE} .st-key-runs").get_by_text(str(len(times) + 1)).wait_for()
             times.append(app.widget("go").locator("button").evaluate(CLICK, ".st-key-runs"))

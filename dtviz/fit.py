@@ -13,7 +13,7 @@ from dtviz.errors import DtvizError
 from dtviz.grow.blanks import with_blank_rules
 from dtviz.grow.grower import grow
 from dtviz.grow.recipe import Edit, Recipe
-from dtviz.grow.setup import prepare, rows_that_count, typed_ranges
+from dtviz.grow.setup import Training, prepare, rows_that_count, typed_ranges
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.decisions import Pruned, apply
 from dtviz.prune.ebp import prune_error_based
@@ -82,9 +82,7 @@ class Fit:
         self.training = prepare(
             self.dataset, recipe, edited=bool(edits), ranges={**(ranges or {}), **typed_ranges(edits)}
         )
-        self.grown = grow(self.training, edits)
-        if not recipe.learner.splitter.blank_is_answer:  # its thresholds are round already
-            self.grown = with_short_forms(self.grown, self.dataset.values)
+        self.grown = _grown(self.training, self.dataset, edits)
         self._sequences: dict[Cost, CcpSequence] = {}
         self._validations: dict[Cost, Validation] = {}
 
@@ -236,8 +234,15 @@ def _rank_scores(
     recipe: Recipe, tried: list[int], rows: int, training: Dataset, test: Dataset
 ) -> list[RankScores]:
     scaled = (max(round(leaf * len(training) / rows), 1) for leaf in tried)
-    fits = (Fit(training, replace(recipe, min_samples_leaf=leaf)) for leaf in scaled)
-    return [scores_by_size(fit.sequence("impurity"), test.recoded(fit.grown.schema)) for fit in fits]
+    prepared = prepare(training, recipe)
+    test = test.recoded(prepared.dataset.schema)
+    trees = (_grown(prepared.with_smallest_leaf(leaf), training) for leaf in scaled)
+    return [scores_by_size(CcpSequence(tree, "impurity"), test) for tree in trees]
+
+
+def _grown(training: Training, rows: Dataset, edits: tuple[Edit, ...] = ()) -> Tree:
+    tree, is_round = grow(training, edits), training.learner.splitter.blank_is_answer
+    return tree if is_round else with_short_forms(tree, rows.values)
 
 
 def _losses(

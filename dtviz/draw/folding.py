@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtviz.draw.layout import GAP_DOWN, MOST_TIERS, lay_out
+from dtviz.draw.layout import GAP_DOWN, fits_in
 from dtviz.draw.scene import MOST_NODES_DRAWN, SHAPES, Cards, Shape, drawn_children, opening_order
 from dtviz.tree.tree import Tree
 
@@ -63,20 +63,8 @@ def fitting_shape(
 def fits(
     cards: Cards, opened: set[int], room: Room, top: int = 0, pages: Mapping[int, int] | None = None
 ) -> bool:
-    """The levels' own sizes mostly show that it does not, before anything is placed."""
-    scene, widths, heights = cards.scene(opened, top=top, pages=pages), dict[int, float](), dict[int, float]()
-    for card in scene:
-        level = len(card.path)
-        widths[level], heights[level] = (
-            widths.get(level, 0) + card.width,
-            max(heights.get(level, 0), card.height),
-        )
-    if max(widths.values()) > MOST_TIERS * room[0] or sum(heights.values()) > room[1]:
-        return False
-    layout = lay_out(scene)
-    return (
-        layout.width <= room[0] and layout.height + GAP_DOWN * any(card.hidden for card in scene) <= room[1]
-    )
+    scene = cards.scene(opened, top=top, pages=pages)
+    return fits_in(scene, room[0], room[1] - GAP_DOWN * any(card.hidden for card in scene))
 
 
 def filled(

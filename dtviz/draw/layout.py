@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import graphviz
+import numpy as np
 
 from dtviz.draw.card import Card
 from dtviz.errors import DtvizError
@@ -47,11 +48,34 @@ def run_graphviz(dot: str, output_format: str) -> bytes:
 
 
 def lay_out(cards: list[Card]) -> Layout:
+    return _lay_out(_boxes(cards))
+
+
+def fits_in(cards: list[Card], width: float, height: float) -> bool:
+    """The levels' own sizes mostly show that they do not, before anything is placed."""
+    boxes = _boxes(cards)
+    levels, tops = _levels(boxes)
+    least_width = np.bincount(levels, [box.width + GAP_ACROSS for box in boxes]).max() - GAP_ACROSS
+    return tops[-1] - GAP_DOWN <= height and least_width <= width and _lay_out(boxes).width <= width
+
+
+def _boxes(cards: list[Card]) -> tuple[_Box, ...]:
     index = {card.node: position for position, card in enumerate(cards)}
     boxes = [
         _Box(index.get(card.parent, -1), math.ceil(card.width), math.ceil(card.height)) for card in cards
     ]
-    return _lay_out(tuple(_staggered(boxes)))
+    return tuple(_staggered(boxes))
+
+
+def _levels(boxes: tuple[_Box, ...]) -> tuple[list[int], list[float]]:
+    """Each box's level, and each level's top. Cards hang from it, where Graphviz would centre them."""
+    levels = [0]
+    for box in boxes[1:]:
+        levels.append(levels[box.parent] + 1)
+    tops = [0.0] * (levels[-1] + 2)
+    for level, box in zip(levels, boxes, strict=True):
+        tops[level + 1] = max(tops[level + 1], tops[level] + box.height + GAP_DOWN)
+    return levels, tops
 
 
 def _staggered(boxes: list[_Box]) -> list[_Box]:
@@ -76,17 +100,13 @@ def _lay_out(boxes: tuple[_Box, ...]) -> Layout:
         graph_attr={"ordering": "out", "splines": "false", "nodesep": f"{GAP_ACROSS / POINTS:.3f}"},
         node_attr={"shape": "box", "fixedsize": "true", "label": "", "height": "0.5"},
     )
-    levels: list[int] = []
     for name, box in enumerate(boxes):
         graph.node(str(name), width=f"{box.width / POINTS:.3f}")
-        levels.append(levels[box.parent] + 1 if name else 0)
         if name:
             graph.edge(str(box.parent), str(name))
     lines = [line.split() for line in run_graphviz(graph.source, "plain").decode().splitlines()]
     across = {int(line[1]): float(line[2]) * POINTS for line in lines if line[0] == "node"}
-    tops = [0.0] * (levels[-1] + 2)  # cards hang from their level's top, where Graphviz would centre them
-    for level, box in zip(levels, boxes, strict=True):
-        tops[level + 1] = max(tops[level + 1], tops[level] + box.height + GAP_DOWN)
+    levels, tops = _levels(boxes)
     places = tuple((across[n] + box.shift, tops[levels[n]] + box.drop) for n, box in enumerate(boxes))
     return Layout(places, float(lines[0][2]) * POINTS, tops[-1] - GAP_DOWN, tuple(box.drop for box in boxes))
 

@@ -1,8 +1,9 @@
 """Turning a dataset and a recipe into what the kernels read."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -53,6 +54,10 @@ class Training:
         return np.array(
             [self.weight_unit, 1.0, self.weight_unit] if self.problem.regression else self.weight_unit
         )
+
+    def with_smallest_leaf(self, rows: int) -> "Training":
+        recipe = replace(self.recipe, min_samples_leaf=rows)
+        return replace(self, recipe=recipe, problem=self.problem._replace(**_least_rows(recipe)))
 
     def is_cut(self, column: int) -> bool:
         return bool(self.problem.n_codes[column] < 0)
@@ -225,12 +230,18 @@ def prepare(
         blanks_follow=learner.blanks not in (BlankRule.OWN_BRANCH, BlankRule.BY_SHARE),
         surrogates=learner.blanks is BlankRule.SURROGATES,
         max_depth=NO_LIMIT if recipe.depth_limit is None else min(int(recipe.depth_limit), NO_LIMIT),
-        min_split=float(recipe.least_split_rows),
-        min_leaf=float(min(recipe.least_leaf_rows, NO_LIMIT)),
+        **_least_rows(recipe),
         min_gain=float(recipe.min_gain or 0.0),
         min_impurity=0.0 if learner.tests_significance else float(recipe.min_impurity or 0.0),
     )
     return Training(dataset, recipe, class_weight, problem, weight_unit)
+
+
+def _least_rows(recipe: Recipe) -> dict[str, Any]:
+    return {
+        "min_split": float(recipe.least_split_rows),
+        "min_leaf": float(min(recipe.least_leaf_rows, NO_LIMIT)),
+    }
 
 
 def typed_ranges(edits: Iterable[Edit]) -> Ranges:

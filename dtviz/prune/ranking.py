@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from dtviz.data.dataset import Dataset
 from dtviz.prune.ccp import CcpSequence
 from dtviz.prune.decisions import EQUAL
+from dtviz.prune.kernels.ranks import add_rank_scores
 from dtviz.prune.rep import squared_errors, sums_by_node
 from dtviz.tree.tree import Tree
 
@@ -19,6 +21,8 @@ R2_BESIDE_AUC = 0.5
 PRICE_IN_AUC, PRICE_IN_R2 = 0.0002, 0.002  # of a leaf
 # What it takes to believe that anything was found: standard errors of AUC above ½, or rows × R².
 LEAST_STANDARD_ERRORS, LEAST_ROWS_EXPLAINED = 3.25, 9.0
+
+ErrorsAndWins = tuple[np.ndarray, np.ndarray]  # by pruning, as in `RankScores`
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,40 +130,43 @@ def rank_scores(
     sequence: CcpSequence, rows: Dataset, alphas: np.ndarray, order_only: bool = False
 ) -> RankScores:
     """Score the tree at each alpha on rows in its codes. `order_only` forgives another level and scale."""
-    tree, (distinct, places) = sequence.tree, np.unique(alphas, return_inverse=True)
+    tree = sequence.tree
+    limits, places = np.unique(np.maximum(alphas, alphas * (1 + EQUAL)), return_inverse=True)
+    leaf_from = np.searchsorted(limits, sequence.node_alpha)  # the root alone is one more pruning, the last
+    lasts = np.column_stack([leaf_from, np.append(len(limits) + 1, leaf_from[tree.nodes["parent"][1:]])])
     ending = sums_by_node(tree, rows)
-    passing = tree.total_below(ending)
-    found = []
-    for alpha in distinct:
-        is_leaf = sequence.node_alpha <= max(alpha, alpha * (1 + EQUAL))
-        sums = np.where(is_leaf[:, None], passing, ending)
-        nodes = np.flatnonzero(np.append(True, ~is_leaf[tree.nodes["parent"][1:]]) & sums.any(axis=1))
-        found.append(_scores(tree, nodes, sums[nodes], order_only))
-    errors, wins = (np.array(part)[places] for part in zip(*found, strict=True))
-    weights = passing[0, :1] if tree.schema.regression else passing[0]
+    sums = np.stack([ending, tree.total_below(ending)], axis=1)
+    nodes = np.flatnonzero(lasts[:, 1])
+    score = partial(_score_means, order_only) if tree.schema.regression else _score_rates
+    errors, wins = score(tree, nodes, lasts[nodes], sums[nodes])
+    weights = sums[0, 1, :1] if tree.schema.regression else sums[0, 1]
     counts = weights * (rows.effective_rows / (rows.each_weight.sum() or 1.0))
-    root_error = _scores(tree, np.zeros(1, int), passing[:1], order_only)[0]
-    return RankScores(errors, wins, weights * (weights.sum() - weights), counts, root_error)
+    return RankScores(errors[places], wins[places], weights * (weights.sum() - weights), counts, errors[-1])
 
 
-def _scores(tree: Tree, nodes: np.ndarray, sums: np.ndarray, order_only: bool) -> tuple[float, np.ndarray]:
-    """The squared error and the wins of rows that end at these nodes. A tie is half a win."""
-    if tree.schema.regression:
-        error = (
-            _unexplained(tree.answers[nodes, 0], sums)
-            if order_only
-            else squared_errors(tree, nodes, sums).sum()
-        )
-        return float(error), np.zeros(1)
+def _score_rates(tree: Tree, nodes: np.ndarray, lasts: np.ndarray, sums: np.ndarray) -> ErrorsAndWins:
     weights = tree.answers[nodes] / np.where(tree.class_weight > 0, tree.class_weight, 1)
-    rates, rows = weights / weights.sum(axis=1, keepdims=True), sums.sum(axis=1, keepdims=True)
-    order = np.argsort(rates, axis=0)
-    ordered, hits, others = (np.take_along_axis(part, order, 0) for part in (rates, sums, rows - sums))
-    through, steps = np.cumsum(others, axis=0), np.diff(ordered, axis=0) > EQUAL
-    edge = np.ones((1, rates.shape[1]), bool)
-    below = np.maximum.accumulate(np.where(np.vstack([edge, steps]), through - others, 0), axis=0)
-    up_to = np.minimum.accumulate(np.where(np.vstack([steps, edge]), through, np.inf)[::-1], axis=0)[::-1]
-    return float((sums * (1 - 2 * rates) + rows * rates**2).sum()), (hits * (below + up_to) / 2).sum(axis=0)
+    rates, totals = (weights / weights.sum(axis=1, keepdims=True)).T.copy(), sums.sum(axis=2)
+    errors, wins = np.zeros(lasts[0, 1]), np.zeros((len(rates), lasts[0, 1]))
+    for label, own in enumerate(rates):
+        parted = np.stack([sums[..., label], totals - sums[..., label]], axis=2)
+        add_rank_scores(lasts, parted, own, np.argsort(own), EQUAL, errors, wins[label])
+    return errors, wins.T
+
+
+def _score_means(
+    order_only: bool, tree: Tree, nodes: np.ndarray, lasts: np.ndarray, sums: np.ndarray
+) -> ErrorsAndWins:
+    errors = np.zeros(lasts[0, 1])
+    for pruning in range(len(errors)):
+        ending = np.where(pruning >= lasts[:, :1], sums[:, 1], sums[:, 0])
+        reached = (pruning < lasts[:, 1]) & ending.any(axis=1)
+        errors[pruning] = (
+            _unexplained(tree.answers[nodes[reached], 0], ending[reached])
+            if order_only
+            else squared_errors(tree, nodes[reached], ending[reached]).sum()
+        )
+    return errors, np.zeros((len(errors), 1))
 
 
 def _unexplained(means: np.ndarray, sums: np.ndarray) -> float:

@@ -116,12 +116,16 @@ def abandonable(session: Session, action: Callable[[], object]) -> Callable[[], 
 
 
 def close_round(session: Session) -> None:
-    """After a run's actions: say if one was refused, and let go of what belonged to an earlier table."""
+    """After a run's actions: say if one was refused, and let go of what reads an earlier table or tree."""
     inbox, notice = session.state(Inbox), session.t("actions.refused")
     if time.monotonic() < inbox.refused_until and ("warning", notice) not in session.notices:
         session.tell("warning", notice)
     inbox.table = id(session.project.table)
-    inbox.offers = {ticket: one for ticket, one in inbox.offers.items() if one.table in (None, inbox.table)}
+    inbox.offers = {
+        ticket: one
+        for ticket, one in inbox.offers.items()
+        if one.table in (None, inbox.table) and (one.reader is None or one.still_holds())
+    }
 
 
 def _apply(inbox: Inbox, ticket: str, name: str, value: Any) -> None:
