@@ -20,6 +20,7 @@ from tests.browser.harness import IDLE, App, launch_chromium, running_server
 from tests.shared import REPOSITORY
 
 REPEATS = sized(9, 2)
+POINTING_MILLISECONDS = 100  # a mouse is on a node at least so long before its button comes up
 MAP_ROWS, MILLION = sized((70_000, 1_000_000), (500, 2000))
 PAGES = ("Grow", "Prune", "Compare", "Predict", "Export", "Learn", "Data")
 EMPTY_APP = """
@@ -53,18 +54,22 @@ DRAG = """async (slider) => {
 }"""
 
 
-def median_click(app: App, targets: list[Any], watched: str) -> float:
+def median_click(app: App, targets: list[Any], watched: str, *, pointed: bool = False) -> float:
     times = []
     for target in targets:
+        if pointed:
+            target.dispatch_event("pointerover")
+            app.page.wait_for_timeout(POINTING_MILLISECONDS)
         times.append(target.evaluate(CLICK, watched))
         app.settle()
     return statistics.median(times)
 
 
-def node_clicks(app: App) -> float:
+def node_clicks(app: App, *, pointed: bool = False) -> float:
     """Nodes not looked at before, so that each needs its own search."""
     paths = app.page.locator(".question").evaluate_all("nodes => nodes.map((node) => node.dataset.path)")
-    return median_click(app, [app.node(path) for path in paths[1 : REPEATS + 1]], "[data-role=inspector]")
+    nodes = [app.node(path) for path in paths[1 : REPEATS + 1]]
+    return median_click(app, nodes, "[data-role=inspector]", pointed=pointed)
 
 
 def algorithm_changes(app: App) -> float:
@@ -158,7 +163,7 @@ def seconds_to_start(browser: Any, name: str, kernels: Path) -> float:
 
 
 def show(what: str, milliseconds: float, empty: float) -> None:
-    print(f"{what:38} {milliseconds:5.0f} ms  {milliseconds / empty:4.1f}× the empty rerun", flush=True)
+    print(f"{what:42} {milliseconds:5.0f} ms  {milliseconds / empty:4.1f}× the empty rerun", flush=True)
 
 
 @contextmanager
@@ -207,10 +212,17 @@ def clicks() -> None:
     with chromium() as (browser, folder):
         empty = empty_rerun(browser, folder)
         with running_server() as address:
-            app = warm(browser, address).open("grow?sample=credit&goal=answers&pruning=none&test_share=0")
-            show("German credit: node click, arithmetic", node_clicks(app), empty)
-            app.open("grow?sample=credit&goal=answers&pruning=none&test_share=0.25")
-            show("German credit: node click, picture", node_clicks(app), empty)
+            app = warm(browser, address)
+            for tab, share in (("arithmetic", 0), ("picture", 0.25)):
+                for depth, hand in enumerate(("mouse", "touch"), 20):  # another tree, so nothing is cached
+                    app.open(
+                        f"grow?sample=credit&goal=answers&pruning=none&test_share={share}&max_depth={depth}"
+                    )
+                    show(
+                        f"German credit: node by {hand}, {tab}",
+                        node_clicks(app, pointed=hand == "mouse"),
+                        empty,
+                    )
             show("German credit: algorithm to new tree", algorithm_changes(app), empty)
             show("German credit: size to new tree", size_changes(app), empty)
 

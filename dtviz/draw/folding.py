@@ -1,5 +1,6 @@
 """How a tree is first shown: which shape its cards have and which nodes are open, so that all can be read."""
 
+from bisect import bisect
 from collections.abc import Collection, Mapping
 from itertools import islice
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from dtviz.tree.tree import Tree
 
 NODES_AT_A_TIME = 255
 MOST_TRIED = 40  # layouts tried when filling a view
+USUALLY_OPEN = 15  # at most; bisecting among so many questions saves half of the layouts
 MOST_REFUSALS = 3  # then the view counts as full
 SMALL_SUBTREE = 8  # a fold with no more nodes than this opens whole
 MOST_LINES = 32  # of an outline that opens whole
@@ -76,7 +78,9 @@ def filled(
     pages: Mapping[int, int] | None = None,
 ) -> frozenset[int]:
     """Open more of the `questions`, in their order, while they fit."""
-    tree = cards.tree
+    tree, counts = cards.tree, range(1, USUALLY_OPEN + 1)
+    surely = bisect(counts, False, key=lambda n: not fits(cards, {*opened, *questions[:n]}, room, top, pages))
+    opened = {*opened, *questions[:surely]}
     least_rows = 0.0  # once a node has to stay folded, much smaller ones do not deserve the room
     refusals = 0
     for node in questions:

@@ -115,6 +115,8 @@ def branches_by_size(tree: Tree, node: int) -> np.ndarray:
 
 def drawn_children(tree: Tree, node: int, page: int = 0, most: int = MOST_BRANCHES_DRAWN) -> list[int]:
     """The children that are drawn together. Only a node with very many has a second page of them."""
+    if len(span := tree.children(node)) <= most:
+        return [child for child in span if tree.rows[child]]
     children = branches_by_size(tree, node)
     start = page % -(-max(len(children), 1) // most) * most
     return sorted(children[start : start + most].tolist())
@@ -330,7 +332,7 @@ class Cards:
         return tuple((class_colour(label), share) for label, share in shares if share > 0)
 
     def _other_branches(self, node: int) -> str:
-        if (count := len(branches_by_size(self.tree, node))) <= self.most_branches:
+        if (count := len(drawn_children(self.tree, node, most=len(self.tree)))) <= self.most_branches:
             return ""
         return self.t("draw.many_branches", count=count, most=self.most_branches)
 

@@ -125,10 +125,11 @@ def _opened(cards: Cards, state: Unfolding, emphasis: Emphasis, pruning: Pruning
     lasting, stop = (None, 0) if pruning is None else (pruning.gone_at, pruning.stop)
     if pruning is not None and pruning.between is not None:
         lasting, stop = pruning.between, 0
-    shape, opened = folding.outline_opening(tree, first, lasting)
+    found = None
     if state.form != "outline":
         with suppress(DtvizError):  # no Graphviz
-            shape, opened = folding.opening(cards, state.room, first, lasting, stop)
+            found = folding.opening(cards, state.room, first, lasting, stop)
+    shape, opened = found or folding.outline_opening(tree, first, lasting)
     form: Form = state.form or ("diagram" if shape else "outline")
     return replace(state, form=form, opened=opened, shape=SHAPES.index(shape or folding.FOLDED_SHAPE))
 

@@ -9,6 +9,7 @@ import streamlit as st
 
 from dtviz.cache import Cache
 from dtviz.data.table import digest_of
+from dtviz.draw.folding import Room
 from dtviz.draw.marks import opacity
 from dtviz.draw.scene import NO_FOCUS, Cards, Focus, nearest_node, path_text
 from dtviz.draw.spread import spreads_of
@@ -36,6 +37,7 @@ class Drawing(PageState):
 
     impurity: Choice[bool] = field(default_factory=Choice)
     edited: tuple[str, Path] = ("", ())  # the tree that the last hand edit made, and its node there
+    rooms: dict[str, Room] = field(default_factory=dict)  # that each view last had in the browser
 
 
 class TreeView:
@@ -82,7 +84,10 @@ class TreeView:
         """
         t, cache = self.session.t, self.session.project.cache
         emphasis = Emphasis(tuple(lit), tuple(marked))
-        start = Unfolding(self.room, form, nearest_node(self.tree, path_text(selected or ())))
+        rooms = self.session.state(Drawing).rooms
+        start = Unfolding(
+            rooms.get(self.key, self.room), form, nearest_node(self.tree, path_text(selected or ()))
+        )
         first = cache.result(drawing, self.cards, start, emphasis, pruning)
         is_mapped = overview and (pruning or first["isFolded"] or len(self.tree) > MOST_UNMAPPED)
         data = self.address | {
@@ -113,7 +118,7 @@ class TreeView:
             },
         }
         reading = (
-            partial(_read, cache, self.cards, emphasis, pruning),
+            partial(_read, cache, partial(rooms.__setitem__, self.key), self.cards, emphasis, pruning),
             (self.cards, emphasis, pruning and pruning.cache_key),
         )
         handlers = {"select": on_select} if on_select else None
@@ -135,7 +140,12 @@ class TreeView:
 
 
 def _read(
-    cache: Cache, cards: Cards, emphasis: Emphasis, pruning: Pruning | None, query: Query
+    cache: Cache,
+    note_room: Callable[[Room], None],
+    cards: Cards,
+    emphasis: Emphasis,
+    pruning: Pruning | None,
+    query: Query,
 ) -> dict[str, Any]:
     def numbers(text: str, between: str = ",") -> list[int]:
         return [int(one) for one in text.split(between) if one]
@@ -145,6 +155,7 @@ def _read(
         (float(query["width"]), float(query["height"])),
         nearest_node(cards.tree, query.get("selected", "root")),
     )
+    note_room(room)
     state = Unfolding(room, forms.get(query.get("form", ""), ""), selected)
     if "opened" in query:
         pages = (numbers(pair, ":") for pair in query.get("pages", "").split(",") if pair)
