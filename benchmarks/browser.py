@@ -20,7 +20,7 @@ from tests.browser.harness import IDLE, App, launch_chromium, running_server
 from tests.shared import REPOSITORY
 
 REPEATS = sized(9, 2)
-POINTING_MILLISECONDS = 100  # a mouse is on a node at least so long before its button comes up
+POINTING_MILLISECONDS = 100  # a mouse is on its target at least so long before its button comes up
 MAP_ROWS, MILLION = sized((70_000, 1_000_000), (500, 2000))
 PAGES = ("Grow", "Prune", "Compare", "Predict", "Export", "Learn", "Data")
 EMPTY_APP = """
@@ -58,7 +58,7 @@ def median_click(app: App, targets: list[Any], watched: str, *, pointed: bool = 
     times = []
     for target in targets:
         if pointed:
-            target.dispatch_event("pointerover")
+            target.hover(force=True)
             app.page.wait_for_timeout(POINTING_MILLISECONDS)
         times.append(target.evaluate(CLICK, watched))
         app.settle()
@@ -72,27 +72,27 @@ def node_clicks(app: App, *, pointed: bool = False) -> float:
     return median_click(app, nodes, "[data-role=inspector]", pointed=pointed)
 
 
-def algorithm_changes(app: App) -> float:
-    """Each round has a new seed, so that every tree is grown, cross-validated and laid out afresh."""
+def algorithm_changes(app: App, *, pointed: bool) -> float:
+    """Each round has a new seed, and starts from a fourth algorithm, so every tree is grown afresh."""
     times = []
     for seed in sized((1, 2, 3), (1,)):
         app.open(
-            f"grow?sample=credit&goal=answers&algorithm=id3&pruning=none&max_depth=9&test_share=0.25&seed={seed}"
+            f"grow?sample=credit&goal=answers&algorithm=ctree&pruning=none&max_depth=9&test_share=0.25&seed={seed}"
         )
         buttons = [
             app.widget("algorithm").locator("button", has_text=name) for name in ("C4.5", "CART", "ID3")
         ]
-        times += [median_click(app, [button], ".dtviz-tree .frame") for button in buttons]
+        times += [median_click(app, [button], ".dtviz-tree .frame", pointed=pointed) for button in buttons]
     return statistics.median(times)
 
 
-def size_changes(app: App) -> float:
+def size_changes(app: App, *, pointed: bool) -> float:
     """One step down from each of several trees, so that no size has been drawn before."""
     times = []
     for seed in range(1, REPEATS + 1):
         app.open(f"grow?sample=credit&goal=answers&max_leaves=12&pruning=none&test_share=0.25&seed={seed}")
         fewer = app.widget("size").locator("button:visible").first
-        times.append(median_click(app, [fewer], ".dtviz-tree .frame"))
+        times.append(median_click(app, [fewer], ".dtviz-tree .frame", pointed=pointed))
     return statistics.median(times)
 
 
@@ -209,22 +209,18 @@ def start() -> None:
 
 
 def clicks() -> None:
+    """A mouse points before it clicks, and so has things fetched ahead. A finger or a key does not."""
     with chromium() as (browser, folder):
         empty = empty_rerun(browser, folder)
-        with running_server() as address:
-            app = warm(browser, address)
-            for tab, share in (("arithmetic", 0), ("picture", 0.25)):
-                for depth, hand in enumerate(("mouse", "touch"), 20):  # another tree, so nothing is cached
-                    app.open(
-                        f"grow?sample=credit&goal=answers&pruning=none&test_share={share}&max_depth={depth}"
-                    )
-                    show(
-                        f"German credit: node by {hand}, {tab}",
-                        node_clicks(app, pointed=hand == "mouse"),
-                        empty,
-                    )
-            show("German credit: algorithm to new tree", algorithm_changes(app), empty)
-            show("German credit: size to new tree", size_changes(app), empty)
+        for hand, pointed in (("mouse", True), ("touch", False)):
+            with running_server() as address:  # a new one, with nothing in its cache
+                app = warm(browser, address)
+                for tab, share in (("arithmetic", 0), ("picture", 0.25)):
+                    app.open(f"grow?sample=credit&goal=answers&pruning=none&test_share={share}")
+                    show(f"By {hand}: node to its panel, {tab}", node_clicks(app, pointed=pointed), empty)
+                show(f"By {hand}: algorithm to new tree", algorithm_changes(app, pointed=pointed), empty)
+                show(f"By {hand}: size to new tree", size_changes(app, pointed=pointed), empty)
+                app.close()
 
 
 def dragging() -> None:

@@ -1,5 +1,8 @@
 """Grow: the tree, and beside it the working of the selected node."""
 
+from functools import partial
+
+from dtviz.ui.grow.ahead import draw_ahead
 from dtviz.ui.grow.inspector import inspector
 from dtviz.ui.shell.frame import open_page
 from dtviz.ui.views.actions import guarded
@@ -17,6 +20,7 @@ def show() -> None:
             steps=True,
             overview=True,
             selected=edited_node if edited_tree == session.project.tree_id else None,
+            on_point=partial(draw_ahead, session, view.key),
         )
     with right, guarded(session):
         tree_notes(session)

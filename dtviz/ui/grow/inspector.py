@@ -32,13 +32,13 @@ def inspector(view: TreeView) -> None:
     follow(
         view,
         "inspector",
-        partial(_read, project, t),
+        partial(read_panel, project, t),
         (project.cache_key, t),
         {"edit": partial(apply_edit, session)},
     )
 
 
-def _read(project: Project, t: Translator, query: Query) -> dict[str, Any] | bytes:
+def read_panel(project: Project, t: Translator, query: Query) -> dict[str, Any] | bytes:
     if "download" in query:
         return rows_file(project, Tried(project, query).search, t)
     return {"parts": _parts(project, t, frozenset(pair for pair in query.items() if pair[0] != "ticket"))}

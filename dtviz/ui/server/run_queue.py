@@ -13,6 +13,10 @@ class RunQueue:
         self._seconds, self._line = seconds, threading.Lock()
         self._ended, self._due = threading.Event(), 0.0
 
+    @property
+    def is_idle(self) -> bool:
+        return self._ended.is_set()
+
     @contextmanager
     def turn(self) -> Iterator[None]:
         with self._line:

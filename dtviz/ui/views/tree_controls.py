@@ -8,13 +8,16 @@ from dtviz.explain.words import plain_label
 from dtviz.ui.session.session import Session
 from dtviz.ui.views.widgets import bound, button, say
 
+SIZE_SIGNS = {"−": -1, "＋": 1}
+
 
 def leaves_control(session: Session) -> None:
     project, t = session.project, session.t
     if not project.has_working:
         return
 
-    def step_button(name: str, sign: str, step: int) -> None:
+    def step_button(name: str, sign: str) -> None:
+        step = SIZE_SIGNS[sign]
         possible = steer.can_resize(project, step)
         button(
             session,
@@ -29,9 +32,9 @@ def leaves_control(session: Session) -> None:
         key="size", horizontal=True, wrap=False, vertical_alignment="center", gap="xxsmall", width="content"
     ):
         say(t("bar.size"))
-        step_button("fewer_leaves", "−", -1)
+        step_button("fewer_leaves", "−")
         say(f"{project.tree.n_leaves:,}", "strong")
-        step_button("more_leaves", "＋", 1)
+        step_button("more_leaves", "＋")
 
 
 def outcome_picker(session: Session, shown: int | None, *, inline: bool = False) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 import streamlit as st
 
-from dtviz.cache import Cache
 from dtviz.data.table import digest_of
 from dtviz.draw.folding import Room
 from dtviz.draw.marks import opacity
@@ -24,6 +23,7 @@ from dtviz.ui.session.state import Choice, PageState
 from dtviz.ui.views.component import mount
 
 ROOM = (930, 560)  # of a view beside a panel, at 1366 × 768; a browser with another asks again
+NO_EMPHASIS = Emphasis()
 MOST_UNMAPPED = 60  # nodes; a larger tree keeps its overview when it is all unfolded
 _TEXTS = (
     *("tree", "fit", "map", "outline", "diagram", "zoom_in", "zoom_out", "expand", "collapse", "fold"),
@@ -65,6 +65,17 @@ class TreeView:
             Cards, tree, session.t, focus, impurity=impurity, spreads=spreads
         )
 
+    def first_drawing(
+        self,
+        form: Form = "",
+        selected: Path = (),
+        emphasis: Emphasis = NO_EMPHASIS,
+        pruning: Pruning | None = None,
+    ) -> dict[str, Any]:
+        room = self.session.state(Drawing).rooms.get(self.key, self.room)
+        start = Unfolding(room, form, nearest_node(self.tree, path_text(selected)))
+        return self.session.project.cache.result(drawing, self.cards, start, emphasis, pruning)
+
     def show(
         self,
         *,
@@ -77,18 +88,15 @@ class TreeView:
         lit: Collection[int] = (),
         marked: Collection[int] = (),
         pruning: Pruning | None = None,
+        on_point: Callable[[str], object] | None = None,
     ) -> None:
         """Without a `height`, the view fills the window. With `overview`, a folded tree has its map.
 
         The browser moves its selection to `selected` when that is new, and tells `on_select` of every change.
+        It tells `on_point`, outside a run, the label of each algorithm or size that the pointer comes to.
         """
-        t, cache = self.session.t, self.session.project.cache
-        emphasis = Emphasis(tuple(lit), tuple(marked))
-        rooms = self.session.state(Drawing).rooms
-        start = Unfolding(
-            rooms.get(self.key, self.room), form, nearest_node(self.tree, path_text(selected or ()))
-        )
-        first = cache.result(drawing, self.cards, start, emphasis, pruning)
+        t, emphasis = self.session.t, Emphasis(tuple(lit), tuple(marked))
+        first = self.first_drawing(form, selected or (), emphasis, pruning)
         is_mapped = overview and (pruning or first["isFolded"] or len(self.tree) > MOST_UNMAPPED)
         data = self.address | {
             "first": first,
@@ -110,6 +118,7 @@ class TreeView:
             "texts": {name: t(f"view.{name}") for name in _TEXTS}
             | {"step": t("view.step", step="{step}", steps="{steps}")},
             "replays": steps,
+            "looksAhead": on_point is not None,
             "pruning": pruning
             and {
                 "stop": pruning.stop,
@@ -118,7 +127,7 @@ class TreeView:
             },
         }
         reading = (
-            partial(_read, cache, partial(rooms.__setitem__, self.key), self.cards, emphasis, pruning),
+            partial(self._read, emphasis, pruning, on_point),
             (self.cards, emphasis, pruning and pruning.cache_key),
         )
         handlers = {"select": on_select} if on_select else None
@@ -132,6 +141,24 @@ class TreeView:
             reading=reading,
         )
 
+    def _read(
+        self,
+        emphasis: Emphasis,
+        pruning: Pruning | None,
+        on_point: Callable[[str], object] | None,
+        query: Query,
+    ) -> dict[str, Any]:
+        if on_point and "pointed" in query:
+            on_point(query["pointed"])
+            return {}
+        state, action, node = (
+            _unfolding(self.cards.tree, query),
+            query.get("action", ""),
+            int(query.get("node", 0)),
+        )
+        self.session.state(Drawing).rooms[self.key] = state.room
+        return self.session.project.cache.result(drawing, self.cards, state, emphasis, pruning, action, node)
+
     def _maps(self, pruning: Pruning | None) -> list[dict[str, Any]]:
         """The second is of a tree that is at no stop of the slider."""
         cache, outcome, t = self.session.project.cache, self.cards.outcome, self.session.t
@@ -139,40 +166,30 @@ class TreeView:
         return [cache.result(tree_map, self.tree, outcome, t, gone_at) for gone_at in stops]
 
 
-def _read(
-    cache: Cache,
-    note_room: Callable[[Room], None],
-    cards: Cards,
-    emphasis: Emphasis,
-    pruning: Pruning | None,
-    query: Query,
-) -> dict[str, Any]:
+def _unfolding(tree: Tree, query: Query) -> Unfolding:
     def numbers(text: str, between: str = ",") -> list[int]:
         return [int(one) for one in text.split(between) if one]
 
     forms: dict[str, Form] = {"diagram": "diagram", "outline": "outline"}
-    room, selected = (
-        (float(query["width"]), float(query["height"])),
-        nearest_node(cards.tree, query.get("selected", "root")),
-    )
-    note_room(room)
-    state = Unfolding(room, forms.get(query.get("form", ""), ""), selected)
-    if "opened" in query:
-        pages = (numbers(pair, ":") for pair in query.get("pages", "").split(",") if pair)
-        opened = frozenset(numbers(query["opened"]))
-        state = replace(
-            state, opened=opened, shape=int(query["shape"]), pages=tuple((a, b) for a, b in pages)
-        )
-    return cache.result(
-        drawing, cards, state, emphasis, pruning, query.get("action", ""), int(query.get("node", 0))
-    )
+    room, selected = (float(query["width"]), float(query["height"])), query.get("selected", "root")
+    state = Unfolding(room, forms.get(query.get("form", ""), ""), nearest_node(tree, selected))
+    if "opened" not in query:
+        return state
+    pairs = (numbers(pair, ":") for pair in query.get("pages", "").split(",") if pair)
+    opened, pages = frozenset(numbers(query["opened"])), tuple((node, page) for node, page in pairs)
+    return replace(state, opened=opened, shape=int(query["shape"]), pages=pages)
 
 
 def project_view(
-    session: Session, key: str, *, as_grown: bool = False, room: tuple[int, int] = ROOM
+    session: Session,
+    key: str,
+    *,
+    as_grown: bool = False,
+    room: tuple[int, int] = ROOM,
+    project: Project | None = None,
 ) -> TreeView:
     """A view of the session's own tree, which keeps its selection through hand edits and changes of size."""
-    project = session.project
+    project = project or session.project
     subject, focus = replace(project, edits=(), size=None).tree_id, Focus.of(project)
     tree, focus = (project.fit.grown, focus.for_any_size()) if as_grown else (project.tree, focus)
     return TreeView(session, tree, key, subject=subject, room=room, focus=focus, project=project)

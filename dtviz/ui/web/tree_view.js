@@ -10,6 +10,7 @@ import { keyAction } from "./tree_keys.js";
 
 const AS_OUTLINE = "M2 3h12M5 8h9M5 13h9";
 const AS_DIAGRAM = "M8 2v4M3 14V9h10v5M8 6v3";
+const POINTED = ":is(.st-key-algorithm, .st-key-size) button:enabled:hover"; // it leads to another tree
 const ROOM_SLACK = 8; // pixels
 
 class TreeView extends Component {
@@ -45,6 +46,7 @@ class TreeView extends Component {
     this.frame.onpointerover = ({ target }) => target.closest(".node") && announce("hover", this.data.key, target.closest(".node").dataset.path);
     const { signal } = this.#listening;
     globalThis.addEventListener("dtviz-alpha", (event) => this.drawing?.pruning && fade(this, event.detail), { signal });
+    document.addEventListener("pointerover", () => this.#lookAhead(), { signal });
     listen("open", () => this.data.key, signal, (node) => this.#open(node));
     this.resizes = new ResizeObserver(() => this.pending(new Promise(requestAnimationFrame).then(() => this.#resized())));
     for (const element of [this.frame, this.page]) this.resizes.observe(element);
@@ -77,6 +79,7 @@ class TreeView extends Component {
     if (data.tree !== old.tree) [this.stepper.made, this.camera.moved] = [Infinity, false];
     if (data.read.ticket === old.read?.ticket) return this.#decorate();
     this.#placeTop();
+    this.pointed = null;
     const isOwn = this.state.opened || this.state.form;
     if (!isOwn || data.tree !== old.tree) this.#show(data.first);
     if (isOwn || !this.items.has(this.selected) || this.#wantsOtherRoom()) this.change({}, () => this.#settle());
@@ -165,6 +168,12 @@ class TreeView extends Component {
       if (this.camera.isFar) this.zoomIn();
       this.reveal(this.selected, true);
     });
+  }
+
+  #lookAhead() {
+    const pointed = this.data.looksAhead && document.querySelector(POINTED)?.textContent;
+    if (pointed && pointed !== this.pointed) this.read({ pointed });
+    this.pointed = pointed;
   }
 
   #room() {
