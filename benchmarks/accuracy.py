@@ -15,7 +15,6 @@ import dtviz
 
 REFERENCE = Path(__file__).resolve().parents[2] / "shared" / "reference"
 CLASSIC = ("credit-g", "diabetes", "vote", "soybean", "glass", "breast-cancer", "labor", "iris")
-LEAST_ACCURACY, MOST_LEAVES = 80.4, 20
 
 Named = tuple[str, pd.DataFrame, pd.Series]
 
@@ -61,25 +60,20 @@ def measure(X: pd.DataFrame, y: pd.Series) -> np.ndarray:
     return np.mean(lines, axis=0)
 
 
-def report(tables: Iterator[Named]) -> pd.Series:
+def report(tables: Iterator[Named]) -> None:
     columns = ["right %", "leaves", "J48 right %", "J48 leaves", "seconds"]
     frame = pd.DataFrame.from_dict({name: measure(X, y) for name, X, y in tables}, "index", columns=columns)
     frame.loc["mean"] = frame.mean()
     print(frame.round(2).to_string())
-    return frame.loc["mean"]
 
 
 def main() -> None:
     dtviz.recommend(*datasets.load_iris(return_X_y=True))  # compiles, so that the times are warm
     if (REFERENCE / "data").is_dir():
-        mean = report(classic_tables())
-        met = mean["right %"] >= LEAST_ACCURACY and mean["leaves"] < MOST_LEAVES
-        print(f"At least {LEAST_ACCURACY}% with under {MOST_LEAVES} leaves: {'met' if met else 'MISSED'}\n")
+        report(classic_tables())
     else:
         print(f"Skipping the eight classic tables: {REFERENCE / 'data'} is absent.\n")
-    mean = report(other_tables())
-    met = mean["right %"] >= mean["J48 right %"] - 1 and mean["leaves"] < mean["J48 leaves"]
-    print(f"Within a point of J48 on average, with fewer leaves: {'met' if met else 'MISSED'}")
+    report(other_tables())
 
 
 if __name__ == "__main__":

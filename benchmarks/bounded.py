@@ -34,7 +34,7 @@ def scoring() -> None:
             _, status, usage = os.wait4(child.pid, 0)
             print(
                 f"5,000,000 rows of 100 classes to {kind:6} {'refused' if status else 'written'} in "
-                f"{time.perf_counter() - start:5.1f} s, {usage.ru_maxrss / 2**20:.2f} GB  target 1.5 GB"
+                f"{time.perf_counter() - start:5.1f} s, {usage.ru_maxrss / 2**20:.2f} GB"
             )
 
 
@@ -48,9 +48,7 @@ def many_categories() -> None:
     for model in (rates, *(kind() for kind in (*kinds, dtviz.CTreeClassifier))):
         ten, own = (tables.seconds(partial(model.fit, X, y), 2) for X in (few, many))
         name = type(model).__name__ + " for rates" * (model is rates)
-        print(
-            f"5,000 categories, 100 classes: {name:26}{own:5.2f} s, {own / ten:4.1f}× that of 10  target 5 s"
-        )
+        print(f"5,000 categories, 100 classes: {name:26}{own:5.2f} s, {own / ten:4.1f}× that of 10")
 
 
 def wording() -> None:

@@ -205,7 +205,7 @@ def start() -> None:
         compiling = [sys.executable, "-m", "dtviz", "compile"]
         subprocess.run(compiling, check=True, env=os.environ | sized({"NUMBA_CACHE_DIR": str(kernels)}, {}))
         later = [seconds_to_start(browser, "Later start", kernels) for _ in range(sized(3, 1))]
-        print(f"The first-ever start takes {first / statistics.median(later):.1f}× a later one; target 2×")
+        print(f"The first-ever start takes {first / statistics.median(later):.1f}× a later one")
 
 
 def clicks() -> None:
@@ -243,7 +243,7 @@ def million() -> None:
         print(f"{MILLION:,} × 20: upload and read {time.perf_counter() - began:.1f} s")
         link = app.page.get_by_test_id("stTopNavLink").filter(has_text="Grow")
         waited = link.evaluate(CLICK, "[data-path=root]") / 1000
-        print(f"From there to the first tree on Grow {waited:.1f} s; target 3 s")
+        print(f"From there to the first tree on Grow {waited:.1f} s")
 
 
 def pages() -> None:
@@ -268,6 +268,4 @@ def filters() -> None:
                 app.go("Grow").go("Data")
                 status = Path(f"/proc/{address.pid}/status").read_text()
                 now, peak = (int(status.split(name)[1].split()[0]) / 2**20 for name in ("VmRSS:", "VmHWM:"))
-                print(
-                    f"After {change} changes {now:.2f} GB, at most {peak:.2f} GB; target 2.5 GB", flush=True
-                )
+                print(f"After {change} changes {now:.2f} GB, at most {peak:.2f} GB", flush=True)

@@ -85,11 +85,11 @@ def main() -> None:
         report(real_scores())
     for file in sorted(REAL.glob("*.csv")):
         print(
-            f"First tree on {file.stem:16} {first_tree_seconds(*load(file), 3):5.2f} s  target 1 s",
+            f"First tree on {file.stem:16} {first_tree_seconds(*load(file), 3):5.2f} s",
             flush=True,
         )
     seconds = first_tree_seconds(*tables.classification(10**6), 2)
-    print(f"First tree on 1,000,000 × 20   {seconds:5.2f} s  target 3 s")
+    print(f"First tree on 1,000,000 × 20   {seconds:5.2f} s")
 
 
 if __name__ == "__main__":

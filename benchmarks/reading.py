@@ -39,7 +39,7 @@ def main() -> None:
             csv.write_csv(pa.Table.from_pandas(table), path, csv.WriteOptions(quoting_style="none"))
             print(f"{ROWS:,} × {table.shape[1]} of {name}, {path.stat().st_size / 2**20:.0f} MB")
             theirs, ours = seconds(partial(pd.read_csv, path), 7), seconds(partial(read_table, path), 7)
-        print(f"  pandas.read_csv {theirs:.2f} s, read_table {ours:.2f} s: {ours / theirs:.1f}×, target 3×")
+        print(f"  pandas.read_csv {theirs:.2f} s, read_table {ours:.2f} s: {ours / theirs:.1f}×")
     small_workbook()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -95,7 +95,7 @@ class Ranking:
             merit = self.auc[known - 1] + R2_BESIDE_AUC * r2 - PRICE_IN_AUC * known
         return np.where((leaves <= most) & self.is_believed[known - 1], merit, -np.inf)
 
-    @property
+    @cached_property
     def best_merit(self) -> float:
         return float(self.merit(np.arange(1, MOST_LEAVES + 1)).max())
 

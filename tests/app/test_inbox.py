@@ -2,6 +2,9 @@
 
 import pytest
 
+from dtviz.change import with_algorithm
+from dtviz.steer import with_next_size
+from dtviz.ui.server.run_queue import RUNS
 from dtviz.ui.session import inbox
 from dtviz.ui.session.document import from_sample
 from dtviz.ui.session.session import Session
@@ -82,3 +85,15 @@ def test_an_action_that_is_cut_short_starts_again_unless_it_took_effect(takes_ef
     with pytest.raises(KeyboardInterrupt):
         session.actions.pop()()
     assert len(session.actions) == waiting
+
+
+@pytest.mark.parametrize("label", ["C4.5", "−"])
+def test_the_tree_that_is_pointed_at_is_made_in_spare_time_only(start, label):
+    app = start("grow", sample="credit", pruning="none", seed=str(ord(label[0])))
+    project, read = app.project, app.session.state(inbox.Inbox).reader(app.data("tree")["read"]["ticket"])
+    coming = with_algorithm(project, "c45") if label == "C4.5" else with_next_size(project, -1)
+    with RUNS.turn():
+        read({"pointed": label})
+    assert coming.tree_at_hand is None
+    read({"pointed": label})
+    assert coming.tree_at_hand is not None and app.session.project is project

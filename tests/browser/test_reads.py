@@ -48,3 +48,11 @@ def test_reads_follow_a_base_path(new_app):
         url, token = a_read(app)
         assert url.startswith(f"{address}/_dtviz?") and "“has a job” wins" in app.text("inspector")
         assert app.context.request.get(url.replace("/trees/class", ""), headers=token).status == 404
+
+
+def test_pointing_at_an_algorithm_asks_ahead_and_changes_nothing(app):
+    before = app.open("grow").text("summary")
+    with app.page.expect_response(lambda answer: "pointed=ID3" in answer.url) as asked:
+        app.widget("algorithm").locator("button", has_text="ID3").hover()
+    assert asked.value.status == 200
+    assert app.settle().text("summary") == before and not app.widget("undo").count()
