@@ -16,6 +16,7 @@ class Part(NamedTuple):
 
 PARTS = {
     "fitting": Part("fitting.main", 6, 20),
+    "compiling": Part("compiling.main", 3, 10),
     "scale": Part("scale.main", 4, 5),
     "reading": Part("reading.main", 4, 10),
     "accuracy": Part("accuracy.main", 4, 30),
@@ -34,7 +35,7 @@ PARTS = {
     "classroom.nginx": Part("classroom.behind_nginx", 4, 10),
     "classroom.large": Part("classroom.beside_a_large_fit", 6, 10),
 }
-USUAL = ("fitting", "scale", "reading", "accuracy", "rates", "honesty", "bounded")
+USUAL = ("fitting", "compiling", "scale", "reading", "accuracy", "rates", "honesty", "bounded")
 
 
 def run(name: str) -> int:

@@ -60,11 +60,12 @@ def measure(X: pd.DataFrame, y: pd.Series) -> np.ndarray:
     return np.mean(lines, axis=0)
 
 
-def report(tables: Iterator[Named]) -> None:
+def report(tables: Iterator[Named]) -> pd.Series:
     columns = ["right %", "leaves", "J48 right %", "J48 leaves", "seconds"]
     frame = pd.DataFrame.from_dict({name: measure(X, y) for name, X, y in tables}, "index", columns=columns)
     frame.loc["mean"] = frame.mean()
     print(frame.round(2).to_string())
+    return frame.loc["mean"]
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import ModuleType
 from urllib.error import HTTPError
@@ -175,7 +176,8 @@ def test_the_server_starts_where_it_may_not_list_its_sockets(monkeypatch):
 
     monkeypatch.setattr(psutil.Process, "net_connections", refuse)
     monkeypatch.setattr(streamlit, "get_option", {"server.headless": True}.get)
-    assert asyncio.run(start())
+    with ThreadPoolExecutor() as pool:  # Playwright may have left a loop running on this thread
+        assert pool.submit(asyncio.run, start()).result()
 
 
 def test_the_psutil_required_can_list_sockets():

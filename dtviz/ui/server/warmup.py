@@ -18,6 +18,7 @@ from dtviz.grow.alternatives import alternatives
 from dtviz.grow.recipe import Recipe
 from dtviz.project import Project
 from dtviz.prune.methods import CCP, EBP
+from dtviz.prune.ranking import scores_by_size
 from dtviz.prune.size import Leaves
 from dtviz.ui.session.document import from_sample
 
@@ -43,6 +44,7 @@ def ask_for_kernels(after_the_first: Callable[[], object] = lambda: None) -> Non
     project = from_sample("tennis", "en").project
     _grow(project)
     after_the_first()
+    scores_by_size(project.fit.sequence("impurity"), project.dataset)
     for size in (CCP(0.0), EBP(), CCP(), Leaves(2)):
         _ = project.changed(size=size).tree
     numbers = np.arange(48.0)
