@@ -118,7 +118,7 @@ def rates(kind: str, task: str, seeds: Iterable[int]) -> dict[str, float]:
 
 
 def main(tables: int = TABLES) -> None:
-    print(f"{tables} tables of each kind. Targets: at most 5%; at most 5%; at least 95%; 92% to 98%.")
+    print(f"{tables} tables of each kind.")
     for kind in KINDS:
         for task in TASKS:
             shares = rates(kind, task, range(tables))

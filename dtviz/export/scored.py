@@ -61,7 +61,7 @@ class ScoredFile:
     @cached_property
     def scored(self) -> np.ndarray:
         """The positions of the rows that get an answer."""
-        return np.delete(np.arange(len(self.reading.rows)), list(self.unreadable))
+        return np.flatnonzero(self._is_readable)
 
     @cached_property
     def leaves(self) -> np.ndarray:
@@ -223,14 +223,13 @@ class ScoredFile:
     def _answers(self, t: Translator, numbers: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
         """For the file's rows of these numbers: the distinct lines of our columns, and each row's line."""
         positions = np.minimum(np.searchsorted(self.reading.rows, numbers), len(self.reading.rows) - 1)
-        has_answer = (self.reading.rows[positions] == numbers) & np.isin(
-            positions, list(self.unreadable), invert=True
-        )
+        has_answer = (self.reading.rows[positions] == numbers) & self._is_readable[positions]
         answered = positions[has_answer]
         # The rows of one rule have the same answers, unless they were blended.
         kinds = np.where(self._is_unplaced[answered], -1 - answered, self.leaves[answered])
         _, firsts, lines = np.unique(kinds, return_index=True, return_inverse=True)
-        others, reasons = pd.factorize(self._reasons(t, numbers[~has_answer]), use_na_sentinel=False)
+        why = map(partial(self._reason, t), numbers[~has_answer].tolist(), positions[~has_answer].tolist())
+        others, reasons = pd.factorize(pd.Series(list(why), dtype="str"), use_na_sentinel=False)
         places = np.empty(len(numbers), np.intp)
         places[has_answer], places[~has_answer] = lines, len(firsts) + others
         frame = self._lines(answered[firsts]).reindex(range(len(firsts) + len(reasons)))
@@ -252,19 +251,12 @@ class ScoredFile:
         }
         return pd.DataFrame(columns)
 
-    def _reasons(self, t: Translator, numbers: np.ndarray) -> pd.Series:
-        """An empty row needs none."""
-        reasons = {
-            row: t(f"scored.reason.{code}") for code, rows in self.reading.aside.items() for row in rows
-        }
-        for position in np.searchsorted(
-            self.reading.rows, np.intersect1d(numbers, self.reading.rows)
-        ).tolist():
+    def _reason(self, t: Translator, number: int, position: int) -> str | None:
+        """Of a row without an answer. An empty one needs none."""
+        if self.reading.rows[position] == number:
             column, cell = self.unreadable[position]
-            reasons[self.reading.rows[position]] = t(
-                "scored.reason.unreadable", column=column, cell=shortened(cell)
-            )
-        return pd.Series(list(map(reasons.get, numbers)), dtype="str")
+            return t("scored.reason.unreadable", column=column, cell=shortened(cell))
+        return t(f"scored.reason.{self._aside[number]}") if number in self._aside else None
 
     def _typed_answers(self, t: Translator, numbers: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
         lines, places = self._answers(t, numbers)
@@ -311,6 +303,17 @@ class ScoredFile:
         is_share = self.tree.schema.form_of(self.tree.schema.target).sign == "%"
         decimals = self._decimals - 2 * is_share
         return "0.000E+00" if decimals > 15 else f"#,##0.{'0' * decimals}".rstrip(".") + "%" * is_share
+
+    @cached_property
+    def _is_readable(self) -> np.ndarray:
+        readable = np.ones(len(self.reading.rows), bool)
+        readable[list(self.unreadable)] = False
+        return readable
+
+    @cached_property
+    def _aside(self) -> dict[int, str]:
+        """By row number: why the reader left it out."""
+        return {row: code for code, rows in self.reading.aside.items() for row in rows}
 
     @cached_property
     def _sources(self) -> list[str]:
