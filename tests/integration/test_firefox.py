@@ -25,6 +25,11 @@ def leaves(window, selector):
     return int(re.search(r"(\d+) lea", window.shows(selector, " lea"))[1])
 
 
+def size(window):
+    """As the server has it."""
+    return int(window.all(".st-key-size .strong")[0])
+
+
 def test_upload_grow_click_drag_alpha_and_come_back(window):
     window.upload(CREDIT)
     window.shows(".st-key-table_name", "credit.csv: 1,000 rows")
@@ -42,15 +47,15 @@ def test_upload_grow_click_drag_alpha_and_come_back(window):
 
     window.click(TOP_LINK, "Prune")
     slider = window.box('[data-role="alpha"]')
-    full = leaves(window, ".st-key-summary")
+    full = leaves(window, '[data-role="readout"]')
     assert window.all(FADED) == []
     window.mouse(move_to(slider, 0.01), DOWN, *(move_to(slider, part) for part in (0.3, 0.6, 0.94)))
     window.shows(FADED)
     pruned = leaves(window, '[data-role="readout"]')
-    assert 1 < pruned < 12 < full == leaves(window, ".st-key-summary")
+    assert 1 < pruned < 12 < full == size(window)
     window.mouse(UP)
-    until(lambda: leaves(window, ".st-key-summary") == pruned, "the server to prune")
+    until(lambda: size(window) == pruned, "the server to prune")
 
     window.open(window.all(TOP_LINK, "element.href")[1])  # Grow, as a new tab would load it
-    window.shows("[data-testid=stSidebar]", "credit.csv")
+    window.shows(".st-key-settings", "credit.csv")
     assert leaves(window, ".st-key-summary") == pruned

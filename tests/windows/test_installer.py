@@ -1,6 +1,7 @@
 """The installer under Wine, from installing to removing. The tests run in order, on one installation."""
 
 import io
+import shutil
 import zipfile
 
 import pandas as pd
@@ -39,11 +40,9 @@ def app():
         yield App(launch_chromium(playwright), "http://127.0.0.1")
 
 
-def install(wine, **env):
-    (installer,) = (REPOSITORY / "dist").glob("*.exe")
-    wine.run(
-        installer, "/S", *f"/D=C:\\{FOLDER}".split(), seconds=900, **env
-    )  # NSIS takes this path without quotes
+def installer():
+    (found,) = (REPOSITORY / "dist").glob("*.exe")
+    return found
 
 
 def visit(app, address):
@@ -60,7 +59,7 @@ def downloaded(app, key):
 
 
 def test_it_installs_with_its_engine_compiled(wine):
-    install(wine)
+    wine.run(installer(), "/S", *f"/D=C:\\{FOLDER}".split(), seconds=900)  # NSIS takes it without quotes
     assert wine.entry.exists() and any(wine.runtime.glob("**/dtviz/grow/kernels/**/*grow_tested*.nbc"))
 
 
@@ -100,15 +99,15 @@ def test_a_second_click_and_a_project_file_use_the_running_server(wine, app):
     assert app.address == first and len(windows_named("dtviz")) == 1
 
 
-def test_work_outlasts_quitting_and_installing_again(wine, app):
+def test_work_outlasts_quitting_and_installing_again_through_the_wizard(wine, app):
     key = app.go("Grow").press("algorithm", "C4.5").page.url.partition("?")[2]
     before = app.text("summary")
     click_last_button(*windows_named("dtviz"))
     eventually(lambda: not (wine.data / "running.txt").exists())
     (wine.runtime / "of the old release").touch()
-    install(wine, **EMPTY_CACHE)
+    address = wine.browsed_after(lambda: wine.answer(["Return"], installer(), **EMPTY_CACHE))
     assert not (wine.runtime / "of the old release").exists()
-    assert visit(app, wine.open(wine.entry, **EMPTY_CACHE)).open(f"grow?{key}").text("summary") == before
+    assert visit(app, address).open(f"grow?{key}").text("summary") == before
 
 
 def test_a_failure_to_start_is_shown(wine):
@@ -119,7 +118,11 @@ def test_a_failure_to_start_is_shown(wine):
     assert "No module named 'starlette'" in (wine.data / "log.txt").read_text()
 
 
-def test_uninstalling_leaves_only_the_work(wine):
-    wine.run(wine.drive / FOLDER / "Uninstall dtviz.exe", "/S")
-    eventually(lambda: not (wine.drive / FOLDER).exists(), 60)
-    assert not wine.entry.exists() and (wine.data / "kept" / "works.sqlite").exists()
+def test_uninstalling_leaves_only_the_work_unless_asked(wine):
+    uninstaller = shutil.copy(wine.drive / FOLDER / "Uninstall dtviz.exe", wine.drive / "uninstall.exe")
+    in_place = f"_?=C:\\{FOLDER}".split()  # or it would start a copy of itself, and end at once
+    wine.answer(["Return"], uninstaller, *in_place)
+    assert not (wine.drive / FOLDER).exists() and not wine.entry.exists()
+    assert (wine.data / "kept" / "works.sqlite").exists()
+    wine.answer(["alt+y", "Return"], uninstaller, *in_place)
+    assert not wine.data.exists()

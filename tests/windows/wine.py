@@ -40,14 +40,29 @@ class Wine:
     def run(self, *command, seconds=120, **env):
         assert self.start(*command, **env).wait(seconds) == 0
 
+    def answer(self, keys, *command, **env):
+        """Run a wizard to its end, pressing these keys on each of its pages."""
+        wizard = self.start(*command, **env)
+
+        def is_done():
+            for window in windows_named("dtviz .+")[-1:]:  # the rest of its title is in the locale's language
+                subprocess.run(["xdotool", "mousemove", "--window", window, "40", "40", "key", *keys])
+            time.sleep(1)
+            return wizard.poll() is not None
+
+        eventually(is_done, 600)
+        assert wizard.returncode == 0
+
     def open(self, path, **env):
         """Double-click a file, and return the address that the browser is then given."""
+        return self.browsed_after(lambda: self.run("start", "/unix", path, **env))
 
+    def browsed_after(self, act):
         def opened():
             return (self.drive / "opened.txt").read_text().split()
 
         before = len(opened())
-        self.run("start", "/unix", path, **env)
+        act()
         return eventually(lambda: opened()[before:])[0]
 
     def end(self):

@@ -239,8 +239,8 @@ class TreeView extends Component {
 
   #foldHandle(box) {
     const parts = [svg("title", {}, this.data.texts.fold), svg("circle", { r: 7 }), svg("path", { d: "M-3.5 0h7" })];
-    const place = this.isOutline ? "4 10" : `${box.parentNode.querySelector(".more") ? -box.getAttribute("x") : 0} ${Number(box.getAttribute("height")) + 5}`;
-    return svg("g", { class: "refold", transform: `translate(${place})` }, ...parts);
+    const under = `translate(${box.parentNode.querySelector(".more") ? -box.getAttribute("x") : 0} ${Number(box.getAttribute("height")) + 5})`;
+    return svg("g", { class: "refold", transform: this.isOutline ? "translate(1.5 10) scale(0.65)" : under }, ...parts);
   }
 
   #decorate() {
