@@ -73,16 +73,14 @@ def node_clicks(app: App, *, pointed: bool = False) -> float:
 
 
 def algorithm_changes(app: App, *, pointed: bool) -> float:
-    """Each round has a new seed, and starts from a fourth algorithm, so every tree is grown afresh."""
-    times = []
-    for seed in sized((1, 2, 3), (1,)):
-        app.open(
-            f"grow?sample=credit&goal=answers&algorithm=ctree&pruning=none&max_depth=9&test_share=0.25&seed={seed}"
-        )
-        buttons = [
-            app.widget("algorithm").locator("button", has_text=name) for name in ("C4.5", "CART", "ID3")
-        ]
-        times += [median_click(app, [button], ".dtviz-tree .frame", pointed=pointed) for button in buttons]
+    """Each round has a new seed, and goes to the other two algorithms, so every tree is grown afresh."""
+    times, names = [], {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
+    for seed, first in enumerate(sized([*names] * 2, ["id3"]), 1):
+        settings = f"goal=answers&algorithm={first}&pruning=none&max_depth=9&test_share=0.25&seed={seed}"
+        app.open(f"grow?sample=credit&{settings}")
+        for name in (name for own, name in names.items() if own != first):
+            button = app.widget("algorithm").locator("button", has_text=name)
+            times.append(median_click(app, [button], ".dtviz-tree .frame", pointed=pointed))
     return statistics.median(times)
 
 

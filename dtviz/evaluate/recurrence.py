@@ -18,6 +18,7 @@ from dtviz.tree.routing import single_leaves
 from dtviz.tree.tree import Tree
 
 RESAMPLES, MOST_CELLS, FEWEST_ROWS = 50, 200_000, 1000  # the last two bound each resample
+MOST_CELLS_IN_ALL = 20_000_000  # so a table of over 400 columns gets fewer resamples
 MOST_QUESTIONS, MOST_SEGMENTS, MOST_LEAVES = 15, 8, 200
 OVERLAP = 0.7  # of the rows in either of two nodes, that must be in both
 
@@ -31,6 +32,7 @@ class Recurrence:
     in_place: np.ndarray  # and of much the same rows
     segments: list[int]
     found: np.ndarray  # for each of these leaves: some node has much the same rows
+    resamples: int
     rows: int  # in a resample, about
     by_groups: bool
 
@@ -56,9 +58,10 @@ def recurrence(project: Project) -> Recurrence:
     work = partial(
         _comes_back, rows, grow, project.seed, min(tree.n_leaves, MOST_LEAVES), probes, members, columns
     )
-    shares = np.mean(run_folds(work, range(RESAMPLES), "stability", heavy=is_heavy(probes)), axis=0)
+    count = min(RESAMPLES, MOST_CELLS_IN_ALL // max(probes.values.size, 1))
+    shares = np.mean(run_folds(work, range(count), "stability", heavy=is_heavy(probes)), axis=0)
     anywhere, in_place, found = np.split(shares, [len(questions), 2 * len(questions)])
-    return Recurrence(questions, anywhere, in_place, segments, found, most, rows.groups is not None)
+    return Recurrence(questions, anywhere, in_place, segments, found, count, most, rows.groups is not None)
 
 
 def _under(tree: Tree, node: int) -> np.ndarray:

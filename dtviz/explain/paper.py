@@ -4,7 +4,7 @@ import math
 
 from dtviz.evaluate.diagnostics import Estimate, auc_estimate, cut_offs
 from dtviz.evaluate.policy import policy
-from dtviz.evaluate.recurrence import OVERLAP, RESAMPLES, recurrence
+from dtviz.evaluate.recurrence import OVERLAP, recurrence
 from dtviz.evaluate.segments import Segments
 from dtviz.explain import words
 from dtviz.explain.formulas import TextTable
@@ -81,7 +81,7 @@ def recurrence_tables(project: Project, t: Translator) -> list[TextTable]:
     ]
     how = t(
         "paper.resampled_groups" if found.by_groups else "paper.resampled",
-        count=RESAMPLES,
+        count=found.resamples,
         rows=found.rows,
         column=project.group,
     )
