@@ -72,7 +72,7 @@ def node_clicks(app: App, *, pointed: bool = False) -> float:
     return median_click(app, nodes, "[data-role=inspector]", pointed=pointed)
 
 
-def algorithm_changes(app: App, *, pointed: bool) -> float:
+def algorithm_changes(app: App, watched: str, *, pointed: bool) -> float:
     """Each round has a new seed, and goes to the other two algorithms, so every tree is grown afresh."""
     times, names = [], {"id3": "ID3", "c45": "C4.5", "cart": "CART"}
     for seed, first in enumerate(sized([*names] * 2, ["id3"]), 1):
@@ -80,17 +80,17 @@ def algorithm_changes(app: App, *, pointed: bool) -> float:
         app.open(f"grow?sample=credit&{settings}")
         for name in (name for own, name in names.items() if own != first):
             button = app.widget("algorithm").locator("button", has_text=name)
-            times.append(median_click(app, [button], ".dtviz-tree .frame", pointed=pointed))
+            times.append(median_click(app, [button], watched, pointed=pointed))
     return statistics.median(times)
 
 
-def size_changes(app: App, *, pointed: bool) -> float:
+def size_changes(app: App, watched: str, *, pointed: bool) -> float:
     """One step down from each of several trees, so that no size has been drawn before."""
     times = []
     for seed in range(1, REPEATS + 1):
         app.open(f"grow?sample=credit&goal=answers&max_leaves=12&pruning=none&test_share=0.25&seed={seed}")
         fewer = app.widget("size").locator("button:visible").first
-        times.append(median_click(app, [fewer], ".dtviz-tree .frame", pointed=pointed))
+        times.append(median_click(app, [fewer], watched, pointed=pointed))
     return statistics.median(times)
 
 
@@ -211,13 +211,21 @@ def clicks() -> None:
     with chromium() as (browser, folder):
         empty = empty_rerun(browser, folder)
         for hand, pointed in (("mouse", True), ("touch", False)):
-            with running_server() as address:  # a new one, with nothing in its cache
+            for what, watched in (("tree", ".dtviz-tree .frame"), ("score", ".st-key-summary")):
+                with running_server() as address:  # a new one, with nothing in its cache
+                    app = warm(browser, address)
+                    for change, measure in (("algorithm", algorithm_changes), ("size", size_changes)):
+                        show(
+                            f"By {hand}: {change} to new {what}",
+                            measure(app, watched, pointed=pointed),
+                            empty,
+                        )
+                    app.close()
+            with running_server() as address:
                 app = warm(browser, address)
                 for tab, share in (("arithmetic", 0), ("picture", 0.25)):
                     app.open(f"grow?sample=credit&goal=answers&pruning=none&test_share={share}")
                     show(f"By {hand}: node to its panel, {tab}", node_clicks(app, pointed=pointed), empty)
-                show(f"By {hand}: algorithm to new tree", algorithm_changes(app, pointed=pointed), empty)
-                show(f"By {hand}: size to new tree", size_changes(app, pointed=pointed), empty)
                 app.close()
 
 

@@ -20,7 +20,7 @@ def show() -> None:
             steps=True,
             overview=True,
             selected=edited_node if edited_tree == session.project.tree_id else None,
-            on_point=partial(draw_ahead, session, view.key),
+            ahead=partial(draw_ahead, session, view.key),
         )
     with right, guarded(session):
         tree_notes(session)

@@ -56,3 +56,16 @@ def test_pointing_at_an_algorithm_asks_ahead_and_changes_nothing(app):
         app.widget("algorithm").locator("button", has_text="ID3").hover()
     assert asked.value.status == 200
     assert app.settle().text("summary") == before and not app.widget("undo").count()
+
+
+def test_the_tree_pointed_at_shows_on_the_click_and_is_the_one_that_the_page_brings(app):
+    frame = app.open("grow?sample=credit").page.locator(".dtviz-tree .frame")
+    before, button = frame.text_content(), app.widget("algorithm").locator("button", has_text="C4.5")
+    with app.page.expect_response(lambda answer: "pointed=C4.5" in answer.url) as asked:
+        button.hover()
+    asked.value.finished()
+    app.page.wait_for_timeout(200)  # for the page to parse it
+    early = button.evaluate("one => (one.click(), document.querySelector('.dtviz-tree .frame').textContent)")
+    app.settle()
+    assert before != early == frame.text_content()
+    assert app.press("undo").page.locator(".dtviz-tree .frame").text_content() == before

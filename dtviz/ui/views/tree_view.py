@@ -22,6 +22,8 @@ from dtviz.ui.session.session import Session
 from dtviz.ui.session.state import Choice, PageState
 from dtviz.ui.views.component import mount
 
+Ahead = Callable[[str], dict[str, Any]]
+
 ROOM = (930, 560)  # of a view beside a panel, at 1366 × 768; a browser with another asks again
 NO_EMPHASIS = Emphasis()
 MOST_UNMAPPED = 60  # nodes; a larger tree keeps its overview when it is all unfolded
@@ -88,12 +90,12 @@ class TreeView:
         lit: Collection[int] = (),
         marked: Collection[int] = (),
         pruning: Pruning | None = None,
-        on_point: Callable[[str], object] | None = None,
+        ahead: Ahead | None = None,
     ) -> None:
         """Without a `height`, the view fills the window. With `overview`, a folded tree has its map.
 
         The browser moves its selection to `selected` when that is new, and tells `on_select` of every change.
-        It tells `on_point`, outside a run, the label of each algorithm or size that the pointer comes to.
+        It asks `ahead` for the drawing of each algorithm or size that the pointer comes to, by its label.
         """
         t, emphasis = self.session.t, Emphasis(tuple(lit), tuple(marked))
         first = self.first_drawing(form, selected or (), emphasis, pruning)
@@ -118,7 +120,7 @@ class TreeView:
             "texts": {name: t(f"view.{name}") for name in _TEXTS}
             | {"step": t("view.step", step="{step}", steps="{steps}")},
             "replays": steps,
-            "looksAhead": on_point is not None,
+            "looksAhead": ahead is not None,
             "pruning": pruning
             and {
                 "stop": pruning.stop,
@@ -127,7 +129,7 @@ class TreeView:
             },
         }
         reading = (
-            partial(self._read, emphasis, pruning, on_point),
+            partial(self._read, emphasis, pruning, ahead),
             (self.cards, emphasis, pruning and pruning.cache_key),
         )
         handlers = {"select": on_select} if on_select else None
@@ -145,12 +147,11 @@ class TreeView:
         self,
         emphasis: Emphasis,
         pruning: Pruning | None,
-        on_point: Callable[[str], object] | None,
+        ahead: Ahead | None,
         query: Query,
     ) -> dict[str, Any]:
-        if on_point and "pointed" in query:
-            on_point(query["pointed"])
-            return {}
+        if ahead and "pointed" in query:
+            return ahead(query["pointed"])
         state, action, node = (
             _unfolding(self.cards.tree, query),
             query.get("action", ""),

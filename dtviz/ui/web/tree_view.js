@@ -10,13 +10,15 @@ import { keyAction } from "./tree_keys.js";
 
 const AS_OUTLINE = "M2 3h12M5 8h9M5 13h9";
 const AS_DIAGRAM = "M8 2v4M3 14V9h10v5M8 6v3";
-const POINTED = ":is(.st-key-algorithm, .st-key-size) button:enabled:hover"; // it leads to another tree
+const TO_ANOTHER_TREE = ":is(.st-key-algorithm, .st-key-size) button:enabled";
 const ROOM_SLACK = 8; // pixels
 
 class TreeView extends Component {
   items = new Map(); // path -> { node, edge }
   drawing = null;
   state = {}; // selected and form; and for one `tree`, opened, pages and shape
+  #coming = {}; // the `label` of the button under the pointer, and the `drawing` that it leads to
+  #isEarly = false; // that drawing is on screen, before the page that it belongs to
   #asked = Promise.resolve();
   #listening = new AbortController();
   page = document.querySelector('[data-testid="stMainBlockContainer"]');
@@ -46,7 +48,8 @@ class TreeView extends Component {
     this.frame.onpointerover = ({ target }) => target.closest(".node") && announce("hover", this.data.key, target.closest(".node").dataset.path);
     const { signal } = this.#listening;
     globalThis.addEventListener("dtviz-alpha", (event) => this.drawing?.pruning && fade(this, event.detail), { signal });
-    document.addEventListener("pointerover", () => this.#lookAhead(), { signal });
+    document.addEventListener("pointerover", ({ target }) => this.#lookAhead(target), { signal });
+    document.addEventListener("click", ({ target }) => this.#showEarly(target), { capture: true, signal });
     listen("open", () => this.data.key, signal, (node) => this.#open(node));
     this.resizes = new ResizeObserver(() => this.pending(new Promise(requestAnimationFrame).then(() => this.#resized())));
     for (const element of [this.frame, this.page]) this.resizes.observe(element);
@@ -77,9 +80,9 @@ class TreeView extends Component {
     if (!data.maps) this.overview.remove();
     else if (!this.overview.isConnected) this.frame.after(this.overview);
     if (data.tree !== old.tree) [this.stepper.made, this.camera.moved] = [Infinity, false];
-    if (data.read.ticket === old.read?.ticket) return this.#decorate();
+    if (data.read.ticket === old.read?.ticket && !this.#isEarly) return this.#decorate();
+    [this.#coming, this.#isEarly] = [{}, false];
     this.#placeTop();
-    this.pointed = null;
     const isOwn = this.state.opened || this.state.form;
     if (!isOwn || data.tree !== old.tree) this.#show(data.first);
     if (isOwn || !this.items.has(this.selected) || this.#wantsOtherRoom()) this.change({}, () => this.#settle());
@@ -170,10 +173,20 @@ class TreeView extends Component {
     });
   }
 
-  #lookAhead() {
-    const pointed = this.data.looksAhead && document.querySelector(POINTED)?.textContent;
-    if (pointed && pointed !== this.pointed) this.read({ pointed });
-    this.pointed = pointed;
+  async #lookAhead(target) {
+    const label = target.closest(TO_ANOTHER_TREE)?.textContent;
+    if (label === this.#coming.label || !this.data.looksAhead || this.#isEarly) return;
+    const coming = (this.#coming = { label });
+    coming.drawing = label && (await (await this.read({ pointed: label }))?.json());
+  }
+
+  // Streamlit takes a tenth of a second over a page, however little has changed.
+  #showEarly(target) {
+    const { label, drawing } = this.#coming;
+    if (!drawing?.svg || label !== target.closest(TO_ANOTHER_TREE)?.textContent) return;
+    [this.#coming, this.#isEarly, this.stepper.made] = [{}, true, Infinity];
+    this.#show(drawing);
+    this.fit();
   }
 
   #room() {
