@@ -332,7 +332,7 @@ class Cards:
         return tuple((class_colour(label), share) for label, share in shares if share > 0)
 
     def _other_branches(self, node: int) -> str:
-        if (count := len(drawn_children(self.tree, node, most=len(self.tree)))) <= self.most_branches:
+        if (count := len(branches_by_size(self.tree, node))) <= self.most_branches:
             return ""
         return self.t("draw.many_branches", count=count, most=self.most_branches)
 
